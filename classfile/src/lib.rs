@@ -1,0 +1,1 @@
+//! The Java class file format: reader, writer, decoder, verifier and disassembler.

@@ -1,0 +1,1 @@
+//! Turns any bytes into verifiable Java classes that stress JIT compilers.

@@ -1,0 +1,3 @@
+//! A differential fuzzer for JVM JIT compilers.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Runs a Java program in several execution modes and judges the results.

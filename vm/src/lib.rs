@@ -1,0 +1,1 @@
+//! A small JVM with two interpreters, two compilers and a moving collector.
