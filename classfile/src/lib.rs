@@ -1,1 +1,40 @@
 //! The Java class file format: reader, writer, decoder, verifier and disassembler.
+//!
+//! ```
+//! use jitfuzz_classfile::{Access, ClassFile, Code, Method, Opcode, instructions};
+//!
+//! let mut class = ClassFile::new(52, "Answer", "java/lang/Object");
+//! let bytes = vec![Opcode::Bipush as u8, 42, Opcode::Ireturn as u8];
+//! class.methods.push(Method {
+//!     access: Access::PUBLIC | Access::STATIC,
+//!     name: "get".into(),
+//!     descriptor: "()I".into(),
+//!     code: Some(Code { max_stack: 1, bytes, ..Code::default() }),
+//! });
+//!
+//! let read = ClassFile::parse(&class.to_bytes()?)?;
+//! let code = read.method("get", "()I").and_then(|method| method.code.as_ref()).unwrap();
+//! assert_eq!(instructions(&code.bytes).count(), 2);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod class;
+mod decode;
+mod descriptor;
+mod disassemble;
+mod opcode;
+mod pool;
+mod read;
+mod write;
+
+pub use class::{
+    Access, BootstrapMethod, ClassFile, Code, Field, FrameLocals, Handler, InnerClass, LineNumber, Method,
+    StackMapFrame, VerificationType, Version,
+};
+pub use decode::{Bci, DecodeError, Instruction, Instructions, Operand, Switch, decode, instructions};
+pub use descriptor::{DescriptorError, FieldType, Kind, MethodDescriptor, Primitive};
+pub use opcode::{Format, Opcode};
+pub use pool::{Constant, ConstantPool, CpIndex, DynamicRef, HandleKind, MemberKind, MemberRef, PoolError};
+pub use read::{MAX_CLASS_BYTES, ParseError};
+pub use write::WriteError;
