@@ -1,1 +1,37 @@
-//! Turns any bytes into verifiable Java classes that stress JIT compilers.
+//! Turns any bytes into verifiable Java classes that stress JIT compilers. It knows nothing of the VM that runs them.
+//!
+//! Bytes or a seed decode into a [`Program`], which lowers to class files through a [typed assembler](asm). The program
+//! always ends, and prints the same on every correct JVM.
+//!
+//! ```
+//! use jitfuzz_classgen::{Program, SeedOptions, check_class_shape};
+//!
+//! let program = Program::from_seed(7, &SeedOptions::default());
+//! let classes = program.build()?;
+//! assert_eq!(classes[0].name, "JitFuzz_7");
+//! check_class_shape(&classes[0])?;
+//! assert!(classes[0].to_bytes()?.starts_with(&[0xca, 0xfe, 0xba, 0xbe]));
+//!
+//! // Any bytes will do.
+//! assert!(Program::from_bytes(b"").build().is_ok());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![forbid(unsafe_code)]
+
+pub mod asm;
+mod classic;
+mod config;
+mod driver;
+mod input;
+mod number;
+mod options;
+mod program;
+mod sequences;
+mod shape_check;
+
+pub use asm::BuildError;
+pub use config::{CONFIG, Config};
+pub use input::MAX_INPUT_LEN;
+pub use options::{ClassVersion, SeedOptions, Shape, UnknownName};
+pub use program::{Program, seed_bytes};
+pub use shape_check::{ShapeError, ShapeFault, check_class_shape};

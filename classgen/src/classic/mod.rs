@@ -1,0 +1,162 @@
+//! The classic shape: `t` is a few independent snippets, each from one of 16 categories.
+//!
+//! **Frozen.** A seed gives the same bytes in every release, so nothing in this module may change what it emits.
+//!
+//! A snippet reads only `t`'s parameters, leaves one long on the stack, and never throws, so any of them can be
+//! deleted. One that holds a loop takes a back edge on every call: under eager OSR nothing else would compile it.
+
+mod arrays;
+mod branches;
+mod floats;
+mod frames;
+mod integers;
+mod loops;
+mod operand;
+
+use std::fmt;
+
+use jitfuzz_classfile::Opcode::Lreturn;
+
+use crate::CONFIG;
+use crate::asm::{Code, Type};
+use crate::input::{Fields, Header, Record, Stream};
+use crate::sequences::FNV_OFFSET;
+pub(crate) use operand::Parameters;
+
+macro_rules! categories {
+    ($($name:literal => $module:ident::$snippet:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Category {
+            $($snippet,)*
+        }
+
+        impl Category {
+            pub(crate) const ALL: [Self; 16] = [$(Self::$snippet,)*];
+
+            pub(crate) fn name(self) -> &'static str {
+                [$($name,)*][self as usize]
+            }
+        }
+
+        #[derive(Clone, PartialEq)]
+        pub(crate) enum Snippet {
+            $($snippet($module::$snippet),)*
+        }
+
+        impl Snippet {
+            pub(crate) fn decode(category: Category, fields: &mut Fields) -> Self {
+                match category {
+                    $(Category::$snippet => Self::$snippet($module::$snippet::decode(fields)),)*
+                }
+            }
+
+            /// Pushes the snippet's result, a long, on an empty stack.
+            pub(crate) fn emit<'a>(&self, code: &mut Code<'_, 'a>, parameters: &Parameters<'a>) {
+                let scope = code.scope();
+                match self {
+                    $(Self::$snippet(snippet) => snippet.emit(code, parameters),)*
+                }
+                code.end_scope(scope);
+            }
+        }
+
+        impl fmt::Debug for Snippet {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                let (category, text) = match self {
+                    $(Self::$snippet(snippet) => (Category::$snippet, format!("{snippet:?}")),)*
+                };
+                write!(f, "{} {}", category.name(), text.trim_start_matches(char::is_alphabetic).trim_start())
+            }
+        }
+    };
+}
+
+categories! {
+    "div-rem-overflow" => integers::DivRemOverflow,
+    "div-by-zero-caught" => integers::DivByZeroCaught,
+    "shift-counts" => integers::ShiftCounts,
+    "fp-compare" => floats::FpCompare,
+    "fp-to-int" => floats::FpToInt,
+    "fp-rem" => floats::FpRem,
+    "int-narrowing" => integers::IntNarrowing,
+    "switches" => branches::Switches,
+    "loop-bounds" => loops::LoopBounds,
+    "array-long-sum" => arrays::ArrayLongSum,
+    "double-sum-order" => floats::DoubleSumOrder,
+    "array-alias" => arrays::ArrayAlias,
+    "ternary" => branches::Ternary,
+    "handler-null-join" => branches::HandlerNullJoin,
+    "stack-shuffles" => frames::StackShuffles,
+    "wide-locals" => frames::WideLocals,
+}
+
+/// What a record's first byte means in a classic program.
+#[derive(Clone, Copy, PartialEq)]
+enum RecordKind {
+    Snippet(Category),
+    Input,
+    /// Skipped today, and free to be given a meaning.
+    Reserved,
+}
+
+/// The first of the kind bytes that stand for an input, in either shape.
+pub(crate) const INPUT_KIND: u8 = 0xe0;
+
+const KINDS: [RecordKind; 256] = {
+    let mut table = [RecordKind::Reserved; 256];
+    let mut byte = 0;
+    while byte < INPUT_KIND as usize + 16 {
+        let is_snippet = byte < INPUT_KIND as usize;
+        table[byte] = if is_snippet { RecordKind::Snippet(Category::ALL[byte % 16]) } else { RecordKind::Input };
+        byte += 1;
+    }
+    table
+};
+
+pub(crate) fn is_input(record: &Record) -> bool {
+    KINDS[usize::from(record.kind())] == RecordKind::Input
+}
+
+/// The snippets that `records` give, filled up to the least number.
+pub(crate) fn decode(header: &Header, records: &[Record]) -> Vec<Snippet> {
+    let snippet = |record: &Record| match KINDS[usize::from(record.kind())] {
+        RecordKind::Snippet(category) => Some(Snippet::decode(category, &mut record.fields())),
+        RecordKind::Input | RecordKind::Reserved => None,
+    };
+    let mut snippets: Vec<_> = records.iter().filter_map(snippet).take(*CONFIG.snippets.end()).collect();
+    let given = snippets.len();
+    snippets.extend(filler(header.filler_seed()).iter().skip(given).filter_map(snippet));
+    snippets
+}
+
+/// Stand-ins for the first three records. The last one loops and allocates, so every short input does.
+fn filler(seed: u64) -> [Record; 3] {
+    if seed == 0 {
+        return [Category::DivByZeroCaught, Category::LoopBounds, Category::ArrayLongSum]
+            .map(|category| Record::plain(category as u8));
+    }
+    let mut stream = Stream::new(seed);
+    let last = [Category::ArrayLongSum, Category::ArrayAlias][stream.below(2)];
+    [stream.byte() % 16, stream.byte() % 16, last as u8].map(|kind| stream.record().with_kind(kind))
+}
+
+/// The snippet records of a seed. The first is of category `seed % 16`.
+pub(crate) fn seed_records(seed: u64, stream: &mut Stream) -> Vec<Record> {
+    let mut record = |index| {
+        let record = stream.record();
+        record.with_kind(if index == 0 { seed as u8 } else { record.kind() } % 16)
+    };
+    let mut records: Vec<_> = (0..*CONFIG.snippets.end()).map(&mut record).collect();
+    records.truncate(stream.within(CONFIG.snippets));
+    records
+}
+
+pub(crate) fn emit_t(code: &mut Code<'_, '_>, snippets: &[Snippet]) {
+    let parameters = Parameters([0, 1, 2, 3].map(|index| code.parameter(index)));
+    let hash = code.long(FNV_OFFSET).define(Type::Long);
+    for snippet in snippets {
+        snippet.emit(code, &parameters);
+        code.mix_into(hash);
+    }
+    code.load(hash).op(Lreturn);
+}

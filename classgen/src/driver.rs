@@ -1,0 +1,106 @@
+//! `main`, which both shapes share: it prints `t` of each input, calls `t` on all of them for some rounds, and prints a
+//! checksum. The inputs sit in arrays, so references are live across every call.
+
+use std::fmt;
+
+use jitfuzz_classfile::Opcode::*;
+
+use crate::asm::{Code, Local, Type};
+use crate::input::{Header, Record, Stream};
+use crate::number::{Num, Number, Prim};
+use crate::sequences::FNV_OFFSET;
+
+pub(crate) const MAIN_DESCRIPTOR: &str = "([Ljava/lang/String;)V";
+pub(crate) const T_DESCRIPTOR: &str = "(IJFD)J";
+
+/// The arguments of one call of `t`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Input {
+    arguments: [Number; 4],
+    /// Passes `a ^ (round & 3)`, so that a profile does not see one value only.
+    vary: bool,
+}
+
+impl Input {
+    /// The program's inputs: those that `records` give, then as many from the header's seed as are still missing.
+    pub(crate) fn decode_all<'r>(header: &Header, mut records: impl Iterator<Item = &'r Record>) -> Vec<Self> {
+        let mut stream = Stream::new(header.argument_seed());
+        let mut next = || {
+            let fallback = stream.record();
+            Self::decode(records.next().unwrap_or(&fallback))
+        };
+        (0..header.input_count()).map(|_| next()).collect()
+    }
+
+    fn decode(record: &Record) -> Self {
+        let mut fields = record.fields();
+        let vary = fields.one_in(3);
+        let arguments = Num::ALL.map(|num| {
+            let index = fields.byte();
+            let raw = match num {
+                Num::Int | Num::Float => i32::from_le_bytes(fields.bytes()).into(),
+                Num::Long | Num::Double => i64::from_le_bytes(fields.bytes()),
+            };
+            Number::edge_or_raw(num, index, raw)
+        });
+        Self { arguments, vary }
+    }
+}
+
+impl fmt::Debug for Input {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [a, b, f, d] = self.arguments;
+        write!(out, "t({a:?}{}, {b:?}, {f:?}, {d:?})", if self.vary { " ^ (round & 3)" } else { "" })
+    }
+}
+
+pub(crate) fn emit_main<'a>(code: &mut Code<'_, 'a>, class: &'a str, inputs: &[Input], rounds: u32) {
+    let columns = Num::ALL.map(|num| column(code, num, inputs.iter().map(|input| num.select(input.arguments))));
+    let masks = column(code, Num::Int, inputs.iter().map(|input| Number::int(if input.vary { 3 } else { 0 })));
+    let call = |code: &mut Code<'_, 'a>, index: Local<'a>, round: Option<Local<'a>>| {
+        for num in Num::ALL {
+            code.load(num.select(columns)).load(index).op(Prim::from(num).load_op());
+            if let (Num::Int, Some(round)) = (num, round) {
+                code.load(round).load(masks).load(index).op(Iaload).op(Iand).op(Ixor);
+            }
+        }
+        code.invoke(Invokestatic, class, "t", T_DESCRIPTOR);
+    };
+    let count = inputs.len() as i32;
+
+    code.each_index(count, false, |code, index| {
+        print(code, "println", "(J)V", |code| call(code, index, None));
+    });
+    let hash = code.long(FNV_OFFSET).define(Type::Long);
+    code.each_index(rounds.try_into().unwrap_or(i32::MAX), false, |code, round| {
+        code.each_index(count, false, |code, index| {
+            call(code, index, Some(round));
+            code.mix_into(hash);
+        });
+    });
+    print(code, "print", "(Ljava/lang/String;)V", |code| _ = code.string("##DIFFTEST-CHECKSUM## jitfuzz "));
+    print(code, "println", "(J)V", |code| _ = code.load(hash));
+    code.op(Return);
+}
+
+/// Makes an array of `values` in a new local.
+fn column<'a>(code: &mut Code<'_, 'a>, num: Num, values: impl ExactSizeIterator<Item = Number>) -> Local<'a> {
+    let element = Prim::from(num);
+    code.int(values.len() as i32).new_array(element.array_descriptor());
+    for (index, value) in (0..).zip(values).filter(|(_, value)| value.bits() != 0) {
+        code.op(Dup).int(index).number(value).op(element.store_op());
+    }
+    code.define(Type::Object(element.array_descriptor()))
+}
+
+/// Calls a method of `System.out` on what `argument` pushes.
+pub(crate) fn print<'c, 'a>(
+    code: &mut Code<'c, 'a>,
+    method: &str,
+    descriptor: &'a str,
+    argument: impl FnOnce(&mut Code<'c, 'a>),
+) {
+    code.field(Getstatic, "java/lang/System", "out", "Ljava/io/PrintStream;");
+    argument(code);
+    code.invoke(Invokevirtual, "java/io/PrintStream", method, descriptor);
+}

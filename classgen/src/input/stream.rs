@@ -1,0 +1,42 @@
+//! The frozen random stream. SplitMix64's output is fixed by its definition, whatever the version of the crate.
+
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+use super::Record;
+
+pub(crate) struct Stream(SplitMix64);
+
+impl Stream {
+    pub(crate) fn new(seed: u64) -> Self {
+        Self(SplitMix64::from_seed(seed.to_le_bytes()))
+    }
+
+    pub(crate) fn word(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    pub(crate) fn byte(&mut self) -> u8 {
+        self.word() as u8
+    }
+
+    pub(crate) fn below(&mut self, count: usize) -> usize {
+        (self.word() % count as u64) as usize
+    }
+
+    pub(crate) fn within(&mut self, range: std::ops::RangeInclusive<usize>) -> usize {
+        *range.start() + self.below(range.count())
+    }
+
+    pub(crate) fn bytes<const N: usize>(&mut self) -> [u8; N] {
+        let mut bytes = [0; N];
+        for chunk in bytes.chunks_mut(8) {
+            chunk.copy_from_slice(&self.word().to_le_bytes()[..chunk.len()]);
+        }
+        bytes
+    }
+
+    pub(crate) fn record(&mut self) -> Record {
+        Record(self.bytes())
+    }
+}

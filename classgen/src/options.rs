@@ -1,0 +1,104 @@
+//! What a caller chooses about a seeded program.
+
+use std::{fmt, str::FromStr};
+
+use crate::CONFIG;
+
+/// Which generator makes the program.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Shape {
+    /// One leaf method of independent snippets. A seed gives the same bytes in every release.
+    #[default]
+    Classic,
+}
+
+/// The class file version to write.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ClassVersion {
+    /// Java 8: stack map frames, `invokedynamic` and default methods.
+    #[default]
+    V52,
+    /// Java 5: no stack map frames, and `jsr`.
+    V49,
+}
+
+impl ClassVersion {
+    /// The class file's major version.
+    pub fn major(self) -> u16 {
+        match self {
+            Self::V52 => 52,
+            Self::V49 => 49,
+        }
+    }
+}
+
+/// What, beside the seed, decides a seeded program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SeedOptions {
+    /// The generator.
+    pub shape: Shape,
+    /// The version of the class files.
+    pub class_version: ClassVersion,
+    /// How often `main` calls `t` on every input, after printing each result once.
+    pub rounds: u32,
+}
+
+impl Default for SeedOptions {
+    fn default() -> Self {
+        Self { shape: Shape::default(), class_version: ClassVersion::default(), rounds: CONFIG.seed_rounds }
+    }
+}
+
+/// A name that is none of those on offer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown {what} `{name}`: expected {expected}")]
+pub struct UnknownName {
+    what: &'static str,
+    name: String,
+    expected: String,
+}
+
+impl UnknownName {
+    pub(crate) fn new(what: &'static str, name: &str, expected: impl Into<String>) -> Self {
+        Self { what, name: name.to_owned(), expected: expected.into() }
+    }
+}
+
+impl FromStr for Shape {
+    type Err = UnknownName;
+
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        match name.to_ascii_lowercase().as_str() {
+            "classic" => Ok(Self::Classic),
+            _ => Err(UnknownName::new("shape", name, "classic")),
+        }
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Classic => "classic",
+        })
+    }
+}
+
+impl FromStr for ClassVersion {
+    type Err = UnknownName;
+
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        match name {
+            "52" => Ok(Self::V52),
+            "49" => Ok(Self::V49),
+            _ => Err(UnknownName::new("class version", name, "52 or 49")),
+        }
+    }
+}
+
+impl fmt::Display for ClassVersion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.major().fmt(f)
+    }
+}

@@ -1,0 +1,37 @@
+//! The generator's tests, in one binary so that they link once.
+
+mod assembler;
+mod categories;
+mod hotspot;
+mod inputs;
+mod seeds;
+
+use jitfuzz_classgen::{ClassVersion, Program, SeedOptions, Shape};
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+const VERSIONS: [ClassVersion; 2] = [ClassVersion::V52, ClassVersion::V49];
+
+fn seeded(seed: u64, shape: Shape, class_version: ClassVersion) -> Program {
+    Program::from_seed(seed, &SeedOptions { shape, class_version, ..SeedOptions::default() })
+}
+
+fn noise(seed: u64, len: usize) -> Vec<u8> {
+    let mut bytes = vec![0; len];
+    SplitMix64::seed_from_u64(seed).fill_bytes(&mut bytes);
+    bytes
+}
+
+/// Builds a program and checks the shape of its classes.
+fn built(program: &Program) -> Vec<jitfuzz_classfile::ClassFile> {
+    let classes = program.build().unwrap_or_else(|error| panic!("{error}\n{program:?}"));
+    for class in &classes {
+        jitfuzz_classgen::check_class_shape(class).unwrap_or_else(|error| panic!("{error}\n{program:?}"));
+    }
+    classes
+}
+
+fn instructions_of(class: &jitfuzz_classfile::ClassFile, method: &str) -> Vec<jitfuzz_classfile::Instruction> {
+    let method = class.methods.iter().find(|candidate| candidate.name == method).unwrap();
+    jitfuzz_classfile::instructions(&method.code.as_ref().unwrap().bytes).map(Result::unwrap).collect()
+}
