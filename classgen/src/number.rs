@@ -69,7 +69,6 @@ pub(crate) enum Prim {
     Byte,
     Char,
     Short,
-    Boolean,
 }
 
 impl Prim {
@@ -79,15 +78,15 @@ impl Prim {
     }
 
     pub(crate) fn array_descriptor(self) -> &'static str {
-        ["[I", "[J", "[F", "[D", "[B", "[C", "[S", "[Z"][self as usize]
+        ["[I", "[J", "[F", "[D", "[B", "[C", "[S"][self as usize]
     }
 
     pub(crate) fn load_op(self) -> Opcode {
-        [Iaload, Laload, Faload, Daload, Baload, Caload, Saload, Baload][self as usize]
+        [Iaload, Laload, Faload, Daload, Baload, Caload, Saload][self as usize]
     }
 
     pub(crate) fn store_op(self) -> Opcode {
-        [Iastore, Lastore, Fastore, Dastore, Bastore, Castore, Sastore, Bastore][self as usize]
+        [Iastore, Lastore, Fastore, Dastore, Bastore, Castore, Sastore][self as usize]
     }
 }
 

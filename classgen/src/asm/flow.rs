@@ -204,7 +204,9 @@ impl<'a> Code<'_, 'a> {
             target: place(self, handler.label),
             catch_type: handler.catch_type,
         });
-        (handlers.collect(), if self.has_frames() { self.frames(&flow) } else { Vec::new() })
+        // Frames add classes to the pool. Making them at every version keeps the indexes, and so the code, the same.
+        let (handlers, frames) = (handlers.collect(), self.frames(&flow));
+        (handlers, if self.has_frames() { frames } else { Vec::new() })
     }
 
     fn frames(&mut self, flow: &Flow<'a>) -> Vec<StackMapFrame> {

@@ -48,19 +48,23 @@ fn word(class: &ClassFile, instruction: &Instruction) -> String {
     }
 }
 
+/// The program of one snippet of a category.
+fn alone(name: &str, fields: &[u8]) -> Program {
+    let kind = NAMES.iter().position(|candidate| *candidate == name).unwrap() as u8;
+    let with_two_fillers = Program::from_bytes(&[&[0; 48][..], &[kind], fields].concat());
+    (0..2).fold(with_two_fillers, |program, _| program.shrink_steps().nth(1).unwrap())
+}
+
 /// Builds many programs of one snippet of a category. Each pattern must occur in the code or the listing of one.
 fn assert_reaches<P: AsRef<str>>(name: &str, patterns: impl IntoIterator<Item = P>) {
-    let kind = NAMES.iter().position(|candidate| *candidate == name).unwrap() as u8;
     let mut text = String::new();
     for seed in 0..2000 {
         // Small bytes make the plain choices, such as a constant operand, meet often.
-        let fields = noise(seed, 31).iter().map(|byte| byte % [255, 13, 5][seed as usize % 3]).collect();
-        let bytes = [vec![0; 48], vec![kind], fields].concat();
-        let without_fillers =
-            (0..2).fold(Program::from_bytes(&bytes), |program, _| program.shrink_steps().nth(1).unwrap());
-        let class = built(&without_fillers).remove(0);
+        let fields: Vec<_> = noise(seed, 31).iter().map(|byte| byte % [255, 13, 5][seed as usize % 3]).collect();
+        let program = alone(name, &fields);
+        let class = built(&program).remove(0);
         text.extend(instructions_of(&class, "t").iter().map(|instruction| format!(" {}", word(&class, instruction))));
-        let snippets = section(&without_fillers, "snippets");
+        let snippets = section(&program, "snippets");
         assert!(snippets.len() == 1 && snippets[0].starts_with(name));
         text += &format!(" {} ", snippets[0].replace([',', '(', ')'], ""));
     }
@@ -117,10 +121,10 @@ fn fp_to_int() {
 
 #[test]
 fn fp_rem() {
-    let float = ["0", "-0.0", "inf", "NaN", "1e-44"];
-    let double = ["0", "-0.0", "inf", "NaN", "1e-320"];
-    let patterns = [product(&[&float, &["frem", "fload_3 frem"]]), product(&[&double, &["drem", "dload drem"]])];
-    assert_reaches("fp-rem", patterns.concat());
+    let float = ["0.0f", "-0.0f", "Float.POSITIVE_INFINITY", "Float.intBitsToFloat0x7fc00000", "1e-44f"];
+    let double = ["0.0", "-0.0", "Double.NEGATIVE_INFINITY", "Double.longBitsToDouble0x7ff8000000000000L", "1e-320"];
+    let operands = product(&[&["dividend:", "divisor:"], &[float, double].concat()]);
+    assert_reaches("fp-rem", operands.iter().map(String::as_str).chain(["frem", "drem"]));
 }
 
 #[test]
@@ -180,18 +184,19 @@ fn handler_null_join() {
 
 #[test]
 fn stack_shuffles() {
-    // Each value that is a parameter is one instruction, which shows its size.
-    let (one, two) = ("fload_3", "dload");
-    let forms: [(&str, &[&[&str]]); 6] = [
-        ("dup_x2", &[&[one, one], &[two, one]]),
-        ("dup2", &[&[one], &[two]]),
-        ("dup2_x1", &[&[one], &[two]]),
-        ("dup2_x2", &[&[one, one], &[one, two], &[two, two]]),
-        ("pop2", &[&[one], &[two]]),
-        ("dup_x1", &[&[one]]),
-    ];
-    let sized = forms.iter().flat_map(|(op, tops)| tops.iter().map(move |top| format!("{} {op}", top.join(" "))));
-    assert_reaches("stack-shuffles", sized.chain(["dup", "pop", "swap"].map(|op| format!("{one} {op}"))));
+    // With these fields each value is `a` or `b`, so its size shows. The first value only lies underneath.
+    let form = |index| {
+        let class = built(&alone("stack-shuffles", &[0, index, 0, 4, 4, 4, 4, 4])).remove(0);
+        let t = instructions_of(&class, "t");
+        let words = t.iter().map(|instruction| instruction.opcode.mnemonic()).skip(5);
+        let (values, rest): (Vec<_>, Vec<_>) =
+            words.take(5).partition(|word| word.ends_with("_0") || *word == "lload_1");
+        format!("{} {}", values.iter().map(|word| &word[..1]).collect::<String>(), rest[0])
+    };
+    let forms = "i dup,ii dup_x1,iii dup_x2,li dup_x2,ii dup2,l dup2,iii dup2_x1,il dup2_x1,iiii dup2_x2,iil dup2_x2,\
+                 lii dup2_x2,ll dup2_x2,i pop,ii pop2,l pop2,ii swap";
+    assert_eq!((0..16).map(form).collect::<Vec<_>>().join(","), forms);
+    assert_reaches("stack-shuffles", ["fload_3 swap", "dload dup2", "newarray dup_x1", "crosses_blocks: true"]);
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn classic_seeds_give_the_same_bytes_in_every_release() {
         let classes = seeds.flat_map(|seed| built(&seeded(seed, Shape::Classic, version)));
         format!("{:016x}", classes.fold(0, |hash, class| fnv(hash, &class.to_bytes().unwrap())))
     });
-    assert_eq!(hashes, ["GOLD52", "GOLD49"]);
+    assert_eq!(hashes, ["c1808e770a238244", "46edc5d5d161d7e5"]);
 }
 
 #[test]
