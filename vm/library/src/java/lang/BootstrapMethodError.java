@@ -1,0 +1,7 @@
+package java.lang;
+
+public class BootstrapMethodError extends LinkageError {
+    public BootstrapMethodError() {}
+    public BootstrapMethodError(String message) { super(message); }
+    public BootstrapMethodError(String message, Throwable cause) { super(message, cause); }
+}

@@ -1,0 +1,7 @@
+package java.lang;
+
+public class Thread {
+    private Thread() {}
+
+    public static native boolean holdsLock(Object object);
+}

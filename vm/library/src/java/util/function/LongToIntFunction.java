@@ -1,0 +1,5 @@
+package java.util.function;
+
+public interface LongToIntFunction {
+    int applyAsInt(long a);
+}
