@@ -21,6 +21,7 @@
 pub mod asm;
 mod classic;
 mod config;
+pub mod corpus;
 mod driver;
 mod input;
 mod number;

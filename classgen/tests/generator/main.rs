@@ -2,6 +2,7 @@
 
 mod assembler;
 mod categories;
+mod corpus;
 mod hotspot;
 mod inputs;
 mod seeds;
