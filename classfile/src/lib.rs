@@ -26,6 +26,7 @@ mod disassemble;
 mod opcode;
 mod pool;
 mod read;
+mod verify;
 mod write;
 
 pub use class::{
@@ -37,4 +38,5 @@ pub use descriptor::{DescriptorError, FieldType, Kind, MethodDescriptor, Primiti
 pub use opcode::{Format, Opcode};
 pub use pool::{Constant, ConstantPool, CpIndex, DynamicRef, HandleKind, MemberKind, MemberRef, PoolError};
 pub use read::{MAX_CLASS_BYTES, ParseError};
+pub use verify::{Hierarchy, VerifyError, verify};
 pub use write::WriteError;

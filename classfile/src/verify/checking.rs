@@ -1,0 +1,147 @@
+//! Verification by type checking (JVMS 4.10.1): one pass, in which every edge must fit the declared frame at its end.
+
+use super::frame::Frame;
+use super::operands::Listing;
+use super::types::Type;
+use super::{Checked, Fault, STORAGE_COST, Verifier, ensure};
+use crate::{Bci, FrameLocals, Opcode, Operand, VerificationType};
+
+/// The stack map with every frame written out, in rising order.
+struct Declared(Vec<(Bci, Frame)>);
+
+impl Declared {
+    fn at(&self, bci: Bci) -> Checked<&Frame> {
+        let found = self.0.binary_search_by_key(&bci, |&(bci, _)| bci);
+        found
+            .map(|index| &self.0[index].1)
+            .map_err(|_| Fault::rejected(format_args!("there is no stack map frame at {bci}")))
+    }
+}
+
+impl Verifier<'_, '_> {
+    pub(super) fn check_types(&mut self, listing: &Listing, mut frame: Frame, caught: &[Type]) -> Checked {
+        let declared = self.expand_frames(listing, &frame)?;
+        let mut upcoming = declared.0.iter().peekable();
+        let mut reachable = true;
+        let mut locals_changed = true;
+        for instruction in &listing.instructions {
+            self.at = instruction.bci;
+            if let Some((bci, next)) = upcoming.next_if(|(bci, _)| *bci == instruction.bci) {
+                if reachable {
+                    self.check_edge(&frame, &frame.stack, *bci, next)?;
+                }
+                frame.assign(next);
+                locals_changed = true;
+            } else {
+                ensure!(reachable, "there is no stack map frame after a jump");
+            }
+            self.check_handlers(&frame, &declared, caught, locals_changed)?;
+            let (depth, was_unconstructed) = (frame.stack.len(), frame.unconstructed);
+            self.step(&mut frame, instruction, listing)?;
+            locals_changed = matches!(instruction.operand, Operand::Local(_)) && frame.stack.len() < depth;
+            if !caught.is_empty() && self.is_construction(instruction) {
+                // A constructor may throw before or after it has done its work, and a handler must take both.
+                let is_unconstructed = std::mem::replace(&mut frame.unconstructed, was_unconstructed);
+                self.check_handlers(&frame, &declared, caught, true)?;
+                frame.unconstructed = is_unconstructed;
+            }
+            for target in instruction.targets() {
+                self.check_edge(&frame, &frame.stack, target, declared.at(target)?)?;
+                let mut slots = frame.locals.iter().chain(&frame.stack);
+                let legal = target >= instruction.bci || !slots.any(|slot| slot.is_uninitialized());
+                ensure!(legal, "an unconstructed object is held across a backward branch");
+            }
+            reachable = instruction.opcode.falls_through();
+        }
+        ensure!(!reachable, "control falls off the end of the code");
+        Ok(())
+    }
+
+    /// Checks the edges to the current instruction's handlers. With unchanged locals, only newly entered ones matter.
+    fn check_handlers(&mut self, frame: &Frame, declared: &Declared, caught: &[Type], locals_changed: bool) -> Checked {
+        self.charge(caught.len())?;
+        for (handler, &exception) in self.code.handlers.iter().zip(caught) {
+            if handler.covers(self.at) && (locals_changed || handler.start == self.at) {
+                self.check_edge(frame, &[exception], handler.target, declared.at(handler.target)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_edge(&mut self, frame: &Frame, stack: &[Type], bci: Bci, target: &Frame) -> Checked {
+        self.charge(frame.slots() + target.slots())?;
+        ensure!(stack.len() == target.stack.len(), "the stack's depth does not fit the frame at {bci}");
+        ensure!(target.unconstructed || !frame.unconstructed, "the frame at {bci} takes this for constructed");
+        let locals = target.locals.iter().enumerate().map(|(local, &needed)| (frame.slot(local), needed));
+        for (found, needed) in locals.chain(stack.iter().copied().zip(target.stack.iter().copied())) {
+            let fits = self.classes.is_assignable(found, needed)?;
+            ensure!(
+                fits,
+                "found {} where the frame at {bci} has {}",
+                self.classes.show(found),
+                self.classes.show(needed)
+            );
+        }
+        Ok(())
+    }
+
+    fn expand_frames(&mut self, listing: &Listing, entry: &Frame) -> Checked<Declared> {
+        let mut frames: Vec<(Bci, Frame)> = Vec::with_capacity(self.code.frames.len());
+        for declared in &self.code.frames {
+            self.at = declared.bci;
+            let in_order = frames.last().is_none_or(|(bci, _)| *bci < declared.bci);
+            ensure!(in_order && listing.at(declared.bci).is_some(), "a stack map frame is not on an instruction");
+            let previous = frames.last().map_or(entry, |(_, frame)| frame);
+            let mut frame = Frame::default();
+            if !matches!(declared.locals, FrameLocals::Full(_)) {
+                frame.locals.clone_from(&previous.locals);
+            }
+            match &declared.locals {
+                FrameLocals::Same => {}
+                FrameLocals::Chop(count) => {
+                    for _ in 0..*count {
+                        if frame.locals.last() == Some(&Type::High) {
+                            frame.locals.pop();
+                        }
+                        ensure!(frame.locals.pop().is_some(), "a stack map frame drops more locals than there are");
+                    }
+                }
+                FrameLocals::Append(types) | FrameLocals::Full(types) => {
+                    self.expand(types, &mut frame.locals, listing)?
+                }
+            }
+            self.expand(&declared.stack, &mut frame.stack, listing)?;
+            let inherits = matches!(declared.locals, FrameLocals::Same | FrameLocals::Append(_));
+            frame.unconstructed = (inherits && previous.unconstructed)
+                || frame.locals.iter().chain(&frame.stack).any(|&slot| slot == Type::UninitializedThis);
+            let fits =
+                frame.locals.len() <= self.code.max_locals.into() && frame.stack.len() <= self.code.max_stack.into();
+            ensure!(fits, "a stack map frame is larger than max_locals or max_stack");
+            self.charge(STORAGE_COST * frame.slots())?;
+            frames.push((declared.bci, frame));
+        }
+        Ok(Declared(frames))
+    }
+
+    fn expand(&mut self, types: &[VerificationType], slots: &mut Vec<Type>, listing: &Listing) -> Checked {
+        slots.reserve(types.len());
+        for &declared in types {
+            let expanded = match declared {
+                VerificationType::Top => Type::Top,
+                VerificationType::Int => Type::Int,
+                VerificationType::Float => Type::Float,
+                VerificationType::Double => Type::Double,
+                VerificationType::Long => Type::Long,
+                VerificationType::Null => Type::Null,
+                VerificationType::UninitializedThis => Type::UninitializedThis,
+                VerificationType::Object(class) => self.classes.constant(class)?,
+                VerificationType::Uninitialized(bci) => {
+                    ensure!(listing.at(bci).is_some_and(|new| new.opcode == Opcode::New), "there is no new at {bci}");
+                    Type::Uninitialized(bci)
+                }
+            };
+            expanded.push_to(slots);
+        }
+        Ok(())
+    }
+}
