@@ -1,1 +1,42 @@
-//! A single-pass and an optimizing compiler from Java bytecode to x86-64.
+//! A single-pass and an optimizing compiler from Java bytecode to x86-64, and the [`Machine`] that runs their code.
+//!
+//! A VM answers the compilers' questions as a [`Linker`], serves running code as a [`Host`], and lays out its heap and
+//! tables as [`abi`] says. The bytecode must be verified: nothing here checks it again.
+//!
+//! ```
+//! use jitfuzz_classfile::{Access, ClassFile, Code, Method, Opcode};
+//! use jitfuzz_jit::Body;
+//!
+//! let mut class = ClassFile::new(52, "Spin", "java/lang/Object");
+//! class.methods.push(Method {
+//!     access: Access::STATIC,
+//!     name: "forever".into(),
+//!     descriptor: "()V".into(),
+//!     code: Some(Code { bytes: vec![Opcode::Goto as u8, 0, 0], ..Code::default() }),
+//! });
+//! assert!(Body::analyze(class.into(), 0)?.has_loop());
+//! # Ok::<(), jitfuzz_jit::Bailout>(())
+//! ```
+
+pub mod abi;
+mod baseline;
+mod bitset;
+mod code;
+mod compiler;
+mod flow;
+mod linker;
+mod machine;
+mod options;
+mod plant;
+mod x64;
+
+pub use code::{CompiledCode, Tier};
+pub use compiler::{Bailout, Compiler, Report, Task};
+pub use flow::{Body, OsrEntry, is_guarded};
+pub use linker::{BranchProfile, Call, Constant, Dispatch, Field, Instance, Linker, Lock, MethodInfo, Place, Storage};
+pub use machine::{
+    Arguments, CodeId, Completion, Deoptimization, Fault, FrameImage, Host, InstallError, Machine, ObjectImage, Reason,
+    Request, SUPPORTED, Value, call,
+};
+pub use options::{Allocator, CompileOptions, CpuFeatures, ForcedExits, Lanes, Pass, PassCounts, PassSet};
+pub use plant::Plant;

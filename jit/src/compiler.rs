@@ -1,0 +1,74 @@
+//! The way into both compilers.
+
+use crate::abi::MethodId;
+use crate::code::{CompiledCode, Tier};
+use crate::flow::OsrEntry;
+use crate::linker::Linker;
+use crate::options::{CompileOptions, Pass, PassCounts};
+
+/// What to compile.
+#[derive(Clone, Copy, Debug)]
+pub struct Task {
+    /// The method.
+    pub method: MethodId,
+    /// The compiler.
+    pub tier: Tier,
+    /// The loop header at which the code is entered, if not at the start: see [`Body::osr_entry`](crate::Body::osr_entry).
+    pub osr: Option<OsrEntry>,
+}
+
+/// Why a method was not compiled.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Bailout {
+    /// It is past a limit of the compiler, or has no bytecode that can be analyzed.
+    #[error("{0}")]
+    Declined(&'static str),
+    /// The IR verifier or the allocation checker found a bug in the optimizer.
+    #[error("verifier rejected the IR after {stage}: {problem}")]
+    Rejected {
+        /// The pass or phase that had just run.
+        stage: &'static str,
+        /// The lane and the broken invariant.
+        problem: String,
+    },
+}
+
+/// What compilations did. Each one adds to it, whether it succeeds or not.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// How often each pass fired.
+    pub rewrites: PassCounts,
+    /// The pass that made the latest rewrite.
+    pub last_rewrite: Option<Pass>,
+    /// What `print_ir` and `print_code` asked for.
+    pub listing: String,
+}
+
+/// Both compilers, with the buffers that they reuse. Its output does not depend on what it compiled before.
+#[derive(Default)]
+pub struct Compiler {
+    assembler: crate::x64::Assembler,
+}
+
+impl Compiler {
+    /// Compiles a method whose class has been verified.
+    pub fn compile(
+        &mut self,
+        task: Task,
+        linker: &mut dyn Linker,
+        options: &CompileOptions,
+        report: &mut Report,
+    ) -> Result<CompiledCode, Bailout> {
+        let code = match task.tier {
+            Tier::Baseline => crate::baseline::compile(task, linker, options, &mut self.assembler)?,
+            Tier::Optimized => return Err(Bailout::Declined("the optimizing compiler is not built")),
+        };
+        if options.print_code {
+            let name = linker.method_name(task.method);
+            report.listing += &format!("== {name}: {:?} machine code\n{}", task.tier, crate::x64::disassemble(code.bytes()));
+        }
+        Ok(code)
+    }
+}

@@ -1,0 +1,122 @@
+//! Calls from the VM into compiled code, and from compiled code back.
+
+use super::stubs::{Door, ExitFrame};
+use super::{Activation, Arguments, CodeId, Deoptimization, Fault, Host, Request};
+use crate::abi::{ClassId, Context, MethodId, Position, object};
+use crate::code::{Action, Check, Location, Service};
+use std::marker::PhantomData;
+
+/// How a call into compiled code ended.
+#[derive(Debug)]
+pub enum Completion {
+    /// The method is over. This is its result, unless the context holds an exception or is halted. A synchronized method
+    /// has released its lock, also where it was entered by OSR.
+    Returned(u64),
+    /// The called frame left. The VM rebuilds it and goes on; after OSR, in place of the frame that it came from.
+    Deoptimized(Box<Deoptimization>),
+}
+
+/// Runs installed code. It charges the fuel for the call itself, except at an OSR entry, where it also trusts that the
+/// stack has room.
+///
+/// # Safety
+/// The arguments must be those that the code takes (see [`abi`](crate::abi)), its bytecode must be verified, and the
+/// context must describe the heap, classes and methods that it was compiled against.
+pub unsafe fn call<H: Host>(host: &mut H, code: CodeId, arguments: &[u64]) -> Completion {
+    let machine = host.machine();
+    let (context, address) = (machine.context_pointer(), machine.installed[code.0 as usize].address);
+    machine.activations.push(Activation::Native(std::ptr::null()));
+    // SAFETY: the stub has this signature. `host` is not used here again until the code has returned, and an enclosing
+    // activation gets its own pointer back.
+    let result = unsafe {
+        let outer = std::mem::replace(&mut (*context).host, std::ptr::from_mut(host).cast());
+        (*context).serve = serve::<H> as *const () as usize;
+        let enter: unsafe extern "C" fn(*mut Context, usize, *const u64, usize) -> u64 =
+            std::mem::transmute((*context).stubs.enter);
+        let result = enter(context, address, arguments.as_ptr(), arguments.len());
+        (*context).host = outer;
+        result
+    };
+    let machine = host.machine();
+    machine.activations.pop();
+    machine.leaving.take().map_or(Completion::Returned(result), Completion::Deoptimized)
+}
+
+/// The one function that the stubs call.
+unsafe extern "C" fn serve<H: Host>(host: *mut H, door: Door, exit: *const ExitFrame, method: MethodId) -> u64 {
+    // SAFETY: `call` stored the pointer and is suspended. The outgoing arguments lie just above the exit frame.
+    let (host, arguments) = unsafe { (&mut *host, Arguments { first: exit.add(1).cast(), frame: PhantomData }) };
+    let machine = host.machine();
+    *machine.activations.last_mut().expect("compiled code runs in an activation") = Activation::Native(exit);
+    match door {
+        Door::Interpret => host.serve(Request::Invoke(method, arguments)),
+        Door::StackOverflow => host.serve(Request::Throw(Fault::StackOverflow)),
+        Door::Resume => {
+            let state = machine.leaving.take().expect("a frame is leaving");
+            host.serve(Request::Resume(state))
+        }
+        Door::Runtime => {
+            let site = machine.frames(exit).next().expect("the runtime is called from a compiled frame").site;
+            let Action::Service(service) = site.action else { unreachable!("the site calls the runtime") };
+            let at = site.positions[0];
+            // SAFETY: the site has stored the operands of its service.
+            unsafe { perform(host, service, at, arguments) }
+        }
+        Door::Deoptimize => {
+            let mut frames = machine.frames(exit);
+            let frame = frames.next().expect("an exit is taken from a compiled frame");
+            let Action::Exit(description) = &frame.site.action else { unreachable!("the site is an exit") };
+            // SAFETY: the stub saved the registers, and the frame is still on the stack.
+            let bits = |location| unsafe {
+                match location {
+                    Location::Register(r) => (*exit).registers[usize::from(r)],
+                    Location::FloatRegister(x) => (*exit).float_registers[usize::from(x)],
+                    Location::Slot(slot) => *frame.slot(slot),
+                    Location::Constant(bits) => bits,
+                    Location::Removed(_) => unreachable!("a removed object has no bits"),
+                }
+            };
+            let state = Deoptimization::read(description, machine.code(frame.code).tier, frame.code, bits);
+            let has_compiled_caller = frames.next().is_some();
+            drop(frames);
+            machine.leaving = Some(state);
+            u64::from(has_compiled_caller)
+        }
+    }
+}
+
+/// Carries out a service for the instruction `at`.
+///
+/// # Safety
+/// `arguments` must hold the operands that the service takes, and references among them must be live objects.
+pub(crate) unsafe fn perform(host: &mut impl Host, service: Service, at: Position, arguments: Arguments<'_>) -> u64 {
+    // SAFETY: the caller's promise.
+    let word = |index: usize| unsafe { arguments.first(index + 1)[index] };
+    // SAFETY: the caller's promise.
+    let class_of = |index: usize| unsafe { *((word(index) + object::CLASS as u64) as *const ClassId) };
+    let int = |index: usize| word(index) as i32;
+    let request = match service {
+        Service::FloatRemainder => {
+            return (f32::from_bits(word(0) as u32) % f32::from_bits(word(1) as u32)).to_bits().into();
+        }
+        Service::DoubleRemainder => return (f64::from_bits(word(0)) % f64::from_bits(word(1))).to_bits(),
+        Service::Allocate(class) => Request::Allocate(class),
+        Service::AllocateArray(class) => Request::AllocateArray(class, int(0)),
+        Service::AllocateMultiArray(class, count) => {
+            Request::AllocateMultiArray(class, (0..usize::from(count)).map(int).collect())
+        }
+        Service::Initialize(class) => Request::Initialize(class),
+        Service::MakeConstant(slot) => Request::MakeConstant(slot),
+        Service::ThrowLinkageError => Request::ThrowLinkageError(at),
+        Service::Throw(check) => Request::Throw(match check {
+            Check::Null => Fault::NullPointer,
+            Check::Zero => Fault::DivideByZero,
+            Check::Bounds => Fault::IndexOutOfBounds { index: int(0), length: int(1) },
+            Check::ArraySize => Fault::NegativeArraySize(int(0)),
+            Check::Cast(to) => Fault::ClassCast { from: class_of(0), to },
+            Check::ArrayStore => Fault::ArrayStore(class_of(0)),
+            Check::Monitor => Fault::IllegalMonitorState,
+        }),
+    };
+    host.serve(request)
+}
