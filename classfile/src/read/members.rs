@@ -87,6 +87,11 @@ pub(super) fn method(input: &mut Input<'_>, pool: &ConstantPool, class: &ClassFi
             body.list(|input| Ok(pool.class_name(input.index()?).map(drop)?))?;
             Ok(attributes::Seen::Repeatable)
         }
+        "MethodParameters" => {
+            let count = body.u8()?;
+            body.bytes(4 * usize::from(count))?;
+            Ok(attributes::Seen::Once)
+        }
         _ => attributes::of_any_declaration(attribute, body, pool, class.version),
     })?;
     let bodiless = access.intersects(Access::ABSTRACT | Access::NATIVE);

@@ -79,7 +79,9 @@ impl Verifier<'_, '_> {
                 Getstatic | Putstatic | Getfield | Putfield => {
                     let field = self.class.pool.member(index)?;
                     ensure!(field.kind == MemberKind::Field, "constant {index} is not a field");
-                    ensure!(!field.class.starts_with('['), "an array has no fields");
+                    // Elsewhere HotSpot leaves an array's field to fail when it is resolved.
+                    let is_strict = self.classes.dialect == Dialect::Checking && matches!(opcode, Getfield | Putfield);
+                    ensure!(!is_strict || !field.class.starts_with('['), "an array has no fields");
                 }
                 _ => self.check_call(instruction, index)?,
             },

@@ -65,6 +65,7 @@ fn malformed_files() -> Vec<(&'static str, Vec<u8>)> {
         ("has no constant with tag 2", patched(b"\x01\0\x05LIMIT", b"\x02\0\x05LIMIT")),
         ("the Deprecated attribute has the wrong length", patched(b"SourceFile", b"Deprecated")),
         ("there are two NestMembers attributes", patched(b"\x13PermittedSubclasses", b"\x0bNestMembers")),
+        ("the MethodParameters attribute has the wrong length", patched(b"\x04Code", b"\x10MethodParameters")),
         ("2 bytes follow the end of the class", [sample().to_bytes().unwrap(), vec![0, 0]].concat()),
     ];
     for &(message, change) in MALFORMATIONS {

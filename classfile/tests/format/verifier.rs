@@ -144,6 +144,7 @@ fn objects() -> Vec<Case> {
     let init = pool.add_method(OBJECT, "<init>", "()V").0;
     let clone = pool.add_method(OBJECT, "clone", "()Ljava/lang/Object;").0;
     let (own, inherited) = (pool.add_field("Case", "own", "I").0, pool.add_field("Case", "inherited", "I").0);
+    let of_array = pool.add_field("[I", "length", "I").0;
     let run = pool.add_interface_method("java/lang/Runnable", "run", "()V").0;
     let foreign = pool.add_method("java/lang/String", "notify", "()V").0;
     let case = |descriptor, bytes| case(&pool, descriptor, bytes);
@@ -165,6 +166,8 @@ fn objects() -> Vec<Case> {
         case("()V", code![Return]).constructor().gives("returns before it calls another"),
         early_write(own).constructor(),
         early_write(inherited).constructor().gives("found the unconstructed this"),
+        case("()V", code![Getstatic, 0, of_array, Return]),
+        case("([I)V", code![Aload0, Getfield, 0, of_array, Return]).gives_each("an array has no fields", OK),
         cloning("([I)V"),
         cloning("(LCase;)V"),
         cloning("(Ljava/lang/String;)V").gives("the protected member clone is used on java/lang/String"),
