@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 
 /** Arrays, Random, the atomics, iteration, and which boxes are shared. */
 public class ArraysAndBoxes {
@@ -46,14 +47,19 @@ public class ArraysAndBoxes {
             random.nextBytes(bytes);
             mix(Arrays.hashCode(longer) + Arrays.binarySearch(longer, 25) + Arrays.hashCode(bytes));
             mix(Arrays.equals(ints, Arrays.copyOfRange(longer, 3, length + 3)) ? 1 : 0);
+            mix(Arrays.equals(longer, 0, length / 4, longer, 2, length / 4 + 2) ? 1 : 0);
         }
         double[] reals = {0.0, 0 / 0.0, -0.0, -1.5, 1 / 0.0};
         Arrays.sort(reals);
         String[] words = Arrays.copyOf(new String[] {"pear", "fig", "plum", "date", "kiwi", "yam"}, 5);
         Arrays.sort(words, Comparator.comparingInt(String::length).reversed());
-        Object[] nest = {reals, words, new char[][] {{'a'}, null}, new boolean[1], null};
+        String[] gaps = {"b", null, "a", Objects.requireNonNullElseGet(null, () -> "cc")};
+        Comparator<String> byLength = Comparator.comparingInt(String::length);
+        Arrays.sort(gaps, Comparator.nullsLast(byLength.thenComparingDouble(String::hashCode)));
+        mix(Comparator.nullsFirst(byLength).compare(null, "") + (Predicate.isEqual("a").test(gaps[0]) ? 2 : 0));
+        Object[] nest = {reals, words, gaps, new char[][] {{'a'}, null}, new boolean[1], null};
         mix(Arrays.deepHashCode(nest) + (Arrays.deepEquals(nest, nest.clone()) ? 1 : 0));
-        nest[4] = nest;
+        nest[5] = nest;
         System.out.println(Arrays.deepToString(nest) + " " + Math.round(random.nextGaussian() * 1e6));
         System.out.println(words.getClass() + " " + int[][].class.getSimpleName() + " " + int.class + " "
             + Iterable.class);

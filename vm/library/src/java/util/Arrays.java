@@ -155,6 +155,51 @@ public final class Arrays {
         return true;
     }
 
+    public static boolean equals(boolean[] a, int aFrom, int aTo, boolean[] b, int bFrom, int bTo) {
+        return equals(copyOfRange(a, checkRange(a.length, aFrom, aTo), aTo),
+            copyOfRange(b, checkRange(b.length, bFrom, bTo), bTo));
+    }
+
+    public static boolean equals(byte[] a, int aFrom, int aTo, byte[] b, int bFrom, int bTo) {
+        return equals(copyOfRange(a, checkRange(a.length, aFrom, aTo), aTo),
+            copyOfRange(b, checkRange(b.length, bFrom, bTo), bTo));
+    }
+
+    public static boolean equals(char[] a, int aFrom, int aTo, char[] b, int bFrom, int bTo) {
+        return equals(copyOfRange(a, checkRange(a.length, aFrom, aTo), aTo),
+            copyOfRange(b, checkRange(b.length, bFrom, bTo), bTo));
+    }
+
+    public static boolean equals(short[] a, int aFrom, int aTo, short[] b, int bFrom, int bTo) {
+        return equals(copyOfRange(a, checkRange(a.length, aFrom, aTo), aTo),
+            copyOfRange(b, checkRange(b.length, bFrom, bTo), bTo));
+    }
+
+    public static boolean equals(int[] a, int aFrom, int aTo, int[] b, int bFrom, int bTo) {
+        return equals(copyOfRange(a, checkRange(a.length, aFrom, aTo), aTo),
+            copyOfRange(b, checkRange(b.length, bFrom, bTo), bTo));
+    }
+
+    public static boolean equals(long[] a, int aFrom, int aTo, long[] b, int bFrom, int bTo) {
+        return equals(copyOfRange(a, checkRange(a.length, aFrom, aTo), aTo),
+            copyOfRange(b, checkRange(b.length, bFrom, bTo), bTo));
+    }
+
+    public static boolean equals(float[] a, int aFrom, int aTo, float[] b, int bFrom, int bTo) {
+        return equals(copyOfRange(a, checkRange(a.length, aFrom, aTo), aTo),
+            copyOfRange(b, checkRange(b.length, bFrom, bTo), bTo));
+    }
+
+    public static boolean equals(double[] a, int aFrom, int aTo, double[] b, int bFrom, int bTo) {
+        return equals(copyOfRange(a, checkRange(a.length, aFrom, aTo), aTo),
+            copyOfRange(b, checkRange(b.length, bFrom, bTo), bTo));
+    }
+
+    public static boolean equals(Object[] a, int aFrom, int aTo, Object[] b, int bFrom, int bTo) {
+        return equals(copyOfRange(a, checkRange(a.length, aFrom, aTo), aTo),
+            copyOfRange(b, checkRange(b.length, bFrom, bTo), bTo));
+    }
+
     public static int hashCode(boolean[] a) {
         if (a == null) return 0;
         int hash = 1;

@@ -30,6 +30,17 @@ public interface Comparator<T> {
     default Comparator<T> thenComparingInt(ToIntFunction<? super T> key) { return thenComparing(comparingInt(key)); }
     default Comparator<T> thenComparingLong(ToLongFunction<? super T> key) { return thenComparing(comparingLong(key)); }
 
+    default Comparator<T> thenComparingDouble(ToDoubleFunction<? super T> key) {
+        return thenComparing(comparingDouble(key));
+    }
+
+    default <U> Comparator<T> thenComparing(Function<? super T, ? extends U> key, Comparator<? super U> order) {
+        return thenComparing(comparing(key, order));
+    }
+
+    static <T> Comparator<T> nullsFirst(Comparator<? super T> order) { return new NullOrder<T>(-1, order); }
+    static <T> Comparator<T> nullsLast(Comparator<? super T> order) { return new NullOrder<T>(1, order); }
+
     static <T extends Comparable<? super T>> Comparator<T> naturalOrder() {
         return new Comparator<T>() {
             public int compare(T a, T b) { return a.compareTo(b); }

@@ -24,6 +24,10 @@ public final class Objects {
         return object != null ? object : requireNonNull(other, "defaultObj");
     }
 
+    public static <T> T requireNonNullElseGet(T object, Supplier<? extends T> other) {
+        return object != null ? object : requireNonNull(requireNonNull(other, "supplier").get(), "supplier.get()");
+    }
+
     public static int checkIndex(int index, int length) { return (int) checkIndex((long) index, (long) length); }
 
     public static <T> T requireNonNull(T object, String message) {

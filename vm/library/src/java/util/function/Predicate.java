@@ -5,6 +5,12 @@ public interface Predicate<T> {
 
     static <T> Predicate<T> not(Predicate<T> other) { return other.negate(); }
 
+    static <T> Predicate<T> isEqual(Object target) {
+        return new Predicate<T>() {
+            public boolean test(T a) { return target == null ? a == null : target.equals(a); }
+        };
+    }
+
     default Predicate<T> and(Predicate<T> other) {
         java.util.Objects.requireNonNull(other);
         Predicate<T> self = this;
