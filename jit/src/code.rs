@@ -37,6 +37,7 @@ impl CompiledCode {
     pub fn bytes(&self) -> &[u8] {
         match &self.form {
             Form::Native(native) => &native.bytes,
+            Form::Interpreted(_) => &[],
         }
     }
 }
@@ -44,6 +45,7 @@ impl CompiledCode {
 #[derive(Debug)]
 pub(crate) enum Form {
     Native(NativeCode),
+    Interpreted(Box<crate::ir::Graph>),
 }
 
 #[derive(Debug)]

@@ -1,7 +1,8 @@
 //! The way into both compilers.
 
 use crate::abi::MethodId;
-use crate::code::{CompiledCode, Tier};
+use crate::code::{CompiledCode, Form, Tier};
+use crate::compilation::Compilation;
 use crate::flow::OsrEntry;
 use crate::linker::Linker;
 use crate::options::{CompileOptions, Pass, PassCounts};
@@ -50,6 +51,7 @@ pub struct Report {
 #[derive(Default)]
 pub struct Compiler {
     assembler: crate::x64::Assembler,
+    allocator: regalloc2::Ctx,
 }
 
 impl Compiler {
@@ -63,12 +65,25 @@ impl Compiler {
     ) -> Result<CompiledCode, Bailout> {
         let code = match task.tier {
             Tier::Baseline => crate::baseline::compile(task, linker, options, &mut self.assembler)?,
-            Tier::Optimized => return Err(Bailout::Declined("the optimizing compiler is not built")),
+            Tier::Optimized => self.optimize(Compilation::new(task, linker, options, report))?,
         };
         if options.print_code {
             let name = linker.method_name(task.method);
-            report.listing += &format!("== {name}: {:?} machine code\n{}", task.tier, crate::x64::disassemble(code.bytes()));
+            report.listing +=
+                &format!("== {name}: {:?} machine code\n{}", task.tier, crate::x64::disassemble(code.bytes()));
         }
         Ok(code)
+    }
+
+    fn optimize(&mut self, mut cx: Compilation<'_>) -> Result<CompiledCode, Bailout> {
+        let mut graph = crate::translate::translate(&mut cx)?;
+        cx.conclude(&mut graph, "translation")?;
+        crate::opt::optimize(&mut graph, &mut cx)?;
+        let form = match cx.options.interpret_ir {
+            true => Form::Interpreted(Box::new(graph)),
+            false => Form::Native(crate::backend::compile(graph, &mut cx, &mut self.allocator, &mut self.assembler)?),
+        };
+        let Task { method, tier, osr } = cx.task;
+        Ok(CompiledCode { method, tier, osr, dependencies: cx.dependencies, form })
     }
 }

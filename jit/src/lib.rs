@@ -19,15 +19,20 @@
 //! ```
 
 pub mod abi;
+mod backend;
 mod baseline;
 mod bitset;
 mod code;
+mod compilation;
 mod compiler;
 mod flow;
+mod ir;
 mod linker;
 mod machine;
+mod opt;
 mod options;
 mod plant;
+mod translate;
 mod x64;
 
 pub use code::{CompiledCode, Tier};

@@ -217,7 +217,9 @@ impl<'a> Baseline<'a> {
             Nop => {}
             AconstNull => self.push_bits(Kind::Ref, 0),
             IconstM1 => self.push_bits(Kind::Int, u32::MAX.into()),
-            Iconst0 | Iconst1 | Iconst2 | Iconst3 | Iconst4 | Iconst5 => self.push_bits(Kind::Int, from(Iconst0).into()),
+            Iconst0 | Iconst1 | Iconst2 | Iconst3 | Iconst4 | Iconst5 => {
+                self.push_bits(Kind::Int, from(Iconst0).into())
+            }
             Lconst0 | Lconst1 => self.push_bits(Kind::Long, from(Lconst0).into()),
             Fconst0 | Fconst1 | Fconst2 => self.push_bits(Kind::Float, f32::from(from(Fconst0)).to_bits().into()),
             Dconst0 | Dconst1 => self.push_bits(Kind::Double, f64::from(from(Dconst0)).to_bits()),

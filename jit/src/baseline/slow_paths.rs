@@ -13,11 +13,26 @@ use std::sync::Arc;
 
 pub(super) enum SlowPath<'a> {
     /// Passes registers to the runtime, then goes to `failed` if that threw, or else to `done`.
-    Service { start: Label, site: Site, arguments: &'static [u8], failed: Label, done: Option<Label> },
-    Exit { start: Label, site: Site },
+    Service {
+        start: Label,
+        site: Site,
+        arguments: &'static [u8],
+        failed: Label,
+        done: Option<Label>,
+    },
+    Exit {
+        start: Label,
+        site: Site,
+    },
     /// Looks for a handler of the pending exception.
-    Catch { start: Label, block: &'a FlowBlock },
-    BackEdge { start: Label, block: FlowBlockId },
+    Catch {
+        start: Label,
+        block: &'a FlowBlock,
+    },
+    BackEdge {
+        start: Label,
+        block: FlowBlockId,
+    },
     /// Returns without unlocking.
     Leave(Label),
 }
@@ -26,7 +41,8 @@ impl Baseline<'_> {
     /// The frame slots in use before the current instruction, less the operands that it has popped so far.
     fn occupied(&self) -> impl Iterator<Item = (u32, Kind)> {
         let variables = self.step.live.iter().map(|variable| (variable as u32, self.body.variables[variable].kind));
-        let operands = self.stack.iter().enumerate().filter_map(|(depth, &kind)| Some((self.operand_slot(depth), kind?)));
+        let operands =
+            self.stack.iter().enumerate().filter_map(|(depth, &kind)| Some((self.operand_slot(depth), kind?)));
         variables.chain(operands).chain((self.info.lock != Lock::None).then(|| (self.lock_slot(), Kind::Ref)))
     }
 

@@ -29,7 +29,11 @@ pub(super) fn discover(class: Arc<ClassFile>, index: usize) -> Result<Body, Bail
 
     let mut leaders = BitSet::new(code.bytes.len() + 1);
     let handler_bounds = code.handlers.iter().flat_map(|it| [it.start, it.end, it.target]);
-    instructions.iter().flat_map(Instruction::targets).chain(handler_bounds).for_each(|bci| leaders.insert(bci.index()));
+    instructions
+        .iter()
+        .flat_map(Instruction::targets)
+        .chain(handler_bounds)
+        .for_each(|bci| leaders.insert(bci.index()));
     let mut search = Search {
         code,
         instructions: &instructions,

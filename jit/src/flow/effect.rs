@@ -48,11 +48,17 @@ pub(super) fn local_access(instruction: &Instruction) -> Option<(Access, u16)> {
 /// An instruction's effect on the operand stack.
 #[derive(Debug)]
 pub(crate) enum Signature {
-    Typed { pops: SmallVec<[Kind; 8]>, push: Option<Kind> },
+    Typed {
+        pops: SmallVec<[Kind; 8]>,
+        push: Option<Kind>,
+    },
     /// Drops this many slots.
     Pop(u16),
     /// Copies `copied` slots from the top to below the next `skipped` slots.
-    Dup { copied: u16, skipped: u16 },
+    Dup {
+        copied: u16,
+        skipped: u16,
+    },
     Swap,
 }
 
@@ -74,7 +80,9 @@ impl Signature {
                 Some(Self::Dup { copied: form / 3 + 1, skipped: form % 3 })
             }
             (Jsr | JsrW, _) => typed(smallvec![], Some(Kind::Int)),
-            (_, &Operand::MultiArray { dimensions, .. }) => typed(smallvec![Kind::Int; dimensions.into()], Some(Kind::Ref)),
+            (_, &Operand::MultiArray { dimensions, .. }) => {
+                typed(smallvec![Kind::Int; dimensions.into()], Some(Kind::Ref))
+            }
             (Ldc | LdcW | Ldc2W, &Operand::Pool(index)) => {
                 let kind = match pool.get(index) {
                     Constant::Integer(_) => Kind::Int,
@@ -126,12 +134,7 @@ impl Signature {
     }
 
     /// Applies it to a stack with one entry for each value.
-    pub(super) fn apply<T: Copy>(
-        &self,
-        stack: &mut SmallVec<[T; 4]>,
-        fresh: impl Fn(Kind) -> T,
-        kind: impl Fn(&T) -> Kind,
-    ) {
+    pub fn apply<T: Copy>(&self, stack: &mut SmallVec<[T; 4]>, fresh: impl Fn(Kind) -> T, kind: impl Fn(&T) -> Kind) {
         // The number of entries under the top `slots` slots.
         let below = |stack: &[T], mut slots: u16| {
             let mut depth = stack.len();

@@ -184,6 +184,10 @@ impl Body {
         verdict
     }
 
+    pub(crate) fn is_static(&self) -> bool {
+        self.class.methods[self.method].is_static()
+    }
+
     fn is_synchronized(&self) -> bool {
         self.class.methods[self.method].access.contains(jitfuzz_classfile::Access::SYNCHRONIZED)
     }

@@ -51,7 +51,9 @@ fn reaching_ret(instructions: &[Instruction], code: &Code, slot: u16) -> BitSet 
             let onward = match (instruction.opcode, local_access(instruction)) {
                 (Opcode::Ret, Some((_, used))) => used == slot || return_points.iter().copied().any(needed),
                 (_, Some((Access::Store, stored))) if stored == slot => false,
-                (opcode, _) => instruction.targets().any(needed) || (opcode.falls_through() && needed(instruction.next())),
+                (opcode, _) => {
+                    instruction.targets().any(needed) || (opcode.falls_through() && needed(instruction.next()))
+                }
             };
             if onward || code.handlers.iter().any(|it| it.covers(instruction.bci) && needed(it.target)) {
                 places.insert(instruction.bci.index());

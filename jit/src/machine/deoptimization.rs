@@ -123,7 +123,11 @@ impl Deoptimization {
             .map(|object| ObjectImage {
                 class: object.class,
                 length: object.length,
-                fields: object.fields.iter().map(|&(offset, storage)| (offset, storage, next(storage.kind()))).collect(),
+                fields: object
+                    .fields
+                    .iter()
+                    .map(|&(offset, storage)| (offset, storage, next(storage.kind())))
+                    .collect(),
             })
             .collect();
         Box::new(Self { reason: exit.reason, tier, code, frames, objects })

@@ -4,6 +4,7 @@
 //! Whenever the VM has control, every activation is stopped at such a request, so each of its frames is at a site.
 
 mod deoptimization;
+mod ir_interpreter;
 mod memory;
 mod request;
 mod stubs;
@@ -15,6 +16,7 @@ pub use transition::{Completion, call};
 
 use crate::abi::{Context, MethodEntry, MethodId, Position};
 use crate::code::{CompiledCode, Form, Site};
+use crate::ir::{Graph, OriginId, Type};
 use memory::{CodeMemory, ContextMemory};
 use std::sync::Arc;
 use stubs::ExitFrame;
@@ -50,14 +52,24 @@ pub struct Machine {
     leaving: Option<Box<Deoptimization>>,
 }
 
+#[derive(Clone)]
 struct Installed {
     address: usize,
     code: Arc<CompiledCode>,
 }
 
+impl Installed {
+    fn graph(&self) -> &Graph {
+        let Form::Interpreted(graph) = &self.code.form else { unreachable!("only IR is interpreted") };
+        graph
+    }
+}
+
 enum Activation {
     /// Machine code, with the frame through which it last called the runtime.
     Native(*const ExitFrame),
+    /// Interpreted IR that is stopped at a safepoint, with the value of each node.
+    Interpreted { code: CodeId, origin: OriginId, values: Vec<u64> },
 }
 
 /// A compiled frame on the native stack.
@@ -164,6 +176,9 @@ impl Machine {
     pub fn positions(&self, activation: usize) -> Box<dyn Iterator<Item = Position> + '_> {
         match self.activations[activation] {
             Activation::Native(exit) => Box::new(self.frames(exit).flat_map(|it| it.site.positions.iter().copied())),
+            Activation::Interpreted { code, origin, .. } => {
+                Box::new(self.installed[code.0 as usize].graph()[origin].iter().copied())
+            }
         }
     }
 
@@ -175,8 +190,16 @@ impl Machine {
     /// Shows the collector every reference in a compiled frame that is not null, with the method that the frame's code
     /// was compiled for.
     pub fn visit_roots(&mut self, mut visit: impl FnMut(MethodId, &mut u64)) {
-        for activation in &self.activations {
-            let Activation::Native(exit) = *activation;
+        for activation in 0..self.activations.len() {
+            let exit = match &mut self.activations[activation] {
+                Activation::Native(exit) => *exit,
+                Activation::Interpreted { code, values, .. } => {
+                    let installed = &self.installed[code.0 as usize];
+                    let references = values.iter_mut().zip(&installed.graph().nodes).filter(|it| it.1.ty == Type::Ref);
+                    references.filter(|it| *it.0 != 0).for_each(|it| visit(installed.code.method, it.0));
+                    continue;
+                }
+            };
             for frame in self.frames(exit) {
                 let method = self.code(frame.code).method;
                 for &slot in &frame.site.references {
@@ -207,7 +230,7 @@ impl Machine {
     fn site(&self, return_address: usize) -> Option<(CodeId, &Site)> {
         let index = self.installed.partition_point(|installed| installed.address < return_address).checked_sub(1)?;
         let Installed { address, code } = &self.installed[index];
-        let Form::Native(native) = &code.form;
+        let Form::Native(native) = &code.form else { unreachable!("only machine code has an address") };
         let offset = (return_address - address) as u32;
         let site = native.sites.binary_search_by_key(&offset, |site| site.return_offset);
         Some((CodeId(index as u32), &native.sites[site.expect("every call in compiled code has a site")]))

@@ -1,9 +1,9 @@
 //! Calls from the VM into compiled code, and from compiled code back.
 
 use super::stubs::{Door, ExitFrame};
-use super::{Activation, Arguments, CodeId, Deoptimization, Fault, Host, Request};
+use super::{Activation, Arguments, CodeId, Deoptimization, Fault, Host, Request, ir_interpreter};
 use crate::abi::{ClassId, Context, MethodId, Position, object};
-use crate::code::{Action, Check, Location, Service};
+use crate::code::{Action, Check, Form, Location, Service};
 use std::marker::PhantomData;
 
 /// How a call into compiled code ended.
@@ -24,6 +24,11 @@ pub enum Completion {
 /// context must describe the heap, classes and methods that it was compiled against.
 pub unsafe fn call<H: Host>(host: &mut H, code: CodeId, arguments: &[u64]) -> Completion {
     let machine = host.machine();
+    if let Form::Interpreted(_) = machine.code(code).form {
+        let compiled = machine.installed[code.0 as usize].clone();
+        // SAFETY: the caller's promise.
+        return unsafe { ir_interpreter::run(host, code, compiled.graph(), compiled.code.osr.is_some(), arguments) };
+    }
     let (context, address) = (machine.context_pointer(), machine.installed[code.0 as usize].address);
     machine.activations.push(Activation::Native(std::ptr::null()));
     // SAFETY: the stub has this signature. `host` is not used here again until the code has returned, and an enclosing

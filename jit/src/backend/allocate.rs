@@ -1,0 +1,69 @@
+//! The register file, and the call of regalloc2.
+
+use super::lower::Function;
+use crate::{Allocator, Bailout, CompileOptions};
+use regalloc2::checker::Checker;
+use regalloc2::{Algorithm, Ctx, MachineEnv, Output, PReg, PRegSet, RegClass, RegallocOptions};
+
+const GENERAL: [u8; 10] = [3, 6, 7, 1, 8, 9, 10, 11, 12, 13];
+const XMM: [u8; 14] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13];
+/// A select reads four registers and writes one.
+const FEWEST: usize = 5;
+
+const fn with(mut set: PRegSet, class: RegClass, mut registers: &[u8]) -> PRegSet {
+    while let [first, rest @ ..] = registers {
+        set.add(PReg::new(*first as usize, class));
+        registers = rest;
+    }
+    set
+}
+
+/// No vector is live across a call.
+pub(super) const LOST_OVER_CALLS: PRegSet =
+    with(with(PRegSet::empty(), RegClass::Int, &GENERAL), RegClass::Float, &XMM);
+/// `rcx`, `rsi` and `rdi`.
+pub(super) const LOST_OVER_COPIES: PRegSet = with(PRegSet::empty(), RegClass::Int, &[1, 6, 7]);
+
+fn environment(withheld: u8, has_vectors: bool) -> MachineEnv {
+    // regalloc2's classes must not overlap, so floats and vectors get half of the `xmm` registers each.
+    let (floats, vectors) = XMM.split_at(if has_vectors { XMM.len() / 2 } else { XMM.len() });
+    let class = |class: RegClass, registers: &[u8]| {
+        let kept = registers.len().saturating_sub(withheld.into()).max(FEWEST).min(registers.len());
+        with(PRegSet::empty(), class, &registers[..kept])
+    };
+    MachineEnv {
+        preferred_regs_by_class: [
+            class(RegClass::Int, &GENERAL),
+            class(RegClass::Float, floats),
+            class(RegClass::Vector, vectors),
+        ],
+        non_preferred_regs_by_class: [PRegSet::empty(); 3],
+        // Not `rax`: it carries a safepoint's result over the moves that follow.
+        scratch_by_class: [(2, RegClass::Int), (15, RegClass::Float), (14, RegClass::Vector)]
+            .map(|(register, class)| Some(PReg::new(register, class))),
+        fixed_stack_slots: Vec::new(),
+    }
+}
+
+pub(super) fn allocate<'a>(
+    function: &Function<'_>,
+    options: &CompileOptions,
+    has_vectors: bool,
+    buffers: &'a mut Ctx,
+) -> Result<&'a Output, Bailout> {
+    let rejected = |problem: String| Bailout::Rejected { stage: "register allocation", problem };
+    let environment = environment(options.withheld_registers, has_vectors);
+    let algorithm = match options.allocator {
+        Allocator::Ion => Algorithm::Ion,
+        Allocator::Fast => Algorithm::Fastalloc,
+    };
+    let settings = RegallocOptions { verbose_log: false, validate_ssa: options.check_allocation, algorithm };
+    let output =
+        regalloc2::run_with_ctx(function, &environment, &settings, buffers).map_err(|it| rejected(it.to_string()))?;
+    if options.check_allocation {
+        let mut checker = Checker::new(function, &environment);
+        checker.prepare(output);
+        checker.run().map_err(|errors| rejected(format!("{errors:?}")))?;
+    }
+    Ok(output)
+}

@@ -1,0 +1,64 @@
+//! The state of one run of the optimizing compiler: what it may rewrite, and what it has.
+
+use crate::abi::{MethodId, Position};
+use crate::ir::Graph;
+use crate::ir::verify::Verifier;
+use crate::{Bailout, CompileOptions, Linker, Pass, Report, Task};
+use std::fmt::Write;
+
+pub(crate) struct Compilation<'a> {
+    pub task: Task,
+    pub linker: &'a mut dyn Linker,
+    pub options: &'a CompileOptions,
+    /// The class hierarchy's answers that the code relies on.
+    pub dependencies: Vec<(Position, MethodId)>,
+    /// How many rewrites it has made.
+    pub rewrites: u32,
+    report: &'a mut Report,
+    control: std::slice::Iter<'a, u8>,
+    verifier: Verifier,
+}
+
+impl<'a> Compilation<'a> {
+    pub fn new(task: Task, linker: &'a mut dyn Linker, options: &'a CompileOptions, report: &'a mut Report) -> Self {
+        let (control, verifier) = (options.control.iter(), Verifier::default());
+        Self { task, linker, options, dependencies: Vec::new(), rewrites: 0, report, control, verifier }
+    }
+
+    /// Whether a pass may make one more rewrite.
+    pub fn allows(&self, pass: Pass) -> bool {
+        !self.options.disabled_passes.contains(pass)
+            && self.options.rewrite_limit.is_none_or(|limit| self.rewrites < limit)
+    }
+
+    /// Counts a rewrite if it is allowed. A pass changes nothing without this.
+    pub fn fire(&mut self, pass: Pass) -> bool {
+        let allowed = self.allows(pass);
+        if allowed {
+            self.rewrites += 1;
+            self.report.rewrites.count(pass);
+            self.report.last_rewrite = Some(pass);
+        }
+        allowed
+    }
+
+    /// The control plane's say in a heuristic, while its budget lasts.
+    pub fn perturb(&mut self) -> Option<u8> {
+        self.control.next().copied()
+    }
+
+    /// A heuristic's answer, unless the control plane overrules it.
+    pub fn decide(&mut self, heuristic: bool) -> bool {
+        self.perturb().map_or(heuristic, |byte| byte & 1 != 0)
+    }
+
+    /// Tidies, prints and verifies a graph that a stage has changed.
+    pub fn conclude(&mut self, g: &mut Graph, stage: &'static str) -> Result<(), Bailout> {
+        g.tidy();
+        if self.options.print_ir {
+            let name = self.linker.method_name(self.task.method);
+            write!(self.report.listing, "== {name}: IR after {stage}\n{g}").expect("writing to a string succeeds");
+        }
+        self.verifier.check(g, self.options.verify, self.linker).map_err(|problem| Bailout::Rejected { stage, problem })
+    }
+}

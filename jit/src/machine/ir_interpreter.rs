@@ -1,0 +1,286 @@
+//! Runs optimized IR without the back end, so that a wrong pass can be told from wrong machine code.
+
+use super::transition::perform;
+use super::{Activation, CodeId, Completion, Deoptimization, Fault, Host, Request};
+use crate::abi::{ClassId, Context, MethodId, Selector, object};
+use crate::code::{Location, Service, Tier};
+use crate::ir::{BlockId, Cell, Graph, Lanewise, Op, OriginId, Type, Unary, ValueId, Work, eval};
+use crate::linker::{Dispatch, Storage};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+type Words = SmallVec<[u64; 8]>;
+const UNWOUND: ControlFlow<Completion, u64> = Break(Completion::Returned(0));
+
+struct Interpreter<'a, H> {
+    host: &'a mut H,
+    context: *mut Context,
+    code: CodeId,
+    g: &'a Graph,
+    arguments: &'a [u64],
+    /// By value. Every reference in it is a root, live or not.
+    values: Vec<u64>,
+    /// The lanes of each vector value.
+    vectors: FxHashMap<ValueId, Words>,
+    /// What the latest safepoint gave.
+    result: u64,
+}
+
+/// # Safety
+/// As for [`call`](super::call).
+pub(super) unsafe fn run<H: Host>(
+    host: &mut H,
+    code: CodeId,
+    g: &Graph,
+    is_osr: bool,
+    arguments: &[u64],
+) -> Completion {
+    let context = host.machine().context_pointer();
+    let values = g.nodes.iter().map(|node| if let Op::Constant(bits) = node.op { bits } else { 0 }).collect();
+    let mut it = Interpreter { host, context, code, g, arguments, values, vectors: FxHashMap::default(), result: 0 };
+    if !is_osr {
+        if (psm::stack_pointer() as usize) < it.context().stack_limit {
+            it.host.serve(Request::Throw(Fault::StackOverflow));
+            return Completion::Returned(0);
+        }
+        if let Break(halted) = it.charge_fuel(1) {
+            return halted;
+        }
+    }
+    let mut block = BlockId::ENTRY;
+    loop {
+        match it.block(block) {
+            Continue(next) => block = next,
+            Break(completion) => return completion,
+        }
+    }
+}
+
+/// # Safety
+/// A value of this storage must be at the address.
+unsafe fn read(address: u64, storage: Storage) -> u64 {
+    let mut bytes = [0; 8];
+    // SAFETY: the caller's promise.
+    unsafe { std::ptr::copy(address as *const u8, bytes.as_mut_ptr(), storage.size().into()) };
+    let (bits, ty) = (u64::from_le_bytes(bytes), Type::from(storage));
+    eval::unary(Unary::Narrow(storage), ty, ty, bits)
+}
+
+/// # Safety
+/// As for [`read`].
+unsafe fn write(address: u64, storage: Storage, bits: u64) {
+    // SAFETY: the caller's promise.
+    unsafe { std::ptr::copy(bits.to_le_bytes().as_ptr(), address as *mut u8, storage.size().into()) };
+}
+
+impl<H: Host> Interpreter<'_, H> {
+    fn context(&mut self) -> &mut Context {
+        self.host.machine().context_mut()
+    }
+
+    fn block(&mut self, block: BlockId) -> ControlFlow<Completion, BlockId> {
+        let g = self.g;
+        let words =
+            |this: &Self, node: ValueId| -> Words { g[node].args.iter().map(|arg| this.values[arg.index()]).collect() };
+        for &node in &g[block].body {
+            // SAFETY: the graph is that of verified bytecode, so its checks come before its accesses.
+            self.values[node.index()] = unsafe { self.node(node, &words(self, node)) }?;
+        }
+        let (end, successors) = (g.end(block), &g[block].successors);
+        let args = words(self, end);
+        match g[end].op {
+            Op::Jump => {
+                let params = || g[successors[0]].params.iter().copied();
+                let passed = params().zip(&g[end].args).filter(|&(param, _)| g[param].ty == Type::Vector);
+                let vectors: Vec<_> = passed.map(|(param, arg)| (param, self.vectors[arg].clone())).collect();
+                self.vectors.extend(vectors);
+                params().zip(args).for_each(|(param, word)| self.values[param.index()] = word);
+                Continue(successors[0])
+            }
+            Op::Branch => Continue(successors[usize::from(args[0] == 0)]),
+            Op::Switch(table) => {
+                let case = g[table].binary_search_by_key(&(args[0] as i32), |case| case.0);
+                Continue(successors[case.map_or(0, |case| g[table][case].1)])
+            }
+            Op::Throw => {
+                self.context().exception = args[1];
+                Break(Completion::Returned(0))
+            }
+            _ => Break(Completion::Returned(args.get(1).copied().unwrap_or(0))),
+        }
+    }
+
+    /// # Safety
+    /// The references among `args` must be what the operation requires.
+    unsafe fn node(&mut self, node: ValueId, args: &[u64]) -> ControlFlow<Completion, u64> {
+        let (op, ty) = (self.g[node].op, self.g[node].ty);
+        // SAFETY: the caller's promise.
+        unsafe {
+            match op {
+                Op::Argument { word, split } => {
+                    let words = &self.arguments[word as usize..];
+                    return Continue(eval::truncate(ty, if split { words[0] | words[1] << 32 } else { words[0] }));
+                }
+                Op::Length => return Continue(read(args[0] + object::LENGTH as u64, Storage::Int)),
+                Op::ClassOf => return Continue(class_of(args[0]).0.into()),
+                Op::Instance { null_passes, .. } if args[0] == 0 => return Continue(null_passes.into()),
+                Op::Instance { class, .. } => return Continue(self.is_instance(args[0], class).into()),
+                Op::Storable => {
+                    let component = self.context().classes[class_of(args[0]).index()].component;
+                    return Continue((args[1] == 0 || self.is_instance(args[1], component)).into());
+                }
+                Op::Load(cell) => return Continue(read(self.address(cell, &args[1..]), cell.storage())),
+                Op::Result => return Continue(eval::truncate(ty, self.result)),
+                Op::Pending => return Continue(std::mem::take(&mut self.context().exception)),
+                Op::Vector(lanewise, element) => return Continue(self.vector(node, lanewise, element, args)),
+
+                Op::Store(cell) => write(self.address(cell, &args[1..]), cell.storage(), args[args.len() - 1]),
+                Op::Copy => {
+                    std::ptr::copy((args[1] + args[2]) as *const u8, (args[3] + args[4]) as _, args[5] as usize)
+                }
+                Op::Runtime { work, origin, catches } => {
+                    self.result = self.safepoint(work, origin, &args[1..])?;
+                    if self.context().exception != 0 {
+                        self.result = if catches { 0 } else { UNWOUND? };
+                    }
+                }
+                Op::Check(service, origin) if args[1] == 0 => {
+                    self.safepoint(Work::Service(service), origin, &args[2..])?;
+                    return UNWOUND;
+                }
+                Op::Guard(..) if args[1] == 0 => return self.leave(node),
+                Op::Poll(_) => {
+                    self.context().exit_countdown -= 1;
+                    if self.context().exit_countdown < 0 {
+                        return self.leave(node);
+                    }
+                }
+                Op::Fuel(units) => return self.charge_fuel(units),
+                Op::Mark { index, bits } => *self.context().coverage.add(index as usize) |= bits,
+                Op::Entered(method) => self.context().methods[method.index()].ran_optimized = true,
+                Op::Start | Op::Check(..) | Op::Guard(..) | Op::Anchor(_) | Op::Virtual(_) | Op::EndVectors => {}
+                _ => return Continue(eval::node(self.g, node, args).expect("a divisor is checked before it is used")),
+            }
+        }
+        Continue(0)
+    }
+
+    fn charge_fuel(&mut self, units: i8) -> ControlFlow<Completion, u64> {
+        let context = self.context();
+        context.fuel -= i64::from(units);
+        context.halted |= context.fuel < 0;
+        if context.halted { UNWOUND } else { Continue(0) }
+    }
+
+    fn leave(&self, node: ValueId) -> ControlFlow<Completion, u64> {
+        let exit = self.g.exit(node, |value| Location::Constant(self.values[value.index()]));
+        let bits =
+            |location| if let Location::Constant(bits) = location { bits } else { unreachable!("all are known") };
+        Break(Completion::Deoptimized(Deoptimization::read(&exit, Tier::Optimized, self.code, bits)))
+    }
+
+    fn address(&self, cell: Cell, address: &[u64]) -> u64 {
+        use crate::abi::offset;
+        match cell {
+            Cell::Field(offset, _) => address[0] + u64::from(offset),
+            Cell::Element(storage) => address[0] + object::DATA as u64 + address[1] * u64::from(storage.size()),
+            Cell::Static(slot, _) => self.context as u64 + offset::static_slot(slot) as u64,
+            Cell::Epoch(method) => self.context as u64 + (offset::method(method) + offset::EPOCH) as u64,
+        }
+    }
+
+    /// # Safety
+    /// `object` must be one.
+    unsafe fn is_instance(&mut self, object: u64, class: ClassId) -> bool {
+        // SAFETY: the class of an instance has its entry filled, and the list ends in `NONE`.
+        unsafe {
+            let first = self.context().classes[class_of(object).index()].supertypes;
+            (0..).map(|index| *first.add(index)).take_while(|&it| it != ClassId::NONE).any(|it| it == class)
+        }
+    }
+
+    /// # Safety
+    /// A virtual or interface call must have a receiver that understands it.
+    unsafe fn select(&mut self, dispatch: Dispatch, arguments: &[u64]) -> MethodId {
+        let classes = &self.context().classes;
+        // SAFETY: the caller's promise, and the tables are as `ClassEntry` says.
+        unsafe {
+            match dispatch {
+                Dispatch::Direct(method) => method,
+                Dispatch::Virtual(index) => *classes[class_of(arguments[0]).index()].virtual_table.add(index as usize),
+                Dispatch::Interface(selector) => {
+                    let mut row = classes[class_of(arguments[0]).index()].interface_table;
+                    while ![selector, Selector::END].contains(&(*row).selector) {
+                        row = row.add(1);
+                    }
+                    (*row).method
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    /// The operands must be those that the work takes.
+    unsafe fn safepoint(&mut self, work: Work, origin: OriginId, operands: &[u64]) -> ControlFlow<Completion, u64> {
+        let service = match work {
+            Work::Service(Service::Initialize(class)) if self.context().classes[class.index()].ready => {
+                return Continue(0);
+            }
+            Work::Service(Service::MakeConstant(slot)) if self.context().statics[slot.index()] != 0 => {
+                return Continue(self.context().statics[slot.index()]);
+            }
+            Work::Service(service) => Ok(service),
+            Work::New { class, .. } => Ok(Service::Allocate(class)),
+            Work::NewArray { class, .. } => Ok(Service::AllocateArray(class)),
+            // SAFETY: the caller's promise.
+            Work::Call(dispatch) => Err(unsafe { self.select(dispatch, operands) }),
+        };
+        let values = std::mem::take(&mut self.values);
+        self.host.machine().activations.push(Activation::Interpreted { code: self.code, origin, values });
+        let result = match service {
+            // SAFETY: the caller's promise.
+            Ok(service) => unsafe { perform(self.host, service, self.g[origin][0], operands.into()) },
+            Err(method) => self.host.serve(Request::Invoke(method, operands.into())),
+        };
+        let Some(Activation::Interpreted { values, .. }) = self.host.machine().activations.pop() else {
+            unreachable!("activations nest")
+        };
+        self.values = values;
+        if self.context().halted { UNWOUND } else { Continue(result) }
+    }
+
+    /// # Safety
+    /// Every lane of a load or a store must be within its array.
+    unsafe fn vector(&mut self, node: ValueId, op: Lanewise, element: Storage, args: &[u64]) -> u64 {
+        let (size, ty) = (u64::from(element.size()), Type::from(element));
+        let lanes = 0..u64::from(self.g.vector_bytes) / size;
+        let vector = |index: usize| self.vectors[&self.g[node].args[index]].iter().copied();
+        let address = |lane: u64| self.address(Cell::Element(element), &args[1..]) + lane * size;
+        let combine = |op, left, right| eval::binary(op, ty, left, right).expect("vectors do not divide integers");
+        let result = match op {
+            // SAFETY: the caller's promise.
+            Lanewise::Load => lanes.map(|lane| unsafe { read(address(lane), element) }).collect(),
+            Lanewise::Store => {
+                // SAFETY: the caller's promise.
+                lanes.zip(vector(3)).for_each(|(lane, bits)| unsafe { write(address(lane), element, bits) });
+                return 0;
+            }
+            Lanewise::Splat => lanes.map(|_| args[0]).collect(),
+            Lanewise::Binary(op) => vector(0).zip(vector(1)).map(|(left, right)| combine(op, left, right)).collect(),
+            Lanewise::Shift(op, count) => vector(0).map(|lane| combine(op, lane, count.into())).collect(),
+            Lanewise::Reduce(op) => {
+                return vector(0).reduce(|sum, lane| combine(op, sum, lane)).expect("there are lanes");
+            }
+        };
+        self.vectors.insert(node, result);
+        0
+    }
+}
+
+/// # Safety
+/// `object` must be one.
+unsafe fn class_of(object: u64) -> ClassId {
+    // SAFETY: the caller's promise.
+    ClassId(unsafe { read(object + object::CLASS as u64, Storage::Int) } as u32)
+}

@@ -1,0 +1,71 @@
+//! What is known at a point because of what dominates it.
+
+use crate::Pass;
+use crate::compilation::Compilation;
+use crate::ir::{BlockId, Graph, Op, ValueId};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::hash::Hash;
+
+/// A table for a walk in [`Graph::dominator_order`]. An entry holds in the blocks that its own block dominates.
+pub(super) struct Scoped<K, V>(FxHashMap<K, SmallVec<[(BlockId, V); 1]>>);
+
+impl<K: Hash + Eq, V: Copy> Scoped<K, V> {
+    pub fn new() -> Self {
+        Self(FxHashMap::default())
+    }
+
+    /// The innermost entry that holds at the cursor.
+    pub fn get(&mut self, g: &Graph, key: &K) -> Option<V> {
+        let entries = self.0.get_mut(key)?;
+        while !g.dominates(entries.last()?.0, g.cursor) {
+            entries.pop();
+        }
+        entries.last().map(|entry| entry.1)
+    }
+
+    pub fn insert(&mut self, g: &Graph, key: K, value: V) {
+        self.0.entry(key).or_default().push((g.cursor, value));
+    }
+}
+
+/// An analysis that learns from the tests that have been passed.
+pub(super) trait Facts {
+    /// From the cursor on, the condition is known to have come out this way.
+    fn assume(&mut self, g: &Graph, condition: ValueId, truth: bool);
+    /// How the condition comes out at the cursor, if that is known.
+    fn decide(&mut self, g: &Graph, cx: &mut Compilation<'_>, condition: ValueId) -> Option<bool>;
+    /// Looks at a parameter or a node, and may give an equal value that is better.
+    fn visit(&mut self, g: &mut Graph, cx: &mut Compilation<'_>, node: ValueId) -> Option<ValueId>;
+}
+
+/// Makes conditions constant where they are used. The node that computes one may be shared with uses that know less.
+pub(super) fn apply(g: &mut Graph, cx: &mut Compilation<'_>, pass: Pass, facts: &mut impl Facts) {
+    for block in g.dominator_order() {
+        g.cursor = block;
+        if let [from] = g[block].predecessors[..]
+            && g[g.end(from)].op == Op::Branch
+        {
+            facts.assume(g, g.arg(g.end(from), 0), g[from].successors[0] == block);
+        }
+        (0..g[block].params.len()).for_each(|index| _ = facts.visit(g, cx, g[block].params[index]));
+        g.edit_block(block, |g, node| {
+            if let Some(index) = g[node].op.condition() {
+                let (condition, is_check) = (g.arg(node, index), index > 0);
+                let known = g.bits(condition).is_none().then(|| facts.decide(g, cx, condition)).flatten();
+                match known.filter(|_| cx.fire(pass)) {
+                    Some(true) if is_check => return g.remove(node),
+                    Some(truth) => g[node].args[index] = g.int(truth.into()),
+                    None if is_check => facts.assume(g, condition, true),
+                    None => {}
+                }
+            }
+            if cx.allows(pass)
+                && let Some(better) = facts.visit(g, cx, node)
+            {
+                cx.fire(pass);
+                g.replace(node, better);
+            }
+        });
+    }
+}

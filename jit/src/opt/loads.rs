@@ -1,0 +1,31 @@
+//! Load elimination. A load takes the value of the store that it sees, zero from a new object, or the value of an earlier
+//! load that saw the same write.
+
+use super::alias::Place;
+use super::facts::Scoped;
+use crate::Pass;
+use crate::compilation::Compilation;
+use crate::ir::{Graph, Op};
+
+pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+    let mut loaded = Scoped::new();
+    for block in g.dominator_order() {
+        g.edit_block(block, |g, node| {
+            let (Op::Load(cell), Some(place)) = (g[node].op, Place::of(g, node)) else { return };
+            let write = place.last_write(g, g.arg(node, 0));
+            let is_stored = Place::of(g, write).as_ref() == Some(&place);
+            let is_zero = place.is_allocated_by(g, write);
+            let key = (place, write);
+            let earlier = loaded.get(g, &key);
+            if (is_stored || is_zero || earlier.is_some()) && cx.fire(Pass::Loads) {
+                let value = earlier.unwrap_or_else(|| match is_stored {
+                    true => g.narrow(cell.storage(), g.arg(write, cell.address().len() + 1)),
+                    false => g.constant(g[node].ty, 0),
+                });
+                g.replace(node, value);
+            } else {
+                loaded.insert(g, key, node);
+            }
+        });
+    }
+}

@@ -1,0 +1,59 @@
+//! Unrolls counted loops: a main loop runs several iterations for one test, and the original loop runs what is left.
+
+use super::iteration::{Iteration, MainLoop};
+use crate::Pass;
+use crate::compilation::Compilation;
+use crate::ir::{BlockId, Counted, Graph, Loop, Op, Type};
+use smallvec::SmallVec;
+
+/// The size, in nodes, that the main loop should stay under, and the largest loop that the control plane may unroll.
+const TARGET_SIZE: usize = 96;
+const MAX_SIZE: usize = 100;
+const MAX_FACTOR: usize = 4;
+/// A group's span must fit an `int`.
+const MAX_STEP: i64 = 1 << 20;
+/// Unrolling stops at a graph of this many nodes.
+const MAX_NODES: usize = 20_000;
+
+pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+    for cycle in g.loops() {
+        let Some(counted) = cycle.counted(g).filter(|counted| counted.step.abs() <= MAX_STEP) else { continue };
+        let size = cycle.nodes(g).count();
+        if !cycle.is_innermost
+            || !cycle.has_one_exit(g)
+            || g[cycle.header].settled
+            || size > MAX_SIZE
+            || g.nodes.len() > MAX_NODES
+        {
+            continue;
+        }
+        let calls = cycle.nodes(g).any(|node| matches!(g[node].op, Op::Runtime { .. }));
+        let factor = if calls { 1 } else { (TARGET_SIZE / size).min(MAX_FACTOR) };
+        let factor = cx.perturb().map_or(factor, |byte| usize::from(byte % 8) + 1);
+        if factor > 1 && cx.fire(Pass::Unroll) {
+            unroll(g, &cycle, &counted, factor as i8);
+        }
+    }
+}
+
+fn unroll(g: &mut Graph, cycle: &Loop, counted: &Counted, factor: i8) {
+    g.cursor = counted.entry;
+    let bound = MainLoop::bound(g, counted, factor.into());
+    let main = MainLoop::insert(g, cycle, counted, bound, &g.args(g.end(counted.entry)));
+    g.jump(main.exit, cycle.header, &main.params);
+
+    let (mut previous, mut values) = (main.body, main.params.clone());
+    for _ in 0..factor {
+        let copy = Iteration::copy(g, cycle, &values, |op| !matches!(op, Op::Fuel(_)));
+        g.jump(previous, copy.block(cycle.header), &[]);
+        g.jump(copy.block(cycle.header), copy.block(counted.body), &[]);
+        for &block in cycle.blocks[1..].iter().filter(|&&block| block != counted.latch) {
+            let successors: SmallVec<[BlockId; 2]> = g[block].successors.iter().map(|&to| copy.block(to)).collect();
+            copy.end_like(g, block, &successors);
+        }
+        (previous, values) = (copy.block(counted.latch), copy.args(g, g.end(counted.latch)));
+    }
+    g.cursor = previous;
+    g.emit(Op::Fuel(factor), Type::Void, &[]);
+    g.jump(previous, main.header, &values);
+}

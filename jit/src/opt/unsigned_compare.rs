@@ -1,0 +1,78 @@
+//! Folds two tests that fail to the same place, as in `0 <= i && i < a.length` or `c < '0' || c > '9'`, into one unsigned
+//! test.
+
+use crate::Pass;
+use crate::compilation::Compilation;
+use crate::ir::{Args, Binary, BlockId, Condition, Graph, Op, Type, ValueId};
+
+pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+    for block in g.block_ids() {
+        for (side, second_side) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+            fold(g, cx, block, side, second_side);
+        }
+    }
+}
+
+/// A branch, seen from one of its successors.
+struct Test {
+    condition: Condition,
+    value: ValueId,
+    bound: ValueId,
+    passed: BlockId,
+    failed: BlockId,
+}
+
+impl Test {
+    fn of(g: &Graph, block: BlockId, side: usize) -> Option<Self> {
+        let end = Some(g.end(block)).filter(|&end| g[end].op == Op::Branch)?;
+        let (condition, value, bound) = g.comparison(g.arg(end, 0), side == 0)?;
+        let (passed, failed) = (g[block].successors[side], g[block].successors[1 - side]);
+        (g[value].ty == Type::Int).then_some(Self { condition, value, bound, passed, failed })
+    }
+
+    /// Where failing leads, if it does nothing on the way.
+    fn failure(&self, g: &Graph) -> Option<(BlockId, Args)> {
+        let end = g.end(self.failed);
+        (g[self.failed].body.is_empty() && g[end].op == Op::Jump).then(|| (g[self.failed].successors[0], g.args(end)))
+    }
+
+    /// The least value that passes.
+    fn floor(&self, g: &Graph) -> Option<i64> {
+        let is_strict =
+            matches!(self.condition, Condition::Gt | Condition::Ge).then_some(self.condition == Condition::Gt)?;
+        Some(g.integer(self.bound)? + i64::from(is_strict))
+    }
+}
+
+fn fold(g: &mut Graph, cx: &mut Compilation<'_>, block: BlockId, side: usize, second_side: usize) -> Option<()> {
+    let first = Test::of(g, block, side)?;
+    let second = Test::of(g, first.passed, second_side)?;
+    // An integer test says nothing of whether an array is null, so a length may be read before it.
+    let runs_anyway = |&node: &ValueId| g[node].op.is_speculatable(g[node].ty) || g[node].op == Op::Length;
+    if first.value != second.value
+        || first.failure(g)? != second.failure(g)?
+        || !g[first.passed].body.iter().all(runs_anyway)
+    {
+        return None;
+    }
+    let (floor, upper) = first.floor(g).map(|floor| (floor, &second)).or_else(|| Some((second.floor(g)?, &first)))?;
+    let span = match g.integer(upper.bound) {
+        Some(ceiling) if ceiling >= floor => Some(ceiling - floor),
+        None if floor == 0 && g[upper.bound].op == Op::Length => None,
+        _ => return None,
+    };
+    if !matches!(upper.condition, Condition::Lt | Condition::Le) || !cx.fire(Pass::UnsignedCompare) {
+        return None;
+    }
+
+    g.cursor = first.passed;
+    let unsigned = Condition::with(upper.condition.outcomes(), true);
+    let offset = g.binary_with(Binary::Sub, first.value, floor);
+    let inside = match span {
+        Some(span) => g.compare_with(unsigned, offset, span),
+        None => g.compare(unsigned, offset, upper.bound),
+    };
+    g.jump(block, first.passed, &[]);
+    g.set_end(first.passed, Op::Branch, &[inside], &[second.passed, second.failed]);
+    Some(())
+}
