@@ -18,6 +18,9 @@
 //! # Ok::<(), jitfuzz_jit::Bailout>(())
 //! ```
 
+// `dynasm!` converts every register number that it is given.
+#![allow(clippy::useless_conversion)]
+
 pub mod abi;
 mod backend;
 mod baseline;
@@ -32,6 +35,8 @@ mod machine;
 mod opt;
 mod options;
 mod plant;
+#[cfg(test)]
+mod tests;
 mod translate;
 mod x64;
 

@@ -13,7 +13,7 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
         for &block in &cycle.blocks {
             let mut body = std::mem::take(&mut g[block].body);
             body.retain(|&node| {
-                if g[block].cold > g[entry].cold || !can_leave(g, &cycle, node) || !cx.fire(Pass::Hoist) {
+                if (g[block].cold && !g[entry].cold) || !can_leave(g, &cycle, node) || !cx.fire(Pass::Hoist) {
                     return true;
                 }
                 if let (Op::Load(_), Some(memory)) = (g[node].op, memory_on_entry) {

@@ -78,6 +78,8 @@ impl Facts for References {
         } else if let Some((test, left, right)) = g.comparison(condition, truth) {
             match (g[left].op, g[left].ty, g.bits(right)) {
                 (_, Type::Ref, Some(_)) => self.learn(g, left, |it| it.is_null = Some(test == Condition::Eq)),
+                (Op::Instance { .. }, _, Some(0)) if test == Condition::Eq => self.assume(g, left, false),
+                (Op::Instance { .. }, _, Some(0)) if test == Condition::Ne => self.assume(g, left, true),
                 (Op::ClassOf, _, Some(class)) if test == Condition::Eq => {
                     self.learn(g, g.arg(left, 0), |it| it.exactly = Some(ClassId(class as u32)));
                 }
