@@ -1,1 +1,47 @@
 //! A small JVM with two interpreters, two compilers and a moving collector.
+//!
+//! A [`Vm`] is made once. It is given a [`ClassPath`], and runs that program any number of times under any [`Options`].
+//! Each run starts from a clean state and returns its [`Outcome`], with the [`Evidence`] of what ran in which tier.
+//!
+//! ```
+//! use jitfuzz_classgen::{Program, SeedOptions};
+//! use jitfuzz_vm::{Ending, Options, Vm};
+//!
+//! let mut vm = Vm::new()?;
+//! vm.load(Program::from_seed(7, &SeedOptions::default()).build()?.into_iter().collect());
+//!
+//! let mut options = Options::default();
+//! options.set("JIT_THRESHOLD", "1")?;
+//! let compiled = vm.run(&options, "JitFuzz_7", &[]);
+//! options.set("DISABLE_JIT", "1")?;
+//! let interpreted = vm.run(&options, "JitFuzz_7", &[]);
+//!
+//! assert_eq!(compiled.ending, Ending::Exit(0));
+//! assert_eq!(compiled.stdout, interpreted.stdout);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod class_path;
+mod evidence;
+mod heap;
+mod indy;
+mod interpreter;
+mod knobs;
+mod metadata;
+mod natives;
+mod options;
+mod outcome;
+mod runtime;
+mod tiering;
+mod vm;
+
+pub use class_path::{ClassPath, ClassPathError};
+pub use evidence::{Compilation, Evidence, MethodEvidence, MethodRef, coverage};
+pub use jitfuzz_jit::SUPPORTED as JIT_SUPPORTED;
+pub use jitfuzz_jit::{
+    Allocator, Bailout, CompileOptions, CpuFeatures, Lanes, Pass, PassCounts, PassSet, Plant, Reason, Tier,
+};
+pub use knobs::{Knob, KnobError};
+pub use options::{Options, OsrTier};
+pub use outcome::{Ending, Observed, Outcome};
+pub use vm::Vm;

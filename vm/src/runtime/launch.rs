@@ -1,0 +1,85 @@
+//! One run from start to end: what `java` does around `main`, and the reset that readies the VM for the next.
+
+use super::{Abrupt, Console, Flow, Run, Runtime, Stream};
+use crate::heap::Object;
+use crate::metadata::{Class, Handle, LinkError, Method};
+use crate::{Ending, Evidence, Options, Outcome};
+use jitfuzz_classfile::Access;
+
+impl Runtime {
+    pub fn run(&mut self, options: &Options, main_class: &str, arguments: &[String], console: Console) -> Outcome {
+        self.options.clone_from(options);
+        self.options.disable_jit |= !crate::JIT_SUPPORTED;
+        self.run.console = console;
+        let fuel = options.fuel.map_or(i64::MAX, |fuel| fuel.try_into().unwrap_or(i64::MAX));
+        let context = self.context();
+        (context.fuel, context.exception, context.halted) = (fuel, 0, false);
+        self.start_tiering();
+
+        let ending = match self.on_new_span(|runtime| runtime.launch(main_class, arguments)) {
+            Ok(code) => Ending::Exit(code),
+            Err(Abrupt) => self.run.ending.take().unwrap_or(Ending::OutOfFuel),
+        };
+        let ending = if self.run.console.flush() { ending } else { Ending::OutputLimit };
+
+        self.forget_initialization();
+        let methods = self.end_tiering();
+        let Run { console, evidence, observed, exceptions, .. } = std::mem::take(&mut self.run);
+        let exceptions = exceptions.into_iter().map(|(class, count)| (class.name.clone(), count)).collect();
+        let evidence = Evidence { methods, exceptions, collections: self.heap.collections(), ..evidence };
+        let Console { kept: [stdout, stderr], log, .. } = console;
+        let fuel_used = fuel.abs_diff(self.context().fuel.max(0));
+        Outcome { ending, stdout, stderr, fuel_used, observed, log, evidence }
+    }
+
+    /// Gives the exit code, unless the run is halted.
+    fn launch(&mut self, main_class: &str, arguments: &[String]) -> Flow<i32> {
+        if let Err(cause) = self.heap.reset(&self.options, self.metadata.machine.context_mut()) {
+            return Err(self.halt(Ending::CouldNotLoad(format!("could not reserve the heap: {cause}"))));
+        }
+        let (class, main) = self.find_main(main_class).map_err(|ending| self.halt(ending))?;
+        if self.run_main(class, main, arguments).is_ok() {
+            return Ok(0);
+        }
+        let throwable = self.metadata.library_class("java/lang/Throwable");
+        let report = throwable.method("reportUncaught", "(Ljava/lang/Throwable;)V").expect("the library has it");
+        let uncaught = self.take_exception()?;
+        if self.invoke(report, &[uncaught.reference()]).is_err() {
+            let second = self.take_exception()?;
+            let name = self.metadata.class_of(second).java_name();
+            let line = format!("\nException: {name} thrown from the UncaughtExceptionHandler in thread \"main\"\n");
+            self.print(Stream::Err, &line)?;
+        }
+        Ok(1)
+    }
+
+    fn take_exception(&mut self) -> Flow<Object> {
+        let context = self.context();
+        Object::at(std::mem::take(&mut context.exception)).filter(|_| !context.halted).ok_or(Abrupt)
+    }
+
+    fn find_main(&mut self, name: &str) -> Result<(Handle<Class>, Handle<Method>), Ending> {
+        let loaded = self.metadata.load(&name.replace('.', "/"));
+        let class = loaded.and_then(|class| self.verify(class).map(|()| class)).map_err(|error| match error {
+            LinkError::Unsupported(what) => Ending::Unsupported(what),
+            error => Ending::CouldNotLoad(format!("could not find or load main class {name}: {error}")),
+        })?;
+        let main = class.ancestry().find_map(|it| it.method("main", "([Ljava/lang/String;)V"));
+        match main.filter(|main| main.access.contains(Access::PUBLIC | Access::STATIC)) {
+            Some(main) => Ok((class, main)),
+            None => Err(Ending::CouldNotLoad(format!("class {name} has no `public static void main(String[])`"))),
+        }
+    }
+
+    fn run_main(&mut self, class: Handle<Class>, main: Handle<Method>, arguments: &[String]) -> Flow {
+        let (string, mirror) = (self.known.string, self.known.class);
+        [string, mirror, class].into_iter().try_for_each(|class| self.initialize(class))?;
+        let strings = self.linked(|metadata| metadata.array_of(string))?;
+        let mut array = self.allocate(strings, arguments.len() as u32)?;
+        for (index, argument) in arguments.iter().enumerate() {
+            let argument = self.holding(&mut array, |runtime| runtime.new_text(argument))?;
+            array.set_element(index as i32, argument.reference());
+        }
+        self.invoke(main, &[array.reference()]).map(drop)
+    }
+}

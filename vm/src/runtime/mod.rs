@@ -1,0 +1,128 @@
+//! The state of a run, and the services that every tier asks of it: calls, allocation, initialization and throwing.
+//!
+//! What must hold: whenever a service runs, each reference that will be used again is on the interpreter's [`Stack`], in
+//! a static, in a compiled frame's stack map or is the pending exception. Any service may move every object.
+
+mod allocation;
+mod calls;
+mod console;
+mod constants;
+mod exceptions;
+mod initialization;
+mod launch;
+mod native_stack;
+mod stack;
+mod trace;
+
+pub use calls::Next;
+pub use console::{Console, Stream};
+pub use stack::{Frame, Stack};
+
+use crate::heap::Heap;
+use crate::metadata::{Class, Handle, Metadata};
+use crate::tiering::Tiers;
+use crate::{Ending, Evidence, Observed, Options};
+use jitfuzz_jit::Machine;
+use jitfuzz_jit::abi::{Context, StaticSlot};
+use rustc_hash::FxHashMap;
+use std::io;
+use std::rc::Rc;
+
+/// An exception is pending in the context, or the run has been halted.
+pub struct Abrupt;
+
+pub type Flow<T = ()> = Result<T, Abrupt>;
+
+pub struct Runtime {
+    pub stack: Stack,
+    pub options: Options,
+    pub run: Run,
+    pub tiers: Tiers,
+    pub heap: Heap,
+    pub known: Known,
+    pub metadata: Metadata,
+}
+
+/// What a run accumulates. It starts as the default.
+#[derive(Default)]
+pub struct Run {
+    pub console: Console,
+    pub evidence: Evidence,
+    pub observed: Observed,
+    /// The classes whose initialization has started.
+    pub initialized: Vec<Handle<Class>>,
+    /// Identity hashes that have been handed out.
+    pub hashes: u32,
+    /// Why it was halted, unless compiled code did that for lack of fuel.
+    ending: Option<Ending>,
+    /// The statics that hold references: fields, and the constants that have been made.
+    static_roots: Vec<StaticSlot>,
+    /// Indexes into `interned`.
+    intern_table: FxHashMap<Rc<[u16]>, usize>,
+    interned: Vec<u64>,
+    exceptions: Vec<(Handle<Class>, u64)>,
+    /// For each activation of compiled code, how many interpreter frames are under it.
+    activation_floors: Vec<usize>,
+    /// Extensions of the native stack that are in use.
+    stack_segments: u32,
+}
+
+/// The library's classes and fields that the VM itself uses.
+pub struct Known {
+    pub string: Handle<Class>,
+    pub class: Handle<Class>,
+    pub string_value: u32,
+    pub class_id: u32,
+    pub message: u32,
+    pub cause: u32,
+    pub backtrace: u32,
+    pub stream_descriptor: u32,
+}
+
+impl Runtime {
+    pub fn new() -> io::Result<Self> {
+        let mut metadata = Metadata::new(Machine::new()?);
+        let [string, class, throwable, stream] =
+            ["java/lang/String", "java/lang/Class", "java/lang/Throwable", "java/io/PrintStream"]
+                .map(|name| metadata.library_class(name));
+        let known = Known {
+            string,
+            class,
+            string_value: string.field_offset("value"),
+            class_id: class.field_offset("id"),
+            message: throwable.field_offset("detailMessage"),
+            cause: throwable.field_offset("cause"),
+            backtrace: throwable.field_offset("backtrace"),
+            stream_descriptor: stream.field_offset("descriptor"),
+        };
+        let options = Options::default();
+        let (stack, heap) = (Stack::new()?, Heap::new(options.max_heap)?);
+        Ok(Self { stack, options, run: Run::default(), tiers: Tiers::default(), heap, known, metadata })
+    }
+
+    #[inline(always)]
+    pub fn context(&mut self) -> &mut Context {
+        self.metadata.machine.context_mut()
+    }
+
+    /// Ends the run. No handler sees it.
+    #[cold]
+    pub fn halt(&mut self, ending: Ending) -> Abrupt {
+        self.run.ending.get_or_insert(ending);
+        self.context().halted = true;
+        Abrupt
+    }
+
+    #[inline]
+    pub fn burn(&mut self, fuel: u64) -> Flow {
+        self.context().fuel -= fuel as i64;
+        if self.context().fuel < 0 { Err(self.halt(Ending::OutOfFuel)) } else { Ok(()) }
+    }
+
+    /// Pays for work on many bytes at once.
+    pub fn burn_for_bytes(&mut self, bytes: u64) -> Flow {
+        // Less than this may be allocated or copied inline, where no tier pays.
+        const FREE: u64 = 32 << 10;
+        self.burn(bytes.saturating_sub(FREE) / 256)
+    }
+}

@@ -1,0 +1,96 @@
+//! One compilation: its options, its evidence, and what happens when it fails.
+
+use super::linker::Answers;
+use crate::metadata::{Handle, Method};
+use crate::runtime::{Flow, Runtime};
+use crate::{Compilation, CompileOptions, Ending, OsrTier, Pass};
+use jitfuzz_jit::{Bailout, Body, CodeId, ForcedExits, OsrEntry, Report, Task, Tier};
+use std::sync::Arc;
+
+impl Runtime {
+    /// A method's analyzed bytecode, if it has any that can be compiled.
+    pub(super) fn body(&mut self, method: Handle<Method>) -> Option<Arc<Body>> {
+        self.analyzed(method).ok()
+    }
+
+    fn analyzed(&mut self, method: Handle<Method>) -> Result<Arc<Body>, Bailout> {
+        let analyze = || match (method.code(), self.metadata.verify(method.class)) {
+            (Some(_), Ok(())) => Body::analyze(method.file.clone(), method.index).map(Arc::new),
+            _ => Err(Bailout::Declined("it has no verified bytecode")),
+        };
+        method.body.get_or_init(analyze).clone()
+    }
+
+    /// Compiles and installs. Where the optimizer fails, the baseline compiler stands in, and the evidence says so.
+    pub(super) fn compile(
+        &mut self,
+        method: Handle<Method>,
+        tier: Tier,
+        osr: Option<OsrEntry>,
+    ) -> Flow<Option<CodeId>> {
+        let tiers: &[Tier] =
+            if tier == Tier::Optimized { &[Tier::Optimized, Tier::Baseline] } else { &[Tier::Baseline] };
+        for &tier in tiers {
+            if self.activity(method).refused_by.contains(&tier) {
+                continue;
+            }
+            let task = Task { method: method.id, tier, osr };
+            match self.with_red_zone(|runtime| runtime.attempt(method, task))? {
+                Some(code) => return Ok(Some(code)),
+                None => self.activity(method).refused_by.extend(osr.is_none().then_some(tier)),
+            }
+        }
+        Ok(None)
+    }
+
+    fn attempt(&mut self, method: Handle<Method>, task: Task) -> Flow<Option<CodeId>> {
+        let (options, mut report) = (self.compile_options(method, task), Report::default());
+        let mut compiler = self.tiers.compiler.take().unwrap_or_default();
+        let compiled = self.analyzed(method).and_then(|_| {
+            compiler.compile(task, &mut Answers { runtime: self, compiling: method }, &options, &mut report)
+        });
+        self.tiers.compiler = Some(compiler);
+        let installed = compiled.and_then(|code| {
+            self.metadata.machine.install(Arc::new(code)).map_err(|_| Bailout::Declined("the code cache is full"))
+        });
+        installed.iter().for_each(|&code| self.register_dependencies(method, code));
+
+        let result = installed.clone().map(|code| self.metadata.machine.code(code).bytes().len());
+        let (tier, osr, rewrites) = (task.tier, task.osr.map(OsrEntry::bci), report.rewrites);
+        let compilation = Compilation { method: method.reference(), tier, osr, rewrites, result };
+        self.run.console.log(&report.listing);
+        if self.options.log_compiles {
+            self.run.console.log(&format!("{compilation}\n"));
+        }
+        let is_fatal = installed.as_ref().is_err_and(|bailout| {
+            self.options.bailout_fatal || (self.options.verify_fatal && matches!(bailout, Bailout::Rejected { .. }))
+        });
+        let verdict = if is_fatal { Err(self.halt(Ending::CheckFailed(compilation.to_string()))) } else { Ok(()) };
+        let evidence = &mut self.run.evidence;
+        if options.rewrite_limit.is_some_and(|limit| Pass::ALL.iter().map(|&it| rewrites.get(it)).sum::<u32>() >= limit)
+        {
+            evidence.pass_at_limit = report.last_rewrite.or(evidence.pass_at_limit);
+        }
+        evidence.rewrites += rewrites;
+        evidence.compilations.push(compilation);
+        verdict.map(|()| installed.ok())
+    }
+
+    fn compile_options(&mut self, method: Handle<Method>, task: Task) -> CompileOptions {
+        let is_hot = self.activity(method).is_hot;
+        let options = &self.options;
+        let everywhere = options.deopt_stress || (options.deopt_eager && options.deopt_eager_bci.is_none());
+        let mut compile = options.compile.clone();
+        compile.forced_exits = ForcedExits {
+            loop_headers: everywhere || (task.osr.is_some() && options.osr_exit_after.is_some()),
+            guards: everywhere,
+            safepoints: options.deopt_stress,
+            at: options.deopt_eager_bci,
+        };
+        // Baseline code for a hot method stands in for the optimizer, and has nowhere to go.
+        let is_tiered =
+            !options.no_ir && !options.force_c2 && (task.osr.is_none() || options.osr_tier == OsrTier::Tiered);
+        compile.tier_up = task.tier == Tier::Baseline && is_tiered && !is_hot;
+        compile
+    }
+}

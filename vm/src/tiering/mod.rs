@@ -1,0 +1,77 @@
+//! When a method is compiled and by which compiler, and all else that joins the runtime to the JIT.
+//!
+//! ```text
+//! interpreter --threshold, or OSR--> baseline --budget spent--> optimizer
+//!      ^-------------------- deoptimization -----------------------'
+//! ```
+//!
+//! Compilation is synchronous, and each decision follows from the options and from counts, so a run repeats exactly.
+
+mod activity;
+mod compile;
+mod hierarchy;
+mod host;
+mod linker;
+mod osr;
+mod rebuild;
+
+pub use activity::{ActivityId, Tiers};
+
+use crate::metadata::{Handle, Method};
+use crate::runtime::{Flow, Runtime};
+use jitfuzz_jit::{CodeId, Tier};
+
+impl Runtime {
+    /// Counts a call, and gives the code that runs it, unless the interpreter does.
+    pub fn code_for_call(&mut self, method: Handle<Method>) -> Flow<Option<CodeId>> {
+        let activity = self.activity(method);
+        if activity.entry.is_some() {
+            return Ok(activity.entry);
+        }
+        activity.calls = activity.calls.saturating_add(1);
+        let (calls, is_hot) = (activity.calls, activity.is_hot);
+        if !self.options.compiles() {
+            method.plain_entry.set(!method.is_synchronized());
+        } else if self.starts_interpreted(method) {
+            self.activity(method).loop_trips = 0;
+        } else if calls >= self.options.threshold {
+            let tier = self.allowed_tier(if is_hot { Tier::Optimized } else { Tier::Baseline });
+            if let Some(code) = self.compile(method, tier, None)? {
+                self.set_entry(method, Some(code));
+                return Ok(Some(code));
+            }
+        }
+        let activity = self.activity(method);
+        activity.interpreted_calls += 1;
+        Ok(None)
+    }
+
+    /// Whether every call of the method is to reach compiled code by OSR alone.
+    fn starts_interpreted(&mut self, method: Handle<Method>) -> bool {
+        self.options.osr_eager && self.options.osr && self.body(method).is_some_and(|body| body.has_loop())
+    }
+
+    /// The compiler that takes the place of `wanted` under the options.
+    fn allowed_tier(&self, wanted: Tier) -> Tier {
+        match (self.options.no_ir, self.options.force_c2) {
+            (true, _) => Tier::Baseline,
+            (_, true) => Tier::Optimized,
+            _ => wanted,
+        }
+    }
+
+    fn set_entry(&mut self, method: Handle<Method>, code: Option<CodeId>) {
+        self.activity(method).entry = code;
+        self.metadata.machine.set_entry(method.id, code);
+    }
+
+    /// Stops entering those of a method's codes that are `obsolete`. Frames that are in them go on.
+    fn discard(&mut self, method: Handle<Method>, obsolete: impl Fn(&Self, CodeId) -> bool) {
+        if self.activity(method).entry.is_some_and(|code| obsolete(self, code)) {
+            self.set_entry(method, None);
+        }
+        let mut loops = std::mem::take(&mut self.activity(method).loops);
+        loops.retain(|it| !it.code.is_some_and(|code| obsolete(self, code)));
+        self.activity(method).loops = loops;
+    }
+}
