@@ -18,9 +18,9 @@ const fn with(mut set: PRegSet, class: RegClass, mut registers: &[u8]) -> PRegSe
     set
 }
 
+pub(super) const ALL_GENERAL: PRegSet = with(PRegSet::empty(), RegClass::Int, &GENERAL);
 /// No vector is live across a call.
-pub(super) const LOST_OVER_CALLS: PRegSet =
-    with(with(PRegSet::empty(), RegClass::Int, &GENERAL), RegClass::Float, &XMM);
+pub(super) const LOST_OVER_CALLS: PRegSet = with(ALL_GENERAL, RegClass::Float, &XMM);
 /// `rcx`, `rsi` and `rdi`.
 pub(super) const LOST_OVER_COPIES: PRegSet = with(PRegSet::empty(), RegClass::Int, &[1, 6, 7]);
 

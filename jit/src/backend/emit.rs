@@ -8,8 +8,9 @@ use crate::abi::offset;
 use crate::code::{Location, NativeCode, Site};
 use crate::compilation::Compilation;
 use crate::ir::{BlockId, Condition, Graph, Op, TableId, Type, ValueId};
+use crate::planted;
 use crate::x64::{Assembler, Label, MAX_FRAME_SLOTS, RAX, RDX, asm, slot_offset};
-use crate::{Bailout, CpuFeatures, Plant, Task};
+use crate::{Bailout, CpuFeatures, Task};
 use regalloc2::{Allocation, Block, Edit, Inst, InstOrEdit, Output, RegClass};
 use smallvec::SmallVec;
 
@@ -19,7 +20,7 @@ pub(super) struct Emitter<'a> {
     pub homes: &'a Homes,
     pub task: Task,
     pub features: CpuFeatures,
-    pub plant: Option<Plant>,
+
     pub sites: Vec<Site>,
     pub slow_paths: Vec<SlowPath>,
     /// Leaves the method with an exception pending.
@@ -106,7 +107,7 @@ pub(super) fn emit(
         homes,
         task: cx.task,
         features: cx.options.features.on_host(),
-        plant: cx.options.plant,
+
         sites: Vec::new(),
         slow_paths: Vec::new(),
         targets,
@@ -340,7 +341,11 @@ impl Emitter<'_> {
                 self.a.jump_table(low, labels.into_iter(), default);
             } else {
                 let ((lower, upper), above) = (cases.split_at(cases.len() / 2), self.a.label());
-                asm!(self.a; cmp Rd(key), upper[0].0; jge =>above);
+                asm!(self.a; cmp Rd(key), upper[0].0);
+                self.jump_if(
+                    if planted!(g.plant, SwitchSearchMissesPivot) { Condition::Gt } else { Condition::Ge },
+                    above,
+                );
                 runs.extend([(above, upper), (self.a.label(), lower)]);
             }
         }

@@ -25,7 +25,7 @@ impl Emitter<'_> {
     /// Returns the state of the flags in which the condition holds.
     pub(super) fn float_test(&mut self, condition: Condition, ty: Type, left: u8, right: u8) -> Condition {
         use Condition::*;
-        let nan_is_less = planted!(self.plant, BackendUnorderedLess);
+        let nan_is_less = planted!(self.g.plant, BackendUnorderedLess);
         match condition {
             Eq | Ne => {
                 self.compare_floats(ty, left, right);
@@ -41,7 +41,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn float_order(&mut self, unordered: i8, ty: Type, result: u8, left: u8, right: u8) {
-        if unordered < 0 || planted!(self.plant, BackendUnorderedLess) {
+        if unordered < 0 || planted!(self.g.plant, BackendUnorderedLess) {
             self.compare_floats(ty, left, right);
             asm!(self.a; seta al; sbb al, 0);
         } else {
@@ -76,6 +76,9 @@ impl Emitter<'_> {
         let [unordered, different, done] = [(); 3].map(|()| self.a.label());
         self.compare_floats(ty, target, other);
         asm!(self.a; jp =>unordered; jne =>different);
+        if planted!(self.g.plant, MinMaxIgnoreZeroSign) {
+            asm!(self.a; jmp =>different);
+        }
         if is_min {
             asm!(self.a; orps Rx(target), Rx(other); jmp =>done; =>different);
             scalar!(self.a, ty; minss | minsd Rx(target), Rx(other));

@@ -5,6 +5,7 @@ use crate::abi::{object, offset};
 use crate::code::Location::{self, Constant, Register};
 use crate::ir::{Cell, Op};
 use crate::linker::Storage;
+use crate::planted;
 use crate::x64::{RAX, RCX, asm};
 
 #[derive(Clone, Copy)]
@@ -115,6 +116,11 @@ impl Emitter<'_> {
             ; mov rcx, [rsp + 32]
             ; mov rax, rdi
             ; sub rax, rsi
+        );
+        if planted!(self.g.plant, ArraycopyAlwaysForward) {
+            asm!(self.a; jmp =>forward);
+        }
+        asm!(self.a
             ; cmp rax, rcx
             ; jae =>forward
             ; =>words

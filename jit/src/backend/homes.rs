@@ -6,6 +6,7 @@
 use super::select::Selection;
 use crate::bitset::BitSet;
 use crate::ir::{BlockId, Graph, Op, Type, ValueId};
+use crate::planted;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -62,7 +63,7 @@ impl Homes {
                 changed |= live != liveness.on_entry[block.index()];
                 liveness.on_entry[block.index()] = live;
             }
-            changed &= g.has_cycle();
+            changed &= g.has_cycle() && !planted!(g.plant, StackMapsIgnoreBackEdges);
         }
         for block in g.block_ids() {
             liveness.walk(block, |safepoint, live| {

@@ -4,6 +4,7 @@ use super::emit::{Emitter, register, sized};
 use crate::code::Location::{self, Constant, Register};
 use crate::ir::{Binary, Condition, Type, Unary};
 use crate::linker::Storage;
+use crate::planted;
 use crate::x64::{RAX, RDX, asm};
 
 impl Emitter<'_> {
@@ -161,7 +162,9 @@ impl Emitter<'_> {
             Binary::Ushr => sized!(self.a, ty; shr r(RAX); cl),
             _ => sized!(self.a, ty; rol r(RAX); cl),
         }
-        asm!(self.a; mov rcx, rdx);
+        if !planted!(self.g.plant, ShiftLosesRcx) {
+            asm!(self.a; mov rcx, rdx);
+        }
         self.deliver(ty, Register(result), RAX);
     }
 

@@ -4,6 +4,7 @@ use super::homes::Homes;
 use super::select::{Need, Selection};
 use crate::code::Location;
 use crate::ir::{BlockId, Graph, Op, Type, ValueId, Work};
+use crate::planted;
 use regalloc2::{Block, Inst, InstRange, Operand, PRegSet, RegClass, VReg};
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -159,8 +160,10 @@ impl Lowering<'_> {
         let g = self.function.g;
         let mut operands = SmallVec::<[Operand; 8]>::new();
         let mut place = |&(value, need): &(ValueId, Need)| {
-            let is_small =
-                g[value].ty == Type::Int || g.bits(value).is_some_and(|bits| i32::try_from(bits as i64).is_ok());
+            let is_small = g[value].ty == Type::Int
+                || g.bits(value).is_some_and(|bits| {
+                    i32::try_from(bits as i64).is_ok() || (planted!(g.plant, ImmediateSignExtended) && bits >> 32 == 0)
+                });
             match (need, self.fixed(value)) {
                 (Need::Anywhere, fixed @ Some(_)) => return fixed,
                 (Need::RegisterOrImmediate, fixed @ Some(Location::Constant(_)))
@@ -178,7 +181,9 @@ impl Lowering<'_> {
             operands.push(Operand::reg_def(self.define(node)));
         }
         self.push(Code::Node(node), inputs, operands);
-        if let Op::Runtime { .. } = g[node].op {
+        if let Op::Runtime { work, .. } = g[node].op
+            && !(planted!(g.plant, RegisterSurvivesAllocation) && matches!(work, Work::New { .. }))
+        {
             self.fetched.clear();
         }
         self.save(node);
@@ -239,6 +244,9 @@ impl regalloc2::Function for Function<'_> {
 
     fn inst_clobbers(&self, inst: Inst) -> PRegSet {
         match self.op(inst) {
+            Some(Op::Runtime { work: Work::Call(_), .. }) if planted!(self.g.plant, FloatsSurviveCalls) => {
+                super::allocate::ALL_GENERAL
+            }
             Some(Op::Runtime { work: Work::Call(_), .. }) => super::allocate::LOST_OVER_CALLS,
             Some(Op::Copy) => super::allocate::LOST_OVER_COPIES,
             _ => PRegSet::empty(),

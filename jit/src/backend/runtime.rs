@@ -60,7 +60,12 @@ impl Emitter<'_> {
 
     /// The label to jump to so that the frame leaves. `values` has the places of what the state needs.
     fn exit(&mut self, node: ValueId, values: &[Location]) -> Label {
-        let mut values = values.iter().copied();
+        let mut values = values.iter().map(|&value| match value {
+            Location::FloatRegister(number) if planted!(self.g.plant, ExitHighFloatRegisters) => {
+                Location::FloatRegister(number % 8)
+            }
+            _ => value,
+        });
         let exit = self.g.exit(node, |_| values.next().expect("selection has listed each value of the state"));
         let positions = exit.shape.frames.iter().rev().map(|frame| frame.position).collect();
         self.slow_path(site(positions, Action::Exit(Box::new(exit))), &[], None)
@@ -99,7 +104,7 @@ impl Emitter<'_> {
             Work::Service(service) => Action::Service(service),
         };
         let mut site = Site { references: self.homes.maps[&node].clone(), ..site(self.g[origin].clone(), action) };
-        if planted!(self.plant, StackMapMissesSlot) {
+        if planted!(self.g.plant, StackMapMissesSlot) {
             site.references.pop();
         }
         let done = self.a.label();

@@ -5,6 +5,7 @@ use super::heap::{Address, access};
 use crate::code::Location::{self, FloatRegister, Register, Slot};
 use crate::ir::{Binary, Cell, Lanewise, Type};
 use crate::linker::Storage::{self, *};
+use crate::planted;
 use crate::x64::{RAX, RDX, asm, slot_offset};
 
 /// The frame slots that a spilled vector takes.
@@ -66,7 +67,10 @@ impl Emitter<'_> {
         let unused = 64 - 8 * element.size() as i8;
         self.copy(Register(RAX), scalar);
         self.copy(Register(RDX), Location::Constant(u64::MAX / (u64::MAX >> unused)));
-        asm!(self.a; shl rax, unused; shr rax, unused; imul rax, rdx);
+        if !planted!(self.g.plant, VectorSplatUnmasked) {
+            asm!(self.a; shl rax, unused; shr rax, unused);
+        }
+        asm!(self.a; imul rax, rdx);
         match self.is_wide() {
             true => asm!(self.a; vmovq Rx(result), rax; vpbroadcastq Ry(result), Rx(result)),
             false => asm!(self.a; movq Rx(result), rax; punpcklqdq Rx(result), Rx(result)),
@@ -75,7 +79,7 @@ impl Emitter<'_> {
 
     fn lanewise(&mut self, op: Binary, element: Storage, result: u8, left: u8, mut right: u8) {
         if !self.is_wide() {
-            if right == result && left != result {
+            if right == result && left != result && !planted!(self.g.plant, VectorOperandOverwritten) {
                 self.copy(FloatRegister(SCRATCH), FloatRegister(right));
                 right = SCRATCH;
             }
@@ -146,7 +150,8 @@ impl Emitter<'_> {
         let lane = |displacement: u8| Address { base: RSP, index: None, displacement: displacement.into() };
         self.store_vector(lane(0), vector);
         self.load(element, result, lane(0));
-        for at in (element.size()..self.g.vector_bytes).step_by(element.size().into()) {
+        let bytes = if planted!(self.g.plant, ReductionLowHalfOnly) { 16 } else { self.g.vector_bytes };
+        for at in (element.size()..bytes).step_by(element.size().into()) {
             self.load(element, RDX, lane(at));
             self.integer_binary(op, Type::from(element), result, result, Register(RDX));
         }

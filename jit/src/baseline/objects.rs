@@ -4,6 +4,7 @@ use super::Baseline;
 use crate::abi::{ClassId, StaticSlot, object, offset};
 use crate::code::{Action, Check, Service};
 use crate::linker::{Constant, Place, Storage};
+use crate::planted;
 use crate::x64::{Label, RAX, RCX, asm, slot_offset};
 use jitfuzz_classfile::Opcode::{self, *};
 use jitfuzz_classfile::{Operand, Primitive};
@@ -140,7 +141,13 @@ impl Baseline<'_> {
             ; mov eax, [rbp + index]
             ; mov ecx, [rsi + object::LENGTH]
             ; cmp eax, ecx
-            ; jae =>outside
+        );
+        if planted!(self.options.plant, BaselineBoundsSigned) {
+            asm!(self.a; jge =>outside);
+        } else {
+            asm!(self.a; jae =>outside);
+        }
+        asm!(self.a
             ; mov rcx, rsi
             ; shl rax, element.size().ilog2() as i8
             ; add rsi, rax

@@ -114,6 +114,7 @@ pub(crate) struct Graph {
     pub receiver: Option<ValueId>,
     /// The width of its vectors, or 0 if it has none.
     pub vector_bytes: u8,
+    pub plant: Option<crate::Plant>,
     /// Whether the order and the dominators are out of date.
     edges_changed: bool,
 }

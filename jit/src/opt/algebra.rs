@@ -4,6 +4,7 @@ use crate::Pass;
 use crate::compilation::Compilation;
 use crate::ir::Binary::{self, *};
 use crate::ir::{Condition, Graph, Op, Type, Unary, ValueId, Work, eval};
+use crate::planted;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     super::peephole(g, cx, Pass::Algebra, |g, node| {
@@ -70,7 +71,10 @@ fn integer_binary(g: &mut Graph, op: Binary, left: ValueId, right: ValueId) -> O
 
 /// `x << n | x >>> -n`.
 fn rotation(g: &mut Graph, high: ValueId, low: ValueId) -> Option<ValueId> {
-    let ((value, up), (other, down)) = (g.operands(high, Shl)?, g.operands(low, Ushr)?);
+    let ((value, up), (other, down)) = (
+        g.operands(high, Shl)?,
+        g.operands(low, Ushr).or(g.operands(low, Shr).filter(|_| planted!(g.plant, AlgebraSignedRotation)))?,
+    );
     let opposite = match (g.integer(up), g.integer(down)) {
         (Some(up), Some(down)) => (up + down) % i64::from(g[value].ty.bits()) == 0,
         _ => g[down].op == Op::Unary(Unary::Neg) && g.arg(down, 0) == up,
@@ -83,7 +87,8 @@ fn shift(g: &mut Graph, op: Binary, value: ValueId, count: ValueId) -> Option<Va
     let last_bit = i64::from(ty.bits()) - 1;
     let Some(count) = g.integer(count) else {
         let (unmasked, mask) = g.operands(count, And)?;
-        return (g.integer(mask)? & last_bit == last_bit).then(|| g.binary(op, value, unmasked));
+        let needed = if planted!(g.plant, AlgebraLongCountMask) { 31 } else { last_bit };
+        return (g.integer(mask)? & needed == needed).then(|| g.binary(op, value, unmasked));
     };
     if count & last_bit != count {
         return Some(g.binary_with(op, value, count & last_bit));
@@ -96,7 +101,7 @@ fn shift(g: &mut Graph, op: Binary, value: ValueId, count: ValueId) -> Option<Va
     let all = eval::truncate(ty, u64::MAX);
     Some(match (inner, op) {
         (Shr, Shr) => g.binary_with(Shr, base, (first + count).min(last_bit)),
-        _ if inner == op && first + count > last_bit => g.constant(ty, 0),
+        _ if inner == op && first + count > last_bit && !planted!(g.plant, AlgebraShiftSumWraps) => g.constant(ty, 0),
         _ if inner == op => g.binary_with(op, base, first + count),
         (Shl, Ushr) if first == count => g.binary_with(And, base, (all >> count) as i64),
         (Shr | Ushr, Shl) if first == count => g.binary_with(And, base, (all << count) as i64),
@@ -111,9 +116,14 @@ fn float_binary(g: &mut Graph, op: Binary, left: ValueId, right: ValueId) -> Opt
     let is_power_of_two = constant.to_bits() << 12 == 0 && (-100.0..=100.0).contains(&constant.abs().log2());
     match op {
         Mul | Div if constant == 1.0 => Some(left),
-        Add | Sub if constant == 0.0 && constant.is_sign_negative() == (op == Add) => Some(left),
+        Add | Sub
+            if constant == 0.0
+                && (constant.is_sign_negative() == (op == Add) || planted!(g.plant, AlgebraAddsZero)) =>
+        {
+            Some(left)
+        }
         Mul if constant == 2.0 => Some(g.binary(Add, left, left)),
-        Div if is_power_of_two => {
+        Div if is_power_of_two || planted!(g.plant, AlgebraInexactReciprocal) => {
             let reciprocal = g.constant(ty, eval::real_bits(ty, constant.recip()));
             Some(g.binary(Mul, left, reciprocal))
         }
@@ -131,10 +141,11 @@ fn unary(g: &mut Graph, op: Unary, ty: Type, operand: ValueId) -> Option<ValueId
         (Unary::Neg, Unary::Neg) | (Unary::ReverseBytes, Unary::ReverseBytes) => Some(source),
         (Unary::Abs, Unary::Neg | Unary::Abs) => Some(g.unary(op, ty, source)),
         (Unary::Narrow(outer), Unary::Narrow(inner)) if outer.size() <= inner.size() => Some(g.unary(op, ty, source)),
+        (Unary::Narrow(_), Unary::Narrow(_)) if planted!(g.plant, AlgebraWiderCastDropped) => Some(operand),
         (Unary::Convert, Unary::Convert) if g[source].ty == ty => {
             let is_exact =
                 matches!((ty, g[operand].ty), (Type::Int, Type::Long | Type::Double) | (Type::Float, Type::Double));
-            is_exact.then_some(source)
+            (is_exact || (planted!(g.plant, AlgebraIntThroughFloat) && ty == Type::Int)).then_some(source)
         }
         _ => None,
     }
@@ -144,7 +155,7 @@ fn compare(g: &mut Graph, condition: Condition, left: ValueId, right: ValueId) -
     if g.bits(left).is_some() && g.bits(right).is_none() {
         return Some(g.compare(condition.swapped(), right, left));
     }
-    if left == right && !g[left].ty.is_float() {
+    if left == right && (!g[left].ty.is_float() || planted!(g.plant, AlgebraFloatEqualsItself)) {
         return Some(g.int((condition.outcomes() & Condition::EQUAL != 0).into()));
     }
     let constant = g.bits(right).filter(|_| g[right].ty == Type::Int)?;
@@ -177,7 +188,11 @@ fn select(g: &mut Graph, choice: ValueId, if_true: ValueId, if_false: ValueId) -
         (Type::Int, Some(0), Some(1)) => negation(g, choice),
         _ if ty.is_integer() => {
             let (condition, left, right) = g.comparison(choice, true)?;
-            let condition = if (left, right) == (if_false, if_true) { condition.swapped() } else { condition };
+            let condition = if (left, right) == (if_false, if_true) && !planted!(g.plant, AlgebraMinForMax) {
+                condition.swapped()
+            } else {
+                condition
+            };
             let op = match condition {
                 Condition::Lt | Condition::Le => Min,
                 Condition::Gt | Condition::Ge => Max,

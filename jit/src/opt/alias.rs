@@ -2,6 +2,7 @@
 
 use crate::code::Service;
 use crate::ir::{Args, Cell, Graph, Lanewise, Op, ValueId, Work};
+use crate::planted;
 
 /// How many memory states one search looks at.
 const MAX_STEPS: u32 = 100;
@@ -16,7 +17,7 @@ pub(super) struct Place {
 pub(super) fn are_distinct(g: &Graph, a: ValueId, b: ValueId) -> bool {
     let is_new = |value| g.allocated_class(value).is_some();
     let is_known = |value: ValueId| is_new(value) || matches!(g[value].op, Op::Argument { .. });
-    a != b && (is_new(a) || is_new(b)) && is_known(a) && is_known(b)
+    a != b && (is_new(a) || is_new(b) || planted!(g.plant, ArgumentsNeverAlias)) && is_known(a) && is_known(b)
 }
 
 impl Place {
@@ -31,6 +32,7 @@ impl Place {
         let differ = match (&self.address[..], &other.address[..]) {
             (&[a, ..], &[b, ..]) if are_distinct(g, a, b) => true,
             (&[_, i], &[_, j]) if g.bits(i).is_some() && g.bits(j).is_some() => i != j,
+            (&[_, i], &[_, j]) if planted!(g.plant, AliasIndexesDiffer) && g.bits(i).or(g.bits(j)).is_some() => true,
             (&[_, i], &[_, j]) => {
                 let ((base, offset), (other_base, other_offset)) = (g.displaced(i), g.displaced(j));
                 same_iteration && base == other_base && offset != other_offset
@@ -56,6 +58,12 @@ impl Place {
             *steps -= 1;
             let passes = match g[memory].op {
                 Op::Param if open.contains(&memory) => return None,
+                Op::Param
+                    if planted!(g.plant, LoadsIgnoreBackEdges)
+                        && g.incoming(memory).any(|it| g[it].block >= g[memory].block) =>
+                {
+                    return self.search(g, g.incoming(memory).next()?, open, steps);
+                }
                 Op::Param => {
                     open.push(memory);
                     let mut writes = g.incoming(memory).filter_map(|input| self.search(g, input, open, steps));
@@ -69,7 +77,13 @@ impl Place {
                         || Self::of(g, memory).is_some_and(|it| !self.may_overlap(g, &it, open.is_empty()))
                 }
                 Op::Vector(Lanewise::Store, element) => self.cell != Cell::Element(element),
-                Op::Copy => !matches!(self.cell, Cell::Element(_)),
+                Op::Runtime { work: Work::Call(_), .. } => {
+                    planted!(g.plant, StaticsSurviveCalls) && matches!(self.cell, Cell::Static(..))
+                }
+                Op::Runtime { work: Work::Service(Service::Initialize(_)), .. } => {
+                    planted!(g.plant, LoadsIgnoreInitializers)
+                }
+                Op::Copy => !matches!(self.cell, Cell::Element(_)) || planted!(g.plant, LoadsIgnoreArraycopy),
                 Op::Runtime { work: Work::New { .. } | Work::NewArray { .. }, .. } => !self.is_allocated_by(g, memory),
                 Op::Runtime { work: Work::Service(Service::MakeConstant(_)), .. } => self.address.is_empty(),
                 _ => false,

@@ -10,6 +10,7 @@ use crate::code::ObjectShape;
 use crate::compilation::Compilation;
 use crate::ir::{Cell, Graph, ObjectId, Op, Type, ValueId, Variable, Work};
 use crate::linker::Storage;
+use crate::planted;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -36,8 +37,7 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     let mut removed = FxHashMap::default();
     let mut allocations = Vec::new();
     for (object, Candidate { allocation, shape, .. }) in confined_objects(g) {
-        let is_locked = shape.fields.iter().any(|&(offset, storage)| Cell::Field(offset, storage) == Cell::MONITOR);
-        if (!is_locked || cx.fire(Pass::Locks)) && cx.fire(Pass::Escape) {
+        if (monitor(&shape).is_none() || cx.fire(Pass::Locks)) && cx.fire(Pass::Escape) {
             let fields = shape.fields.iter().map(|field| Variable::new(field.1.into())).collect();
             removed.insert(object, Removed { shape: ObjectId::of(g, shape), fields });
             allocations.push((object, allocation));
@@ -59,6 +59,11 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
             g.remove(node);
         }
     });
+}
+
+/// Which field is the monitor count, if the object is ever locked.
+fn monitor(shape: &ObjectShape) -> Option<usize> {
+    shape.fields.iter().position(|&(offset, storage)| Cell::Field(offset, storage) == Cell::MONITOR)
 }
 
 /// The offset and storage that an access uses, if it is a constant one.
@@ -148,7 +153,8 @@ fn record_assignments(g: &mut Graph, removed: &mut FxHashMap<ValueId, Removed>) 
             fields.iter_mut().zip(zeros(g, *shape)).for_each(|(field, zero)| field.assign(g.cursor, zero));
         } else if let (Op::Store(cell), Some((object, index))) = (g[node].op, accessed(g, removed, node)) {
             let last = g[node].args.len() - 1;
-            g[node].args[last] = g.narrow(cell.storage(), g.arg(node, last));
+            let storage = if planted!(g.plant, EscapeFieldUnnarrowed) { Storage::Int } else { cell.storage() };
+            g[node].args[last] = g.narrow(storage, g.arg(node, last));
             removed.get_mut(&object).expect("it was just found").fields[index].assign(g.cursor, g[node].args[last]);
         }
     });
@@ -180,7 +186,11 @@ fn replace_uses(g: &mut Graph, removed: &mut FxHashMap<ValueId, Removed>) {
                 let object = g[node].args[index];
                 let Some(it) = removed.get_mut(&object) else { continue };
                 g[node].args[index] = *snapshots.entry(object).or_insert_with(|| {
-                    let fields: Vec<ValueId> = (0..it.fields.len()).map(|index| read(g, it, (object, index))).collect();
+                    let mut fields: Vec<ValueId> =
+                        (0..it.fields.len()).map(|index| read(g, it, (object, index))).collect();
+                    if let Some(monitor) = monitor(&g[it.shape]).filter(|_| planted!(g.plant, EscapeRebuildsUnlocked)) {
+                        fields[monitor] = g.int(0);
+                    }
                     g.emit(Op::Virtual(it.shape), Type::Ref, &fields)
                 });
             }

@@ -5,6 +5,7 @@ use super::alias::Place;
 use crate::Pass;
 use crate::compilation::Compilation;
 use crate::ir::{Graph, Loop, Op, Type, ValueId};
+use crate::planted;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     for cycle in g.loops() {
@@ -37,6 +38,7 @@ fn can_leave(g: &Graph, cycle: &Loop, node: ValueId) -> bool {
                 cycle.is_invariant(g, memory) || header.params.iter().any(|&it| g[it].ty == Type::Memory);
             has_entry_state && cycle.is_invariant(g, place.last_write(g, memory))
         }
+        Op::Binary(_) if planted!(g.plant, HoistDivision) => g[node].args.iter().all(|&arg| cycle.is_invariant(g, arg)),
         op => op.is_speculatable(g[node].ty) && g[node].args.iter().all(|&arg| cycle.is_invariant(g, arg)),
     }
 }

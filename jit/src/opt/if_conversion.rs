@@ -3,6 +3,7 @@
 use crate::Pass;
 use crate::compilation::Compilation;
 use crate::ir::{Args, BlockId, Graph, Op, ValueId};
+use crate::planted;
 
 /// The most nodes on both sides and selects together, by default and under the control plane.
 const CHEAP: usize = 4;
@@ -20,7 +21,12 @@ fn cost(g: &Graph, block: BlockId) -> Option<usize> {
     let (Op::Branch, &[if_true, if_false]) = (g[g.end(block)].op, &g[block].successors[..]) else { return None };
     let (ends, nodes) = ([g.end(if_true), g.end(if_false)], || g[if_true].body.iter().chain(&g[if_false].body));
     let meet = ends.iter().all(|&end| g[end].op == Op::Jump) && g[if_true].successors == g[if_false].successors;
-    if !meet || !nodes().all(|&node| g[node].op.is_speculatable(g[node].ty)) {
+    if !meet
+        || !nodes().all(|&node| {
+            g[node].op.is_speculatable(g[node].ty)
+                || (planted!(g.plant, IfConversionDivides) && matches!(g[node].op, Op::Binary(_)))
+        })
+    {
         return None;
     }
     let selects = g.args(ends[0]).into_iter().zip(g.args(ends[1])).filter(|(a, b)| a != b).count();

@@ -1,6 +1,7 @@
 //! What peeling, unrolling and vectorization share: copying an iteration, and a main loop that does several at once.
 
 use crate::ir::{Args, Binary, BlockId, Condition, Counted, Graph, Loop, Op, ValueId};
+use crate::planted;
 use rustc_hash::FxHashMap;
 
 /// A copy of an innermost loop's blocks. Its branches out of the loop and its back edge are yet to be led somewhere.
@@ -62,10 +63,15 @@ pub(super) struct MainLoop {
 impl MainLoop {
     /// The index must be strictly short of this value for `group` iterations to be left. It is computed at the cursor.
     pub fn bound(g: &mut Graph, counted: &Counted, group: i64) -> ValueId {
-        let span = (group - 1) * counted.step;
+        let span =
+            (group - 1) * if planted!(g.plant, MainLoopIgnoresStride) { counted.step.signum() } else { counted.step };
         let (clamp, extreme) = if counted.step > 0 { (Binary::Max, i32::MIN) } else { (Binary::Min, i32::MAX) };
         let limit = g.binary_with(clamp, g.resolve(counted.limit), i64::from(extreme) + span);
-        g.binary_with(Binary::Sub, limit, span)
+        g.binary_with(
+            Binary::Sub,
+            if planted!(g.plant, MainLoopBoundWraps) { g.resolve(counted.limit) } else { limit },
+            span,
+        )
     }
 
     /// Puts it between the entry and the header, with these first values of its parameters.

@@ -6,6 +6,7 @@ use super::facts::Scoped;
 use crate::Pass;
 use crate::compilation::Compilation;
 use crate::ir::{Graph, Op};
+use crate::planted;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     let mut loaded = Scoped::new();
@@ -19,6 +20,7 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
             let earlier = loaded.get(g, &key);
             if (is_stored || is_zero || earlier.is_some()) && cx.fire(Pass::Loads) {
                 let value = earlier.unwrap_or_else(|| match is_stored {
+                    true if planted!(g.plant, LoadsForwardUnnarrowed) => g.arg(write, cell.address().len() + 1),
                     true => g.narrow(cell.storage(), g.arg(write, cell.address().len() + 1)),
                     false => g.constant(g[node].ty, 0),
                 });

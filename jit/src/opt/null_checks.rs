@@ -6,6 +6,7 @@ use crate::abi::ClassId;
 use crate::code::Service;
 use crate::compilation::Compilation;
 use crate::ir::{Cell, Condition, Graph, Op, Type, ValueId, Work};
+use crate::planted;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     facts::apply(g, cx, Pass::NullChecks, &mut References { known: Scoped::new(), tested: Scoped::new() });
@@ -72,7 +73,11 @@ impl Facts for References {
         if let Op::Instance { class, null_passes } = g[condition].op {
             self.tested.insert(g, condition, truth);
             self.learn(g, g.arg(condition, 0), |it| {
-                it.is_null = if truth == null_passes { it.is_null } else { Some(false) };
+                it.is_null = if truth == null_passes && (truth || !planted!(g.plant, FailedInstanceofNotNull)) {
+                    it.is_null
+                } else {
+                    Some(false)
+                };
                 it.at_least = if truth { Some(class) } else { it.at_least };
             });
         } else if let Some((test, left, right)) = g.comparison(condition, truth) {

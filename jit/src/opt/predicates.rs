@@ -7,8 +7,9 @@
 use crate::Pass;
 use crate::code::{Check, Service};
 use crate::compilation::Compilation;
-use crate::ir::{Binary, Condition, Counted, Graph, Loop, Op, Type, Unary, ValueId};
+use crate::ir::{Args, Binary, Condition, Counted, Graph, Loop, Op, Type, Unary, ValueId};
 use crate::machine::Reason;
+use crate::planted;
 use rustc_hash::FxHashMap;
 
 /// With these bounds on an index's depth and factors, its value fits a `long`.
@@ -41,7 +42,11 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
         if !guarded.is_empty() {
             g.cursor = counted.entry;
             let condition = predicate(g, &cycle, &counted, &guarded);
-            guard(g, &cycle, anchor, condition);
+            let mut inputs = g.args(g.end(counted.entry));
+            if planted!(g.plant, PredicateRepeatsPeeledTrip) {
+                inputs[counted.position] = g.binary_with(Binary::Sub, counted.first, counted.step);
+            }
+            guard(g, &cycle, anchor, inputs, condition);
         }
     }
 }
@@ -83,7 +88,11 @@ fn evaluate(g: &mut Graph, cycle: &Loop, counted: &Counted, value: ValueId, at: 
 /// Holds if the loop does not run, or its index does not overflow and every `(index, length)` is in bounds at both ends.
 fn predicate(g: &mut Graph, cycle: &Loop, counted: &Counted, checks: &[(ValueId, ValueId)]) -> ValueId {
     let [first, limit] = [counted.first, counted.limit].map(|it| g.unary(Unary::Convert, Type::Long, it));
-    let mut last = g.binary_with(Binary::Add, limit, counted.slack());
+    let mut last = g.binary_with(
+        Binary::Add,
+        limit,
+        if planted!(g.plant, PredicateMissesInclusiveEnd) { -counted.step.signum() } else { counted.slack() },
+    );
     if counted.step.abs() > 1 {
         let distance = g.binary(Binary::Sub, last, first);
         let overshoot = g.binary_with(Binary::Rem, distance, counted.step);
@@ -97,7 +106,7 @@ fn predicate(g: &mut Graph, cycle: &Loop, counted: &Counted, checks: &[(ValueId,
         // Any unsigned test before a cold path is taken for a check, so its bound may be negative.
         let length = g.binary_with(Binary::Max, length, 0);
         let length = g.unary(Unary::Convert, Type::Long, length);
-        for end in [first, last] {
+        for end in [if planted!(g.plant, PredicateTestsLastOnly) { last } else { first }, last] {
             let index = evaluate(g, cycle, counted, index, end);
             let inside = g.compare(Condition::Below, index, length);
             safe = g.binary(Binary::And, safe, inside);
@@ -107,9 +116,8 @@ fn predicate(g: &mut Graph, cycle: &Loop, counted: &Counted, checks: &[(ValueId,
     g.binary(Binary::Or, skipped, safe)
 }
 
-/// Emits a guard at the cursor, with the state that the anchor has in the first iteration.
-fn guard(g: &mut Graph, cycle: &Loop, anchor: ValueId, condition: ValueId) {
-    let inputs = g.args(g.end(g.cursor));
+/// Emits a guard at the cursor, with the state that the anchor has for these values of the header's parameters.
+fn guard(g: &mut Graph, cycle: &Loop, anchor: ValueId, inputs: Args, condition: ValueId) {
     let mut on_entry: FxHashMap<ValueId, ValueId> = g[cycle.header].params.iter().copied().zip(inputs).collect();
     for node in g[cycle.header].body.clone() {
         let mut args = g.args(node);

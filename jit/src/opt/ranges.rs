@@ -6,6 +6,7 @@ use crate::Pass;
 use crate::compilation::Compilation;
 use crate::ir::{Binary, Condition, Counted, Graph, Op, Type, Unary, ValueId};
 use crate::linker::Storage;
+use crate::planted;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     let counted = g.loops().iter().filter_map(|it| it.counted(g)).collect();
@@ -107,10 +108,14 @@ impl Ranges {
             Op::Unary(Unary::Convert) if g[g.arg(node, 0)].ty.is_integer() => {
                 Some(self.of_arg(g, node, 0)).filter(|it| it.within(Range::of(g[node].ty)))
             }
+            Op::Unary(Unary::Abs) if planted!(g.plant, RangesAbsNeverNegative) => from_zero(Range::of(g[node].ty).high),
             Op::Unary(op @ (Unary::Neg | Unary::Abs)) => {
                 let range = self.of_arg(g, node, 0);
                 let negated = Range { low: 0, high: 0 }.corners(range, g[node].ty, i64::checked_sub)?;
                 if op == Unary::Neg { Some(negated) } else { from_zero(range.high.max(negated.high)) }
+            }
+            Op::Binary(op @ Binary::Add) if planted!(g.plant, RangesSumNeverWraps) => {
+                binary(op, Type::Long, self.of_arg(g, node, 0), self.of_arg(g, node, 1))
             }
             Op::Binary(op) => binary(op, g[node].ty, self.of_arg(g, node, 0), self.of_arg(g, node, 1)),
             Op::Select => Some(self.of_arg(g, node, 1).union(self.of_arg(g, node, 2))),
@@ -131,7 +136,7 @@ impl Ranges {
             true => Range { low: first.low, high: first.high.max(limit.high + slack + step) },
             false => Range { low: first.low.min(limit.low + slack + step), high: first.high },
         };
-        Some(range).filter(|it| it.within(Range::of(Type::Int)))
+        Some(range).filter(|it| it.within(Range::of(Type::Int)) || planted!(g.plant, InductionNeverWraps))
     }
 
     fn remember(&mut self, g: &Graph, condition: Condition, left: ValueId, right: ValueId) {
@@ -204,8 +209,9 @@ impl Facts for Ranges {
         let by_range = possible.into_iter().rev().fold(0, |outcomes, possible| outcomes << 1 | u8::from(possible));
         let mut outcomes = by_range & self.orders.get(g, &(left, right, false)).unwrap_or(7);
         if test.is_unsigned() {
-            outcomes = if a.low >= 0 && b.low >= 0 { outcomes } else { 7 }
-                & self.orders.get(g, &(left, right, true)).unwrap_or(7);
+            outcomes =
+                if (a.low >= 0 || planted!(g.plant, RangesUnsignedAsSigned)) && b.low >= 0 { outcomes } else { 7 }
+                    & self.orders.get(g, &(left, right, true)).unwrap_or(7);
         }
         let (may_hold, may_fail) = (outcomes & test.outcomes() != 0, outcomes & !test.outcomes() != 0);
         (may_hold != may_fail).then_some(may_hold)

@@ -5,6 +5,7 @@ use super::alias::Place;
 use crate::Pass;
 use crate::compilation::Compilation;
 use crate::ir::{Graph, Op, Type, ValueId};
+use crate::planted;
 
 /// How many unobserved stores are remembered.
 const WINDOW: usize = 32;
@@ -26,7 +27,10 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
                     unobserved.push((place, node));
                 }
             }
+            (_, Some(place)) if planted!(g.plant, StoresIgnoreAliasedLoads) => unobserved.retain(|it| it.0 != place),
             (_, Some(place)) => unobserved.retain(|it| !it.0.may_overlap(g, &place, true)),
+            (Op::Check(..), _) if planted!(g.plant, StoresIgnoreChecks) => {}
+
             (op, _) if op.takes_memory() => unobserved.clear(),
             _ => {}
         });

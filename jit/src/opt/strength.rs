@@ -5,6 +5,7 @@ use crate::Pass;
 use crate::compilation::Compilation;
 use crate::ir::Binary::*;
 use crate::ir::{Graph, Op, Type, Unary, ValueId};
+use crate::planted;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     super::peephole(g, cx, Pass::Strength, |g, node| {
@@ -18,7 +19,7 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
             Div if constant < 0 => g.unary(Unary::Neg, g[node].ty, quotient),
             Div => quotient,
             _ => {
-                let divisor = constant.wrapping_abs();
+                let divisor = if planted!(g.plant, StrengthRemainderSign) { constant } else { constant.wrapping_abs() };
                 let whole = multiply(g, quotient, divisor).unwrap_or_else(|| g.binary_with(Mul, quotient, divisor));
                 g.binary(Sub, value, whole)
             }
@@ -46,7 +47,7 @@ fn divide(g: &mut Graph, value: ValueId, divisor: u64) -> ValueId {
     if divisor.is_power_of_two() {
         let bias = g.binary_with(Ushr, sign, bits - log);
         let biased = g.binary(Add, value, bias);
-        return g.binary_with(Shr, biased, log);
+        return g.binary_with(Shr, if planted!(g.plant, StrengthDivisionFloors) { value } else { biased }, log);
     }
     let magic = (1u128 << (bits + log - 1)) / u128::from(divisor) + 1;
     let floor = if ty == Type::Int {

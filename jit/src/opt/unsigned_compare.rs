@@ -4,6 +4,7 @@
 use crate::Pass;
 use crate::compilation::Compilation;
 use crate::ir::{Args, Binary, BlockId, Condition, Graph, Op, Type, ValueId};
+use crate::planted;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     for block in g.block_ids() {
@@ -40,7 +41,7 @@ impl Test {
     fn floor(&self, g: &Graph) -> Option<i64> {
         let is_strict =
             matches!(self.condition, Condition::Gt | Condition::Ge).then_some(self.condition == Condition::Gt)?;
-        Some(g.integer(self.bound)? + i64::from(is_strict))
+        Some(g.integer(self.bound)? + i64::from(is_strict && !planted!(g.plant, UnsignedFloorInclusive)))
     }
 }
 
@@ -57,8 +58,8 @@ fn fold(g: &mut Graph, cx: &mut Compilation<'_>, block: BlockId, side: usize, se
     }
     let (floor, upper) = first.floor(g).map(|floor| (floor, &second)).or_else(|| Some((second.floor(g)?, &first)))?;
     let span = match g.integer(upper.bound) {
-        Some(ceiling) if ceiling >= floor => Some(ceiling - floor),
-        None if floor == 0 && g[upper.bound].op == Op::Length => None,
+        Some(ceiling) if ceiling >= floor || planted!(g.plant, UnsignedEmptyRange) => Some(ceiling - floor),
+        None if floor == 0 && (g[upper.bound].op == Op::Length || planted!(g.plant, UnsignedBoundOfAnySign)) => None,
         _ => return None,
     };
     if !matches!(upper.condition, Condition::Lt | Condition::Le) || !cx.fire(Pass::UnsignedCompare) {

@@ -11,6 +11,7 @@ use crate::compilation::Compilation;
 use crate::ir::Binary::{self, *};
 use crate::ir::{Args, Cell, Condition, Counted, Graph, Lanewise, Loop, Op, Type, Unary, ValueId};
 use crate::linker::Storage;
+use crate::planted;
 use rustc_hash::FxHashMap;
 
 const MAX_SIZE: usize = 100;
@@ -107,8 +108,11 @@ impl<'a> Plan<'a> {
                 let (left, right) = (g.arg(next, 0), g.arg(next, 1));
                 let term = if left == param { right } else { Some(left).filter(|_| right == param)? };
                 let fills_lane = g[param].ty.is_integer() && g[param].ty.bits() == 8 * u32::from(lane_size);
-                (fills_lane && op.is_associative() && plan.supports(op, g[param].ty) && plan.has_vector(g, term))
-                    .then_some(())?;
+                (fills_lane
+                    && (op.is_associative() || (planted!(g.plant, ReductionOfDifferences) && op == Sub))
+                    && plan.supports(op, g[param].ty)
+                    && plan.has_vector(g, term))
+                .then_some(())?;
                 plan.reductions.push((position, op, term));
             }
         }
@@ -160,7 +164,12 @@ impl<'a> Plan<'a> {
         match g[node].op {
             Op::Load(Cell::Element(_)) => true,
             Op::Store(_) => operand(3),
-            Op::Unary(Unary::Narrow(storage)) => storage.size() >= self.lane_size && operand(0),
+            Op::Unary(Unary::Narrow(storage)) => {
+                (storage.size() >= self.lane_size || planted!(g.plant, VectorNarrowingDropped)) && operand(0)
+            }
+            Op::Binary(Ushr) if planted!(g.plant, VectorShortUshr) && self.lane_size == 2 => {
+                operand(0) && g.bits(g.arg(node, 1)).is_some()
+            }
             Op::Binary(op) if op.is_shift() => {
                 self.supports(op, g[node].ty) && operand(0) && g.bits(g.arg(node, 1)).is_some()
             }
@@ -178,9 +187,12 @@ impl<'a> Plan<'a> {
             .enumerate()
             .flat_map(|(index, a)| self.accesses[index + 1..].iter().map(move |b| (a, b)));
         pairs.filter(|(a, b)| {
-            let writes = [a, b].iter().any(|access| g[access.node].ty == Type::Memory);
+            let writes = [a, b][usize::from(planted!(g.plant, VectorIgnoresLaterLoads))..]
+                .iter()
+                .any(|access| g[access.node].ty == Type::Memory);
             let distance = i64::from((b.constant - a.constant) as i32);
-            let may_be_close = a.invariant != b.invariant || (1..self.lanes()).contains(&distance);
+            let may_be_close = (a.invariant != b.invariant && !planted!(g.plant, VectorIgnoresVariableOffsets))
+                || (1..self.lanes() - i64::from(planted!(g.plant, VectorDistanceOffByOne))).contains(&distance);
             writes && may_be_close && a.storage == b.storage && !are_distinct(g, g.arg(a.node, 1), g.arg(b.node, 1))
         })
     }
@@ -196,7 +208,12 @@ impl<'a> Plan<'a> {
             let distance = g.binary(Sub, to, from);
             let beyond_one = g.binary_with(Sub, distance, 1);
             let close = g.compare_with(Condition::Below, beyond_one, self.lanes() - 1);
-            let same_array = g.compare(Condition::Eq, g.arg(a.node, 1), g.arg(b.node, 1));
+            let (array, other) = (g.arg(a.node, 1), g.arg(b.node, 1));
+            let same_array = if planted!(g.plant, VectorArraysNeverAlias) {
+                g.int((array == other).into())
+            } else {
+                g.compare(Condition::Eq, array, other)
+            };
             let dependent = g.binary(And, close, same_array);
             bound = g.select(dependent, never, bound);
         }
@@ -228,7 +245,7 @@ impl<'a> Plan<'a> {
                 Mul => 1,
                 And => -1,
                 Min => i32::MAX,
-                Max => i32::MIN,
+                Max if !planted!(g.plant, ReductionMaxFromZero) => i32::MIN,
                 _ => 0,
             };
             let identity = g.constant(g[term].ty, i64::from(identity) as u64);
@@ -255,7 +272,12 @@ impl<'a> Plan<'a> {
                 let left = self.vector(g, &mut vectors, g.arg(node, 0));
                 let vector = match (op, g[node].args.get(1).and_then(|&right| g.bits(g.resolve(right)))) {
                     (Op::Binary(op), Some(count)) if op.is_shift() => {
-                        self.lanewise(g, Lanewise::Shift(op, (count % u64::from(ty.bits())) as u8), ty, &[left])
+                        let width = if planted!(g.plant, VectorShiftMaskedByLane) {
+                            8 * self.lane_size
+                        } else {
+                            ty.bits() as u8
+                        };
+                        self.lanewise(g, Lanewise::Shift(op, count as u8 % width), ty, &[left])
                     }
                     (Op::Binary(op), _) => {
                         let right = self.vector(g, &mut vectors, g.arg(node, 1));
@@ -282,7 +304,8 @@ impl<'a> Plan<'a> {
         for &(position, op, term) in &self.reductions {
             let element = self.element(g[term].ty).expect("the plan has checked the type");
             let total = g.emit(Op::Vector(Lanewise::Reduce(op), element), g[term].ty, &[rest[position]]);
-            rest[position] = g.binary(op, scalars[position], total);
+            rest[position] =
+                if planted!(g.plant, ReductionDropsStart) { total } else { g.binary(op, scalars[position], total) };
         }
         g.emit(Op::EndVectors, Type::Void, &[]);
         g.jump(main.exit, self.cycle.header, &rest);

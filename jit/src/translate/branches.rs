@@ -6,6 +6,7 @@ use crate::flow::FlowBlockId;
 use crate::ir::{Binary, BlockId, Condition, Op, TableId, Type};
 use crate::linker::Storage;
 use crate::machine::Reason;
+use crate::planted;
 use jitfuzz_classfile::Opcode::{self, *};
 use jitfuzz_classfile::Switch;
 use rustc_hash::FxHashMap;
@@ -91,6 +92,7 @@ impl Translator<'_, '_> {
     pub(super) fn leave(&mut self) {
         let result = self.body.result.map(|storage| match (storage, self.pop()) {
             (Storage::Boolean, value) => self.g.binary_with(Binary::And, value, 1),
+            (_, value) if planted!(self.g.plant, ReturnUnnarrowed) => value,
             (_, value) => self.g.narrow(storage, value),
         });
         self.stack = result.into_iter().collect();

@@ -3,12 +3,13 @@
 use super::Translator;
 use crate::ir::{Type, ValueId, Work};
 use crate::linker::Dispatch;
+use crate::planted;
 
 impl Translator<'_, '_> {
     /// `None`, with nothing emitted, if the call does not link.
     pub(super) fn invoke(&mut self, has_receiver: bool) -> Option<()> {
         let call = self.cx.linker.call(self.position())?;
-        self.initialize(call.initialize);
+        self.initialize(call.initialize.filter(|_| !planted!(self.g.plant, CallSkipsInitialization)));
         let mut dispatch = call.dispatch;
         if has_receiver {
             let receiver = self.stack[self.stack.len() - self.signature().pops().len()];

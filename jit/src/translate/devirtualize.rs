@@ -10,6 +10,7 @@ use crate::abi::MethodId;
 use crate::ir::{Cell, Condition, Op, Type, ValueId};
 use crate::linker::Dispatch;
 use crate::machine::Reason;
+use crate::planted;
 
 impl Translator<'_, '_> {
     /// The receiver is not null, and the arguments are still on the stack.
@@ -26,13 +27,18 @@ impl Translator<'_, '_> {
             self.cx.dependencies.push((at, target));
             let epoch = self.load(Cell::Epoch(root), &[]);
             let unchanged = self.g.compare_with(Condition::Eq, epoch, self.cx.linker.method(root).epoch.into());
-            self.guard(unchanged, Reason::Invalidated);
+            if !planted!(self.g.plant, HierarchyNeverUndone) {
+                self.guard(unchanged, Reason::Invalidated);
+            }
             return Some(target);
         }
         let class = self.cx.linker.receiver_profile(at).filter(|_| !self.cx.linker.has_trapped(at))?;
         let target = self.cx.linker.select(at, class).filter(|_| self.cx.fire(Pass::TypeProfile))?;
         let actual = self.g.emit(Op::ClassOf, Type::Int, &[receiver]);
-        let as_profiled = self.g.compare_with(Condition::Eq, actual, class.0.into());
+        let as_profiled = match planted!(self.g.plant, TypeGuardAcceptsSubclasses) {
+            true => self.g.emit(Op::Instance { class, null_passes: false }, Type::Int, &[receiver]),
+            false => self.g.compare_with(Condition::Eq, actual, class.0.into()),
+        };
         self.guard(as_profiled, Reason::TypeProfile);
         Some(target)
     }

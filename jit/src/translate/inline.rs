@@ -6,6 +6,7 @@ use crate::Pass;
 use crate::abi::MethodId;
 use crate::ir::{Op, Type, ValueId};
 use crate::linker::MethodInfo;
+use crate::planted;
 
 /// In instructions: a callee that is always worth it, one that is if it is hot, and the most that the control plane allows.
 const SMALL: usize = 30;
@@ -25,7 +26,14 @@ impl Translator<'_, '_> {
             return false;
         }
         self.cx.fire(Pass::Inline);
-        let callers = Callers { catches: self.catches(), ..self.frames() };
+        let callers = Callers {
+            catches: if planted!(self.g.plant, InlineForgetsOuterHandlers) {
+                !self.block.handlers.is_empty()
+            } else {
+                self.catches()
+            },
+            ..self.frames()
+        };
         self.g.emit(Op::Fuel(1), Type::Void, &[]);
         let mut callee = Translator::new(self.g, self.cx, target, &info, Some(&callers), self.memory);
         let start = callee.enter_from_call(arguments);

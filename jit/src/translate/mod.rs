@@ -22,6 +22,7 @@ use crate::flow::{Access, Body, FlowBlock, FlowBlockId, OsrEntry, Signature, Ste
 use crate::ir::{Args, Binary, Cell, Graph, Op, OriginId, StateId, Type, ValueId};
 use crate::linker::{Lock, MethodInfo};
 use crate::machine::Reason;
+use crate::planted;
 use jitfuzz_classfile::{Instruction, Kind, Operand};
 use paths::{Arrivals, Path};
 use smallvec::SmallVec;
@@ -32,7 +33,7 @@ pub(crate) fn translate(cx: &mut Compilation<'_>) -> Result<Graph, Bailout> {
     let info = cx.linker.method(task.method);
     let body = info.body.as_deref().ok_or(Bailout::Declined("the method has no bytecode that can be compiled"))?;
     let mut g = Graph::default();
-    g.cursor = g.add_block(false);
+    (g.cursor, g.plant) = (g.add_block(false), cx.options.plant);
     let memory = g.emit(Op::Start, Type::Memory, &[]);
 
     let mut translator = Translator::new(&mut g, cx, task.method, &info, None, memory);
@@ -180,7 +181,7 @@ impl<'a, 'c> Translator<'a, 'c> {
         for &kind in &block.stack {
             let operand = self.argument(word, kind, kind.slots() == 2);
             self.stack.push(operand);
-            word += usize::from(kind.slots());
+            word += if planted!(self.g.plant, OsrOperandsOneSlotEach) { 1 } else { usize::from(kind.slots()) };
         }
         self.lock = (self.info.lock != Lock::None).then(|| self.argument(word, Kind::Ref, false));
         self.g.emit(Op::Entered(self.method), Type::Void, &[]);

@@ -5,6 +5,7 @@ use crate::abi::{ClassId, StaticSlot};
 use crate::code::{Check, Service};
 use crate::ir::{Binary, Cell, Condition, Op, Type, ValueId, Work};
 use crate::linker::{Constant, Place, Storage};
+use crate::planted;
 use jitfuzz_classfile::Opcode::{self, *};
 use jitfuzz_classfile::{Operand, Primitive};
 
@@ -134,13 +135,20 @@ impl Translator<'_, '_> {
             }
             _ => {
                 let instance = self.cx.linker.instance(at)?;
-                self.initialize((!instance.initialized).then_some(instance.class));
+                self.initialize(
+                    (!instance.initialized && !planted!(self.g.plant, NewSkipsInitialization))
+                        .then_some(instance.class),
+                );
                 Work::New { class: instance.class, size: instance.size }
             }
         };
         let lengths = self.pop_operands();
         if let Work::NewArray { .. } = work {
-            let not_negative = self.g.compare_with(Condition::Ge, lengths[0], 0);
+            let not_negative = self.g.compare_with(
+                if planted!(self.g.plant, ArraySizeZeroRefused) { Condition::Gt } else { Condition::Ge },
+                lengths[0],
+                0,
+            );
             self.check(not_negative, Check::ArraySize, &lengths);
         }
         Some(self.safepoint(work, &lengths, Some(Type::Ref)))
