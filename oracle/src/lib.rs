@@ -1,1 +1,55 @@
 //! Runs a Java program in several execution modes and judges the results.
+//!
+//! An [`Executor`] runs a [`TestProgram`] in a [`Mode`], and a [`Judge`] turns the runs of a [`Lineup`] into a
+//! [`Verdict`]. That much works for any JVM. On top of it, a [`Fuzzer`] judges fuzz inputs in this process, a
+//! [`Campaign`] judges seeds in worker processes and writes minimized findings, and a [`Corpus`] judges files.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use jitfuzz_classgen::{Program, SeedOptions};
+//! use jitfuzz_oracle::{Agreement, Classes, Embedded, Judge, Plan, TestProgram, Verdict};
+//!
+//! let program = Program::from_seed(7, &SeedOptions::default());
+//! let classes = Classes::Memory(program.build()?.into_iter().map(Arc::new).collect());
+//!
+//! let mut vm = Embedded::new()?;
+//! let verdict = Judge::new(&mut vm).judge(&TestProgram::new(program.name(), classes), &Plan::default().lineup())?;
+//!
+//! let Verdict::Judged { modes, .. } = verdict else { panic!("{verdict:?}") };
+//! assert!(modes.iter().all(|mode| mode.agreement == Agreement::Same));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod compare;
+mod corpus;
+mod embedded;
+mod error;
+mod examination;
+mod executor;
+mod generated;
+mod hotspot;
+mod judge;
+mod matrix;
+mod observation;
+mod parallel;
+mod peer;
+mod plan;
+mod shell;
+mod stored;
+mod summary;
+mod tuning;
+
+pub use compare::{Difference, Dimension};
+pub use corpus::{Corpus, KnownFindings, Ledger};
+pub use embedded::{Embedded, ModeDefinition, Worker, serve_worker, write_compilation_report};
+pub use error::Error;
+pub use executor::{Classes, Evidence, Executor, Limits, Mode, Run, TestProgram};
+pub use generated::{Campaign, FuzzFailure, FuzzInput, Fuzzer, Seeds, Statistics, dry_run, write_seed_corpus};
+pub use hotspot::{HotSpot, Jdk};
+pub use judge::{Agreement, Judge, Lineup, ModeVerdict, Verdict};
+pub use matrix::{Baseline, Matrix, OpcodeFile};
+pub use observation::{Ending, Observation};
+pub use plan::{Plan, Settings, apply_environment};
+pub use summary::{Kind, ProgramReport, Remark, Summary, Tally};

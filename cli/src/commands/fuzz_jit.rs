@@ -1,0 +1,71 @@
+//! `jitfuzz fuzz-jit`: the programs of a run of seeds.
+
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use jitfuzz_classgen::{ClassVersion, SeedOptions, Shape};
+use jitfuzz_oracle::{Error, Seeds, dry_run};
+
+use super::replay::Findings;
+use crate::console::{Progress, Status, say};
+use crate::judging::{Judging, duration};
+
+/// How many seeds run when neither a count nor a time is given: as many as the regression gate has.
+const DEFAULT_COUNT: u64 = 400;
+
+/// Generate a program for each of a run of seeds, and compare its modes
+#[derive(Args)]
+#[command(after_help = "Example: jitfuzz fuzz-jit --seed 1 --count 400 --fail-on-ir-verify-reject")]
+pub struct FuzzJit {
+    /// The first seed
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// How many seeds [default: 400, or as many as --minutes allows]
+    #[arg(long, value_name = "K")]
+    count: Option<NonZeroU64>,
+    /// Start no seed after this long
+    #[arg(long, value_name = "M", value_parser = |text: &str| duration(text, 60.0))]
+    minutes: Option<Duration>,
+    /// The generator: classic or full
+    #[arg(long, default_value_t = SeedOptions::default().shape)]
+    shape: Shape,
+    /// 52, with stack maps, or 49, without
+    #[arg(long, value_name = "VERSION", default_value_t = SeedOptions::default().class_version)]
+    class_version: ClassVersion,
+    /// How often `main` calls `t` on every input
+    #[arg(long, value_name = "R", default_value_t = SeedOptions::default().rounds)]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(i32::MAX)))]
+    rounds: u32,
+    /// Only generate and check the classes
+    #[arg(long, conflicts_with = "hotspot")]
+    dry_run: bool,
+    /// Write the classes of a dry run into this folder
+    #[arg(long, value_name = "DIR", requires = "dry_run")]
+    dump: Option<PathBuf>,
+    #[command(flatten)]
+    findings: Findings,
+    #[command(flatten)]
+    judging: Judging,
+}
+
+impl FuzzJit {
+    pub fn execute(self) -> Result<Status, Error> {
+        let campaign = self.findings.campaign(&self.judging)?;
+        let count = self.count.map(NonZeroU64::get).or(self.minutes.is_none().then_some(DEFAULT_COUNT));
+        let last = count.map_or(u64::MAX, |count| self.seed.saturating_add(count - 1));
+        let options = SeedOptions { shape: self.shape, class_version: self.class_version, rounds: self.rounds };
+        let mut seeds = Seeds::new(self.seed..=last, options);
+        seeds.deadline = self.minutes.map(|time| Instant::now() + time);
+
+        let mut progress = Progress::new(count);
+        let show = move |report: &_| progress.show(report);
+        let summary =
+            if self.dry_run { dry_run(&seeds, self.dump.as_deref(), show) } else { campaign.run_seeds(&seeds, show) }?;
+        if let Some(next) = self.seed.checked_add(summary.programs).filter(|&next| next <= last) {
+            say(format_args!("go on with --seed {next}"));
+        }
+        self.judging.conclude(&summary, &campaign.settings)
+    }
+}

@@ -1,0 +1,31 @@
+//! `jitfuzz modes`, `knobs` and `plants`: the tables of this build, a line an entry, name first.
+
+use jitfuzz_oracle::ModeDefinition;
+use jitfuzz_vm::{Knob, Plant};
+
+use crate::console::{Status, say, warn};
+
+pub fn modes() -> Status {
+    for mode in ModeDefinition::ALL {
+        let knobs: Vec<_> = mode.knobs().iter().map(|(knob, value)| format!("{knob}={value}")).collect();
+        let missing = if mode.is_available() { "" } else { " (missing on this machine)" };
+        say(format_args!("{:18} {} [{}]{missing}", mode.name(), mode.description(), knobs.join(" ")));
+    }
+    Status::Clean
+}
+
+pub fn knobs() -> Status {
+    for knob in Knob::ALL {
+        let inherited = if knob.is_inherited() { " (inherited)" } else { "" };
+        say(format_args!("JITFUZZ_{:24} {}{inherited}", knob.name(), knob.description()));
+    }
+    Status::Clean
+}
+
+pub fn plants() -> Status {
+    if Plant::ALL.is_empty() {
+        warn("this build has no planted bugs; they need `--features planted-bugs`");
+    }
+    Plant::ALL.iter().for_each(|plant| say(format_args!("{:24} {}", plant.name(), plant.description())));
+    Status::Clean
+}

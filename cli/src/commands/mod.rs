@@ -1,0 +1,10 @@
+//! A module for each command: its flags, and the calls that carry it out.
+
+pub mod fuzz_jit;
+pub mod gate;
+pub mod gen_opcodes;
+pub mod gen_seeds;
+pub mod listings;
+pub mod matrix;
+pub mod replay;
+pub mod run;

@@ -1,0 +1,65 @@
+//! `jitfuzz replay`: from the fuzzer's artifacts to minimized findings.
+
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+
+use clap::Args;
+use jitfuzz_oracle::{Campaign, Error, Plan};
+
+use crate::console::{Progress, Status};
+use crate::judging::Judging;
+
+/// The flags of the commands that judge generated programs.
+#[derive(Args)]
+pub struct Findings {
+    /// The folder that gets a folder for each finding
+    #[arg(long, value_name = "DIR", default_value = "findings")]
+    out: PathBuf,
+    /// Keep a failing program as it was generated
+    #[arg(long)]
+    no_minimize: bool,
+    /// Also compare the reference with `java -Xint`
+    #[arg(long)]
+    hotspot: bool,
+    /// Stop after this many failing programs
+    #[arg(long, value_name = "F")]
+    max_failures: Option<NonZeroU64>,
+    /// How many of the optimizer's heuristic decisions an input may perturb in each compilation
+    #[arg(long, value_name = "N", default_value_t = Plan::CONTROL_FUEL)]
+    fuel: u16,
+}
+
+impl Findings {
+    pub fn campaign(&self, judging: &Judging) -> Result<Campaign, Error> {
+        let mut campaign = Campaign::new(judging.settings()?, self.out.clone());
+        campaign.settings.plan.set_control_fuel(self.fuel);
+        campaign.minimize = !self.no_minimize;
+        campaign.hotspot = self.hotspot.then(|| judging.jdk()).transpose()?;
+        campaign.max_failures = self.max_failures;
+        Ok(campaign)
+    }
+}
+
+/// Run fuzz inputs again, and write a minimized finding for each that still fails
+#[derive(Args)]
+#[command(after_help = "Example: jitfuzz replay fuzz/artifacts/jitfuzz --out findings")]
+pub struct Replay {
+    /// Artifacts of the fuzz target, or folders of them
+    #[arg(required = true, value_name = "FILE|DIR")]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    findings: Findings,
+    #[command(flatten)]
+    judging: Judging,
+}
+
+impl Replay {
+    pub fn execute(self) -> Result<Status, Error> {
+        let mut campaign = self.findings.campaign(&self.judging)?;
+        // The fuzz target stops on a rejection, so the artifact of one is not fixed while it shows.
+        campaign.settings.fail_on_rejection = true;
+        let mut progress = Progress::new(None);
+        let summary = campaign.replay(&self.inputs, move |report| progress.show(report))?;
+        self.judging.conclude(&summary, &campaign.settings)
+    }
+}

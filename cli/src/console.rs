@@ -1,0 +1,106 @@
+//! Everything that the judging commands print, and their exit codes.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use jitfuzz_oracle::{Kind, Plan, ProgramReport, Summary};
+
+/// How often progress is printed where there is no terminal for a bar.
+const LINE_INTERVAL: Duration = Duration::from_secs(10);
+/// How many of the files that were passed over are named. The JSON has them all.
+const NAMED_FILES: usize = 8;
+
+#[derive(Clone, Copy)]
+pub enum Status {
+    Clean,
+    Findings,
+    Usage,
+    CouldNotStart,
+    /// What a program exited with under `run`.
+    Program(u8),
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(match status {
+            Status::Clean => 0,
+            Status::Findings => 1,
+            Status::Usage => 2,
+            Status::CouldNotStart => 3,
+            Status::Program(code) => code,
+        })
+    }
+}
+
+/// Prints a line of results. A closed pipe loses the line, and neither the files nor the exit code.
+pub fn say(line: impl Display) {
+    _ = writeln!(io::stdout(), "{line}");
+}
+
+/// Prints a line that is not a result.
+pub fn warn(line: impl Display) {
+    _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Prints each program's remarks as they come, under a progress bar or between plain lines.
+pub struct Progress {
+    bar: ProgressBar,
+    last_line: Instant,
+}
+
+impl Progress {
+    pub fn new(total: Option<u64>) -> Self {
+        let template = if total.is_some() { "{wide_bar} {pos}/{len} programs, {eta} left" } else { "{pos} programs" };
+        let bar = total.map_or_else(ProgressBar::no_length, ProgressBar::new);
+        bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
+        Self { bar, last_line: Instant::now() }
+    }
+
+    pub fn show(&mut self, report: &ProgramReport) {
+        if !report.log.is_empty() {
+            self.bar.suspend(|| warn(format_args!("== {}\n{}", report.name, report.log.trim_end())));
+        }
+        for remark in &report.remarks {
+            self.bar.suspend(|| say(remark));
+        }
+        self.bar.inc(1);
+        if self.bar.is_hidden() && self.last_line.elapsed() >= LINE_INTERVAL {
+            let of = self.bar.length().map(|total| format!(" of {total}")).unwrap_or_default();
+            warn(format_args!("{}{of} programs done", self.bar.position()));
+            self.last_line = Instant::now();
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+/// Prints the totals, with the modes in the order in which they were asked for.
+pub fn summarize(summary: &Summary, plan: &Plan) -> Status {
+    for (reason, files) in &summary.passed_over {
+        let more =
+            files.len().checked_sub(NAMED_FILES).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+        let named = files[..files.len().min(NAMED_FILES)].join(", ");
+        say(format_args!("passed over ({reason}): {named}{}", more.unwrap_or_default()));
+    }
+    let mut modes: Vec<_> = summary.modes.iter().filter(|(_, tally)| tally.runs > 0).collect();
+    modes.sort_by_key(|(name, _)| plan.modes().iter().position(|mode| mode.name() == *name).unwrap_or(usize::MAX));
+    for (name, tally) in modes {
+        let alarm = if tally.confirmed == 0 { "  unconfirmed: no program took this path" } else { "" };
+        say(format_args!("{name:18} confirmed for {} of {}{alarm}", tally.confirmed, tally.runs));
+    }
+    let mut kinds: Vec<Kind> = summary.failures.iter().chain(&summary.notes).map(|remark| remark.kind).collect();
+    kinds.sort();
+    let counts: Vec<_> = kinds.chunk_by(PartialEq::eq).map(|same| format!("{} {}", same.len(), same[0])).collect();
+    let (verdict, status) =
+        if summary.failures.is_empty() { ("ok", Status::Clean) } else { ("FAILED", Status::Findings) };
+    let remarks = if counts.is_empty() { String::new() } else { format!("; {}", counts.join(", ")) };
+    say(format_args!("{verdict}: {} programs, {} judged{remarks}", summary.programs, summary.judged));
+    status
+}

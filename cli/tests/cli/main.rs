@@ -1,0 +1,12 @@
+//! The `jitfuzz` command, driven as a user drives it. The JIT modes exist only on x86-64 Linux.
+#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+
+mod bad_input;
+mod fuzz_jit;
+mod gate;
+mod matrix;
+mod path_gate;
+#[cfg(feature = "planted-bugs")]
+mod plants;
+mod run;
+mod sandbox;

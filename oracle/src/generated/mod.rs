@@ -1,0 +1,11 @@
+//! Generated programs: from a seed or a fuzz input to a verdict, and from a failure to a minimized finding.
+
+mod bench;
+mod campaign;
+mod finding;
+mod fuzzer;
+mod statistics;
+
+pub use campaign::{Campaign, Seeds, dry_run};
+pub use fuzzer::{FuzzFailure, FuzzInput, Fuzzer, write_seed_corpus};
+pub use statistics::Statistics;

@@ -1,0 +1,66 @@
+//! What a fuzzer's inputs have done, so that a run that never reaches compiled code shows as one.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::examination::Examination;
+use crate::{Kind, Plan};
+
+/// Counts over all inputs so far. It displays as three lines.
+#[derive(Clone, Debug)]
+pub struct Statistics {
+    inputs: u64,
+    discards: u64,
+    /// How many inputs threw each class, caught or not.
+    exceptions: BTreeMap<String, u64>,
+    confirmed: Vec<(&'static str, u64)>,
+}
+
+impl Statistics {
+    pub(super) fn of(plan: &Plan) -> Self {
+        let confirmed = plan.modes.iter().map(|mode| (mode.name(), 0)).collect();
+        Self { inputs: 0, discards: 0, exceptions: BTreeMap::new(), confirmed }
+    }
+
+    /// Counts an input, which ran once in each mode or not at all.
+    pub(super) fn add(&mut self, examination: &Examination) {
+        self.inputs += 1;
+        self.discards += u64::from(examination.faults.iter().any(|fault| fault.kind == Kind::Discarded));
+        for class in examination.exceptions.keys() {
+            *self.exceptions.entry(class.clone()).or_default() += 1;
+        }
+        for ((_, count), (_, confirmed)) in self.confirmed.iter_mut().zip(&examination.runs) {
+            *count += u64::from(*confirmed);
+        }
+    }
+
+    /// How many inputs there were.
+    pub fn inputs(&self) -> u64 {
+        self.inputs
+    }
+
+    /// How many of them were not judged, because the reference ran out of fuel.
+    pub fn discards(&self) -> u64 {
+        self.discards
+    }
+
+    /// For each mode, how many of them its evidence confirms.
+    pub fn confirmed(&self) -> &[(&'static str, u64)] {
+        &self.confirmed
+    }
+}
+
+impl fmt::Display for Statistics {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let share = |count: u64| format!("{:.1}%", 100.0 * count as f64 / self.inputs.max(1) as f64);
+        let list = |items: Vec<String>| if items.is_empty() { "none".into() } else { items.join(", ") };
+        let thrown = self
+            .exceptions
+            .iter()
+            .map(|(class, &count)| format!("{} {}", class.rsplit('/').next().unwrap_or(class), share(count)));
+        let confirmed = self.confirmed.iter().map(|&(mode, count)| format!("{mode} {}", share(count)));
+        writeln!(out, "== jitfuzz: {} inputs, {} discarded ({})", self.inputs, self.discards, share(self.discards))?;
+        writeln!(out, "   exceptions: {}", list(thrown.collect()))?;
+        write!(out, "   confirmed: {}", list(confirmed.collect()))
+    }
+}

@@ -1,0 +1,135 @@
+//! What a run showed to the outside, in terms that fit any JVM.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// What opens a line of stdout that declares a checksum. The name and the value follow.
+const CHECKSUM_MARK: &str = "##DIFFTEST-CHECKSUM## ";
+/// What opens the launcher's report of an uncaught exception.
+const UNCAUGHT_MARK: &str = "Exception in thread \"main\" ";
+
+/// The most bytes that one run may print.
+pub(crate) const MAX_OUTPUT: usize = 64 << 20;
+
+/// The visible result of one run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Observation {
+    /// How it ended.
+    pub ending: Ending,
+    /// What it printed.
+    pub stdout: Vec<u8>,
+    /// Its diagnostics. An uncaught exception is reported here, as `java` does it.
+    pub stderr: Vec<u8>,
+}
+
+/// How a run ended. Only [`Exit`](Ending::Exit) is a result of the program itself.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Ending {
+    /// With this exit code, which is 1 after an uncaught exception.
+    Exit(i32),
+    /// It ran out of time.
+    Timeout,
+    /// It took more back edges and calls than it was allowed.
+    OutOfFuel,
+    /// It printed more than 64 MiB.
+    OutputLimit,
+    /// The VM died, or stopped on a check of its own, for this reason.
+    Crash(String),
+    /// The program needs something that this VM lacks.
+    Unsupported(String),
+    /// A class of the program is missing, malformed or unverifiable.
+    Refused(String),
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exit(code) => write!(out, "exit code {code}"),
+            Self::Timeout => out.write_str("hang (out of time)"),
+            Self::OutOfFuel => out.write_str("hang (out of fuel)"),
+            Self::OutputLimit => write!(out, "over {} MiB of output", MAX_OUTPUT >> 20),
+            Self::Crash(cause) => write!(out, "crash ({cause})"),
+            Self::Unsupported(cause) | Self::Refused(cause) => out.write_str(cause),
+        }
+    }
+}
+
+/// An exception that ended the main thread.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Uncaught {
+    pub(crate) class: String,
+    pub(crate) message: Option<String>,
+    /// The rest of the trace, trimmed: `at …` lines, with the headings of causes and suppressed exceptions among them.
+    pub(crate) trace: Vec<String>,
+}
+
+impl Observation {
+    /// A run that ended so, after printing this.
+    pub fn new(ending: Ending, stdout: Vec<u8>, stderr: Vec<u8>) -> Self {
+        Self { ending, stdout, stderr }
+    }
+
+    /// The declared checksums, as names and values in the order of their lines.
+    pub(crate) fn checksums(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.stdout.split(|&byte| byte == b'\n').filter_map(|line| {
+            str::from_utf8(line.strip_prefix(CHECKSUM_MARK.as_bytes())?).ok()?.trim_end().split_once(' ')
+        })
+    }
+
+    pub(crate) fn uncaught(&self) -> Option<Uncaught> {
+        if self.ending != Ending::Exit(1) {
+            return None;
+        }
+        let stderr = String::from_utf8_lossy(&self.stderr);
+        let (_, report) = stderr.rsplit_once(UNCAUGHT_MARK)?;
+        // A message may span lines, so it ends only where the trace starts.
+        let starts = ["\n\tat ", "\n\tSuppressed: ", "\nCaused by: "].into_iter().filter_map(|mark| report.find(mark));
+        let (heading, trace) = report.split_at(starts.min().unwrap_or(report.trim_end_matches(['\r', '\n']).len()));
+        let heading = heading.trim_end_matches('\r');
+        let (class, message) = heading.split_once(": ").map_or((heading, None), |(class, text)| (class, Some(text)));
+        Some(Uncaught {
+            class: class.into(),
+            message: message.map(String::from),
+            trace: trace.lines().map(str::trim).filter(|line| !line.is_empty()).map(String::from).collect(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn failed(stderr: &str) -> Observation {
+        Observation::new(Ending::Exit(1), Vec::new(), stderr.into())
+    }
+
+    #[test]
+    fn reads_an_uncaught_exception_after_other_diagnostics() {
+        let stderr = "warming up\nException in thread \"main\" a.B: two\nlines: here\n\tat a.C.f(C.java:3)\n\
+                      Caused by: a.D\n\t... 1 more\n";
+        let expected = Uncaught {
+            class: "a.B".into(),
+            message: Some("two\nlines: here".into()),
+            trace: ["at a.C.f(C.java:3)", "Caused by: a.D", "... 1 more"].map(String::from).into(),
+        };
+        assert_eq!(failed(stderr).uncaught(), Some(expected));
+    }
+
+    #[test]
+    fn tells_no_message_from_an_empty_one() {
+        let message = |heading: &str| failed(&format!("{UNCAUGHT_MARK}{heading}\n")).uncaught().unwrap().message;
+        assert_eq!(message("a.B"), None);
+        assert_eq!(message("a.B: "), Some(String::new()));
+        assert_eq!(failed("only a complaint\n").uncaught(), None);
+    }
+
+    #[test]
+    fn finds_checksums_only_at_the_start_of_a_line() {
+        let stdout = "##DIFFTEST-CHECKSUM## a 1\r\nsee ##DIFFTEST-CHECKSUM## b 2\n##DIFFTEST-CHECKSUM## c -3";
+        let run = Observation::new(Ending::Exit(0), stdout.into(), Vec::new());
+        assert_eq!(run.checksums().collect::<Vec<_>>(), [("a", "1"), ("c", "-3")]);
+    }
+}

@@ -1,0 +1,226 @@
+//! What the user asked for, checked once, and from it the lineup of each program.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use jitfuzz_vm::{Knob, Options};
+
+use crate::embedded::Compilers;
+use crate::executor::Setting;
+use crate::shell::ShellCommand;
+use crate::tuning::{BASELINE_ALONE, OPTIMIZER_ALONE, Tuning};
+use crate::{Error, Limits, Lineup, Mode, ModeDefinition};
+
+/// The modes of the embedded VM to compare, and the knobs on top of them.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub(crate) reference: &'static ModeDefinition,
+    pub(crate) modes: Vec<&'static ModeDefinition>,
+    /// From the environment. They apply to the reference too.
+    pub(crate) inherited: Vec<Setting>,
+    pub(crate) extra: Vec<Setting>,
+    control_fuel: u16,
+}
+
+impl Default for Plan {
+    /// The default modes that this machine has, against `nojit`.
+    fn default() -> Self {
+        let modes = ModeDefinition::DEFAULT.iter().filter(|mode| mode.is_available()).collect();
+        Self {
+            reference: &ModeDefinition::DEFAULT[0],
+            modes,
+            inherited: Vec::new(),
+            extra: Vec::new(),
+            control_fuel: Self::CONTROL_FUEL,
+        }
+    }
+}
+
+impl Plan {
+    /// How many heuristic decisions of each compilation an input may perturb, unless that is set.
+    pub const CONTROL_FUEL: u16 = 20;
+
+    /// Lets an input perturb this many heuristic decisions of each compilation. With 0 it perturbs none.
+    pub fn set_control_fuel(&mut self, decisions: u16) {
+        self.control_fuel = decisions;
+    }
+
+    /// The flag that repeats that setting, unless it is the default.
+    pub(crate) fn control_fuel_flag(&self) -> Option<String> {
+        (self.control_fuel != Self::CONTROL_FUEL).then(|| format!("--fuel={}", self.control_fuel))
+    }
+
+    /// The start of a command that inherits the same knobs.
+    pub(crate) fn command(&self) -> ShellCommand {
+        ShellCommand::with_knobs(self.inherited.iter().map(|(knob, value)| (&**knob, &**value)))
+    }
+
+    /// Takes this mode's result as right.
+    pub fn set_reference(&mut self, name: &str) -> Result<(), Error> {
+        self.reference = available(name)?;
+        Ok(())
+    }
+
+    /// Compares these modes, each once.
+    pub fn set_modes(&mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<(), Error> {
+        self.modes.clear();
+        for name in names {
+            let mode = available(name.as_ref())?;
+            if !self.modes.contains(&mode) {
+                self.modes.push(mode);
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets a knob on top of every mode but the reference.
+    pub fn set_knob(&mut self, name: &str, value: &str) -> Result<(), Error> {
+        self.extra.push(checked(name, value)?);
+        Ok(())
+    }
+
+    /// Takes those knobs of an environment that cannot make two modes alike. It gives the variables that it left.
+    pub fn inherit(&mut self, variables: impl IntoIterator<Item = (OsString, OsString)>) -> Result<Vec<String>, Error> {
+        let mut left = Vec::new();
+        for (knob, variable, value) in knob_variables(variables) {
+            let setting = checked(&variable, &value)?;
+            if knob.is_inherited() { self.inherited.push(setting) } else { left.push(variable) }
+        }
+        Ok(left)
+    }
+
+    /// What it took from the environment, as `JITFUZZ_NAME=value`.
+    pub fn inherited(&self) -> impl Iterator<Item = String> {
+        self.inherited.iter().map(|(name, value)| format!("{}={value}", variable(name)))
+    }
+
+    /// The modes that it compares.
+    pub fn modes(&self) -> &[&'static ModeDefinition] {
+        &self.modes
+    }
+
+    /// The lineup of a program that draws no options.
+    pub fn lineup(&self) -> Lineup {
+        self.tuned_lineup(None)
+    }
+
+    pub(crate) fn tuned_lineup(&self, tuning: Option<[u8; 16]>) -> Lineup {
+        let tuning = tuning.map(|bytes| Tuning::new(bytes, self.control_fuel));
+        let reference = Mode { name: self.reference.name().into(), knobs: self.inherited.clone() };
+        let modes = self.modes.iter().flat_map(|&mode| {
+            if mode == self.reference { vec![reference.clone()] } else { self.runs(mode, tuning.as_ref()) }
+        });
+        Lineup { modes: modes.collect(), reference }
+    }
+
+    /// The lineup where the reference is another VM, so that no mode of ours is spared the extra knobs.
+    pub(crate) fn foreign_lineup(&self, reference: Mode) -> Lineup {
+        Lineup { reference, modes: self.modes.iter().flat_map(|mode| self.runs(mode, None)).collect() }
+    }
+
+    fn runs(&self, mode: &'static ModeDefinition, tuning: Option<&Tuning>) -> Vec<Mode> {
+        match (tuning, mode.compilers) {
+            (Some(tuning), _) => vec![self.mode(mode, tuning.knobs(mode))],
+            (None, Compilers::Each) => [BASELINE_ALONE, OPTIMIZER_ALONE].map(|it| self.mode(mode, vec![it])).into(),
+            (None, _) => vec![self.mode(mode, Vec::new())],
+        }
+    }
+
+    /// A mode with a program's own knobs, under those of the user.
+    pub(crate) fn mode(&self, mode: &'static ModeDefinition, mut knobs: Vec<Setting>) -> Mode {
+        knobs.extend(self.inherited.iter().chain(&self.extra).cloned());
+        Mode { name: mode.name().into(), knobs }
+    }
+}
+
+/// What every command that judges many programs needs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// What to compare.
+    pub plan: Plan,
+    /// The `jitfuzz` executable. Workers run it, and printed commands name it.
+    pub executable: PathBuf,
+    /// The limits of one run.
+    pub limits: Limits,
+    /// How many programs are judged at a time. The result does not depend on it.
+    pub jobs: NonZeroUsize,
+    /// Whether a rejection by the IR verifier is a failure, and not only reported.
+    pub fail_on_rejection: bool,
+}
+
+impl Settings {
+    /// One job, under the default limits.
+    pub fn new(plan: Plan, executable: PathBuf) -> Self {
+        Self { plan, executable, limits: Limits::default(), jobs: NonZeroUsize::MIN, fail_on_rejection: false }
+    }
+}
+
+/// Sets every knob that an environment names.
+pub fn apply_environment(
+    options: &mut Options,
+    variables: impl IntoIterator<Item = (OsString, OsString)>,
+) -> Result<(), Error> {
+    knob_variables(variables).into_iter().try_for_each(|(_, variable, value)| Ok(options.set(&variable, &value)?))
+}
+
+/// The knobs in an environment, sorted so that a `JITFUZZ_` variable follows its `CRATONVM_` twin. An empty one is unset.
+fn knob_variables(variables: impl IntoIterator<Item = (OsString, OsString)>) -> Vec<(&'static Knob, String, String)> {
+    let knob = |(variable, value): (OsString, OsString)| {
+        let variable = variable.into_string().ok().filter(|_| !value.is_empty())?;
+        Some((Knob::of_variable(&variable)?, variable, value.to_string_lossy().into_owned()))
+    };
+    let mut knobs: Vec<_> = variables.into_iter().filter_map(knob).collect();
+    knobs.sort_by(|a, b| a.1.cmp(&b.1));
+    knobs
+}
+
+/// The environment variable of a knob.
+pub(crate) fn variable(knob: &str) -> String {
+    format!("JITFUZZ_{knob}")
+}
+
+/// A setting that the VM accepts, in its usual spelling.
+pub(crate) fn checked(name: &str, value: &str) -> Result<Setting, Error> {
+    let mut options = Options::default();
+    options.set(name, value)?;
+    let knob = Knob::named(name)?;
+    Ok((knob.name().into(), knob.value(&options).into()))
+}
+
+pub(crate) fn available(name: &str) -> Result<&'static ModeDefinition, Error> {
+    Some(ModeDefinition::named(name)?)
+        .filter(|mode| mode.is_available())
+        .ok_or_else(|| Error::Unavailable(format!("mode `{name}` is missing: the compilers need x86-64 Linux")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn knobs(mode: &Mode) -> String {
+        mode.knobs().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn a_stale_export_cannot_change_a_tier() {
+        let mut plan = Plan::default();
+        let variables = [("JITFUZZ_DISABLE_JIT", "1"), ("CRATONVM_DBG_GC_STRESS", "64k"), ("JITFUZZ_OTHER", "x")];
+        let left = plan.inherit(variables.map(|(name, value)| (name.into(), value.into()))).unwrap();
+        assert_eq!(left, ["JITFUZZ_DISABLE_JIT"]);
+        assert_eq!(plan.inherited().collect::<Vec<_>>(), ["JITFUZZ_DBG_GC_STRESS=65536"]);
+        assert!(plan.inherit([("JITFUZZ_JIT_THRESHOLD".into(), "0".into())]).is_err());
+    }
+
+    #[test]
+    fn extra_knobs_spare_the_reference_and_deoptimization_gets_both_compilers() {
+        let mut plan = Plan::default();
+        plan.set_modes(["nojit", "forced-deopt", "deopt-stress", "NOJIT"]).unwrap();
+        plan.set_knob("CRATONVM_DEOPT_REAL", "true").unwrap();
+        let lineup = plan.lineup();
+        let both = ["JIT_NO_IR=1 DEOPT_REAL=1", "JIT_FORCE_C2=1 DEOPT_REAL=1"];
+        assert_eq!(lineup.modes.iter().map(knobs).collect::<Vec<_>>(), [&[""][..], &both, &both].concat());
+        assert_eq!(lineup.modes[0], lineup.reference);
+    }
+}

@@ -1,0 +1,140 @@
+//! The compiler options that a program's tuning bytes draw. None of them may change what the program does.
+//!
+//! Zero is always the usual choice. Stored inputs depend on this layout, so a byte never changes its meaning.
+//!
+//! | byte | draws |
+//! |---|---|
+//! | 0 | the allocator (Ion for 1 in 8), and its checker (1 in 128) |
+//! | 1, 2 | a pass to switch off, each |
+//! | 3 | how many registers to withhold |
+//! | 4 | CPU features to do without, a bit each. The VM masks the rest with what the host has |
+//! | 5, 6 | the thresholds of the tiered modes |
+//! | 7 | under `osr-eager`: the compiler, and the back edge of entry |
+//! | 8 | under `osr-eager`: the loop trip at which to leave again |
+//! | 9 | under forced deoptimization: the compiler, and whether the call may return to compiled code by OSR |
+//! | 10 | under `forced-deopt`: how many guards to pass before each exit |
+//! | 11-15 | the control bytes that perturb the optimizer's heuristics |
+
+use std::borrow::Cow;
+
+use jitfuzz_vm::Pass;
+
+use crate::ModeDefinition;
+use crate::embedded::{Compilers, Witness};
+use crate::executor::Setting;
+
+pub(crate) const BASELINE_ALONE: Setting = fixed("JIT_NO_IR", "1");
+pub(crate) const OPTIMIZER_ALONE: Setting = fixed("JIT_FORCE_C2", "1");
+
+/// Pass bytes are taken modulo this, which leaves room for new passes.
+const PASS_SLOTS: u8 = 64;
+
+const fn fixed(knob: &'static str, value: &'static str) -> Setting {
+    (Cow::Borrowed(knob), Cow::Borrowed(value))
+}
+
+/// The setting for a number that was drawn, unless that is 0.
+fn drawn(knob: &'static str, number: u8, offset: u8) -> Option<Setting> {
+    (number != 0).then(|| (knob.into(), (number + offset).to_string().into()))
+}
+
+pub(crate) struct Tuning {
+    bytes: [u8; 16],
+    /// What every mode with a compiler gets.
+    compiler: Vec<Setting>,
+}
+
+impl Tuning {
+    /// `decisions` is how many heuristic decisions of each compilation the control bytes may perturb.
+    pub(crate) fn new(bytes: [u8; 16], decisions: u16) -> Self {
+        let mut compiler = Vec::new();
+        // Ion, the VM's default, costs ten times as much, and the checker more than that.
+        compiler.extend((bytes[0] % 8 != 7).then_some(fixed("JIT_ALLOCATOR", "fast")));
+        compiler.extend(matches!(bytes[0], 0xa6 | 0xa7).then_some(fixed("JIT_CHECK_ALLOCATION", "1")));
+        let slots = bytes[1..=2].iter().filter_map(|byte| (byte % PASS_SLOTS).checked_sub(1));
+        let passes: Vec<_> = slots.filter_map(|slot| Pass::ALL.get(usize::from(slot))).map(|it| it.name()).collect();
+        compiler.extend((!passes.is_empty()).then(|| ("JIT_DISABLE_PASSES".into(), passes.join(",").into())));
+        compiler.extend(drawn("JIT_WITHHELD_REGISTERS", bytes[3] % 16, 0));
+        if !bytes[4].is_multiple_of(16) {
+            let features = ["avx2", "bmi", "lzcnt", "popcnt"].into_iter().zip(0..);
+            let kept: Vec<_> = features.filter(|(_, bit)| bytes[4] >> bit & 1 == 0).map(|(name, _)| name).collect();
+            let list = if kept.is_empty() { "none".into() } else { kept.join(",") };
+            compiler.push(("JIT_CPU_FEATURES".into(), list.into()));
+        }
+        if decisions > 0 && bytes[11..].iter().any(|&byte| byte != 0) {
+            // Each lap rotates the bytes: a zero still leaves its decisions alone, and the others vary.
+            let laps = (0..).flat_map(|lap| bytes[11..].iter().map(move |byte| byte.rotate_left(lap)));
+            let control: Vec<_> = laps.take(decisions.into()).collect();
+            compiler.push(("JIT_CONTROL".into(), hex::encode(control).into()));
+        }
+        Self { bytes, compiler }
+    }
+
+    /// The knobs for one mode. Thresholds stay under the 12 calls that `t` gets at least, so that it still compiles.
+    pub(crate) fn knobs(&self, mode: &ModeDefinition) -> Vec<Setting> {
+        if mode.compilers == Compilers::None {
+            return Vec::new();
+        }
+        let [.., threshold, c2_threshold, entry, exit, deopt, skip, _, _, _, _, _] = self.bytes;
+        let mut knobs = self.compiler.clone();
+        match (mode.compilers, mode.witness) {
+            (Compilers::Tiered, _) if !mode.knobs().is_empty() => {
+                knobs.extend(drawn("JIT_THRESHOLD", threshold % 8, 0));
+                knobs.extend(drawn("TIER_C2_THRESHOLD", c2_threshold % 32, 0));
+            }
+            (Compilers::Each, _) => {
+                knobs.push(if deopt % 4 == 3 { BASELINE_ALONE } else { OPTIMIZER_ALONE });
+                knobs.extend(drawn("TIER_OSR_BACKEDGE", deopt / 4 % 4, 0));
+                knobs.extend(drawn("DEOPT_EAGER_SKIP", skip % 16, 0));
+            }
+            (_, Witness::OsrEntry) => {
+                let tier = [None, None, Some("baseline"), Some("optimized")][usize::from(entry % 4)];
+                knobs.extend(tier.map(|tier| fixed("JIT_OSR_TIER", tier)));
+                knobs.extend(drawn("TIER_OSR_BACKEDGE", (entry / 4 % 8).saturating_sub(5), 1));
+                knobs.extend(drawn("OSR_EXIT_AFTER", exit % 8, 0));
+            }
+            _ => {}
+        }
+        knobs
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::plan::checked;
+
+    #[test]
+    fn every_byte_draws_knobs_that_the_vm_accepts() {
+        for index in 0..16 {
+            let mut seen = BTreeSet::new();
+            for value in 0..=255 {
+                let tuning = Tuning::new(std::array::from_fn(|at| if at == index { value } else { 0 }), 20);
+                seen.insert(ModeDefinition::ALL.iter().flat_map(|mode| tuning.knobs(mode)).collect::<BTreeSet<_>>());
+            }
+            assert!(seen.len() > 1, "byte {index} draws nothing");
+            for (knob, value) in seen.into_iter().flatten().collect::<BTreeSet<_>>() {
+                checked(&knob, &value).unwrap();
+            }
+        }
+    }
+
+    #[test]
+    fn zeros_draw_only_the_quick_allocator_and_interpreters_draw_nothing() {
+        let mode = |name| ModeDefinition::named(name).unwrap();
+        assert_eq!(Tuning::new([0; 16], 20).knobs(mode("ir-jit")), [fixed("JIT_ALLOCATOR", "fast")]);
+        assert_eq!(Tuning::new([255; 16], 20).knobs(mode("interp-decoded")), []);
+    }
+
+    #[test]
+    fn the_budget_is_the_number_of_control_bytes() {
+        let control = |decisions| {
+            let knobs = Tuning::new([1; 16], decisions).compiler;
+            knobs.into_iter().find(|(knob, _)| knob == "JIT_CONTROL").map(|(_, value)| value)
+        };
+        assert_eq!(control(0), None);
+        assert_eq!(control(7).as_deref(), Some("01010101010202"));
+    }
+}
