@@ -9,6 +9,8 @@ mod emit;
 mod lambda;
 mod record;
 mod switch;
+#[cfg(test)]
+mod tests;
 
 use jitfuzz_classfile::{Access, ClassFile, CpIndex, DescriptorError, MethodDescriptor, PoolError};
 

@@ -1,8 +1,9 @@
-//! The built-in library: its committed jar is fresh, and its classes verify.
+//! The built-in library: its committed jar is fresh, its classes verify, and pattern switches link.
 #![cfg(unix)]
 
 #[path = "../../../classfile/tests/format/jdk.rs"]
 mod jdk;
+mod switches;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
