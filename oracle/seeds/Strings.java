@@ -32,6 +32,8 @@ public class Strings {
             + "A".equalsIgnoreCase("a"));
         show(() -> new StringBuffer("x").append(1.5f).append(new char[] {'y'}).append((Object) null).insert(0, -2L));
         show(() -> text.charAt(40));
+        show(() -> java.util.Objects.checkIndex(3, 3));
+        show(() -> new StringBuilder().append(new char[2], 1, 2));
         show(() -> text.substring(5, 2));
         show(() -> new StringBuilder(-1));
         show(() -> new StringBuilder("a").insert(2, "b"));

@@ -21,13 +21,13 @@ public class BranchProfileFails {
 
     static long longLoop(int trips) {
         long total = 0;
-        for (int i = 0; i < trips; i++) total += i == 4000 ? total : i;
+        for (int i = 0; i < trips; i++) total += i == 9000 ? total : i;
         return total;
     }
 
     public static void main(String[] args) {
         for (int i = 0; i < 5200; i++) mix(step(i, sum, i == 4000 ? 0 / 0.0 : i / 2.0, i == 5000 ? null : "text") + effects);
-        mix(longLoop(4100));
+        mix(longLoop(9100));
         System.out.println("##DIFFTEST-CHECKSUM## BranchProfileFails " + sum);
     }
 }

@@ -32,6 +32,17 @@ public class DeoptRemovedObjects {
         return a.small + a.letter + b.wide + (long) b.real + (b.next == alias ? 1 : 0);
     }
 
+    static long halfWritten(int x) {
+        Node node = new Node(), alias = node;
+        node.small = (byte) x;
+        node.letter = (char) -x;
+        node.real = -x * 0.0;
+        node.text = "kept";
+        if (x == 3050) alias.wide = alias.text.length();
+        node.wide += (long) x << 33;
+        return node.small + node.letter + node.wide + Double.doubleToLongBits(node.real) + (node == alias ? 1 : 0);
+    }
+
     static long array(int x) {
         long[] cells = {x, -x, 0};
         if (x == 3100) cells[x % 3] += cells.length;
@@ -48,7 +59,7 @@ public class DeoptRemovedObjects {
     }
 
     public static void main(String[] args) {
-        for (int i = 0; i < 3300; i++) mix(cycle(i) + array(i) + looping(i));
+        for (int i = 0; i < 3300; i++) mix(cycle(i) + halfWritten(i) + array(i) + looping(i));
         Node first = leaked.next;
         System.out.println(leaked.text + " " + leaked.real + " " + first.small + " " + first.text + " " + first.next.wide);
         System.out.println("##DIFFTEST-CHECKSUM## DeoptRemovedObjects " + sum);

@@ -38,10 +38,10 @@ public class NullChecks {
         Cell[] cells = {new Cell(), new Leaf(), null};
         cells[0].next = cells[1];
         Object[] items = {cells[0], cells[1], null, "text", cells[1]};
-        for (int i = 0; i < 2000; i++) {
+        for (int i = 0; i < 4000; i++) {
             try {
-                mix(open(items[i % 5], cells[i % 3], i % 2 == 0));
-                mix(answered(items[i / 5 % 5], cells[i % 3]));
+                int k = i / 2;
+                mix(i % 2 == 0 ? answered(items[k % 5], cells[k % 3]) : open(items[k % 5], cells[k % 3], k % 2 == 0));
             } catch (NullPointerException | ClassCastException e) {
                 mix(e instanceof NullPointerException ? -1 : -2);
             }

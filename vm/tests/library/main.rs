@@ -12,7 +12,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
-use jitfuzz_classfile::{ClassFile, verify};
+use jitfuzz_classfile::{Access, ClassFile, CpIndex, verify};
 
 const LIBRARY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/library");
 
@@ -45,6 +45,21 @@ fn every_class_verifies_against_the_library_alone() {
     assert!(all.contains_key("java/lang/Object"));
     for class in all.values() {
         assert_eq!(verify(class, &mut |name: &str| all.get(name).cloned()), Ok(()));
+    }
+}
+
+/// javac's own calls, such as those of a concatenation, can name a class that the source could not.
+#[test]
+fn every_member_is_reached_through_a_class_that_is_accessible() {
+    let all = classes(LIBRARY.as_ref());
+    let package = |class: &ClassFile| class.name.rsplit_once('/').unwrap().0.to_owned();
+    for class in all.values() {
+        let members = (0..class.pool.entries().len()).filter_map(|index| class.pool.member(CpIndex(index as u16)).ok());
+        for member in members.filter(|member| !member.class.starts_with('[')) {
+            let holder = &all[member.class];
+            let is_accessible = holder.access.contains(Access::PUBLIC) || package(holder) == package(class);
+            assert!(is_accessible, "{} uses {member:?}", class.name);
+        }
     }
 }
 

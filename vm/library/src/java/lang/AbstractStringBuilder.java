@@ -51,10 +51,19 @@ abstract class AbstractStringBuilder implements CharSequence, java.io.Serializab
 
     final void add(CharSequence text, int begin, int end) {
         if (text == null) text = "null";
-        if (begin < 0 || begin > end || end > text.length()) {
-            throw new IndexOutOfBoundsException("start " + begin + ", end " + end + ", length " + text.length());
-        }
+        checkSource(begin, end, text.length());
         for (int i = begin; i < end; i++) add(text.charAt(i));
+    }
+
+    final void add(char[] chars, int offset, int length) {
+        checkSource(offset, offset + length, chars.length);
+        add(new String(chars, offset, length));
+    }
+
+    private static void checkSource(int begin, int end, int length) {
+        if (begin < 0 || begin > end || end > length) {
+            throw new IndexOutOfBoundsException("start " + begin + ", end " + end + ", length " + length);
+        }
     }
 
     final void addAt(int offset, String text) {

@@ -60,7 +60,7 @@ final class Formatting {
     /** Java rounds the shortest decimal digits half up, and not the exact binary value. */
     private String fixed(double value) {
         if (value != value) return "NaN";
-        boolean negative = Double.doubleToRawLongBits(value) < 0;
+        boolean negative = Double.doubleToLongBits(value) < 0;
         if (Double.isInfinite(value)) return sign(negative) + "Infinity";
         String text = Double.toString(Math.abs(value));
         int places = precision < 0 ? 6 : precision, e = text.indexOf('E');

@@ -39,12 +39,12 @@ public class Math {
     // Between two zeros, a sum is -0.0 only if both are. With a NaN, it is NaN.
     public static float min(float a, float b) { return a < b ? a : b < a ? b : a == b && a != 0 ? a : -(-a - b); }
     public static float max(float a, float b) { return a > b ? a : b > a ? b : a == b && a != 0 ? a : a + b; }
-    public static float abs(float a) { return Float.intBitsToFloat(Float.floatToRawIntBits(a) & Integer.MAX_VALUE); }
+    public static float abs(float a) { return Float.intBitsToFloat(Float.floatToIntBits(a) & Integer.MAX_VALUE); }
     public static double min(double a, double b) { return a < b ? a : b < a ? b : a == b && a != 0 ? a : -(-a - b); }
     public static double max(double a, double b) { return a > b ? a : b > a ? b : a == b && a != 0 ? a : a + b; }
 
     public static double abs(double a) {
-        return Double.longBitsToDouble(Double.doubleToRawLongBits(a) & Long.MAX_VALUE);
+        return Double.longBitsToDouble(Double.doubleToLongBits(a) & Long.MAX_VALUE);
     }
 
     public static float signum(float a) { return a > 0 ? 1 : a < 0 ? -1 : a; }
@@ -66,8 +66,8 @@ public class Math {
     public static long round(double a) { return a - floor(a) >= 0.5 ? (long) floor(a) + 1 : (long) floor(a); }
     public static int round(float a) { return (int) (double) round((double) a); }
 
-    public static int getExponent(float a) { return (Float.floatToRawIntBits(a) >> 23 & 0xff) - 127; }
-    public static int getExponent(double a) { return (int) (Double.doubleToRawLongBits(a) >> 52 & 0x7ff) - 1023; }
+    public static int getExponent(float a) { return (Float.floatToIntBits(a) >> 23 & 0xff) - 127; }
+    public static int getExponent(double a) { return (int) (Double.doubleToLongBits(a) >> 52 & 0x7ff) - 1023; }
     public static float nextDown(float a) { return -nextUp(-a); }
     public static double nextDown(double a) { return -nextUp(-a); }
 

@@ -39,8 +39,9 @@ public final class String implements java.io.Serializable, Comparable<String>, C
     public static String format(String format, Object... arguments) { return Formatting.format(format, arguments); }
 
     public static String join(CharSequence separator, CharSequence... parts) {
+        String between = separator.toString();
         StringBuilder out = new StringBuilder();
-        for (int i = 0; i < parts.length; i++) out.append(i == 0 ? "" : separator).append(parts[i]);
+        for (int i = 0; i < parts.length; i++) out.append(i == 0 ? "" : between).append(parts[i]);
         return out.toString();
     }
 
@@ -122,6 +123,10 @@ public final class String implements java.io.Serializable, Comparable<String>, C
 
     public void getChars(int begin, int end, char[] into, int at) {
         checkRange(begin, end, value.length);
+        if (at < 0 || at > into.length - (end - begin)) {
+            throw new StringIndexOutOfBoundsException(
+                "offset " + at + ", count " + (end - begin) + ", length " + into.length);
+        }
         System.arraycopy(value, begin, into, at, end - begin);
     }
 

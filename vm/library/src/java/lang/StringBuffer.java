@@ -19,11 +19,7 @@ public final class StringBuffer extends AbstractStringBuilder implements Compara
     public StringBuffer append(long item) { add(String.valueOf(item)); return this; }
     public StringBuffer append(float item) { add(String.valueOf(item)); return this; }
     public StringBuffer append(double item) { add(String.valueOf(item)); return this; }
-
-    public StringBuffer append(char[] chars, int offset, int count) {
-        add(new String(chars, offset, count)); return this;
-    }
-
+    public StringBuffer append(char[] chars, int offset, int count) { add(chars, offset, count); return this; }
     public StringBuffer append(CharSequence text, int begin, int end) { add(text, begin, end); return this; }
     public StringBuffer appendCodePoint(int codePoint) { add(Character.toString(codePoint)); return this; }
     public StringBuffer insert(int offset, String item) { addAt(offset, item); return this; }

@@ -6,6 +6,9 @@ public final class StringBuilder extends AbstractStringBuilder implements Compar
     public StringBuilder(String text) { super(text.length() + 16); add(text); }
     public StringBuilder(CharSequence text) { this(text.toString()); }
 
+    /** javac's concatenation calls this through the class that declares it, so that class has to be public. */
+    public String toString() { return new String(value, 0, count); }
+
     public int compareTo(StringBuilder other) { return toString().compareTo(other.toString()); }
     public StringBuilder append(String item) { add(item); return this; }
     public StringBuilder append(char item) { add(item); return this; }
@@ -18,11 +21,7 @@ public final class StringBuilder extends AbstractStringBuilder implements Compar
     public StringBuilder append(long item) { add(String.valueOf(item)); return this; }
     public StringBuilder append(float item) { add(String.valueOf(item)); return this; }
     public StringBuilder append(double item) { add(String.valueOf(item)); return this; }
-
-    public StringBuilder append(char[] chars, int offset, int count) {
-        add(new String(chars, offset, count)); return this;
-    }
-
+    public StringBuilder append(char[] chars, int offset, int count) { add(chars, offset, count); return this; }
     public StringBuilder append(CharSequence text, int begin, int end) { add(text, begin, end); return this; }
     public StringBuilder appendCodePoint(int codePoint) { add(Character.toString(codePoint)); return this; }
     public StringBuilder insert(int offset, String item) { addAt(offset, item); return this; }
