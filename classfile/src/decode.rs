@@ -46,7 +46,13 @@ impl Instruction {
 
     /// The places that it names as jump targets, a switch's default first.
     pub fn targets(&self) -> impl Iterator<Item = Bci> + '_ {
-        let (first, cases) = match &self.operand {
+        self.operand.targets()
+    }
+}
+
+impl Operand {
+    pub(crate) fn targets(&self) -> impl Iterator<Item = Bci> + '_ {
+        let (first, cases) = match self {
             Operand::Target(target) => (Some(*target), &[][..]),
             Operand::Switch(switch) => (Some(switch.default), &switch.cases[..]),
             _ => (None, &[][..]),
@@ -56,7 +62,7 @@ impl Instruction {
 }
 
 /// What follows an opcode.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
     /// Nothing.
     None,
@@ -89,7 +95,7 @@ pub enum Operand {
 }
 
 /// The absolute targets of a `tableswitch` or a `lookupswitch`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Switch {
     /// Where any other key goes.
     pub default: Bci,

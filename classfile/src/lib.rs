@@ -23,6 +23,7 @@ mod class;
 mod decode;
 mod descriptor;
 mod disassemble;
+mod edit;
 mod opcode;
 mod pool;
 mod read;
@@ -35,8 +36,9 @@ pub use class::{
 };
 pub use decode::{Bci, DecodeError, Instruction, Instructions, Operand, Switch, decode, instructions};
 pub use descriptor::{DescriptorError, FieldType, Kind, MethodDescriptor, Primitive};
+pub use edit::{Draft, Step};
 pub use opcode::{Format, Opcode};
 pub use pool::{Constant, ConstantPool, CpIndex, DynamicRef, HandleKind, MemberKind, MemberRef, PoolError};
 pub use read::{MAX_CLASS_BYTES, ParseError};
-pub use verify::{Hierarchy, VerifyError, verify};
+pub use verify::{Hierarchy, Stacks, VerifyError, verify};
 pub use write::WriteError;

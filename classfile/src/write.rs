@@ -12,6 +12,9 @@ pub enum WriteError {
     /// A stack map frame is out of order, or has no encoding.
     #[error("the stack map frame at {0} is out of order or has no encoding")]
     Frame(crate::Bci),
+    /// An instruction's operand is of the wrong sort, or out of its range.
+    #[error("an operand does not fit its {0}")]
+    Operand(crate::Opcode),
 }
 
 type Written = Result<(), WriteError>;

@@ -62,7 +62,8 @@ fn is_jsr(instruction: &Instruction) -> bool {
 }
 
 impl Verifier<'_, '_> {
-    pub(super) fn infer_types(&mut self, listing: &Listing, entry: Frame, caught: &[Type]) -> Checked {
+    /// Gives, by position, the frame at each reachable place where paths join or a subroutine returns.
+    pub(super) fn infer_types(&mut self, listing: &Listing, entry: Frame, caught: &[Type]) -> Checked<Vec<Option<Frame>>> {
         let mut points = vec![Point::default(); listing.instructions.len()];
         let handlers = self.code.handlers.iter().map(|handler| handler.target);
         ensure!(handlers.clone().all(|target| target != Bci(0)), "a handler starts at the method's entry");
@@ -79,7 +80,7 @@ impl Verifier<'_, '_> {
             self.run_block(&mut flow, position)?;
             cursor = position + 1;
         }
-        Ok(())
+        Ok(flow.points.into_iter().map(|point| point.state.map(|state| state.frame)).collect())
     }
 
     fn run_block(&mut self, flow: &mut Flow<'_>, start: usize) -> Checked {

@@ -12,6 +12,7 @@ mod frame;
 mod inference;
 mod members;
 mod operands;
+mod stack_map;
 mod step;
 mod types;
 
@@ -20,6 +21,7 @@ use std::sync::Arc;
 use crate::{Bci, ClassFile, Code, DecodeError, Method, PoolError};
 use frame::Frame;
 use operands::Listing;
+pub use stack_map::Stacks;
 use types::{Classes, Type};
 
 /// Where the verifier finds other classes, to learn their superclass, their flags and their protected members.
@@ -91,13 +93,7 @@ fn verify_by(dialect: Dialect, classes: &mut Classes<'_>) -> Result<(), VerifyEr
     for method in &class.methods {
         let Some(code) = &method.code else { continue };
         let mut verifier = Verifier { class, method, code, classes, result: None, at: Bci(0), budget: &mut budget };
-        verifier.run().map_err(|fault| match *fault.0 {
-            VerifyError::Rejected { reason, .. } => {
-                let method = format!("{}.{}{}", class.name, method.name, method.descriptor);
-                VerifyError::Rejected { method, bci: verifier.at, reason }
-            }
-            other => other,
-        })?;
+        verifier.run().map_err(|fault| verifier.place(fault))?;
     }
     Ok(())
 }
@@ -164,7 +160,18 @@ impl Verifier<'_, '_> {
         let caught = self.caught_types(&listing)?;
         match self.classes.dialect {
             Dialect::Checking => self.check_types(&listing, entry, &caught),
-            Dialect::Inference => self.infer_types(&listing, entry, &caught),
+            Dialect::Inference => self.infer_types(&listing, entry, &caught).map(drop),
+        }
+    }
+
+    /// Fills in where a fault showed.
+    fn place(&self, fault: Fault) -> VerifyError {
+        match *fault.0 {
+            VerifyError::Rejected { reason, .. } => {
+                let method = format!("{}.{}{}", self.class.name, self.method.name, self.method.descriptor);
+                VerifyError::Rejected { method, bci: self.at, reason }
+            }
+            other => other,
         }
     }
 

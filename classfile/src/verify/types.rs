@@ -166,7 +166,7 @@ impl<'a> Classes<'a> {
         result.map(|text| self.described(text)).transpose()
     }
 
-    fn name(&self, element: Element) -> &str {
+    pub(super) fn name(&self, element: Element) -> &str {
         match element {
             Element::Primitive(primitive) => primitive.name(),
             Element::Object => OBJECT,

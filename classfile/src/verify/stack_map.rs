@@ -1,0 +1,104 @@
+//! Computes what a compiler must declare of a method: its limits and its stack map. Type inference does the work.
+
+use std::collections::BTreeSet;
+
+use super::frame::Frame;
+use super::operands::locals_used;
+use super::types::{Classes, Element, Type};
+use super::{BUDGET, Checked, Dialect, Fault, Hierarchy, Verifier, VerifyError, ensure};
+use crate::{Bci, ClassFile, Code, ConstantPool, FrameLocals, Instruction, Kind, StackMapFrame, VerificationType};
+
+/// For each instruction in order, the kinds of the values on the stack before it, bottom first.
+pub type Stacks = Vec<Vec<Kind>>;
+
+impl ClassFile {
+    /// Sets `max_stack`, `max_locals` and, from version 50, the frames of the method at this position.
+    ///
+    /// Every instruction must be reachable. After an error the method's limits and frames are meaningless.
+    pub fn compute_frames(&mut self, method: usize, hierarchy: &mut impl Hierarchy) -> Result<Stacks, VerifyError> {
+        let Some(code) = &mut self.methods[method].code else { return Ok(Stacks::new()) };
+        (code.max_stack, code.max_locals) = (u16::MAX, u16::MAX);
+        let (mut classes, mut budget, mut pool) = (Classes::new(self, hierarchy), BUDGET, self.pool.clone());
+        classes.dialect = Dialect::Inference;
+        let (class, member) = (&*self, &self.methods[method]);
+        let code = member.code.as_ref().expect("it was there above");
+        let mut verifier =
+            Verifier { class, method: member, code, classes: &mut classes, result: None, at: Bci(0), budget: &mut budget };
+        let (code, stacks) = verifier.declare(&mut pool).map_err(|fault| verifier.place(fault))?;
+        (self.pool, self.methods[method].code) = (pool, Some(code));
+        Ok(stacks)
+    }
+}
+
+impl Verifier<'_, '_> {
+    fn declare(&mut self, pool: &mut ConstantPool) -> Checked<(Code, Stacks)> {
+        let listing = self.list()?;
+        let (entry, caught) = (self.entry_frame()?, self.caught_types(&listing)?);
+        let used = listing.instructions.iter().filter_map(locals_used).map(|(local, slots)| local + slots);
+        let max_locals = used.fold(entry.locals.len(), usize::max) as u16;
+        let mut leaders = self.infer_types(&listing, entry, &caught)?;
+
+        let handlers = self.code.handlers.iter().map(|handler| handler.target);
+        let mut joins: BTreeSet<_> = listing.instructions.iter().flat_map(Instruction::targets).chain(handlers).collect();
+        if self.class.version.major < 50 {
+            joins.clear();
+        }
+        let (mut frames, mut stacks, mut max_stack) = (Vec::new(), Stacks::new(), 0);
+        let mut current: Option<Frame> = None;
+        for (instruction, leader) in listing.instructions.iter().zip(&mut leaders) {
+            self.at = instruction.bci;
+            let mut frame = leader.take().or(current).ok_or_else(|| Fault::rejected("no path reaches it"))?;
+            if joins.contains(&instruction.bci) {
+                let used = frame.locals.iter().rposition(|&slot| slot != Type::Top).map_or(0, |last| last + 1);
+                let locals = FrameLocals::Full(self.entries(&frame.locals[..used], pool));
+                frames.push(StackMapFrame { bci: instruction.bci, locals, stack: self.entries(&frame.stack, pool) });
+            }
+            ensure!(!frame.stack.contains(&Type::Top), "an unusable value is on the stack");
+            stacks.push(frame.stack.iter().filter_map(|&slot| kind(slot)).collect());
+            max_stack = max_stack.max(frame.stack.len());
+            self.step(&mut frame, instruction, &listing)?;
+            max_stack = max_stack.max(frame.stack.len());
+            current = Some(frame).filter(|_| instruction.opcode.falls_through());
+        }
+        Ok((Code { max_stack: max_stack as u16, max_locals, frames, ..self.code.clone() }, stacks))
+    }
+
+    /// Slots as a stack map lists them, where a `long` or a `double` is one entry.
+    fn entries(&self, slots: &[Type], pool: &mut ConstantPool) -> Vec<VerificationType> {
+        let (mut entries, mut slots) = (Vec::new(), slots.iter().copied().peekable());
+        while let Some(slot) = slots.next() {
+            let is_whole = slot.is_wide() && slots.next_if_eq(&Type::High).is_some();
+            entries.push(match slot {
+                Type::Int => VerificationType::Int,
+                Type::Float => VerificationType::Float,
+                Type::Long if is_whole => VerificationType::Long,
+                Type::Double if is_whole => VerificationType::Double,
+                Type::Null => VerificationType::Null,
+                Type::UninitializedThis => VerificationType::UninitializedThis,
+                Type::Uninitialized(bci) => VerificationType::Uninitialized(bci),
+                Type::Ref(element, dimensions) => {
+                    let (name, brackets) = (self.classes.name(element), "[".repeat(dimensions.into()));
+                    VerificationType::Object(pool.add_class(&match element {
+                        Element::Primitive(primitive) => format!("{brackets}{}", primitive.letter()),
+                        _ if dimensions > 0 => format!("{brackets}L{name};"),
+                        _ => name.into(),
+                    }))
+                }
+                Type::Top | Type::High | Type::Long | Type::Double | Type::ReturnAddress(_) => VerificationType::Top,
+            });
+        }
+        entries
+    }
+}
+
+/// The kind of the value that starts in a slot. A return address counts as a reference.
+fn kind(slot: Type) -> Option<Kind> {
+    match slot {
+        Type::High => None,
+        Type::Int => Some(Kind::Int),
+        Type::Float => Some(Kind::Float),
+        Type::Long => Some(Kind::Long),
+        Type::Double => Some(Kind::Double),
+        _ => Some(Kind::Ref),
+    }
+}
