@@ -42,6 +42,7 @@ pub use jitfuzz_jit::{
     Allocator, Bailout, CompileOptions, CpuFeatures, Lanes, Pass, PassCounts, PassSet, Plant, Reason, Tier,
 };
 pub use knobs::{Knob, KnobError};
+pub use metadata::library::find as library_class;
 pub use options::{Options, OsrTier};
 pub use outcome::{Ending, Observed, Outcome};
 pub use vm::Vm;

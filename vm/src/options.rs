@@ -54,6 +54,10 @@ pub struct Options {
     pub verify_fatal: bool,
     /// `JIT_BAILOUT_FATAL`: end the run when any compilation fails.
     pub bailout_fatal: bool,
+    /// `JIT_REWRITE_BUDGET`: the most rewrites in the whole run, so that each has a number of its own.
+    pub rewrite_budget: Option<u32>,
+    /// `STOP_AFTER_COMPILES`: the run ends, as if out of fuel, before the code of this compilation runs; 1 is the first.
+    pub stop_after_compiles: Option<u32>,
     /// What the compilers are told. The VM decides `forced_exits` and `tier_up` itself; `coverage` and `plant` reach the
     /// interpreters too.
     pub compile: CompileOptions,
@@ -102,6 +106,8 @@ impl Default for Options {
             log_compiles: false,
             verify_fatal: false,
             bailout_fatal: false,
+            rewrite_budget: None,
+            stop_after_compiles: None,
             compile: CompileOptions::default(),
             no_verify: false,
             fuel: None,

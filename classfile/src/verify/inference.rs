@@ -63,7 +63,12 @@ fn is_jsr(instruction: &Instruction) -> bool {
 
 impl Verifier<'_, '_> {
     /// Gives, by position, the frame at each reachable place where paths join or a subroutine returns.
-    pub(super) fn infer_types(&mut self, listing: &Listing, entry: Frame, caught: &[Type]) -> Checked<Vec<Option<Frame>>> {
+    pub(super) fn infer_types(
+        &mut self,
+        listing: &Listing,
+        entry: Frame,
+        caught: &[Type],
+    ) -> Checked<Vec<Option<Frame>>> {
         let mut points = vec![Point::default(); listing.instructions.len()];
         let handlers = self.code.handlers.iter().map(|handler| handler.target);
         ensure!(handlers.clone().all(|target| target != Bci(0)), "a handler starts at the method's entry");

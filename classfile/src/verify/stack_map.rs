@@ -22,8 +22,15 @@ impl ClassFile {
         classes.dialect = Dialect::Inference;
         let (class, member) = (&*self, &self.methods[method]);
         let code = member.code.as_ref().expect("it was there above");
-        let mut verifier =
-            Verifier { class, method: member, code, classes: &mut classes, result: None, at: Bci(0), budget: &mut budget };
+        let mut verifier = Verifier {
+            class,
+            method: member,
+            code,
+            classes: &mut classes,
+            result: None,
+            at: Bci(0),
+            budget: &mut budget,
+        };
         let (code, stacks) = verifier.declare(&mut pool).map_err(|fault| verifier.place(fault))?;
         (self.pool, self.methods[method].code) = (pool, Some(code));
         Ok(stacks)
@@ -39,7 +46,8 @@ impl Verifier<'_, '_> {
         let mut leaders = self.infer_types(&listing, entry, &caught)?;
 
         let handlers = self.code.handlers.iter().map(|handler| handler.target);
-        let mut joins: BTreeSet<_> = listing.instructions.iter().flat_map(Instruction::targets).chain(handlers).collect();
+        let mut joins: BTreeSet<_> =
+            listing.instructions.iter().flat_map(Instruction::targets).chain(handlers).collect();
         if self.class.version.major < 50 {
             joins.clear();
         }

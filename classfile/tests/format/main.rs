@@ -12,6 +12,7 @@ mod damage;
 mod decoder;
 mod descriptors;
 mod disassembler;
+mod editing;
 mod hotspot;
 mod java_base;
 mod jdk;

@@ -16,6 +16,7 @@ static JAR: Lazy<Jar> = Lazy::new(|| {
 static PARSED: Lazy<FxHashMap<&str, OnceCell<Arc<ClassFile>>>> =
     Lazy::new(|| JAR.class_names().map(|name| (name, OnceCell::new())).collect());
 
+/// The class of the built-in library that has this internal name.
 pub fn find(name: &str) -> Option<Arc<ClassFile>> {
     let parse = || JAR.find(name).ok().flatten().expect("the library's classes are well formed");
     Some(PARSED.get(name)?.get_or_init(parse).clone())

@@ -73,6 +73,9 @@ impl Runtime {
         }
         evidence.rewrites += rewrites;
         evidence.compilations.push(compilation);
+        if self.options.stop_after_compiles.is_some_and(|most| evidence.compilations.len() >= most as usize) {
+            return Err(self.halt(Ending::OutOfFuel));
+        }
         verdict.map(|()| installed.ok())
     }
 
@@ -81,6 +84,11 @@ impl Runtime {
         let options = &self.options;
         let everywhere = options.deopt_stress || (options.deopt_eager && options.deopt_eager_bci.is_none());
         let mut compile = options.compile.clone();
+        if let Some(budget) = options.rewrite_budget {
+            let left =
+                Pass::ALL.iter().fold(budget, |left, &it| left.saturating_sub(self.run.evidence.rewrites.get(it)));
+            compile.rewrite_limit = Some(compile.rewrite_limit.map_or(left, |limit| limit.min(left)));
+        }
         compile.forced_exits = ForcedExits {
             loop_headers: everywhere || (task.osr.is_some() && options.osr_exit_after.is_some()),
             guards: everywhere,
