@@ -14,6 +14,8 @@ pub(crate) struct Compilation<'a> {
     pub dependencies: Vec<(Position, MethodId)>,
     /// How many rewrites it has made.
     pub rewrites: u32,
+    /// How far along the pipeline it is. Translation is stage 0.
+    pub stage: u16,
     report: &'a mut Report,
     control: std::slice::Iter<'a, u8>,
     verifier: Verifier,
@@ -22,13 +24,14 @@ pub(crate) struct Compilation<'a> {
 impl<'a> Compilation<'a> {
     pub fn new(task: Task, linker: &'a mut dyn Linker, options: &'a CompileOptions, report: &'a mut Report) -> Self {
         let (control, verifier) = (options.control.iter(), Verifier::default());
-        Self { task, linker, options, dependencies: Vec::new(), rewrites: 0, report, control, verifier }
+        Self { task, linker, options, dependencies: Vec::new(), rewrites: 0, stage: 0, report, control, verifier }
     }
 
     /// Whether a pass may make one more rewrite.
     pub fn allows(&self, pass: Pass) -> bool {
         !self.options.disabled_passes.contains(pass)
             && self.options.rewrite_limit.is_none_or(|limit| self.rewrites < limit)
+            && self.options.stage_limit.is_none_or(|limit| self.stage <= limit)
     }
 
     /// Counts a rewrite if it is allowed. A pass changes nothing without this.
@@ -38,6 +41,9 @@ impl<'a> Compilation<'a> {
             self.rewrites += 1;
             self.report.rewrites.count(pass);
             self.report.last_rewrite = Some(pass);
+            if self.report.stages.last() != Some(&(self.stage, pass)) {
+                self.report.stages.push((self.stage, pass));
+            }
         }
         allowed
     }

@@ -25,7 +25,7 @@ pub enum Bailout {
     /// It is past a limit of the compiler, or has no bytecode that can be analyzed.
     #[error("{0}")]
     Declined(&'static str),
-    /// The IR verifier or the allocation checker found a bug in the optimizer.
+    /// The IR verifier, the allocation checker or the check of a reused compiler found a bug.
     #[error("verifier rejected the IR after {stage}: {problem}")]
     Rejected {
         /// The pass or phase that had just run.
@@ -43,6 +43,9 @@ pub struct Report {
     pub rewrites: PassCounts,
     /// The pass that made the latest rewrite.
     pub last_rewrite: Option<Pass>,
+    /// The passes in the order in which they fired, each with the number of its stage. Translation is stage 0. Any other
+    /// number stands for one run of one pass, and for the same in every compilation by this version.
+    pub stages: Vec<(u16, Pass)>,
     /// What `print_ir` and `print_code` asked for.
     pub listing: String,
 }
@@ -50,7 +53,7 @@ pub struct Report {
 /// Both compilers, with the buffers that they reuse. Its output does not depend on what it compiled before.
 #[derive(Default)]
 pub struct Compiler {
-    assembler: crate::x64::Assembler,
+    pub(crate) assembler: crate::x64::Assembler,
     allocator: regalloc2::Ctx,
 }
 
@@ -63,16 +66,35 @@ impl Compiler {
         options: &CompileOptions,
         report: &mut Report,
     ) -> Result<CompiledCode, Bailout> {
-        let code = match task.tier {
-            Tier::Baseline => crate::baseline::compile(task, linker, options, &mut self.assembler)?,
-            Tier::Optimized => self.optimize(Compilation::new(task, linker, options, report))?,
-        };
+        let code = self.generate(task, linker, options, report)?;
+        if options.check_reuse {
+            let fresh = Self::default().generate(task, linker, options, &mut Report::default())?;
+            if fresh.bytes() != code.bytes() {
+                let [reused, fresh] = [&code, &fresh].map(|code| crate::x64::disassemble(code.bytes()));
+                let (reused, fresh) = reused.lines().zip(fresh.lines()).find(|(a, b)| a != b).unwrap_or_default();
+                let problem = format!("a reused compiler gives `{}` and a fresh one `{}`", reused.trim(), fresh.trim());
+                return Err(Bailout::Rejected { stage: "recompilation", problem });
+            }
+        }
         if options.print_code {
             let name = linker.method_name(task.method);
             report.listing +=
                 &format!("== {name}: {:?} machine code\n{}", task.tier, crate::x64::disassemble(code.bytes()));
         }
         Ok(code)
+    }
+
+    fn generate(
+        &mut self,
+        task: Task,
+        linker: &mut dyn Linker,
+        options: &CompileOptions,
+        report: &mut Report,
+    ) -> Result<CompiledCode, Bailout> {
+        match task.tier {
+            Tier::Baseline => crate::baseline::compile(task, linker, options, &mut self.assembler),
+            Tier::Optimized => self.optimize(Compilation::new(task, linker, options, report)),
+        }
     }
 
     fn optimize(&mut self, mut cx: Compilation<'_>) -> Result<CompiledCode, Bailout> {

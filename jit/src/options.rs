@@ -21,6 +21,8 @@ pub struct CompileOptions {
     pub disabled_passes: PassSet,
     /// Each compilation stops optimizing after this many rewrites, so that a split can be bisected to one.
     pub rewrite_limit: Option<u32>,
+    /// Each compilation stops optimizing after this one of [`Report::stages`](crate::Report::stages).
+    pub stage_limit: Option<u16>,
     /// Bytes that perturb heuristics (inlining, peeling, unrolling, block order, padding). Each decision of a compilation
     /// takes the next byte, and is left alone once they run out, so their number is the budget.
     pub control: Vec<u8>,
@@ -28,6 +30,8 @@ pub struct CompileOptions {
     pub allocator: Allocator,
     /// Run regalloc2's checker on the allocation. It costs several times the compilation.
     pub check_allocation: bool,
+    /// Compile again with a fresh [`Compiler`](crate::Compiler), and reject the code unless it comes out the same.
+    pub check_reuse: bool,
     /// How many registers of each class the allocator may not use. It always keeps enough for any one instruction.
     pub withheld_registers: u8,
     /// The instruction set extensions that code may use, if the host has them too.

@@ -2,7 +2,7 @@
 
 use jitfuzz_classfile::{Bci, ClassFile, Method};
 use jitfuzz_jit::{Bailout, Pass, PassCounts, Reason, Tier};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -24,6 +24,8 @@ pub struct Evidence {
     pub moved_under_compiled_frames: u64,
     /// Objects that the optimizer had removed and a deoptimization allocated.
     pub rebuilt_objects: u64,
+    /// The kinds of frame that entered or left compiled code.
+    pub transitions: BTreeSet<Transition>,
     /// Exceptions by internal class name, counted as their stack traces are filled.
     pub exceptions: BTreeMap<String, u64>,
 }
@@ -66,6 +68,32 @@ pub struct MethodEvidence {
     pub coverage: Vec<u8>,
 }
 
+/// The outline of a frame as it moved between the interpreter and compiled code. The counts stop at 255.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct Transition {
+    /// The compiler.
+    pub tier: Tier,
+    /// Why it left, or `None` for an OSR entry.
+    pub reason: Option<Reason>,
+    /// The frames that it stands for.
+    pub frames: u8,
+    /// The slots of operands in the innermost.
+    pub operand_slots: u8,
+    /// The locks of synchronized methods.
+    pub locks: u8,
+    /// The objects that had been removed.
+    pub removed_objects: u8,
+}
+
+impl Transition {
+    /// `counts` are in the order of the fields.
+    pub(crate) fn new(tier: Tier, reason: Option<Reason>, counts: [usize; 4]) -> Self {
+        let [frames, operand_slots, locks, removed_objects] = counts.map(|count| count.try_into().unwrap_or(u8::MAX));
+        Self { tier, reason, frames, operand_slots, locks, removed_objects }
+    }
+}
+
 /// One attempt to compile. It displays as a line of the log.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -78,6 +106,8 @@ pub struct Compilation {
     pub osr: Option<Bci>,
     /// How often each pass fired.
     pub rewrites: PassCounts,
+    /// The passes in the order in which they fired, each with the stage that `JIT_STAGE_LIMIT` knows it by.
+    pub stages: Vec<(u16, Pass)>,
     /// The bytes of machine code, or why there is none.
     pub result: Result<usize, Bailout>,
 }

@@ -36,7 +36,7 @@ mod tiering;
 mod vm;
 
 pub use class_path::{ClassPath, ClassPathError};
-pub use evidence::{Compilation, Evidence, MethodEvidence, MethodRef, coverage};
+pub use evidence::{Compilation, Evidence, MethodEvidence, MethodRef, Transition, coverage};
 pub use jitfuzz_jit::SUPPORTED as JIT_SUPPORTED;
 pub use jitfuzz_jit::{
     Allocator, Bailout, CompileOptions, CpuFeatures, Lanes, Pass, PassCounts, PassSet, Plant, Reason, Tier,

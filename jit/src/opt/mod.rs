@@ -44,26 +44,52 @@ const SIMPLIFIERS: [(Pass, Run); 8] = [
 ];
 const MAX_ROUNDS: usize = 3;
 
+/// After a phase that changed the graph, the simplifiers run again.
+const PHASES: [Phase; 10] = {
+    use Phase::*;
+    // Removing an object frees those that it held.
+    const ESCAPE: Phase = Always(&[(Pass::Escape, escape::run)]);
+    [
+        Always(&[]),
+        ESCAPE,
+        ESCAPE,
+        ESCAPE,
+        Always(&[(Pass::UnsignedCompare, unsigned_compare::run), (Pass::IfConversion, if_conversion::run)]),
+        Loops(&[(Pass::Hoist, hoist::run), (Pass::Peel, peel::run)]),
+        Loops(&[(Pass::Hoist, hoist::run), (Pass::Predicates, predicates::run)]),
+        DropAnchors,
+        Loops(&[(Pass::Vectorize, vectorize::run), (Pass::Unroll, unroll::run)]),
+        Always(&[(Pass::Strength, strength::run), (Pass::Stores, stores::run)]),
+    ]
+};
+
+enum Phase {
+    Always(&'static [(Pass, Run)]),
+    /// For a graph that has a cycle.
+    Loops(&'static [(Pass, Run)]),
+    DropAnchors,
+}
+
+/// Each phase owns this many stage numbers, so that a number names the same pass whatever was skipped before it.
+const STAGES_PER_PHASE: u16 = 32;
+
 pub(crate) fn optimize(g: &mut Graph, cx: &mut Compilation<'_>) -> Result<(), Bailout> {
     let mut pipeline = Pipeline { g, cx };
-    pipeline.simplify()?;
-    // Removing an object frees those that it held.
-    for _ in 0..MAX_ROUNDS {
-        if !pipeline.transform(&[(Pass::Escape, escape::run)])? {
-            break;
+    for (phase, index) in PHASES.iter().zip(0..) {
+        pipeline.cx.stage = index * STAGES_PER_PHASE;
+        let mut changed = index == 0;
+        match *phase {
+            Phase::Loops(_) if !pipeline.g.has_cycle() => {}
+            Phase::Always(passes) | Phase::Loops(passes) => {
+                for &(pass, run) in passes {
+                    changed |= pipeline.run(pass, run)?;
+                }
+            }
+            Phase::DropAnchors => pipeline.drop_anchors()?,
         }
-    }
-    pipeline.transform(&[(Pass::UnsignedCompare, unsigned_compare::run), (Pass::IfConversion, if_conversion::run)])?;
-    if pipeline.g.has_cycle() {
-        pipeline.transform(&[(Pass::Hoist, hoist::run), (Pass::Peel, peel::run)])?;
-        pipeline.run(Pass::Hoist, hoist::run)?;
-        pipeline.transform(&[(Pass::Predicates, predicates::run)])?;
-        pipeline.drop_anchors()?;
-        pipeline.transform(&[(Pass::Vectorize, vectorize::run), (Pass::Unroll, unroll::run)])?;
-    }
-    if pipeline.run(Pass::Strength, strength::run)? | pipeline.run(Pass::Stores, stores::run)? {
-        pipeline.run(Pass::ValueNumbering, value_numbering::run)?;
-        pipeline.run(Pass::DeadCode, dead_code::run)?;
+        if changed {
+            pipeline.simplify()?;
+        }
     }
     Ok(())
 }
@@ -74,9 +100,10 @@ struct Pipeline<'a, 'c> {
 }
 
 impl Pipeline<'_, '_> {
-    /// Returns whether the pass changed anything.
+    /// Runs the next stage. Returns whether it changed anything.
     fn run(&mut self, pass: Pass, run: Run) -> Result<bool, Bailout> {
         let before = self.cx.rewrites;
+        self.cx.stage += 1;
         if self.cx.allows(pass) {
             run(self.g, self.cx);
         }
@@ -99,20 +126,11 @@ impl Pipeline<'_, '_> {
         Ok(())
     }
 
-    /// Runs passes, and simplifies if they changed anything.
-    fn transform(&mut self, passes: &[(Pass, Run)]) -> Result<bool, Bailout> {
-        let mut changed = false;
-        for &(pass, run) in passes {
-            changed |= self.run(pass, run)?;
-        }
-        if changed {
-            self.simplify()?;
-        }
-        Ok(changed)
-    }
-
     /// Once no guard will move any more, anchors would only keep values alive.
     fn drop_anchors(&mut self) -> Result<(), Bailout> {
+        if !self.g.blocks.iter().flat_map(|block| &block.body).any(|&node| matches!(self.g[node].op, Op::Anchor(_))) {
+            return Ok(());
+        }
         let mut snapshots = Vec::new();
         self.g.edit(|g, node| match g[node].op {
             Op::Virtual(_) => snapshots.push(node),

@@ -178,10 +178,19 @@ fn a_loop_that_reads_what_it_has_just_written_is_not_vectorized() {
 }
 
 #[test]
-fn a_reused_compiler_gives_the_same_code_as_a_fresh_one() {
-    let mut reused = Compiler::default();
-    for text in Pass::ALL.iter().map(|&pass| example(pass)) {
-        let fresh = compile_with(&mut Compiler::default(), &text, &options()).0;
-        assert_eq!(compile_with(&mut reused, &text, &options()).0.bytes(), fresh.bytes(), "{text}");
+fn a_stage_limit_keeps_the_stages_up_to_it() {
+    let all = report(ADD_ARRAYS, &options()).stages;
+    for (count, &(stage, _)) in (1..).zip(&all) {
+        assert_eq!(report(ADD_ARRAYS, &CompileOptions { stage_limit: Some(stage), ..options() }).stages, all[..count]);
     }
+}
+
+#[test]
+fn a_reused_compiler_must_give_the_same_code_as_a_fresh_one() {
+    let (mut reused, options) = (Compiler::default(), CompileOptions { check_reuse: true, ..options() });
+    Pass::ALL.iter().for_each(|&pass| _ = compile_with(&mut reused, &example(pass), &options));
+    crate::x64::asm!(reused.assembler; nop);
+    let task = Task { method: FIRST, tier: Tier::Baseline, osr: None };
+    let refusal = reused.compile(task, &mut Listing::parse(ADD_ARRAYS), &options, &mut Report::default()).unwrap_err();
+    assert!(refusal.to_string().contains("a reused compiler gives `0h  nop`"), "{refusal}");
 }

@@ -88,6 +88,8 @@ impl Knob {
         "JIT_REWRITE_LIMIT" Plain compile.rewrite_limit, false, "Stop each optimization after n rewrites";
         "JIT_REWRITE_BUDGET" Plain rewrite_budget, false, "Stop optimizing after n rewrites in the whole run";
         "STOP_AFTER_COMPILES" Count stop_after_compiles, false, "End the run after its n-th compilation";
+        "JIT_STAGE_LIMIT" Plain compile.stage_limit, false, "Stop each optimization after stage n of the pipeline";
+        "JIT_CHECK_REUSE" Plain compile.check_reuse, false, "Compile again with a fresh compiler and compare the code";
         "JIT_CONTROL" Plain compile.control, false, "Hexadecimal bytes that perturb the optimizer's heuristics";
         "JIT_ALLOCATOR" Plain compile.allocator, false, "The register allocator: ion or fast";
         "JIT_CHECK_ALLOCATION" Plain compile.check_allocation, false, "Check each register allocation";

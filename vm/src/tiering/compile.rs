@@ -57,7 +57,8 @@ impl Runtime {
 
         let result = installed.clone().map(|code| self.metadata.machine.code(code).bytes().len());
         let (tier, osr, rewrites) = (task.tier, task.osr.map(OsrEntry::bci), report.rewrites);
-        let compilation = Compilation { method: method.reference(), tier, osr, rewrites, result };
+        let compilation =
+            Compilation { method: method.reference(), tier, osr, rewrites, stages: report.stages, result };
         self.run.console.log(&report.listing);
         if self.options.log_compiles {
             self.run.console.log(&format!("{compilation}\n"));

@@ -1,9 +1,9 @@
 //! On-stack replacement: an interpreted frame that has just branched backward goes on in compiled code.
 
 use super::activity::LoopCode;
-use crate::OsrTier;
 use crate::metadata::{Handle, Method};
 use crate::runtime::{Flow, Frame, Next, Runtime};
+use crate::{OsrTier, Transition};
 use jitfuzz_classfile::{Kind, Opcode, Operand, instructions};
 use jitfuzz_jit::{CodeId, OsrEntry, Tier, planted};
 
@@ -28,7 +28,10 @@ impl Runtime {
             self.activity(method).loop_trips = 0;
             return Ok(Next::Frame);
         };
-        match self.metadata.machine.code(code).tier {
+        let tier = self.metadata.machine.code(code).tier;
+        let counts = [1, self.stack.top - frame.lock() - 1, method.is_synchronized().into(), 0];
+        self.run.evidence.transitions.insert(Transition::new(tier, None, counts));
+        match tier {
             Tier::Baseline => self.activity(method).baseline_osr_entries += 1,
             Tier::Optimized => self.activity(method).optimized_osr_entries += 1,
         }

@@ -1,8 +1,8 @@
 //! Deoptimization: turns what a compiled frame knew into interpreter frames, and learns from why it left.
 
-use crate::Ending;
 use crate::heap::Object;
 use crate::runtime::{Flow, Frame, Runtime};
+use crate::{Ending, Transition};
 use jitfuzz_classfile::Kind;
 use jitfuzz_jit::{Deoptimization, FrameImage, Reason, Tier, Value, planted};
 
@@ -81,6 +81,11 @@ impl Runtime {
     }
 
     fn record_exit(&mut self, state: &Deoptimization) {
+        let operands =
+            state.frames.last().into_iter().flat_map(|it| &it.stack).map(|it| usize::from(it.kind().slots()));
+        let locks = state.frames.iter().filter(|it| it.lock.is_some()).count();
+        let counts = [state.frames.len(), operands.sum(), locks, state.objects.len()];
+        self.run.evidence.transitions.insert(Transition::new(state.tier, Some(state.reason), counts));
         for image in &state.frames {
             let counts = &mut self.activity(self.metadata.method(image.position.method)).deoptimizations;
             match counts.iter_mut().find(|count| (count.0, count.1) == (state.tier, state.reason)) {
