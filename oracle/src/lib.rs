@@ -43,10 +43,10 @@ mod tuning;
 
 pub use compare::{Difference, Dimension};
 pub use corpus::{Corpus, KnownFindings, Ledger};
-pub use embedded::{Embedded, ModeDefinition, Worker, serve_worker, write_compilation_report};
+pub use embedded::{Embedded, Guidance, ModeDefinition, Worker, serve_worker, write_compilation_report};
 pub use error::Error;
 pub use executor::{Classes, Evidence, Executor, Limits, Mode, Run, TestProgram};
-pub use generated::{Campaign, FuzzFailure, FuzzInput, Fuzzer, Seeds, Statistics, dry_run, write_seed_corpus};
+pub use generated::{Campaign, FuzzFailure, FuzzInput, Fuzzer, Seeds, Statistics, Target, dry_run, write_seed_corpus};
 pub use hotspot::{HotSpot, Jdk};
 pub use judge::{Agreement, Judge, Lineup, ModeVerdict, Verdict};
 pub use matrix::{Baseline, Matrix, OpcodeFile};

@@ -70,16 +70,21 @@ impl Tuning {
         Self { bytes, compiler }
     }
 
-    /// The knobs for one mode. Thresholds stay under the 12 calls that `t` gets at least, so that it still compiles.
+    /// The call for which a tiered mode compiles a method, if one is drawn.
+pub(crate) fn threshold(&self) -> Option<Setting> {
+drawn("JIT_THRESHOLD", self.bytes[5] % 8, 0)
+}
+
+/// The knobs for one mode. Thresholds stay under the 12 calls that `t` gets at least, so that it still compiles.
     pub(crate) fn knobs(&self, mode: &ModeDefinition) -> Vec<Setting> {
         if mode.compilers == Compilers::None {
             return Vec::new();
         }
-        let [.., threshold, c2_threshold, entry, exit, deopt, skip, _, _, _, _, _] = self.bytes;
+        let [.., c2_threshold, entry, exit, deopt, skip, _, _, _, _, _] = self.bytes;
         let mut knobs = self.compiler.clone();
         match (mode.compilers, mode.witness) {
             (Compilers::Tiered, _) if !mode.knobs().is_empty() => {
-                knobs.extend(drawn("JIT_THRESHOLD", threshold % 8, 0));
+                knobs.extend(self.threshold());
                 knobs.extend(drawn("TIER_C2_THRESHOLD", c2_threshold % 32, 0));
             }
             (Compilers::Each, _) => {

@@ -1,6 +1,7 @@
 //! Our own VM as an [`Executor`]: in this process, or in a worker whose crash is a result.
 
 mod compilation_report;
+mod guidance;
 mod modes;
 mod witness;
 mod worker;
@@ -9,6 +10,7 @@ use jitfuzz_vm::{Bailout, ClassPath, Options, Outcome, Vm};
 
 use crate::{Classes, Ending, Error, Evidence, Executor, Limits, Mode, Observation, Run, TestProgram, matrix};
 pub use compilation_report::write_compilation_report;
+pub use guidance::Guidance;
 pub(crate) use modes::Compilers;
 pub use modes::ModeDefinition;
 pub(crate) use witness::Witness;
@@ -20,6 +22,8 @@ pub struct Embedded {
     modes: Vec<(&'static str, Witness, Options)>,
     /// The loaded program, or why it cannot run.
     loaded: Result<Entry, String>,
+/// If it is there, each run adds to it.
+pub(crate) guidance: Option<Guidance>,
 }
 
 struct Entry {
@@ -32,7 +36,7 @@ impl Embedded {
     pub fn new() -> Result<Self, Error> {
         let vm = Vm::new().map_err(|cause| Error::Unavailable(format!("the embedded VM did not start: {cause}")))?;
         let modes = ModeDefinition::ALL.iter().map(|mode| (mode.name(), mode.witness, mode.checked_options()));
-        Ok(Self { vm, modes: modes.collect(), loaded: Err("no program is loaded".into()) })
+        Ok(Self { vm, modes: modes.collect(), loaded: Err("no program is loaded".into()), guidance: None })
     }
 }
 
@@ -64,17 +68,21 @@ impl Executor for Embedded {
         for (knob, value) in mode.knobs() {
             options.set(knob, value)?;
         }
-        Ok(translate(self.vm.run(&options, &entry.main_class, &[]), *witness, entry))
+        let outcome = self.vm.run(&options, &entry.main_class, &[]);
+self.guidance.iter_mut().for_each(|guidance| guidance.add(&outcome.evidence));
+Ok(translate(outcome, *witness, entry, options.compile.interpret_ir))
     }
 }
 
-fn translate(outcome: Outcome, witness: Witness, entry: &Entry) -> Run {
+fn translate(outcome: Outcome, witness: Witness, entry: &Entry, with_stages: bool) -> Run {
     use jitfuzz_vm::Ending as Vm;
     let own = || outcome.evidence.methods.iter().filter(|it| !it.method.is_built_in());
     let tested =
         |name: &String| outcome.evidence.method(&entry.main_class, name).is_some_and(|it| witness.is_met_by_test(it));
     let rejections = outcome.evidence.bailouts().filter(|(_, bailout)| matches!(bailout, Bailout::Rejected { .. }));
-    let evidence = Evidence {
+    let stages = outcome.evidence.compilations.iter().filter(|_| with_stages).flat_map(|it| &it.stages);
+let evidence = Evidence {
+stages: stages.map(|&(stage, pass)| (stage, pass.name().into())).collect(),
         confirmed: own().any(|method| witness.is_in(method)) && entry.test_method.as_ref().is_none_or(tested),
         fuel_used: Some(outcome.fuel_used),
         tier_dependent: outcome.observed.any(),

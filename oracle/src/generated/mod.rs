@@ -5,7 +5,9 @@ mod campaign;
 mod finding;
 mod fuzzer;
 mod statistics;
+mod target;
 
 pub use campaign::{Campaign, Seeds, dry_run};
 pub use fuzzer::{FuzzFailure, FuzzInput, Fuzzer, write_seed_corpus};
 pub use statistics::Statistics;
+pub use target::Target;

@@ -36,7 +36,7 @@ macro_rules! optional {
     )*};
 }
 
-optional!(Plain u32, Plain u64, Plain Bci, Plain Plant, Count u32, Bytes u64);
+optional!(Plain u16, Plain u32, Plain u64, Plain Bci, Plain Plant, Count u32, Bytes u64);
 
 macro_rules! numbers {
     ($($number:ty),*) => {$(
