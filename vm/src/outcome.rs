@@ -13,7 +13,7 @@ pub struct Outcome {
     pub stdout: Vec<u8>,
     /// Standard error, unless it was streamed. It holds the uncaught exception as `java` prints it.
     pub stderr: Vec<u8>,
-    /// The fuel that it burnt. Tiers differ a little, since an inlined call is free.
+    /// The fuel that it burnt. Tiers differ a little, since an intrinsic is free.
     pub fuel_used: u64,
     /// What it saw that may rightly differ between tiers.
     pub observed: Observed,

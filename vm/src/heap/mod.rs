@@ -12,7 +12,7 @@ mod object;
 mod space;
 
 pub use collector::Collection;
-pub use object::{Object, Plain};
+pub use object::Object;
 pub use space::LOWEST_ADDRESS;
 
 use crate::Options;
@@ -22,7 +22,7 @@ use space::Space;
 use std::io;
 
 /// The least that is allocated between ordinary collections.
-const LEAST_WINDOW: u64 = 4 << 20;
+const LEAST_WINDOW: u64 = 8 << 20;
 /// Memory is zeroed in steps that grow with use, up to a size that stays in the first-level cache.
 const ZEROING_STEPS: std::ops::RangeInclusive<u64> = 512..=16 << 10;
 /// Room past the limit, for making an `OutOfMemoryError` and for the objects of a rebuilt frame.

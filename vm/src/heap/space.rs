@@ -44,7 +44,16 @@ impl Space {
     pub fn copy_from(&mut self, to: u64, source: &Space, from: u64, size: u64) {
         let (to, from) = (self.pointer(&(to..to + size)), source.pointer(&(from..from + size)));
         // SAFETY: each range is within its own mapping.
-        unsafe { to.copy_from_nonoverlapping(from, size as usize) }
+        unsafe {
+            // Most objects are this small, and two moves of a fixed size that may overlap beat a call.
+            if (16..=32).contains(&size) {
+                let tail = size as usize - 16;
+                to.copy_from_nonoverlapping(from, 16);
+                to.add(tail).copy_from_nonoverlapping(from.add(tail), 16);
+            } else {
+                to.copy_from_nonoverlapping(from, size as usize);
+            }
+        }
     }
 
     #[inline]

@@ -71,9 +71,20 @@ impl Runtime {
         }
     }
 
+    /// Initializes what a JDK has before `main`, so that it cannot fail later for want of stack or heap. It is the same in
+    /// every run, and not worth compiling.
+    fn boot(&mut self) -> Flow {
+        let classes = [self.known.string, self.known.class, self.metadata.library_class("java/lang/System")];
+        let threshold = std::mem::replace(&mut self.options.threshold, u32::MAX);
+        let booted = classes.into_iter().try_for_each(|class| self.initialize(class));
+        self.options.threshold = threshold;
+        booted
+    }
+
     fn run_main(&mut self, class: Handle<Class>, main: Handle<Method>, arguments: &[String]) -> Flow {
-        let (string, mirror) = (self.known.string, self.known.class);
-        [string, mirror, class].into_iter().try_for_each(|class| self.initialize(class))?;
+        self.boot()?;
+        self.initialize(class)?;
+        let string = self.known.string;
         let strings = self.linked(|metadata| metadata.array_of(string))?;
         let mut array = self.allocate(strings, arguments.len() as u32)?;
         for (index, argument) in arguments.iter().enumerate() {

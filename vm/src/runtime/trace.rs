@@ -12,7 +12,8 @@ const MAX_DEPTH: usize = 1024;
 impl Runtime {
     /// The frames of all tiers, innermost first, without those of hidden classes.
     pub fn call_sites(&self) -> impl Iterator<Item = Site> {
-        let (frames, floors) = (&self.stack.frames, &self.run.activation_floors);
+        // A call that overflows the stack may throw before its activation has begun.
+        let (frames, floors) = (&self.stack.frames, &self.run.activation_floors[..self.metadata.machine.activations()]);
         // Level n is the interpreter's frames above activation n - 1, then that activation.
         let level = move |level: usize| {
             let activation = level.checked_sub(1);

@@ -15,6 +15,7 @@ use jitfuzz_jit::abi::{ClassId, MethodId, Selector, StaticSlot, object};
 /// Runs the innermost frame, whose words are `code`. If it is `WATCHED`, it keeps profiles, back edges and coverage.
 pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCode, floor: usize) -> Stop {
     let (bottom, frame) = (runtime.stack.bottom(), *runtime.stack.frame());
+    let context = runtime.metadata.machine.context_pointer();
     let mut first = code.0.as_ptr();
     let mut r = Registers {
         word: first.wrapping_add(frame.bci.index()),
@@ -51,6 +52,12 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                 ($bytes:expr, $type:ty) => {{
                     let value: $type = r.pop();
                     then!($bytes, r.set_local(word.a, value))
+                }};
+            }
+            macro_rules! combine_and_store {
+                ($operation:expr) => {{
+                    let (right, left) = (r.pop(), r.pop());
+                    then!(word.length, r.set_local(word.a, $operation(left, right)))
                 }};
             }
             // In a superinstruction, the instruction that throws is the last, which has `$last` bytes.
@@ -133,8 +140,8 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
             }
             macro_rules! burn {
                 () => {
-                    runtime.context().fuel -= 1;
-                    if runtime.context().fuel < 0 {
+                    (*context).fuel -= 1;
+                    if (*context).fuel < 0 {
                         break 'run Stop::OutOfFuel;
                     }
                 };
@@ -250,7 +257,7 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                 Const2 => push!(2, word.c),
                 Const3 => push!(3, word.c),
                 ConstPair1 => push!(1, i64::from(word.c) << 32 | i64::from(word.a)),
-                ConstPair3 => push!(3, i64::from((*r.word.add(1)).c) << 32 | i64::from(word.c as u32)),
+                ConstPair3 => push!(3, r.long_constant()),
                 ConstObject => {
                     push!(word.length, or_slow!(Object::at(runtime.context().statics[word.c as usize])).reference())
                 }
@@ -462,6 +469,21 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                 LoadGetInt => push!(word.length, object!(3, r.local(word.a)).get::<i32>(word.c as u32)),
                 LoadGetRef => push!(word.length, object!(3, r.local(word.a)).get::<u64>(word.c as u32)),
                 LoadAddConst => push!(word.length, r.local::<i32>(word.a).wrapping_add(word.c)),
+                LoadShlConst => push!(word.length, r.local::<i32>(word.a).wrapping_shl(word.c as u32)),
+                LoadShrConst => push!(word.length, r.local::<i32>(word.a).wrapping_shr(word.c as u32)),
+                LoadUshrConst => push!(word.length, (r.local::<i32>(word.a) as u32).wrapping_shr(word.c as u32) as i32),
+                LoadAndConst => push!(word.length, r.local::<i32>(word.a) & word.c),
+                LoadOrConst => push!(word.length, r.local::<i32>(word.a) | word.c),
+                AddLocals => push!(word.length, r.local::<i32>(word.a).wrapping_add(r.local(word.b))),
+                LoadI2l => push!(word.length, i64::from(r.local::<i32>(word.a))),
+                AddIntToLong => push!(2, i64::from(r.pop::<i32>()).wrapping_add(r.pop())),
+                LmulConst => push!(4, r.pop::<i64>().wrapping_mul(r.long_constant())),
+                LaddStore => combine_and_store!(i64::wrapping_add),
+                DaddStore => combine_and_store!(|x: f64, y: f64| x + y),
+                StoreGoto => {
+                    store!(0, u64);
+                    jump!(word.c)
+                }
                 AddConst => r.unary(word.length, |x: i32| x.wrapping_add(word.c)),
                 MulConst => r.unary(word.length, |x: i32| x.wrapping_mul(word.c)),
                 DivConst => r.unary(word.length, |x: i32| x.wrapping_div(word.c)),
@@ -475,14 +497,8 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                 SubLocal => push!(word.length, r.pop::<i32>().wrapping_sub(r.local(word.a))),
                 MulLocal => push!(word.length, r.pop::<i32>().wrapping_mul(r.local(word.a))),
                 XorLocal => push!(word.length, r.pop::<i32>() ^ r.local::<i32>(word.a)),
-                AddStore => {
-                    let sum = r.pop::<i32>().wrapping_add(r.pop());
-                    then!(word.length, r.set_local(word.a, sum))
-                }
-                XorStore => {
-                    let bits = r.pop::<i32>() ^ r.pop::<i32>();
-                    then!(word.length, r.set_local(word.a, bits))
-                }
+                AddStore => combine_and_store!(i32::wrapping_add),
+                XorStore => combine_and_store!(|x: i32, y: i32| x ^ y),
                 LocalsIaload => load_element!(word.length, i32 => i32, r.local(word.b), r.local(word.a)),
                 LocalsLaload => load_element!(word.length, u64 => i64, r.local(word.b), r.local(word.a)),
                 LocalsAaload => load_element!(word.length, u64 => u64, r.local(word.b), r.local(word.a)),

@@ -36,6 +36,7 @@ fn triple([first, second, third]: [Word; 3]) -> Option<Word> {
         Some((choices[index], third.c + i32::from(before)))
     };
     match (second.op, third.op) {
+        (Load1 | Load2, Iadd) => Some(word(AddLocals, 0)),
         (Load1 | Load2, Iaload) => Some(word(LocalsIaload, 0)),
         (Load1 | Load2, Laload) => Some(word(LocalsLaload, 0)),
         (Load1 | Load2, Aaload) => Some(word(LocalsAaload, 0)),
@@ -43,6 +44,11 @@ fn triple([first, second, third]: [Word; 3]) -> Option<Word> {
         (Load1 | Load2, _) => {
             comparison([LocalsEq, LocalsNe, LocalsLt, LocalsGe, LocalsGt, LocalsLe]).map(|(op, to)| word(op, to))
         }
+        (Const1 | Const2 | Const3, Ishl) => Some(word(LoadShlConst, second.c)),
+        (Const1 | Const2 | Const3, Ishr) => Some(word(LoadShrConst, second.c)),
+        (Const1 | Const2 | Const3, Iushr) => Some(word(LoadUshrConst, second.c)),
+        (Const1 | Const2 | Const3, Iand) => Some(word(LoadAndConst, second.c)),
+        (Const1 | Const2 | Const3, Ior) => Some(word(LoadOrConst, second.c)),
         (Const1 | Const2 | Const3, Iadd) => Some(word(LoadAddConst, second.c)),
         (Const1 | Const2 | Const3, Isub) => Some(word(LoadAddConst, second.c.wrapping_neg())),
         (Const1 | Const2 | Const3, _) => {
@@ -61,6 +67,7 @@ fn double(first: Word, second: Word) -> Option<Word> {
         (Load1 | Load2, _) => {
             let op = match second.op {
                 Const1 | Const2 | Const3 => LoadConst,
+                I2l => LoadI2l,
                 GetInt => LoadGetInt,
                 GetRef => LoadGetRef,
                 Iadd => AddLocal,
@@ -90,6 +97,11 @@ fn double(first: Word, second: Word) -> Option<Word> {
             };
             (op, 0, 0, first.c)
         }
+        (ConstPair3, Lmul) => (LmulConst, 0, 0, first.c),
+        (I2l, Ladd) => (AddIntToLong, 0, 0, 0),
+        (Ladd, StorePair1 | StorePair2) => (LaddStore, second.a, 0, 0),
+        (Dadd, StorePair1 | StorePair2) => (DaddStore, second.a, 0, 0),
+        (Store1 | Store2, Goto) => (StoreGoto, first.a, 0, second.c + i32::from(first.length)),
         (Iadd, Store1 | Store2) => (AddStore, second.a, 0, 0),
         (Ixor, Store1 | Store2) => (XorStore, second.a, 0, 0),
         (Increment3, Goto) => (IncrementGoto, first.a, first.c as u8, second.c + i32::from(first.length)),

@@ -86,6 +86,13 @@ impl Registers {
         unsafe { read(self.top) }
     }
 
+    /// The operand of an `ldc2_w`, which takes two words.
+    #[inline(always)]
+    pub unsafe fn long_constant(&self) -> i64 {
+        // SAFETY: see the top of the file.
+        unsafe { i64::from((*self.word.add(1)).c) << 32 | i64::from((*self.word).c as u32) }
+    }
+
     /// The slot that has this many above it.
     #[inline(always)]
     pub unsafe fn peek(&self, depth: usize) -> u64 {

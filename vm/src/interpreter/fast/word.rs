@@ -98,6 +98,12 @@ operations! {
 
     LoadLoad LoadConst StoreLoad LoadGetInt LoadGetRef LoadAddConst
     AddConst MulConst DivConst RemConst AndConst XorConst ShlConst ShrConst UshrConst
+    LoadShlConst LoadShrConst LoadUshrConst LoadAndConst LoadOrConst AddLocals LoadI2l AddIntToLong
+    LaddStore DaddStore
+    /// The constant is as in [`Op::ConstPair3`].
+    LmulConst
+    /// The second instruction is a `goto`.
+    StoreGoto
     AddLocal SubLocal MulLocal XorLocal AddStore XorStore
     /// Both the array and the index are locals.
     LocalsIaload LocalsLaload LocalsAaload LocalsBaload

@@ -1,0 +1,14 @@
+//! Whole programs on the VM, through its public interface.
+
+#[path = "../../../classfile/tests/format/jdk.rs"]
+mod jdk;
+
+mod class_path;
+mod generated;
+mod knobs;
+mod launching;
+mod limits;
+mod programs;
+mod semantics;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod tiering;
