@@ -8,6 +8,8 @@ mod generated;
 mod knobs;
 mod launching;
 mod limits;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod passes;
 mod programs;
 mod semantics;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
