@@ -18,6 +18,25 @@ pub struct Config {
     pub first_raw_index: u8,
     /// Snippets in a classic `t`: several, so that they meet in one compilation, yet few enough to read.
     pub snippets: RangeInclusive<usize>,
+    /// Rounds of a seeded full program unless set. Its `t` does some ten times the work of a classic one.
+    pub full_seed_rounds: u32,
+    /// Records that a full program is made of. With more, a method could outgrow what compilers accept.
+    pub max_full_records: usize,
+    /// Idioms in a seeded full program: enough to meet, yet few enough that an optimizer is quick with them.
+    pub seed_idioms: RangeInclusive<usize>,
+    /// How deep records may nest blocks.
+    pub max_nesting: usize,
+    /// Methods that hold records, `t` included. Idioms add small ones of their own.
+    pub max_methods: usize,
+    /// Parameters of a method: enough to overflow the argument registers of both classes.
+    pub max_parameters: usize,
+    /// The lengths that a full program's arrays may have. Most are short, for speed. The long ones reach the main loop
+    /// of an unrolled and vectorized one. None is under 16, which the idioms' margins rely on.
+    pub array_lens: [i32; 16],
+    /// A statement runs at most this many times the array length in one call of `t`, however loops nest.
+    pub sweeps: i32,
+    /// The mutator draws a limit on records from this range each time, so that long inputs stay rare.
+    pub mutated_records: RangeInclusive<usize>,
 }
 
 /// The limits and ratios in force.
@@ -28,4 +47,13 @@ pub const CONFIG: Config = Config {
     seed_rounds: 256,
     first_raw_index: 216,
     snippets: 3..=6,
+    full_seed_rounds: 32,
+    max_full_records: 24,
+    seed_idioms: 2..=6,
+    max_nesting: 4,
+    max_methods: 8,
+    max_parameters: 16,
+    array_lens: [16, 17, 19, 24, 33, 16, 20, 40, 64, 18, 35, 67, 100, 131, 256, 300],
+    sweeps: 4,
+    mutated_records: 4..=16,
 };

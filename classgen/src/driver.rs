@@ -3,9 +3,10 @@
 
 use std::fmt;
 
-use jitfuzz_classfile::Opcode::*;
+use jitfuzz_classfile::{Access, Opcode::*};
 
-use crate::asm::{Code, Local, Type};
+use crate::BuildError;
+use crate::asm::{Assembler, Code, Local, Type};
 use crate::input::{Header, Record, Stream};
 use crate::number::{Num, Number, Prim};
 use crate::sequences::FNV_OFFSET;
@@ -54,7 +55,32 @@ impl fmt::Debug for Input {
     }
 }
 
-pub(crate) fn emit_main<'a>(code: &mut Code<'_, 'a>, class: &'a str, inputs: &[Input], rounds: u32) {
+/// How `main` calls `t`.
+#[derive(Clone, Copy)]
+pub(crate) struct Driver<'p> {
+    /// The name of the main class.
+    pub(crate) class: &'p str,
+    pub(crate) inputs: &'p [Input],
+    pub(crate) rounds: u32,
+}
+
+impl<'p> Driver<'p> {
+    /// The calls of `t` before the last quarter of the passes over the inputs. At least one pass follows them.
+    pub(crate) fn warm_calls(self) -> i32 {
+        let passes = (u64::from(self.rounds) + 1) * 3 / 4;
+        (passes * self.inputs.len() as u64).try_into().unwrap_or(i32::MAX)
+    }
+
+    pub(crate) fn add_main<'a>(self, class: &mut Assembler<'a>) -> Result<(), BuildError>
+    where
+        'p: 'a,
+    {
+        let access = Access::PUBLIC | Access::STATIC;
+        class.method(access, "main", MAIN_DESCRIPTOR, |code| emit_main(code, self.class, self.inputs, self.rounds))
+    }
+}
+
+fn emit_main<'a>(code: &mut Code<'_, 'a>, class: &'a str, inputs: &[Input], rounds: u32) {
     let columns = Num::ALL.map(|num| column(code, num, inputs.iter().map(|input| num.select(input.arguments))));
     let masks = column(code, Num::Int, inputs.iter().map(|input| Number::int(if input.vary { 3 } else { 0 })));
     let call = |code: &mut Code<'_, 'a>, index: Local<'a>, round: Option<Local<'a>>| {

@@ -19,10 +19,13 @@
 #![forbid(unsafe_code)]
 
 pub mod asm;
+mod census;
 mod classic;
 mod config;
 pub mod corpus;
 mod driver;
+mod filter;
+mod full;
 mod input;
 mod number;
 mod options;
@@ -31,8 +34,10 @@ mod sequences;
 mod shape_check;
 
 pub use asm::BuildError;
+pub use census::Census;
 pub use config::{CONFIG, Config};
-pub use input::MAX_INPUT_LEN;
+pub use filter::{Filter, KindSet, OpcodeSet};
+pub use input::{MAX_INPUT_LEN, crossover, mutate};
 pub use options::{ClassVersion, SeedOptions, Shape, UnknownName};
 pub use program::{Program, seed_bytes};
 pub use shape_check::{ShapeError, ShapeFault, check_class_shape};

@@ -41,7 +41,7 @@ impl Num {
     }
 
     pub(crate) fn name(self) -> &'static str {
-        self.select(["int", "long", "float", "double"])
+        Prim::from(self).name()
     }
 
     /// The type of the same width on the other side of `floatToIntBits` and its kin.
@@ -60,7 +60,7 @@ impl Num {
 }
 
 /// A primitive type of an array element or a field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Prim {
     Int,
     Long,
@@ -69,24 +69,45 @@ pub(crate) enum Prim {
     Byte,
     Char,
     Short,
+    Boolean,
 }
 
 impl Prim {
+    pub(crate) const ALL: [Self; 8] =
+        [Self::Int, Self::Long, Self::Float, Self::Double, Self::Byte, Self::Char, Self::Short, Self::Boolean];
+
+    pub(crate) fn from_letter(letter: char) -> Option<Self> {
+        "IJFDBCSZ".find(letter).map(|index| Self::ALL[index])
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        ["int", "long", "float", "double", "byte", "char", "short", "boolean"][self as usize]
+    }
+
+    /// The instruction that narrows an int to it.
+    pub(crate) fn narrowing(self) -> Option<Opcode> {
+        [None, None, None, None, Some(I2b), Some(I2c), Some(I2s), None][self as usize]
+    }
+
+    pub(crate) fn matrix_descriptor(self) -> &'static str {
+        ["[[I", "[[J", "[[F", "[[D", "[[B", "[[C", "[[S", "[[Z"][self as usize]
+    }
+
     /// The type of its values on the operand stack.
     pub(crate) fn num(self) -> Num {
         Num::ALL.get(self as usize).copied().unwrap_or(Num::Int)
     }
 
     pub(crate) fn array_descriptor(self) -> &'static str {
-        ["[I", "[J", "[F", "[D", "[B", "[C", "[S"][self as usize]
+        &self.matrix_descriptor()[1..]
     }
 
     pub(crate) fn load_op(self) -> Opcode {
-        [Iaload, Laload, Faload, Daload, Baload, Caload, Saload][self as usize]
+        [Iaload, Laload, Faload, Daload, Baload, Caload, Saload, Baload][self as usize]
     }
 
     pub(crate) fn store_op(self) -> Opcode {
-        [Iastore, Lastore, Fastore, Dastore, Bastore, Castore, Sastore][self as usize]
+        [Iastore, Lastore, Fastore, Dastore, Bastore, Castore, Sastore, Bastore][self as usize]
     }
 }
 

@@ -11,6 +11,8 @@ pub enum Shape {
     /// One leaf method of independent snippets. A seed gives the same bytes in every release.
     #[default]
     Classic,
+    /// Several methods and classes, made of idioms that are known to break compilers.
+    Full,
 }
 
 /// The class file version to write.
@@ -45,9 +47,20 @@ pub struct SeedOptions {
     pub rounds: u32,
 }
 
+impl SeedOptions {
+    /// The defaults for a shape.
+    pub fn of(shape: Shape) -> Self {
+        let rounds = match shape {
+            Shape::Classic => CONFIG.seed_rounds,
+            Shape::Full => CONFIG.full_seed_rounds,
+        };
+        Self { shape, class_version: ClassVersion::default(), rounds }
+    }
+}
+
 impl Default for SeedOptions {
     fn default() -> Self {
-        Self { shape: Shape::default(), class_version: ClassVersion::default(), rounds: CONFIG.seed_rounds }
+        Self::of(Shape::default())
     }
 }
 
@@ -72,7 +85,8 @@ impl FromStr for Shape {
     fn from_str(name: &str) -> Result<Self, UnknownName> {
         match name.to_ascii_lowercase().as_str() {
             "classic" => Ok(Self::Classic),
-            _ => Err(UnknownName::new("shape", name, "classic")),
+            "full" => Ok(Self::Full),
+            _ => Err(UnknownName::new("shape", name, "classic or full")),
         }
     }
 }
@@ -81,6 +95,7 @@ impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Classic => "classic",
+            Self::Full => "full",
         })
     }
 }

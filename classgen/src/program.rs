@@ -7,10 +7,11 @@ use jitfuzz_classfile::{Access, ClassFile};
 
 use crate::asm::Assembler;
 use crate::classic::{self, Snippet};
-use crate::driver::{self, Input};
+use crate::driver::{self, Driver, Input};
+use crate::full::{self, Kind, Setting, Source, Unit};
 use crate::input::{self, Header, MAX_INPUT_LEN, Stream};
 use crate::sequences::{FNV_OFFSET, FNV_PRIME};
-use crate::{BuildError, ClassVersion, SeedOptions, Shape};
+use crate::{BuildError, ClassVersion, Filter, SeedOptions, Shape};
 
 /// A terminating, deterministic Java program whose `main` prints results and a checksum. `Debug` prints its listing.
 #[derive(Clone, PartialEq)]
@@ -26,6 +27,7 @@ pub struct Program {
 #[derive(Clone, PartialEq)]
 enum Body {
     Classic(Vec<Snippet>),
+    Full(Unit),
 }
 
 /// The fuzz input that a seed stands for. [`Program::from_bytes`] makes the same `t` and the same inputs of it as
@@ -33,10 +35,12 @@ enum Body {
 pub fn seed_bytes(seed: u64, shape: Shape) -> Vec<u8> {
     let mut stream = Stream::new(seed);
     let header = Header::from_noise(stream.bytes(), shape);
-    let mut records: Vec<_> =
-        (0..header.input_count()).map(|_| stream.record().with_kind(classic::INPUT_KIND)).collect();
+    // A full program takes most of its inputs from the header's seed, which leaves the mutator fewer records to move.
+    let inputs = if shape == Shape::Classic { header.input_count() } else { 2 };
+    let mut records: Vec<_> = (0..inputs).map(|_| stream.record().with_kind(classic::INPUT_KIND)).collect();
     records.extend(match shape {
         Shape::Classic => classic::seed_records(seed, &mut stream),
+        Shape::Full => full::seed_records(seed, &mut stream),
     });
     input::join(&header, &records)
 }
@@ -44,26 +48,39 @@ pub fn seed_bytes(seed: u64, shape: Shape) -> Vec<u8> {
 impl Program {
     /// The program of a seed. Its main class is `JitFuzz_<seed>`.
     pub fn from_seed(seed: u64, options: &SeedOptions) -> Self {
-        Self::decode(format!("JitFuzz_{seed}"), &seed_bytes(seed, options.shape), Some(options))
+        Self::from_seed_within(seed, options, &Filter::default())
+    }
+
+    /// The program of a seed, made only of what a filter allows.
+    pub fn from_seed_within(seed: u64, options: &SeedOptions, filter: &Filter) -> Self {
+        let shape = if filter.narrows() { Shape::Full } else { options.shape };
+        Self::decode(format!("JitFuzz_{seed}"), &seed_bytes(seed, shape), Some(options), filter)
     }
 
     /// The program of a fuzz input. Every byte string is one. Its main class is `JitFuzz_x<hash of the bytes>`.
     pub fn from_bytes(bytes: &[u8]) -> Self {
-        let bytes = &bytes[..bytes.len().min(MAX_INPUT_LEN)];
-        let hash = bytes.iter().fold(FNV_OFFSET, |hash, &byte| (hash ^ i64::from(byte)).wrapping_mul(FNV_PRIME));
-        Self::decode(format!("JitFuzz_x{hash:016x}"), bytes, None)
+        Self::from_bytes_within(bytes, &Filter::default())
     }
 
-    fn decode(name: String, bytes: &[u8], options: Option<&SeedOptions>) -> Self {
+    /// The program of a fuzz input, made only of what a filter allows.
+    pub fn from_bytes_within(bytes: &[u8], filter: &Filter) -> Self {
+        let bytes = &bytes[..bytes.len().min(MAX_INPUT_LEN)];
+        let hash = bytes.iter().fold(FNV_OFFSET, |hash, &byte| (hash ^ i64::from(byte)).wrapping_mul(FNV_PRIME));
+        Self::decode(format!("JitFuzz_x{hash:016x}"), bytes, None, filter)
+    }
+
+    fn decode(name: String, bytes: &[u8], options: Option<&SeedOptions>, filter: &Filter) -> Self {
         let (header, records) = input::split(bytes);
         let drawn =
             SeedOptions { shape: header.shape(), class_version: header.class_version(), rounds: header.rounds() };
         let options = options.unwrap_or(&drawn);
+        let version = filter.class_version(options.class_version);
         let inputs = Input::decode_all(&header, records.iter().filter(|record| classic::is_input(record)));
         let body = match options.shape {
-            Shape::Classic => Body::Classic(classic::decode(&header, &records)),
+            Shape::Classic if !filter.narrows() => Body::Classic(classic::decode(&header, &records)),
+            _ => Body::Full(full::decode(&header, &records, version, filter)),
         };
-        Self { name, version: options.class_version, rounds: options.rounds, tuning: header.tuning(), inputs, body }
+        Self { name, version, rounds: options.rounds, tuning: header.tuning(), inputs, body }
     }
 
     /// The name of the main class.
@@ -75,6 +92,7 @@ impl Program {
     pub fn shape(&self) -> Shape {
         match self.body {
             Body::Classic(_) => Shape::Classic,
+            Body::Full(_) => Shape::Full,
         }
     }
 
@@ -96,17 +114,28 @@ impl Program {
 
     /// Its class files, the main class first.
     pub fn build(&self) -> Result<Vec<ClassFile>, BuildError> {
-        let access = Access::PUBLIC | Access::STATIC;
-        let mut main = Assembler::new(self.version, &self.name, "java/lang/Object");
         match &self.body {
             Body::Classic(snippets) => {
-                main.method(access, "t", driver::T_DESCRIPTOR, |code| classic::emit_t(code, snippets))?;
+                let mut class = Assembler::new(self.version, &self.name, "java/lang/Object");
+                let access = Access::PUBLIC | Access::STATIC;
+                class.method(access, "t", driver::T_DESCRIPTOR, |code| classic::emit_t(code, snippets))?;
+                self.driver().add_main(&mut class)?;
+                Ok(vec![class.finish()])
             }
+            Body::Full(unit) => full::lower(unit, Setting { driver: self.driver(), version: self.version }),
         }
-        main.method(access, "main", driver::MAIN_DESCRIPTOR, |code| {
-            driver::emit_main(code, &self.name, &self.inputs, self.rounds);
-        })?;
-        Ok(vec![main.finish()])
+    }
+
+    fn driver(&self) -> Driver<'_> {
+        Driver { class: &self.name, inputs: &self.inputs, rounds: self.rounds }
+    }
+
+    /// The kind of each of its snippets and idioms.
+    pub(crate) fn kinds(&self) -> Vec<Kind> {
+        match &self.body {
+            Body::Classic(snippets) => snippets.iter().map(|snippet| Kind::Snippet(snippet.category())).collect(),
+            Body::Full(unit) => unit.kinds(),
+        }
     }
 
     /// What it does, its exact arguments and its bytecode, for a person to read.
@@ -114,16 +143,18 @@ impl Program {
         format!("{self:?}")
     }
 
-    /// Smaller programs to try, the most promising first: with a snippet less, with an input less, with fewer rounds.
+    /// Smaller programs to try, the most promising first: with less code, with an input less, with fewer rounds.
     ///
-    /// Take the first that still fails and start again from it. That always ends.
+    /// Take the first that still fails and start again from it. That always ends. Each is verifiable, ends and is
+    /// deterministic, but a full one may have lost a handler, and so end in an exception.
     pub fn shrink_steps(&self) -> impl Iterator<Item = Program> + '_ {
-        let bodies = match &self.body {
-            Body::Classic(snippets) => each_without_one(snippets).map(Body::Classic),
+        let bodies: Box<dyn Iterator<Item = Body>> = match &self.body {
+            Body::Classic(snippets) => Box::new(each_without_one(snippets).map(Body::Classic)),
+            Body::Full(unit) => Box::new(full::shrink_steps(unit).map(Body::Full)),
         };
         let inputs = each_without_one(&self.inputs).filter(|inputs| !inputs.is_empty());
         let rounds = (self.rounds > 0).then_some(self.rounds / 2);
-        (bodies.map(|body| Self { body, ..self.clone() }))
+        (bodies.map(|body| Self { body, name: self.name.clone(), inputs: self.inputs.clone(), ..*self }))
             .chain(inputs.map(|inputs| Self { inputs, ..self.clone() }))
             .chain(rounds.map(|rounds| Self { rounds, ..self.clone() }))
     }
@@ -142,6 +173,7 @@ impl fmt::Debug for Program {
                 writeln!(f, "snippets of t(int a, long b, float f, double d):")?;
                 snippets.iter().try_for_each(|snippet| writeln!(f, "  {snippet:?}"))?;
             }
+            Body::Full(unit) => write!(f, "{}", Source { unit, driver: self.driver() })?,
         }
         writeln!(f, "\ninputs:")?;
         self.inputs.iter().try_for_each(|input| writeln!(f, "  {input:?}"))?;

@@ -31,7 +31,11 @@ impl Relation {
         [Ifeq, Ifne, Iflt, Ifge, Ifgt, Ifle][self as usize]
     }
 
-    fn between_ints(self) -> Opcode {
+    pub(crate) fn symbol(self) -> &'static str {
+        ["==", "!=", "<", ">=", ">", "<="][self as usize]
+    }
+
+    pub(crate) fn between_ints(self) -> Opcode {
         [IfIcmpeq, IfIcmpne, IfIcmplt, IfIcmpge, IfIcmpgt, IfIcmple][self as usize]
     }
 }
@@ -74,11 +78,16 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// Pops a long into the running FNV hash in `hash`.
+    pub(crate) fn mix_into(&mut self, hash: Local<'a>) -> &mut Self {
+        self.load(hash).mix().store(hash)
+    }
+
+    /// Turns two longs, a hash and a value, into the next hash.
     ///
     /// Multiplying never carries a difference downwards, so two wrong sign bits (0.0 for -0.0, in two rounds) would
     /// cancel. Folding the high half into the low one prevents that.
-    pub(crate) fn mix_into(&mut self, hash: Local<'a>) -> &mut Self {
-        self.load(hash).op(Lxor).long(FNV_PRIME).op(Lmul).op(Dup2).int(32).op(Lushr).op(Lxor).store(hash)
+    pub(crate) fn mix(&mut self) -> &mut Self {
+        self.op(Lxor).long(FNV_PRIME).op(Lmul).op(Dup2).int(32).op(Lushr).op(Lxor)
     }
 
     /// Pops an int or a long into `sum = sum * 31 + value`: cheaper than the hash, for the bodies of loops.

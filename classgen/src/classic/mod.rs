@@ -50,6 +50,12 @@ macro_rules! categories {
                 }
             }
 
+            pub(crate) fn category(&self) -> Category {
+                match self {
+                    $(Self::$snippet(_) => Category::$snippet,)*
+                }
+            }
+
             /// Pushes the snippet's result, a long, on an empty stack.
             pub(crate) fn emit<'a>(&self, code: &mut Code<'_, 'a>, parameters: &Parameters<'a>) {
                 let scope = code.scope();
@@ -62,10 +68,10 @@ macro_rules! categories {
 
         impl fmt::Debug for Snippet {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                let (category, text) = match self {
-                    $(Self::$snippet(snippet) => (Category::$snippet, format!("{snippet:?}")),)*
+                let text = match self {
+                    $(Self::$snippet(snippet) => format!("{snippet:?}"),)*
                 };
-                write!(f, "{} {}", category.name(), text.trim_start_matches(char::is_alphabetic).trim_start())
+                write!(f, "{} {}", self.category().name(), text.trim_start_matches(char::is_alphabetic).trim_start())
             }
         }
     };

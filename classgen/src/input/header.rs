@@ -9,8 +9,10 @@
 //! | 20 | number of argument tuples |
 //! | 21-24 | full shape: seed of its pools |
 //! | 25-28 | full shape: features switched off |
-//! | 29-47 | spare |
+//! | 29 | full shape: length of its arrays |
+//! | 30-47 | spare |
 
+use super::Stream;
 use crate::{CONFIG, ClassVersion, Shape};
 
 pub(crate) const HEADER_LEN: usize = 48;
@@ -18,7 +20,10 @@ pub(crate) const HEADER_LEN: usize = 48;
 const SHAPE_BITS: u8 = 0b111;
 const VERSION_BITS: u8 = 0b11 << 3;
 const TUNING: std::ops::Range<usize> = 4..20;
-const SPARE: std::ops::RangeFrom<usize> = 29..;
+const POOL_SEED: usize = 21;
+const SWITCHED_OFF: usize = 25;
+const ARRAY_LEN: usize = 29;
+const SPARE: usize = 30;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Header(pub(crate) [u8; HEADER_LEN]);
@@ -30,16 +35,33 @@ impl Header {
         bytes[0] &= !SHAPE_BITS;
         bytes[0] |= match shape {
             Shape::Classic => 0,
+            Shape::Full => 1,
         };
-        for (byte, coin) in bytes[TUNING].iter_mut().zip(&noise[SPARE]) {
+        for (byte, coin) in bytes[TUNING].iter_mut().zip(&noise[ARRAY_LEN..]) {
             *byte *= coin & 1;
         }
-        bytes[SPARE].fill(0);
+        match shape {
+            Shape::Classic => bytes[ARRAY_LEN..].fill(0),
+            Shape::Full => {
+                // Each feature is off in one program of four. The bits that no feature has yet stay clear.
+                bytes[SWITCHED_OFF] &= noise[SWITCHED_OFF + 1];
+                bytes[SWITCHED_OFF + 1..ARRAY_LEN].fill(0);
+                bytes[SPARE..].fill(0);
+            }
+        }
         Self(bytes)
     }
 
+    /// Gives one byte that has a meaning a new value. Half of the time that is zero, the default.
+    pub(super) fn redraw_one_choice(&mut self, stream: &mut Stream) {
+        let choices = [0, 0, 3, 20, POOL_SEED, POOL_SEED, SWITCHED_OFF, ARRAY_LEN];
+        let index = choices.into_iter().chain(TUNING).nth(stream.below(choices.len() + TUNING.len())).unwrap_or(0);
+        let is_default = index > 0 && self.0[index] != 0 && stream.below(2) == 0;
+        self.0[index] = if is_default { 0 } else { stream.byte() };
+    }
+
     pub(crate) fn shape(&self) -> Shape {
-        Shape::Classic
+        if self.0[0] & SHAPE_BITS == 0 { Shape::Classic } else { Shape::Full }
     }
 
     pub(crate) fn class_version(&self) -> ClassVersion {
@@ -60,6 +82,22 @@ impl Header {
 
     pub(crate) fn tuning(&self) -> [u8; 16] {
         std::array::from_fn(|index| self.0[TUNING.start + index])
+    }
+
+    pub(crate) fn pool_seed(&self) -> u64 {
+        self.word(POOL_SEED).into()
+    }
+
+    pub(crate) fn switched_off(&self) -> u32 {
+        self.word(SWITCHED_OFF)
+    }
+
+    pub(crate) fn array_len(&self) -> i32 {
+        CONFIG.array_lens[usize::from(self.0[ARRAY_LEN]) % CONFIG.array_lens.len()]
+    }
+
+    fn word(&self, start: usize) -> u32 {
+        u32::from_le_bytes(std::array::from_fn(|index| self.0[start + index]))
     }
 
     pub(crate) fn input_count(&self) -> usize {

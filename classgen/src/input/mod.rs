@@ -4,12 +4,14 @@
 //! change meaning, since stored corpora and the classic shape's golden hashes depend on it; growth takes spare bytes.
 
 mod header;
+mod mutation;
 mod record;
 mod stream;
 
 use arbitrary::Unstructured;
 
 pub(crate) use header::{HEADER_LEN, Header};
+pub use mutation::{crossover, mutate};
 pub(crate) use record::{Fields, RECORD_LEN, Record};
 pub(crate) use stream::Stream;
 

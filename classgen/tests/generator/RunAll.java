@@ -12,7 +12,14 @@ public class RunAll {
             URL[] path = {list.resolveSibling(words[0]).toUri().toURL()};
             System.err.println(line);
             try (URLClassLoader loader = new URLClassLoader(path, null)) {
-                loader.loadClass(words[1]).getMethod("main", String[].class).invoke(null, (Object) new String[0]);
+                // Looking a method up links its class, and so verifies it.
+                var main = loader.loadClass(words[1]).getMethod("main", String[].class);
+                for (String file : list.resolveSibling(words[0]).toFile().list((folder, name) -> name.startsWith(words[1] + "$"))) {
+                    loader.loadClass(file.replace(".class", "")).getMethods();
+                }
+                if (!Boolean.getBoolean("verify")) {
+                    main.invoke(null, (Object) new String[0]);
+                }
             }
             System.out.println("--");
         }

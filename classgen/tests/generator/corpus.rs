@@ -7,7 +7,8 @@ use jitfuzz_classfile::{Bci, ClassFile, Instruction, Opcode, Operand, decode, in
 use jitfuzz_classgen::check_class_shape;
 use jitfuzz_classgen::corpus::{Body, recipes};
 
-use crate::hotspot::{jdk_tool, run_all};
+use crate::hotspot::run_all;
+use crate::jdk::jdk_tool;
 
 /// The instructions that lie inside a loop, each with whether a handler covers it.
 fn loop_sites(class: &ClassFile) -> Vec<(Instruction, bool)> {

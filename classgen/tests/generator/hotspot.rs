@@ -1,25 +1,13 @@
 //! HotSpot as the independent check: it verifies and runs what is generated, many programs to a JVM.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs};
+use std::fs;
+use std::path::Path;
 
 use jitfuzz_classgen::{Program, Shape};
 
+use crate::jdk::jdk_tool;
 use crate::{VERSIONS, built, noise, seeded};
-
-/// A tool of the JDK in `JAVA_HOME` or on the path. Without one a test is skipped, except under CI.
-pub fn jdk_tool(name: &str) -> Option<Command> {
-    let path =
-        |tool: &str| env::var_os("JAVA_HOME").map_or(tool.into(), |home| PathBuf::from(home).join("bin").join(tool));
-    if Command::new(path("javac")).arg("-version").output().is_ok() {
-        return Some(Command::new(path(name)));
-    }
-    assert!(env::var_os("CI").is_none(), "this test needs a JDK, and CI is set");
-    eprintln!("skipped: this test needs a JDK");
-    None
-}
 
 /// Runs the classes that `list` names, a "folder class" under `root` to a line, and gives what each printed.
 pub fn run_all(root: &Path, list: &str, flags: &[&str]) -> Option<Vec<String>> {
@@ -27,13 +15,13 @@ pub fn run_all(root: &Path, list: &str, flags: &[&str]) -> Option<Vec<String>> {
     let runner = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/generator/RunAll.java");
     let output = jdk_tool("java")?.args(flags).arg(runner).arg(root.join("list")).output().unwrap();
     let stderr = String::from_utf8_lossy(&output.stderr);
-    let first_failure = stderr.find("Exception").unwrap_or(0).saturating_sub(60);
+    let first_failure = stderr.find("Exception in").unwrap_or(0).saturating_sub(60);
     assert!(output.status.success(), "{}", stderr[first_failure..].chars().take(3000).collect::<String>());
     let stdout = String::from_utf8(output.stdout).unwrap().replace("\r\n", "\n");
     Some(stdout.split_terminator("--\n").map(str::to_owned).collect())
 }
 
-pub fn run_programs(programs: &[Program], flags: &[&str]) -> Option<Vec<String>> {
+fn launch(programs: &[Program], flags: &[&str]) -> Option<Vec<String>> {
     let root = tempfile::tempdir().unwrap();
     let mut list = String::new();
     for (index, program) in programs.iter().enumerate() {
@@ -46,6 +34,17 @@ pub fn run_programs(programs: &[Program], flags: &[&str]) -> Option<Vec<String>>
     }
     let outputs = run_all(root.path(), &list, flags)?;
     assert_eq!(outputs.len(), programs.len());
+    Some(outputs)
+}
+
+/// Links the programs' classes, and runs nothing.
+pub fn verify_programs(programs: &[Program]) {
+    launch(programs, &["-Dverify=true"]);
+}
+
+/// Runs the programs, each of which must print its results and its checksum.
+pub fn run_programs(programs: &[Program], flags: &[&str]) -> Option<Vec<String>> {
+    let outputs = launch(programs, flags)?;
     for (output, program) in outputs.iter().zip(programs) {
         let lines: Vec<_> = output.lines().collect();
         let (checksum, results) = lines.split_last().unwrap();
@@ -58,7 +57,8 @@ pub fn run_programs(programs: &[Program], flags: &[&str]) -> Option<Vec<String>>
 #[test]
 fn classic_programs_verify_and_print_the_same_at_both_versions() {
     let seeds = (0..400).flat_map(|seed| VERSIONS.map(|version| seeded(seed, Shape::Classic, version)));
-    let fuzzed = (0..200).map(|seed| Program::from_bytes(&noise(seed, 2 * seed as usize)));
+    let fuzzed = (0..1600).map(|seed| Program::from_bytes(&noise(seed, seed as usize / 4)));
+    let fuzzed = fuzzed.filter(|program| program.shape() == Shape::Classic);
     let Some(outputs) = run_programs(&seeds.chain(fuzzed).collect::<Vec<_>>(), &[]) else { return };
     for pair in outputs[..800].chunks(2) {
         assert_eq!(pair[0], pair[1]);

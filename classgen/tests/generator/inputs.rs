@@ -27,12 +27,15 @@ fn any_bytes_build() {
 }
 
 #[test]
-fn short_inputs_loop_and_allocate_in_t() {
+fn short_inputs_loop_and_allocate() {
     for len in 0..=100 {
         for bytes in [vec![0; len], noise(len as u64, len)] {
             let program = Program::from_bytes(&bytes);
-            let t = instructions_of(&built(&program)[0], "t");
-            assert!(loops(&t) && t.iter().any(|instruction| instruction.opcode == Opcode::Newarray), "{program:?}");
+            let class = built(&program).remove(0);
+            let tests = class.methods.iter().filter(|method| method.name != "main");
+            let tests: Vec<_> = tests.map(|method| instructions_of(&class, &method.name)).collect();
+            let allocates = tests.iter().flatten().any(|instruction| instruction.opcode == Opcode::Newarray);
+            assert!(tests.iter().any(|code| loops(code)) && allocates, "{program:?}");
             assert!(program.rounds() >= 1 && section(&program, "inputs").len() >= 6);
         }
     }

@@ -3,18 +3,23 @@
 mod assembler;
 mod categories;
 mod corpus;
+mod filters;
+mod full;
 mod hotspot;
 mod inputs;
+#[path = "../../../classfile/tests/format/jdk.rs"]
+mod jdk;
+mod mutation;
 mod seeds;
 
-use jitfuzz_classgen::{ClassVersion, Program, SeedOptions, Shape};
+use jitfuzz_classgen::{Census, ClassVersion, Program, SeedOptions, Shape};
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
 const VERSIONS: [ClassVersion; 2] = [ClassVersion::V52, ClassVersion::V49];
 
 fn seeded(seed: u64, shape: Shape, class_version: ClassVersion) -> Program {
-    Program::from_seed(seed, &SeedOptions { shape, class_version, ..SeedOptions::default() })
+    Program::from_seed(seed, &SeedOptions { class_version, ..SeedOptions::of(shape) })
 }
 
 fn noise(seed: u64, len: usize) -> Vec<u8> {
@@ -30,6 +35,12 @@ fn built(program: &Program) -> Vec<jitfuzz_classfile::ClassFile> {
         jitfuzz_classgen::check_class_shape(class).unwrap_or_else(|error| panic!("{error}\n{program:?}"));
     }
     classes
+}
+
+fn census(programs: impl IntoIterator<Item = Program>) -> Census {
+    let mut census = Census::default();
+    programs.into_iter().for_each(|program| census.add(&program, &built(&program)));
+    census
 }
 
 fn instructions_of(class: &jitfuzz_classfile::ClassFile, method: &str) -> Vec<jitfuzz_classfile::Instruction> {

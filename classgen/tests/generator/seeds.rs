@@ -5,7 +5,7 @@ use jitfuzz_classgen::{ClassVersion, Program, SeedOptions, Shape, seed_bytes};
 use crate::categories::NAMES;
 use crate::{VERSIONS, built, instructions_of, seeded};
 
-fn fnv(hash: u64, bytes: &[u8]) -> u64 {
+pub fn fnv(hash: u64, bytes: &[u8]) -> u64 {
     bytes.iter().fold(hash, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }
 

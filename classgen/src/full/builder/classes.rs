@@ -1,0 +1,107 @@
+//! Objects, and the methods of their classes. Those are written last, for the classes and selectors that were used.
+
+use super::Builder;
+use crate::ClassVersion;
+use crate::full::tree::{Class, Expr, Field, Op, Purpose, Selector, Signature, Term, Ty, Var};
+use crate::number::Num;
+
+/// What a virtual call costs, in statements.
+const DISPATCH_COST: i32 = 6;
+
+impl Builder {
+    /// `A` or one of its subclasses.
+    pub(crate) fn object_class(&self) -> Class {
+        self.pick(&[Class::A, Class::B, Class::A, Class::C, Class::D])
+    }
+
+    /// `new Class(key)`
+    pub(crate) fn construct(&self, class: Class, key: impl Term) -> Expr {
+        let lineage = std::iter::successors(Some(class), |class| Some(class.parent()).filter(|it| it.is_own()));
+        self.named.borrow_mut().instantiated.extend(lineage);
+        Expr::new(Op::New(class), Ty::Object(class), [key.to(Num::Int)])
+    }
+
+    /// A new object of `A` or a subclass, as an `A`.
+    pub(crate) fn new_object(&self) -> Expr {
+        self.construct(self.object_class(), self.leaf(Num::Int)).upcast(Ty::A)
+    }
+
+    /// A virtual or an interface call, as the receiver's type has it.
+    pub(crate) fn dispatch(&self, receiver: impl Term, argument: impl Term) -> Expr {
+        let selector = self.pick(&[Selector::F, Selector::F, Selector::G]);
+        self.named.borrow_mut().selectors.insert(selector);
+        self.charge(DISPATCH_COST);
+        Expr::new(Op::Dispatch(selector), Num::Int, [receiver.into(), argument.to(Num::Int)])
+    }
+
+    /// Gives a class its static initializer, unless it has one.
+    pub(crate) fn initializer(&self, class: Class, body: impl FnOnce()) {
+        let signature = Signature::new(class, Purpose::Initializer, Ty::Void);
+        if !self.methods.borrow().values().any(|method| method.signature == signature) {
+            let was_leaf = std::mem::replace(&mut self.frame.borrow_mut().is_leaf, true);
+            self.method(signature, &[], || {
+                body();
+                None
+            });
+            self.frame.borrow_mut().is_leaf = was_leaf;
+        }
+    }
+
+    /// Writes the constructor of `A`, and the virtual methods.
+    pub(super) fn complete_classes(&self) {
+        self.frame.borrow_mut().is_leaf = true;
+        let (classes, selectors) = {
+            let named = self.named.borrow();
+            (named.instantiated.clone(), named.selectors.clone())
+        };
+        if classes.contains(&Class::A) {
+            self.instance_method(Signature::new(Class::A, Purpose::Constructor, Ty::Void), |this, key| {
+                self.set(this.dot(self.named(Field::KEY)), key);
+                None
+            });
+        }
+        for selector in selectors {
+            let has_default = selector == Selector::G && self.version == ClassVersion::V52;
+            for class in [Class::I, Class::A, Class::B, Class::C, Class::D, Class::E] {
+                self.about(1 + class as u64 * 2 + selector as u64, || {
+                    let is_defined = match class {
+                        Class::I => has_default,
+                        Class::A | Class::E if !has_default => true,
+                        _ => classes.contains(&class) && !self.one_in(4),
+                    };
+                    if is_defined {
+                        self.virtual_method(class, selector);
+                    }
+                });
+            }
+        }
+    }
+
+    fn virtual_method(&self, class: Class, selector: Selector) {
+        let is_synchronized = class != Class::I && self.one_in(8);
+        let signature = Signature { is_synchronized, ..Signature::new(class, Purpose::Virtual(selector), Ty::INT) };
+        self.instance_method(signature, |this, argument| {
+            let is_subclass = class.parent().is_own();
+            let state = (class == Class::A || is_subclass).then(|| this.upcast(Ty::A).dot(self.named(Field::KEY)));
+            match (self.below(4), &state) {
+                (2, Some(state)) => self.set(state, state + argument),
+                (3, _) => self.simple(),
+                _ => {}
+            }
+            let base = match state {
+                _ if is_subclass && self.one_in(3) => {
+                    Expr::new(Op::Super(selector), Num::Int, [this.into(), argument.into()])
+                }
+                Some(state) if self.flag() => state ^ argument,
+                _ => argument.into(),
+            };
+            // No two classes give the same, so a call of the wrong method shows.
+            Some(base * (2 * class as i32 + 1) + self.expr(Num::Int, 1))
+        });
+    }
+
+    fn instance_method(&self, signature: Signature, body: impl FnOnce(Var, Var) -> Option<Expr>) {
+        let [this, argument] = [Ty::Object(signature.owner), Ty::INT].map(|ty| self.fresh(ty, true));
+        self.method(signature, &[this, argument], || body(this, argument));
+    }
+}

@@ -1,0 +1,118 @@
+//! Branches, jumps, switches, handlers and locks.
+
+use super::Builder;
+use crate::full::tree::library::{GET_CLASS, GET_NAME, HASH_CODE};
+use crate::full::tree::{Arm, Block, Class, Expr, Stmt, Switch, Term, Ty, Var};
+use crate::number::Num;
+
+/// What a throw costs, in statements. Most of it is the stack trace.
+const THROW_COST: i32 = 16;
+
+impl Builder {
+    pub(crate) fn when(&self, test: Expr, body: impl FnOnce()) {
+        self.either(test, body, || ());
+    }
+
+    pub(crate) fn either(&self, test: Expr, yes: impl FnOnce(), no: impl FnOnce()) {
+        self.push(Stmt::If(test, self.block(yes), self.block(no)));
+    }
+
+    /// Leaves or continues one of the open loops if a test holds, or returns. It does nothing where no jump may go.
+    pub(crate) fn leave_if(&self, test: Expr) {
+        let choice = self.below(8);
+        let jump = {
+            let frame = self.frame.borrow();
+            match (choice, frame.loops.first(), frame.loops.last()) {
+                (0..=2, _, Some(&inner)) | (3, Some(&inner), _) => Some(Stmt::Break(inner)),
+                (4 | 5, _, Some(&inner)) | (6, Some(&inner), _) => Some(Stmt::Continue(inner)),
+                _ if frame.may_return => frame.hash.map(|hash| Stmt::Return(Some(hash.into()))),
+                (_, _, inner) => inner.copied().map(Stmt::Break),
+            }
+        };
+        if let Some(jump) = jump {
+            self.when(test, || self.push(jump));
+        }
+    }
+
+    /// A block that no jump leaves.
+    pub(crate) fn sealed(&self, body: impl FnOnce()) -> Block {
+        let (loops, may_return) = {
+            let mut frame = self.frame.borrow_mut();
+            (std::mem::take(&mut frame.loops), std::mem::take(&mut frame.may_return))
+        };
+        let block = self.block(body);
+        let mut frame = self.frame.borrow_mut();
+        (frame.loops, frame.may_return) = (loops, may_return);
+        block
+    }
+
+    /// A switch of a few arms. `arm` builds each, by its position, and then the default.
+    pub(crate) fn switch(&self, is_table: bool, mut arm: impl FnMut(usize)) {
+        let (first, gap) = (self.pick(&[0, 1, -2, i32::MIN, i32::MAX - 7, 100]), self.pick(&[1, 1, 2]));
+        let count = self.between(2, 4);
+        let selector = self.opaque(Num::Int) & self.pick(&[3, 7, 1]);
+        let (scale, first) = if is_table { (1, first) } else { (self.pick(&[1, 1000, -(1 << 28)]), first) };
+        let selector = if scale == 1 { selector } else { selector * scale };
+        let selector = if first == 0 { selector } else { selector + first };
+        let arms = (0..count).map(|index| Arm {
+            key: first.wrapping_add(index * gap * scale),
+            falls_through: self.one_in(4),
+            body: self.block(|| arm(index as usize)),
+        });
+        let arms: Vec<_> = arms.collect();
+        let default = self.block(|| arm(arms.len()));
+        self.push(Stmt::Switch(Switch { selector, arms, default, is_table }.into()));
+    }
+
+    /// `try`, with a handler of every unchecked exception, and sometimes one of a single class before it.
+    pub(crate) fn attempt(&self, body: impl FnOnce()) {
+        let first = self.one_in(3).then(|| self.exception_class());
+        self.catch(self.block(body), first.into_iter().chain([Class::RuntimeException]));
+    }
+
+    pub(crate) fn exception_class(&self) -> Class {
+        use Class::*;
+        self.pick(&[ArithmeticException, IndexOutOfBoundsException, NullPointerException, ClassCastException, X])
+    }
+
+    /// `try`, with handlers that observe the exception's class and the variables.
+    pub(crate) fn catch(&self, body: Block, classes: impl IntoIterator<Item = Class>) {
+        let handler = |class| {
+            let exception = self.fresh(Ty::Object(class), true);
+            self.facts.borrow_mut().declare_whole(exception);
+            (exception, self.block(|| self.observe_catch(exception)))
+        };
+        self.charge(THROW_COST);
+        self.push(Stmt::Try(body, classes.into_iter().map(handler).collect()));
+    }
+
+    fn observe_catch(&self, exception: Var) {
+        self.observe([&GET_CLASS, &GET_NAME, &HASH_CODE].into_iter().fold(exception.into(), |it, get| get.of([it])));
+        // The rest are observed when their method ends, with whatever the failed statement left in them.
+        if let Some(var) = self.pick_visible(|var| !var.is_final && var.ty.num().is_some()) {
+            self.observe(var);
+        }
+    }
+
+    /// Pushes what one record made, under a handler if `must_catch` and it may throw.
+    pub(crate) fn contain(&self, must_catch: bool, body: impl FnOnce()) {
+        let block = self.block(body);
+        if must_catch && block.iter().any(|stmt| self.facts.borrow().may_throw(stmt)) {
+            self.catch(block, [Class::RuntimeException]);
+        } else {
+            self.frame.borrow_mut().block.extend(block);
+        }
+    }
+
+    pub(crate) fn finally(&self, body: impl FnOnce(), last: impl FnOnce()) {
+        self.push(Stmt::Finally(self.sealed(body), self.sealed(last)));
+    }
+
+    pub(crate) fn synchronized(&self, lock: impl Term, body: impl FnOnce()) {
+        self.push(Stmt::Synchronized(lock.into(), self.sealed(body)));
+    }
+
+    pub(crate) fn throw_if(&self, test: Expr) {
+        self.when(test, || self.push(Stmt::Throw(self.construct(Class::X, 0))));
+    }
+}

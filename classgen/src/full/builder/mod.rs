@@ -1,0 +1,218 @@
+//! Builds a tree from choices. Idioms are written against it, so that they read like the Java that they emit.
+//!
+//! Every method takes `&self`, which lets calls nest as expressions do. Two things hold for whatever is built: the
+//! trips of nested loops multiply to no more than [`Builder::reach`], and no exception leaves `t`.
+
+mod choices;
+mod classes;
+mod control;
+mod exprs;
+mod loops;
+mod methods;
+mod operators;
+mod places;
+mod state;
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(crate) use choices::{Feature, Pools};
+
+use super::facts::{Facts, Interval};
+use super::tree::{Arith, Block, Class, Expr, Field, Method, MethodId, Op, Selector, Stmt, Term, Ty, Var, VarId};
+use crate::input::{Fields, Record};
+use crate::number::{Num, Prim};
+use crate::{CONFIG, ClassVersion, OpcodeSet};
+
+pub(crate) struct Builder {
+    pub(crate) version: ClassVersion,
+    /// The length of the shared arrays. No array is longer.
+    pub(crate) len: i32,
+    /// If it is there, free expressions use no other operators.
+    pub(crate) opcodes: Option<OpcodeSet>,
+    pools: Pools,
+    choices: RefCell<Fields>,
+    facts: RefCell<Facts>,
+    frame: RefCell<Frame>,
+    methods: RefCell<BTreeMap<MethodId, Method>>,
+    /// The methods that free expressions may call again.
+    callees: RefCell<Vec<methods::Callee>>,
+    /// What the program has named so far, and so must set up and hash.
+    named: RefCell<Named>,
+    next_var: Cell<u16>,
+    next_method: Cell<u16>,
+    /// How often the code being built may run in one call of `t`.
+    weight: Cell<i32>,
+    /// The sum of the weights of all statements so far.
+    spent: Cell<i32>,
+}
+
+#[derive(Default)]
+struct Named {
+    fields: BTreeSet<Field>,
+    instantiated: BTreeSet<Class>,
+    selectors: BTreeSet<Selector>,
+}
+
+/// The method being built.
+#[derive(Default)]
+struct Frame {
+    /// The innermost open block.
+    block: Block,
+    visible: Vec<Var>,
+    /// Where observed values go. Without it they go to a static field.
+    hash: Option<Var>,
+    /// The counters of the open loops that a jump from here may leave.
+    loops: Vec<Var>,
+    /// Whether the method may return its hash from here.
+    may_return: bool,
+    /// Parameters that were added on demand, and their arguments. `None` if the method has several callers.
+    captures: Option<Vec<(Var, Expr)>>,
+    /// Whether the code must neither call the program's methods nor make its objects.
+    is_leaf: bool,
+}
+
+impl Builder {
+    pub(crate) fn new(version: ClassVersion, len: i32, pools: Pools, opcodes: Option<OpcodeSet>) -> Self {
+        Self {
+            version,
+            len,
+            opcodes,
+            pools,
+            choices: Record::plain(0).fields().into(),
+            facts: Facts::new(len).into(),
+            frame: RefCell::default(),
+            methods: RefCell::default(),
+            callees: RefCell::default(),
+            named: RefCell::default(),
+            next_var: Cell::new(0),
+            next_method: Cell::new(0),
+            weight: Cell::new(1),
+            spent: Cell::new(0),
+        }
+    }
+
+    /// How often any statement may run in one call of `t`.
+    fn reach(&self) -> i32 {
+        CONFIG.sweeps * self.len
+    }
+
+    pub(crate) fn range(&self, expr: &Expr) -> Interval {
+        self.facts.borrow().range(expr)
+    }
+
+    pub(crate) fn push(&self, stmt: Stmt) {
+        self.charge(1);
+        self.frame.borrow_mut().block.push(stmt);
+    }
+
+    /// Counts the work of so many statements here.
+    pub(crate) fn charge(&self, statements: i32) {
+        self.spent.set(self.spent.get().saturating_add(statements.saturating_mul(self.weight.get())));
+    }
+
+    /// The statements that `body` pushes. Its variables are not visible afterwards.
+    pub(crate) fn block(&self, body: impl FnOnce()) -> Block {
+        let (outer, visible) = {
+            let mut frame = self.frame.borrow_mut();
+            (std::mem::take(&mut frame.block), frame.visible.len())
+        };
+        body();
+        let mut frame = self.frame.borrow_mut();
+        frame.visible.truncate(visible);
+        std::mem::replace(&mut frame.block, outer)
+    }
+
+    /// A variable that is not declared yet.
+    pub(crate) fn fresh(&self, ty: impl Into<Ty>, is_final: bool) -> Var {
+        Var { id: VarId(self.next_var.replace(self.next_var.get() + 1)), ty: ty.into(), is_final }
+    }
+
+    /// Lets free expressions use a variable until its block ends.
+    pub(crate) fn reveal(&self, var: Var) -> Var {
+        self.frame.borrow_mut().visible.push(var);
+        var
+    }
+
+    /// Declares a variable that may be assigned to.
+    pub(crate) fn variable(&self, value: impl Term) -> Var {
+        self.declare(value.into(), false)
+    }
+
+    /// Declares a final variable.
+    pub(crate) fn value(&self, value: impl Term) -> Var {
+        self.declare(value.into(), true)
+    }
+
+    fn declare(&self, value: Expr, is_final: bool) -> Var {
+        let var = self.fresh(value.ty, is_final);
+        self.facts.borrow_mut().declare(var, &value);
+        self.push(Stmt::Let(var, value));
+        self.reveal(var)
+    }
+
+    /// Gives the method a hash of its own. Free expressions never see it.
+    fn open_hash(&self) -> Var {
+        let hash = self.fresh(Num::Long, false);
+        self.push(Stmt::Let(hash, 1.to(Num::Long)));
+        self.frame.borrow_mut().hash = Some(hash);
+        hash
+    }
+
+    pub(crate) fn eval(&self, expr: Expr) {
+        self.push(Stmt::Eval(expr));
+    }
+
+    /// Assigns. The value for a narrow place mostly gets javac's narrowing instruction, and sometimes not.
+    pub(crate) fn set(&self, place: impl Term, value: impl Term) {
+        let place: Expr = place.into();
+        self.eval(match place.storage() {
+            Some(Ty::Prim(prim)) if Prim::from(prim.num()) != prim && !self.unusual(4) => {
+                place.assign(value.cast(prim))
+            }
+            _ => place.assign(value),
+        });
+    }
+
+    /// `place <arith>= value`
+    pub(crate) fn update(&self, place: impl Term, arith: Arith, value: impl Term) {
+        let place: Expr = place.into();
+        let value = value.to(arith.right(place.num()));
+        self.eval(Expr::new(Op::Update(arith), Ty::Void, [place, value]));
+    }
+
+    /// Adds a number to the hash, with nothing lost but the bits of a NaN.
+    pub(crate) fn observe(&self, value: impl Term) {
+        let value: Expr = value.into();
+        let num = value.num();
+        let bits = if num.is_integral() { value } else { super::tree::library::REINTERPRET[num as usize].of([value]) };
+        let hash = self.frame.borrow().hash;
+        let hash = hash.map_or_else(|| self.named(Field::SINK).into(), Expr::from);
+        // A difference in bit 63 alone would cancel in the cheap step, on its second occurrence.
+        let next = match bits.num() {
+            Num::Long => Expr::new(Op::Mix, Num::Long, [hash.clone(), bits]),
+            _ => &hash * 31 + bits,
+        };
+        self.eval(hash.assign(next));
+    }
+
+    /// Observes the variables in scope that the innermost open block has assigned to.
+    fn observe_assigned(&self) {
+        let mut assigned = Vec::new();
+        let frame = self.frame.borrow();
+        for stmt in &frame.block {
+            stmt.walk_exprs(&mut |expr| assigned.extend(expr.assigns().then(|| expr.operands[0].op)));
+        }
+        let changed: Vec<_> = frame.visible.iter().copied().filter(|&var| assigned.contains(&Op::Local(var))).collect();
+        drop(frame);
+        changed.into_iter().for_each(|var| self.observe(var));
+    }
+
+    /// One of the variables in scope that are wanted. Zero chooses the latest, and late ones are likelier.
+    pub(crate) fn pick_visible(&self, wanted: impl Fn(Var) -> bool) -> Option<Var> {
+        let (frame, choice) = (self.frame.borrow(), usize::from(self.byte()));
+        let candidates = || frame.visible.iter().rev().copied().filter(|&var| wanted(var));
+        let count = candidates().count().min(if choice % 2 == 0 { 3 } else { usize::MAX });
+        candidates().nth((choice / 2).checked_rem(count)?)
+    }
+}

@@ -1,0 +1,102 @@
+//! Exceptions and code motion: what was written before a fault must show, and what comes after it must not.
+
+use crate::full::builder::Builder;
+use crate::full::tree::library::PARTIAL;
+use crate::full::tree::{Arith, Class, Expr, Field, Op, Term, Ty};
+use crate::number::Num;
+
+pub(super) fn exception_motion(b: &Builder) {
+    let progress = b.variable(0);
+    let write = || match b.below(4) {
+        0 | 1 => b.update(progress, Arith::Add, 1),
+        2 => b.eval(b.effect()),
+        _ => b.update(b.shared_place(), Arith::Add, 1),
+    };
+    // Made outside the loop, a fault is invariant and invites hoisting.
+    let invariant = (!b.one_in(3)).then(|| fault(b));
+    let risk = || {
+        let first = invariant.clone().unwrap_or_else(|| fault(b));
+        match b.below(8) {
+            0..=2 => b.observe(first),
+            3 => b.eval(first),
+            4 => b.observe(first.arith(b.combiner(Num::Int), fault(b))),
+            5 => b.set(b.element(), first),
+            6 => b.when(b.test(0), || b.observe(first)),
+            _ => b.set(b.place(), first.before(b.effect())),
+        }
+    };
+    let step = || {
+        write();
+        risk();
+        b.times(0, 1, write);
+    };
+    match b.below(8) {
+        0..=2 => b.attempt(|| b.some_trips(|_| step())),
+        3 => b.few_trips(|_| b.attempt(step)),
+        4 => b.attempt(|| b.finally(|| b.few_trips(|_| step()), write)),
+        5 => b.attempt(|| {
+            b.catch(b.block(step), [b.exception_class()]);
+            step();
+        }),
+        6 => b.attempt(|| b.synchronized(b.shared_object(), step)),
+        _ => b.attempt(step),
+    }
+    b.observe(progress);
+}
+
+/// An int whose evaluation throws on some calls. It may declare what it needs.
+fn fault(b: &Builder) -> Expr {
+    // 1 when it is time to throw.
+    let bad = b.value(match b.below(4) {
+        0 | 1 => b.late_bit() & (b.opaque(Num::Int) | b.below(2) as i32),
+        2 => b.rarely().select(1, 0),
+        _ => b.opaque(Num::Int) & (b.opaque(Num::Int) >> 1) & 1,
+    });
+    let pick = |good: Expr, wrong: Expr| b.value(bad.present().select(wrong.upcast(good.ty), good));
+    match b.below(12) {
+        0 | 1 => {
+            let num = b.integral();
+            let divisor = b.value((bad - 1).to(num) * b.pick(&[1, -1, -7]));
+            b.leaf(num).arith(b.pick(&[Arith::Div, Arith::Rem]), divisor).to(Num::Int)
+        }
+        2 | 3 => b.any_array(b.prim()).at(bad * b.pick(&[b.len, -1, i32::MIN, i32::MAX])).to(Num::Int),
+        4 => pick(b.shared_object(), Expr::null(Ty::A)).dot(b.named(Field::KEY)),
+        5 => {
+            let array = b.shared_array(b.prim(), 0);
+            let array = pick(array.clone(), Expr::null(array.ty));
+            if b.flag() { array.length() } else { array.at(b.index()).to(Num::Int) }
+        }
+        6 => b.new_array(Ty::Array(b.prim()), bad * -b.between(1, 5) + b.between(0, 3)).length(),
+        7 => {
+            let ty = Ty::Matrix(b.prim());
+            let lengths = [b.between(0, 2).at_most(b.len), (bad * -2 + 1).at_most(b.len)];
+            Expr::new(Op::NewArray(ty), ty, lengths).length()
+        }
+        8 => {
+            let object = pick(b.construct(Class::B, 1).upcast(Ty::A), b.new_object());
+            object.check_cast(Class::B).upcast(Ty::A).dot(b.named(Field::KEY))
+        }
+        9 => {
+            let cells = b.value(b.new_array(Ty::Objects(Class::B), 2).upcast(Ty::Objects(Class::A)));
+            let stored = pick(b.construct(Class::B, 2).upcast(Ty::A), b.new_object());
+            cells.at(b.opaque(Num::Int) & b.pick(&[1, 1, 3])).assigned(stored).dot(b.named(Field::KEY))
+        }
+        10 => {
+            let num = b.integral();
+            let operand = Builder::near_edge(num, b.flag(), (bad ^ 1) * 1000);
+            b.pick_ref(PARTIAL[num as usize]).of([operand, bad + 1]).to(Num::Int)
+        }
+        _ => throw_from_depth(b, bad.into(), b.between(0, 2)),
+    }
+}
+
+fn throw_from_depth(b: &Builder, bad: Expr, depth: i32) -> Expr {
+    b.helper(Num::Int, [bad], |[bad]| {
+        b.times(0, 1, || b.eval(b.effect()));
+        if depth > 0 {
+            return Some(throw_from_depth(b, bad.into(), depth - 1) + 1);
+        }
+        b.throw_if(bad.present());
+        Some(b.leaf(Num::Int))
+    })
+}

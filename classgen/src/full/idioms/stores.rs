@@ -1,0 +1,86 @@
+//! Store motion: one field or cell, written and read before, in and after loops.
+
+use crate::full::builder::Builder;
+use crate::full::tree::{Expr, Op, Role, Term, Ty};
+use crate::number::Num;
+
+/// A place, and another that may or may not be the same.
+struct Cell {
+    place: Expr,
+    alias: Expr,
+    /// A value that is written again and again, so that stores look redundant.
+    usual: Expr,
+}
+
+pub(super) fn store_motion(b: &Builder) {
+    let cell = cell(b);
+    b.times(0, 2, || access(b, &cell));
+    nest(b, &cell, 2);
+    b.times(0, 2, || access(b, &cell));
+    b.observe(&cell.place);
+}
+
+fn cell(b: &Builder) -> Cell {
+    let prim = b.prim();
+    let (place, alias) = match b.below(4) {
+        0 | 1 => (b.field(Role::Static, prim).into(), b.field(Role::Static, prim).into()),
+        2 => {
+            let field = b.field(Role::Instance, prim);
+            (b.value(b.shared_object()).dot(field), b.shared_object().dot(field))
+        }
+        _ => (b.any_array(prim).at(b.index()), b.any_array(prim).at(b.opaque(Num::Int) & 3)),
+    };
+    Cell { place, alias, usual: b.leaf(prim.num()) }
+}
+
+fn nest(b: &Builder, cell: &Cell, depth: u8) {
+    let body = |_| {
+        b.times(1, 3, || match b.below(8) {
+            4 | 5 if depth > 0 => nest(b, cell, depth - 1),
+            6 => b.leave_if(b.test(0)),
+            7 => b.either(b.test(0), || access(b, cell), || b.times(0, 1, || access(b, cell))),
+            _ => access(b, cell),
+        });
+    };
+    if depth == 2 && !b.one_in(3) { b.some_trips(body) } else { b.repeat(b.between(1, 4), body) }
+}
+
+fn access(b: &Builder, Cell { place, alias, usual }: &Cell) {
+    let num = place.num();
+    match b.below(16) {
+        0..=2 => b.set(place, b.opaque(num)),
+        3 | 4 => b.set(place, usual),
+        5 => b.set(place, b.constant(num)),
+        6 | 7 => b.update(place, b.combiner(num), b.leaf(num)),
+        8 | 9 => b.observe(place),
+        10 => b.set(alias, b.leaf(num)),
+        11 => b.observe(alias),
+        12 => {
+            // The old value goes back after another store.
+            let saved = b.value(place);
+            b.set(if b.flag() { place } else { alias }, b.leaf(num));
+            b.set(place, saved);
+        }
+        13 => write_in_callee(b, place),
+        14 => b.set(b.place(), place),
+        _ => b.simple(),
+    }
+}
+
+fn write_in_callee(b: &Builder, place: &Expr) {
+    let value = b.opaque(place.num());
+    b.eval(match (place.op, &place.operands[..]) {
+        (Op::Field(field), [object]) => b.helper(Ty::Void, [object.clone(), value], |[object, value]| {
+            b.set(object.dot(field), value);
+            None
+        }),
+        (_, [array, index]) => b.helper(Ty::Void, [array.clone(), index.clone(), value], |[array, index, value]| {
+            b.set(array.at(index), value);
+            None
+        }),
+        _ => b.helper(Ty::Void, [value], |[value]| {
+            b.set(place, place + value);
+            None
+        }),
+    });
+}

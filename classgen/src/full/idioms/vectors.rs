@@ -1,0 +1,154 @@
+//! Loops that a compiler wants to vectorize: lane-wise operations, dependences between trips, and reductions.
+
+use crate::full::builder::Builder;
+use crate::full::tree::library::{self, ABS, MAX, MIN};
+use crate::full::tree::{Arith, Expr, Header, Role, Term, Var};
+use crate::number::{Num, Prim};
+use crate::sequences::Relation;
+
+/// `out[i] = (T) op(in[i])`, for every element type against every shift and bit intrinsic.
+pub(super) fn narrow_lanes(b: &Builder) {
+    let from = b.pick(&[Prim::Byte, Prim::Short, Prim::Char, Prim::Int, Prim::Long, Prim::Int, b.prim()]);
+    let to = if b.one_in(5) { b.prim() } else { from };
+    let (input, output) = (b.array(from, 0), b.array(to, u8::from(!b.one_in(5))));
+    let other = b.one_in(3).then(|| b.any_array(from));
+    let invariant = b.value(b.opaque(from.num()));
+    b.sweep(&input, [0, 0], 1, |i| {
+        let operand = || match &other {
+            Some(other) => other.at(i),
+            None if b.flag() => invariant.into(),
+            None => b.constant(from.num()),
+        };
+        let value = (0..b.pick(&[1, 1, 2, 1, 2, 3])).fold(input.at(i), |value, _| lane(b, value, operand));
+        b.set(output.at(i), value);
+    });
+}
+
+/// One operation that vector units have.
+fn lane(b: &Builder, value: Expr, operand: impl Fn() -> Expr) -> Expr {
+    let num = value.num();
+    let count = || if b.one_in(4) { operand().to(Num::Int) } else { b.shift_count().into() };
+    match (b.below(16), num.is_integral()) {
+        (0..=3, true) => value.arith(b.pick(&Arith::SHIFTS), count()),
+        (4..=7, _) => {
+            let function = b.pick_ref(library::intrinsics(num));
+            function.of([value, if function.name.starts_with("rotate") { count() } else { operand() }])
+        }
+        (8, _) => [&MIN, &MAX][b.below(2)][num as usize].of([value, operand()]),
+        (9, _) if b.flag() => ABS[num as usize].of([value]),
+        (9, _) => -value,
+        (10, true) if b.flag() => (&value << b.shift_count()) | value.ushr(-b.shift_count()),
+        (10, true) => value.cast(b.narrow()),
+        (11, _) => value.to(b.num()).to(num),
+        (12, _) => {
+            let other = operand().to(num);
+            value.clone().is(b.relation(), &other).select(if b.flag() { value } else { b.constant(num) }, other)
+        }
+        (13, true) => value & b.pick(&[0xff, 0xffff, 0x7f, 0x7fff, -256]),
+        (13, false) => value / operand(),
+        _ => value.arith(b.combiner(num), operand()),
+    }
+}
+
+/// Several array statements in one loop, at small distances from one another.
+pub(super) fn vector_dependences(b: &Builder) {
+    let widest = (b.len / 4).min(8);
+    let stride = b.pick(&[1, 1, 1, 2, 1, 4, 2, 3]).min(widest);
+    let is_unrolled = stride > 1 && !b.one_in(4);
+    // A distance that only shows at run time.
+    let unknown = b.one_in(4).then(|| b.value(b.opaque(Num::Int) & b.pick(&[1, 3, 7]).min(widest)));
+    let streams: Vec<_> = (0..b.pick(&[2, 1, 2, 3])).map(|_| Stream::new(b, widest, unknown)).collect();
+    let margin = widest + if is_unrolled { stride } else { 0 };
+    b.sweep(&streams[0].target, [b.below(3) as i32, margin], stride, |i| {
+        let lanes = 0..if is_unrolled { stride } else { 1 };
+        if b.flag() {
+            streams.iter().for_each(|stream| lanes.clone().for_each(|lane| stream.store(b, i, lane)));
+        } else {
+            lanes.for_each(|lane| streams.iter().for_each(|stream| stream.store(b, i, lane)));
+        }
+    });
+}
+
+/// `target[i + ahead] = source[i + behind] <arith> operand`
+struct Stream {
+    target: Expr,
+    source: Expr,
+    offsets: [Expr; 2],
+    step: Option<(Arith, Expr)>,
+}
+
+impl Stream {
+    fn new(b: &Builder, widest: i32, unknown: Option<Var>) -> Self {
+        let prim = b.numeric_prim();
+        let target = b.any_array(prim);
+        let source = match b.below(6) {
+            0..=2 => target.clone(),
+            3 | 4 => b.any_array(prim),
+            _ => b.any_array(b.numeric_prim()),
+        };
+        let offsets = [(); 2].map(|()| match (b.below(4), unknown) {
+            (0 | 1, _) => 0.into(),
+            (3, Some(unknown)) => unknown.into(),
+            _ => b.pick(&[1, 2, 3, 4, 2, 8, 1, 7, 5, 6]).min(widest).into(),
+        });
+        let num = source.ty.element().num().unwrap_or(Num::Int);
+        Self { target, source, offsets, step: (!b.one_in(5)).then(|| (b.combiner(num), b.constant(num))) }
+    }
+
+    fn store(&self, b: &Builder, i: Var, lane: i32) {
+        let [to, from] =
+            self.offsets.each_ref().map(|offset| match offset.constant().map(|it| it.bits() as i32 + lane) {
+                Some(0) => i.into(),
+                Some(offset) => i + offset,
+                None if lane == 0 => i + offset,
+                None => i + offset + lane,
+            });
+        let value = self.step.iter().fold(self.source.at(from), |value, (arith, operand)| value.arith(*arith, operand));
+        b.set(self.target.at(to), value);
+    }
+}
+
+/// Sums, products, minima and the like, into a variable, a field or an element of an outer loop.
+pub(super) fn reductions(b: &Builder) {
+    let prim = b.numeric_prim();
+    let num = if b.one_in(4) { b.num() } else { prim.num() };
+    let (input, other) = (b.any_array(prim), b.one_in(3).then(|| b.any_array(prim)));
+    let start = || match b.below(4) {
+        0 => 0.to(num),
+        1 if num.is_integral() => Builder::near_edge(num, b.flag(), 0),
+        _ => b.leaf(num),
+    };
+    let fold = |total: &Expr, index: Var| {
+        let term = match (b.below(6), &other) {
+            (0..=3, Some(other)) => input.at(index).arith(b.combiner(prim.num()), other.at(index)),
+            (4, _) => lane(b, input.at(index), || b.constant(prim.num())),
+            (5, _) => index.into(),
+            _ => input.at(index),
+        };
+        let num = total.num();
+        match b.below(8) {
+            0..=2 => b.update(total, b.combiner(num), term),
+            3 => b.set(total, MIN[num as usize].of([total.clone(), term])),
+            4 => b.set(total, MAX[num as usize].of([total.clone(), term])),
+            5 => b.set(total, term.to(num).arith(b.combiner(num), total)),
+            6 => b.set(total, total * b.constant(num) + term),
+            _ => b.when(term.clone().to(num).is(b.relation(), total), || b.set(total, term)),
+        }
+    };
+    if b.one_in(3) {
+        let output = b.any_array(num.into());
+        return b.sweep(&output, [0, 0], 1, |outer| {
+            let total = output.at(outer);
+            let (first, trips) = (b.between(0, 3), b.afford(b.between(2, 5)));
+            b.run(Header::new(first, Relation::Lt, first + trips, 1), trips, |inner| fold(&total, inner));
+        });
+    }
+    let total: Expr = if b.one_in(5) { b.field(Role::Static, num.into()).into() } else { b.variable(start()).into() };
+    let output = b.one_in(5).then(|| b.any_array(num.into()));
+    b.sweep(&input, [0, 0], b.pick(&[1, 1, 1, 2]), |index| {
+        b.times(1, 2, || fold(&total, index));
+        // A running total that is also stored is no plain reduction.
+        output.inspect(|output| b.set(output.at(index), &total));
+    });
+    b.observe(total);
+}

@@ -1,0 +1,86 @@
+//! Calls of every sort, and the allocations that end in one.
+
+use jitfuzz_classfile::{BootstrapMethod, Constant, HandleKind, Opcode::*};
+
+use super::{CONSTRUCTOR_DESCRIPTOR, Lowering, VIRTUAL_DESCRIPTOR};
+use crate::full::tree::{Class, Expr, Form, Function, MethodId, Op, Selector, Ty};
+use crate::number::Prim;
+
+const METAFACTORY: &str = "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;\
+    Ljava/lang/invoke/MethodType;Ljava/lang/invoke/MethodHandle;Ljava/lang/invoke/MethodType;)\
+    Ljava/lang/invoke/CallSite;";
+
+impl Lowering<'_, '_, '_> {
+    pub(super) fn call(&mut self, expr: &Expr) {
+        let (names, operands) = (self.names, &expr.operands[..]);
+        let (op, class, name, descriptor) = match expr.op {
+            Op::Library(function) => return self.call_library(function, operands),
+            Op::Call(id) => return self.call_static(id, operands),
+            Op::Recurse => return self.recurse(expr.ty, operands),
+            Op::Lambda(id) => return self.lambda(id, operands),
+            Op::New(class) => {
+                self.code.new_object(names.class(class)).op(Dup);
+                (Invokespecial, class, "<init>", CONSTRUCTOR_DESCRIPTOR)
+            }
+            Op::Dispatch(selector) => {
+                let class = operands[0].ty.class().expect("a receiver is an object");
+                let op = if class == Class::I { Invokeinterface } else { Invokevirtual };
+                (op, class, selector.name(), VIRTUAL_DESCRIPTOR)
+            }
+            Op::Super(selector) => {
+                (Invokespecial, self.method.signature.owner.parent(), selector.name(), VIRTUAL_DESCRIPTOR)
+            }
+            _ => unreachable!("{expr:?} is no call"),
+        };
+        self.exprs(operands);
+        self.code.invoke(op, names.class(class), name, descriptor);
+    }
+
+    fn call_static(&mut self, id: MethodId, arguments: &[Expr]) {
+        let signature = self.unit.methods[&id].signature;
+        self.exprs(arguments);
+        self.code.invoke(Invokestatic, self.names.class(signature.owner), &signature.name(id), self.names.method(id));
+    }
+
+    fn recurse(&mut self, ty: Ty, operands: &[Expr]) {
+        let depth = self.local(self.method.parameters[0]);
+        let deeper = |it: &mut Self| {
+            it.code.load(depth).int(1).op(Isub);
+            it.call_static(it.id, &operands[1..]);
+        };
+        self.select(ty, |it, bottom| _ = it.code.load(depth).jump(Ifle, bottom), deeper, &operands[0]);
+    }
+
+    fn call_library(&mut self, function: &'static Function, operands: &[Expr]) {
+        if function.form == Form::Constructor {
+            self.code.new_object(function.class).op(Dup);
+        }
+        for (operand, prim) in operands.iter().zip(function.operands()) {
+            self.expr(operand);
+            // What a callee sees of an argument that is too wide for its parameter differs by tier.
+            if let Some(narrowing) = prim.and_then(Prim::narrowing) {
+                self.code.op(narrowing);
+            }
+        }
+        let op = match function.form {
+            Form::Total | Form::Static => Invokestatic,
+            Form::Virtual => Invokevirtual,
+            Form::Constructor => Invokespecial,
+        };
+        self.code.invoke(op, function.class, function.name, function.descriptor);
+    }
+
+    fn lambda(&mut self, id: MethodId, captures: &[Expr]) {
+        let (names, signature) = (self.names, self.unit.methods[&id].signature);
+        self.exprs(captures);
+        self.code.invoke_dynamic(Selector::F.name(), names.lambda(id), |pool| {
+            let factory = pool.add_method("java/lang/invoke/LambdaMetafactory", "metafactory", METAFACTORY);
+            let target = pool.add_method(names.class(signature.owner), &signature.name(id), names.method(id));
+            let [handle, target] =
+                [factory, target].map(|member| pool.add(Constant::MethodHandle(HandleKind::InvokeStatic, member)));
+            let descriptor = pool.add_utf8(VIRTUAL_DESCRIPTOR);
+            let ty = pool.add(Constant::MethodType(descriptor));
+            BootstrapMethod { handle, arguments: vec![ty, target, ty] }
+        });
+    }
+}

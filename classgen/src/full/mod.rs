@@ -1,0 +1,65 @@
+//! The full shape: several methods and classes, made of idioms that nest in one another.
+//!
+//! Records drive a builder, which makes a typed tree. The tree is what is shrunk, printed and lowered.
+
+mod builder;
+mod facts;
+mod idioms;
+mod lower;
+mod print;
+mod records;
+mod shrink;
+mod soundness;
+mod tree;
+
+pub(crate) use idioms::Idiom;
+pub(crate) use lower::{Setting, lower};
+pub(crate) use print::Source;
+pub(crate) use records::{decode, random_record, seed_records};
+pub(crate) use shrink::shrink_steps;
+pub(crate) use tree::Unit;
+
+use crate::classic::Category;
+
+/// What one record makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Idiom(Idiom),
+    Snippet(Category),
+}
+
+impl Kind {
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        Idiom::ALL.map(Self::Idiom).into_iter().chain(Category::ALL.map(Self::Snippet))
+    }
+
+    /// Its position among [`Self::all`].
+    pub(crate) fn index(self) -> usize {
+        match self {
+            Self::Idiom(idiom) => idiom as usize,
+            Self::Snippet(category) => Idiom::ALL.len() + category as usize,
+        }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Idiom(idiom) => idiom.name(),
+            Self::Snippet(category) => category.name(),
+        }
+    }
+}
+
+impl Unit {
+    /// The kind of each record that is still in the tree.
+    pub(crate) fn kinds(&self) -> Vec<Kind> {
+        let mut kinds = Vec::new();
+        for method in self.methods.values() {
+            method.walk(|stmt| {
+                if let tree::Stmt::Idiom(kind, _) = stmt {
+                    kinds.push(*kind);
+                }
+            });
+        }
+        kinds
+    }
+}

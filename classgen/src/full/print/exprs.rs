@@ -1,0 +1,106 @@
+//! Expressions as text. An operand that has an operator of its own is always in parentheses.
+
+use super::Printer;
+use crate::full::tree::{Class, Expr, Form, Function, MethodId, Op, Ty};
+
+impl Printer<'_> {
+    pub(super) fn expr(&self, expr: &Expr) -> String {
+        let operands = &expr.operands;
+        let (whole, part) = (|index: usize| self.expr(&operands[index]), |index: usize| self.operand(&operands[index]));
+        let infix = |symbol: &str| format!("{} {symbol} {}", part(0), part(1));
+        let call = |name: &str| format!("{name}({})", self.list(operands));
+        match expr.op {
+            Op::Const(number) => format!("{number:?}"),
+            Op::Null => "null".into(),
+            Op::Text(text) => format!("{text:?}"),
+            Op::WarmCalls => self.source.driver.warm_calls().to_string(),
+            Op::AtMost(_) => whole(0),
+            Op::Local(var) => self.var(var),
+            Op::Field(field) if field.is_static() => format!("{}{field}", self.qualifier(field.owner)),
+            Op::Field(field) => format!("{}.{field}", part(0)),
+            Op::Element => format!("{}[{}]", part(0), whole(1)),
+            Op::Set => format!("{} = {}", whole(0), whole(1)),
+            Op::Update(arith) => format!("{} {}= {}", whole(0), arith.symbol(), whole(1)),
+            Op::PostAdd(1) => whole(0) + "++",
+            Op::PostAdd(amount) => format!("({} += {amount}) - {amount}", whole(0)),
+            Op::Arith(arith) => infix(arith.symbol()),
+            Op::Swapped(arith) => format!("swapped({} {} {})", part(1), arith.symbol(), part(0)),
+            Op::Negate => format!("-{}", part(0)),
+            Op::Cast(prim) => format!("({}) {}", prim.name(), part(0)),
+            Op::Compare(op) => call(op.mnemonic()),
+            Op::Mix => call("mix"),
+            Op::Then => call("first"),
+            Op::Select => format!("{} ? {} : {}", part(0), part(1), part(2)),
+            Op::Is(relation) => infix(relation.symbol()),
+            Op::And => infix("&&"),
+            Op::Or => infix("||"),
+            Op::Not => format!("!{}", part(0)),
+            Op::Length => part(0) + ".length",
+            Op::InstanceOf(class) => format!("{} instanceof {} ? 1 : 0", part(0), self.class_name(class)),
+            Op::CheckCast(class) => format!("({}) {}", self.class_name(class), part(0)),
+            Op::NewArray(ty) => {
+                let lengths = (0..operands.len()).map(whole);
+                format!("new {}", lengths.fold(self.type_name(ty), |it, len| it.replacen("[]", &format!("[{len}]"), 1)))
+            }
+            Op::CloneArray => part(0) + ".clone()",
+            Op::New(class) => call(&format!("new {}", self.class_name(class))),
+            Op::Call(id) => call(&self.method_name(id)),
+            Op::Recurse => {
+                let (name, method) = (self.method_name(self.method), &self.source.unit.methods[&self.method]);
+                let depth = self.var(method.parameters[0]);
+                format!("{depth} > 0 ? {name}({depth} - 1, {}) : {}", self.list(&operands[1..]), part(0))
+            }
+            Op::Dispatch(selector) if operands[0].ty == Ty::Object(Class::I) => {
+                format!("((I) {}).{}({})", part(0), selector.name(), whole(1))
+            }
+            Op::Dispatch(selector) => format!("{}.{}({})", part(0), selector.name(), whole(1)),
+            Op::Super(selector) => format!("super.{}({})", selector.name(), whole(1)),
+            Op::Lambda(id) => {
+                let captures: String = (0..operands.len()).map(|index| whole(index) + ", ").collect();
+                format!("x -> {}({captures}x)", self.method_name(id))
+            }
+            Op::Library(function) => self.library_call(function, operands),
+        }
+    }
+
+    /// An expression where an operator applies to it.
+    pub(super) fn operand(&self, expr: &Expr) -> String {
+        let text = self.expr(expr);
+        let is_primary = match expr.op {
+            Op::AtMost(_) => return self.operand(&expr.operands[0]),
+            Op::Const(_) => !text.starts_with('-'),
+            Op::Null | Op::Text(_) | Op::WarmCalls | Op::Local(_) | Op::Field(_) | Op::Element | Op::Length => true,
+            Op::Swapped(_) | Op::Compare(_) | Op::Mix | Op::Then | Op::CloneArray | Op::New(_) => true,
+            Op::Call(_) | Op::Dispatch(_) | Op::Super(_) | Op::Library(_) => true,
+            _ => false,
+        };
+        if is_primary { text } else { format!("({text})") }
+    }
+
+    pub(super) fn list(&self, exprs: &[Expr]) -> String {
+        exprs.iter().map(|expr| self.expr(expr)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn library_call(&self, function: &Function, operands: &[Expr]) -> String {
+        let class = function.class.rsplit('/').next().unwrap_or_default();
+        let argument = |(operand, prim): (_, Option<crate::number::Prim>)| match prim {
+            Some(prim) if prim.narrowing().is_some() => format!("({}) {}", prim.name(), self.operand(operand)),
+            _ => self.expr(operand),
+        };
+        let arguments: Vec<_> = operands.iter().zip(function.operands()).map(argument).collect();
+        match function.form {
+            Form::Constructor => format!("new {class}({})", arguments.join(", ")),
+            Form::Virtual => format!("{}.{}({})", self.operand(&operands[0]), function.name, arguments[1..].join(", ")),
+            Form::Total | Form::Static => format!("{class}.{}({})", function.name, arguments.join(", ")),
+        }
+    }
+
+    fn method_name(&self, id: MethodId) -> String {
+        let signature = self.source.unit.methods[&id].signature;
+        self.qualifier(signature.owner) + &signature.name(id)
+    }
+
+    fn qualifier(&self, owner: Class) -> String {
+        if owner == Class::Main { String::new() } else { self.class_name(owner) + "." }
+    }
+}

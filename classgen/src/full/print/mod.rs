@@ -1,0 +1,134 @@
+//! A tree as a person reads it: Java, but for `goto`, snippets, and the few operations that javac cannot write.
+
+mod exprs;
+mod stmts;
+
+use std::fmt;
+
+use super::tree::{Class, Encoding, Method, MethodId, Purpose, Ty, Unit, Var};
+use crate::driver::Driver;
+
+/// Displays the classes of a unit, without `main`.
+pub(crate) struct Source<'u> {
+    pub(crate) unit: &'u Unit,
+    pub(crate) driver: Driver<'u>,
+}
+
+impl fmt::Display for Source<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut printer = Printer { source: self, text: String::new(), depth: 0, method: MethodId::T };
+        printer.class(Class::Main);
+        out.write_str(&printer.text)
+    }
+}
+
+struct Printer<'u> {
+    source: &'u Source<'u>,
+    text: String,
+    depth: usize,
+    method: MethodId,
+}
+
+impl Printer<'_> {
+    fn line(&mut self, line: impl AsRef<str>) {
+        self.text.extend(std::iter::repeat_n("    ", self.depth).chain([line.as_ref(), "\n"]));
+    }
+
+    fn indented(&mut self, body: impl FnOnce(&mut Self)) {
+        self.depth += 1;
+        body(self);
+        self.depth -= 1;
+    }
+
+    fn class(&mut self, class: Class) {
+        let (unit, name) = (self.source.unit, self.class_name(class));
+        let mut heading = match class {
+            Class::Main => format!("class {name}"),
+            Class::I => format!("interface {name}"),
+            _ => format!("static class {name}"),
+        };
+        if class.parent() != Class::Object {
+            heading += &format!(" extends {}", self.class_name(class.parent()));
+        }
+        if class.implements_interface() && unit.classes.contains(&Class::I) {
+            heading += " implements I";
+        }
+        self.line(heading + " {");
+        self.indented(|it| {
+            for field in unit.fields.iter().filter(|field| field.owner == class) {
+                let flags = words([(field.is_static(), "static "), (field.is_volatile, "volatile ")]);
+                it.line(format!("{flags}{} {field};", it.type_name(field.ty)));
+            }
+            if class == Class::I {
+                unit.abstract_selectors().for_each(|selector| it.line(format!("int {}(int x);", selector.name())));
+            }
+            unit.methods_of(class).for_each(|(id, method)| it.method(id, method));
+            if class == Class::Main {
+                unit.classes.iter().skip(1).for_each(|&nested| it.class(nested));
+            }
+        });
+        self.line("}");
+    }
+
+    fn method(&mut self, id: MethodId, method: &Method) {
+        let signature = method.signature;
+        let parameters: Vec<_> = method.declared_parameters().iter().map(|&var| self.declaration(var)).collect();
+        let flags = words([
+            (signature.is_static(), "static "),
+            (signature.owner == Class::I, "default "),
+            (signature.is_synchronized, "synchronized "),
+        ]);
+        let heading = match signature.purpose {
+            Purpose::Initializer => "static".into(),
+            Purpose::Constructor => format!("{}({})", self.class_name(signature.owner), parameters.join(", ")),
+            _ => {
+                format!("{flags}{} {}({})", self.type_name(signature.result), signature.name(id), parameters.join(", "))
+            }
+        };
+        let note = match signature.encoding {
+            Encoding::Shortest => "",
+            Encoding::WideLocals => " // with `wide` locals",
+            Encoding::WideOperands => " // with goto_w, jsr_w and ldc_w",
+            Encoding::Padded => " // with a nop before each statement",
+        };
+        self.method = id;
+        self.line(format!("{heading} {{{note}"));
+        self.body(&method.body, "}");
+    }
+
+    fn class_name(&self, class: Class) -> String {
+        match class {
+            Class::Main => self.source.driver.class.into(),
+            Class::Mirror => "Class".into(),
+            _ => format!("{class:?}"),
+        }
+    }
+
+    fn type_name(&self, ty: Ty) -> String {
+        match ty {
+            Ty::Void => "void".into(),
+            Ty::Test => "boolean".into(),
+            Ty::Prim(prim) => prim.name().into(),
+            Ty::Object(class) => self.class_name(class),
+            _ => self.type_name(ty.element()) + "[]",
+        }
+    }
+
+    /// `t`'s parameters have the names that the inputs are listed with. Other variables start with their type's letter.
+    fn var(&self, var: Var) -> String {
+        let method = &self.source.unit.methods[&self.method];
+        match method.parameters.iter().position(|&parameter| parameter == var) {
+            Some(0) if !method.signature.is_static() => "this".into(),
+            Some(index) if self.method == MethodId::T => ["a", "b", "f", "d"][index].into(),
+            _ => format!("{}{}", var.ty.num().map_or("r", |num| &num.name()[..1]), var.id.0),
+        }
+    }
+
+    fn declaration(&self, var: Var) -> String {
+        format!("{} {}", self.type_name(var.ty), self.var(var))
+    }
+}
+
+fn words<const N: usize>(options: [(bool, &str); N]) -> String {
+    options.into_iter().filter_map(|(is_set, word)| is_set.then_some(word)).collect()
+}

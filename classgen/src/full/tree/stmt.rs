@@ -1,0 +1,201 @@
+//! Statements. All but [`Stmt::Graph`] and [`Stmt::Snippet`] are Java's own.
+
+use super::{Arith, Expr, Var};
+use crate::classic::Snippet;
+use crate::full::Kind;
+use crate::number::Number;
+use crate::sequences::Relation;
+
+/// Statements with a scope of their own.
+pub(crate) type Block = Vec<Stmt>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Stmt {
+    Let(Var, Expr),
+    Eval(Expr),
+    /// What one record of the input made.
+    Idiom(Kind, Block),
+    If(Expr, Block, Block),
+    Loop(Box<Loop>),
+    Switch(Box<Switch>),
+    /// Each handler catches the class of its variable.
+    Try(Block, Vec<(Var, Block)>),
+    /// No jump leaves the first block, nor the second, which is a subroutine at version 49.
+    Finally(Block, Block),
+    /// No jump leaves the block.
+    Synchronized(Expr, Block),
+    /// Leaves the loop that has this counter.
+    Break(Var),
+    Continue(Var),
+    Return(Option<Expr>),
+    Throw(Expr),
+    Graph(Box<Graph>),
+    /// Declares a long: the result of a classic snippet on an int, a long, a float and a double.
+    Snippet(Var, Box<Snippet>, Vec<Expr>),
+}
+
+/// `for (counter = start; counter <relation> limit; counter <op>= amount)`
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Loop {
+    pub(crate) counter: Var,
+    pub(crate) header: Header,
+    /// It never makes more trips.
+    pub(crate) max_trips: i32,
+    /// Whether it counts its trips at run time. Otherwise `max_trips` must be provable from the header.
+    pub(crate) is_guarded: bool,
+    pub(crate) body: Block,
+    /// Declared after the loop, with the counter's last value.
+    pub(crate) last: Option<Var>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Header {
+    pub(crate) start: Expr,
+    pub(crate) relation: Relation,
+    /// Evaluated before each trip.
+    pub(crate) limit: Expr,
+    pub(crate) step: (Arith, Number),
+    pub(crate) layout: Layout,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Layout {
+    TestAtTop,
+    /// Entered by a jump to the test, as ecj lays a loop out.
+    TestAtBottom,
+    DoWhile,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Switch {
+    pub(crate) selector: Expr,
+    /// Their keys differ, and those of a table lie close together.
+    pub(crate) arms: Vec<Arm>,
+    pub(crate) default: Block,
+    pub(crate) is_table: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Arm {
+    pub(crate) key: i32,
+    pub(crate) body: Block,
+    pub(crate) falls_through: bool,
+}
+
+/// Free control flow. Each node falls into the next unless it jumps, so all are reachable.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Graph {
+    /// Numbers that stay on the operand stack throughout, and the variables that they are declared as at the end. Each
+    /// node adds to the top one. Nodes therefore hold nothing that needs an empty stack: no loop, handler or snippet.
+    pub(crate) carried: Vec<(Var, Expr)>,
+    pub(crate) nodes: Vec<Node>,
+    /// How often jumps that may lead backwards are tried, all together.
+    pub(crate) fuel: i32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Node {
+    pub(crate) body: Block,
+    pub(crate) jump: Option<Jump>,
+}
+
+/// To the one target if a test holds, or to the target that an int selects. One past the last node is the exit.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Jump {
+    pub(crate) on: Expr,
+    pub(crate) targets: Vec<usize>,
+}
+
+/// A direct part of a statement.
+pub(crate) enum Part<E, B> {
+    Expr(E),
+    Block(B),
+}
+
+macro_rules! parts {
+    ($name:ident $($mutable:tt)?) => {
+        /// Visits its direct parts, the expressions before the blocks that they govern.
+        pub(crate) fn $name<'s>(
+            &'s $($mutable)? self,
+            mut visit: impl FnMut(Part<&'s $($mutable)? Expr, &'s $($mutable)? Block>),
+        ) {
+            match self {
+                Self::Let(_, value) | Self::Eval(value) | Self::Throw(value) | Self::Return(Some(value)) => {
+                    visit(Part::Expr(value));
+                }
+                Self::Break(_) | Self::Continue(_) | Self::Return(None) => {}
+                Self::Idiom(_, body) => visit(Part::Block(body)),
+                Self::If(test, yes, no) => {
+                    [Part::Expr(test), Part::Block(yes), Part::Block(no)].into_iter().for_each(visit);
+                }
+                Self::Loop(it) => {
+                    let Loop { header: Header { start, limit, .. }, body, .. } = &$($mutable)? **it;
+                    [Part::Expr(start), Part::Expr(limit), Part::Block(body)].into_iter().for_each(visit);
+                }
+                Self::Switch(it) => {
+                    let Switch { selector, arms, default, .. } = &$($mutable)? **it;
+                    visit(Part::Expr(selector));
+                    for Arm { body, .. } in arms {
+                        visit(Part::Block(body));
+                    }
+                    visit(Part::Block(default));
+                }
+                Self::Try(body, handlers) => {
+                    visit(Part::Block(body));
+                    for (_, handler) in handlers {
+                        visit(Part::Block(handler));
+                    }
+                }
+                Self::Finally(body, last) => [body, last].into_iter().map(Part::Block).for_each(visit),
+                Self::Synchronized(lock, body) => [Part::Expr(lock), Part::Block(body)].into_iter().for_each(visit),
+                Self::Graph(it) => {
+                    let Graph { carried, nodes, .. } = &$($mutable)? **it;
+                    for (_, value) in carried {
+                        visit(Part::Expr(value));
+                    }
+                    for Node { body, jump } in nodes {
+                        visit(Part::Block(body));
+                        if let Some(Jump { on, .. }) = jump {
+                            visit(Part::Expr(on));
+                        }
+                    }
+                }
+                Self::Snippet(_, _, arguments) => {
+                    for argument in arguments {
+                        visit(Part::Expr(argument));
+                    }
+                }
+            }
+        }
+    };
+}
+
+impl Stmt {
+    parts!(parts);
+    parts!(parts_mut mut);
+
+    /// Visits itself, then every statement inside it.
+    pub(crate) fn walk(&self, visit: &mut impl FnMut(&Stmt)) {
+        visit(self);
+        self.parts(|part| {
+            if let Part::Block(block) = part {
+                block.iter().for_each(|stmt| stmt.walk(visit));
+            }
+        });
+    }
+
+    /// Visits every expression inside it, at any depth.
+    pub(crate) fn walk_exprs(&self, visit: &mut impl FnMut(&Expr)) {
+        self.parts(|part| match part {
+            Part::Expr(expr) => expr.walk(visit),
+            Part::Block(block) => block.iter().for_each(|stmt| stmt.walk_exprs(visit)),
+        });
+    }
+
+    pub(crate) fn walk_exprs_mut(&mut self, visit: &mut impl FnMut(&mut Expr) -> bool) {
+        self.parts_mut(|part| match part {
+            Part::Expr(expr) => expr.walk_mut(visit),
+            Part::Block(block) => block.iter_mut().for_each(|stmt| stmt.walk_exprs_mut(visit)),
+        });
+    }
+}
