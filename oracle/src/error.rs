@@ -20,6 +20,14 @@ pub enum Error {
     /// A knob or its value is wrong.
     #[error(transparent)]
     Knob(#[from] KnobError),
+    /// A filter of the generator names something unknown.
+    #[error("{name}: {cause}")]
+    Filter {
+        /// The environment variable.
+        name: String,
+        /// What is wrong with it.
+        cause: jitfuzz_classgen::UnknownName,
+    },
     /// A file was read, and is not what it should be.
     #[error("{}: {cause}", file.display())]
     Damaged {
@@ -44,7 +52,7 @@ pub enum Error {
 impl Error {
     /// Whether the user asked for something wrong, as opposed to something that could not be done.
     pub fn is_usage(&self) -> bool {
-        matches!(self, Self::UnknownMode { .. } | Self::Knob(_) | Self::Damaged { .. })
+        matches!(self, Self::UnknownMode { .. } | Self::Knob(_) | Self::Filter { .. } | Self::Damaged { .. })
     }
 
     /// For `map_err`: names the file that an operation failed on.

@@ -28,6 +28,7 @@ mod embedded;
 mod error;
 mod examination;
 mod executor;
+mod filter;
 mod generated;
 mod hotspot;
 mod judge;

@@ -4,13 +4,14 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use jitfuzz_classgen::Filter;
 use jitfuzz_vm::{Knob, Options};
 
 use crate::embedded::Compilers;
 use crate::executor::Setting;
 use crate::shell::ShellCommand;
 use crate::tuning::{BASELINE_ALONE, OPTIMIZER_ALONE, Tuning};
-use crate::{Error, Limits, Lineup, Mode, ModeDefinition};
+use crate::{Error, Limits, Lineup, Mode, ModeDefinition, filter};
 
 /// The modes of the embedded VM to compare, and the knobs on top of them.
 #[derive(Clone, Debug)]
@@ -20,6 +21,8 @@ pub struct Plan {
     /// From the environment. They apply to the reference too.
     pub(crate) inherited: Vec<Setting>,
     pub(crate) extra: Vec<Setting>,
+    /// From the environment too. It narrows what is generated.
+    pub(crate) filter: Filter,
     control_fuel: u16,
 }
 
@@ -32,6 +35,7 @@ impl Default for Plan {
             modes,
             inherited: Vec::new(),
             extra: Vec::new(),
+            filter: Filter::default(),
             control_fuel: Self::CONTROL_FUEL,
         }
     }
@@ -55,9 +59,18 @@ self.control_fuel
         (self.control_fuel != Self::CONTROL_FUEL).then(|| format!("--fuel={}", self.control_fuel))
     }
 
-    /// The start of a command that inherits the same knobs.
+    /// The start of a command that inherits the same knobs and filter.
     pub(crate) fn command(&self) -> ShellCommand {
-        ShellCommand::with_knobs(self.inherited.iter().map(|(knob, value)| (&**knob, &**value)))
+        ShellCommand::with_knobs(self.environment().iter().map(|(name, value)| (&**name, &**value)))
+    }
+
+    fn environment(&self) -> Vec<Setting> {
+        self.inherited.iter().cloned().chain(filter::settings(&self.filter)).collect()
+    }
+
+    /// What generated programs are narrowed to.
+    pub fn filter(&self) -> &Filter {
+        &self.filter
     }
 
     /// Takes this mode's result as right.
@@ -84,9 +97,11 @@ self.control_fuel
         Ok(())
     }
 
-    /// Takes those knobs of an environment that cannot make two modes alike. It gives the variables that it left.
+    /// Takes the generator's filter from an environment, and those knobs that cannot make two modes alike. It gives the
+    /// variables that it left.
     pub fn inherit(&mut self, variables: impl IntoIterator<Item = (OsString, OsString)>) -> Result<Vec<String>, Error> {
-        let mut left = Vec::new();
+        let (variables, mut left) = (variables.into_iter().collect::<Vec<_>>(), Vec::new());
+        self.filter = filter::read(&variables)?;
         for (knob, variable, value) in knob_variables(variables) {
             let setting = checked(&variable, &value)?;
             if knob.is_inherited() { self.inherited.push(setting) } else { left.push(variable) }
@@ -96,7 +111,7 @@ self.control_fuel
 
     /// What it took from the environment, as `JITFUZZ_NAME=value`.
     pub fn inherited(&self) -> impl Iterator<Item = String> {
-        self.inherited.iter().map(|(name, value)| format!("{}={value}", variable(name)))
+        self.environment().into_iter().map(|(name, value)| format!("{}={value}", variable(&name)))
     }
 
     /// The modes that it compares.

@@ -35,6 +35,6 @@ fn a_failure_names_the_mode_the_dimension_and_both_values() {
 #[test]
 fn an_input_prints_as_its_program_and_is_named_as_libfuzzer_names_it() {
     let printed = format!("{:?}", FuzzInput(b"abc"));
-    assert!(["snippets of t(", "lreturn", "knobs drawn:"].iter().all(|part| printed.contains(part)), "{printed}");
+    assert!(["static long t(", "lreturn", "knobs drawn:"].iter().all(|part| printed.contains(part)), "{printed}");
     assert_eq!(FuzzInput(b"abc").artifact_name(), "crash-a9993e364706816aba3e25717850c26c9cd0d89d");
 }

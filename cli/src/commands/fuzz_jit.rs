@@ -28,17 +28,17 @@ pub struct FuzzJit {
     /// Start no seed after this long
     #[arg(long, value_name = "M", value_parser = |text: &str| duration(text, 60.0))]
     minutes: Option<Duration>,
-    /// The generator: classic or full
+    /// The generator: classic or full. JITFUZZ_ALLOWED_OPS and JITFUZZ_ALLOWED_KINDS narrow it, and imply full
     #[arg(long, default_value_t = SeedOptions::default().shape)]
     shape: Shape,
     /// 52, with stack maps, or 49, without
     #[arg(long, value_name = "VERSION", default_value_t = SeedOptions::default().class_version)]
     class_version: ClassVersion,
-    /// How often `main` calls `t` on every input
-    #[arg(long, value_name = "R", default_value_t = SeedOptions::default().rounds)]
+    /// How often `main` calls `t` on every input [default: 256 for classic, 32 for full]
+    #[arg(long, value_name = "R")]
     #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(i32::MAX)))]
-    rounds: u32,
-    /// Only generate and check the classes
+    rounds: Option<u32>,
+    /// Only generate and check the classes, and print their opcodes, idioms and sizes
     #[arg(long, conflicts_with = "hotspot")]
     dry_run: bool,
     /// Write the classes of a dry run into this folder
@@ -55,14 +55,22 @@ impl FuzzJit {
         let campaign = self.findings.campaign(&self.judging)?;
         let count = self.count.map(NonZeroU64::get).or(self.minutes.is_none().then_some(DEFAULT_COUNT));
         let last = count.map_or(u64::MAX, |count| self.seed.saturating_add(count - 1));
-        let options = SeedOptions { shape: self.shape, class_version: self.class_version, rounds: self.rounds };
+        let plan = &campaign.settings.plan;
+        let shape = if plan.filter().narrows() { Shape::Full } else { self.shape };
+        let rounds = self.rounds.unwrap_or(SeedOptions::of(shape).rounds);
+        let options = SeedOptions { shape, class_version: self.class_version, rounds };
         let mut seeds = Seeds::new(self.seed..=last, options);
         seeds.deadline = self.minutes.map(|time| Instant::now() + time);
 
         let mut progress = Progress::new(count);
         let show = move |report: &_| progress.show(report);
-        let summary =
-            if self.dry_run { dry_run(&seeds, self.dump.as_deref(), show) } else { campaign.run_seeds(&seeds, show) }?;
+        let summary = if self.dry_run {
+            let (summary, census) = dry_run(&seeds, plan, self.dump.as_deref(), show)?;
+            say(census);
+            summary
+        } else {
+            campaign.run_seeds(&seeds, show)?
+        };
         if let Some(next) = self.seed.checked_add(summary.programs).filter(|&next| next <= last) {
             say(format_args!("go on with --seed {next}"));
         }

@@ -96,6 +96,35 @@ fn the_committed_seed_corpus_is_what_gen_seeds_writes() {
 }
 
 #[test]
+fn full_programs_agree_in_every_mode_and_with_hotspot() {
+    let Some(sandbox) = Sandbox::with_jdk() else { return };
+    for version in [52, 49] {
+        let flags = format!("--count 60 --rounds 3 --hotspot --class-version {version} --fail-on-ir-verify-reject");
+        sandbox.shell(0, &format!("jitfuzz fuzz-jit --shape full {flags}")).has("ok: 60 programs, 60 judged");
+    }
+}
+
+#[test]
+fn a_dry_run_prints_what_was_generated() {
+    let printed = Sandbox::new().shell(0, "jitfuzz fuzz-jit --shape full --count 20 --dry-run");
+    printed.has("  instructions ").has("  store-motion ").has("  iastore ").has(" jsr ret ");
+}
+
+#[test]
+fn filters_narrow_generation_and_findings_repeat_them() {
+    let sandbox = Sandbox::new();
+    let printed = sandbox.shell(0, "FUZZGEN_ALLOWED_OPS='INEG, ishl' jitfuzz fuzz-jit --count 20 --dry-run");
+    printed.has("inherited: JITFUZZ_ALLOWED_OPS=ineg,ishl").has("  ineg ").lacks("  isub ");
+    let typo = sandbox.shell(2, "JITFUZZ_ALLOWED_KINDS=spill jitfuzz fuzz-jit");
+    typo.has("JITFUZZ_ALLOWED_KINDS: unknown kind `spill`: expected `spills`");
+
+    sandbox.shell(1, &format!("JITFUZZ_ALLOWED_KINDS=reductions jitfuzz fuzz-jit --count 1 --no-minimize {FAULTY}"));
+    sandbox.read("findings/JitFuzz_1/program.txt").has("// reductions");
+    sandbox.shell(1, sandbox.read("findings/JitFuzz_1/report.txt").line_after("regenerate"));
+    assert_eq!(sandbox.shell(0, "ls -A findings").0, "JitFuzz_1\n");
+}
+
+#[test]
 fn hotspot_agrees_at_both_class_versions() {
     let Some(sandbox) = Sandbox::with_jdk() else { return };
     for version in [52, 49] {

@@ -7,7 +7,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use jitfuzz_classgen::{MAX_INPUT_LEN, Program, SeedOptions, Shape};
+use jitfuzz_classgen::{Census, MAX_INPUT_LEN, Program, SeedOptions, Shape};
 use walkdir::WalkDir;
 
 use super::bench::{Bench, build_fault, lower};
@@ -117,7 +117,7 @@ impl Campaign {
     }
 
     fn examine(&self, bench: &mut Bench<Worker>, origin: Origin) -> Result<(ProgramReport, Option<Finding>), Error> {
-        let original = origin.program();
+        let original = origin.program(self.settings.plan.filter());
         // Classic seeds are the regression gate, which runs each mode exactly as its table row says.
         let is_gate = matches!(origin, Origin::Seed(..)) && original.shape() == Shape::Classic;
         let lineup = self.settings.plan.tuned_lineup((!is_gate).then(|| original.tuning()));
@@ -140,20 +140,28 @@ fn read_input(file: &Path) -> Result<Vec<u8>, Error> {
 }
 
 /// Generates and checks the classes of each seed, and runs nothing. With `dump`, it writes them flat into that folder.
-pub fn dry_run(seeds: &Seeds, dump: Option<&Path>, mut progress: impl FnMut(&ProgramReport)) -> Result<Summary, Error> {
-    let mut summary = Summary::default();
+///
+/// It also gives what the programs are made of.
+pub fn dry_run(
+    seeds: &Seeds,
+    plan: &Plan,
+    dump: Option<&Path>,
+    mut progress: impl FnMut(&ProgramReport),
+) -> Result<(Summary, Census), Error> {
+    let (mut summary, mut census) = (Summary::default(), Census::default());
     for seed in seeds.iter() {
-        let program = Program::from_seed(seed, &seeds.options);
+        let program = Program::from_seed_within(seed, &seeds.options, plan.filter());
         let examination = match lower(&program, Rigor::Thorough) {
             Ok(classes) => {
                 dump.iter().try_for_each(|folder| classes.iter().try_for_each(|it| stored::write_class(folder, it)))?;
+                census.add(&program, &classes);
                 Examination::default()
             }
-            Err(cause) => build_fault(&Plan::default().lineup().reference, cause),
+            Err(cause) => build_fault(&plan.lineup().reference, cause),
         };
         let report = examination.report(program.name(), false);
         progress(&report);
         summary.add(report);
     }
-    Ok(summary)
+    Ok((summary, census))
 }

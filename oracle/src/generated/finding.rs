@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
-use jitfuzz_classgen::{Program, SeedOptions};
+use jitfuzz_classgen::{Filter, Program, SeedOptions};
 
 use super::Campaign;
 use crate::corpus::ProgramOptions;
@@ -26,10 +26,10 @@ pub(super) enum Origin {
 }
 
 impl Origin {
-    pub(super) fn program(&self) -> Program {
+    pub(super) fn program(&self, filter: &Filter) -> Program {
         match self {
-            Self::Seed(seed, options) => Program::from_seed(*seed, options),
-            Self::Input(bytes) => Program::from_bytes(bytes),
+            Self::Seed(seed, options) => Program::from_seed_within(*seed, options, filter),
+            Self::Input(bytes) => Program::from_bytes_within(bytes, filter),
         }
     }
 }

@@ -21,6 +21,15 @@ pub(super) const INPUT_FUEL: u64 = 2_000_000;
 pub struct FuzzInput<'a>(pub &'a [u8]);
 
 impl FuzzInput<'_> {
+    /// As `Debug`, under a plan whose filter may make it another program.
+    pub fn describe(self, plan: &Plan, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let program = Program::from_bytes_within(self.0, plan.filter());
+        writeln!(out, "{program:?}knobs drawn:")?;
+        let lineup = plan.tuned_lineup(Some(program.tuning()));
+        let mut tuned = lineup.modes.iter().filter(|mode| !mode.knobs.is_empty());
+        tuned.try_for_each(|mode| writeln!(out, "  {}: {}", mode.name(), ShellCommand::with_knobs(mode.knobs())))
+    }
+
     /// The name under which libFuzzer saves it after a crash.
     pub fn artifact_name(self) -> String {
         format!("crash-{}", Sha1::from(self.0).digest())
@@ -35,17 +44,15 @@ impl<'a> Arbitrary<'a> for FuzzInput<'a> {
 
 impl fmt::Debug for FuzzInput<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let program = Program::from_bytes(self.0);
-        writeln!(out, "{program:?}knobs drawn:")?;
-        let lineup = Plan::default().tuned_lineup(Some(program.tuning()));
-        let mut tuned = lineup.modes.iter().filter(|mode| !mode.knobs.is_empty());
-        tuned.try_for_each(|mode| writeln!(out, "  {}: {}", mode.name(), ShellCommand::with_knobs(mode.knobs())))
+        self.describe(&Plan::default(), out)
     }
 }
 
-/// Writes the inputs that a fuzzer starts from, a seed for each category of each shape, and says how many there are.
+/// Writes the inputs that a fuzzer starts from, a seed for each classic category and each idiom, and says how many there are.
 pub fn write_seed_corpus(folder: &Path) -> Result<usize, Error> {
-    let seeds: Vec<_> = [Shape::Classic].into_iter().flat_map(|shape| (0..16).map(move |seed| (shape, seed))).collect();
+    let shapes = [(Shape::Classic, 16), (Shape::Full, 20)];
+    let seeds: Vec<_> =
+        shapes.into_iter().flat_map(|(shape, count)| (0..count).map(move |seed| (shape, seed))).collect();
     for &(shape, seed) in &seeds {
         stored::write_whole(&folder.join(format!("seed-{shape}-{seed:02}")), &seed_bytes(seed, shape))?;
     }
@@ -81,7 +88,7 @@ impl Fuzzer {
 
     /// Runs an input in every mode. Anything but agreement or a discard is a failure, a flaky split included.
     pub fn test(&mut self, input: FuzzInput<'_>) -> Result<(), FuzzFailure> {
-        let program = Program::from_bytes(input.0);
+        let program = Program::from_bytes_within(input.0, self.plan.filter());
         let lineup = self.plan.tuned_lineup(Some(program.tuning()));
         let examination = self.bench.examine(&program, &lineup)?;
         self.statistics.add(&examination);

@@ -55,7 +55,7 @@ fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> 
     let (shift, count) = (|| b.pick(&Arith::SHIFTS), b.shift_count());
     let near_count = || if b.one_in(3) { b.shift_count() } else { count };
     let (first, second) = (b.combiner(num), b.combiner(num));
-    match b.below(20) {
+    match b.below(24) {
         0 => value.arith(first, operand()).arith(second, operand()),
         1 => value.arith(first, operand()).arith(second, operand().arith(first, operand())),
         2 => operand().arith(first, value.arith(second, operand())),
@@ -79,6 +79,11 @@ fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> 
         16 => extremum(b, extremum(b, value + constant(), operand()), x + constant()),
         17 => value.clone().is(b.relation(), operand()).select(if b.flag() { -value } else { value }, operand()),
         18 => b.intrinsic(value).to(num),
+        19 => ABS[num as usize].of([value]),
+        20 => value.to(b.pick(&Num::ALL)).to(num),
+        21 => value.arith(shift(), operand().to(Num::Int).arith(first, b.pick(&[31, 63, 32, 15, 64]))),
+        // What follows from the sign alone.
+        22 => value.is(b.relation(), b.pick(&[0, -1, 1])).select(operand(), constant()),
         _ => value * constant(),
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::full::builder::Builder;
 use crate::full::tree::library::PARTIAL;
-use crate::full::tree::{Arith, Class, Expr, Field, Op, Term, Ty};
+use crate::full::tree::{Arith, Class, Expr, Field, Op, Term, Ty, Var};
 use crate::number::Num;
 
 pub(super) fn exception_motion(b: &Builder) {
@@ -52,6 +52,12 @@ fn fault(b: &Builder) -> Expr {
         2 => b.rarely().select(1, 0),
         _ => b.opaque(Num::Int) & (b.opaque(Num::Int) >> 1) & 1,
     });
+    let fault = unguarded_fault(b, bad);
+    // A test that averts the fault must stay ahead of it.
+    if b.one_in(5) { bad.present().select(b.leaf(Num::Int), fault) } else { fault }
+}
+
+fn unguarded_fault(b: &Builder, bad: Var) -> Expr {
     let pick = |good: Expr, wrong: Expr| b.value(bad.present().select(wrong.upcast(good.ty), good));
     match b.below(12) {
         0 | 1 => {

@@ -10,7 +10,7 @@ const LONG_LOOP: i32 = 8;
 
 /// Constants, floats and references that are live through a loop which is entered or left halfway.
 pub(super) fn osr_state(b: &Builder) {
-    let live: Vec<_> = (0..b.between(2, 5)).map(|_| live_value(b)).collect();
+    let live: Vec<_> = (0..b.between(2, 5)).map(|_| live_value(b, b.pick(&Num::ALL))).collect();
     let body = |i: Var| {
         b.times(1, 2, || match b.below(6) {
             0 | 1 => disturb(b, &live),
@@ -41,10 +41,13 @@ pub(super) fn osr_state(b: &Builder) {
 
 /// More live values than there are registers, across calls and allocations.
 pub(super) fn spills(b: &Builder) {
-    let live: Vec<_> = (0..b.pick(&[8, 6, 12, 16, 20])).map(|_| live_value(b)).collect();
+    // Each class of registers runs out only if most values are of it.
+    let types = b.pick(&[&Num::ALL[..], &Num::INTEGRAL, &Num::FLOATING]);
+    let live: Vec<_> = (0..b.pick(&[8, 6, 12, 16, 20])).map(|_| live_value(b, b.pick(types))).collect();
     let body = || {
-        b.times(1, 3, || match b.below(4) {
+        b.times(1, 3, || match b.below(5) {
             0 => disturb(b, &live),
+            4 => b.when(b.rarely(), || disturb(b, &live)),
             1 => rotate(b, &live),
             _ => b.observe(b.opaque(b.num()) + safepoint(b)),
         });
@@ -57,8 +60,7 @@ pub(super) fn spills(b: &Builder) {
     observe_all(b, &live);
 }
 
-fn live_value(b: &Builder) -> Var {
-    let num = b.pick(&Num::ALL);
+fn live_value(b: &Builder, num: Num) -> Var {
     b.variable(match b.below(8) {
         0..=3 => b.opaque(num) + b.constant(num),
         4 | 5 => b.constant(num),

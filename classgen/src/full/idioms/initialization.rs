@@ -29,8 +29,9 @@ pub(super) fn class_init(b: &Builder) {
             2 => own.assigned(&place),
             _ => {
                 let argument = b.fresh(Num::Int, true);
-                let id =
-                    b.method(Signature::new(class, Purpose::Helper, Ty::INT), &[argument], || Some(argument + own));
+                let id = b.method(Signature::new(class, Purpose::Helper, Ty::INT), &[argument], || {
+                    Some(if b.flag() { argument + own } else { -argument })
+                });
                 b.call(id, [place.clone()])
             }
         };

@@ -1,0 +1,43 @@
+//! A target's input, and the mutator and the crossover that libFuzzer makes new ones with.
+
+use std::{env, fmt};
+
+use jitfuzz_oracle::{FuzzInput, Plan};
+use libfuzzer_sys::arbitrary::{self, Arbitrary, Unstructured};
+use libfuzzer_sys::fuzzer_mutate;
+
+/// An input that `cargo fuzz fmt` prints as the program that it is under the environment's filter.
+pub struct Input<'a>(pub FuzzInput<'a>);
+
+impl<'a> Arbitrary<'a> for Input<'a> {
+    fn arbitrary(input: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
+        FuzzInput::arbitrary(input).map(Self)
+    }
+}
+
+impl fmt::Debug for Input<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut plan = Plan::default();
+        match plan.inherit(env::vars_os()) {
+            Ok(_) => self.0.describe(&plan, out),
+            Err(error) => writeln!(out, "error: {error}"),
+        }
+    }
+}
+
+/// Mutates the first `size` bytes of `data` record by record, or with libFuzzer's own mutator inside one record.
+pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
+    let mutate_part = |part: &mut [u8]| _ = fuzzer_mutate(part, part.len(), part.len());
+    let mutant = jitfuzz_classgen::mutate(&data[..size], max_size, seed.into(), mutate_part);
+    hand_over(&mutant, data)
+}
+
+/// Splices records of `second` into `first`.
+pub fn crossover(first: &[u8], second: &[u8], out: &mut [u8], seed: u32) -> usize {
+    hand_over(&jitfuzz_classgen::crossover(first, second, out.len(), seed.into()), out)
+}
+
+fn hand_over(input: &[u8], out: &mut [u8]) -> usize {
+    out[..input.len()].copy_from_slice(input);
+    input.len()
+}
