@@ -20,7 +20,10 @@ fn fuzzed(count: u64) -> impl Iterator<Item = Program> {
 #[test]
 fn full_inputs_keep_their_meaning() {
     let classes = seeds(200).chain(fuzzed(200)).flat_map(|program| built(&program));
-    assert_eq!(format!("{:016x}", classes.fold(0, |hash, class| fnv(hash, &class.to_bytes().unwrap()))), "GOLDEN");
+    assert_eq!(
+        format!("{:016x}", classes.fold(0, |hash, class| fnv(hash, &class.to_bytes().unwrap()))),
+        "14195ef17115ae94"
+    );
 }
 
 #[test]
