@@ -1,5 +1,6 @@
 //! What a fuzz target needs of its process: flags, the environment, signals and stderr. The judging is the oracle's.
 
+mod counters;
 mod input;
 mod session;
 mod signals;
@@ -7,3 +8,25 @@ mod signals;
 pub use input::{Input, crossover, mutate};
 pub use session::Session;
 pub use signals::handle_faults_on_own_stack;
+
+/// Defines a target whose inputs are generated programs, with the mutator and the crossover that know their records.
+#[macro_export]
+macro_rules! program_target {
+    ($target:expr) => {
+        thread_local! {
+            static SESSION: std::cell::RefCell<$crate::Session> = $crate::Session::start($target).into();
+        }
+
+        libfuzzer_sys::fuzz_target!(init: $crate::handle_faults_on_own_stack(), |input: $crate::Input<'_>| {
+            SESSION.with_borrow_mut(|session| session.test(input.0));
+        });
+
+        libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+            $crate::mutate(data, size, max_size, seed)
+        });
+
+        libfuzzer_sys::fuzz_crossover!(|first: &[u8], second: &[u8], out: &mut [u8], seed: u32| {
+            $crate::crossover(first, second, out, seed)
+        });
+    };
+}

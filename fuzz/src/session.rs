@@ -4,7 +4,7 @@ use std::env;
 use std::error::Error;
 use std::path::{self, Path, PathBuf};
 
-use jitfuzz_oracle::{FuzzInput, Fuzzer, Plan};
+use jitfuzz_oracle::{FuzzInput, Fuzzer, Plan, Target};
 
 /// After how many inputs the statistics are printed again.
 const STATISTICS_INTERVAL: u64 = 10_000;
@@ -18,15 +18,15 @@ pub struct Session {
 
 impl Session {
     /// Reads `--fuel=N` and the knobs in the environment. If one is wrong it exits with 2.
-    pub fn start() -> Self {
-        Self::configure().unwrap_or_else(|error| {
+    pub fn start(target: Target) -> Self {
+        Self::configure(target).unwrap_or_else(|error| {
             eprintln!("error: {error}");
             // SAFETY: `_exit` has no precondition. After `exit`, libFuzzer would save the input as if it had crashed.
             unsafe { libc::_exit(2) }
         })
     }
 
-    fn configure() -> Result<Self, Box<dyn Error>> {
+    fn configure(target: Target) -> Result<Self, Box<dyn Error>> {
         let mut plan = Plan::default();
         let mut artifact_prefix = String::new();
         for argument in env::args_os().map(|argument| argument.to_string_lossy().into_owned()) {
@@ -45,7 +45,7 @@ impl Session {
         plan.inherited().for_each(|knob| eprintln!("== jitfuzz: inherited {knob}"));
         left.iter()
             .for_each(|variable| eprintln!("== jitfuzz: {variable} is ignored, since modes set their own tiers"));
-        let session = Self { fuzzer: Fuzzer::new(plan)?, artifact_prefix };
+        let session = Self { fuzzer: Fuzzer::new(target, plan)?, artifact_prefix };
         // A crash or a timeout in compiled code leaves no chance to say this later.
         eprintln!("== jitfuzz: to minimize an artifact: {}", session.replay_command(Path::new("ARTIFACT")));
         Ok(session)
@@ -58,6 +58,7 @@ impl Session {
             let command = self.replay_command(&path::absolute(&artifact).unwrap_or(artifact));
             panic!("{failure}\nto minimize it and write a finding:\n    {command}\n");
         }
+        crate::counters::publish(self.fuzzer.guidance());
         if self.fuzzer.statistics().inputs().is_multiple_of(STATISTICS_INTERVAL) {
             eprintln!("{}", self.fuzzer.statistics());
         }

@@ -54,8 +54,8 @@ pub(crate) struct Examination {
     pub(crate) log: String,
     /// The coverage bits of each row of the matrix, over all runs that agreed.
     pub(crate) coverage: BTreeMap<String, u8>,
-/// The optimizer's stages that changed some IR that was interpreted.
-pub(crate) stages: BTreeMap<u16, String>,
+    /// The optimizer's stages that changed some IR that was interpreted.
+    pub(crate) stages: BTreeMap<u16, String>,
 }
 
 impl From<Fault> for Examination {
@@ -121,7 +121,7 @@ impl Examination {
                 examination.log += &format!("-- {}\n{}", mode.name(), run.evidence.log);
             }
             examination.stages.extend(run.evidence.stages);
-examination.runs.push((mode, run.evidence.confirmed));
+            examination.runs.push((mode, run.evidence.confirmed));
         }
         Self { exceptions: reference.evidence.exceptions, ..examination }
     }

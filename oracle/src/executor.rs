@@ -137,6 +137,6 @@ pub struct Evidence {
     pub log: String,
     /// For each row of the matrix, the paths on which it ran, as the embedded VM's coverage bits.
     pub(crate) coverage: BTreeMap<String, u8>,
-/// Where the IR is interpreted, the optimizer's stages that changed something, with their passes.
-pub(crate) stages: BTreeMap<u16, String>,
+    /// Where the IR is interpreted, the optimizer's stages that changed something, with their passes.
+    pub(crate) stages: BTreeMap<u16, String>,
 }

@@ -51,10 +51,10 @@ impl Plan {
     }
 
     pub(crate) fn control_fuel(&self) -> u16 {
-self.control_fuel
-}
+        self.control_fuel
+    }
 
-/// The flag that repeats that setting, unless it is the default.
+    /// The flag that repeats that setting, unless it is the default.
     pub(crate) fn control_fuel_flag(&self) -> Option<String> {
         (self.control_fuel != Self::CONTROL_FUEL).then(|| format!("--fuel={}", self.control_fuel))
     }

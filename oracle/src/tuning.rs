@@ -71,11 +71,11 @@ impl Tuning {
     }
 
     /// The call for which a tiered mode compiles a method, if one is drawn.
-pub(crate) fn threshold(&self) -> Option<Setting> {
-drawn("JIT_THRESHOLD", self.bytes[5] % 8, 0)
-}
+    pub(crate) fn threshold(&self) -> Option<Setting> {
+        drawn("JIT_THRESHOLD", self.bytes[5] % 8, 0)
+    }
 
-/// The knobs for one mode. Thresholds stay under the 12 calls that `t` gets at least, so that it still compiles.
+    /// The knobs for one mode. Thresholds stay under the 12 calls that `t` gets at least, so that it still compiles.
     pub(crate) fn knobs(&self, mode: &ModeDefinition) -> Vec<Setting> {
         if mode.compilers == Compilers::None {
             return Vec::new();

@@ -1,24 +1,27 @@
-//! `jitfuzz gen-seeds`: the fuzz target's seed corpus.
+//! `jitfuzz gen-seeds`: the fuzz targets' seed corpora.
 
 use std::path::PathBuf;
 
 use clap::Args;
-use jitfuzz_oracle::{Error, write_seed_corpus};
+use jitfuzz_oracle::{Error, Target, write_seed_corpus};
 
 use crate::console::{Status, say};
 
-/// Write the inputs that the fuzz target starts from, which `cargo fuzz cmin` deletes
+/// Write the inputs that the fuzz targets start from, which `cargo fuzz cmin` deletes
 #[derive(Args)]
 #[command(after_help = "Example: jitfuzz gen-seeds")]
 pub struct GenSeeds {
-    /// The folder to write into
-    #[arg(long, value_name = "DIR", default_value = "fuzz/corpus/jitfuzz")]
+    /// The folder that has a corpus for each target
+    #[arg(long, value_name = "DIR", default_value = "fuzz/corpus")]
     out: PathBuf,
 }
 
 impl GenSeeds {
     pub fn execute(self) -> Result<Status, Error> {
-        say(format_args!("wrote {} inputs to {}", write_seed_corpus(&self.out)?, self.out.display()));
+        for &target in Target::ALL {
+            let folder = self.out.join(target.name());
+            say(format_args!("wrote {} inputs to {}", write_seed_corpus(target, &folder)?, folder.display()));
+        }
         Ok(Status::Clean)
     }
 }

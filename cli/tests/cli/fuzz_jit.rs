@@ -91,8 +91,8 @@ fn replay_fails_while_the_split_shows() {
 fn the_committed_seed_corpus_is_what_gen_seeds_writes() {
     let sandbox = Sandbox::new();
     sandbox.shell(0, "jitfuzz gen-seeds --out new");
-    let sums = |folder| sandbox.shell(0, &format!("cd {folder} && cksum seed-*")).0;
-    assert_eq!(sums("new"), sums(r#""$CHECKOUT/fuzz/corpus/jitfuzz""#), "run `jitfuzz gen-seeds`");
+    let sums = |folder| sandbox.shell(0, &format!("cd {folder} && cksum */seed-*")).0;
+    assert_eq!(sums("new"), sums(r#""$CHECKOUT/fuzz/corpus""#), "run `jitfuzz gen-seeds`");
 }
 
 #[test]

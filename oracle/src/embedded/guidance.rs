@@ -60,7 +60,9 @@ impl Guidance {
             }
         }
         evidence.transitions.iter().for_each(|transition| self.raise(TRANSITIONS + outline(transition), 1));
-        for method in evidence.methods.iter().filter(|it| (it.ran_baseline || it.ran_optimized) && !it.method.is_built_in()) {
+        for method in
+            evidence.methods.iter().filter(|it| (it.ran_baseline || it.ran_optimized) && !it.method.is_built_in())
+        {
             self.raise(MOVED + usize::from(method.ran_optimized), method.moved_under_compiled_frames);
             let entered = method.baseline_osr_entries + method.optimized_osr_entries > 0;
             let paths = [method.ran_baseline, method.ran_optimized, entered, !method.deoptimizations.is_empty()];

@@ -22,8 +22,8 @@ pub struct Embedded {
     modes: Vec<(&'static str, Witness, Options)>,
     /// The loaded program, or why it cannot run.
     loaded: Result<Entry, String>,
-/// If it is there, each run adds to it.
-pub(crate) guidance: Option<Guidance>,
+    /// If it is there, each run adds to it.
+    pub(crate) guidance: Option<Guidance>,
 }
 
 struct Entry {
@@ -69,8 +69,8 @@ impl Executor for Embedded {
             options.set(knob, value)?;
         }
         let outcome = self.vm.run(&options, &entry.main_class, &[]);
-self.guidance.iter_mut().for_each(|guidance| guidance.add(&outcome.evidence));
-Ok(translate(outcome, *witness, entry, options.compile.interpret_ir))
+        self.guidance.iter_mut().for_each(|guidance| guidance.add(&outcome.evidence));
+        Ok(translate(outcome, *witness, entry, options.compile.interpret_ir))
     }
 }
 
@@ -81,8 +81,8 @@ fn translate(outcome: Outcome, witness: Witness, entry: &Entry, with_stages: boo
         |name: &String| outcome.evidence.method(&entry.main_class, name).is_some_and(|it| witness.is_met_by_test(it));
     let rejections = outcome.evidence.bailouts().filter(|(_, bailout)| matches!(bailout, Bailout::Rejected { .. }));
     let stages = outcome.evidence.compilations.iter().filter(|_| with_stages).flat_map(|it| &it.stages);
-let evidence = Evidence {
-stages: stages.map(|&(stage, pass)| (stage, pass.name().into())).collect(),
+    let evidence = Evidence {
+        stages: stages.map(|&(stage, pass)| (stage, pass.name().into())).collect(),
         confirmed: own().any(|method| witness.is_in(method)) && entry.test_method.as_ref().is_none_or(tested),
         fuel_used: Some(outcome.fuel_used),
         tier_dependent: outcome.observed.any(),

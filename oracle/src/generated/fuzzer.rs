@@ -7,11 +7,11 @@ use arbitrary::{Arbitrary, Unstructured};
 use jitfuzz_classgen::{Program, Shape, seed_bytes};
 use sha1_smol::Sha1;
 
-use super::Statistics;
 use super::bench::Bench;
+use super::{Statistics, Target};
 use crate::judge::Rigor;
 use crate::shell::ShellCommand;
-use crate::{Embedded, Error, Kind, Limits, Plan, Remark, stored};
+use crate::{Embedded, Error, Guidance, Kind, Limits, Plan, Remark, stored};
 
 /// The fuel of an input's reference run. It bounds the cost of one input; the generator stays far below it.
 pub(super) const INPUT_FUEL: u64 = 2_000_000;
@@ -48,19 +48,29 @@ impl fmt::Debug for FuzzInput<'_> {
     }
 }
 
-/// Writes the inputs that a fuzzer starts from, a seed for each classic category and each idiom, and says how many there are.
-pub fn write_seed_corpus(folder: &Path) -> Result<usize, Error> {
-    let shapes = [(Shape::Classic, 16), (Shape::Full, 20)];
-    let seeds: Vec<_> =
-        shapes.into_iter().flat_map(|(shape, count)| (0..count).map(move |seed| (shape, seed))).collect();
-    for &(shape, seed) in &seeds {
-        stored::write_whole(&folder.join(format!("seed-{shape}-{seed:02}")), &seed_bytes(seed, shape))?;
+/// Writes the inputs that a target starts from, and says how many there are.
+///
+/// There is one for each classic category and each idiom. `mutate` gets the classes of those programs that have only one.
+pub fn write_seed_corpus(target: Target, folder: &Path) -> Result<usize, Error> {
+    let mut written = 0;
+    for (shape, count) in [(Shape::Classic, 16), (Shape::Full, 20)] {
+        for seed in 0..count {
+            let mut bytes = seed_bytes(seed, shape);
+            if target == Target::Mutate {
+                let classes = Program::from_bytes(&bytes).build().expect("a seed builds");
+                let [class] = &classes[..] else { continue };
+                bytes = class.to_bytes().expect("a generated class can be written");
+            }
+            stored::write_whole(&folder.join(format!("seed-{shape}-{seed:02}")), &bytes)?;
+            written += 1;
+        }
     }
-    Ok(seeds.len())
+    Ok(written)
 }
 
 /// Judges fuzz inputs on one reused VM.
 pub struct Fuzzer {
+    target: Target,
     bench: Bench<Embedded>,
     plan: Plan,
     statistics: Statistics,
@@ -80,22 +90,33 @@ pub enum FuzzFailure {
 
 impl Fuzzer {
     /// Starts the VM.
-    pub fn new(plan: Plan) -> Result<Self, Error> {
+    pub fn new(target: Target, plan: Plan) -> Result<Self, Error> {
         let limits = Limits { fuel: Some(INPUT_FUEL), ..Limits::default() };
-        let bench = Bench { subject: Embedded::new()?, hotspot: None, limits, rigor: Rigor::Quick };
-        Ok(Self { bench, statistics: Statistics::of(&plan), plan })
+        let mut subject = Embedded::new()?;
+        subject.guidance = Some(Guidance::default());
+        let bench = Bench { subject, hotspot: None, limits, rigor: Rigor::Quick };
+        Ok(Self { target, bench, statistics: Statistics::of(&target.lineup(&plan, None)), plan })
     }
 
-    /// Runs an input in every mode. Anything but agreement or a discard is a failure, a flaky split included.
+    /// Runs an input as its target does. Anything but agreement or a discard is a failure, a flaky split included.
     pub fn test(&mut self, input: FuzzInput<'_>) -> Result<(), FuzzFailure> {
-        let program = Program::from_bytes_within(input.0, self.plan.filter());
-        let lineup = self.plan.tuned_lineup(Some(program.tuning()));
-        let examination = self.bench.examine(&program, &lineup)?;
+        self.bench.subject.guidance.iter_mut().for_each(Guidance::clear);
+        let program = (self.target != Target::Mutate).then(|| Program::from_bytes_within(input.0, self.plan.filter()));
+        let examination = match &program {
+            Some(program) => self.bench.examine_for(self.target, program, &self.plan)?,
+            None => self.bench.examine_class(input.0, &self.plan)?,
+        };
         self.statistics.add(&examination);
         if examination.faults.iter().all(|fault| fault.kind == Kind::Discarded) {
             return Ok(());
         }
-        Err(FuzzFailure::Found(examination.report(program.name(), true).remarks))
+        let name = program.as_ref().map_or("the class", Program::name);
+        Err(FuzzFailure::Found(examination.report(name, true).remarks))
+    }
+
+    /// What the latest input made the compilers do.
+    pub fn guidance(&self) -> &Guidance {
+        self.bench.subject.guidance.as_ref().expect("a fuzzer's VM keeps it")
     }
 
     /// What the inputs so far did.
@@ -112,6 +133,7 @@ impl Fuzzer {
             .args(features.into_iter().flatten())
             .args(["--", "replay"])
             .arg(artifact)
+            .option("--target", self.target.name())
             .args(self.plan.control_fuel_flag())
             .option("--out", "findings")
             .to_string()

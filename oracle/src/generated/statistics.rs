@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use crate::Lineup;
 use crate::examination::Examination;
-use crate::{Kind, Plan};
 
 /// Counts over all inputs so far. It displays as three lines.
 #[derive(Clone, Debug)]
@@ -13,24 +13,26 @@ pub struct Statistics {
     discards: u64,
     /// How many inputs threw each class, caught or not.
     exceptions: BTreeMap<String, u64>,
-    confirmed: Vec<(&'static str, u64)>,
+    confirmed: Vec<(String, u64)>,
 }
 
 impl Statistics {
-    pub(super) fn of(plan: &Plan) -> Self {
-        let confirmed = plan.modes.iter().map(|mode| (mode.name(), 0)).collect();
+    pub(super) fn of(lineup: &Lineup) -> Self {
+        let mut confirmed: Vec<_> = lineup.modes.iter().map(|mode| (mode.name().to_owned(), 0)).collect();
+        confirmed.dedup();
         Self { inputs: 0, discards: 0, exceptions: BTreeMap::new(), confirmed }
     }
 
-    /// Counts an input, which ran once in each mode or not at all.
+    /// Counts an input. A mode is confirmed if all of its runs are.
     pub(super) fn add(&mut self, examination: &Examination) {
         self.inputs += 1;
-        self.discards += u64::from(examination.faults.iter().any(|fault| fault.kind == Kind::Discarded));
+        self.discards += u64::from(!examination.judged);
         for class in examination.exceptions.keys() {
             *self.exceptions.entry(class.clone()).or_default() += 1;
         }
-        for ((_, count), (_, confirmed)) in self.confirmed.iter_mut().zip(&examination.runs) {
-            *count += u64::from(*confirmed);
+        for (name, count) in &mut self.confirmed {
+            let mut runs = examination.runs.iter().filter(|(mode, _)| mode.name() == name);
+            *count += u64::from(examination.judged && runs.all(|&(_, confirmed)| confirmed));
         }
     }
 
@@ -39,13 +41,13 @@ impl Statistics {
         self.inputs
     }
 
-    /// How many of them were not judged, because the reference ran out of fuel.
+    /// How many of them were not judged: the reference ran out of fuel, or under `mutate` the class did not qualify.
     pub fn discards(&self) -> u64 {
         self.discards
     }
 
     /// For each mode, how many of them its evidence confirms.
-    pub fn confirmed(&self) -> &[(&'static str, u64)] {
+    pub fn confirmed(&self) -> &[(String, u64)] {
         &self.confirmed
     }
 }
@@ -58,7 +60,7 @@ impl fmt::Display for Statistics {
             .exceptions
             .iter()
             .map(|(class, &count)| format!("{} {}", class.rsplit('/').next().unwrap_or(class), share(count)));
-        let confirmed = self.confirmed.iter().map(|&(mode, count)| format!("{mode} {}", share(count)));
+        let confirmed = self.confirmed.iter().map(|(mode, count)| format!("{mode} {}", share(*count)));
         writeln!(out, "== jitfuzz: {} inputs, {} discarded ({})", self.inputs, self.discards, share(self.discards))?;
         writeln!(out, "   exceptions: {}", list(thrown.collect()))?;
         write!(out, "   confirmed: {}", list(confirmed.collect()))

@@ -53,13 +53,17 @@ impl Target {
         match self {
             Self::Jitfuzz => {}
             Self::Optimizer => {
-                let (mode, bytes) = (ModeDefinition::named("ir-interp").expect("it is a mode"), tuning.unwrap_or_default());
+                let (mode, bytes) =
+                    (ModeDefinition::named("ir-interp").expect("it is a mode"), tuning.unwrap_or_default());
                 let tuning = Tuning::new(bytes, plan.control_fuel());
                 // The passes that speculate need the profile of some interpreted calls.
-                lineup.modes = vec![plan.mode(mode, tuning.knobs(mode).into_iter().chain(tuning.threshold()).collect())];
+                lineup.modes =
+                    vec![plan.mode(mode, tuning.knobs(mode).into_iter().chain(tuning.threshold()).collect())];
             }
             Self::Recompile => {
-                lineup.modes.retain(|it| ModeDefinition::named(it.name()).is_ok_and(|it| it.compilers != Compilers::None));
+                lineup
+                    .modes
+                    .retain(|it| ModeDefinition::named(it.name()).is_ok_and(|it| it.compilers != Compilers::None));
                 lineup.modes.iter_mut().for_each(|mode| mode.knobs.push(fixed(("JIT_CHECK_REUSE", "1"))));
             }
             Self::Mutate => {
@@ -94,7 +98,9 @@ impl<E: Executor> Bench<E> {
         }
         if let Some(mut first) = self.examine(program, &lineup)?.faults.into_iter().next() {
             let culprit = lineup.modes.iter().zip(&stages).find(|(mode, _)| **mode == first.mode);
-            first.details.extend(culprit.map(|(_, (stage, pass))| format!("the IR is first wrong after {pass} (stage {stage})")));
+            first.details.extend(
+                culprit.map(|(_, (stage, pass))| format!("the IR is first wrong after {pass} (stage {stage})")),
+            );
             whole.faults = vec![first];
         }
         Ok(whole)
@@ -117,7 +123,8 @@ impl<E: Executor> Bench<E> {
         }
         let mut examination = Examination::of(verdict, &lineup);
         let is_excused = |kind: Kind, symptom: &str| {
-            matches!(kind, Kind::Unsupported | Kind::BadInput | Kind::Discarded) || (kind, symptom) == (Kind::Invalid, "output-limit")
+            matches!(kind, Kind::Unsupported | Kind::BadInput | Kind::Discarded)
+                || (kind, symptom) == (Kind::Invalid, "output-limit")
         };
         examination.faults.retain(|fault| !is_excused(fault.kind, &fault.symptom));
         Ok(examination)

@@ -1,0 +1,16 @@
+//! Takes the input as a class file. The reader and the verifier must not panic, and what they accept must not split.
+#![no_main]
+
+use std::cell::RefCell;
+
+use jitfuzz_fuzz::{Session, handle_faults_on_own_stack};
+use jitfuzz_oracle::{FuzzInput, Target};
+use libfuzzer_sys::fuzz_target;
+
+thread_local! {
+    static SESSION: RefCell<Session> = Session::start(Target::Mutate).into();
+}
+
+fuzz_target!(init: handle_faults_on_own_stack(), |class: &[u8]| {
+    SESSION.with_borrow_mut(|session| session.test(FuzzInput(class)));
+});
