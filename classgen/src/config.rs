@@ -53,7 +53,7 @@ pub const CONFIG: Config = Config {
     max_nesting: 4,
     max_methods: 8,
     max_parameters: 16,
-    array_lens: [16, 17, 19, 24, 33, 16, 20, 40, 64, 18, 35, 67, 100, 131, 256, 300],
+    array_lens: [36, 17, 19, 24, 33, 16, 41, 48, 64, 20, 35, 67, 100, 131, 256, 300],
     sweeps: 4,
     mutated_records: 4..=16,
 };

@@ -96,7 +96,7 @@ impl Facts {
         self.record(var, fact);
     }
 
-    /// Takes note of a parameter that every caller gives an object, or an array of the greatest length.
+    /// Takes note of a variable that is given an object with no expression to show it.
     pub(crate) fn declare_whole(&mut self, var: Var) {
         self.record(var, Fact::Whole);
     }

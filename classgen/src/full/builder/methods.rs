@@ -5,7 +5,7 @@ use crate::CONFIG;
 use crate::full::tree::{Encoding, Expr, Method, MethodId, Op, Signature, Stmt, Term, Ty, Var};
 use crate::number::{Num, Prim};
 
-/// A static method whose parameters are numbers and shared arrays.
+/// A static method whose parameters are numbers, and shared arrays and objects.
 #[derive(Clone, Copy)]
 pub(super) struct Callee {
     id: MethodId,
@@ -77,15 +77,16 @@ impl Builder {
         self.call(self.method(Signature::helper(result), &parameters, || body(parameters)), arguments)
     }
 
-    /// A shared array under a name: that of a new parameter if the method can take one, or else of a local.
-    pub(super) fn pass(&self, array: Expr) -> Var {
+    /// A shared array or object under a name: that of a new parameter if the method can take one, or else of a local.
+    pub(crate) fn pass(&self, shared: Expr) -> Var {
         let can_take = self.frame.borrow().captures.as_ref().is_some_and(|it| it.len() < CONFIG.max_parameters / 4);
         if !can_take {
-            return self.value(array);
+            return self.value(shared);
         }
-        let parameter = self.fresh(array.ty, true);
-        self.facts.borrow_mut().declare_whole(parameter);
-        self.frame.borrow_mut().captures.get_or_insert_default().push((parameter, array));
+        let parameter = self.fresh(shared.ty, true);
+        // Every caller passes a shared one, so what is known of this one holds for all.
+        self.facts.borrow_mut().declare(parameter, &shared);
+        self.frame.borrow_mut().captures.get_or_insert_default().push((parameter, shared));
         self.reveal(parameter)
     }
 
@@ -102,7 +103,7 @@ impl Builder {
         let signature = self.outlined_signature();
 
         let before = self.spent.get();
-        let (id, arrays) = self.capturing(signature, &parameters, Some(Vec::new()), || {
+        let (id, shared) = self.capturing(signature, &parameters, Some(Vec::new()), || {
             let hash = self.open_hash();
             self.frame.borrow_mut().may_return = signature.result == Ty::LONG;
             body();
@@ -116,7 +117,7 @@ impl Builder {
         });
         let cost = (self.spent.get() - before) / self.weight.get() + 1;
         self.callees.borrow_mut().push(Callee { id, cost });
-        self.use_result(self.call(id, arguments.into_iter().chain(arrays)));
+        self.use_result(self.call(id, arguments.into_iter().chain(shared)));
     }
 
     fn outlined_signature(&self) -> Signature {
@@ -152,7 +153,8 @@ impl Builder {
         let parameters = self.methods.borrow()[&id].parameters.clone();
         let argument = |parameter: Var| match parameter.ty {
             Ty::Array(prim) => self.shared_array(prim, self.below(2) as u8),
-            ty => self.argument(ty.num().expect("an outlined method takes numbers and arrays")),
+            Ty::Prim(prim) => self.argument(prim.num()),
+            _ => self.shared_object(),
         };
         Some(self.call(id, parameters.into_iter().map(argument).collect::<Vec<_>>()))
     }

@@ -65,7 +65,10 @@ fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> 
         6 => value.arith(shift(), count).arith(first, constant()),
         7 => ((value << count) + operand()).arith(shift(), near_count()),
         8 => (value + (y << count)) & Number::whole(num, 1i64.wrapping_shl(near_count() as u32).wrapping_sub(1)),
-        9 => (&value << count).arith(b.pick(&[Arith::Or, Arith::Xor, Arith::Add]), value.ushr(-near_count())),
+        9 => {
+            let back = value.clone().arith(b.pick(&[Arith::Ushr, Arith::Shr]), -near_count());
+            (value << count).arith(b.pick(&[Arith::Or, Arith::Xor, Arith::Add]), back)
+        }
         10 => value.cast(b.narrow()).to(num),
         11 if num == Num::Int => value.to(Num::Long).arith(first, b.leaf(Num::Long)).arith(shift(), count).to(num),
         11 => value.to(Num::Int).arith(first, constant()).to(num),

@@ -14,8 +14,8 @@ pub(super) fn dispatch(b: &Builder) {
         match b.below(8) {
             5 if ty == INTERFACE => b.construct(Class::E, 0),
             6 if ty == INTERFACE && b.version == ClassVersion::V52 => lambda(b),
-            7 if b.one_in(3) => Expr::null(ty),
-            7 => b.shared_object(),
+            4 => b.shared_object(),
+            7 => Expr::null(ty),
             _ => b.new_object(),
         }
         .upcast(ty)
@@ -48,6 +48,12 @@ fn use_receiver(b: &Builder, receiver: Var) {
             5 => b.observe(receiver.instance_of(class) * 2 + receiver.instance_of(b.pick(&[Class::I, Class::B]))),
             6 => {
                 b.when(receiver.instance_of(b.object_class()).present(), || b.observe(cast().dot(b.named(Field::KEY))))
+            }
+            // What a test says of null differs by its outcome.
+            7 => {
+                let probe =
+                    || b.observe(if b.flag() { receiver.present().select(1, 2) } else { b.dispatch(receiver, 2) });
+                b.either(receiver.instance_of(class).present(), probe, probe);
             }
             _ => b.observe(b.dispatch(receiver, b.leaf(Num::Int))),
         }

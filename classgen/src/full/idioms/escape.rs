@@ -31,7 +31,7 @@ fn anywhere(b: &Builder, lock: Var, step: impl Fn() + Copy) {
 
 fn objects(b: &Builder) {
     let (first, second) = (b.value(b.new_object()), b.variable(b.new_object()));
-    let (field, next) = (b.field(Role::Instance, b.prim()), Field::NEXT);
+    let (field, next) = (b.field(Role::Instance, if b.one_in(3) { b.narrow() } else { b.prim() }), Field::NEXT);
     let num = field.ty.num().unwrap_or(Num::Int);
     let step = || {
         let (one, other) = if b.flag() { (second, first) } else { (first, second) };
@@ -53,7 +53,8 @@ fn objects(b: &Builder) {
             })),
         }
     };
-    b.times(2, 5, || anywhere(b, first, step));
+    b.times(0, 1, || b.set(first.dot(field), b.opaque(num)));
+    b.times(1, 5, || anywhere(b, first, step));
     b.observe_object(&first);
     b.times(0, 1, || b.observe_object(&second));
 }

@@ -22,13 +22,17 @@ pub(super) fn store_motion(b: &Builder) {
 
 fn cell(b: &Builder) -> Cell {
     let prim = b.prim();
-    let (place, alias) = match b.below(4) {
-        0 | 1 => (b.field(Role::Static, prim).into(), b.field(Role::Static, prim).into()),
-        2 => {
+    let (place, alias) = match b.below(5) {
+        0 | 4 => (b.field(Role::Static, prim).into(), b.field(Role::Static, prim).into()),
+        1 | 2 => {
             let field = b.field(Role::Instance, prim);
-            (b.value(b.shared_object()).dot(field), b.shared_object().dot(field))
+            (b.pass(b.shared_object()).dot(field), b.pass(b.shared_object()).dot(field))
         }
-        _ => (b.any_array(prim).at(b.index()), b.any_array(prim).at(b.opaque(Num::Int) & 3)),
+        _ => {
+            let index = b.index();
+            let other = if b.flag() { index.clone() } else { b.opaque(Num::Int) & 3 };
+            (b.any_array(prim).at(index), b.any_array(prim).at(other))
+        }
     };
     Cell { place, alias, usual: b.leaf(prim.num()) }
 }
@@ -47,13 +51,18 @@ fn nest(b: &Builder, cell: &Cell, depth: u8) {
 
 fn access(b: &Builder, Cell { place, alias, usual }: &Cell) {
     let num = place.num();
-    match b.below(16) {
+    match b.below(17) {
         0..=2 => b.set(place, b.opaque(num)),
         3 | 4 => b.set(place, usual),
         5 => b.set(place, b.constant(num)),
         6 | 7 => b.update(place, b.combiner(num), b.leaf(num)),
         8 | 9 => b.observe(place),
         10 => b.set(alias, b.leaf(num)),
+        15 => {
+            b.set(place, usual);
+            b.update(alias, b.combiner(num), b.leaf(num));
+            b.observe(place);
+        }
         11 => b.observe(alias),
         12 => {
             // The old value goes back after another store.

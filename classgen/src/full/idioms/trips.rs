@@ -117,7 +117,12 @@ fn bound(b: &Builder, num: Num) -> Expr {
 fn range_test(b: &Builder, value: Var, bound: Var) -> Expr {
     let num = Expr::from(value).num();
     let (least, order) = (Number::min(num), b.pick(&[Lt, Le, Ge, Gt]));
-    let low = if b.flag() { b.constant(num) } else { 0.to(num) };
+    let low = match b.below(4) {
+        0 | 1 => 0.to(num),
+        2 => b.constant(num),
+        // The range is empty, or holds a value or two.
+        _ => bound + b.between(-2, 2),
+    };
     match b.below(10) {
         0 | 1 => value.is(b.pick(&[Ge, Gt]), low).and(value.is(b.pick(&[Lt, Le]), bound)),
         2 => value.is(b.pick(&[Lt, Le]), low).or(value.is(b.pick(&[Ge, Gt]), bound)),

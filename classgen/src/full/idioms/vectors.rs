@@ -3,7 +3,7 @@
 use crate::full::builder::Builder;
 use crate::full::tree::library::{self, ABS, MAX, MIN};
 use crate::full::tree::{Arith, Expr, Header, Role, Term, Var};
-use crate::number::{Num, Prim};
+use crate::number::{Num, Number, Prim};
 use crate::sequences::Relation;
 
 /// `out[i] = (T) op(in[i])`, for every element type against every shift and bit intrinsic.
@@ -52,13 +52,17 @@ fn lane(b: &Builder, value: Expr, operand: impl Fn() -> Expr) -> Expr {
 
 /// Several array statements in one loop, at small distances from one another.
 pub(super) fn vector_dependences(b: &Builder) {
-    let widest = (b.len / 4).min(8);
-    let stride = b.pick(&[1, 1, 1, 2, 1, 4, 2, 3]).min(widest);
+    // Mostly within one vector, and sometimes just short of the longest.
+    let widest = (b.len / 4).min(32);
+    let stride = b.pick(&[1, 1, 1, 2, 1, 4, 1, 1, 2, 3]).min(widest);
     let is_unrolled = stride > 1 && !b.one_in(4);
     // A distance that only shows at run time.
-    let unknown = b.one_in(4).then(|| b.value(b.opaque(Num::Int) & b.pick(&[1, 3, 7]).min(widest)));
-    let streams: Vec<_> = (0..b.pick(&[2, 1, 2, 3])).map(|_| Stream::new(b, widest, unknown)).collect();
-    let margin = widest + if is_unrolled { stride } else { 0 };
+    let unknown = b.one_in(3).then(|| b.value(b.opaque(Num::Int) & b.pick(&[1, 3, 7]).min(widest)));
+    let usual = b.numeric_prim();
+    let stream = |_| Stream::new(b, if b.one_in(3) { b.numeric_prim() } else { usual }, widest, unknown);
+    let streams: Vec<_> = (0..b.pick(&[2, 1, 2, 1, 3])).map(stream).collect();
+    let farthest = streams.iter().flat_map(|stream| &stream.offsets).map(|offset| b.range(offset).high as i32).max();
+    let margin = farthest.unwrap_or(0) + if is_unrolled { stride } else { 0 };
     b.sweep(&streams[0].target, [b.below(3) as i32, margin], stride, |i| {
         let lanes = 0..if is_unrolled { stride } else { 1 };
         if b.flag() {
@@ -78,8 +82,7 @@ struct Stream {
 }
 
 impl Stream {
-    fn new(b: &Builder, widest: i32, unknown: Option<Var>) -> Self {
-        let prim = b.numeric_prim();
+    fn new(b: &Builder, prim: Prim, widest: i32, unknown: Option<Var>) -> Self {
         let target = b.any_array(prim);
         let source = match b.below(6) {
             0..=2 => target.clone(),
@@ -88,8 +91,8 @@ impl Stream {
         };
         let offsets = [(); 2].map(|()| match (b.below(4), unknown) {
             (0 | 1, _) => 0.into(),
-            (3, Some(unknown)) => unknown.into(),
-            _ => b.pick(&[1, 2, 3, 4, 2, 8, 1, 7, 5, 6]).min(widest).into(),
+            (2, Some(unknown)) => unknown.into(),
+            _ => b.pick(&[1, 2, 3, 4, 2, 8, 1, 7, 5, 6, 3, 7, 15, 16, 31]).min(widest).into(),
         });
         let num = source.ty.element().num().unwrap_or(Num::Int);
         Self { target, source, offsets, step: (!b.one_in(5)).then(|| (b.combiner(num), b.constant(num))) }
@@ -110,12 +113,12 @@ impl Stream {
 
 /// Sums, products, minima and the like, into a variable, a field or an element of an outer loop.
 pub(super) fn reductions(b: &Builder) {
-    let prim = b.numeric_prim();
+    let prim = if b.flag() { b.numeric_prim() } else { b.integral().into() };
     let num = if b.one_in(4) { b.num() } else { prim.num() };
     let (input, other) = (b.any_array(prim), b.one_in(3).then(|| b.any_array(prim)));
     let start = || match b.below(4) {
         0 => 0.to(num),
-        1 if num.is_integral() => Builder::near_edge(num, b.flag(), 0),
+        1 | 2 if num.is_integral() => Builder::near_edge(num, b.flag(), 0),
         _ => b.leaf(num),
     };
     let fold = |total: &Expr, index: Var| {
@@ -123,11 +126,15 @@ pub(super) fn reductions(b: &Builder) {
             (0..=3, Some(other)) => input.at(index).arith(b.combiner(prim.num()), other.at(index)),
             (4, _) => lane(b, input.at(index), || b.constant(prim.num())),
             (5, _) => index.into(),
+            // Data of one sign shows a minimum or a maximum that starts from zero.
+            (3, _) if prim.num().is_integral() && b.flag() => input.at(index) | Number::min(prim.num()),
+            (3, _) if prim.num().is_integral() => (input.at(index) & Number::max(prim.num())) | 1,
             _ => input.at(index),
         };
         let num = total.num();
         match b.below(8) {
-            0..=2 => b.update(total, b.combiner(num), term),
+            0 | 1 => b.update(total, b.combiner(num), term),
+            2 => b.set(total, term.to(num).arith(b.pick(&[Arith::Sub, Arith::Add]), total)),
             3 => b.set(total, MIN[num as usize].of([total.clone(), term])),
             4 => b.set(total, MAX[num as usize].of([total.clone(), term])),
             5 => b.set(total, term.to(num).arith(b.combiner(num), total)),
@@ -135,7 +142,7 @@ pub(super) fn reductions(b: &Builder) {
             _ => b.when(term.clone().to(num).is(b.relation(), total), || b.set(total, term)),
         }
     };
-    if b.one_in(3) {
+    if b.one_in(4) {
         let output = b.any_array(num.into());
         return b.sweep(&output, [0, 0], 1, |outer| {
             let total = output.at(outer);
@@ -144,9 +151,9 @@ pub(super) fn reductions(b: &Builder) {
         });
     }
     let total: Expr = if b.one_in(5) { b.field(Role::Static, num.into()).into() } else { b.variable(start()).into() };
-    let output = b.one_in(5).then(|| b.any_array(num.into()));
+    let output = b.one_in(8).then(|| b.any_array(num.into()));
     b.sweep(&input, [0, 0], b.pick(&[1, 1, 1, 2]), |index| {
-        b.times(1, 2, || fold(&total, index));
+        (0..b.pick(&[1, 1, 1, 2])).for_each(|_| fold(&total, index));
         // A running total that is also stored is no plain reduction.
         output.inspect(|output| b.set(output.at(index), &total));
     });
