@@ -2,7 +2,7 @@
 
 use super::Object;
 use super::space::Space;
-use crate::metadata::{Class, Handle, Layout};
+use crate::metadata::{FindClass, Layout};
 use jitfuzz_jit::Storage;
 use jitfuzz_jit::abi::{ClassId, object};
 use std::ops::Range;
@@ -22,7 +22,7 @@ pub struct Collection<'a, C> {
     pub(super) met_stale: bool,
 }
 
-impl<C: Fn(ClassId) -> Option<Handle<Class>>> Collection<'_, C> {
+impl<C: FindClass> Collection<'_, C> {
     /// Points a reference at its object's new place. Returns whether this is the call that moved the object.
     #[inline]
     pub fn relocate(&mut self, reference: &mut u64) -> bool {

@@ -16,8 +16,8 @@ pub use object::Object;
 pub use space::LOWEST_ADDRESS;
 
 use crate::Options;
-use crate::metadata::{Class, Handle};
-use jitfuzz_jit::abi::{ClassId, Context};
+use crate::metadata::FindClass;
+use jitfuzz_jit::abi::Context;
 use space::Space;
 use std::io;
 
@@ -135,7 +135,7 @@ impl Heap {
 
     /// Moves what `roots` shows it and all that this reaches, given the present top. Returns the new top, which the
     /// caller stores as both marks before it calls [`Heap::admit`].
-    pub fn collect<C: Fn(ClassId) -> Option<Handle<Class>>>(
+    pub fn collect<C: FindClass>(
         &mut self,
         top: u64,
         compiled_frames: bool,

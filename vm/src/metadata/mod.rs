@@ -52,6 +52,11 @@ pub struct Metadata {
     primitive_arrays: Vec<Handle<Class>>,
 }
 
+/// A way to find a class by its id.
+pub trait FindClass: Fn(ClassId) -> Option<Handle<Class>> {}
+
+impl<F: Fn(ClassId) -> Option<Handle<Class>>> FindClass for F {}
+
 /// What is known by name or by key, for one [`Owner`].
 #[derive(Default)]
 struct Scope {
@@ -114,9 +119,7 @@ impl Metadata {
     }
 
     /// The machine, beside the ways to find a class and a method, for the collector.
-    pub fn split(
-        &mut self,
-    ) -> (&mut Machine, impl Fn(ClassId) -> Option<Handle<Class>>, impl Fn(MethodId) -> Handle<Method>) {
+    pub fn split(&mut self) -> (&mut Machine, impl FindClass, impl Fn(MethodId) -> Handle<Method>) {
         let (classes, methods) = (&self.classes, &self.methods);
         let method = |id: MethodId| methods.get(id.0).expect("a method id names a method");
         (&mut self.machine, |id: ClassId| classes.get(id.0), method)

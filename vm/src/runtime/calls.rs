@@ -99,14 +99,14 @@ impl Runtime {
         if self.native_stack_is_spent() {
             return Err(self.fault(Fault::StackOverflow));
         }
-        self.to_completion(method, |runtime| {
+        self.complete(method, |runtime| {
             method.arguments.iter().zip(words).for_each(|(&kind, &word)| runtime.stack.push(kind, word));
             runtime.call(method)
         })
     }
 
     /// Interprets the frames that `start` opens, of which `method`'s is the outermost. The stack ends as it began.
-    pub fn to_completion(&mut self, method: Handle<Method>, start: impl FnOnce(&mut Self) -> Flow<Next>) -> Flow<u64> {
+    pub fn complete(&mut self, method: Handle<Method>, start: impl FnOnce(&mut Self) -> Flow<Next>) -> Flow<u64> {
         let (floor, top) = (self.stack.frames.len(), self.stack.top);
         let next = start(self);
         let ended = interpreter::run(self, floor, next);

@@ -17,7 +17,7 @@ impl Host for Runtime {
             Request::Invoke(method, arguments) => self.invoke_for_compiled_code(method, arguments),
             Request::Resume(state) => {
                 let method = self.metadata.method(state.method());
-                self.to_completion(method, |runtime| runtime.rebuild(state).map(|()| Next::Frame))
+                self.complete(method, |runtime| runtime.rebuild(state).map(|()| Next::Frame))
             }
             Request::Allocate(class) => self.allocate(self.metadata.class(class), 0).map(Object::reference),
             Request::AllocateArray(class, length) => {

@@ -6,9 +6,7 @@ use jitfuzz_classgen::{Program, SeedOptions};
 use jitfuzz_vm::{ClassPath, Ending, Vm};
 
 fn seed(seed: u64) -> (ClassPath, String) {
-    let mut options = SeedOptions::default();
-    options.rounds = 3;
-    let program = Program::from_seed(seed, &options);
+    let program = Program::from_seed(seed, &SeedOptions { rounds: 3, ..SeedOptions::default() });
     (program.build().unwrap().into_iter().collect(), program.name().into())
 }
 
