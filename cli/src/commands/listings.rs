@@ -26,6 +26,8 @@ pub fn plants() -> Status {
     if Plant::ALL.is_empty() {
         warn("this build has no planted bugs; they need `--features planted-bugs`");
     }
-    Plant::ALL.iter().for_each(|plant| say(format_args!("{:24} {}", plant.name(), plant.description())));
+    for plant in Plant::ALL {
+        say(format_args!("{:32} [{}] {}", plant.name(), plant.kind(), plant.description()));
+    }
     Status::Clean
 }

@@ -57,7 +57,9 @@ impl ModeDefinition {
             "Tiering at low thresholds with OSR off";
         "forced-deopt" RebuiltFrame Each [JIT_THRESHOLD = "1", DEOPT_EAGER = "1", DEOPT_VERIFY = "1"]
             "Compiled code leaves at its first guard or loop header, and the rebuilt frame is checked";
-        "moving-gc" MovedObject Tiered [GC_MOVE_OFTEN = "1", JIT_THRESHOLD = "2", TIER_OSR_BACKEDGE = "4"]
+        // Every allocation is a guard. With DEOPT_EAGER on top and no skip, no compiled frame would live to see one.
+        "moving-gc" MovedObject Tiered
+            [GC_MOVE_OFTEN = "1", JIT_THRESHOLD = "2", TIER_OSR_BACKEDGE = "4", DEOPT_EAGER_SKIP = "13"]
             "Tiering at low thresholds, with frequent moving collections that poison the old space";
         "jit-on" Compiled Tiered []
             "Ordinary tiering";
