@@ -19,3 +19,19 @@ fn each_plant_gives_a_minimized_finding_whose_repro_works() {
         Sandbox::new().shell(0, &repro.replacen(&format!("JITFUZZ_PLANT={plant}"), "", 1));
     }
 }
+
+#[test]
+fn a_crash_or_a_hang_in_compiled_code_is_a_finding_and_the_rest_still_runs() {
+    let corpus = r#"--corpus "$CHECKOUT/oracle/regression""#;
+    for (plant, symptom) in [
+        ("baseline-idiv-traps", "crash (signal: 8 (SIGFPE))"),
+        ("baseline-iinc-lost", "hang (out of fuel)"),
+        ("stack-map-misses-slot", "crash"),
+    ] {
+        let sandbox = Sandbox::new();
+        let line = format!("JITFUZZ_PLANT={plant} jitfuzz path-gate {corpus} --jobs 1 --json out.json");
+        sandbox.shell(1, &line).has(&format!("SPLIT plant-{plant}/")).has(symptom);
+        let json = sandbox.json("out.json");
+        assert_eq!(json["judged"], json["programs"]);
+    }
+}
