@@ -71,7 +71,7 @@ fn a_broken_class_or_jar_is_named_and_the_rest_still_runs() {
     *code.bytes.last_mut().unwrap() = jitfuzz_classfile::Opcode::Areturn as u8;
     let broken = [
         ("truncated", class[..class.len() / 2].to_vec(), "truncated"),
-        ("malformed", with(0, 0), "magic"),
+        ("malformed", with(0, 0), "0xCAFEBABE"),
         ("new", with(7, 99), "99"),
         ("unverifiable", unverifiable.to_bytes().unwrap(), "VerifyError"),
     ];
@@ -93,6 +93,8 @@ fn a_source_that_does_not_compile_is_named_and_the_rest_still_runs() {
     let Some(sandbox) = Sandbox::with_jdk() else { return };
     sandbox.write_java("corpus/Bad.java", "int x = \"text\";");
     sandbox.write_java("corpus/Good.java", "System.out.println(1);");
+    sandbox.write_java("corpus/Loud.JAVA", "");
     let printed = sandbox.shell(1, "jitfuzz path-gate --corpus corpus");
-    printed.has("Bad.java does not compile").has("incompatible types").has("2 programs, 1 judged");
+    printed.has("Loud.JAVA: javac takes only names that end in .java");
+    printed.has("Bad.java does not compile").has("incompatible types").has("3 programs, 1 judged");
 }

@@ -26,6 +26,9 @@ pub(super) struct Source {
 
 impl Source {
     pub(super) fn read(file: &Path) -> Result<Self, Error> {
+        if file.extension().is_none_or(|extension| extension != "java") {
+            return Err(Error::damaged(file, "javac takes only names that end in .java, in lower case"));
+        }
         let bytes = fs::read(file).map_err(Error::at(file))?;
         let file = std::path::absolute(file).map_err(Error::at(file))?;
         Ok(Self { file, package: package_of(&String::from_utf8_lossy(&bytes)).unwrap_or_default() })
