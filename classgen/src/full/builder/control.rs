@@ -72,7 +72,7 @@ impl Builder {
 
     pub(crate) fn exception_class(&self) -> Class {
         use Class::*;
-        self.pick(&[ArithmeticException, IndexOutOfBoundsException, NullPointerException, ClassCastException, X])
+        self.pick(&[ArithmeticException, IndexOutOfBoundsException, NullPointerException, CastException, X])
     }
 
     /// `try`, with handlers that observe the exception's class and the variables.

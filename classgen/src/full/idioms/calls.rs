@@ -33,7 +33,7 @@ pub(super) fn dispatch(b: &Builder) {
         _ => {
             let table = b.value(b.new_array(Ty::Objects(ty.class().unwrap_or(Class::A)), 4));
             (0..4).for_each(|index| b.set(table.at(index), make()));
-            let mask = b.value(b.late_bit() * b.pick(&[3, 1, 2]) | b.below(2) as i32);
+            let mask = b.value((b.late_bit() * b.pick(&[3, 1, 2])) | b.below(2) as i32);
             b.repeat(4, |i| use_receiver(b, b.value(table.at(i & mask))));
         }
     }

@@ -13,6 +13,12 @@ impl Lowering<'_, '_, '_> {
     pub(super) fn expr(&mut self, expr: &Expr) {
         let operands = &expr.operands[..];
         match expr.op {
+            Op::Local(var) => self.load(var),
+            Op::PostAdd(amount) => {
+                let Op::Local(var) = operands[0].op else { unreachable!("{expr:?} increments no local") };
+                self.load(var);
+                self.increment(var, amount);
+            }
             Op::Set => self.set(&operands[0], &operands[1], expr.ty != Ty::Void),
             Op::Update(arith) => self.update(&operands[0], arith, &operands[1]),
             Op::Then => {
@@ -137,16 +143,11 @@ impl Lowering<'_, '_, '_> {
             Op::Text(text) => code.string(text),
             Op::WarmCalls => code.int(self.setting.driver.warm_calls()),
             Op::AtMost(_) => code,
-            Op::Local(var) => return self.load(var),
             Op::Field(field) => {
                 let op = if field.is_static() { Getstatic } else { Getfield };
                 code.field(op, names.class(field.owner), &field.to_string(), names.descriptor(field.ty))
             }
             Op::Element => code.op(if let Ty::Array(prim) = operands[0].ty { prim.load_op() } else { Aaload }),
-            Op::PostAdd(amount) => {
-                let Op::Local(var) = operands[0].op else { unreachable!("{expr:?} increments no local") };
-                return self.increment(var, amount);
-            }
             Op::Arith(arith) => code.op(arith.opcode(expr.num())),
             Op::Swapped(arith) => {
                 let is_wide = |expr: &Expr| matches!(expr.num(), Num::Long | Num::Double);

@@ -97,10 +97,10 @@ impl Printer<'_> {
     }
 
     fn class_name(&self, class: Class) -> String {
-        match class {
-            Class::Main => self.source.driver.class.into(),
-            Class::Mirror => "Class".into(),
-            _ => format!("{class:?}"),
+        match class.library_array() {
+            Some(array) => array.trim_start_matches("[Ljava/lang/").trim_end_matches(';').into(),
+            None if class == Class::Main => self.source.driver.class.into(),
+            None => format!("{class:?}"),
         }
     }
 

@@ -38,7 +38,7 @@ pub(crate) enum Class {
     ArithmeticException,
     IndexOutOfBoundsException,
     NullPointerException,
-    ClassCastException,
+    CastException,
 }
 
 impl Class {
@@ -62,7 +62,7 @@ impl Class {
             Self::ArithmeticException => "[Ljava/lang/ArithmeticException;",
             Self::IndexOutOfBoundsException => "[Ljava/lang/IndexOutOfBoundsException;",
             Self::NullPointerException => "[Ljava/lang/NullPointerException;",
-            Self::ClassCastException => "[Ljava/lang/ClassCastException;",
+            Self::CastException => "[Ljava/lang/ClassCastException;",
             _ => return None,
         })
     }
