@@ -139,6 +139,11 @@ impl Emitter<'_> {
             (Binary::Shl, Int) => shift!(vpslld pslld),
             (Binary::Shl, _) => shift!(vpsllq psllq),
             (Binary::Ushr, Int) => shift!(vpsrld psrld),
+            // dynasm 5.1 encodes vpsrlq by an immediate with 128 bits whatever the registers, so the count takes one.
+            (Binary::Ushr, _) if self.is_wide() => {
+                self.copy(Register(RAX), Location::Constant(count as u64));
+                asm!(self.a; vmovq Rx(SCRATCH), rax; vpsrlq Ry(result), Ry(value), Rx(SCRATCH));
+            }
             (Binary::Ushr, _) => shift!(vpsrlq psrlq),
             _ => shift!(vpsrad psrad),
         }
