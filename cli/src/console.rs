@@ -1,5 +1,6 @@
 //! Everything that the judging commands print, and their exit codes.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -19,6 +20,8 @@ pub enum Status {
     Findings,
     Usage,
     CouldNotStart,
+    /// Stopped by Ctrl-C, with the code that a shell gives that.
+    Interrupted,
     /// What a program exited with under `run`.
     Program(u8),
 }
@@ -30,6 +33,7 @@ impl From<Status> for ExitCode {
             Status::Findings => 1,
             Status::Usage => 2,
             Status::CouldNotStart => 3,
+            Status::Interrupted => 130,
             Status::Program(code) => code,
         })
     }
@@ -49,6 +53,8 @@ pub fn warn(line: impl Display) {
 pub struct Progress {
     bar: ProgressBar,
     last_line: Instant,
+    /// The signatures of the findings so far. Only the first finding of each is printed as it comes.
+    signatures: BTreeSet<String>,
 }
 
 impl Progress {
@@ -56,14 +62,15 @@ impl Progress {
         let template = if total.is_some() { "{wide_bar} {pos}/{len} programs, {eta} left" } else { "{pos} programs" };
         let bar = total.map_or_else(ProgressBar::no_length, ProgressBar::new);
         bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
-        Self { bar, last_line: Instant::now() }
+        Self { bar, last_line: Instant::now(), signatures: BTreeSet::new() }
     }
 
     pub fn show(&mut self, report: &ProgramReport) {
         if !report.log.is_empty() {
             self.bar.suspend(|| warn(format_args!("== {}\n{}", report.name, report.log.trim_end())));
         }
-        for remark in &report.remarks {
+        let is_new = report.finding.as_ref().is_none_or(|finding| self.signatures.insert(finding.signature.clone()));
+        for remark in report.remarks.iter().filter(|remark| is_new || !remark.fails) {
             self.bar.suspend(|| say(remark));
         }
         self.bar.inc(1);
@@ -95,6 +102,7 @@ pub fn summarize(summary: &Summary, plan: &Plan) -> Status {
         let alarm = if tally.confirmed == 0 { "  unconfirmed: no program took this path" } else { "" };
         say(format_args!("{name:18} confirmed for {} of {}{alarm}", tally.confirmed, tally.runs));
     }
+    summary.groups().iter().for_each(say);
     let mut kinds: Vec<Kind> = summary.failures.iter().chain(&summary.notes).map(|remark| remark.kind).collect();
     kinds.sort();
     let counts: Vec<_> = kinds.chunk_by(PartialEq::eq).map(|same| format!("{} {}", same.len(), same[0])).collect();

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use jitfuzz_oracle::{Error, Worker, serve_worker};
 
-use commands::{fuzz_jit, gate, gen_opcodes, gen_seeds, listings, matrix, replay, run};
+use commands::{fuzz_jit, gate, gen_opcodes, gen_seeds, listings, matrix, min, promote, replay, run};
 use console::{Status, warn};
 
 /// A differential fuzzer for JVM JIT compilers.
@@ -26,6 +26,8 @@ enum Command {
     Run(run::Run),
     FuzzJit(fuzz_jit::FuzzJit),
     Replay(replay::Replay),
+    Min(min::Min),
+    Promote(promote::Promote),
     PathGate(gate::PathGate),
     Gate(gate::Gate),
     GenOpcodes(gen_opcodes::GenOpcodes),
@@ -46,6 +48,8 @@ fn main() -> ExitCode {
         Command::Run(command) => command.execute(),
         Command::FuzzJit(command) => command.execute(),
         Command::Replay(command) => command.execute(),
+        Command::Min(command) => command.execute(),
+        Command::Promote(command) => command.execute(),
         Command::PathGate(command) => command.execute(),
         Command::Gate(command) => command.execute(),
         Command::GenOpcodes(command) => command.execute(),
@@ -58,7 +62,11 @@ fn main() -> ExitCode {
     };
     let status = result.unwrap_or_else(|error: Error| {
         warn(format_args!("error: {error}"));
-        if error.is_usage() { Status::Usage } else { Status::CouldNotStart }
+        match error {
+            Error::Interrupted => Status::Interrupted,
+            _ if error.is_usage() => Status::Usage,
+            _ => Status::CouldNotStart,
+        }
     });
     status.into()
 }

@@ -47,6 +47,9 @@ pub enum Error {
     /// A VM or a tool is missing or does not start, or there is nothing to run.
     #[error("{0}")]
     Unavailable(String),
+    /// The user asked for the work to stop.
+    #[error("interrupted")]
+    Interrupted,
 }
 
 impl Error {

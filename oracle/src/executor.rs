@@ -135,6 +135,10 @@ pub struct Evidence {
     pub exceptions: BTreeMap<String, u64>,
     /// What the VM was asked to log.
     pub log: String,
+    /// How many rewrites the optimizer made.
+    pub(crate) rewrites: u32,
+    /// The pass whose rewrite used up the limit on them.
+    pub(crate) last_pass: Option<String>,
     /// For each row of the matrix, the paths on which it ran, as the embedded VM's coverage bits.
     pub(crate) coverage: BTreeMap<String, u8>,
     /// Where the IR is interpreted, the optimizer's stages that changed something, with their passes.

@@ -22,6 +22,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod blame;
 mod compare;
 mod corpus;
 mod embedded;
@@ -37,9 +38,11 @@ mod observation;
 mod parallel;
 mod peer;
 mod plan;
+mod reduce;
 mod shell;
 mod stored;
 mod summary;
+mod triage;
 mod tuning;
 
 pub use compare::{Difference, Dimension};
@@ -54,3 +57,4 @@ pub use matrix::{Baseline, Matrix, OpcodeFile};
 pub use observation::{Ending, Observation};
 pub use plan::{Plan, Settings, apply_environment};
 pub use summary::{Kind, ProgramReport, Remark, Summary, Tally};
+pub use triage::{FindingSummary, Group, Minimized, Minimizer, Promoted, Promotion};

@@ -8,10 +8,11 @@ use jitfuzz_classgen::Filter;
 use jitfuzz_vm::{Knob, Options};
 
 use crate::embedded::Compilers;
+use crate::examination::Fault;
 use crate::executor::Setting;
 use crate::shell::ShellCommand;
 use crate::tuning::{BASELINE_ALONE, OPTIMIZER_ALONE, Tuning};
-use crate::{Error, Limits, Lineup, Mode, ModeDefinition, filter};
+use crate::{Error, Kind, Limits, Lineup, Mode, ModeDefinition, filter};
 
 /// The modes of the embedded VM to compare, and the knobs on top of them.
 #[derive(Clone, Debug)]
@@ -173,6 +174,19 @@ impl Settings {
     /// One job, under the default limits.
     pub fn new(plan: Plan, executable: PathBuf) -> Self {
         Self { plan, executable, limits: Limits::default(), jobs: NonZeroUsize::MIN, fail_on_rejection: false }
+    }
+
+    /// The start of a command that judges a fault's mode, with the options that are not stored beside a program.
+    pub(crate) fn judging_command(&self, subcommand: &str, fault: &Fault) -> ShellCommand {
+        let mut command = self.plan.command().arg(&self.executable).arg(subcommand);
+        if self.limits.time != Limits::default().time {
+            command = command.option("--timeout", self.limits.time.as_secs_f64().to_string());
+        }
+        if subcommand != "gate" && self.plan.reference != Plan::default().reference {
+            command = command.option("--reference", self.plan.reference.name());
+        }
+        let rejected = fault.kind == Kind::IrVerifyReject;
+        command.option("--modes", fault.mode.name()).args(rejected.then_some("--fail-on-ir-verify-reject"))
     }
 }
 

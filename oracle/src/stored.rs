@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jitfuzz_classfile::ClassFile;
 use serde::Serialize;
@@ -60,7 +60,24 @@ pub(crate) fn write_whole(file: &Path, bytes: &[u8]) -> Result<(), Error> {
     write().map_err(Error::at(file))
 }
 
-/// Writes a class of the unnamed package into a folder.
+/// `parent/name`, or the first of `name-2`, `name-3` and so on, that is free or holds what is to be written already.
+pub(crate) fn free_folder(parent: &Path, name: &str, holds_it: impl Fn(&Path) -> bool) -> PathBuf {
+    let mut folders = (1u64..).map(|n| parent.join(if n == 1 { name.into() } else { format!("{name}-{n}") }));
+    folders.find(|it| !it.exists() || holds_it(it)).expect("the names never run out")
+}
+
+/// Makes a new folder in one step, from a draft that `fill` writes.
+pub(crate) fn write_folder(folder: &Path, fill: impl FnOnce(&Path) -> Result<(), Error>) -> Result<(), Error> {
+    let parent = folder.parent().unwrap_or(folder);
+    let draft = fs::create_dir_all(parent).and_then(|()| tempfile::Builder::new().prefix(".draft").tempdir_in(parent));
+    let draft = draft.map_err(Error::at(parent))?;
+    // The draft itself is private to this user, so the folder is made inside it.
+    let inside = draft.path().join("folder");
+    fill(&inside)?;
+    fs::rename(&inside, folder).map_err(Error::at(folder))
+}
+
+/// Writes a class into a folder, under the folders of its package.
 pub(crate) fn write_class(folder: &Path, class: &ClassFile) -> Result<(), Error> {
     let file = folder.join(format!("{}.class", class.name));
     write_whole(&file, &class.to_bytes().map_err(|cause| Error::damaged(&file, cause))?)

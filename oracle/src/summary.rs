@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::{Error, Plan, stored};
+use crate::{Error, FindingSummary, Plan, stored};
 
 /// What a remark is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -74,7 +74,7 @@ pub struct Remark {
     pub kind: Kind,
     /// The mode that it concerns, if one ran.
     pub mode: Option<String>,
-    /// The mode and the symptom. It leaves out values, so that it survives shrinking.
+    /// That of its finding, if it was reduced to one, and else the mode and the symptom. It leaves out values.
     pub signature: String,
     /// The dimensions that moved, with their values, or the cause. A line each.
     pub details: Vec<String>,
@@ -88,6 +88,10 @@ pub struct Remark {
 
 fn lossy<S: serde::Serializer>(path: &Option<PathBuf>, out: S) -> Result<S::Ok, S::Error> {
     path.as_deref().map(Path::to_string_lossy).serialize(out)
+}
+
+pub(crate) fn lossy_path<S: serde::Serializer>(path: &Path, out: S) -> Result<S::Ok, S::Error> {
+    path.to_string_lossy().serialize(out)
 }
 
 impl fmt::Display for Remark {
@@ -115,6 +119,8 @@ pub struct ProgramReport {
     pub remarks: Vec<Remark>,
     /// What the VM was asked to log.
     pub log: String,
+    /// The finding that was written for it.
+    pub finding: Option<FindingSummary>,
 }
 
 impl ProgramReport {
@@ -176,6 +182,9 @@ pub struct Summary {
     pub modes: BTreeMap<String, Tally>,
     /// The remarks that make the command fail, in the order of the programs.
     pub failures: Vec<Remark>,
+    /// The findings that were written, in the same order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<FindingSummary>,
     /// The other remarks.
     pub notes: Vec<Remark>,
     /// The files of a corpus that are not programs, under the reason.
@@ -194,6 +203,7 @@ impl Summary {
 
     pub(crate) fn add(&mut self, report: ProgramReport) {
         self.programs += 1;
+        self.findings.extend(report.finding);
         self.judged += u64::from(report.judged);
         for (mode, confirmed) in report.modes {
             let tally = self.modes.entry(mode).or_default();

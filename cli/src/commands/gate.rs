@@ -8,7 +8,7 @@ use jitfuzz_oracle::{Corpus, Error, KnownFindings, Ledger, ProgramReport};
 use crate::console::{Progress, Status, say, warn};
 use crate::judging::Judging;
 
-const KNOWN: &str = "oracle/path-gate-known.json";
+pub const KNOWN: &str = "oracle/path-gate-known.json";
 const LEDGER: &str = "oracle/gate-ledger.json";
 
 /// The flag of the commands that read a corpus.

@@ -6,5 +6,7 @@ pub mod gen_opcodes;
 pub mod gen_seeds;
 pub mod listings;
 pub mod matrix;
+pub mod min;
+pub mod promote;
 pub mod replay;
 pub mod run;

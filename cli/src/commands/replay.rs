@@ -4,7 +4,8 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use clap::Args;
-use jitfuzz_oracle::{Campaign, Error, Plan};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use jitfuzz_oracle::{Campaign, Error, Plan, Target};
 
 use crate::console::{Progress, Status};
 use crate::judging::Judging;
@@ -40,17 +41,25 @@ impl Findings {
     }
 }
 
-/// Run fuzz inputs again, and write a minimized finding for each that still fails
+/// Run fuzz inputs or classes again, and write a minimized finding for each that still fails
 #[derive(Args)]
 #[command(after_help = "Example: jitfuzz replay fuzz/artifacts/jitfuzz --out findings")]
 pub struct Replay {
-    /// Artifacts of the fuzz target, or folders of them
+    /// Artifacts of a fuzz target, .class or .jar files, findings, or folders of them
     #[arg(required = true, value_name = "FILE|DIR")]
     inputs: Vec<PathBuf>,
+    /// The fuzz target that made the artifacts [default: the name of an artifact's folder, else jitfuzz]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = target())]
+    target: Option<Target>,
     #[command(flatten)]
     findings: Findings,
     #[command(flatten)]
     judging: Judging,
+}
+
+fn target() -> impl TypedValueParser<Value = Target> {
+    let named = |name: String| Target::ALL.iter().copied().find(|it| it.name().eq_ignore_ascii_case(&name));
+    PossibleValuesParser::new(Target::ALL.iter().map(|it| it.name())).map(move |name| named(name).unwrap_or_default())
 }
 
 impl Replay {
@@ -59,7 +68,7 @@ impl Replay {
         // The fuzz target stops on a rejection, so the artifact of one is not fixed while it shows.
         campaign.settings.fail_on_rejection = true;
         let mut progress = Progress::new(None);
-        let summary = campaign.replay(&self.inputs, move |report| progress.show(report))?;
+        let summary = campaign.replay(&self.inputs, self.target, move |report| progress.show(report))?;
         self.judging.conclude(&summary, &campaign.settings)
     }
 }

@@ -18,7 +18,7 @@ fn wrong_usage_exits_with_2_and_names_the_nearest_right_word() {
         ("JITFUZZ_JIT_DISABLE_PASSES=inlin jitfuzz run Main", "`inline`"),
         ("jitfuzz run -Xmx1t Main", "`1t`"),
         ("jitfuzz gate --reference nojit", "java -Xint"),
-        ("touch A.class; jitfuzz replay A.class", "not a fuzz input"),
+        ("touch A.java; jitfuzz replay A.java", "not a fuzz input"),
     ] {
         sandbox.shell(2, line).has(cause);
     }

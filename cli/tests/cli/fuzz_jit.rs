@@ -65,8 +65,9 @@ fn a_finding_has_its_files_and_its_commands_work_from_anywhere() {
     let (report, elsewhere) = (sandbox.read(folder.join("report.txt")), Sandbox::new());
     elsewhere.shell(1, report.line_after("repro")).has("SPLIT");
     elsewhere.shell(1, report.line_after("regenerate")).has("SPLIT JitFuzz_7");
-    elsewhere.shell(0, report.line_after("==== nojit")).has("##DIFFTEST-CHECKSUM##");
-    elsewhere.shell(1, report.line_after("==== ir-jit"));
+    elsewhere.shell(0, report.line_after("==== nojit"));
+    // The limit needs no compiler, so the finding has moved to the simplest mode.
+    elsewhere.shell(1, report.line_after("==== interp-decoded"));
 }
 
 #[test]

@@ -10,3 +10,4 @@ mod path_gate;
 mod plants;
 mod run;
 mod sandbox;
+mod triage;

@@ -91,7 +91,7 @@ impl Corpus {
     }
 }
 
-fn has_main(class: &ClassFile) -> bool {
+pub(super) fn has_main(class: &ClassFile) -> bool {
     let main = class.method("main", "([Ljava/lang/String;)V");
     main.is_some_and(|main| main.access.contains(Access::PUBLIC | Access::STATIC))
 }
@@ -102,7 +102,7 @@ fn contents(classes: Vec<Arc<ClassFile>>, class_path: &Path) -> Contents {
     (classes, tests)
 }
 
-fn read_class(file: &Path) -> Result<Arc<ClassFile>, String> {
+pub(super) fn read_class(file: &Path) -> Result<Arc<ClassFile>, String> {
     let mut bytes = Vec::new();
     // One byte past the limit is enough for the parser to refuse it.
     let read = File::open(file).and_then(|it| it.take(MAX_CLASS_BYTES as u64 + 1).read_to_end(&mut bytes));

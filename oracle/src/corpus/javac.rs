@@ -35,7 +35,7 @@ impl Source {
     }
 
     /// The folder in which its siblings are looked up.
-    fn root(&self) -> &Path {
+    pub(super) fn root(&self) -> &Path {
         let folder = self.file.parent().unwrap_or(&self.file);
         super::package_root(folder, &self.package).unwrap_or(folder)
     }

@@ -2,18 +2,18 @@
 
 use std::path::Path;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use crate::{Error, Kind, ModeDefinition, ProgramReport, stored};
+use crate::{Error, Kind, ModeDefinition, ProgramReport, Remark, stored};
 
 /// The findings that `path-gate` allows. The default allows none.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct KnownFindings {
     splits: Vec<Entry>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Entry {
     program: String,
@@ -23,7 +23,7 @@ struct Entry {
     kind: EntryKind,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum EntryKind {
     #[default]
@@ -39,6 +39,23 @@ impl KnownFindings {
             entry.mode = ModeDefinition::named(&entry.mode).map_err(|cause| Error::damaged(file, cause))?.name().into();
         }
         Ok(known)
+    }
+
+    /// Lists a program's failure, unless it is listed or no entry can allow it. It tells whether it did.
+    pub(crate) fn allow(&mut self, program: &str, failure: &Remark, note: &str) -> bool {
+        let (kind, mode) = match (failure.kind, &failure.mode) {
+            (Kind::Split, Some(mode)) => (EntryKind::Split, mode),
+            (Kind::IrVerifyReject, Some(mode)) => (EntryKind::IrVerifyReject, mode),
+            _ => return false,
+        };
+        let is_new = !self.splits.iter().any(|it| it.program == program && it.mode == *mode && it.kind == kind);
+        self.splits.extend(is_new.then(|| Entry {
+            program: program.into(),
+            mode: mode.clone(),
+            note: note.into(),
+            kind,
+        }));
+        is_new
     }
 
     /// Excuses the findings that are listed, and adds a remark for each entry that ran and no longer shows.

@@ -5,6 +5,7 @@ mod javac;
 mod known;
 mod ledger;
 mod options;
+mod single;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -22,6 +23,7 @@ pub use known::KnownFindings;
 pub use ledger::Ledger;
 use options::ExtraRuns;
 pub(crate) use options::ProgramOptions;
+pub(crate) use single::{ProgramFile, finding_files, is_helper_class, source_root};
 
 /// The programs under a folder.
 #[derive(Debug)]
@@ -57,22 +59,18 @@ struct Runnable {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum FileKind {
+pub(crate) enum FileKind {
     Java,
     Class,
     Jar,
 }
 
 impl FileKind {
-    fn of(file: &Path) -> Option<Self> {
+    pub(crate) fn of(file: &Path) -> Option<Self> {
         let kinds = [("java", Self::Java), ("class", Self::Class), ("jar", Self::Jar)];
         let extension = file.extension()?;
         kinds.into_iter().find(|(name, _)| extension.eq_ignore_ascii_case(name)).map(|(_, kind)| kind)
     }
-}
-
-pub(crate) fn is_program_file(file: &Path) -> bool {
-    FileKind::of(file).is_some()
 }
 
 /// The folder above a package's folders, if `folder` is laid out by package.
@@ -160,7 +158,9 @@ impl Corpus {
         };
         let mut summary = Summary { passed_over: self.passed_over.clone(), ..Summary::of(&settings.plan) };
         in_order(settings.jobs, 0..self.entries.len(), start, work, |(entry, examination)| {
-            let mut report = examination.report(&entry.name, settings.fail_on_rejection);
+            let extra = entry.program.as_ref().ok().and_then(|program| program.extra.as_ref());
+            let fail_on_rejection = settings.fail_on_rejection || extra.is_some_and(|it| it.was_rejected);
+            let mut report = examination.report(&entry.name, fail_on_rejection);
             review(entry, &examination, &mut report);
             progress(&report);
             summary.add(report);
@@ -202,6 +202,6 @@ fn refusal(verdict: &Verdict) -> Option<String> {
     ERRORS.contains(&thrown.class.strip_prefix("java.lang.")?).then(|| format!("{}: {message}", thrown.class))
 }
 
-fn bad_input(cause: String) -> Examination {
+pub(crate) fn bad_input(cause: String) -> Examination {
     Fault::new(Kind::BadInput, &Mode::new(""), "bad-input", vec![cause]).into()
 }

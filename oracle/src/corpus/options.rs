@@ -5,12 +5,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::examination::Fault;
 use crate::executor::Setting;
 use crate::plan::{available, checked, variable};
-use crate::{Error, Lineup, ModeDefinition, Plan, stored};
+use crate::triage::Diagnosis;
+use crate::{Error, Kind, Lineup, ModeDefinition, Plan, stored};
 
-/// The file. Only `mode` and `knobs` have an effect: the rest records what was seen.
+/// The file. `mode`, `knobs` and `kind` name the check that failed. The rest only records what was seen.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ProgramOptions {
@@ -25,7 +25,8 @@ pub(crate) struct ProgramOptions {
 }
 
 impl ProgramOptions {
-    pub(crate) fn of_finding(fault: &Fault, reference: &str) -> Self {
+    pub(crate) fn of_finding(diagnosis: &Diagnosis, reference: &str) -> Self {
+        let fault = &diagnosis.fault;
         let mut knobs: BTreeMap<_, _> =
             fault.mode.knobs().map(|(knob, value)| (variable(knob), value.into())).collect();
         Self {
@@ -34,7 +35,7 @@ impl ProgramOptions {
             knobs,
             reference: Some(reference.into()),
             kind: Some(fault.kind.to_string()),
-            signature: Some(fault.signature()),
+            signature: Some(diagnosis.signature()),
         }
     }
 }
@@ -45,6 +46,8 @@ pub(super) struct ExtraRuns {
     /// Without a mode, the knobs are tried on each of the plan's.
     mode: Option<&'static ModeDefinition>,
     knobs: Vec<Setting>,
+    /// The finding was a rejection, so for this program one always fails.
+    pub(super) was_rejected: bool,
 }
 
 impl ExtraRuns {
@@ -52,7 +55,9 @@ impl ExtraRuns {
         let options: ProgramOptions = stored::read(file)?;
         let mode = options.mode.as_deref().map(available).transpose();
         let knobs: Result<_, _> = options.knobs.iter().map(|(knob, value)| checked(knob, value)).collect();
-        mode.and_then(|mode| Ok(Self { mode, knobs: knobs? })).map_err(|cause| Error::damaged(file, cause))
+        let was_rejected = options.kind.is_some_and(|kind| kind.eq_ignore_ascii_case(Kind::IrVerifyReject.into()));
+        mode.and_then(|mode| Ok(Self { mode, knobs: knobs?, was_rejected }))
+            .map_err(|cause| Error::damaged(file, cause))
     }
 
     pub(super) fn add_to(&self, lineup: &mut Lineup, plan: &Plan) {

@@ -6,7 +6,7 @@ mod modes;
 mod witness;
 mod worker;
 
-use jitfuzz_vm::{Bailout, ClassPath, Options, Outcome, Vm};
+use jitfuzz_vm::{Bailout, ClassPath, Options, Outcome, Pass, Vm};
 
 use crate::{Classes, Ending, Error, Evidence, Executor, Limits, Mode, Observation, Run, TestProgram, matrix};
 pub use compilation_report::write_compilation_report;
@@ -87,6 +87,8 @@ fn translate(outcome: Outcome, witness: Witness, entry: &Entry, with_stages: boo
         fuel_used: Some(outcome.fuel_used),
         tier_dependent: outcome.observed.any(),
         rejections: rejections.map(|(compilation, bailout)| format!("{}: {bailout}", compilation.method)).collect(),
+        rewrites: Pass::ALL.iter().fold(0, |sum, &pass| outcome.evidence.rewrites.get(pass).saturating_add(sum)),
+        last_pass: outcome.evidence.pass_at_limit.map(|pass| pass.name().into()),
         coverage: matrix::coverage_by_row(own()),
         exceptions: outcome.evidence.exceptions,
         log: outcome.log,

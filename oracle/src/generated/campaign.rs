@@ -1,22 +1,25 @@
 //! Runs many generated programs in worker processes, and writes a finding for each that fails.
 
-use std::fs::File;
-use std::io::Read;
 use std::num::NonZeroU64;
 use std::ops::{ControlFlow, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use jitfuzz_classgen::{Census, MAX_INPUT_LEN, Program, SeedOptions, Shape};
-use walkdir::WalkDir;
+use jitfuzz_classfile::ClassFile;
+use jitfuzz_classgen::{Census, Program, SeedOptions, Shape};
 
 use super::bench::{Bench, build_fault, lower};
 use super::finding::{Finding, Origin};
 use super::fuzzer::INPUT_FUEL;
+use super::{Target, artifacts};
+use crate::corpus::{ProgramFile, bad_input};
 use crate::examination::Examination;
 use crate::judge::Rigor;
 use crate::parallel::in_order;
+use crate::reduce::{Specimen, Trial};
+use crate::triage::Diagnosis;
 use crate::{Error, HotSpot, Jdk, Limits, Plan, ProgramReport, Settings, Summary, Worker, stored};
+use crate::{Executor, Judge, Kind};
 
 /// A run of seeds.
 #[derive(Clone, Debug)]
@@ -69,24 +72,16 @@ impl Campaign {
         self.run(origins, self.settings.limits, progress)
     }
 
-    /// Judges fuzz inputs as the fuzz target did, under the options that each draws. A folder stands for its files.
-    pub fn replay(&self, paths: &[PathBuf], progress: impl FnMut(&ProgramReport)) -> Result<Summary, Error> {
-        let mut files = Vec::new();
-        for path in paths {
-            for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
-                let entry = entry.map_err(|error| Error::Unavailable(error.to_string()))?;
-                files.extend(entry.file_type().is_file().then(|| entry.into_path()));
-            }
-        }
-        // Any bytes decode, so a class file would pass as some other program, and seem fixed.
-        if let Some(file) = files.iter().find(|file| crate::corpus::is_program_file(file)) {
-            return Err(Error::damaged(file, "a program, not a fuzz input; run it with `jitfuzz path-gate --corpus`"));
-        }
-        if files.is_empty() {
-            let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-            return Err(Error::Unavailable(format!("no fuzz inputs in {}", names.join(", "))));
-        }
-        let origins = files.iter().map(|file| read_input(file).map(Origin::Input));
+    /// Judges fuzz inputs as a fuzz target did, under the options that each draws, and classes and jars under the options
+    /// beside them. A folder stands for its files. Without a target, an input's is the one that its folder is named after.
+    pub fn replay(
+        &self,
+        paths: &[PathBuf],
+        target: Option<Target>,
+        progress: impl FnMut(&ProgramReport),
+    ) -> Result<Summary, Error> {
+        let files = artifacts::collect(paths)?;
+        let origins = files.iter().map(|file| artifacts::read(file, target));
         self.run(origins, Limits { fuel: Some(INPUT_FUEL), ..self.settings.limits }, progress)
     }
 
@@ -104,8 +99,7 @@ impl Campaign {
         let work = |bench: &mut _, origin: Result<_, _>| self.examine(bench, origin?);
         in_order(self.settings.jobs, origins, start, work, |(mut report, finding)| {
             if let Some(finding) = finding {
-                let folder = finding.write(self)?;
-                report.remarks.iter_mut().filter(|it| it.fails).for_each(|it| it.folder = Some(folder.clone()));
+                finding.record(self, &mut report)?;
                 failed += 1;
             }
             progress(&report);
@@ -117,26 +111,73 @@ impl Campaign {
     }
 
     fn examine(&self, bench: &mut Bench<Worker>, origin: Origin) -> Result<(ProgramReport, Option<Finding>), Error> {
-        let original = origin.program(self.settings.plan.filter());
-        // Classic seeds are the regression gate, which runs each mode exactly as its table row says.
-        let is_gate = matches!(origin, Origin::Seed(..)) && original.shape() == Shape::Classic;
-        let lineup = self.settings.plan.tuned_lineup((!is_gate).then(|| original.tuning()));
-        let examination = bench.examine(&original, &lineup)?;
-        let report = examination.report(original.name(), self.settings.fail_on_rejection);
-        let Some(fault) = examination.faults.into_iter().find(|it| it.fails(self.settings.fail_on_rejection)) else {
+        let (settings, program) = (&self.settings, origin.program(self.settings.plan.filter()));
+        let (examination, stored) = match (&origin, &program) {
+            (Origin::Input(target, _), Some(program)) => (bench.examine_for(*target, program, &settings.plan)?, None),
+            (Origin::Input(_, bytes), None) => {
+                let specimen = ClassFile::parse(bytes).ok().map(|class| Specimen::new(&class.name.clone(), [class]));
+                (bench.examine_class(bytes, &settings.plan)?, specimen)
+            }
+            (Origin::File(file), _) => self.examine_file(bench, file)?,
+            (Origin::Seed(..), program) => {
+                let program = program.as_ref().expect("a seed has a program");
+                // Classic seeds are the regression gate, which runs each mode exactly as its table row says.
+                let tuning = (program.shape() != Shape::Classic).then(|| program.tuning());
+                (bench.examine(program, &settings.plan.tuned_lineup(tuning))?, None)
+            }
+        };
+        let name =
+            program.as_ref().map(|it| it.name().into()).or(stored.as_ref().map(|it| it.main_class.replace('/', ".")));
+        let report = examination.report(&name.unwrap_or_else(|| origin.name()), settings.fail_on_rejection);
+        let fault = examination.faults.into_iter().find(|it| it.fails(settings.fail_on_rejection));
+        let fault = fault.filter(|it| it.kind != Kind::BadInput);
+        let (Some(fault), Some(specimen)) = (fault, stored.or_else(|| program.as_ref().map(built))) else {
             return Ok((report, None));
         };
-        let (program, fault) =
-            if self.minimize { bench.shrink(&original, &lineup.reference, &fault)? } else { (original.clone(), fault) };
+        let original = Diagnosis::new(specimen, fault);
+        let (mut start, mut shrunk) = (original.clone(), None);
+        if let Some(program) = program.as_ref().filter(|_| self.minimize) {
+            let (program, fault) = bench.shrink(program, &settings.plan.lineup().reference, &original.fault)?;
+            (start, shrunk) = (Diagnosis::new(built(&program), fault), Some(program));
+        }
+        let diagnosis = self.diagnose(bench, start)?;
         let failing = report.remarks.iter().filter(|it| it.fails).map(|it| it.signature.clone()).collect();
-        Ok((report, Some(Finding { origin, original, program, fault, failing })))
+        let finding = Finding { name: report.name.clone(), origin, generated: program, original, shrunk, diagnosis, failing };
+        Ok((report, Some(finding)))
+    }
+
+    /// A file that cannot be used is reported, and the rest go on.
+    fn examine_file(&self, bench: &mut Bench<Worker>, file: &Path) -> Result<(Examination, Option<Specimen>), Error> {
+        let opened = ProgramFile::open(file, || unreachable!("source is not replayed"));
+        match opened.and_then(|program| Ok((program.specimen()?, program))) {
+            Ok((specimen, program)) => {
+                let judge = Judge::new(&mut bench.subject).within(self.settings.limits);
+                Ok((program.examine(judge, &self.settings.plan.lineup(), &self.settings)?, Some(specimen)))
+            }
+            Err(error) if error.is_usage() => Ok((bad_input(error.to_string()), None)),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Reduces the bytecode and the options, and finds what is at fault.
+    fn diagnose(&self, bench: &mut Bench<Worker>, mut diagnosis: Diagnosis) -> Result<Diagnosis, Error> {
+        let is_foreign = diagnosis.fault.kind == Kind::HotSpot;
+        let foreign = bench.hotspot.as_mut().filter(|_| is_foreign).map(|it| it as &mut dyn Executor);
+        let trial =
+            Trial::new(&mut bench.subject, foreign, self.settings.limits, &diagnosis.specimen, &diagnosis.fault)?;
+        if let Some(mut trial) = trial {
+            if self.minimize {
+                diagnosis.minimize(&mut trial, !is_foreign, |it, trial| it.reduce_classes(trial, &mut |_| ()))?;
+            }
+            diagnosis.blame(&mut trial)?;
+        }
+        Ok(diagnosis)
     }
 }
 
-fn read_input(file: &Path) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    File::open(file).and_then(|it| it.take(MAX_INPUT_LEN as u64).read_to_end(&mut bytes)).map_err(Error::at(file))?;
-    Ok(bytes)
+/// A program's classes. One that does not build has none.
+fn built(program: &Program) -> Specimen {
+    Specimen::new(program.name(), program.build().into_iter().flatten())
 }
 
 /// Generates and checks the classes of each seed, and runs nothing. With `dump`, it writes them flat into that folder.

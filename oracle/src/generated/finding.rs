@@ -5,103 +5,146 @@ use std::path::{self, Path, PathBuf};
 
 use jitfuzz_classgen::{Filter, Program, SeedOptions};
 
-use super::Campaign;
+use super::{Campaign, FuzzInput, Target};
+use crate::blame::Blame;
 use crate::corpus::ProgramOptions;
-use crate::examination::Fault;
 use crate::plan::variable;
 use crate::shell::ShellCommand;
-use crate::{Error, HotSpot, Kind, Limits, Mode, Observation, stored};
+use crate::triage::Diagnosis;
+use crate::{Error, FindingSummary, HotSpot, Kind, Mode, Observation, ProgramReport, stored};
 
 /// The file that keeps the fuzz input.
 const INPUT: &str = "input";
+/// The folder that keeps the program as it was found.
+const ORIGINAL: &str = "original";
 /// How many lines at the end of stderr a report shows.
 const STDERR_LINES: usize = 20;
 /// How many lines at the start of stdout it shows. A sound program prints far fewer.
 const STDOUT_LINES: usize = 200;
 
-/// What a program was generated from.
+/// Where a program came from.
 pub(super) enum Origin {
     Seed(u64, SeedOptions),
-    Input(Vec<u8>),
+    Input(Target, Vec<u8>),
+    /// A class or a jar, by its full path.
+    File(PathBuf),
 }
 
 impl Origin {
-    pub(super) fn program(&self, filter: &Filter) -> Program {
+    /// `None` if no generator made it.
+    pub(super) fn program(&self, filter: &Filter) -> Option<Program> {
         match self {
-            Self::Seed(seed, options) => Program::from_seed_within(*seed, options, filter),
-            Self::Input(bytes) => Program::from_bytes_within(bytes, filter),
+            Self::Seed(seed, options) => Some(Program::from_seed_within(*seed, options, filter)),
+            Self::Input(Target::Mutate, _) | Self::File(_) => None,
+            Self::Input(_, bytes) => Some(Program::from_bytes_within(bytes, filter)),
+        }
+    }
+
+    /// What it is called if it holds no class.
+    pub(super) fn name(&self) -> String {
+        match self {
+            Self::Seed(seed, _) => seed.to_string(),
+            Self::Input(_, bytes) => FuzzInput(bytes).artifact_name(),
+            Self::File(file) => file.display().to_string(),
         }
     }
 }
 
 pub(super) struct Finding {
+    pub(super) name: String,
     pub(super) origin: Origin,
-    pub(super) original: Program,
-    /// The program after shrinking.
-    pub(super) program: Program,
-    /// Its fault.
-    pub(super) fault: Fault,
+    /// The program and its failure as they were found.
+    pub(super) original: Diagnosis,
+    /// What the generator made, and what its own shrinker made of that.
+    pub(super) generated: Option<Program>,
+    pub(super) shrunk: Option<Program>,
+    /// The program and its failure after all reduction.
+    pub(super) diagnosis: Diagnosis,
     /// The signatures of all failures of the original.
     pub(super) failing: Vec<String>,
 }
 
 impl Finding {
+    /// Writes it, and makes its program's report say so.
+    pub(super) fn record(&self, campaign: &Campaign, report: &mut ProgramReport) -> Result<(), Error> {
+        let (folder, diagnosis) = (self.write(campaign)?, &self.diagnosis);
+        let mut failures: Vec<_> = report.remarks.iter_mut().filter(|it| it.fails).collect();
+        failures.iter_mut().for_each(|it| (it.folder, it.signature) = (Some(folder.clone()), diagnosis.signature()));
+        failures.pop().into_iter().for_each(|last| diagnosis.annotate(last));
+        report.finding = Some(FindingSummary {
+            program: self.name.clone(),
+            signature: diagnosis.signature(),
+            blame: diagnosis.blame.as_ref().map(|blame| blame.culprit.name()),
+            instructions: diagnosis.specimen.size(),
+            folder,
+        });
+        Ok(())
+    }
+
     /// Writes it, unless the very same finding is there already, and gives its folder.
-    pub(super) fn write(&self, campaign: &Campaign) -> Result<PathBuf, Error> {
+    fn write(&self, campaign: &Campaign) -> Result<PathBuf, Error> {
         let out = path::absolute(&campaign.out).map_err(Error::at(&campaign.out))?;
-        fs::create_dir_all(&out).map_err(Error::at(&out))?;
-        let name = self.program.name();
-        let options = ProgramOptions::of_finding(&self.fault, campaign.settings.plan.reference.name());
-        let identity = [(format!("{name}.json"), stored::to_json(&options)), ("program.txt".into(), self.listings())];
+        let options_file = format!("{}.json", self.original.specimen.main_class);
+        let options = |it| stored::to_json(&ProgramOptions::of_finding(it, campaign.settings.plan.reference.name()));
+        let identity = [(&*options_file, options(&self.diagnosis)), ("program.txt", self.listings())];
         let holds_it = |folder: &Path| {
             identity.iter().all(|(file, text)| fs::read(folder.join(file)).is_ok_and(|bytes| bytes == text.as_bytes()))
         };
-        let folders = (1u64..).map(|n| out.join(if n == 1 { name.into() } else { format!("{name}-{n}") }));
-        let folder = folders.into_iter().find(|it| !it.exists() || holds_it(it)).expect("the names never run out");
+        let folder = stored::free_folder(&out, &self.name, holds_it);
         let report = self.report(campaign, &out, &folder);
         if folder.exists() {
             // The folder may have been moved since, and the commands name it.
             return stored::write_whole(&folder.join("report.txt"), report.as_bytes()).map(|()| folder);
         }
-
-        let draft = tempfile::Builder::new().prefix(".draft").tempdir_in(&out).map_err(Error::at(&out))?;
-        let inside = draft.path().join(name);
-        for (program, place) in [(&self.program, inside.clone()), (&self.original, inside.join("original"))] {
-            program.build().iter().flatten().try_for_each(|class| stored::write_class(&place, class))?;
-            stored::write_whole(&place.join(&identity[0].0), identity[0].1.as_bytes())?;
-        }
-        stored::write_whole(&inside.join(&identity[1].0), identity[1].1.as_bytes())?;
-        stored::write_whole(&inside.join("report.txt"), report.as_bytes())?;
-        if let Origin::Input(bytes) = &self.origin {
-            stored::write_whole(&inside.join(INPUT), bytes)?;
-        }
-        fs::rename(&inside, &folder).map_err(Error::at(&folder))?;
+        stored::write_folder(&folder, |draft| {
+            for (diagnosis, place) in [(&self.diagnosis, draft), (&self.original, &draft.join(ORIGINAL))] {
+                diagnosis.specimen.classes.iter().try_for_each(|class| stored::write_class(place, class))?;
+                stored::write_whole(&place.join(&options_file), options(diagnosis).as_bytes())?;
+            }
+            if let Origin::Input(_, bytes) = &self.origin {
+                stored::write_whole(&draft.join(INPUT), bytes)?;
+            }
+            stored::write_whole(&draft.join(identity[1].0), identity[1].1.as_bytes())?;
+            stored::write_whole(&draft.join("report.txt"), report.as_bytes())
+        })?;
         Ok(folder)
     }
 
     fn listings(&self) -> String {
-        let original = format!("==== as generated\n{}", self.original.listing());
-        if self.program == self.original {
-            original
-        } else {
-            format!("==== minimized\n{}\n{original}", self.program.listing())
-        }
+        let (generated, reduced) = (&self.generated, self.diagnosis.specimen.listing());
+        let is_reduced = reduced != self.original.specimen.listing();
+        let shrunk = self.shrunk.as_ref().filter(|&shrunk| Some(shrunk) != generated.as_ref());
+        let sections = [
+            is_reduced.then(|| format!("==== minimized\n{reduced}")),
+            shrunk.map(|program| format!("==== as the generator shrank it\n{}", program.listing())),
+            Some(match generated {
+                Some(program) => format!("==== as generated\n{}", program.listing()),
+                None => format!("==== as given\n{}", self.original.specimen.listing()),
+            }),
+        ];
+        sections.into_iter().flatten().collect::<Vec<_>>().join("\n")
     }
 
     fn report(&self, campaign: &Campaign, out: &Path, folder: &Path) -> String {
-        let fault = &self.fault;
-        let mut text = format!("{} {} in {}\n", fault.kind, self.program.name(), fault.mode.name());
+        let Diagnosis { specimen, fault, blame, .. } = &self.diagnosis;
+        let mut text = format!("{} {} in {}\n", fault.kind, self.name, fault.mode.name());
         fault.details.iter().for_each(|detail| text += &format!("    {detail}\n"));
-        text += &format!("\nsignature: {}\nas generated it shows: {}\n", fault.signature(), self.failing.join(", "));
+        blame.iter().for_each(|blame| text += &format!("\n{blame}\n"));
+        text += &format!("\nsignature: {}\n", self.diagnosis.signature());
+        text += &format!("instructions outside main: {}, from {}\n", specimen.size(), self.original.specimen.size());
+        text += &format!("before it was reduced it showed: {}\n", self.failing.join(", "));
 
         let commands = Commands { campaign, folder, finding: self };
         text += &format!("\nrepro (exits 1 while it fails):\n    {}\n", commands.repro(out));
         text += &format!("\nregenerate:\n    {}\n", commands.regenerate(out));
+        if matches!(fault.kind, Kind::Split | Kind::IrVerifyReject) {
+            text += &format!("\nkeep it as a regression, from the root of the checkout:\n    {}\n", commands.promote());
+        }
         let runs = fault.expected.iter().map(|(mode, run)| (mode, run));
         for (mode, run) in runs.chain(fault.actual.iter().map(|run| (&fault.mode, run))) {
             text += &format!("\n==== {}: {}\n    {}\n{}", mode.name(), run.ending, commands.run(mode), streams(run));
         }
-        text
+        text + &blame.iter().map(Blame::listings).collect::<String>()
     }
 }
 
@@ -123,36 +166,38 @@ struct Commands<'a> {
 }
 
 impl Commands<'_> {
-    /// The start of a command that judges, with the options that are not stored beside the class.
-    fn judging(&self, subcommand: &str) -> ShellCommand {
-        let settings = &self.campaign.settings;
-        let mut command = settings.plan.command().arg(&settings.executable).arg(subcommand);
-        if settings.limits.time != Limits::default().time {
-            command = command.option("--timeout", settings.limits.time.as_secs_f64().to_string());
-        }
-        if subcommand != "gate" {
-            command = command.option("--reference", settings.plan.reference.name());
-        }
-        let rejected = self.finding.fault.kind == Kind::IrVerifyReject;
-        command.option("--modes", self.finding.fault.mode.name()).args(rejected.then_some("--fail-on-ir-verify-reject"))
+    /// The file of the main class in a folder.
+    fn class(&self, folder: &Path) -> PathBuf {
+        folder.join(format!("{}.class", self.finding.original.specimen.main_class))
     }
 
     fn repro(&self, out: &Path) -> ShellCommand {
-        let fault = &self.finding.fault;
+        let fault = &self.finding.diagnosis.fault;
+        let judging = |subcommand| self.campaign.settings.judging_command(subcommand, fault);
         match (fault.kind, &self.campaign.hotspot) {
-            (Kind::Split | Kind::IrVerifyReject, _) => self.judging("path-gate").option("--corpus", self.folder),
+            (Kind::Split | Kind::IrVerifyReject, _) => judging("path-gate").option("--corpus", self.class(self.folder)),
             (Kind::HotSpot, Some(jdk)) if fault.expected.is_some() => {
-                self.judging("gate").option("--java", jdk.java()).option("--corpus", self.folder)
+                judging("gate").option("--java", jdk.java()).option("--corpus", self.class(self.folder))
             }
             // Only a generated program is at fault for throwing, or for printing no checksum.
             _ => self.regenerate(out),
         }
     }
 
+    fn promote(&self) -> ShellCommand {
+        let settings = &self.campaign.settings;
+        settings.plan.command().arg(&settings.executable).arg("promote").arg(self.folder)
+    }
+
     fn regenerate(&self, out: &Path) -> ShellCommand {
+        let fault = &self.finding.original.fault;
+        let judging = |subcommand| self.campaign.settings.judging_command(subcommand, fault);
         let mut command = match &self.finding.origin {
-            Origin::Input(_) => self.judging("replay").arg(self.folder.join(INPUT)),
-            Origin::Seed(seed, options) => (self.judging("fuzz-jit"))
+            Origin::Input(target, _) => {
+                judging("replay").arg(self.folder.join(INPUT)).option("--target", target.name())
+            }
+            Origin::File(_) => judging("replay").arg(self.class(&self.folder.join(ORIGINAL))),
+            Origin::Seed(seed, options) => (judging("fuzz-jit"))
                 .option("--seed", seed.to_string())
                 .option("--count", "1")
                 .option("--shape", options.shape.to_string())
@@ -162,7 +207,7 @@ impl Commands<'_> {
         for (knob, value) in &self.campaign.settings.plan.extra {
             command = command.option("--extra-env", format!("{}={value}", variable(knob)));
         }
-        if let Some(jdk) = self.campaign.hotspot.as_ref().filter(|_| self.finding.fault.kind == Kind::HotSpot) {
+        if let Some(jdk) = self.campaign.hotspot.as_ref().filter(|_| fault.kind == Kind::HotSpot) {
             command = command.arg("--hotspot").option("--java", jdk.java());
         }
         command
@@ -177,6 +222,6 @@ impl Commands<'_> {
             Some(jdk) => command.arg(jdk.java()).arg("-Xint"),
             None => command.arg(&self.campaign.settings.executable).arg("run").option("--mode", mode.name()),
         };
-        launcher.option("-cp", self.folder).arg(self.finding.program.name())
+        launcher.option("-cp", self.folder).arg(&self.finding.name)
     }
 }

@@ -1,5 +1,6 @@
 //! Generated programs: from a seed or a fuzz input to a verdict, and from a failure to a minimized finding.
 
+mod artifacts;
 mod bench;
 mod campaign;
 mod finding;

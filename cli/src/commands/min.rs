@@ -1,0 +1,66 @@
+//! `jitfuzz min`: reduces a program that has no seed behind it.
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use indicatif::ProgressBar;
+use jitfuzz_oracle::{Error, Minimizer};
+
+use crate::console::{Status, say, warn};
+use crate::judging::Judging;
+
+/// How often the size is printed where there is no terminal. The first step is always printed.
+const LINE_INTERVAL: Duration = Duration::from_secs(10);
+
+/// Reduce a program that splits, and name the pass, tier or transition at fault
+#[derive(Args)]
+#[command(after_help = "Example: jitfuzz min Crash.java --out reduced\n\n\
+                        Ctrl-C writes the best so far. Exit codes: 0 reduced, 2 it does not split, 130 interrupted.")]
+pub struct Min {
+    /// A .class file with its helpers beside it, a .jar or a .java file. A .json beside it supplies options
+    file: PathBuf,
+    /// The folder that gets the result, under the same name
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    judging: Judging,
+}
+
+impl Min {
+    pub fn execute(self) -> Result<Status, Error> {
+        let minimizer = Minimizer::new(self.judging.settings()?, self.out);
+        let stop = minimizer.stop.clone();
+        ctrlc::set_handler(move || stop.store(true, Ordering::SeqCst))
+            .map_err(|cause| Error::Unavailable(format!("Ctrl-C cannot be caught: {cause}")))?;
+
+        let (spinner, mut last_line) = (ProgressBar::new_spinner(), None::<Instant>);
+        let show = |size| {
+            spinner.set_message(format!("{size} instructions outside main"));
+            if spinner.is_hidden() && last_line.is_none_or(|it| it.elapsed() >= LINE_INTERVAL) {
+                warn(format_args!("reducing: {}", spinner.message()));
+                last_line = Some(Instant::now());
+            }
+        };
+        let result = minimizer.run(&self.file, || self.judging.jdk(), show);
+        spinner.finish_and_clear();
+        let result = result?;
+
+        result
+            .summary
+            .failures
+            .iter()
+            .for_each(|failure| say(format_args!("{failure}\nsignature: {}", failure.signature)));
+        result.repro.iter().for_each(|repro| say(format_args!("repro (exits 1 while it fails):\n    {repro}")));
+        say(format_args!(
+            "{} {}: {} instructions outside main, from {}",
+            if result.is_partial { "interrupted; the best so far is" } else { "wrote" },
+            result.file.display(),
+            result.instructions,
+            result.instructions_before
+        ));
+        self.judging.json.iter().try_for_each(|file| result.summary.write(file))?;
+        Ok(if result.is_partial { Status::Interrupted } else { Status::Clean })
+    }
+}

@@ -1,0 +1,106 @@
+//! One file as the subject of `replay`, `min` or `promote`: judged as `path-gate` would, and read into memory.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use jitfuzz_classfile::{ClassFile, Constant};
+use jitfuzz_vm::{ClassPath, ClassPathError};
+use walkdir::{DirEntry, WalkDir};
+
+use super::discover::{has_main, read_class};
+use super::javac::Source;
+use super::{Corpus, FileKind, Runnable};
+use crate::examination::Examination;
+use crate::reduce::Specimen;
+use crate::{Classes, Error, Jdk, Judge, Lineup, Settings};
+
+/// A `.class`, `.jar` or `.java` file that holds one program.
+pub(crate) struct ProgramFile {
+    pub(crate) kind: FileKind,
+    /// It has one entry, which is runnable.
+    corpus: Corpus,
+}
+
+/// Whether it is a class that is only there for a program beside it.
+pub(crate) fn is_helper_class(file: &Path) -> bool {
+    FileKind::of(file) == Some(FileKind::Class) && read_class(file).is_ok_and(|class| !has_main(&class))
+}
+
+/// The classes, jars and sources in a finding's folder, without those from before it was reduced.
+pub(crate) fn finding_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let is_reduced = |entry: &DirEntry| entry.depth() != 1 || entry.file_name() != "original";
+    let entries: Result<Vec<_>, _> =
+        WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_reduced).collect();
+    let files = entries.map_err(|error| Error::Unavailable(error.to_string()))?.into_iter().map(DirEntry::into_path);
+    Ok(files.filter(|file| FileKind::of(file).is_some()).collect())
+}
+
+/// The folder in which a source's siblings are looked up.
+pub(crate) fn source_root(file: &Path) -> Result<PathBuf, Error> {
+    Ok(Source::read(file)?.root().into())
+}
+
+impl ProgramFile {
+    pub(crate) fn open(file: &Path, jdk: impl FnOnce() -> Result<Jdk, Error>) -> Result<Self, Error> {
+        let is_file = file.metadata().map_err(Error::at(file))?.is_file();
+        let kind = FileKind::of(file).filter(|_| is_file);
+        let kind = kind.ok_or_else(|| Error::damaged(file, "not a .class, .jar or .java file"))?;
+        if is_helper_class(file) {
+            return Err(Error::damaged(file, "it has no `public static void main(String[])`"));
+        }
+        let corpus = Corpus::discover(file, jdk)?;
+        let cause = match &corpus.entries[..] {
+            [only] => only.program.as_ref().err().cloned(),
+            _ => Some("several of its classes have a `main`, and no manifest names one".into()),
+        };
+        match cause {
+            Some(cause) => Err(Error::damaged(file, cause.trim_start_matches(&format!("{}: ", file.display())))),
+            None => Ok(Self { kind, corpus }),
+        }
+    }
+
+    fn runnable(&self) -> &Runnable {
+        self.corpus.entries[0].program.as_ref().expect("a broken one does not open")
+    }
+
+    /// Runs the lineup, and what the options beside the file ask for.
+    pub(crate) fn examine(&self, judge: Judge<'_>, lineup: &Lineup, settings: &Settings) -> Result<Examination, Error> {
+        self.runnable().examine(judge, lineup.clone(), settings)
+    }
+
+    /// The folder or the jar that its classes are in.
+    pub(crate) fn class_path(&self) -> &Path {
+        let Classes::Path(path) = &self.runnable().test.classes else { unreachable!("a corpus is on disk") };
+        path
+    }
+
+    /// Its main class, and each class of its class path that is named from there, in a string too.
+    pub(crate) fn specimen(&self) -> Result<Specimen, Error> {
+        let (Runnable { file, test, .. }, mut class_path) = (self.runnable(), ClassPath::new());
+        class_path.add_path(self.class_path()).map_err(|cause| Error::damaged(file, cause))?;
+        let mut specimen = Specimen { main_class: test.main_class.clone(), classes: Vec::new() };
+        let (mut pending, mut seen) = (vec![test.main_class.clone()], BTreeSet::from([test.main_class.clone()]));
+        while let Some(name) = pending.pop() {
+            match class_path.find(&name) {
+                Ok(Some(class)) if class.name == name => {
+                    pending.extend(possible_names(&class).filter(|name| seen.insert(name.clone())));
+                    specimen.classes.push(class);
+                }
+                Err(cause @ ClassPathError::Class { .. }) => return Err(Error::damaged(file, cause)),
+                // Most texts are no class's name, and some are no file's either.
+                _ => {}
+            }
+        }
+        Ok(specimen)
+    }
+}
+
+fn possible_names(class: &ClassFile) -> impl Iterator<Item = String> {
+    let texts =
+        class.pool.entries().iter().filter_map(|it| if let Constant::Utf8(text) = it { Some(text) } else { None });
+    let names = texts.flat_map(|text| {
+        let described = text.split_inclusive(';').filter_map(|part| Some(part.strip_suffix(';')?.split_once('L')?.1));
+        described.chain([text.as_str()])
+    });
+    names.map(|name| name.replace('.', "/")).filter(|name| name.split('/').all(|part| !part.is_empty()))
+}

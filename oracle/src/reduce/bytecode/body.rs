@@ -1,0 +1,176 @@
+//! One method as the reducers see it: its instructions, what is on the stack before each, and the way back to a class.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use jitfuzz_classfile::instructions;
+use jitfuzz_classfile::{ClassFile, Draft, Format, Kind, MethodDescriptor, Opcode, Operand, Stacks, Step, VerifyError};
+
+use crate::reduce::Specimen;
+
+/// How many reads of locals that have lost their value are replaced before an edit is given up.
+const MAX_REPAIRS: usize = 24;
+
+/// Ranges in rising order, each with what replaces it. Only the last may bring jumps.
+pub(super) type Edit = Vec<(Range<usize>, Vec<Step>)>;
+
+/// The positions of a class in a specimen, and of a method in that class.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct MethodAt {
+    pub(super) class: usize,
+    pub(super) method: usize,
+}
+
+pub(super) struct Body {
+    pub(super) at: MethodAt,
+    pub(super) class: Arc<ClassFile>,
+    pub(super) descriptor: MethodDescriptor,
+    /// Every instruction in it is reachable.
+    pub(super) draft: Draft,
+    pub(super) stacks: Stacks,
+    pub(super) max_locals: u16,
+}
+
+impl Body {
+    /// `None` for a method without code, or whose types cannot be inferred.
+    pub(super) fn of(specimen: &Specimen, at: MethodAt) -> Option<Self> {
+        let class = specimen.classes[at.class].clone();
+        let method = &class.methods[at.method];
+        let code = method.code.as_ref()?;
+        let (mut draft, max_locals) = (Draft::of(code).ok()?, code.max_locals);
+        let stacks = install(&mut specimen.clone(), at, &mut draft)?;
+        let descriptor = MethodDescriptor::parse(&method.descriptor).ok()?;
+        Some(Self { at, class, descriptor, draft, stacks, max_locals })
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.draft.steps.len()
+    }
+
+    pub(super) fn edited(&self, specimen: &Specimen, edit: Edit) -> Option<Specimen> {
+        let mut draft = self.draft.clone();
+        edit.into_iter().rev().for_each(|(range, steps)| draft.splice(range, steps));
+        with_draft(specimen.clone(), self.at, draft)
+    }
+
+    /// The straight-line instructions that push the value which is on top after the one at `last`, and its kind.
+    pub(super) fn expression(&self, last: usize) -> Option<(Range<usize>, Kind)> {
+        let (&kind, below) = self.stacks.get(last + 1)?.split_last()?;
+        let is_straight = |at: &usize| {
+            let step = &self.draft.steps[*at];
+            step.opcode.falls_through() && step.targets().next().is_none()
+        };
+        let start = (0..=last).rev().take_while(is_straight).find(|&at| self.stacks[at].len() <= below.len())?;
+        (self.stacks[start] == below).then_some((start..last + 1, kind))
+    }
+
+    /// Pops and zeros that do to the stack's shape what a range does.
+    pub(super) fn stand_in(&self, range: Range<usize>) -> Option<Vec<Step>> {
+        let (before, after) = (&self.stacks[range.start], self.stacks.get(range.end)?);
+        let kept = before.iter().zip(after).take_while(|(a, b)| a == b).count();
+        Some(pops(&before[kept..]).chain(after[kept..].iter().map(|&kind| zero(kind))).collect())
+    }
+}
+
+pub(super) fn with_draft(mut specimen: Specimen, at: MethodAt, mut draft: Draft) -> Option<Specimen> {
+    install(&mut specimen, at, &mut draft).map(|_| specimen)
+}
+
+/// Makes a draft a method's code. A read of a local that no longer has a value becomes a zero.
+fn install(specimen: &mut Specimen, at: MethodAt, draft: &mut Draft) -> Option<Stacks> {
+    draft.prune();
+    let mut class = ClassFile::clone(&specimen.classes[at.class]);
+    for _ in 0..MAX_REPAIRS {
+        class.methods[at.method].code = Some(draft.encode(&class.pool).ok()?);
+        let bci = match class.compute_frames(at.method, &mut |name: &str| Some(specimen.look_up(name))) {
+            Ok(stacks) => {
+                specimen.classes[at.class] = Arc::new(class);
+                return Some(stacks);
+            }
+            Err(VerifyError::Rejected { bci, .. }) => bci,
+            Err(_) => return None,
+        };
+        let bytes = &class.methods[at.method].code.as_ref()?.bytes;
+        let position = instructions(bytes).flatten().position(|it| it.bci == bci)?;
+        let step = &draft.steps[position];
+        let repair = if step.opcode == Opcode::Iinc { None } else { Some(zero(loaded(step)?.1)) };
+        draft.splice(position..position + 1, repair);
+    }
+    None
+}
+
+/// The local that an instruction pushes.
+pub(super) fn loaded(step: &Step) -> Option<(u16, Kind)> {
+    let Operand::Local(local) = step.operand else { return None };
+    Some((local, step.opcode.effect()?.1?))
+}
+
+/// The local that an instruction pops into.
+pub(super) fn stored(step: &Step) -> Option<(u16, Kind)> {
+    let Operand::Local(local) = step.operand else { return None };
+    Some((local, *step.opcode.effect()?.0.first()?))
+}
+
+/// The opcode of this format that pops and pushes so.
+fn with_effect(format: Format, popped: &[Kind], pushed: Option<Kind>) -> Option<Opcode> {
+    Opcode::ALL.into_iter().find(|it| it.format() == format && it.effect() == Some((popped, pushed)))
+}
+
+fn on_local(local: u16, popped: &[Kind], pushed: Option<Kind>) -> Step {
+    let implicit = u8::try_from(local).ok().and_then(|local| with_effect(Format::ImplicitLocal(local), popped, pushed));
+    let opcode = implicit.or_else(|| with_effect(Format::Local, popped, pushed));
+    Step::new(opcode.expect("every kind has a load and a store"), Operand::Local(local))
+}
+
+pub(super) fn load(local: u16, kind: Kind) -> Step {
+    on_local(local, &[], Some(kind))
+}
+
+pub(super) fn store(local: u16, kind: Kind) -> Step {
+    on_local(local, &[kind], None)
+}
+
+/// Gives every local a new index.
+pub(super) fn move_locals(draft: &mut Draft, new: impl Fn(u16) -> u16) {
+    for step in &mut draft.steps {
+        let moved = loaded(step).map(|(local, kind)| load(new(local), kind));
+        match (moved.or_else(|| stored(step).map(|(local, kind)| store(new(local), kind))), &mut step.operand) {
+            (Some(moved), _) if step.wide => step.operand = moved.operand,
+            (Some(moved), _) => *step = Step { line: step.line, ..moved },
+            (None, Operand::Local(local) | Operand::Iinc { local, .. }) => *local = new(*local),
+            (None, _) => {}
+        }
+    }
+}
+
+/// The constants 0 and 1 of a kind. For a reference both are null.
+pub(super) fn units(kind: Kind) -> [Step; 2] {
+    use Opcode::*;
+    let opcodes = match kind {
+        Kind::Int => [Iconst0, Iconst1],
+        Kind::Long => [Lconst0, Lconst1],
+        Kind::Float => [Fconst0, Fconst1],
+        Kind::Double => [Dconst0, Dconst1],
+        Kind::Ref => [AconstNull; 2],
+    };
+    opcodes.map(Step::from)
+}
+
+pub(super) fn zero(kind: Kind) -> Step {
+    let [zero, _] = units(kind);
+    zero
+}
+
+/// Discards values, given bottom first.
+pub(super) fn pops(kinds: &[Kind]) -> impl Iterator<Item = Step> {
+    kinds.iter().rev().map(|kind| if kind.slots() == 2 { Opcode::Pop2 } else { Opcode::Pop }.into())
+}
+
+/// What turns a value of one kind into one of another, if anything does.
+pub(super) fn conversion(from: Kind, to: Kind) -> Option<Vec<Step>> {
+    match (from, to) {
+        _ if from == to => Some(Vec::new()),
+        (Kind::Ref, _) | (_, Kind::Ref) => None,
+        _ => with_effect(Format::None, &[from], Some(to)).map(|opcode| vec![opcode.into()]),
+    }
+}

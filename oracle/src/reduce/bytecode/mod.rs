@@ -1,0 +1,145 @@
+//! Reduces class files against a predicate. It knows nothing of generators or VMs.
+//!
+//! The predicate is only asked about programs that pass the verifier and weigh less than the best so far, and about each
+//! at most once.
+
+mod body;
+mod branches;
+mod calls;
+mod members;
+mod ranges;
+mod values;
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use jitfuzz_classfile::verify;
+
+use super::Specimen;
+use crate::Error;
+use body::{Body, Edit, MethodAt};
+
+/// Whether a candidate still shows the failure.
+pub(crate) type Predicate<'a> = &'a mut dyn FnMut(&Specimen) -> Result<bool, Error>;
+
+/// The edits to try at one instruction, the boldest first.
+type Rule = fn(&Body, usize) -> Vec<Edit>;
+
+type Reducer = fn(&mut Search<'_>) -> Result<(), Error>;
+
+/// A stage runs when those before it can do no more, so that the costly ones meet a small program.
+const STAGES: [&[Reducer]; 3] = [
+    &[
+        |search| search.each_method(ranges::empty_body),
+        members::drop_unused,
+        |search| search.each_method(ranges::delete_statements),
+        |search| search.sweep(branches::decide),
+        |search| search.each_method(branches::drop_handlers),
+    ],
+    &[
+        |search| search.sweep(values::simplify_expression),
+        |search| search.sweep(ranges::return_early),
+        |search| search.sweep(values::forward_store),
+        |search| search.sweep(ranges::delete_window),
+        members::drop_each,
+        calls::drop_parameters,
+        calls::inline,
+    ],
+    &[|search| search.sweep(values::reuse_value), |search| search.sweep(values::shrink_constant)],
+];
+
+/// Replaces `best` by ever smaller programs for which the predicate holds. After an error it is the best so far.
+pub(crate) fn reduce_classes(best: &mut Specimen, holds: Predicate<'_>) -> Result<(), Error> {
+    let mut search = Search { weight: best.weight(), best, holds, tried: HashSet::new() };
+    let mut stage = 0;
+    while let Some(reducers) = STAGES.get(stage) {
+        let before = search.weight;
+        reducers.iter().try_for_each(|reducer| reducer(&mut search))?;
+        stage = if search.weight < before { 0 } else { stage + 1 };
+    }
+    Ok(())
+}
+
+struct Search<'a> {
+    best: &'a mut Specimen,
+    weight: usize,
+    holds: Predicate<'a>,
+    /// The hashes of the programs that the predicate has seen.
+    tried: HashSet<u64>,
+}
+
+impl Search<'_> {
+    /// Takes a candidate as the best, if it is better. Its unused constants are dropped first.
+    fn attempt(&mut self, candidate: Option<Specimen>) -> Result<bool, Error> {
+        let Some(mut candidate) = candidate else { return Ok(false) };
+        let weight = candidate.weight();
+        if weight >= self.weight || !self.is_new_and_valid(&mut candidate) || !(self.holds)(&candidate)? {
+            return Ok(false);
+        }
+        (*self.best, self.weight) = (candidate, weight);
+        Ok(true)
+    }
+
+    fn is_new_and_valid(&mut self, candidate: &mut Specimen) -> bool {
+        let is_changed = |class: &Arc<_>| !self.best.classes.iter().any(|old| Arc::ptr_eq(old, class));
+        let mut hasher = DefaultHasher::new();
+        for class in &mut candidate.classes {
+            let is_compact = !is_changed(class) || Arc::make_mut(class).compact_pool().is_ok();
+            let (true, Ok(bytes)) = (is_compact, class.to_bytes()) else { return false };
+            bytes.hash(&mut hasher);
+        }
+        let mut changed = candidate.classes.iter().filter(|class| is_changed(class));
+        self.tried.insert(hasher.finish())
+            && changed.all(|class| verify(class, &mut |name: &str| Some(candidate.look_up(name))).is_ok())
+    }
+
+    /// Tries a candidate in which one body has changed. After a success that body is read anew.
+    fn replace(&mut self, body: &mut Body, candidate: Option<Specimen>) -> Result<bool, Error> {
+        let is_better = self.attempt(candidate)?;
+        if is_better {
+            *body = Body::of(self.best, body.at).expect("its frames have just been computed");
+        }
+        Ok(is_better)
+    }
+
+    /// Tries edits until one succeeds.
+    fn first_of(&mut self, body: &mut Body, edits: impl IntoIterator<Item = Edit>) -> Result<bool, Error> {
+        for edit in edits {
+            if self.replace(body, body.edited(self.best, edit))? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn methods(&self) -> Vec<MethodAt> {
+        let classes = self.best.classes.iter().enumerate();
+        classes
+            .flat_map(|(class, it)| (0..it.methods.len()).rev().map(move |method| MethodAt { class, method }))
+            .collect()
+    }
+
+    fn each_method(&mut self, mut reduce: impl FnMut(&mut Self, &mut Body) -> Result<(), Error>) -> Result<(), Error> {
+        self.methods()
+            .into_iter()
+            .try_for_each(|at| Body::of(self.best, at).map_or(Ok(()), |mut it| reduce(self, &mut it)))
+    }
+
+    /// Applies a rule to each instruction from the last, so that a use goes before what it uses.
+    fn sweep(&mut self, rule: Rule) -> Result<(), Error> {
+        self.each_method(|search, body| {
+            let mut next = body.len();
+            while let Some(at) = next.checked_sub(1) {
+                let (edits, before) = (rule(body, at), body.len());
+                // After a success, what now ends at the same place gets a turn too.
+                next = if search.first_of(body, edits)? { (next + body.len()).saturating_sub(before) } else { at };
+                next = next.min(body.len());
+            }
+            Ok(())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;
