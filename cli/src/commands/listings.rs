@@ -27,7 +27,8 @@ pub fn plants() -> Status {
         warn("this build has no planted bugs; they need `--features planted-bugs`");
     }
     for plant in Plant::ALL {
-        say(format_args!("{:32} [{}] {}", plant.name(), plant.kind(), plant.description()));
+        let culprits = plant.culprits().join(" ");
+        say(format_args!("{:32} [{}] {} (blame: {culprits})", plant.name(), plant.kind(), plant.description()));
     }
     Status::Clean
 }

@@ -44,7 +44,8 @@ fn most_telling(specimen: &Specimen) -> Option<&'static str> {
     let in_test = specimen.test_code().filter_map(|(instruction, _)| family(instruction.opcode)).min();
     // The bug may show in `main` itself, whose one static field is `System.out`.
     let bodies = specimen.classes.iter().flat_map(|class| &class.methods).flat_map(|method| &method.code);
-    let anywhere = bodies.flat_map(|code| instructions(&code.bytes).flatten()).filter(|it| it.opcode != Opcode::Getstatic);
+    let anywhere =
+        bodies.flat_map(|code| instructions(&code.bytes).flatten()).filter(|it| it.opcode != Opcode::Getstatic);
     in_test.or_else(|| anywhere.filter_map(|it| family(it.opcode)).min()).map(|it| FAMILIES[it].0)
 }
 
@@ -59,6 +60,7 @@ pub(crate) fn signature(fault: &Fault, specimen: &Specimen, blame: Option<&Blame
         Culprit::Osr | Culprit::Deopt | Culprit::Gc => {
             Some(if blame.without_optimizer { "baseline" } else { "optimizer" })
         }
+        Culprit::Runtime => None,
         _ => most_telling(specimen),
     };
     [blame.culprit.name()].into_iter().chain(detail).collect::<Vec<_>>().join(":")

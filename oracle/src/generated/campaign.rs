@@ -142,7 +142,8 @@ impl Campaign {
         }
         let diagnosis = self.diagnose(bench, start)?;
         let failing = report.remarks.iter().filter(|it| it.fails).map(|it| it.signature.clone()).collect();
-        let finding = Finding { name: report.name.clone(), origin, generated: program, original, shrunk, diagnosis, failing };
+        let finding =
+            Finding { name: report.name.clone(), origin, generated: program, original, shrunk, diagnosis, failing };
         Ok((report, Some(finding)))
     }
 

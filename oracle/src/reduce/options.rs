@@ -51,9 +51,11 @@ pub(crate) fn without_inlining(trial: &mut Trial<'_>, specimen: &Specimen, fault
 
 /// A mode with one more pass switched off.
 pub(crate) fn without_pass(mode: &Mode, pass: Pass) -> Mode {
-    let (lists, mut knobs): (Vec<_>, Vec<_>) = mode.knobs.iter().cloned().partition(|(knob, _)| knob == DISABLED_PASSES);
+    let (lists, mut knobs): (Vec<_>, Vec<_>) =
+        mode.knobs.iter().cloned().partition(|(knob, _)| knob == DISABLED_PASSES);
     let others = lists.last().into_iter().flat_map(|(_, list)| list.split(','));
-    let names: Vec<_> = others.filter(|&it| it != pass.name() && it != "none" && !it.is_empty()).chain([pass.name()]).collect();
+    let names: Vec<_> =
+        others.filter(|&it| it != pass.name() && it != "none" && !it.is_empty()).chain([pass.name()]).collect();
     knobs.push((DISABLED_PASSES.into(), names.join(",").into()));
     Mode { name: mode.name.clone(), knobs }
 }
