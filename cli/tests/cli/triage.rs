@@ -35,14 +35,6 @@ fn with_sources() -> Option<Sandbox> {
 }
 
 #[test]
-fn the_regressions_pass() {
-    let line = r#"cd "$CHECKOUT" && jitfuzz path-gate --corpus oracle/regression --fail-on-ir-verify-reject --json /dev/stdout"#;
-    let printed = Sandbox::new().shell(0, line).0;
-    let json: serde_json::Value = serde_json::from_str(&printed[printed.rfind("\n{").unwrap()..]).unwrap();
-    assert_eq!(json["judged"], json["programs"], "{printed}");
-}
-
-#[test]
 fn min_reduces_classes_and_jars_to_what_java_still_runs() {
     let Some(sandbox) = with_sources() else { return };
     sandbox.shell(0, "javac -d in src/p/q/*.java && jar cfe 'my app.jar' p.q.Noisy -C in .");

@@ -4,6 +4,7 @@
 //! by what their reductions happened to keep.
 
 use jitfuzz_classfile::{Opcode, instructions};
+use jitfuzz_vm::Pass;
 
 use super::{Blame, Culprit};
 use crate::examination::Fault;
@@ -60,6 +61,7 @@ pub(crate) fn signature(fault: &Fault, specimen: &Specimen, blame: Option<&Blame
         Culprit::Osr | Culprit::Deopt | Culprit::Gc => {
             Some(if blame.without_optimizer { "baseline" } else { "optimizer" })
         }
+        Culprit::Backend if blame.cures.contains(&Pass::Vectorize) => Some("vector"),
         Culprit::Runtime => None,
         _ => most_telling(specimen),
     };

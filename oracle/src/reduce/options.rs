@@ -60,22 +60,52 @@ pub(crate) fn without_pass(mode: &Mode, pass: Pass) -> Mode {
     Mode { name: mode.name.clone(), knobs }
 }
 
-/// The failure without each knob, and each disabled pass, that it does not need.
+/// The failure without each knob, each disabled pass and each trailing control byte that it does not need.
 pub(crate) fn fewest_knobs(trial: &mut Trial<'_>, specimen: &Specimen, mut fault: Fault) -> Result<Fault, Error> {
-    for index in (0..fault.mode.knobs.len()).rev() {
-        let (knob, value) = fault.mode.knobs[index].clone();
-        let mut mode = fault.mode.clone();
-        mode.knobs.remove(index);
-        if let Some(without) = trial.same(specimen, &mode)? {
-            fault = without;
-        } else if knob == DISABLED_PASSES {
-            for pass in value.split(',') {
-                let mut mode = fault.mode.clone();
-                let list = &mut mode.knobs[index].1;
-                *list = list.split(',').filter(|&other| other != pass).collect::<Vec<_>>().join(",").into();
-                fault = trial.same(specimen, &mode)?.unwrap_or(fault);
+    'smaller: loop {
+        for mode in smaller_modes(&fault.mode) {
+            if let Some(same) = trial.same(specimen, &mode)? {
+                fault = same;
+                continue 'smaller;
             }
         }
+        return Ok(fault);
     }
-    Ok(fault)
+}
+
+fn smaller_modes(mode: &Mode) -> Vec<Mode> {
+    let (mut without, mut shorter) = (Vec::new(), Vec::new());
+    for (index, (knob, value)) in mode.knobs.iter().enumerate() {
+        let with = |value: Option<String>| {
+            let mut mode = mode.clone();
+            mode.knobs.splice(index..=index, value.map(|value| (knob.clone(), value.into())));
+            mode
+        };
+        without.push(with(None));
+        let values: Vec<String> = match &**knob {
+            DISABLED_PASSES if value.contains(',') => {
+                let others = |pass| value.split(',').filter(|&other| other != pass).collect::<Vec<_>>().join(",");
+                value.split(',').map(others).collect()
+            }
+            "JIT_CONTROL" => (2..value.len()).step_by(2).map(|digits| value[..digits].into()).collect(),
+            _ => Vec::new(),
+        };
+        shorter.extend(values.into_iter().map(Some).map(with));
+    }
+    [without, shorter].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whole_knobs_go_first_and_then_parts_of_their_values() {
+        let mode = Mode { name: "ir-jit".into(), knobs: vec![("JIT_CONTROL".into(), "aabbcc".into())] };
+        let mode =
+            [Pass::Fold, Pass::Inline, Pass::Fold].into_iter().fold(mode, |mode, pass| without_pass(&mode, pass));
+        let values = |mode: &Mode| mode.knobs().map(|(_, value)| value).collect::<Vec<_>>().join(" ");
+        let expected = ["inline,fold", "aabbcc", "aa inline,fold", "aabb inline,fold", "aabbcc fold", "aabbcc inline"];
+        assert_eq!(smaller_modes(&mode).iter().map(values).collect::<Vec<_>>(), expected);
+    }
 }

@@ -80,8 +80,8 @@ impl Diagnosis {
     ) -> Result<(), Error> {
         let simplify = |it: &mut Self, trial: &mut Trial<'_>| {
             if is_embedded {
-                it.fault = simplest_mode(trial, &it.specimen, &it.fault)?;
                 it.fault = without_inlining(trial, &it.specimen, &it.fault)?;
+                it.fault = simplest_mode(trial, &it.specimen, &it.fault)?;
             }
             Ok::<_, Error>(())
         };

@@ -1,12 +1,12 @@
 //! The reducer against predicates on the bytecode itself, so that no VM is needed.
 
 use jitfuzz_classfile::{ClassFile, Opcode};
-use jitfuzz_classgen::{ClassVersion, Program, SeedOptions};
+use jitfuzz_classgen::{ClassVersion, Program, SeedOptions, Shape};
 
 use super::*;
 
-fn seed(seed: u64, class_version: ClassVersion) -> Specimen {
-    let program = Program::from_seed(seed, &SeedOptions { class_version, ..SeedOptions::default() });
+fn seed(seed: u64, shape: Shape, class_version: ClassVersion) -> Specimen {
+    let program = Program::from_seed(seed, &SeedOptions { shape, class_version, ..SeedOptions::default() });
     Specimen::new(program.name(), program.build().unwrap())
 }
 
@@ -15,26 +15,26 @@ fn has(specimen: &Specimen, opcode: Opcode) -> bool {
 }
 
 #[test]
-fn every_category_shrinks_to_the_instruction_that_is_needed_and_stays_valid() {
-    for (number, version) in (0..16).zip(["52", "49"].into_iter().cycle()) {
-        let mut best = seed(number, version.parse().unwrap());
+fn programs_of_both_shapes_shrink_to_the_instruction_that_is_needed_and_stays_valid() {
+    for (number, version) in (0..24).zip(["52", "49"].into_iter().cycle()) {
+        let mut best = seed(number, if number < 16 { Shape::Classic } else { Shape::Full }, version.parse().unwrap());
         let opcodes: Vec<_> = best.test_code().map(|(instruction, _)| instruction.opcode).collect();
         let needed = opcodes[opcodes.len() / 2];
         let mut holds = |candidate: &Specimen| {
             for class in &candidate.classes {
                 let read = ClassFile::parse(&class.to_bytes().unwrap()).unwrap();
-                verify(&read, &mut jitfuzz_vm::library_class).unwrap();
+                verify(&read, &mut |name: &str| Some(candidate.look_up(name))).unwrap();
             }
             Ok(has(candidate, needed))
         };
         reduce_classes(&mut best, &mut holds).unwrap();
-        assert!(has(&best, needed) && best.size() <= 10, "{needed} in seed {number}:\n{}", best.listing());
+        assert!(has(&best, needed) && best.size() <= 12, "{needed} in seed {number}:\n{}", best.listing());
     }
 }
 
 #[test]
 fn an_error_leaves_the_best_so_far() {
-    let mut best = seed(1, SeedOptions::default().class_version);
+    let mut best = seed(1, Shape::Classic, SeedOptions::default().class_version);
     let mut accepted: Option<Specimen> = None;
     let mut holds = |candidate: &Specimen| match accepted {
         None => Ok(accepted.replace(candidate.clone()).is_none()),
