@@ -70,7 +70,7 @@ impl Finding {
         let (folder, diagnosis) = (self.write(campaign)?, &self.diagnosis);
         let mut failures: Vec<_> = report.remarks.iter_mut().filter(|it| it.fails).collect();
         failures.iter_mut().for_each(|it| (it.folder, it.signature) = (Some(folder.clone()), diagnosis.signature()));
-        failures.pop().into_iter().for_each(|last| diagnosis.annotate(last));
+        failures.into_iter().take(1).for_each(|first| diagnosis.annotate(first));
         report.finding = Some(FindingSummary {
             program: self.name.clone(),
             signature: diagnosis.signature(),

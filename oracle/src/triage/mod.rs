@@ -78,21 +78,18 @@ impl Diagnosis {
         is_embedded: bool,
         mut reduce: impl FnMut(&mut Self, &mut Trial<'_>) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let simplify = |it: &mut Self, trial: &mut Trial<'_>| {
-            if is_embedded {
-                it.fault = without_inlining(trial, &it.specimen, &it.fault)?;
-                it.fault = simplest_mode(trial, &it.specimen, &it.fault)?;
-            }
-            Ok::<_, Error>(())
-        };
+        let (start, mut reduced_in) = (self.clone(), None);
         // Knobs go last: fewer registers or lower thresholds let a smaller program fail.
-        let start = self.clone();
-        simplify(self, trial)?;
-        reduce(self, trial)?;
-        let reduced_in = self.fault.mode.clone();
-        simplify(self, trial)?;
-        if self.fault.mode != reduced_in {
-            reduce(self, trial)?;
+        for is_last in [false, false, true] {
+            if is_last {
+                self.fault = fewest_knobs(trial, &self.specimen, self.fault.clone())?;
+            } else if is_embedded {
+                self.fault = without_inlining(trial, &self.specimen, &self.fault)?;
+                self.fault = simplest_mode(trial, &self.specimen, &self.fault)?;
+            }
+            if reduced_in.replace(self.fault.mode.clone()).as_ref() != Some(&self.fault.mode) {
+                reduce(self, trial)?;
+            }
         }
         self.fault = fewest_knobs(trial, &self.specimen, self.fault.clone())?;
         match trial.confirm(&self.specimen, &self.fault.mode)? {

@@ -6,6 +6,7 @@
 mod body;
 mod branches;
 mod calls;
+mod loops;
 mod members;
 mod ranges;
 mod values;
@@ -46,7 +47,11 @@ const STAGES: [&[Reducer]; 3] = [
         calls::drop_parameters,
         calls::inline,
     ],
-    &[|search| search.sweep(values::reuse_value), |search| search.sweep(values::shrink_constant)],
+    &[
+        |search| search.sweep(loops::keep_one_trip),
+        |search| search.sweep(values::reuse_value),
+        |search| search.sweep(values::shrink_constant),
+    ],
 ];
 
 /// Replaces `best` by ever smaller programs for which the predicate holds. After an error it is the best so far.

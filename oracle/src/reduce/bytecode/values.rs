@@ -49,21 +49,26 @@ pub(super) fn forward_store(body: &Body, at: usize) -> Vec<Edit> {
 /// A smaller `int`, which is often a shorter loop or array, and the narrow form of a wide instruction.
 pub(super) fn shrink_constant(body: &Body, at: usize) -> Vec<Edit> {
     let step = &body.draft.steps[at];
-    let value = match (step.opcode, &step.operand) {
+    let value = int_value(body, step);
+    let smaller = value.into_iter().flat_map(|value| [-1, 2, value / 256, value / 2]).filter_map(int);
+    let narrow = step.wide.then(|| Step::new(step.opcode, step.operand.clone()));
+    smaller.chain(narrow).map(|step| vec![(at..at + 1, vec![step])]).collect()
+}
+
+/// The `int` that an instruction pushes from its operand or its constant.
+pub(super) fn int_value(body: &Body, step: &Step) -> Option<i32> {
+    match (step.opcode, &step.operand) {
         (_, &Operand::Int(value)) => Some(value),
         (Opcode::Ldc | Opcode::LdcW, &Operand::Pool(index)) => match *body.class.pool.get(index) {
             Constant::Integer(value) => Some(value),
             _ => None,
         },
         _ => None,
-    };
-    let smaller = value.into_iter().flat_map(|value| [-1, 2, value / 256, value / 2]).filter_map(int);
-    let narrow = step.wide.then(|| Step::new(step.opcode, step.operand.clone()));
-    smaller.chain(narrow).map(|step| vec![(at..at + 1, vec![step])]).collect()
+    }
 }
 
 /// Pushes an `int` that needs no constant in the pool.
-fn int(value: i32) -> Option<Step> {
+pub(super) fn int(value: i32) -> Option<Step> {
     Some(match value {
         -1..=5 => Opcode::from_byte((Opcode::Iconst0 as i32 + value) as u8)?.into(),
         -128..=127 => Step::new(Opcode::Bipush, Operand::Int(value)),
