@@ -3,9 +3,9 @@
 
 use std::cell::RefCell;
 
-use jitfuzz_fuzz::{Session, handle_faults_on_own_stack};
+use jitfuzz_fuzz::{Session, handle_faults_on_own_stack, mutate_class};
 use jitfuzz_oracle::{FuzzInput, Target};
-use libfuzzer_sys::fuzz_target;
+use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 
 thread_local! {
     static SESSION: RefCell<Session> = Session::start(Target::Mutate).into();
@@ -14,3 +14,5 @@ thread_local! {
 fuzz_target!(init: handle_faults_on_own_stack(), |class: &[u8]| {
     SESSION.with_borrow_mut(|session| session.test(FuzzInput(class)));
 });
+
+fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| { mutate_class(data, size, max_size, seed) });

@@ -2,6 +2,7 @@
 
 use std::{env, fmt};
 
+use jitfuzz_classfile::ClassFile;
 use jitfuzz_oracle::{FuzzInput, Plan};
 use libfuzzer_sys::arbitrary::{self, Arbitrary, Unstructured};
 use libfuzzer_sys::fuzzer_mutate;
@@ -30,6 +31,23 @@ pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize
     let mutate_part = |part: &mut [u8]| _ = fuzzer_mutate(part, part.len(), part.len());
     let mutant = jitfuzz_classgen::mutate(&data[..size], max_size, seed.into(), mutate_part);
     hand_over(&mutant, data)
+}
+
+/// Mutates a class file. Nearly any change to its raw bytes makes it malformed, so most changes are to a few bytes of code.
+pub fn mutate_class(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
+    let seed = seed as usize;
+    let mutant = ClassFile::parse(&data[..size]).ok().filter(|_| !seed.is_multiple_of(4)).and_then(|mut class| {
+        let method = (seed >> 2).checked_rem(class.methods.len())?;
+        let code = &mut class.methods[method].code.as_mut()?.bytes;
+        let start = (seed >> 8).checked_rem(code.len())?;
+        let length = (code.len() - start).min(4);
+        fuzzer_mutate(&mut code[start..start + length], length, length);
+        class.to_bytes().ok().filter(|bytes| bytes.len() <= max_size)
+    });
+    match mutant {
+        Some(mutant) => hand_over(&mutant, data),
+        None => fuzzer_mutate(data, size, max_size),
+    }
 }
 
 /// Splices records of `second` into `first`.

@@ -5,7 +5,7 @@ mod input;
 mod session;
 mod signals;
 
-pub use input::{Input, crossover, mutate};
+pub use input::{Input, crossover, mutate, mutate_class};
 pub use session::Session;
 pub use signals::handle_faults_on_own_stack;
 

@@ -135,6 +135,7 @@ impl Graph {
     }
 
     /// What a value has been replaced by, or itself.
+    #[inline(always)]
     pub fn resolve(&self, mut value: ValueId) -> ValueId {
         while matches!(self[value].op, Op::Replaced) {
             value = self[value].args[0];
@@ -142,6 +143,7 @@ impl Graph {
         value
     }
 
+    #[inline(always)]
     pub fn arg(&self, node: ValueId, index: usize) -> ValueId {
         self.resolve(self[node].args[index])
     }

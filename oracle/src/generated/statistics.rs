@@ -1,6 +1,6 @@
 //! What a fuzzer's inputs have done, so that a run that never reaches compiled code shows as one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use crate::Lineup;
@@ -11,7 +11,7 @@ use crate::examination::Examination;
 pub struct Statistics {
     inputs: u64,
     discards: u64,
-    /// How many inputs threw each class, caught or not.
+    /// How many inputs threw each class of `java.lang`, or any other, caught or not.
     exceptions: BTreeMap<String, u64>,
     confirmed: Vec<(String, u64)>,
 }
@@ -27,8 +27,10 @@ impl Statistics {
     pub(super) fn add(&mut self, examination: &Examination) {
         self.inputs += 1;
         self.discards += u64::from(!examination.judged);
-        for class in examination.exceptions.keys() {
-            *self.exceptions.entry(class.clone()).or_default() += 1;
+        // Each program names its own classes anew, so their names would grow without end.
+        let names = examination.exceptions.keys().map(|class| class.strip_prefix("java/lang/").unwrap_or("other"));
+        for name in names.collect::<BTreeSet<_>>() {
+            *self.exceptions.entry(name.into()).or_default() += 1;
         }
         for (name, count) in &mut self.confirmed {
             let mut runs = examination.runs.iter().filter(|(mode, _)| mode.name() == name);
@@ -56,10 +58,7 @@ impl fmt::Display for Statistics {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let share = |count: u64| format!("{:.1}%", 100.0 * count as f64 / self.inputs.max(1) as f64);
         let list = |items: Vec<String>| if items.is_empty() { "none".into() } else { items.join(", ") };
-        let thrown = self
-            .exceptions
-            .iter()
-            .map(|(class, &count)| format!("{} {}", class.rsplit('/').next().unwrap_or(class), share(count)));
+        let thrown = self.exceptions.iter().map(|(class, &count)| format!("{class} {}", share(count)));
         let confirmed = self.confirmed.iter().map(|(mode, count)| format!("{mode} {}", share(*count)));
         writeln!(out, "== jitfuzz: {} inputs, {} discarded ({})", self.inputs, self.discards, share(self.discards))?;
         writeln!(out, "   exceptions: {}", list(thrown.collect()))?;

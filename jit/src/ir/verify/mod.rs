@@ -47,6 +47,12 @@ impl Verifier {
     }
 }
 
+#[inline(always)]
 fn require(holds: bool, g: &Graph, node: ValueId, problem: &str) -> Verdict {
-    if holds { Ok(()) } else { Err(format!("{:?} in b{} {problem}", g[node].op, g[node].block.0)) }
+    if holds { Ok(()) } else { Err(describe(g, node, problem)) }
+}
+
+#[cold]
+fn describe(g: &Graph, node: ValueId, problem: &str) -> String {
+    format!("{:?} in b{} {problem}", g[node].op, g[node].block.0)
 }

@@ -4,11 +4,12 @@ use super::{Verdict, require};
 use crate::code::{Check, Service};
 use crate::ir::Type::{self, *};
 use crate::ir::{Binary, Condition, Graph, Lanewise, Op, Unary, ValueId, Work};
-use smallvec::SmallVec;
 
 pub(super) fn check(g: &Graph) -> Verdict {
+    let mut args = Vec::new();
     for node in g.block_ids().flat_map(|block| g.nodes_of(block)) {
-        let args: SmallVec<[Type; 16]> = g[node].args.iter().map(|&arg| g[arg].ty).collect();
+        args.clear();
+        args.extend(g[node].args.iter().map(|&arg| g[arg].ty));
         if !fits(g, node, &args) {
             return require(false, g, node, &format!("cannot take {args:?} and give {:?}", g[node].ty));
         }
