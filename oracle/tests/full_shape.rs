@@ -1,0 +1,34 @@
+//! Full programs do what they are for: they provoke every pass, make every speculation fail, and stay cheap.
+
+use std::collections::BTreeSet;
+
+use jitfuzz_classgen::{ClassVersion, Program, SeedOptions, Shape};
+use jitfuzz_vm::{Allocator, Ending, JIT_SUPPORTED, Options, Pass, PassCounts, Reason, Vm};
+
+#[test]
+fn seeds_fire_every_pass_and_fail_every_speculation() {
+    if !JIT_SUPPORTED {
+        return eprintln!("skipped: the compilers need x86-64 Linux");
+    }
+    let (mut vm, mut options) = (Vm::new().unwrap(), Options::default());
+    (options.force_c2, options.threshold, options.fuel) = (true, 6, Some(2_000_000));
+    options.compile.allocator = Allocator::Fast;
+    let (mut rewrites, mut exits) = (PassCounts::default(), BTreeSet::new());
+    for seed in 1..=300 {
+        let class_version = [ClassVersion::V52, ClassVersion::V49][seed as usize / 20 % 2];
+        let program = Program::from_seed(seed, &SeedOptions { shape: Shape::Full, class_version, rounds: 3 });
+        vm.load(program.build().unwrap().into_iter().collect());
+        let outcome = vm.run(&options, program.name(), &[]);
+        assert_eq!(outcome.ending, Ending::Exit(0), "seed {seed}");
+
+        // The library's own code does not count.
+        let compilations = outcome.evidence.compilations.iter().filter(|it| !it.method.is_built_in());
+        compilations.for_each(|compilation| rewrites += compilation.rewrites);
+        let methods = outcome.evidence.methods.iter().filter(|it| !it.method.is_built_in());
+        exits.extend(methods.flat_map(|method| &method.deoptimizations).map(|(_, reason, _)| *reason));
+    }
+    let idle: Vec<_> = Pass::ALL.iter().filter(|&&pass| rewrites.get(pass) == 0).collect();
+    assert!(idle.is_empty(), "{idle:?} never fired");
+    let failures = [Reason::Invalidated, Reason::BranchProfile, Reason::TypeProfile, Reason::LoopPredicate];
+    assert!(exits.is_superset(&failures.into()), "{exits:?}");
+}
