@@ -11,13 +11,15 @@ fn seeds_fire_every_pass_and_fail_every_speculation() {
         return eprintln!("skipped: the compilers need x86-64 Linux");
     }
     let (mut vm, mut options) = (Vm::new().unwrap(), Options::default());
-    (options.force_c2, options.threshold, options.fuel) = (true, 6, Some(2_000_000));
+    (options.force_c2, options.fuel) = (true, Some(2_000_000));
     options.compile.allocator = Allocator::Fast;
     let (mut rewrites, mut exits) = (PassCounts::default(), BTreeSet::new());
-    for seed in 1..=300 {
+    for seed in 1..=600 {
         let class_version = [ClassVersion::V52, ClassVersion::V49][seed as usize / 20 % 2];
         let program = Program::from_seed(seed, &SeedOptions { shape: Shape::Full, class_version, rounds: 3 });
         vm.load(program.build().unwrap().into_iter().collect());
+        // With no profile nothing cold is cut off, so classes load and loops overrun under compiled frames.
+        options.threshold = if seed % 3 == 0 { 6 } else { 1 };
         let outcome = vm.run(&options, program.name(), &[]);
         assert_eq!(outcome.ending, Ending::Exit(0), "seed {seed}");
 

@@ -22,7 +22,7 @@ fn full_inputs_keep_their_meaning() {
     let classes = seeds(200).chain(fuzzed(200)).flat_map(|program| built(&program));
     assert_eq!(
         format!("{:016x}", classes.fold(0, |hash, class| fnv(hash, &class.to_bytes().unwrap()))),
-        "a863ae6909f2738d"
+        "6402c81cb50d91b5"
     );
 }
 

@@ -96,9 +96,13 @@ impl Builder {
     }
 
     /// A loop over the indexes of the shared arrays, short of `before` at their start and `after` at their end.
+    /// Some overrun that range.
     pub(crate) fn sweep(&self, array: &Expr, [before, after]: [i32; 2], stride: i32, body: impl FnOnce(Var)) {
         let all = (self.len - after - before + stride - 1) / stride;
         let trips = self.afford(all);
+        if trips == all && self.risky(10) {
+            return self.run(self.overrun([before, after], stride), all + after + before + 1, body);
+        }
         let header = if trips == all && self.one_in(3) {
             let limit = if after == 0 { array.length() } else { array.length() - after };
             Header::new(before, Relation::Lt, limit, stride.into())
@@ -106,6 +110,22 @@ impl Builder {
             self.across(before, before + (trips - 1) * stride + 1, stride)
         };
         self.run(header, trips, body);
+    }
+
+    /// The header of a sweep that goes one index too far once the warm-up is over, at its start or at its end.
+    fn overrun(&self, [before, after]: [i32; 2], stride: i32) -> Header {
+        let (mut first, mut last) = (Expr::from(before), Expr::from(self.len - after - 1));
+        if self.flag() {
+            first = first - self.late_bit() * (before + 1);
+        } else {
+            last = last + self.late_bit() * (after + 1);
+        }
+        let (first, last, step) = (self.value(first), self.value(last), i64::from(stride));
+        match self.below(3) {
+            0 => Header::new(first, Relation::Lt, last + 1, step),
+            1 => Header::new(first, Relation::Le, last, step),
+            _ => Header::new(last, Relation::Ge, first, -step),
+        }
     }
 
     /// A header whose counter stays from `low` up to short of `high`, in either direction.
