@@ -90,7 +90,8 @@ impl Tuning {
             (Compilers::Each, _) => {
                 knobs.push(if deopt % 4 == 3 { BASELINE_ALONE } else { OPTIMIZER_ALONE });
                 knobs.extend(drawn("TIER_OSR_BACKEDGE", deopt / 4 % 4, 0));
-                knobs.extend(drawn("DEOPT_EAGER_SKIP", skip % 16, 0));
+                // A skip reaches later guards, but may hand every exit to `main`. So half the bytes draw none.
+                knobs.extend(drawn("DEOPT_EAGER_SKIP", (skip % 32).saturating_sub(16), 0));
             }
             (_, Witness::OsrEntry) => {
                 let tier = [None, None, Some("baseline"), Some("optimized")][usize::from(entry % 4)];
