@@ -22,7 +22,7 @@ fn full_inputs_keep_their_meaning() {
     let classes = seeds(200).chain(fuzzed(200)).flat_map(|program| built(&program));
     assert_eq!(
         format!("{:016x}", classes.fold(0, |hash, class| fnv(hash, &class.to_bytes().unwrap()))),
-        "6402c81cb50d91b5"
+        "78df23bbb5b7adfd"
     );
 }
 

@@ -26,7 +26,8 @@ fn exercise(b: &Builder, num: Num, build: impl Fn(Var, Var) -> Expr) {
     let body = |first: Expr| {
         let (x, y) = (b.value(first.to(num)), b.value(b.leaf(num)));
         b.times(1, 3, || match b.below(8) {
-            4 | 5 => b.observe(build(x, y).is(b.relation(), b.leaf(num)).select(1, 0)),
+            4 => b.observe(build(x, y).is(b.relation(), b.leaf(num)).select(1, 0)),
+            3 | 5 => b.observe(build(x, y).is(b.pick(&Relation::ALL[2..]), 0).select(1, 0)),
             6 => {
                 let place = b.shared_place();
                 b.set(&place, build(x, y));
@@ -36,6 +37,8 @@ fn exercise(b: &Builder, num: Num, build: impl Fn(Var, Var) -> Expr) {
         });
     };
     match b.below(8) {
+        // Zero or the least value, or next to those, where no analysis of ranges sees it.
+        2 if num.is_integral() => body((b.opaque(num) << -1) - b.pick(&[0, 0, 1, -1])),
         3 => body(b.constant(num)),
         // A value whose range a compiler knows, and may fold by.
         4 => body(b.test(0).select(b.constant(num), b.constant(num))),
@@ -55,7 +58,7 @@ fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> 
     let (shift, count) = (|| b.pick(&Arith::SHIFTS), b.shift_count());
     let near_count = || if b.one_in(3) { b.shift_count() } else { count };
     let (first, second) = (b.combiner(num), b.combiner(num));
-    match b.below(24) {
+    match b.below(26) {
         0 => value.arith(first, operand()).arith(second, operand()),
         1 => value.arith(first, operand()).arith(second, operand().arith(first, operand())),
         2 => operand().arith(first, value.arith(second, operand())),
@@ -85,6 +88,9 @@ fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> 
         19 => ABS[num as usize].of([value]),
         20 => value.to(b.pick(&Num::ALL)).to(num),
         21 => value.arith(shift(), operand().to(Num::Int).arith(first, b.pick(&[31, 63, 32, 15, 64]))),
+        23 => value.arith(shift(), b.opaque(Num::Int) & b.pick(&[31, 63, 15])),
+        // The test is all that keeps the division from trapping.
+        24 => y.present().select(value.arith(b.pick(&[Arith::Div, Arith::Rem]), y), operand()),
         // What follows from the sign alone.
         22 => value.is(b.relation(), b.pick(&[0, -1, 1])).select(operand(), constant()),
         _ => value * constant(),

@@ -126,17 +126,16 @@ pub(super) fn reductions(b: &Builder) {
             (0..=3, Some(other)) => input.at(index).arith(b.combiner(prim.num()), other.at(index)),
             (4, _) => lane(b, input.at(index), || b.constant(prim.num())),
             (5, _) => index.into(),
-            // Data of one sign shows a minimum or a maximum that starts from zero.
-            (3, _) if prim.num().is_integral() && b.flag() => input.at(index) | Number::min(prim.num()),
-            (3, _) if prim.num().is_integral() => (input.at(index) & Number::max(prim.num())) | 1,
             _ => input.at(index),
         };
         let num = total.num();
         match b.below(8) {
             0 | 1 => b.update(total, b.combiner(num), term),
             2 => b.set(total, term.to(num).arith(b.pick(&[Arith::Sub, Arith::Add]), total)),
-            3 => b.set(total, MIN[num as usize].of([total.clone(), term])),
-            4 => b.set(total, MAX[num as usize].of([total.clone(), term])),
+            3 | 4 => {
+                let (extremum, term) = (b.pick(&[&MAX, &MIN]), one_signed(b, term.to(num)));
+                b.set(total, extremum[num as usize].of([total.clone(), term]));
+            }
             5 => b.set(total, term.to(num).arith(b.combiner(num), total)),
             6 => b.set(total, total * b.constant(num) + term),
             _ => b.when(term.clone().to(num).is(b.relation(), total), || b.set(total, term)),
@@ -158,4 +157,14 @@ pub(super) fn reductions(b: &Builder) {
         output.inspect(|output| b.set(output.at(index), &total));
     });
     b.observe(total);
+}
+
+/// Mostly forces an integer's sign, which shows a minimum or a maximum that starts from zero.
+fn one_signed(b: &Builder, value: Expr) -> Expr {
+    let num = value.num();
+    match b.below(3) {
+        1 if num.is_integral() => value | Number::min(num),
+        2 if num.is_integral() => (value & Number::max(num)) | 1,
+        _ => value,
+    }
 }
