@@ -85,6 +85,8 @@ pub(crate) struct Blame {
     pub(crate) culprit: Culprit,
     /// Whether it fails without the optimizer too.
     without_optimizer: bool,
+    /// Whether another register allocation makes it go.
+    needs_allocation: bool,
     rewrite: Option<Rewrite>,
     /// The passes that each make the failure go when they are switched off.
     cures: Vec<Pass>,
@@ -141,6 +143,15 @@ impl Inquiry<'_, '_> {
         Ok(None)
     }
 
+    fn depends_on_allocation(&mut self) -> Result<bool, Error> {
+        for (allocator, withheld) in [("ion", "0"), ("fast", "0"), ("ion", "15"), ("fast", "7")] {
+            if !self.fails(&[("JIT_ALLOCATOR", allocator), ("JIT_WITHHELD_REGISTERS", withheld)])? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     fn interpreter(&mut self) -> Result<Culprit, Error> {
         self.mode.name = "nojit".into();
         if self.fails(&[])? && self.fails(&[("INTERP_DECODED", "1")])? {
@@ -176,7 +187,14 @@ impl Blame {
     pub(crate) fn find(trial: &mut Trial<'_>, specimen: &Specimen, mode: &Mode) -> Result<Self, Error> {
         let mut inquiry = Inquiry { trial, specimen, mode: mode.clone() };
         let plain = |culprit, machine_code| {
-            Ok(Self { culprit, without_optimizer: true, rewrite: None, cures: Vec::new(), machine_code })
+            Ok(Self {
+                culprit,
+                without_optimizer: true,
+                needs_allocation: false,
+                rewrite: None,
+                cures: Vec::new(),
+                machine_code,
+            })
         };
         if inquiry.fails(&[("DISABLE_JIT", "1")])? {
             let collects = !inquiry.fails(TRANSITIONS[0].1)?;
@@ -193,8 +211,13 @@ impl Blame {
         let is_ir_wrong = inquiry.fails(INTERPRETED_IR)?;
         let (rewrite, listing) = inquiry.bisect()?;
         let pass = rewrite.as_ref().and_then(|it| it.pass.or(cures.last().copied()));
-        let culprit = match (pass.filter(|_| is_ir_wrong), transition) {
+        let needs_allocation = !is_ir_wrong && inquiry.depends_on_allocation()?;
+        // All that the branch profile does is to add exits, so it stands for that transition.
+        let needs_exit = pass == Some(Pass::BranchProfile) || cures.contains(&Pass::BranchProfile);
+        let culprit = match (pass.filter(|&it| is_ir_wrong && it != Pass::BranchProfile), transition) {
             (Some(pass), _) => Culprit::Pass(pass),
+            (None, None | Some(Culprit::Osr)) if needs_exit => Culprit::Deopt,
+            (None, Some(Culprit::Osr)) if needs_allocation => Culprit::Backend,
             (None, Some(transition)) => transition,
             (None, None) if !is_native_wrong => Culprit::IrInterpreter,
             (None, None) if is_ir_wrong => Culprit::Translation,
@@ -202,7 +225,7 @@ impl Blame {
         };
         let method = rewrite.as_ref().and_then(|it| it.change.as_ref()).map(|it| it.compilation);
         let machine_code = listing.machine_code(specimen, method);
-        Ok(Self { culprit, without_optimizer: false, rewrite, cures, machine_code })
+        Ok(Self { culprit, without_optimizer: false, needs_allocation, rewrite, cures, machine_code })
     }
 
     /// The IR around the first bad rewrite, and the machine code.

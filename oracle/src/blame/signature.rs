@@ -17,18 +17,18 @@ const FAMILIES: [(&str, &[&str]); 17] = [
     ("switch", &["switch"]),
     ("multi-array", &["multianewarray"]),
     ("type-test", &["instanceof", "checkcast"]),
-    ("division", &["div", "rem"]),
+    ("division", &["idiv", "ldiv", "irem", "lrem"]),
     ("array", &["iaload", "laload", "faload", "daload", "aaload", "baload", "caload", "saload", "newarray"]),
     ("float-compare", &["cmpl", "cmpg"]),
     ("shift", &["shl", "shr"]),
+    ("float-to-integer", &["f2i", "f2l", "d2i", "d2l"]),
     ("object", &["new", "field"]),
     ("static", &["static"]),
-    ("float-to-integer", &["f2i", "f2l", "d2i", "d2l"]),
     ("shuffle", &["dup_", "dup2_", "swap"]),
     ("loop", &["iinc"]),
     ("branch", &["if"]),
     ("narrowing", &["i2b", "i2c", "i2s"]),
-    ("arithmetic", &["add", "sub", "mul", "neg", "and", "ior", "lor", "xor"]),
+    ("arithmetic", &["add", "sub", "mul", "div", "rem", "neg", "and", "ior", "lor", "xor"]),
 ];
 
 fn family(opcode: Opcode) -> Option<usize> {
@@ -62,6 +62,7 @@ pub(crate) fn signature(fault: &Fault, specimen: &Specimen, blame: Option<&Blame
             Some(if blame.without_optimizer { "baseline" } else { "optimizer" })
         }
         Culprit::Backend if blame.cures.contains(&Pass::Vectorize) => Some("vector"),
+        Culprit::Backend if blame.needs_allocation => Some("registers"),
         Culprit::Runtime => None,
         _ => most_telling(specimen),
     };
