@@ -2,6 +2,7 @@
 
 mod counters;
 mod input;
+mod sanitizer;
 mod session;
 mod signals;
 
