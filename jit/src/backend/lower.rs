@@ -68,7 +68,7 @@ pub(super) fn lower<'a>(g: &'a Graph, selection: &Selection, homes: &'a Homes) -
         params().for_each(|param| it.save(param));
         let mut arguments = SmallVec::new();
         for (node, inputs) in g.nodes_of(block).filter_map(|node| Some((node, selection.inputs(node)?))) {
-            if g[node].op == Op::Jump {
+            if matches!(g[node].op, Op::Jump) {
                 arguments = inputs.iter().map(|input| it.register(input.0)).collect();
                 it.push(Code::Node(node), SmallVec::new(), []);
             } else {

@@ -160,7 +160,7 @@ impl Body {
         if shape.locked != self.is_synchronized() {
             return Err(format!("the frame at {bci} {} a lock", if shape.locked { "has" } else { "lacks" }));
         }
-        let mut verdict = Err(format!("no reachable instruction starts at {bci}"));
+        let mut problem = None;
         for block in self.blocks.iter().filter(|block| block.bci <= bci) {
             let Ok(at) = block.steps.binary_search_by_key(&bci, |step| self.instructions[step.instruction].bci) else {
                 continue;
@@ -173,15 +173,15 @@ impl Body {
                 stack.truncate(stack.len() - self.signatures[block.steps[at].instruction].pops().len());
             }
             let mut live = block.steps[at].live.iter().map(|variable| self.variables[variable]);
-            verdict = if stack[..] != shape.stack[..] {
-                Err(format!("the operands at {bci} are {:?}, not {stack:?}", shape.stack))
+            problem = if stack[..] != shape.stack[..] {
+                Some(format!("the operands at {bci} are {:?}, not {stack:?}", shape.stack))
             } else if let Some(lost) = live.find(|it| !shape.locals.contains(&(it.slot, it.kind))) {
-                Err(format!("local {} is a live {:?} at {bci}, but the frame lacks it", lost.slot, lost.kind))
+                Some(format!("local {} is a live {:?} at {bci}, but the frame lacks it", lost.slot, lost.kind))
             } else {
                 return Ok(());
             };
         }
-        verdict
+        Err(problem.unwrap_or_else(|| format!("no reachable instruction starts at {bci}")))
     }
 
     pub(crate) fn is_static(&self) -> bool {

@@ -117,6 +117,8 @@ pub(crate) struct Graph {
     pub plant: Option<crate::Plant>,
     /// Whether the order and the dominators are out of date.
     edges_changed: bool,
+    /// An empty list whose memory [`Graph::edit_block`] reuses.
+    spare_body: Vec<ValueId>,
 }
 
 /// Reading.
@@ -149,7 +151,9 @@ impl Graph {
     }
 
     pub fn args(&self, node: ValueId) -> Args {
-        self[node].args.iter().map(|&arg| self.resolve(arg)).collect()
+        let mut args = Args::from_slice(&self[node].args);
+        args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
+        args
     }
 
     /// The bits of a constant.
@@ -165,7 +169,7 @@ impl Graph {
 
     /// The operands of a value, if it is this operation.
     pub fn operands(&self, value: ValueId, op: Binary) -> Option<(ValueId, ValueId)> {
-        (self[value].op == Op::Binary(op)).then(|| (self.arg(value, 0), self.arg(value, 1)))
+        matches!(self[value].op, Op::Binary(it) if it == op).then(|| (self.arg(value, 0), self.arg(value, 1)))
     }
 
     /// The test that holds when a comparison comes out as `truth`.
@@ -183,7 +187,7 @@ impl Graph {
 
     /// The safepoint that a value is the result of, and its work.
     pub fn producer(&self, value: ValueId) -> Option<(ValueId, Work)> {
-        let source = (self[value].op == Op::Result).then(|| self.arg(value, 0))?;
+        let source = matches!(self[value].op, Op::Result).then(|| self.arg(value, 0))?;
         if let Op::Runtime { work, .. } = self[source].op { Some((source, work)) } else { None }
     }
 
@@ -261,17 +265,30 @@ impl Graph {
 
     /// Visits a block's body and end. What the visitor emits goes before the node that it is looking at.
     pub fn edit_block(&mut self, block: BlockId, mut visit: impl FnMut(&mut Self, ValueId)) {
-        let capacity = self[block].body.len();
-        let body = std::mem::replace(&mut self[block].body, Vec::with_capacity(capacity));
-        let end = self[block].end;
-        for value in body.into_iter().chain(end) {
+        // The block keeps its own list, which has the right size, and the walk is over a copy.
+        let (mut waiting, end) = (std::mem::take(&mut self.spare_body), self[block].end);
+        waiting.append(&mut self[block].body);
+        waiting.extend(end);
+        for &value in &waiting {
             if !self[value].op.is_gone() {
                 self.cursor = block;
                 visit(self, value);
+                if Some(value) != end && !self[value].op.is_gone() {
+                    self[block].body.push(value);
+                }
             }
-            if Some(value) != end && !self[value].op.is_gone() {
-                self[block].body.push(value);
-            }
+        }
+        waiting.clear();
+        self.spare_body = waiting;
+    }
+
+    /// Visits every node in order, for a visitor that emits none. What it takes out stays listed until the next tidying.
+    pub fn visit(&mut self, mut visit: impl FnMut(&mut Self, ValueId)) {
+        for block in self.block_ids() {
+            let body = std::mem::take(&mut self[block].body);
+            body.iter().for_each(|&value| visit(self, value));
+            self[block].body = body;
+            visit(self, self.end(block));
         }
     }
 

@@ -37,7 +37,14 @@ impl Type {
 
     /// What it is to the JVM, if anything.
     pub fn kind(self) -> Option<Kind> {
-        [Kind::Int, Kind::Long, Kind::Float, Kind::Double, Kind::Ref].into_iter().find(|&kind| self == kind.into())
+        Some(match self {
+            Self::Int => Kind::Int,
+            Self::Long => Kind::Long,
+            Self::Float => Kind::Float,
+            Self::Double => Kind::Double,
+            Self::Ref => Kind::Ref,
+            Self::Vector | Self::Memory | Self::Void => return None,
+        })
     }
 }
 

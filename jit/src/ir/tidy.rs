@@ -16,8 +16,8 @@ impl Graph {
             let mut body = std::mem::take(&mut self[block].body);
             body.retain(|&value| !self[value].op.is_gone());
             for value in body.iter().copied().chain(self[block].end) {
-                for index in 0..self[value].args.len() {
-                    self[value].args[index] = self.arg(value, index);
+                if self[value].args.iter().fold(false, |stale, &arg| stale | matches!(self[arg].op, Op::Replaced)) {
+                    self[value].args = self.args(value);
                 }
             }
             self[block].body = body;
@@ -116,7 +116,7 @@ impl Graph {
         for block in self.block_ids() {
             for index in 0..self[block].params.len() {
                 let param = self[block].params[index];
-                if self[param].op == Op::Param
+                if matches!(self[param].op, Op::Param)
                     && let Some(only) = self.only_input(block, index)
                 {
                     self.replace(param, only);

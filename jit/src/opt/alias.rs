@@ -7,10 +7,11 @@ use crate::planted;
 /// How many memory states one search looks at.
 const MAX_STEPS: u32 = 100;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Place {
     pub cell: Cell,
-    pub address: Args,
+    /// Its address, and then zeros.
+    operands: [ValueId; 2],
 }
 
 /// Whether two references that are not null are sure to differ: one is newer than the other can be.
@@ -24,12 +25,17 @@ impl Place {
     /// Where a load or a store goes.
     pub fn of(g: &Graph, node: ValueId) -> Option<Self> {
         let (Op::Load(cell) | Op::Store(cell)) = g[node].op else { return None };
-        Some(Self { cell, address: (1..=cell.address().len()).map(|index| g.arg(node, index)).collect() })
+        let operand = |index: usize| if index <= cell.address().len() { g.arg(node, index) } else { ValueId(0) };
+        Some(Self { cell, operands: [operand(1), operand(2)] })
+    }
+
+    pub fn address(&self) -> &[ValueId] {
+        &self.operands[..self.cell.address().len()]
     }
 
     /// With `same_iteration`, a value stands for the same number in both, which it does not across a back edge.
     pub fn may_overlap(&self, g: &Graph, other: &Self, same_iteration: bool) -> bool {
-        let differ = match (&self.address[..], &other.address[..]) {
+        let differ = match (self.address(), other.address()) {
             (&[a, ..], &[b, ..]) if are_distinct(g, a, b) => true,
             (&[_, i], &[_, j]) if g.bits(i).is_some() && g.bits(j).is_some() => i != j,
             (&[_, i], &[_, j]) if planted!(g.plant, AliasIndexesDiffer) && g.bits(i).or(g.bits(j)).is_some() => true,
@@ -44,7 +50,7 @@ impl Place {
 
     /// Whether a memory state is the allocation of this place's object.
     pub fn is_allocated_by(&self, g: &Graph, memory: ValueId) -> bool {
-        self.address.first().is_some_and(|&object| g.allocated_class(object).is_some() && g.arg(object, 0) == memory)
+        self.address().first().is_some_and(|&object| g.allocated_class(object).is_some() && g.arg(object, 0) == memory)
     }
 
     /// The earliest memory state, back from `memory`, since which nothing can have written here. It dominates `memory`.
@@ -85,7 +91,7 @@ impl Place {
                 }
                 Op::Copy => !matches!(self.cell, Cell::Element(_)) || planted!(g.plant, LoadsIgnoreArraycopy),
                 Op::Runtime { work: Work::New { .. } | Work::NewArray { .. }, .. } => !self.is_allocated_by(g, memory),
-                Op::Runtime { work: Work::Service(Service::MakeConstant(_)), .. } => self.address.is_empty(),
+                Op::Runtime { work: Work::Service(Service::MakeConstant(_)), .. } => self.address().is_empty(),
                 _ => false,
             };
             if !passes {

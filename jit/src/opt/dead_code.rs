@@ -5,16 +5,28 @@ use crate::compilation::Compilation;
 use crate::ir::{Graph, Op, ValueId};
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
-    let nodes = g.block_ids().flat_map(|block| g.nodes_of(block));
-    let mut work: Vec<ValueId> = nodes.filter(|&node| !g[node].op.is_removable()).collect();
     let mut live = vec![false; g.nodes.len()];
-    while let Some(node) = work.pop() {
-        if !std::mem::replace(&mut live[node.index()], true) {
-            match g[node].op {
-                Op::Jump => {}
-                Op::Param => work.extend(g.incoming(node)),
-                _ => work.extend_from_slice(&g[node].args),
+    let mut work = Vec::new();
+    // Backward, a use comes before its definition. Only a parameter leads elsewhere: to what a jump passes to it.
+    for block in g.blocks.iter().rev() {
+        for &node in block.body.iter().chain(&block.end).rev() {
+            let it = &g[node];
+            live[node.index()] |= !it.op.is_removable();
+            if live[node.index()] && !matches!(it.op, Op::Jump) {
+                it.args.iter().for_each(|arg| live[arg.index()] = true);
             }
+        }
+        work.extend(block.params.iter().filter(|param| live[param.index()]));
+    }
+    while let Some(node) = work.pop() {
+        let mut reach = |value: ValueId| {
+            if !std::mem::replace(&mut live[value.index()], true) {
+                work.push(value);
+            }
+        };
+        match g[node].op {
+            Op::Param => g.incoming(node).for_each(reach),
+            _ => g[node].args.iter().for_each(|&arg| reach(arg)),
         }
     }
     let values = g.blocks.iter().flat_map(|block| block.params.iter().chain(&block.body));

@@ -71,7 +71,7 @@ fn field(g: &Graph, place: &Place) -> Option<(u32, Storage)> {
     match place.cell {
         Cell::Field(offset, storage) => Some((offset, storage)),
         Cell::Element(storage) => {
-            let index = g.integer(place.address[1]).filter(|index| (0..MAX_LENGTH).contains(index))?;
+            let index = g.integer(place.address()[1]).filter(|index| (0..MAX_LENGTH).contains(index))?;
             Some((object::DATA as u32 + index as u32 * u32::from(storage.size()), storage))
         }
         Cell::Static(..) | Cell::Epoch(_) => None,
@@ -123,7 +123,7 @@ fn confined_objects(g: &Graph) -> BTreeMap<ValueId, Candidate> {
         for (index, arg) in g[node].args.iter().enumerate() {
             let Some(candidate) = candidates.get_mut(arg) else { continue };
             let is_confined = match Place::of(g, node) {
-                Some(place) => index == 1 && !place.address.is_empty() && candidate.accept(g, &place).is_some(),
+                Some(place) => index == 1 && !place.address().is_empty() && candidate.accept(g, &place).is_some(),
                 None => matches!(g[node].op, Op::Virtual(_)) || g[node].op.state().is_some(),
             };
             if !is_confined {
@@ -137,7 +137,7 @@ fn confined_objects(g: &Graph) -> BTreeMap<ValueId, Candidate> {
 /// The removed object that a load or a store goes to, and the index of the field.
 fn accessed(g: &Graph, removed: &FxHashMap<ValueId, Removed>, node: ValueId) -> Option<(ValueId, usize)> {
     let place = Place::of(g, node)?;
-    let object = *place.address.first()?;
+    let object = *place.address().first()?;
     let fields = &g[removed.get(&object)?.shape].fields;
     Some((object, fields.iter().position(|&it| Some(it) == field(g, &place))?))
 }

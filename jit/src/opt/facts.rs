@@ -2,32 +2,7 @@
 
 use crate::Pass;
 use crate::compilation::Compilation;
-use crate::ir::{BlockId, Graph, Op, ValueId};
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-use std::hash::Hash;
-
-/// A table for a walk in [`Graph::dominator_order`]. An entry holds in the blocks that its own block dominates.
-pub(super) struct Scoped<K, V>(FxHashMap<K, SmallVec<[(BlockId, V); 1]>>);
-
-impl<K: Hash + Eq, V: Copy> Scoped<K, V> {
-    pub fn new() -> Self {
-        Self(FxHashMap::default())
-    }
-
-    /// The innermost entry that holds at the cursor.
-    pub fn get(&mut self, g: &Graph, key: &K) -> Option<V> {
-        let entries = self.0.get_mut(key)?;
-        while !g.dominates(entries.last()?.0, g.cursor) {
-            entries.pop();
-        }
-        entries.last().map(|entry| entry.1)
-    }
-
-    pub fn insert(&mut self, g: &Graph, key: K, value: V) {
-        self.0.entry(key).or_default().push((g.cursor, value));
-    }
-}
+use crate::ir::{Graph, Op, ValueId};
 
 /// An analysis that learns from the tests that have been passed.
 pub(super) trait Facts {
@@ -44,7 +19,7 @@ pub(super) fn apply(g: &mut Graph, cx: &mut Compilation<'_>, pass: Pass, facts: 
     for block in g.dominator_order() {
         g.cursor = block;
         if let [from] = g[block].predecessors[..]
-            && g[g.end(from)].op == Op::Branch
+            && matches!(g[g.end(from)].op, Op::Branch)
         {
             facts.assume(g, g.arg(g.end(from), 0), g[from].successors[0] == block);
         }

@@ -6,7 +6,7 @@ use crate::{Pass, planted};
 use smallvec::SmallVec;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
-    g.edit(|g, node| {
+    g.visit(|g, node| {
         let (op, ty) = (g[node].op, g[node].ty);
         let condition = op.condition().and_then(|index| g.bits(g.arg(node, index)));
         match (op, condition) {
@@ -14,7 +14,7 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
             (Op::Select, Some(truth)) if cx.fire(Pass::Fold) => {
                 g.replace(node, g.arg(node, if truth != 0 { 1 } else { 2 }))
             }
-            _ if op.is_pure() => {
+            _ if op.is_pure() && g.bits(g.arg(node, 0)).is_some() => {
                 let args = (0..g[node].args.len()).map(|index| g.bits(g.arg(node, index)));
                 let Some(args) = args.collect::<Option<SmallVec<[u64; 3]>>>() else { return };
                 let unmasked =

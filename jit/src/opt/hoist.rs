@@ -32,7 +32,7 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
 fn can_leave(g: &Graph, cycle: &Loop, node: ValueId) -> bool {
     match g[node].op {
         Op::Load(cell) if cell.address().is_empty() => {
-            let place = Place { cell, address: Default::default() };
+            let place = Place::of(g, node).expect("it is a load");
             let (memory, header) = (g.arg(node, 0), &g[cycle.header]);
             let has_entry_state =
                 cycle.is_invariant(g, memory) || header.params.iter().any(|&it| g[it].ty == Type::Memory);

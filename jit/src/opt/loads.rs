@@ -2,31 +2,32 @@
 //! load that saw the same write.
 
 use super::alias::Place;
-use super::facts::Scoped;
+use super::scoped::Scoped;
 use crate::Pass;
 use crate::compilation::Compilation;
 use crate::ir::{Graph, Op};
 use crate::planted;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
-    let mut loaded = Scoped::new();
+    let mut loaded = Scoped::with_capacity(g.nodes.len() / 8);
     for block in g.dominator_order() {
         g.edit_block(block, |g, node| {
             let (Op::Load(cell), Some(place)) = (g[node].op, Place::of(g, node)) else { return };
             let write = place.last_write(g, g.arg(node, 0));
-            let is_stored = Place::of(g, write).as_ref() == Some(&place);
+            let is_stored = Place::of(g, write) == Some(place);
             let is_zero = place.is_allocated_by(g, write);
-            let key = (place, write);
-            let earlier = loaded.get(g, &key);
-            if (is_stored || is_zero || earlier.is_some()) && cx.fire(Pass::Loads) {
+            let mut goes = false;
+            let earlier = loaded.update(g, (place, write), |earlier| {
+                goes = (is_stored || is_zero || earlier.is_some()) && cx.fire(Pass::Loads);
+                (!goes).then_some(node)
+            });
+            if goes {
                 let value = earlier.unwrap_or_else(|| match is_stored {
                     true if planted!(g.plant, LoadsForwardUnnarrowed) => g.arg(write, cell.address().len() + 1),
                     true => g.narrow(cell.storage(), g.arg(write, cell.address().len() + 1)),
                     false => g.constant(g[node].ty, 0),
                 });
                 g.replace(node, value);
-            } else {
-                loaded.insert(g, key, node);
             }
         });
     }

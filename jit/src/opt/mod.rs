@@ -18,6 +18,7 @@ mod null_checks;
 mod peel;
 mod predicates;
 mod ranges;
+mod scoped;
 mod stores;
 mod strength;
 mod unroll;

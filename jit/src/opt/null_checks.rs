@@ -1,6 +1,7 @@
 //! Decides null checks and type tests from where a reference comes from and from the tests that it has passed.
 
-use super::facts::{self, Facts, Scoped};
+use super::facts::{self, Facts};
+use super::scoped::ByValue;
 use crate::Pass;
 use crate::abi::ClassId;
 use crate::code::Service;
@@ -9,7 +10,7 @@ use crate::ir::{Cell, Condition, Graph, Op, Type, ValueId, Work};
 use crate::planted;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
-    facts::apply(g, cx, Pass::NullChecks, &mut References { known: Scoped::new(), tested: Scoped::new() });
+    facts::apply(g, cx, Pass::NullChecks, &mut References { known: ByValue::new(), tested: ByValue::new() });
 }
 
 #[derive(Clone, Copy, Default)]
@@ -21,14 +22,14 @@ struct Knowledge {
 }
 
 struct References {
-    known: Scoped<ValueId, Knowledge>,
+    known: ByValue<Knowledge>,
     /// The outcomes of type tests.
-    tested: Scoped<ValueId, bool>,
+    tested: ByValue<bool>,
 }
 
 impl References {
     fn of(&mut self, g: &Graph, value: ValueId) -> Knowledge {
-        self.known.get(g, &value).unwrap_or_else(|| {
+        self.known.get(g, value).unwrap_or_else(|| {
             let is_made = match g.producer(value) {
                 Some((_, Work::Service(service))) => {
                     matches!(service, Service::MakeConstant(_) | Service::AllocateMultiArray(..))
@@ -96,7 +97,7 @@ impl Facts for References {
     fn decide(&mut self, g: &Graph, cx: &mut Compilation<'_>, condition: ValueId) -> Option<bool> {
         match g[condition].op {
             Op::Instance { class, null_passes } => {
-                self.tested.get(g, &condition).or_else(|| self.instance(g, cx, g.arg(condition, 0), class, null_passes))
+                self.tested.get(g, condition).or_else(|| self.instance(g, cx, g.arg(condition, 0), class, null_passes))
             }
             Op::Storable => {
                 let (array, value) = (g.arg(condition, 0), g.arg(condition, 1));

@@ -1,7 +1,8 @@
 //! Range analysis. Each integer has an interval from its definition, which the tests that it passes narrow; and for two
 //! values that have been compared, the outcomes that are left are remembered.
 
-use super::facts::{self, Facts, Scoped};
+use super::facts::{self, Facts};
+use super::scoped::{ByValue, Scoped};
 use crate::Pass;
 use crate::compilation::Compilation;
 use crate::ir::{Binary, Condition, Counted, Graph, Op, Type, Unary, ValueId};
@@ -10,8 +11,8 @@ use crate::planted;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     let counted = g.loops().iter().filter_map(|it| it.counted(g)).collect();
-    let mut ranges =
-        Ranges { defined: vec![None; g.nodes.len()], narrowed: Scoped::new(), orders: Scoped::new(), counted };
+    let (defined, orders) = (vec![None; g.nodes.len()], Scoped::with_capacity(g.nodes.len() / 8));
+    let mut ranges = Ranges { defined, narrowed: ByValue::new(), orders, counted };
     facts::apply(g, cx, Pass::Ranges, &mut ranges);
 }
 
@@ -75,7 +76,7 @@ impl Range {
 struct Ranges {
     /// By value.
     defined: Vec<Option<Range>>,
-    narrowed: Scoped<ValueId, Range>,
+    narrowed: ByValue<Range>,
     /// The outcomes that are left for a signed or an unsigned comparison.
     orders: Scoped<(ValueId, ValueId, bool), u8>,
     counted: Vec<Counted>,
@@ -87,7 +88,7 @@ impl Ranges {
             return Range { low: constant, high: constant };
         }
         let defined = self.defined.get(value.index()).copied().flatten();
-        self.narrowed.get(g, &value).or(defined).unwrap_or(Range::of(g[value].ty))
+        self.narrowed.get(g, value).or(defined).unwrap_or(Range::of(g[value].ty))
     }
 
     fn of_arg(&mut self, g: &Graph, node: ValueId, index: usize) -> Range {
@@ -142,8 +143,8 @@ impl Ranges {
     fn remember(&mut self, g: &Graph, condition: Condition, left: ValueId, right: ValueId) {
         for (condition, left, right) in [(condition, left, right), (condition.swapped(), right, left)] {
             let key = (left, right, condition.is_unsigned());
-            let outcomes = self.orders.get(g, &key).unwrap_or(7) & condition.outcomes();
-            self.orders.insert(g, key, outcomes);
+            let left_over = |earlier: Option<u8>| earlier.unwrap_or(7) & condition.outcomes();
+            let outcomes = left_over(self.orders.update(g, key, |earlier| Some(left_over(earlier))));
             if !condition.is_unsigned() && g.bits(left).is_none() {
                 let narrowed = self.of(g, left).given(outcomes, self.of(g, right));
                 self.narrowed.insert(g, left, narrowed);

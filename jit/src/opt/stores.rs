@@ -38,7 +38,7 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
 }
 
 fn changes_nothing(g: &Graph, store: ValueId, place: &Place) -> bool {
-    let stored = |store: ValueId| g.arg(store, place.address.len() + 1);
+    let stored = |store: ValueId| g.arg(store, place.address().len() + 1);
     let (value, write) = (stored(store), place.last_write(g, g.arg(store, 0)));
     let accesses = |node: ValueId| Place::of(g, node).as_ref() == Some(place);
     match g[value].op {

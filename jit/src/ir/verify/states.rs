@@ -2,50 +2,56 @@
 
 use super::{Verdict, require};
 use crate::code::Shape;
-use crate::ir::{Graph, Op, Type, ValueId};
+use crate::ir::{Graph, Node, Op, Type, ValueId};
 use crate::linker::Linker;
 use std::sync::Arc;
+
+const LANE: &str = "frame-states";
 
 pub(super) fn check_shapes(shapes: &[Arc<Shape>], linker: &mut dyn Linker) -> Verdict {
     for shape in shapes {
         for (depth, frame) in shape.frames.iter().enumerate() {
-            let body = linker.method(frame.position.method).body.ok_or("a frame's method has no bytecode")?;
-            body.check_shape(frame, depth + 1 == shape.frames.len())?;
+            let verdict = match linker.method(frame.position.method).body {
+                Some(body) => body.check_shape(frame, depth + 1 == shape.frames.len()),
+                None => Err("a frame's method has no bytecode".into()),
+            };
+            verdict.map_err(|problem| format!("{LANE}: {problem}"))?;
         }
     }
     Ok(())
 }
 
-pub(super) fn check_values(g: &Graph) -> Verdict {
-    let types =
-        |values: &'_ [ValueId]| values.iter().map(|&value| g[value].ty).collect::<smallvec::SmallVec<[_; 16]>>();
-    for block in g.block_ids() {
-        // The snapshots since the last state, which are the ones that the next state may use.
-        let mut fresh = Vec::new();
-        for node in g.nodes_of(block) {
-            let (op, args) = (g[node].op, &g[node].args[..]);
-            let (operands, state) = match op {
-                Op::Virtual(_) => args.split_at(0),
-                _ => args.split_at(op.state().map_or(args.len(), |(_, first)| first)),
-            };
-            let is_snapshot = |value: &&ValueId| matches!(g[**value].op, Op::Virtual(_));
-            require(!operands.iter().any(|it| is_snapshot(&it)), g, node, "computes with a removed object")?;
-            let own = state.iter().filter(is_snapshot).all(|snapshot| fresh.contains(snapshot));
-            require(own, g, node, "uses a snapshot that was taken elsewhere")?;
-            if let Op::Virtual(object) = op {
-                let fields = g[object].fields.iter().map(|field| Type::from(field.1));
-                require(fields.eq(types(state)), g, node, "does not have its object's fields")?;
-                fresh.push(node);
-            } else if let Some((shape, _)) = op.state() {
-                require(
-                    g[shape].kinds().map(Type::from).eq(types(state)),
-                    g,
-                    node,
-                    "does not have its shape's values",
-                )?;
-                fresh.clear();
-            }
+/// The snapshots since a block's last state, which are the ones that its next state may use.
+#[derive(Default)]
+pub(super) struct Snapshots(Vec<ValueId>);
+
+impl Snapshots {
+    #[inline(always)]
+    pub fn check(&mut self, g: &Graph, id: ValueId, node: &Node, types: &[Type], uses_snapshot: bool) -> Verdict {
+        if uses_snapshot {
+            self.check_uses(g, id, node)?;
         }
+        if let Op::Virtual(object) = node.op {
+            let fields = g[object].fields.iter().map(|field| Type::from(field.1));
+            require(fields.eq(types.iter().copied()), g, id, LANE, "does not have its object's fields")?;
+            self.0.push(id);
+        } else if let Some((shape, first)) = node.op.state() {
+            let mut values = types.iter().skip(first);
+            let fits = g[shape].kinds().all(|kind| values.next() == Some(&kind.into())) && values.next().is_none();
+            require(fits, g, id, LANE, "does not have its shape's values")?;
+            self.0.clear();
+        }
+        Ok(())
     }
-    Ok(())
+
+    fn check_uses(&self, g: &Graph, id: ValueId, node: &Node) -> Verdict {
+        let (operands, state) = match node.op {
+            Op::Virtual(_) => node.args.split_at(0),
+            op => node.args.split_at(op.state().map_or(node.args.len(), |(_, first)| first)),
+        };
+        let is_snapshot = |value: &&ValueId| matches!(g[**value].op, Op::Virtual(_));
+        require(!operands.iter().any(|it| is_snapshot(&it)), g, id, LANE, "computes with a removed object")?;
+        let own = state.iter().filter(is_snapshot).all(|snapshot| self.0.contains(snapshot));
+        require(own, g, id, LANE, "uses a snapshot that was taken elsewhere")
+    }
 }

@@ -1,47 +1,37 @@
-//! The structure lane.
+//! The structure lane, but for what [`Definitions::survey`](super::definitions::Definitions::survey) sees.
 
 use super::{Verdict, require};
-use crate::ir::{BlockId, Graph, Op};
+use crate::ir::{BlockId, Graph, Node, Op, ValueId};
 
-pub(super) fn check(g: &Graph) -> Verdict {
-    let mut placed = vec![false; g.nodes.len()];
-    for block in g.block_ids() {
-        check_edges(g, block)?;
-        let params = g[block].params.iter().map(|&param| (param, true));
-        for (node, is_param) in params.chain(g.nodes_of(block).map(|node| (node, false))) {
-            let op = g[node].op;
-            let again = std::mem::replace(&mut placed[node.index()], true);
-            require(!again && g[node].block == block, g, node, "is listed twice, or in another block")?;
-            let belongs = (op == Op::Param) == is_param && op.ends_block() == (Some(node) == g[block].end);
-            require(belongs && !op.is_gone() && g.bits(node).is_none(), g, node, "does not belong where it is")?;
-        }
-    }
-    for block in g.block_ids() {
-        let (mut safepoint, mut awaited) = (None, false);
-        for node in g.nodes_of(block) {
-            let exists = g[node].args.iter().all(|&arg| placed[arg.index()] || g.bits(arg).is_some());
-            require(exists, g, node, "uses a node that is in no block")?;
-            match g[node].op {
-                op @ (Op::Result | Op::Pending) => {
-                    require(g[node].args.first().copied() == safepoint, g, node, "does not follow its safepoint")?;
-                    if op == Op::Pending {
-                        require(std::mem::take(&mut awaited), g, node, "follows a safepoint that does not catch")?;
-                        safepoint = None;
-                    }
-                }
-                op => {
-                    require(!awaited, g, node, "comes before the pending exception is taken")?;
-                    safepoint = matches!(op, Op::Runtime { .. }).then_some(node);
-                    awaited = matches!(op, Op::Runtime { catches: true, .. });
-                }
-            }
-        }
-    }
-    Ok(())
+const LANE: &str = "structure";
+
+/// Follows a block's safepoints and the nodes that take their results.
+#[derive(Default)]
+pub(super) struct Results {
+    safepoint: Option<ValueId>,
+    /// Whether that safepoint's `Pending` is still to come.
+    awaited: bool,
 }
 
-fn check_edges(g: &Graph, block: BlockId) -> Verdict {
-    let end = g[block].end.ok_or_else(|| format!("b{} has no end", block.0))?;
+impl Results {
+    #[inline(always)]
+    pub fn check(&mut self, g: &Graph, id: ValueId, node: &Node) -> Verdict {
+        if !matches!(node.op, Op::Result | Op::Pending) {
+            require(!self.awaited, g, id, LANE, "comes before the pending exception is taken")?;
+            self.safepoint = matches!(node.op, Op::Runtime { .. }).then_some(id);
+            self.awaited = matches!(node.op, Op::Runtime { catches: true, .. });
+            return Ok(());
+        }
+        require(node.args.first().copied() == self.safepoint, g, id, LANE, "does not follow its safepoint")?;
+        if matches!(node.op, Op::Pending) {
+            require(std::mem::take(self).awaited, g, id, LANE, "follows a safepoint that does not catch")?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn check_edges(g: &Graph, block: BlockId) -> Verdict {
+    let end = g[block].end.ok_or_else(|| format!("{LANE}: b{} has no end", block.0))?;
     let successors = &g[block].successors;
     let count_fits = match g[end].op {
         Op::Jump => successors.len() == 1,
@@ -49,16 +39,40 @@ fn check_edges(g: &Graph, block: BlockId) -> Verdict {
         Op::Switch(table) => !successors.is_empty() && g[table].iter().all(|&(_, to)| to < successors.len()),
         _ => successors.is_empty(),
     };
-    require(count_fits && successors.iter().all(|to| to.index() < g.blocks.len()), g, end, "has the wrong successors")?;
+    require(
+        count_fits && successors.iter().all(|to| to.index() < g.blocks.len()),
+        g,
+        end,
+        LANE,
+        "has the wrong successors",
+    )?;
     for &to in successors {
-        if g[end].op == Op::Jump {
-            require(g[to].predecessors.binary_search(&block).is_ok(), g, end, "is unknown to its successor")?;
-            require(g[end].args.len() == g[to].params.len(), g, end, "does not pass one value for each parameter")?;
+        if matches!(g[end].op, Op::Jump) {
+            require(g[to].predecessors.binary_search(&block).is_ok(), g, end, LANE, "is unknown to its successor")?;
+            require(
+                g[end].args.len() == g[to].params.len(),
+                g,
+                end,
+                LANE,
+                "does not pass one value for each parameter",
+            )?;
         } else {
-            require(g[to].predecessors[..] == [block] && g[to].params.is_empty(), g, end, "leads straight to a merge")?;
+            require(
+                g[to].predecessors[..] == [block] && g[to].params.is_empty(),
+                g,
+                end,
+                LANE,
+                "leads straight to a merge",
+            )?;
         }
     }
     let leads_here = |&from: &BlockId| g[block].predecessors.len() == 1 || g[from].successors[..] == [block];
     let entered = g[block].predecessors.is_empty() == (block == BlockId::ENTRY);
-    require(entered && g[block].predecessors.iter().all(leads_here), g, end, "ends a block with the wrong predecessors")
+    require(
+        entered && g[block].predecessors.iter().all(leads_here),
+        g,
+        end,
+        LANE,
+        "ends a block with the wrong predecessors",
+    )
 }

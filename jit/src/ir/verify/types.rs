@@ -1,27 +1,24 @@
 //! The types lane.
 
-use super::{Verdict, require};
+use super::{Verdict, describe};
 use crate::code::{Check, Service};
 use crate::ir::Type::{self, *};
-use crate::ir::{Binary, Condition, Graph, Lanewise, Op, Unary, ValueId, Work};
+use crate::ir::{Binary, Condition, Graph, Lanewise, Node, Op, Unary, ValueId, Work};
 
-pub(super) fn check(g: &Graph) -> Verdict {
-    let mut args = Vec::new();
-    for node in g.block_ids().flat_map(|block| g.nodes_of(block)) {
-        args.clear();
-        args.extend(g[node].args.iter().map(|&arg| g[arg].ty));
-        if !fits(g, node, &args) {
-            return require(false, g, node, &format!("cannot take {args:?} and give {:?}", g[node].ty));
-        }
+#[inline(always)]
+pub(super) fn check(g: &Graph, id: ValueId, node: &Node, args: &[Type]) -> Verdict {
+    if fits(g, id, node, args) {
+        return Ok(());
     }
-    Ok(())
+    Err(describe(g, id, "types", &format!("cannot take {args:?} and give {:?}", node.ty)))
 }
 
-fn fits(g: &Graph, node: ValueId, args: &[Type]) -> bool {
-    let ty = g[node].ty;
+#[inline(always)]
+fn fits(g: &Graph, id: ValueId, node: &Node, args: &[Type]) -> bool {
+    let ty = node.ty;
     let is_java = |ty: &Type| ty.kind().is_some();
     let is_number = |ty: Type| ty.is_integer() || ty.is_float();
-    match (g[node].op, args, ty) {
+    match (node.op, args, ty) {
         (Op::Start, [], Memory) => true,
         (Op::Argument { split, .. }, [], _) => {
             if split {
@@ -60,7 +57,7 @@ fn fits(g: &Graph, node: ValueId, args: &[Type]) -> bool {
             Work::NewArray { .. } => operands == [Int],
             Work::Service(service) => serves(service, operands),
         },
-        (Op::Result, [Memory], _) => match g.producer(node) {
+        (Op::Result, [Memory], _) => match g.producer(id) {
             Some((_, Work::Call(_))) => is_java(&ty),
             _ => ty == Ref,
         },
@@ -78,7 +75,7 @@ fn fits(g: &Graph, node: ValueId, args: &[Type]) -> bool {
             _ => false,
         },
         (Op::Jump, _, Void) => {
-            let params = &g[g[g[node].block].successors[0]].params;
+            let params = &g[g[node.block].successors[0]].params;
             params.iter().map(|&param| g[param].ty).eq(args.iter().copied())
         }
         (Op::Branch | Op::Switch(_), [Int], Void) | (Op::Throw, [Memory, Ref], Void) => true,
