@@ -6,7 +6,7 @@
 //! |---|---|
 //! | 0 | the allocator (Ion for 1 in 8), and its checker (1 in 128) |
 //! | 1, 2 | a pass to switch off, each |
-//! | 3 | how many registers to withhold |
+//! | 3 | how many registers to withhold, and whether the optimizer gets the scaffolding too (1 in 4) |
 //! | 4 | CPU features to do without, a bit each. The VM masks the rest with what the host has |
 //! | 5, 6 | the thresholds of the tiered modes |
 //! | 7 | under `osr-eager`: the compiler, and the back edge of entry |
@@ -25,6 +25,9 @@ use crate::executor::Setting;
 
 pub(crate) const BASELINE_ALONE: Setting = fixed("JIT_NO_IR", "1");
 pub(crate) const OPTIMIZER_ALONE: Setting = fixed("JIT_FORCE_C2", "1");
+
+/// The methods that are much the same in every program. They would take over half of the optimizer's time.
+const PLAIN_SCAFFOLDING: Setting = fixed("JIT_BASELINE_METHODS", "main,reset,digest");
 
 /// Pass bytes are taken modulo this, which leaves room for new passes.
 const PASS_SLOTS: u8 = 64;
@@ -55,6 +58,7 @@ impl Tuning {
         let passes: Vec<_> = slots.filter_map(|slot| Pass::ALL.get(usize::from(slot))).map(|it| it.name()).collect();
         compiler.extend((!passes.is_empty()).then(|| ("JIT_DISABLE_PASSES".into(), passes.join(",").into())));
         compiler.extend(drawn("JIT_WITHHELD_REGISTERS", bytes[3] % 16, 0));
+        compiler.extend((bytes[3] < 0xc0).then_some(PLAIN_SCAFFOLDING));
         if !bytes[4].is_multiple_of(16) {
             let features = ["avx2", "bmi", "lzcnt", "popcnt"].into_iter().zip(0..);
             let kept: Vec<_> = features.filter(|(_, bit)| bytes[4] >> bit & 1 == 0).map(|(name, _)| name).collect();
@@ -128,9 +132,9 @@ mod tests {
     }
 
     #[test]
-    fn zeros_draw_only_the_quick_allocator_and_interpreters_draw_nothing() {
+    fn zeros_draw_only_what_is_quick_and_interpreters_draw_nothing() {
         let mode = |name| ModeDefinition::named(name).unwrap();
-        assert_eq!(Tuning::new([0; 16], 20).knobs(mode("ir-jit")), [fixed("JIT_ALLOCATOR", "fast")]);
+        assert_eq!(Tuning::new([0; 16], 20).knobs(mode("ir-jit")), [fixed("JIT_ALLOCATOR", "fast"), PLAIN_SCAFFOLDING]);
         assert_eq!(Tuning::new([255; 16], 20).knobs(mode("interp-decoded")), []);
     }
 

@@ -17,6 +17,9 @@ pub struct Options {
     pub no_ir: bool,
     /// `JIT_FORCE_C2`: use only the optimizer.
     pub force_c2: bool,
+    /// `JIT_BASELINE_METHODS`: methods of these names, in any letter case, get the baseline compiler and are never inlined.
+    /// It outranks `force_c2`.
+    pub baseline_methods: Vec<String>,
     /// `JIT_THRESHOLD`: the call for which a method is compiled; 1 is the first.
     pub threshold: u32,
     /// `TIER_C2_THRESHOLD`: calls and loop trips in baseline code before the optimizer takes over. `None` is four times
@@ -88,6 +91,7 @@ impl Default for Options {
             disable_jit: false,
             no_ir: false,
             force_c2: false,
+            baseline_methods: Vec::new(),
             threshold: 200,
             c2_threshold: None,
             osr: true,

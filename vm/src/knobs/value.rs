@@ -138,9 +138,19 @@ fn list(text: &str) -> impl Iterator<Item = &str> {
     text.split(',').map(str::trim).filter(|item| !item.is_empty() && *item != NONE)
 }
 
-fn show_list(items: impl Iterator<Item = &'static str>) -> String {
+fn show_list<'a>(items: impl Iterator<Item = &'a str>) -> String {
     let text = items.collect::<Vec<_>>().join(",");
     if text.is_empty() { NONE.into() } else { text }
+}
+
+impl Syntax<Vec<String>> for Plain {
+    fn parse(text: &str) -> Result<Vec<String>, String> {
+        Ok(list(text).map(String::from).collect())
+    }
+
+    fn show(value: &Vec<String>) -> String {
+        show_list(value.iter().map(String::as_str))
+    }
 }
 
 impl Syntax<PassSet> for Plain {

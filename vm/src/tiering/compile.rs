@@ -97,8 +97,9 @@ impl Runtime {
             at: options.deopt_eager_bci,
         };
         // Baseline code for a hot method stands in for the optimizer, and has nowhere to go.
-        let is_tiered =
-            !options.no_ir && !options.force_c2 && (task.osr.is_none() || options.osr_tier == OsrTier::Tiered);
+        let is_tiered = !self.stays_baseline(method)
+            && !options.force_c2
+            && (task.osr.is_none() || options.osr_tier == OsrTier::Tiered);
         compile.tier_up = task.tier == Tier::Baseline && is_tiered && !is_hot;
         compile
     }

@@ -43,7 +43,7 @@ impl Linker for Answers<'_> {
                 (true, false) => Lock::Receiver,
                 (true, true) => Lock::Class(method.class.mirror),
             },
-            inlinable: !runtime.starts_interpreted(method),
+            inlinable: !runtime.starts_interpreted(method) && !runtime.stays_baseline(method),
             profiled: enough.is_some_and(|enough| heat >= enough),
             epoch: runtime.context().methods[id.index()].epoch,
             coverage_base,

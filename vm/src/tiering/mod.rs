@@ -35,7 +35,7 @@ impl Runtime {
         } else if self.starts_interpreted(method) {
             self.activity(method).loop_trips = 0;
         } else if calls >= self.options.threshold {
-            let tier = self.allowed_tier(if is_hot { Tier::Optimized } else { Tier::Baseline });
+            let tier = self.allowed_tier(method, if is_hot { Tier::Optimized } else { Tier::Baseline });
             if let Some(code) = self.compile(method, tier, None)? {
                 self.set_entry(method, Some(code));
                 return Ok(Some(code));
@@ -51,9 +51,14 @@ impl Runtime {
         self.options.osr_eager && self.options.osr && self.body(method).is_some_and(|body| body.has_loop())
     }
 
+    /// Whether the options keep the optimizer off a method.
+    fn stays_baseline(&self, method: Handle<Method>) -> bool {
+        self.options.no_ir || self.options.baseline_methods.iter().any(|name| name.eq_ignore_ascii_case(method.name()))
+    }
+
     /// The compiler that takes the place of `wanted` under the options.
-    fn allowed_tier(&self, wanted: Tier) -> Tier {
-        match (self.options.no_ir, self.options.force_c2) {
+    fn allowed_tier(&self, method: Handle<Method>, wanted: Tier) -> Tier {
+        match (self.stays_baseline(method), self.options.force_c2) {
             (true, _) => Tier::Baseline,
             (_, true) => Tier::Optimized,
             _ => wanted,

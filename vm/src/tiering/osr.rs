@@ -53,7 +53,7 @@ impl Runtime {
             OsrTier::Baseline => false,
             OsrTier::Optimized => true,
         };
-        let asked = self.allowed_tier(if optimize { Tier::Optimized } else { Tier::Baseline });
+        let asked = self.allowed_tier(method, if optimize { Tier::Optimized } else { Tier::Baseline });
         if let Some(known) = self.activity(method).loops.iter().find(|it| it.entry == entry && it.asked == asked) {
             return Ok(known.code);
         }

@@ -44,6 +44,17 @@ fn one_tier_alone_runs_before_the_first_call() {
 }
 
 #[test]
+fn the_optimizer_stays_off_the_methods_that_are_named() {
+    for tiering in ["JIT_FORCE_C2=1", "TIER_C2_THRESHOLD=2"] {
+        let Some(outcome) = run("sums", &format!("JIT_THRESHOLD=1 {tiering} JIT_BASELINE_METHODS=other,Sum")) else {
+            return;
+        };
+        assert_eq!(compiled(&outcome, "sum"), [(Baseline, false)]);
+        assert!(!method(&outcome, "sum").ran_optimized && method(&outcome, "main").ran_optimized, "{tiering}");
+    }
+}
+
+#[test]
 fn a_hot_method_climbs_through_both_compilers() {
     let Some(outcome) = run("sums", "JIT_THRESHOLD=3 TIER_C2_THRESHOLD=30 JIT_OSR=0") else { return };
     assert_eq!(compiled(&outcome, "sum"), [(Baseline, false), (Optimized, false)]);
