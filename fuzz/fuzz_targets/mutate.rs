@@ -3,7 +3,7 @@
 
 use std::cell::RefCell;
 
-use jitfuzz_fuzz::{Session, handle_faults_on_own_stack, mutate_class};
+use jitfuzz_fuzz::{Session, initialize, mutate_class};
 use jitfuzz_oracle::{FuzzInput, Target};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 
@@ -11,7 +11,7 @@ thread_local! {
     static SESSION: RefCell<Session> = Session::start(Target::Mutate).into();
 }
 
-fuzz_target!(init: handle_faults_on_own_stack(), |class: &[u8]| {
+fuzz_target!(init: initialize(), |class: &[u8]| {
     SESSION.with_borrow_mut(|session| session.test(FuzzInput(class)));
 });
 

@@ -3,12 +3,18 @@
 mod counters;
 mod input;
 mod sanitizer;
+mod schedule;
 mod session;
 mod signals;
 
 pub use input::{Input, crossover, mutate, mutate_class};
 pub use session::Session;
-pub use signals::handle_faults_on_own_stack;
+
+/// Prepares the process. It must run before libFuzzer reads its flags and installs its signal handlers.
+pub fn initialize() {
+    schedule::default_to_plain();
+    signals::handle_faults_on_own_stack();
+}
 
 /// Defines a target whose inputs are generated programs, with the mutator and the crossover that know their records.
 #[macro_export]
@@ -18,7 +24,7 @@ macro_rules! program_target {
             static SESSION: std::cell::RefCell<$crate::Session> = $crate::Session::start($target).into();
         }
 
-        libfuzzer_sys::fuzz_target!(init: $crate::handle_faults_on_own_stack(), |input: $crate::Input<'_>| {
+        libfuzzer_sys::fuzz_target!(init: $crate::initialize(), |input: $crate::Input<'_>| {
             SESSION.with_borrow_mut(|session| session.test(input.0));
         });
 

@@ -9,7 +9,7 @@ const STACK_BYTES: usize = 1 << 20;
 /// Gives this thread a stack for signal handlers, and has faults handled on it.
 ///
 /// It must run before libFuzzer installs its handlers, which keep the flags that they find.
-pub fn handle_faults_on_own_stack() {
+pub(crate) fn handle_faults_on_own_stack() {
     // SAFETY: each structure is filled by the call before it is read. The new stack is never unmapped, and the handlers
     // themselves stay as they are.
     unsafe {

@@ -3,16 +3,26 @@
 //! A custom mutator switches libFuzzer's length control off, so these keep inputs short themselves.
 
 use super::{Header, Record, Stream, join, split};
-use crate::CONFIG;
 use crate::classic::INPUT_KIND;
 use crate::full::random_record;
+use crate::{CONFIG, Shape, seed_bytes};
 
-/// A changed copy of an input, of at most `max_len` bytes. The same arguments give the same result.
+/// One mutation in this many starts over from a seed. A run costs as much as the whole program, and only its changed part
+/// is new, so fresh programs meet shallow bugs sooner. Small changes are for what guidance has got near to.
+const FRESH_ONE_IN: usize = 2;
+
+/// A changed copy of an input, or the input of a seed, of at most `max_len` bytes. The same arguments give the same result.
 ///
 /// Some changes are left to `mutate_bytes`, which gets the header or one record: pass the fuzzer's own mutator.
 pub fn mutate(input: &[u8], max_len: usize, seed: u64, mutate_bytes: impl FnOnce(&mut [u8])) -> Vec<u8> {
-    let (mut header, mut records) = split(input);
     let mut stream = Stream::new(seed);
+    if stream.below(FRESH_ONE_IN) == 0 {
+        let shape = if stream.below(8) == 0 { Shape::Classic } else { Shape::Full };
+        let mut bytes = seed_bytes(stream.word(), shape);
+        bytes.truncate(max_len);
+        return bytes;
+    }
+    let (mut header, mut records) = split(input);
     let (choice, count) = (stream.below(16), records.len());
     let (place, gap) = (stream.below(count.max(1)), stream.below(count + 1));
     match (choice, records.get_mut(place)) {

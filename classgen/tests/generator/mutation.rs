@@ -16,14 +16,16 @@ fn flip_one(bytes: &mut [u8]) {
 }
 
 #[test]
-fn a_mutation_makes_at_most_one_new_record() {
+fn a_mutation_makes_at_most_one_new_record_or_starts_over() {
     let input = seed_bytes(11, Shape::Full);
     let mutants: BTreeSet<_> = (0..500).map(|seed| mutate(&input, 4096, seed, flip_one)).collect();
+    let mut fresh = 0;
     for mutant in &mutants {
         let new = records(mutant).into_iter().filter(|record| !records(&input).contains(record)).count();
-        assert!(new + usize::from(mutant[..48] != input[..48]) <= 1);
+        fresh += usize::from(new == records(mutant).len());
+        assert!(new == records(mutant).len() || new + usize::from(mutant[..48] != input[..48]) <= 1);
     }
-    assert!(mutants.len() > 350);
+    assert!(mutants.len() > 400 && (200..300).contains(&fresh), "{} {fresh}", mutants.len());
     assert_eq!(mutate(&input, 4096, 7, flip_one), mutate(&input, 4096, 7, flip_one));
 }
 
