@@ -33,6 +33,10 @@ pub struct Config {
     /// The lengths that a full program's arrays may have. Most are short, for speed. The long ones reach the main loop
     /// of an unrolled and vectorized one. None is under 16, which the idioms' margins rely on.
     pub array_lens: [i32; 16],
+    /// The same under a focus on loops. An unrolled vector loop takes up to 256 bytes a trip, after a pre-loop.
+    pub long_array_lens: [i32; 16],
+    /// Idioms in a seeded program under that focus. Fewer, since an optimizer's time grows faster than its method.
+    pub loop_idioms: RangeInclusive<usize>,
     /// A statement runs at most this many times the array length in one call of `t`, however loops nest.
     pub sweeps: i32,
     /// The mutator draws a limit on records from this range each time, so that long inputs stay rare.
@@ -54,6 +58,8 @@ pub const CONFIG: Config = Config {
     max_methods: 8,
     max_parameters: 16,
     array_lens: [36, 17, 19, 24, 33, 16, 41, 48, 64, 20, 35, 67, 100, 131, 256, 300],
+    long_array_lens: [100, 128, 131, 150, 200, 256, 257, 300, 333, 400, 512, 515, 67, 90, 700, 1100],
+    loop_idioms: 1..=3,
     sweeps: 4,
     mutated_records: 4..=16,
 };

@@ -9,10 +9,11 @@ use crate::BuildError;
 use crate::asm::{Assembler, Code, Local, Type};
 use crate::input::{Header, Record, Stream};
 use crate::number::{Num, Number, Prim};
-use crate::sequences::FNV_OFFSET;
+use crate::sequences::{FNV_OFFSET, FNV_PRIME};
 
 pub(crate) const MAIN_DESCRIPTOR: &str = "([Ljava/lang/String;)V";
 pub(crate) const T_DESCRIPTOR: &str = "(IJFD)J";
+const CHECKSUM_MARK: &str = "##DIFFTEST-CHECKSUM## jitfuzz ";
 
 /// The arguments of one call of `t`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +32,11 @@ impl Input {
             Self::decode(records.next().unwrap_or(&fallback))
         };
         (0..header.input_count()).map(|_| next()).collect()
+    }
+
+    /// The bits of the round that are flipped in `a`.
+    fn mask(&self) -> Number {
+        Number::int(if self.vary { 3 } else { 0 })
     }
 
     fn decode(record: &Record) -> Self {
@@ -71,6 +77,33 @@ impl<'p> Driver<'p> {
         (passes * self.inputs.len() as u64).try_into().unwrap_or(i32::MAX)
     }
 
+    /// The lines of `main` as Java.
+    pub(crate) fn java_main(self) -> Vec<String> {
+        let column = |ty: &str, name: &str, value: &dyn Fn(&Input) -> Number| {
+            let values: Vec<_> = self.inputs.iter().map(|input| format!("{:?}", value(input))).collect();
+            format!("    {ty}[] {name} = {{{}}};", values.join(", "))
+        };
+        let of_type = |num: Num| column(num.name(), num.select(["a", "b", "f", "d"]), &|it| num.select(it.arguments));
+        let (count, rounds) = (self.inputs.len(), self.rounds.min(i32::MAX as u32));
+        let calls = format!(
+            "    for (int i = 0; i < {count}; i++) System.out.println(t(a[i], b[i], f[i], d[i]));
+    long h = {FNV_OFFSET}L;
+    for (int round = 0; round < {rounds}; round++) {{
+        for (int i = 0; i < {count}; i++) {{
+            h = (h ^ t(a[i] ^ (round & vary[i]), b[i], f[i], d[i])) * {FNV_PRIME:#x}L;
+            h ^= h >>> 32;
+        }}
+    }}
+    System.out.print(\"{CHECKSUM_MARK}\");
+    System.out.println(h);
+}}"
+        );
+        let mut lines = vec!["public static void main(String[] args) {".into()];
+        lines.extend(Num::ALL.map(of_type).into_iter().chain([column("int", "vary", &Input::mask)]));
+        lines.extend(calls.lines().map(String::from));
+        lines
+    }
+
     pub(crate) fn add_main<'a>(self, class: &mut Assembler<'a>) -> Result<(), BuildError>
     where
         'p: 'a,
@@ -82,7 +115,7 @@ impl<'p> Driver<'p> {
 
 fn emit_main<'a>(code: &mut Code<'_, 'a>, class: &'a str, inputs: &[Input], rounds: u32) {
     let columns = Num::ALL.map(|num| column(code, num, inputs.iter().map(|input| num.select(input.arguments))));
-    let masks = column(code, Num::Int, inputs.iter().map(|input| Number::int(if input.vary { 3 } else { 0 })));
+    let masks = column(code, Num::Int, inputs.iter().map(Input::mask));
     let call = |code: &mut Code<'_, 'a>, index: Local<'a>, round: Option<Local<'a>>| {
         for num in Num::ALL {
             code.load(num.select(columns)).load(index).op(Prim::from(num).load_op());
@@ -104,7 +137,7 @@ fn emit_main<'a>(code: &mut Code<'_, 'a>, class: &'a str, inputs: &[Input], roun
             code.mix_into(hash);
         });
     });
-    print(code, "print", "(Ljava/lang/String;)V", |code| _ = code.string("##DIFFTEST-CHECKSUM## jitfuzz "));
+    print(code, "print", "(Ljava/lang/String;)V", |code| _ = code.string(CHECKSUM_MARK));
     print(code, "println", "(J)V", |code| _ = code.load(hash));
     code.op(Return);
 }

@@ -15,6 +15,17 @@ pub enum Shape {
     Full,
 }
 
+/// What the full shape spends its code on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Focus {
+    /// Every idiom alike, in programs that are quick to run. A fuzz input always has this.
+    #[default]
+    Even,
+    /// Loop optimizations, over arrays that outlast the pre-loop and the unrolled vectors of a production compiler.
+    Loops,
+}
+
 /// The class file version to write.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -41,6 +52,8 @@ impl ClassVersion {
 pub struct SeedOptions {
     /// The generator.
     pub shape: Shape,
+    /// What the full shape leans to. The classic one ignores it.
+    pub focus: Focus,
     /// The version of the class files.
     pub class_version: ClassVersion,
     /// How often `main` calls `t` on every input, after printing each result once.
@@ -54,7 +67,7 @@ impl SeedOptions {
             Shape::Classic => CONFIG.seed_rounds,
             Shape::Full => CONFIG.full_seed_rounds,
         };
-        Self { shape, class_version: ClassVersion::default(), rounds }
+        Self { shape, focus: Focus::default(), class_version: ClassVersion::default(), rounds }
     }
 }
 
@@ -96,6 +109,27 @@ impl fmt::Display for Shape {
         f.pad(match self {
             Self::Classic => "classic",
             Self::Full => "full",
+        })
+    }
+}
+
+impl FromStr for Focus {
+    type Err = UnknownName;
+
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        match name.to_ascii_lowercase().as_str() {
+            "even" => Ok(Self::Even),
+            "loops" => Ok(Self::Loops),
+            _ => Err(UnknownName::new("focus", name, "even or loops")),
+        }
+    }
+}
+
+impl fmt::Display for Focus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Even => "even",
+            Self::Loops => "loops",
         })
     }
 }

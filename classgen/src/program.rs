@@ -11,7 +11,7 @@ use crate::driver::{self, Driver, Input};
 use crate::full::{self, Kind, Setting, Source, Unit};
 use crate::input::{self, Header, MAX_INPUT_LEN, Stream};
 use crate::sequences::{FNV_OFFSET, FNV_PRIME};
-use crate::{BuildError, ClassVersion, Filter, SeedOptions, Shape};
+use crate::{BuildError, ClassVersion, Filter, Focus, SeedOptions, Shape};
 
 /// A terminating, deterministic Java program whose `main` prints results and a checksum. `Debug` prints its listing.
 #[derive(Clone, PartialEq)]
@@ -31,8 +31,12 @@ enum Body {
 }
 
 /// The fuzz input that a seed stands for. [`Program::from_bytes`] makes the same `t` and the same inputs of it as
-/// [`Program::from_seed`] does of the seed.
+/// [`Program::from_seed`] does of the seed, under [`Focus::Even`].
 pub fn seed_bytes(seed: u64, shape: Shape) -> Vec<u8> {
+    focused_seed_bytes(seed, shape, Focus::Even)
+}
+
+fn focused_seed_bytes(seed: u64, shape: Shape, focus: Focus) -> Vec<u8> {
     let mut stream = Stream::new(seed);
     let header = Header::from_noise(stream.bytes(), shape);
     // A full program takes most of its inputs from the header's seed, which leaves the mutator fewer records to move.
@@ -40,7 +44,7 @@ pub fn seed_bytes(seed: u64, shape: Shape) -> Vec<u8> {
     let mut records: Vec<_> = (0..inputs).map(|_| stream.record().with_kind(classic::INPUT_KIND)).collect();
     records.extend(match shape {
         Shape::Classic => classic::seed_records(seed, &mut stream),
-        Shape::Full => full::seed_records(seed, &mut stream),
+        Shape::Full => full::seed_records(seed, focus, &mut stream),
     });
     input::join(&header, &records)
 }
@@ -54,7 +58,7 @@ impl Program {
     /// The program of a seed, made only of what a filter allows.
     pub fn from_seed_within(seed: u64, options: &SeedOptions, filter: &Filter) -> Self {
         let shape = if filter.narrows() { Shape::Full } else { options.shape };
-        Self::decode(format!("JitFuzz_{seed}"), &seed_bytes(seed, shape), Some(options), filter)
+        Self::decode(format!("JitFuzz_{seed}"), &focused_seed_bytes(seed, shape, options.focus), Some(options), filter)
     }
 
     /// The program of a fuzz input. Every byte string is one. Its main class is `JitFuzz_x<hash of the bytes>`.
@@ -71,14 +75,14 @@ impl Program {
 
     fn decode(name: String, bytes: &[u8], options: Option<&SeedOptions>, filter: &Filter) -> Self {
         let (header, records) = input::split(bytes);
-        let drawn =
-            SeedOptions { shape: header.shape(), class_version: header.class_version(), rounds: header.rounds() };
+        let (class_version, rounds) = (header.class_version(), header.rounds());
+        let drawn = SeedOptions { class_version, rounds, ..SeedOptions::of(header.shape()) };
         let options = options.unwrap_or(&drawn);
         let version = filter.class_version(options.class_version);
         let inputs = Input::decode_all(&header, records.iter().filter(|record| classic::is_input(record)));
         let body = match options.shape {
             Shape::Classic if !filter.narrows() => Body::Classic(classic::decode(&header, &records)),
-            _ => Body::Full(full::decode(&header, &records, version, filter)),
+            _ => Body::Full(full::decode(&header, &records, version, options.focus, filter)),
         };
         Self { name, version, rounds: options.rounds, tuning: header.tuning(), inputs, body }
     }
@@ -141,6 +145,14 @@ impl Program {
     /// What it does, its exact arguments and its bytecode, for a person to read.
     pub fn listing(&self) -> String {
         format!("{self:?}")
+    }
+
+    /// The program as one file of Java 8, or `None` if it has free control flow or a classic snippet.
+    ///
+    /// It prints the same, but javac writes its own bytecode, so a compiler may treat it differently.
+    pub fn java_source(&self) -> Option<String> {
+        let Body::Full(unit) = &self.body else { return None };
+        Source { unit, driver: self.driver() }.java()
     }
 
     /// Smaller programs to try, the most promising first: with less code, with an input less, with fewer rounds.

@@ -99,15 +99,18 @@ pub fn summarize(summary: &Summary, plan: &Plan) -> Status {
     let mut modes: Vec<_> = summary.modes.iter().filter(|(_, tally)| tally.runs > 0).collect();
     modes.sort_by_key(|(name, _)| plan.modes().iter().position(|mode| mode.name() == *name).unwrap_or(usize::MAX));
     for (name, tally) in modes {
-        let alarm = if tally.confirmed == 0 { "  unconfirmed: no program took this path" } else { "" };
+        let alarm = if tally.confirmed == 0 { "  unconfirmed: no evidence that a program took this path" } else { "" };
         say(format_args!("{name:18} confirmed for {} of {}{alarm}", tally.confirmed, tally.runs));
     }
     summary.groups().iter().for_each(say);
     let mut kinds: Vec<Kind> = summary.failures.iter().chain(&summary.notes).map(|remark| remark.kind).collect();
     kinds.sort();
     let counts: Vec<_> = kinds.chunk_by(PartialEq::eq).map(|same| format!("{} {}", same.len(), same[0])).collect();
-    let (verdict, status) =
-        if summary.failures.is_empty() { ("ok", Status::Clean) } else { ("FAILED", Status::Findings) };
+    let (verdict, status) = match (summary.interrupted, summary.failures.is_empty()) {
+        (true, _) => ("interrupted", Status::Interrupted),
+        (false, true) => ("ok", Status::Clean),
+        (false, false) => ("FAILED", Status::Findings),
+    };
     let remarks = if counts.is_empty() { String::new() } else { format!("; {}", counts.join(", ")) };
     say(format_args!("{verdict}: {} programs, {} judged{remarks}", summary.programs, summary.judged));
     status

@@ -1,26 +1,35 @@
 //! The flags that every command that judges takes.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 use std::{env, thread};
 
 use clap::Args;
-use jitfuzz_oracle::{Error, Jdk, Plan, Settings, Summary};
+use jitfuzz_oracle::{Error, ExternalVm, Jdk, Plan, Settings, Summary};
 use jitfuzz_vm::JIT_SUPPORTED;
 
 use crate::console::{Status, say, summarize, warn};
 
+const EMBEDDED: &str = "embedded";
+
 #[derive(Args)]
 #[command(next_help_heading = "Judging")]
 pub struct Judging {
-    /// The modes to compare, separated by commas [default: the first eight of `jitfuzz modes`]
+    /// The JVM to judge: embedded, hotspot (that of --java), cratonvm, or a profile's .json file
+    #[arg(long, value_name = "NAME|PROFILE", default_value = EMBEDDED)]
+    vm: PathBuf,
+    /// Give another JVM this flag in every mode but the reference; may be repeated
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    vm_flag: Vec<String>,
+    /// The modes to compare, separated by commas [default: the first eight of `jitfuzz modes`, or all of --vm]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     modes: Option<Vec<String>>,
-    /// The mode whose result is taken as right [default: nojit]
+    /// The mode whose result is taken as right [default: nojit, or the first of --vm]
     #[arg(long, value_name = "MODE")]
     pub reference: Option<String>,
-    /// Set a knob on top of every mode but the reference; may be repeated
+    /// Set a knob, or a variable of another JVM, on top of every mode but the reference; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     extra_env: Vec<(String, String)>,
     /// Fail when the IR verifier rejects a method, which is otherwise only reported
@@ -58,8 +67,47 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl Judging {
-    /// Checks the flags and the environment, and says what it took from there.
+    fn is_named(&self, name: &str) -> bool {
+        self.vm.as_os_str().eq_ignore_ascii_case(name)
+    }
+
+    /// For a command that can drive any JVM. It catches Ctrl-C, so that the command can end its processes and sum up.
+    pub fn settings_for_any_vm(&self) -> Result<Settings, Error> {
+        let settings = if self.is_named(EMBEDDED) { self.settings()? } else { self.external_settings()? };
+        let stop = settings.stop.clone();
+        ctrlc::set_handler(move || stop.store(true, Ordering::SeqCst))
+            .map_err(|cause| Error::Unavailable(format!("Ctrl-C cannot be caught: {cause}")))?;
+        Ok(settings)
+    }
+
+    fn external_settings(&self) -> Result<Settings, Error> {
+        let variables: Vec<_> = env::vars_os().collect();
+        let is_file = |path: &Path| path.extension().is_some() || path.is_file();
+        let mut vm = match &self.vm {
+            _ if self.is_named("hotspot") => ExternalVm::hotspot(&self.jdk()?)?,
+            _ if self.is_named("cratonvm") => ExternalVm::cratonvm(&variables)?,
+            file if is_file(file) => ExternalVm::from_profile(file, &variables, || self.jdk())?,
+            other => {
+                let choices = "embedded, hotspot, cratonvm or a profile's .json file";
+                return Err(Error::Usage(format!("unknown VM `{}`: expected {choices}", other.display())));
+            }
+        };
+        self.modes.iter().try_for_each(|modes| vm.set_modes(modes))?;
+        self.reference.iter().try_for_each(|reference| vm.set_reference(reference))?;
+        self.extra_env.iter().try_for_each(|(name, value)| vm.set_variable(name, value))?;
+        vm.set_flags(self.vm_flag.clone())?;
+        let mut plan = Plan::default();
+        plan.inherit_filter(&variables)?;
+        self.complete(plan, Some(vm))
+    }
+
+    /// For the embedded VM. It checks the flags and the environment, and says what it took from there.
     pub fn settings(&self) -> Result<Settings, Error> {
+        if !self.is_named(EMBEDDED) {
+            return Err(Error::Usage("this command needs the evidence of the embedded VM; leave out --vm".into()));
+        } else if !self.vm_flag.is_empty() {
+            return Err(Error::Usage("--vm-flag is for another JVM; add --vm, or set a knob with --extra-env".into()));
+        }
         let mut plan = Plan::default();
         match &self.modes {
             Some(modes) => plan.set_modes(modes)?,
@@ -69,12 +117,17 @@ impl Judging {
         self.reference.iter().try_for_each(|reference| plan.set_reference(reference))?;
         self.extra_env.iter().try_for_each(|(knob, value)| plan.set_knob(knob, value))?;
         let left = plan.inherit(env::vars_os())?;
-        plan.inherited().for_each(|knob| say(format_args!("inherited: {knob}")));
         if !left.is_empty() {
             warn(format_args!("not inherited, since modes set their own tiers; use --extra-env: {}", left.join(", ")));
         }
+        self.complete(plan, None)
+    }
+
+    fn complete(&self, plan: Plan, vm: Option<ExternalVm>) -> Result<Settings, Error> {
+        plan.inherited().for_each(|knob| say(format_args!("inherited: {knob}")));
         let executable = env::current_exe().map_err(|cause| Error::Io { file: "jitfuzz".into(), cause })?;
         let mut settings = Settings::new(plan, executable);
+        settings.vm = vm;
         settings.limits.time = self.timeout;
         settings.jobs = self.jobs.or(thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
         settings.fail_on_rejection = self.fail_on_ir_verify_reject;

@@ -11,6 +11,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
@@ -86,7 +87,10 @@ public final class Runner extends ClassLoader implements Runnable {
         System.setErr(new PrintStream(err, true, "UTF-8"));
         byte exitCode = 0;
         try {
-            loadClass(binaryName(request[0])).getMethod("main", String[].class).invoke(null, (Object) new String[0]);
+            Method main = loadClass(binaryName(request[0])).getMethod("main", String[].class);
+            // The launcher does not ask for a public class either.
+            main.setAccessible(true);
+            main.invoke(null, (Object) new String[0]);
         } catch (ReflectiveOperationException | LinkageError thrown) {
             System.err.print("Exception in thread \"main\" ");
             (thrown instanceof InvocationTargetException ? thrown.getCause() : thrown).printStackTrace();

@@ -17,6 +17,9 @@ pub enum Error {
         /// The mode most like it.
         nearest: &'static str,
     },
+    /// Something was asked of another JVM that it does not have or take.
+    #[error("{0}")]
+    Usage(String),
     /// A knob or its value is wrong.
     #[error(transparent)]
     Knob(#[from] KnobError),
@@ -55,7 +58,10 @@ pub enum Error {
 impl Error {
     /// Whether the user asked for something wrong, as opposed to something that could not be done.
     pub fn is_usage(&self) -> bool {
-        matches!(self, Self::UnknownMode { .. } | Self::Knob(_) | Self::Filter { .. } | Self::Damaged { .. })
+        matches!(
+            self,
+            Self::UnknownMode { .. } | Self::Usage(_) | Self::Knob(_) | Self::Filter { .. } | Self::Damaged { .. }
+        )
     }
 
     /// For `map_err`: names the file that an operation failed on.

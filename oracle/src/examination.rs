@@ -169,6 +169,7 @@ fn symptom(run: &Observation, moved: &[Difference]) -> String {
         Ending::Timeout => "timeout",
         Ending::OutOfFuel => "hang",
         Ending::OutputLimit => "output-limit",
+        Ending::Crash(ref cause) if run.crash_report.is_some() => return format!("crash:{cause}"),
         Ending::Crash(_) => "crash",
         Ending::Unsupported(_) => "unsupported",
         Ending::Refused(_) => "refused",

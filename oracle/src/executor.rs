@@ -21,6 +21,27 @@ pub trait Executor {
 
     /// Runs the loaded program's `main` with no arguments. Nothing may be left over from an earlier run.
     fn run(&mut self, mode: &Mode, limits: Limits) -> Result<Run, Error>;
+
+    /// Runs it as a user would, in a new process with a plain command. A split counts only if it shows there too.
+    ///
+    /// The default is `None`, which says that [`run`](Self::run) is as good.
+    fn run_alone(&mut self, _mode: &Mode, _limits: Limits) -> Result<Option<Observation>, Error> {
+        Ok(None)
+    }
+}
+
+impl<E: Executor + ?Sized> Executor for Box<E> {
+    fn load(&mut self, program: &TestProgram) -> Result<(), Error> {
+        (**self).load(program)
+    }
+
+    fn run(&mut self, mode: &Mode, limits: Limits) -> Result<Run, Error> {
+        (**self).run(mode, limits)
+    }
+
+    fn run_alone(&mut self, mode: &Mode, limits: Limits) -> Result<Option<Observation>, Error> {
+        (**self).run_alone(mode, limits)
+    }
 }
 
 /// A program to run.
@@ -54,17 +75,28 @@ pub enum Classes {
 /// A knob's name, without a prefix, and its value.
 pub(crate) type Setting = (Cow<'static, str>, Cow<'static, str>);
 
-/// A way to run a program: a name that the executor knows, and knobs to set on top of what the name means.
+/// A way to run a program: a name that the executor knows, and knobs and flags on top of what the name means.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mode {
     pub(crate) name: Cow<'static, str>,
     pub(crate) knobs: Vec<Setting>,
+    pub(crate) flags: Vec<String>,
 }
 
 impl Mode {
     /// The mode of this name, as it is.
     pub fn new(name: impl Into<Cow<'static, str>>) -> Self {
-        Self { name: name.into(), knobs: Vec::new() }
+        Self { name: name.into(), knobs: Vec::new(), flags: Vec::new() }
+    }
+
+    pub(crate) fn with_flags(mut self, flags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.flags.extend(flags.into_iter().map(Into::into));
+        self
+    }
+
+    /// The flags on top, for the command line of another JVM.
+    pub fn flags(&self) -> impl Iterator<Item = &str> {
+        self.flags.iter().map(String::as_str)
     }
 
     /// Its name.
@@ -73,6 +105,7 @@ impl Mode {
     }
 
     /// The knobs on top, as names without a prefix and values. A later one outranks an earlier one.
+    /// For another JVM they are environment variables, by their full names.
     pub fn knobs(&self) -> impl Iterator<Item = (&str, &str)> {
         self.knobs.iter().map(|(name, value)| (&**name, &**value))
     }

@@ -71,7 +71,7 @@ pub enum Agreement {
 /// How much is checked before there is a reason to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Rigor {
-    /// The reference always runs twice.
+    /// The reference always runs twice, and a difference must show again where each run has a process to itself.
     Thorough,
     /// It runs again only after a difference.
     Quick,
@@ -164,6 +164,21 @@ impl<'a> Judge<'a> {
         if moved.is_empty() {
             return verdict(run, Agreement::Same);
         }
+        if self.rigor == Rigor::Thorough
+            && let Some(alone) = self.subject.run_alone(mode, limits)?
+        {
+            let vm = self.foreign.as_deref_mut().unwrap_or(&mut *self.subject);
+            let expected = vm.run_alone(&lineup.reference, self.limits)?;
+            let expected = expected.as_ref().unwrap_or(&reference.observation);
+            let again = compare(expected, &alone, frames);
+            // The two differ in the frames below `main`.
+            let is_steady = compare(&reference.observation, expected, Frames::Own).is_empty();
+            return if is_steady && !again.is_empty() {
+                verdict(Run { observation: alone, ..run }, Agreement::Split(again))
+            } else {
+                verdict(run, Agreement::Flaky(moved))
+            };
+        }
         let repeats = !compare(&reference.observation, &self.subject.run(mode, limits)?.observation, frames).is_empty();
         verdict(run, if repeats { Agreement::Split(moved) } else { Agreement::Flaky(moved) })
     }
@@ -214,6 +229,34 @@ mod tests {
     fn a_difference_is_a_split_only_if_it_repeats() {
         assert!(matches!(judge(Rigor::Thorough, &["a", "a", "b", "c"]).0, Some(Agreement::Split(_))));
         assert!(matches!(judge(Rigor::Thorough, &["a", "a", "b", "a"]).0, Some(Agreement::Flaky(_))));
+    }
+
+    /// Its mode `fast` is wrong in a shared process. By itself each mode prints its text.
+    struct Shared([&'static str; 2]);
+
+    impl Executor for Shared {
+        fn load(&mut self, _: &TestProgram) -> Result<(), Error> {
+            Ok(())
+        }
+
+        fn run(&mut self, mode: &Mode, _: Limits) -> Result<Run, Error> {
+            Ok(Observation::new(Ending::Exit(0), mode.name().into(), Vec::new()).into())
+        }
+
+        fn run_alone(&mut self, mode: &Mode, _: Limits) -> Result<Option<Observation>, Error> {
+            Ok(Some(Observation::new(Ending::Exit(0), self.0[usize::from(mode.name() == "fast")].into(), Vec::new())))
+        }
+    }
+
+    #[test]
+    fn a_split_must_show_between_processes_of_their_own() {
+        let is_split = |alone| {
+            let program = TestProgram::new("Main", Classes::Memory(Vec::new()));
+            let lineup = Lineup::new(Mode::new("slow"), vec![Mode::new("fast")]);
+            let verdict = Judge::new(&mut Shared(alone)).judge(&program, &lineup).unwrap();
+            matches!(verdict, Verdict::Judged { modes, .. } if matches!(modes[0].agreement, Agreement::Split(_)))
+        };
+        assert_eq!([["slow", "fast"], ["slow", "slow"], ["other", "fast"]].map(is_split), [true, false, false]);
     }
 
     #[test]

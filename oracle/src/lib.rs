@@ -3,6 +3,7 @@
 //! An [`Executor`] runs a [`TestProgram`] in a [`Mode`], and a [`Judge`] turns the runs of a [`Lineup`] into a
 //! [`Verdict`]. That much works for any JVM. On top of it, a [`Fuzzer`] judges fuzz inputs in this process, a
 //! [`Campaign`] judges seeds in worker processes and writes minimized findings, and a [`Corpus`] judges files.
+//! Both drive the embedded VM, or the [`ExternalVm`] in their [`Settings`].
 //!
 //! ```
 //! use std::sync::Arc;
@@ -29,6 +30,7 @@ mod embedded;
 mod error;
 mod examination;
 mod executor;
+mod external;
 mod filter;
 mod generated;
 mod hotspot;
@@ -40,6 +42,7 @@ mod peer;
 mod plan;
 mod reduce;
 mod shell;
+mod stop;
 mod stored;
 mod summary;
 mod triage;
@@ -50,6 +53,7 @@ pub use corpus::{Corpus, KnownFindings, Ledger};
 pub use embedded::{Embedded, Guidance, ModeDefinition, Worker, serve_worker, write_compilation_report};
 pub use error::Error;
 pub use executor::{Classes, Evidence, Executor, Limits, Mode, Run, TestProgram};
+pub use external::ExternalVm;
 pub use generated::{Campaign, FuzzFailure, FuzzInput, Fuzzer, Seeds, Statistics, Target, dry_run, write_seed_corpus};
 pub use hotspot::{HotSpot, Jdk};
 pub use judge::{Agreement, Judge, Lineup, ModeVerdict, Verdict};

@@ -22,6 +22,8 @@ pub struct Observation {
     pub stdout: Vec<u8>,
     /// Its diagnostics. An uncaught exception is reported here, as `java` does it.
     pub stderr: Vec<u8>,
+    /// What a VM that crashed wrote down about it, such as HotSpot's `hs_err` file.
+    pub crash_report: Option<String>,
 }
 
 /// How a run ended. Only [`Exit`](Ending::Exit) is a result of the program itself.
@@ -69,7 +71,7 @@ pub(crate) struct Uncaught {
 impl Observation {
     /// A run that ended so, after printing this.
     pub fn new(ending: Ending, stdout: Vec<u8>, stderr: Vec<u8>) -> Self {
-        Self { ending, stdout, stderr }
+        Self { ending, stdout, stderr, crash_report: None }
     }
 
     /// The declared checksums, as names and values in the order of their lines.

@@ -8,6 +8,9 @@ use std::thread;
 
 use crate::Error;
 
+/// How many results a thread may be ahead of a busy consumer. A single job waits for it, and so keeps to one core.
+const LEAD: usize = 256;
+
 /// Calls `work` on each item, with a state that its thread made by `start`, and `consume` on the results in the items'
 /// order. It stops at the first error, or when `consume` breaks.
 pub(crate) fn in_order<Item, State, Done: Send>(
@@ -21,7 +24,7 @@ pub(crate) fn in_order<Item, State, Done: Send>(
     let items = Mutex::new(items.enumerate());
     let next = || items.lock().expect("taking an item does not panic").next();
     thread::scope(|scope| {
-        let (sender, receiver) = mpsc::channel();
+        let (sender, receiver) = mpsc::sync_channel((threads.max(1) - 1) * LEAD);
         for _ in 0..threads {
             let (sender, next, start, work) = (sender.clone(), &next, &start, &work);
             scope.spawn(move || {

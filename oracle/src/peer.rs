@@ -8,11 +8,12 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use wait_timeout::ChildExt;
 
 use crate::observation::MAX_OUTPUT;
+use crate::stop::{POLL, Stop};
 use crate::{Classes, Ending, Error, Observation};
 
 /// How long a child may take to start, or to exit once it has closed its stdout.
@@ -99,7 +100,28 @@ impl Peer {
 
     /// The next answer, or else how the child ended. After that it is of no more use.
     pub(crate) fn receive(&mut self, time: Duration) -> Result<Message, Observation> {
-        let ending = match self.answers.recv_timeout(time) {
+        let answer = self.answers.recv_timeout(time);
+        self.accept(answer)
+    }
+
+    /// As [`Self::receive`]. Ctrl-C kills the child too, and that must not pass for a crash.
+    pub(crate) fn receive_unless(
+        &mut self,
+        time: Duration,
+        stop: &Stop,
+    ) -> Result<Result<Message, Observation>, Error> {
+        let start = Instant::now();
+        loop {
+            let answer = self.answers.recv_timeout(POLL.min(time.saturating_sub(start.elapsed())));
+            stop.check()?;
+            if answer != Err(RecvTimeoutError::Timeout) || start.elapsed() >= time {
+                return Ok(self.accept(answer));
+            }
+        }
+    }
+
+    fn accept(&mut self, answer: Result<Message, RecvTimeoutError>) -> Result<Message, Observation> {
+        let ending = match answer {
             Ok(message) => return Ok(message),
             Err(RecvTimeoutError::Timeout) => Ending::Timeout,
             Err(RecvTimeoutError::Disconnected) => match self.child.wait_timeout(GRACE) {

@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use jitfuzz_classgen::Filter;
 use jitfuzz_vm::{Knob, Options};
@@ -11,8 +13,9 @@ use crate::embedded::Compilers;
 use crate::examination::Fault;
 use crate::executor::Setting;
 use crate::shell::ShellCommand;
+use crate::stop::Stop;
 use crate::tuning::{BASELINE_ALONE, OPTIMIZER_ALONE, Tuning};
-use crate::{Error, Kind, Limits, Lineup, Mode, ModeDefinition, filter};
+use crate::{Error, Executor, ExternalVm, Kind, Limits, Lineup, Mode, ModeDefinition, Worker, filter};
 
 /// The modes of the embedded VM to compare, and the knobs on top of them.
 #[derive(Clone, Debug)]
@@ -102,12 +105,18 @@ impl Plan {
     /// variables that it left.
     pub fn inherit(&mut self, variables: impl IntoIterator<Item = (OsString, OsString)>) -> Result<Vec<String>, Error> {
         let (variables, mut left) = (variables.into_iter().collect::<Vec<_>>(), Vec::new());
-        self.filter = filter::read(&variables)?;
+        self.inherit_filter(&variables)?;
         for (knob, variable, value) in knob_variables(variables) {
             let setting = checked(&variable, &value)?;
             if knob.is_inherited() { self.inherited.push(setting) } else { left.push(variable) }
         }
         Ok(left)
+    }
+
+    /// Takes the generator's filter alone, as for another JVM, whose variables are its own.
+    pub fn inherit_filter(&mut self, variables: &[(OsString, OsString)]) -> Result<(), Error> {
+        self.filter = filter::read(variables)?;
+        Ok(())
     }
 
     /// What it took from the environment, as `JITFUZZ_NAME=value`.
@@ -127,7 +136,7 @@ impl Plan {
 
     pub(crate) fn tuned_lineup(&self, tuning: Option<[u8; 16]>) -> Lineup {
         let tuning = tuning.map(|bytes| Tuning::new(bytes, self.control_fuel));
-        let reference = Mode { name: self.reference.name().into(), knobs: self.inherited.clone() };
+        let reference = Mode { knobs: self.inherited.clone(), ..Mode::new(self.reference.name()) };
         let modes = self.modes.iter().flat_map(|&mode| {
             if mode == self.reference { vec![reference.clone()] } else { self.runs(mode, tuning.as_ref()) }
         });
@@ -150,7 +159,7 @@ impl Plan {
     /// A mode with a program's own knobs, under those of the user.
     pub(crate) fn mode(&self, mode: &'static ModeDefinition, mut knobs: Vec<Setting>) -> Mode {
         knobs.extend(self.inherited.iter().chain(&self.extra).cloned());
-        Mode { name: mode.name().into(), knobs }
+        Mode { knobs, ..Mode::new(mode.name()) }
     }
 }
 
@@ -160,6 +169,10 @@ impl Plan {
 pub struct Settings {
     /// What to compare.
     pub plan: Plan,
+    /// The JVM to judge in place of the embedded one. Of the plan only the filter then counts.
+    pub vm: Option<ExternalVm>,
+    /// Once this is set, the work ends and no process of it is left.
+    pub stop: Arc<AtomicBool>,
     /// The `jitfuzz` executable. Workers run it, and printed commands name it.
     pub executable: PathBuf,
     /// The limits of one run.
@@ -173,12 +186,34 @@ pub struct Settings {
 impl Settings {
     /// One job, under the default limits.
     pub fn new(plan: Plan, executable: PathBuf) -> Self {
-        Self { plan, executable, limits: Limits::default(), jobs: NonZeroUsize::MIN, fail_on_rejection: false }
+        let (limits, jobs) = (Limits::default(), NonZeroUsize::MIN);
+        Self { plan, vm: None, stop: Arc::default(), executable, limits, jobs, fail_on_rejection: false }
+    }
+
+    pub(crate) fn stop(&self) -> Stop {
+        Stop { flag: self.stop.clone(), deadline: None }
+    }
+
+    /// The VM to judge, for one thread.
+    pub(crate) fn subject(&self) -> Box<dyn Executor> {
+        self.vm.as_ref().map_or_else(|| Box::new(Worker::new(&self.executable)) as _, |vm| vm.executor(self.stop()))
+    }
+
+    /// The lineup of a program that draws no options.
+    pub(crate) fn lineup(&self) -> Lineup {
+        self.vm.as_ref().map_or_else(|| self.plan.lineup(), |vm| vm.lineup(None))
+    }
+
+    /// The start of a command of ours on the same VM.
+    pub(crate) fn command(&self, subcommand: &str) -> ShellCommand {
+        let location = self.vm.as_ref().and_then(ExternalVm::location);
+        let start = location.into_iter().fold(self.plan.command(), |it, (name, value)| it.assign(name, value));
+        self.vm.iter().fold(start.arg(&self.executable).arg(subcommand), |command, vm| vm.choose_in(command))
     }
 
     /// The start of a command that judges a fault's mode, with the options that are not stored beside a program.
     pub(crate) fn judging_command(&self, subcommand: &str, fault: &Fault) -> ShellCommand {
-        let mut command = self.plan.command().arg(&self.executable).arg(subcommand);
+        let mut command = self.command(subcommand);
         if self.limits.time != Limits::default().time {
             command = command.option("--timeout", self.limits.time.as_secs_f64().to_string());
         }

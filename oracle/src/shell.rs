@@ -16,6 +16,12 @@ impl ShellCommand {
         Self { words: knobs.into_iter().map(|(knob, value)| format!("{}={}", variable(knob), quote(value))).collect() }
     }
 
+    /// Adds an assignment, which must come before the first argument. The name must be one that a shell takes.
+    pub(crate) fn assign(mut self, name: &str, value: &OsStr) -> Self {
+        self.words.push(format!("{name}={}", quote(&value.to_string_lossy())));
+        self
+    }
+
     pub(crate) fn arg(mut self, word: impl AsRef<OsStr>) -> Self {
         self.words.push(quote(&word.as_ref().to_string_lossy()));
         self

@@ -24,8 +24,14 @@ pub(crate) fn to_json(body: &impl Serialize) -> String {
 }
 
 pub(crate) fn read<T: DeserializeOwned>(file: &Path) -> Result<T, Error> {
-    let text = String::from_utf8(fs::read(file).map_err(Error::at(file))?);
-    let text = text.map_err(|_| Error::damaged(file, "not UTF-8 text"))?;
+    parse(file, &read_text(file)?)
+}
+
+pub(crate) fn read_text(file: &Path) -> Result<String, Error> {
+    String::from_utf8(fs::read(file).map_err(Error::at(file))?).map_err(|_| Error::damaged(file, "not UTF-8 text"))
+}
+
+pub(crate) fn parse<T: DeserializeOwned>(file: &Path, text: &str) -> Result<T, Error> {
     let parsed = serde_json::from_str::<Map<_, _>>(text.trim_start_matches('\u{feff}'));
     let mut fields = parsed.map_err(|cause| Error::damaged(file, format!("not a JSON object: {cause}")))?;
     match fields.remove("schema_version") {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::{Error, FindingSummary, Plan, stored};
+use crate::{Error, FindingSummary, Settings, stored};
 
 /// What a remark is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -190,15 +190,22 @@ pub struct Summary {
     /// The files of a corpus that are not programs, under the reason.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub passed_over: BTreeMap<&'static str, Vec<String>>,
+    /// Whether it was stopped before its end.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub interrupted: bool,
 }
 
 impl Summary {
-    /// Nothing yet, in the modes of a plan.
-    pub(crate) fn of(plan: &Plan) -> Self {
-        Self {
-            modes: plan.modes.iter().map(|mode| (mode.name().into(), Tally::default())).collect(),
-            ..Self::default()
-        }
+    /// Nothing yet, in the modes that are compared.
+    pub(crate) fn of(settings: &Settings) -> Self {
+        let modes = settings.lineup().modes.iter().map(|mode| (mode.name().into(), Tally::default())).collect();
+        Self { modes, ..Self::default() }
+    }
+
+    /// Takes how the work ended. Once it has been told to stop, any error may be of a process that Ctrl-C killed.
+    pub(crate) fn ended(mut self, settings: &Settings, outcome: Result<(), Error>) -> Result<Self, Error> {
+        self.interrupted = settings.stop().check().is_err();
+        if self.interrupted { Ok(self) } else { outcome.map(|()| self) }
     }
 
     pub(crate) fn add(&mut self, report: ProgramReport) {

@@ -18,7 +18,7 @@ use super::tree::{Stmt, Unit};
 use crate::classic::{Category, Snippet};
 use crate::input::{Header, Record, Stream};
 use crate::number::Num;
-use crate::{CONFIG, ClassVersion, Filter};
+use crate::{CONFIG, ClassVersion, Filter, Focus};
 
 const FIRST_SNIPPET: u8 = 0xa0;
 const OPEN: u8 = 0xb0;
@@ -64,13 +64,19 @@ fn is_code(record: &Record) -> bool {
     matches!(meaning(record), Some(Meaning::Code(_)))
 }
 
-pub(crate) fn decode(header: &Header, records: &[Record], version: ClassVersion, filter: &Filter) -> Unit {
+pub(crate) fn decode(
+    header: &Header,
+    records: &[Record],
+    version: ClassVersion,
+    focus: Focus,
+    filter: &Filter,
+) -> Unit {
     let mut records: Vec<_> =
         records.iter().filter(|record| meaning(record).is_some()).take(CONFIG.max_full_records).copied().collect();
     if !records.iter().any(is_code) {
         records.push(filler(header.filler_seed()));
     }
-    let builder = Builder::new(version, header.array_len(), Pools::new(header), filter.opcodes);
+    let builder = Builder::new(version, header.array_len(focus), Pools::new(header), filter.opcodes);
     let reader = Reader { builder: &builder, kinds: filter.allowed_kinds(), records: RefCell::new(records.iter()) };
     builder.finish(|| reader.block(0))
 }
@@ -82,12 +88,22 @@ fn filler(seed: u64) -> Record {
     stream.record().with_kind(kind)
 }
 
-/// The records of a seed. The first idiom is number `seed % 20`, and the others come from a few that the seed favours.
-pub(crate) fn seed_records(seed: u64, stream: &mut Stream) -> Vec<Record> {
-    let first = (seed % Idiom::ALL.len() as u64) as u8;
-    let favoured: Vec<_> = (0..stream.within(1..=6)).map(|_| stream.below(OPEN.into()) as u8).chain([first]).collect();
+/// The records of a seed. Its idioms come from a few that it favours. With an even focus the first is number `seed % 20`.
+pub(crate) fn seed_records(seed: u64, focus: Focus, stream: &mut Stream) -> Vec<Record> {
+    let draw = |stream: &mut Stream| match focus {
+        Focus::Even => stream.below(OPEN.into()) as u8,
+        Focus::Loops => {
+            let shares = || Idiom::ALL.into_iter().flat_map(|idiom| std::iter::repeat_n(idiom, idiom.loop_share()));
+            shares().nth(stream.below(shares().count())).map_or(0, |idiom| idiom as u8)
+        }
+    };
+    let (first, idioms) = match focus {
+        Focus::Even => ((seed % Idiom::ALL.len() as u64) as u8, CONFIG.seed_idioms),
+        Focus::Loops => (draw(stream), CONFIG.loop_idioms),
+    };
+    let favoured: Vec<_> = (0..stream.within(1..=6)).map(|_| draw(stream)).chain([first]).collect();
     let mut kinds = Vec::new();
-    for index in 0..stream.within(CONFIG.seed_idioms) {
+    for index in 0..stream.within(idioms) {
         if stream.below(4) == 0 {
             kinds.push(OPEN + stream.below(16) as u8);
         }

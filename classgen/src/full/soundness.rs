@@ -85,13 +85,19 @@ mod tests {
     use crate::full::{decode, seed_records};
     use crate::input::{self, Stream};
     use crate::sequences::Relation;
-    use crate::{ClassVersion, Filter, Shape, seed_bytes};
+    use crate::{ClassVersion, Filter, Focus, Shape, seed_bytes};
 
     use super::*;
 
     fn unit(seed: u64) -> Unit {
         let (header, _) = input::split(&seed_bytes(seed, Shape::Full));
-        decode(&header, &seed_records(seed, &mut Stream::new(seed)), ClassVersion::V52, &Filter::default())
+        decode(
+            &header,
+            &seed_records(seed, Focus::Even, &mut Stream::new(seed)),
+            ClassVersion::V52,
+            Focus::Even,
+            &Filter::default(),
+        )
     }
 
     #[test]

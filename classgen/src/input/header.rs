@@ -13,7 +13,7 @@
 //! | 30-47 | spare |
 
 use super::Stream;
-use crate::{CONFIG, ClassVersion, Shape};
+use crate::{CONFIG, ClassVersion, Focus, Shape};
 
 pub(crate) const HEADER_LEN: usize = 48;
 
@@ -92,8 +92,12 @@ impl Header {
         self.word(SWITCHED_OFF)
     }
 
-    pub(crate) fn array_len(&self) -> i32 {
-        CONFIG.array_lens[usize::from(self.0[ARRAY_LEN]) % CONFIG.array_lens.len()]
+    pub(crate) fn array_len(&self, focus: Focus) -> i32 {
+        let lens = match focus {
+            Focus::Even => &CONFIG.array_lens,
+            Focus::Loops => &CONFIG.long_array_lens,
+        };
+        lens[usize::from(self.0[ARRAY_LEN]) % lens.len()]
     }
 
     fn word(&self, start: usize) -> u32 {

@@ -7,6 +7,7 @@ mod filters;
 mod full;
 mod hotspot;
 mod inputs;
+mod java;
 #[path = "../../../classfile/tests/format/jdk.rs"]
 mod jdk;
 mod mutation;

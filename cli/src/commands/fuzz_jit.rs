@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use jitfuzz_classgen::{ClassVersion, SeedOptions, Shape};
+use jitfuzz_classgen::{ClassVersion, Focus, SeedOptions, Shape};
 use jitfuzz_oracle::{Error, Seeds, dry_run};
 
 use super::replay::Findings;
@@ -25,12 +25,15 @@ pub struct FuzzJit {
     /// How many seeds [default: 400, or as many as --minutes allows]
     #[arg(long, value_name = "K")]
     count: Option<NonZeroU64>,
-    /// Start no seed after this long
+    /// Start no seed after this long. On another JVM, reduce no finding after it either
     #[arg(long, value_name = "M", value_parser = |text: &str| duration(text, 60.0))]
     minutes: Option<Duration>,
     /// The generator: classic or full. JITFUZZ_ALLOWED_OPS and JITFUZZ_ALLOWED_KINDS narrow it, and imply full
     #[arg(long, default_value_t = SeedOptions::default().shape)]
     shape: Shape,
+    /// What the full shape leans to: even, or loops, with longer arrays [default: even, or loops with --vm]
+    #[arg(long)]
+    focus: Option<Focus>,
     /// 52, with stack maps, or 49, without
     #[arg(long, value_name = "VERSION", default_value_t = SeedOptions::default().class_version)]
     class_version: ClassVersion,
@@ -58,14 +61,15 @@ impl FuzzJit {
         let plan = &campaign.settings.plan;
         let shape = if plan.filter().narrows() { Shape::Full } else { self.shape };
         let rounds = self.rounds.unwrap_or(SeedOptions::of(shape).rounds);
-        let options = SeedOptions { shape, class_version: self.class_version, rounds };
+        let focus = self.focus.unwrap_or(if campaign.settings.vm.is_some() { Focus::Loops } else { Focus::Even });
+        let options = SeedOptions { shape, focus, class_version: self.class_version, rounds };
         let mut seeds = Seeds::new(self.seed..=last, options);
         seeds.deadline = self.minutes.map(|time| Instant::now() + time);
 
         let mut progress = Progress::new(count);
         let show = move |report: &_| progress.show(report);
         let summary = if self.dry_run {
-            let (summary, census) = dry_run(&seeds, plan, self.dump.as_deref(), show)?;
+            let (summary, census) = dry_run(&seeds, &campaign.settings, self.dump.as_deref(), show)?;
             say(census);
             summary
         } else {

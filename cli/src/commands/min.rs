@@ -1,7 +1,6 @@
 //! `jitfuzz min`: reduces a program that has no seed behind it.
 
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use clap::Args;
@@ -30,11 +29,7 @@ pub struct Min {
 
 impl Min {
     pub fn execute(self) -> Result<Status, Error> {
-        let minimizer = Minimizer::new(self.judging.settings()?, self.out);
-        let stop = minimizer.stop.clone();
-        ctrlc::set_handler(move || stop.store(true, Ordering::SeqCst))
-            .map_err(|cause| Error::Unavailable(format!("Ctrl-C cannot be caught: {cause}")))?;
-
+        let minimizer = Minimizer::new(self.judging.settings_for_any_vm()?, self.out);
         let (spinner, mut last_line) = (ProgressBar::new_spinner(), None::<Instant>);
         let show = |size| {
             spinner.set_message(format!("{size} instructions outside main"));
@@ -52,6 +47,7 @@ impl Min {
             .failures
             .iter()
             .for_each(|failure| say(format_args!("{failure}\nsignature: {}", failure.signature)));
+        result.command.iter().for_each(|command| say(format_args!("its classes fail under:\n    {command}")));
         result.repro.iter().for_each(|repro| say(format_args!("repro (exits 1 while it fails):\n    {repro}")));
         say(format_args!(
             "{} {}: {} instructions outside main, from {}",

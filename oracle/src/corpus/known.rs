@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Kind, ModeDefinition, ProgramReport, Remark, stored};
+use crate::{Error, ExternalVm, Kind, ModeDefinition, ProgramReport, Remark, Settings, stored};
 
 /// The findings that `path-gate` allows. The default allows none.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -32,11 +32,13 @@ enum EntryKind {
 }
 
 impl KnownFindings {
-    /// Reads the file.
-    pub fn read(file: &Path) -> Result<Self, Error> {
+    /// Reads the file. Its modes must be those of the VM in the settings, or of the embedded one.
+    pub fn read(file: &Path, settings: &Settings) -> Result<Self, Error> {
         let mut known: Self = stored::read(file)?;
         for entry in &mut known.splits {
-            entry.mode = ModeDefinition::named(&entry.mode).map_err(|cause| Error::damaged(file, cause))?.name().into();
+            let ours = || ModeDefinition::named(&entry.mode).map(|mode| mode.name().into());
+            let theirs = |vm: &ExternalVm| vm.mode_named(&entry.mode).or_else(|unknown| ours().map_err(|_| unknown));
+            entry.mode = settings.vm.as_ref().map_or_else(ours, theirs).map_err(|cause| Error::damaged(file, cause))?;
         }
         Ok(known)
     }

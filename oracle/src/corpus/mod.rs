@@ -18,7 +18,7 @@ use tempfile::TempDir;
 use crate::examination::{Examination, Fault};
 use crate::parallel::in_order;
 use crate::{Error, HotSpot, Jdk, Judge, Kind, Lineup, Mode, ProgramReport, Settings, Summary, TestProgram};
-use crate::{Verdict, Worker};
+use crate::{Executor, Verdict};
 pub use known::KnownFindings;
 pub use ledger::Ledger;
 use options::ExtraRuns;
@@ -94,7 +94,7 @@ impl Corpus {
         let review = |entry: &Entry, _: &Examination, report: &mut ProgramReport| {
             known.review(report, entry.program.as_ref().ok().map(|it| &*it.test.main_class));
         };
-        self.judge(settings, &settings.plan.lineup(), None, review, progress)
+        self.judge(settings, &settings.lineup(), None, review, progress)
     }
 
     /// Compares the modes with a JDK's `java -Xint`. A difference that the ledger accepts does not fail.
@@ -106,7 +106,11 @@ impl Corpus {
         progress: impl FnMut(&ProgramReport),
     ) -> Result<Summary, Error> {
         let version = jdk.version()?;
-        let lineup = settings.plan.foreign_lineup(Mode::new(HotSpot::INTERPRETER));
+        let reference = Mode::new(HotSpot::INTERPRETER);
+        let lineup = match &settings.vm {
+            Some(vm) => Lineup { reference, ..vm.lineup(None) },
+            None => settings.plan.foreign_lineup(reference),
+        };
         let review = |_: &Entry, examination: &Examination, report: &mut ProgramReport| {
             ledger.review(&version, &examination.faults, report);
         };
@@ -144,8 +148,8 @@ impl Corpus {
         mut review: impl FnMut(&Entry, &Examination, &mut ProgramReport),
         mut progress: impl FnMut(&ProgramReport),
     ) -> Result<Summary, Error> {
-        let start = || Ok((Worker::new(&settings.executable), foreign.map(HotSpot::new).transpose()?));
-        let work = |(worker, hotspot): &mut (Worker, Option<HotSpot>), index: usize| {
+        let start = || Ok((settings.subject(), foreign.map(HotSpot::new).transpose()?));
+        let work = |(worker, hotspot): &mut (Box<dyn Executor>, Option<HotSpot>), index: usize| {
             let mut judge = Judge::new(worker).within(settings.limits);
             if let Some(hotspot) = hotspot {
                 judge = judge.against(hotspot);
@@ -154,10 +158,10 @@ impl Corpus {
                 Ok(program) => program.examine(judge, lineup.clone(), settings)?,
                 Err(cause) => bad_input(cause.clone()),
             };
-            Ok((&self.entries[index], examination))
+            settings.stop().check().map(|()| (&self.entries[index], examination))
         };
-        let mut summary = Summary { passed_over: self.passed_over.clone(), ..Summary::of(&settings.plan) };
-        in_order(settings.jobs, 0..self.entries.len(), start, work, |(entry, examination)| {
+        let mut summary = Summary { passed_over: self.passed_over.clone(), ..Summary::of(settings) };
+        let outcome = in_order(settings.jobs, 0..self.entries.len(), start, work, |(entry, examination)| {
             let extra = entry.program.as_ref().ok().and_then(|program| program.extra.as_ref());
             let fail_on_rejection = settings.fail_on_rejection || extra.is_some_and(|it| it.was_rejected);
             let mut report = examination.report(&entry.name, fail_on_rejection);
@@ -165,14 +169,16 @@ impl Corpus {
             progress(&report);
             summary.add(report);
             Ok(ControlFlow::Continue(()))
-        })?;
-        Ok(summary)
+        });
+        summary.ended(settings, outcome)
     }
 }
 
 impl Runnable {
     fn examine(&self, mut judge: Judge<'_>, mut lineup: Lineup, settings: &Settings) -> Result<Examination, Error> {
-        self.extra.iter().for_each(|extra| extra.add_to(&mut lineup, &settings.plan));
+        if let Some(Err(cause)) = self.extra.as_ref().map(|extra| extra.add_to(&mut lineup, settings)) {
+            return Ok(bad_input(Error::damaged(&self.file.with_extension("json"), cause).to_string()));
+        }
         let verdict = judge.judge(&self.test, &lineup)?;
         Ok(match refusal(&verdict) {
             Some(cause) => bad_input(format!("{}: {cause}", self.file.display())),

@@ -1,10 +1,7 @@
 //! One file as the subject of `replay`, `min` or `promote`: judged as `path-gate` would, and read into memory.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use jitfuzz_classfile::{ClassFile, Constant};
-use jitfuzz_vm::{ClassPath, ClassPathError};
 use walkdir::{DirEntry, WalkDir};
 
 use super::discover::{has_main, read_class};
@@ -26,9 +23,10 @@ pub(crate) fn is_helper_class(file: &Path) -> bool {
     FileKind::of(file) == Some(FileKind::Class) && read_class(file).is_ok_and(|class| !has_main(&class))
 }
 
-/// The classes, jars and sources in a finding's folder, without those from before it was reduced.
+/// The classes, jars and sources in a finding's folder, without its other forms: as it was found, and as Java.
 pub(crate) fn finding_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let is_reduced = |entry: &DirEntry| entry.depth() != 1 || entry.file_name() != "original";
+    let is_reduced =
+        |entry: &DirEntry| entry.depth() != 1 || !["original", "java"].iter().any(|it| entry.file_name() == *it);
     let entries: Result<Vec<_>, _> =
         WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_reduced).collect();
     let files = entries.map_err(|error| Error::Unavailable(error.to_string()))?.into_iter().map(DirEntry::into_path);
@@ -74,33 +72,9 @@ impl ProgramFile {
         path
     }
 
-    /// Its main class, and each class of its class path that is named from there, in a string too.
+    /// Its classes.
     pub(crate) fn specimen(&self) -> Result<Specimen, Error> {
-        let (Runnable { file, test, .. }, mut class_path) = (self.runnable(), ClassPath::new());
-        class_path.add_path(self.class_path()).map_err(|cause| Error::damaged(file, cause))?;
-        let mut specimen = Specimen { main_class: test.main_class.clone(), classes: Vec::new() };
-        let (mut pending, mut seen) = (vec![test.main_class.clone()], BTreeSet::from([test.main_class.clone()]));
-        while let Some(name) = pending.pop() {
-            match class_path.find(&name) {
-                Ok(Some(class)) if class.name == name => {
-                    pending.extend(possible_names(&class).filter(|name| seen.insert(name.clone())));
-                    specimen.classes.push(class);
-                }
-                Err(cause @ ClassPathError::Class { .. }) => return Err(Error::damaged(file, cause)),
-                // Most texts are no class's name, and some are no file's either.
-                _ => {}
-            }
-        }
-        Ok(specimen)
+        let Runnable { file, test, .. } = self.runnable();
+        Specimen::read(self.class_path(), &test.main_class).map_err(|cause| Error::damaged(file, cause))
     }
-}
-
-fn possible_names(class: &ClassFile) -> impl Iterator<Item = String> {
-    let texts =
-        class.pool.entries().iter().filter_map(|it| if let Constant::Utf8(text) = it { Some(text) } else { None });
-    let names = texts.flat_map(|text| {
-        let described = text.split_inclusive(';').filter_map(|part| Some(part.strip_suffix(';')?.split_once('L')?.1));
-        described.chain([text.as_str()])
-    });
-    names.map(|name| name.replace('.', "/")).filter(|name| name.split('/').all(|part| !part.is_empty()))
 }

@@ -43,7 +43,7 @@ pub(super) fn build_fault(mode: &Mode, cause: String) -> Examination {
 
 impl<E: Executor> Bench<E> {
     pub(super) fn examine(&mut self, program: &Program, lineup: &Lineup) -> Result<Examination, Error> {
-        self.examine_within(program, lineup, self.limits, true)
+        self.examine_within(program, lineup, self.limits, self.rigor, true)
     }
 
     fn examine_within(
@@ -51,14 +51,15 @@ impl<E: Executor> Bench<E> {
         program: &Program,
         lineup: &Lineup,
         limits: Limits,
+        rigor: Rigor,
         ask_hotspot: bool,
     ) -> Result<Examination, Error> {
-        let classes = match lower(program, self.rigor) {
+        let classes = match lower(program, rigor) {
             Ok(classes) => Classes::Memory(classes.into_iter().map(Arc::new).collect()),
             Err(cause) => return Ok(build_fault(&lineup.reference, cause)),
         };
         let test = TestProgram { test_method: Some(TEST_METHOD.into()), ..TestProgram::new(program.name(), classes) };
-        let verdict = Judge::new(&mut self.subject).within(limits).with_rigor(self.rigor).judge(&test, lineup)?;
+        let verdict = Judge::new(&mut self.subject).within(limits).with_rigor(rigor).judge(&test, lineup)?;
         if let Some(fault) = invalid(&verdict, lineup) {
             return Ok(fault.into());
         }
@@ -89,30 +90,40 @@ impl<E: Executor> Bench<E> {
     ) -> Result<(Program, Fault), Error> {
         let lineup = Lineup::new(reference.clone(), vec![fault.mode.clone()]);
         let timed_out = fault.actual.as_ref().is_some_and(|run| run.ending == Ending::Timeout);
-        let full = self.limits;
+        let (full, thorough) = (self.limits, self.rigor);
         let hurried = Limits { time: if timed_out { full.time.min(SHRINK_TIME) } else { full.time }, ..full };
-        let mut same_fault = |program: &Program, limits| -> Result<Option<Fault>, Error> {
-            let faults = self.examine_within(program, &lineup, limits, fault.kind == Kind::HotSpot)?.faults;
+        let mut same_fault = |program: &Program, limits, rigor| -> Result<Option<Fault>, Error> {
+            let faults = self.examine_within(program, &lineup, limits, rigor, fault.kind == Kind::HotSpot)?.faults;
             Ok(faults.into_iter().find(|other| other.kind == fault.kind && other.signature() == fault.signature()))
         };
-        // After a success the search goes on from the same step, and starts over only when a pass has had one.
-        let (mut best, mut step, mut progressed) = (original.clone(), 0, false);
-        loop {
-            let mut smaller = None;
-            for candidate in best.shrink_steps().skip(step) {
-                if same_fault(&candidate, hurried)?.is_some() {
-                    smaller = Some(candidate);
-                    break;
-                }
-                step += 1;
-            }
-            match smaller {
-                Some(candidate) => (best, progressed) = (candidate, true),
-                None if progressed => (step, progressed) = (0, false),
-                None => break,
+        // What fails in a JVM that has run other programs may pass in a new one. Only then is each step checked there.
+        for rigor in [Rigor::Quick, thorough] {
+            let best = smallest(original, |candidate| Ok(same_fault(candidate, hurried, rigor)?.is_some()))?;
+            if let Some(fault) = same_fault(&best, full, thorough)?.filter(|_| best != *original || rigor == thorough) {
+                return Ok((best, fault));
             }
         }
-        Ok(same_fault(&best, full)?.map_or_else(|| (original.clone(), fault.clone()), |fault| (best, fault)))
+        Ok((original.clone(), fault.clone()))
+    }
+}
+
+/// After a success the search goes on from the same step, and starts over only when a pass has had one.
+fn smallest(original: &Program, mut holds: impl FnMut(&Program) -> Result<bool, Error>) -> Result<Program, Error> {
+    let (mut best, mut step, mut progressed) = (original.clone(), 0, false);
+    loop {
+        let mut smaller = None;
+        for candidate in best.shrink_steps().skip(step) {
+            if holds(&candidate)? {
+                smaller = Some(candidate);
+                break;
+            }
+            step += 1;
+        }
+        match smaller {
+            Some(candidate) => (best, progressed) = (candidate, true),
+            None if progressed => (step, progressed) = (0, false),
+            None => return Ok(best),
+        }
     }
 }
 

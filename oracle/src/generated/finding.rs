@@ -3,20 +3,22 @@
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
-use jitfuzz_classgen::{Filter, Program, SeedOptions};
+use jitfuzz_classgen::{Filter, Program, SeedOptions, Shape};
 
 use super::{Campaign, FuzzInput, Target};
 use crate::blame::Blame;
 use crate::corpus::ProgramOptions;
 use crate::plan::variable;
 use crate::shell::ShellCommand;
-use crate::triage::Diagnosis;
-use crate::{Error, FindingSummary, HotSpot, Kind, Mode, Observation, ProgramReport, stored};
+use crate::triage::{CRASH_REPORT, Diagnosis};
+use crate::{Error, ExternalVm, FindingSummary, HotSpot, Kind, Mode, Observation, ProgramReport, stored};
 
 /// The file that keeps the fuzz input.
 const INPUT: &str = "input";
 /// The folder that keeps the program as it was found.
 const ORIGINAL: &str = "original";
+/// The folder that keeps its Java form.
+const JAVA: &str = "java";
 /// How many lines at the end of stderr a report shows.
 const STDERR_LINES: usize = 20;
 /// How many lines at the start of stdout it shows. A sound program prints far fewer.
@@ -62,6 +64,10 @@ pub(super) struct Finding {
     pub(super) diagnosis: Diagnosis,
     /// The signatures of all failures of the original.
     pub(super) failing: Vec<String>,
+    /// The shrunk program as Java source, which fails too.
+    pub(super) java: Option<Diagnosis>,
+    /// Why it was not reduced, though that was asked for.
+    pub(super) unreduced: Option<&'static str>,
 }
 
 impl Finding {
@@ -74,7 +80,7 @@ impl Finding {
         report.finding = Some(FindingSummary {
             program: self.name.clone(),
             signature: diagnosis.signature(),
-            blame: diagnosis.blame.as_ref().map(|blame| blame.culprit.name()),
+            blame: diagnosis.culprit(),
             instructions: diagnosis.specimen.size(),
             folder,
         });
@@ -85,13 +91,14 @@ impl Finding {
     fn write(&self, campaign: &Campaign) -> Result<PathBuf, Error> {
         let out = path::absolute(&campaign.out).map_err(Error::at(&campaign.out))?;
         let options_file = format!("{}.json", self.original.specimen.main_class);
-        let options = |it| stored::to_json(&ProgramOptions::of_finding(it, campaign.settings.plan.reference.name()));
+        let (reference, vm) = (campaign.settings.lineup().reference, campaign.settings.vm.as_ref());
+        let options = |it| stored::to_json(&ProgramOptions::of_finding(it, reference.name(), vm));
         let identity = [(&*options_file, options(&self.diagnosis)), ("program.txt", self.listings())];
         let holds_it = |folder: &Path| {
             identity.iter().all(|(file, text)| fs::read(folder.join(file)).is_ok_and(|bytes| bytes == text.as_bytes()))
         };
         let folder = stored::free_folder(&out, &self.name, holds_it);
-        let report = self.report(campaign, &out, &folder);
+        let report = self.report(campaign, &out, &folder)?;
         if folder.exists() {
             // The folder may have been moved since, and the commands name it.
             return stored::write_whole(&folder.join("report.txt"), report.as_bytes()).map(|()| folder);
@@ -100,6 +107,12 @@ impl Finding {
             for (diagnosis, place) in [(&self.diagnosis, draft), (&self.original, &draft.join(ORIGINAL))] {
                 diagnosis.specimen.classes.iter().try_for_each(|class| stored::write_class(place, class))?;
                 stored::write_whole(&place.join(&options_file), options(diagnosis).as_bytes())?;
+                let mut report = diagnosis.crash_report().into_iter();
+                report.try_for_each(|text| stored::write_whole(&place.join(CRASH_REPORT), text.as_bytes()))?;
+            }
+            if let Some(java @ Diagnosis { source: Some(source), .. }) = &self.java {
+                stored::write_whole(&self.java_file(draft), source.as_bytes())?;
+                stored::write_whole(&draft.join(JAVA).join(&options_file), options(java).as_bytes())?;
             }
             if let Origin::Input(_, bytes) = &self.origin {
                 stored::write_whole(&draft.join(INPUT), bytes)?;
@@ -108,6 +121,10 @@ impl Finding {
             stored::write_whole(&draft.join("report.txt"), report.as_bytes())
         })?;
         Ok(folder)
+    }
+
+    fn java_file(&self, folder: &Path) -> PathBuf {
+        folder.join(JAVA).join(format!("{}.java", self.name))
     }
 
     fn listings(&self) -> String {
@@ -125,14 +142,16 @@ impl Finding {
         sections.into_iter().flatten().collect::<Vec<_>>().join("\n")
     }
 
-    fn report(&self, campaign: &Campaign, out: &Path, folder: &Path) -> String {
+    fn report(&self, campaign: &Campaign, out: &Path, folder: &Path) -> Result<String, Error> {
         let Diagnosis { specimen, fault, blame, .. } = &self.diagnosis;
         let mut text = format!("{} {} in {}\n", fault.kind, self.name, fault.mode.name());
+        campaign.settings.vm.iter().for_each(|vm| text += &format!("    on {}\n", vm.description()));
         fault.details.iter().for_each(|detail| text += &format!("    {detail}\n"));
-        blame.iter().for_each(|blame| text += &format!("\n{blame}\n"));
+        self.diagnosis.verdict().iter().for_each(|verdict| text += &format!("\n{verdict}\n"));
         text += &format!("\nsignature: {}\n", self.diagnosis.signature());
         text += &format!("instructions outside main: {}, from {}\n", specimen.size(), self.original.specimen.size());
         text += &format!("before it was reduced it showed: {}\n", self.failing.join(", "));
+        self.unreduced.iter().for_each(|why| text += &format!("not reduced, since {why}; regenerating it does that\n"));
 
         let commands = Commands { campaign, folder, finding: self };
         text += &format!("\nrepro (exits 1 while it fails):\n    {}\n", commands.repro(out));
@@ -140,11 +159,17 @@ impl Finding {
         if matches!(fault.kind, Kind::Split | Kind::IrVerifyReject) {
             text += &format!("\nkeep it as a regression, from the root of the checkout:\n    {}\n", commands.promote());
         }
+        if let (Some(java), Some(vm), Some(jdk)) = (&self.java, &campaign.settings.vm, &campaign.javac) {
+            let compile =
+                ShellCommand::default().arg(jdk.javac()?).option("-encoding", "UTF-8").arg(self.java_file(folder));
+            let run = vm.command(&java.fault.mode, &folder.join(JAVA), &java.specimen)?;
+            text += &format!("\nas Java source, which fails too:\n    {compile} && {run}\n");
+        }
         let runs = fault.expected.iter().map(|(mode, run)| (mode, run));
         for (mode, run) in runs.chain(fault.actual.iter().map(|run| (&fault.mode, run))) {
-            text += &format!("\n==== {}: {}\n    {}\n{}", mode.name(), run.ending, commands.run(mode), streams(run));
+            text += &format!("\n==== {}: {}\n    {}\n{}", mode.name(), run.ending, commands.run(mode)?, streams(run));
         }
-        text + &blame.iter().map(Blame::listings).collect::<String>()
+        Ok(text + &blame.iter().map(Blame::listings).collect::<String>())
     }
 }
 
@@ -185,8 +210,7 @@ impl Commands<'_> {
     }
 
     fn promote(&self) -> ShellCommand {
-        let settings = &self.campaign.settings;
-        settings.plan.command().arg(&settings.executable).arg("promote").arg(self.folder)
+        self.campaign.settings.command("promote").arg(self.folder)
     }
 
     fn regenerate(&self, out: &Path) -> ShellCommand {
@@ -202,7 +226,8 @@ impl Commands<'_> {
                 .option("--count", "1")
                 .option("--shape", options.shape.to_string())
                 .option("--class-version", options.class_version.to_string())
-                .option("--rounds", options.rounds.to_string()),
+                .option("--rounds", options.rounds.to_string())
+                .args((options.shape == Shape::Full).then(|| format!("--focus={}", options.focus))),
         };
         for (knob, value) in &self.campaign.settings.plan.extra {
             command = command.option("--extra-env", format!("{}={value}", variable(knob)));
@@ -211,17 +236,21 @@ impl Commands<'_> {
             command = command.arg("--hotspot").option("--java", jdk.java());
         }
         command
+            .args(self.campaign.settings.vm.iter().flat_map(ExternalVm::extras))
             .args(self.campaign.settings.plan.control_fuel_flag())
             .args((!self.campaign.minimize).then_some("--no-minimize"))
             .option("--out", out)
     }
 
-    fn run(&self, mode: &Mode) -> ShellCommand {
+    fn run(&self, mode: &Mode) -> Result<ShellCommand, Error> {
+        if let Some(vm) = self.campaign.settings.vm.as_ref().filter(|_| mode.name() != HotSpot::INTERPRETER) {
+            return vm.command(mode, self.folder, &self.finding.diagnosis.specimen);
+        }
         let command = ShellCommand::with_knobs(mode.knobs());
         let launcher = match self.campaign.hotspot.as_ref().filter(|_| mode.name() == HotSpot::INTERPRETER) {
             Some(jdk) => command.arg(jdk.java()).arg("-Xint"),
             None => command.arg(&self.campaign.settings.executable).arg("run").option("--mode", mode.name()),
         };
-        launcher.option("-cp", self.folder).arg(&self.finding.name)
+        Ok(launcher.option("-cp", self.folder).arg(&self.finding.name))
     }
 }

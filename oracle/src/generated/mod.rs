@@ -5,6 +5,7 @@ mod bench;
 mod campaign;
 mod finding;
 mod fuzzer;
+mod hunt;
 mod statistics;
 mod target;
 

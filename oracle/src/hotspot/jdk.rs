@@ -10,10 +10,8 @@ use wait_timeout::ChildExt;
 
 use crate::observation::MAX_OUTPUT;
 use crate::peer::{crash, read_back};
+use crate::stop::{POLL, Stop};
 use crate::{Ending, Error, Observation};
-
-/// How often a running process's output is held against the limit.
-const POLL: Duration = Duration::from_millis(200);
 
 /// An installed Java runtime, with or without a compiler.
 #[derive(Clone, Debug)]
@@ -77,6 +75,11 @@ pub(crate) fn tool(executable: &Path) -> Command {
 
 /// Runs a process to its end, or to the limit of time or output.
 pub(crate) fn capture(command: &mut Command, time: Duration) -> Result<Observation, Error> {
+    capture_unless(command, time, &Stop::default())
+}
+
+/// As [`capture`]. Ctrl-C kills the child too, and that must not pass for a crash.
+pub(crate) fn capture_unless(command: &mut Command, time: Duration, stop: &Stop) -> Result<Observation, Error> {
     let program = command.get_program().to_owned();
     let mut run = || {
         let mut files = [tempfile::tempfile()?, tempfile::tempfile()?];
@@ -89,7 +92,7 @@ pub(crate) fn capture(command: &mut Command, time: Duration) -> Result<Observati
                 break Ending::OutputLimit;
             } else if let Some(status) = status {
                 break status.code().map_or_else(|| crash(status), Ending::Exit);
-            } else if start.elapsed() >= time {
+            } else if start.elapsed() >= time || stop.check().is_err() {
                 break Ending::Timeout;
             }
         };
@@ -97,5 +100,6 @@ pub(crate) fn capture(command: &mut Command, time: Duration) -> Result<Observati
         child.wait()?;
         Ok(Observation::new(ending, read_back(&mut files[0])?, read_back(&mut files[1])?))
     };
-    run().map_err(Error::at(program))
+    let run = run().map_err(Error::at(program));
+    stop.check().and(run)
 }

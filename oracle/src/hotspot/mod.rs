@@ -1,127 +1,153 @@
-//! HotSpot's interpreter as an [`Executor`]: the independent check on our VM and our generator.
+//! HotSpot as an [`Executor`]: a subject with compilers of its own, and the independent check on our VM.
 //!
-//! Classes in memory go to a long-lived runner JVM, since starting one costs more than a hundred such runs. A program on
-//! disk may exit, start threads or read its class path, so it gets a JVM of its own.
+//! Classes in memory go to a long-lived runner JVM for each set of flags, since starting one costs more than many such
+//! runs. A program on disk may start threads or read its class path, so it gets a JVM of its own.
 
+mod crash;
+mod cures;
+mod flags;
 mod jdk;
+mod jvm;
+mod log;
+mod modes;
+mod runner;
+mod variation;
 
 use std::fs;
-use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use tempfile::TempDir;
-
 use crate::error::scratch_folder;
-use crate::peer::{Message, Peer, class_parts};
+use crate::external::Staged;
+use crate::peer::{Message, class_parts};
+use crate::reduce::Specimen;
+use crate::stop::Stop;
 use crate::{Classes, Ending, Error, Executor, Limits, Mode, Observation, Run, TestProgram};
+pub(crate) use crash::collect as collect_crash;
+pub(crate) use cures::Cures;
 pub use jdk::Jdk;
-pub(crate) use jdk::{capture, tool};
+pub(crate) use jdk::{capture, capture_unless, tool};
+pub(crate) use jvm::{Jvm, Scope};
+pub(crate) use modes::Tier;
+use runner::Runner;
+pub(crate) use variation::{Variations, is_overridden};
 
-const RUNNER: &[u8] = include_bytes!("../../runner/jitfuzz/Runner.class");
+/// Enough for the reference and each mode. The one that was used longest ago goes first.
+const MAX_RUNNERS: usize = Tier::ALL.len();
 
-/// What every JVM starts with. Its output and its heap are then like the embedded VM's, and it starts quickly.
-const FLAGS: [&str; 10] = [
-    "-Xint",
-    "-Xmx256m",
-    "-XX:+UseSerialGC",
-    "-XX:-UsePerfData",
-    "-XX:+DisplayVMOutputToStderr",
-    "-Dfile.encoding=UTF-8",
-    "-Dstdout.encoding=UTF-8",
-    "-Dstderr.encoding=UTF-8",
-    "-Dsun.stdout.encoding=UTF-8",
-    "-Dsun.stderr.encoding=UTF-8",
-];
+/// What keeps a JVM from leaving anything behind, if it has them. None bears on what a program does.
+const TIDY: [&str; 2] = ["-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash"];
 
-/// A JDK's `java -Xint`, with its bytecode verifier on.
+/// A JDK's `java`, with its bytecode verifier on. Its modes are [`INTERPRETER`](Self::INTERPRETER) and those of
+/// [`ExternalVm::hotspot`](crate::ExternalVm::hotspot).
 pub struct HotSpot {
-    jdk: Jdk,
-    flags: Vec<&'static str>,
-    /// The JVM's working folder, which holds the runner's class.
-    folder: TempDir,
-    runner: Option<Peer>,
+    jvm: Jvm,
+    stop: Stop,
+    /// By their modes and arguments.
+    runners: Vec<((Mode, Vec<String>), Runner)>,
     loaded: Option<Loaded>,
 }
 
-enum Loaded {
-    Request(Message),
-    OnDisk { class_path: PathBuf, main_class: String },
+struct Loaded {
+    staged: Staged,
+    scope: Scope,
+    /// For a runner, if the classes are in memory.
+    request: Option<Message>,
 }
 
 impl HotSpot {
-    /// The name of its one mode.
+    /// The name of the mode that another VM is compared with.
     pub const INTERPRETER: &str = "java -Xint";
 
     /// Checks that the JDK runs.
     pub fn new(jdk: &Jdk) -> Result<Self, Error> {
-        let feature: u32 = jdk.version()?.split(['.', '-', '+']).next().and_then(|it| it.parse().ok()).unwrap_or(0);
-        let mut flags = FLAGS.to_vec();
-        if feature >= 9 {
-            // Unified logging writes its warnings to stdout.
-            flags.extend(["-Xlog:disable", "-Xlog:all=warning:stderr"]);
-        }
-        if feature >= 14 {
-            flags.push("-XX:-ShowCodeDetailsInExceptionMessages");
-        }
-        let folder = scratch_folder()?;
-        let package = folder.path().join("jitfuzz");
-        let written = fs::create_dir(&package).and_then(|()| fs::write(package.join("Runner.class"), RUNNER));
-        written.map_err(Error::at(&package))?;
-        Ok(Self { jdk: jdk.clone(), flags, folder, runner: None, loaded: None })
+        Ok(Self::on(Jvm::probe(jdk)?, Stop::default()))
     }
 
-    fn java(&self, class_path: &Path, main_class: &str) -> Command {
-        let mut command = tool(self.jdk.java());
-        command.current_dir(&self.folder).args(&self.flags).arg("-cp").arg(class_path).arg(main_class);
-        command
+    pub(crate) fn on(jvm: Jvm, stop: Stop) -> Self {
+        Self { jvm, stop, runners: Vec::new(), loaded: None }
+    }
+
+    fn java(&self, mode: &Mode, scope: &Scope, logs: bool) -> Result<Command, Error> {
+        let mut command = tool(self.jvm.jdk.java());
+        command.envs(mode.knobs()).args(TIDY.iter().filter(|flag| self.jvm.flags.has(flag)));
+        command.args(self.jvm.arguments(mode, scope)?).args(log::FLAGS.iter().filter(|_| logs));
+        Ok(command)
+    }
+
+    /// Runs the program in a JVM of its own.
+    fn launch(&self, loaded: &Loaded, mode: &Mode, limits: Limits, logs: bool) -> Result<(Observation, String), Error> {
+        let (folder, mut java) = (scratch_folder()?, self.java(mode, &loaded.scope, logs)?);
+        java.current_dir(&folder).arg("-cp").arg(loaded.staged.class_path()?).arg(loaded.staged.main_class());
+        let mut run = capture_unless(&mut java, limits.time, &self.stop)?;
+        crash::collect(folder.path(), &mut run)?;
+        let logged = fs::read(folder.path().join(log::FILE)).unwrap_or_default();
+        Ok((launched(run, mode)?, String::from_utf8_lossy(&logged).into()))
+    }
+
+    fn run_shared(&mut self, mode: &Mode, limits: Limits, logs: bool) -> Result<Option<(Observation, String)>, Error> {
+        let Some(Loaded { scope, request: Some(request), .. }) = &self.loaded else { return Ok(None) };
+        let key = (mode.clone(), self.jvm.arguments(mode, scope)?);
+        let mut runner = match self.runners.iter().position(|(other, _)| *other == key) {
+            Some(index) => self.runners.remove(index).1,
+            None => Runner::start(self.java(mode, scope, logs)?)?,
+        };
+        let run = runner.run(request, limits.time, &self.stop)?;
+        self.runners.extend(runner.is_usable().then_some((key, runner)));
+        self.runners.drain(..self.runners.len().saturating_sub(MAX_RUNNERS));
+        Ok(run)
     }
 }
 
 impl Executor for HotSpot {
     fn load(&mut self, program: &TestProgram) -> Result<(), Error> {
-        let main_class = program.main_class.replace('/', ".");
-        self.loaded = Some(match &program.classes {
-            Classes::Path(path) => {
-                Loaded::OnDisk { class_path: std::path::absolute(path).map_err(Error::at(path))?, main_class }
+        let (classes, request) = match &program.classes {
+            Classes::Memory(classes) => {
+                let name = program.main_class.clone().into_bytes();
+                (classes.clone(), Some([vec![name], class_parts(&program.classes)?].concat()))
             }
-            classes => Loaded::Request([vec![main_class.into_bytes()], class_parts(classes)?].concat()),
-        });
+            // What cannot be read here is for the JVM to refuse.
+            Classes::Path(path) => {
+                (Specimen::read(path, &program.main_class).map(|it| it.classes).unwrap_or_default(), None)
+            }
+        };
+        let scope = Scope::of(classes.iter().map(|class| &*class.name).chain([&*program.main_class]));
+        self.loaded = Some(Loaded { staged: Staged::new(program), scope, request });
         Ok(())
     }
 
     fn run(&mut self, mode: &Mode, limits: Limits) -> Result<Run, Error> {
-        if mode.name() != Self::INTERPRETER {
-            return Err(Error::UnknownMode { name: mode.name().into(), nearest: Self::INTERPRETER });
-        }
-        let request = match &self.loaded {
-            None => return Ok(Run::ended(Ending::Refused("no program is loaded".into()))),
-            Some(Loaded::OnDisk { class_path, main_class }) => {
-                return Ok(launched(capture(&mut self.java(class_path, main_class), limits.time)?).into());
-            }
-            Some(Loaded::Request(request)) => request,
-        };
-        let running = self.runner.take();
-        let mut runner = running.map_or_else(|| Peer::start(self.java(".".as_ref(), "jitfuzz.Runner")), Ok)?;
-        runner.send(request);
-        Ok(match runner.receive(limits.time).map(<[_; 3]>::try_from) {
-            Ok(Ok([code, stdout, stderr])) if code.len() == 1 => {
-                self.runner = Some(runner);
-                Observation::new(Ending::Exit(code[0].into()), stdout, stderr).into()
-            }
-            Ok(_) => Run::ended(Ending::Crash("the runner's answer is corrupt".into())),
-            Err(last) => last.into(),
-        })
+        let tier = if mode.name() == Self::INTERPRETER { Tier::Interpreter } else { Tier::named(mode.name())? };
+        let logs = tier != Tier::Interpreter;
+        let shared = self.run_shared(mode, limits, logs)?;
+        let Some(loaded) = &self.loaded else { return Ok(Run::ended(Ending::Refused("no program is loaded".into()))) };
+        let (observation, logged) = shared.map_or_else(|| self.launch(loaded, mode, limits, logs), Ok)?;
+        let (mut run, main_class) = (Run::from(observation), loaded.staged.main_class());
+        let test = loaded.staged.program.test_method.as_deref().map(|method| (&*main_class, method));
+        run.evidence.confirmed = log::confirms(&logged, tier, &loaded.scope, test);
+        Ok(run)
+    }
+
+    fn run_alone(&mut self, mode: &Mode, limits: Limits) -> Result<Option<Observation>, Error> {
+        self.loaded.as_ref().map(|loaded| Ok(self.launch(loaded, mode, limits, false)?.0)).transpose()
     }
 }
 
-/// Tells the launcher's refusal of a main class from a program's own exit.
-fn launched(mut run: Observation) -> Observation {
+/// Tells the launcher's refusal of the flags or of a main class from a program's own exit.
+fn launched(mut run: Observation, mode: &Mode) -> Result<Observation, Error> {
     const REFUSALS: [&str; 4] =
         ["Could not find or load main", "LinkageError occurred", "Unable to initialize main", "A JNI error"];
+    const FAILURES: [&str; 2] =
+        ["Error: Could not create the Java Virtual Machine.", "Error occurred during initialization of VM"];
+    if run.ending != Ending::Exit(1) {
+        return Ok(run);
+    }
     let said = String::from_utf8_lossy(&run.stderr);
+    if said.lines().any(|line| FAILURES.contains(&line)) {
+        return Err(Error::Unavailable(format!("java did not start with {}:\n{}", mode.flags.join(" "), said.trim())));
+    }
     let refusal = said.strip_prefix("Error: ").filter(|rest| REFUSALS.iter().any(|start| rest.starts_with(start)));
-    if let (Ending::Exit(1), Some(refusal)) = (&run.ending, refusal) {
+    if let Some(refusal) = refusal {
         run.ending = Ending::Refused(refusal.lines().take(2).map(str::trim).collect::<Vec<_>>().join(": "));
     }
-    run
+    Ok(run)
 }

@@ -2,6 +2,7 @@
 
 mod bytecode;
 mod options;
+mod screen;
 mod source;
 mod specimen;
 mod trial;

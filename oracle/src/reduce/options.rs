@@ -35,7 +35,7 @@ pub(crate) fn simplest_mode(trial: &mut Trial<'_>, specimen: &Specimen, fault: &
         if name == fault.mode.name() && compiler.is_none() {
             break;
         }
-        let mode = Mode { name: name.into(), knobs: kept.clone().cloned().chain(compiler).collect() };
+        let mode = Mode { knobs: kept.clone().cloned().chain(compiler).collect(), ..Mode::new(name) };
         if let Some(simpler) = trial.same(specimen, &mode)? {
             return Ok(simpler);
         }
@@ -57,10 +57,10 @@ pub(crate) fn without_pass(mode: &Mode, pass: Pass) -> Mode {
     let names: Vec<_> =
         others.filter(|&it| it != pass.name() && it != "none" && !it.is_empty()).chain([pass.name()]).collect();
     knobs.push((DISABLED_PASSES.into(), names.join(",").into()));
-    Mode { name: mode.name.clone(), knobs }
+    Mode { knobs, ..mode.clone() }
 }
 
-/// The failure without each knob, each disabled pass and each trailing control byte that it does not need.
+/// The failure without each flag, knob, disabled pass and trailing control byte that it does not need.
 pub(crate) fn fewest_knobs(trial: &mut Trial<'_>, specimen: &Specimen, mut fault: Fault) -> Result<Fault, Error> {
     'smaller: loop {
         for mode in smaller_modes(&fault.mode) {
@@ -92,6 +92,9 @@ fn smaller_modes(mode: &Mode) -> Vec<Mode> {
         };
         shorter.extend(values.into_iter().map(Some).map(with));
     }
+    for index in 0..mode.flags.len() {
+        without.push(Mode { flags: [&mode.flags[..index], &mode.flags[index + 1..]].concat(), ..mode.clone() });
+    }
     [without, shorter].concat()
 }
 
@@ -101,7 +104,7 @@ mod tests {
 
     #[test]
     fn whole_knobs_go_first_and_then_parts_of_their_values() {
-        let mode = Mode { name: "ir-jit".into(), knobs: vec![("JIT_CONTROL".into(), "aabbcc".into())] };
+        let mode = Mode { knobs: vec![("JIT_CONTROL".into(), "aabbcc".into())], ..Mode::new("ir-jit") };
         let mode =
             [Pass::Fold, Pass::Inline, Pass::Fold].into_iter().fold(mode, |mode, pass| without_pass(&mode, pass));
         let values = |mode: &Mode| mode.knobs().map(|(_, value)| value).collect::<Vec<_>>().join(" ");

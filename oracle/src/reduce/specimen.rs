@@ -1,10 +1,12 @@
 //! A program's classes in memory, and how large they count as.
 
+use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use jitfuzz_classfile::instructions;
 use jitfuzz_classfile::{Access, ClassFile, Code, Constant, ConstantPool, Instruction, Method, Opcode, Operand};
-use jitfuzz_vm::library_class;
+use jitfuzz_vm::{ClassPath, ClassPathError, library_class};
 
 use crate::{Classes, TestProgram};
 
@@ -19,6 +21,25 @@ pub(crate) struct Specimen {
 impl Specimen {
     pub(crate) fn new(main_class: &str, classes: impl IntoIterator<Item = impl Into<Arc<ClassFile>>>) -> Self {
         Self { main_class: main_class.into(), classes: classes.into_iter().map(Into::into).collect() }
+    }
+
+    /// A main class, and each class of its folder or jar that is named from there, in a string too.
+    pub(crate) fn read(path: &Path, main_class: &str) -> Result<Self, ClassPathError> {
+        let (mut class_path, mut classes) = (ClassPath::new(), Vec::new());
+        class_path.add_path(path)?;
+        let (mut pending, mut seen) = (vec![main_class.to_owned()], BTreeSet::from([main_class.to_owned()]));
+        while let Some(name) = pending.pop() {
+            match class_path.find(&name) {
+                Ok(Some(class)) if class.name == name => {
+                    pending.extend(possible_names(&class).filter(|name| seen.insert(name.clone())));
+                    classes.push(class);
+                }
+                Err(cause @ ClassPathError::Class { .. }) => return Err(cause),
+                // Most texts are no class's name, and some are no file's either.
+                _ => {}
+            }
+        }
+        Ok(Self { main_class: main_class.into(), classes })
     }
 
     pub(crate) fn program(&self) -> TestProgram {
@@ -74,6 +95,16 @@ impl Specimen {
         };
         self.classes.iter().map(of_class).sum()
     }
+}
+
+fn possible_names(class: &ClassFile) -> impl Iterator<Item = String> {
+    let texts =
+        class.pool.entries().iter().filter_map(|it| if let Constant::Utf8(text) = it { Some(text) } else { None });
+    let names = texts.flat_map(|text| {
+        let described = text.split_inclusive(';').filter_map(|part| Some(part.strip_suffix(';')?.split_once('L')?.1));
+        described.chain([text.as_str()])
+    });
+    names.map(|name| name.replace('.', "/")).filter(|name| name.split('/').all(|part| !part.is_empty()))
 }
 
 fn code_weight(code: &Code, pool: &ConstantPool) -> usize {

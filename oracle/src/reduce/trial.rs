@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::Specimen;
+use super::screen::Screen;
+use crate::compare::{Frames, compare};
 use crate::examination::{Examination, Fault};
 use crate::judge::Rigor;
 use crate::{Ending, Error, Executor, Judge, Kind, Limits, Lineup, Mode, Run, Verdict};
@@ -30,12 +32,15 @@ pub(crate) struct Trial<'a> {
     kind: Kind,
     symptom: String,
     conduct: Conduct,
+    screen: Option<Screen>,
+    /// How a candidate is judged.
+    pub(crate) rigor: Rigor,
     /// Once it is set, every question is answered with [`Error::Interrupted`].
     pub(crate) stop: Option<&'a AtomicBool>,
 }
 
 /// How a reference ran, apart from what it printed.
-struct Conduct {
+pub(super) struct Conduct {
     ending: Ending,
     uncaught: Option<String>,
     tier_dependent: bool,
@@ -44,7 +49,7 @@ struct Conduct {
 }
 
 impl Conduct {
-    fn of(run: &Run) -> Self {
+    pub(super) fn of(run: &Run) -> Self {
         let thrown = run.evidence.exceptions.keys();
         let errors = thrown.filter(|it| it.ends_with("Error") || it.ends_with("IllegalMonitorStateException"));
         Self {
@@ -55,7 +60,7 @@ impl Conduct {
         }
     }
 
-    fn allows(&self, other: &Self) -> bool {
+    pub(super) fn allows(&self, other: &Self) -> bool {
         (&self.ending, &self.uncaught) == (&other.ending, &other.uncaught)
             && (self.tier_dependent || !other.tier_dependent)
             && other.errors.is_subset(&self.errors)
@@ -64,10 +69,18 @@ impl Conduct {
 
 /// What must stay the same. A checksum is only a part of stdout, so the line that declares it may go.
 fn symptom(fault: &Fault) -> String {
-    match fault.actual.as_ref().map(|run| &run.ending) {
-        Some(Ending::Crash(cause)) => cause.split(|it: char| it == ':' || it.is_ascii_digit()).take(1).collect(),
+    match fault.actual.as_ref().map(|run| (&run.ending, &run.crash_report)) {
+        Some((_, Some(_))) => fault.symptom.clone(),
+        Some((Ending::Crash(cause), None)) => {
+            cause.split(|it: char| it == ':' || it.is_ascii_digit()).take(1).collect()
+        }
         _ => fault.symptom.split('+').filter(|it| !it.starts_with("checksum[")).collect(),
     }
+}
+
+/// The fuel of a candidate, given the run of a program that was accepted.
+pub(super) fn fuel_after(run: &Run) -> Option<u64> {
+    run.evidence.fuel_used.map(|used| used.saturating_mul(FUEL_FACTOR).saturating_add(SPARE_FUEL))
 }
 
 impl<'a> Trial<'a> {
@@ -89,14 +102,21 @@ impl<'a> Trial<'a> {
         let run = vm.run(reference, limits)?;
         let hurried = Limits { time: limits.time.min(start.elapsed() * TIME_FACTOR + SPARE_TIME), ..limits };
         let (reference, kind, symptom, conduct) = (reference.clone(), fault.kind, symptom(fault), Conduct::of(&run));
-        let mut trial = Self { subject, foreign, reference, full: limits, hurried, kind, symptom, conduct, stop: None };
+        let (full, screen, rigor, stop) = (limits, None, Rigor::Quick, None);
+        let mut trial =
+            Self { subject, foreign, reference, full, hurried, kind, symptom, conduct, screen, rigor, stop };
         trial.allow_fuel_of(&run);
         Ok(Some(trial))
     }
 
     fn allow_fuel_of(&mut self, reference: &Run) {
-        let fuel = reference.evidence.fuel_used.map(|used| used.saturating_mul(FUEL_FACTOR).saturating_add(SPARE_FUEL));
-        self.hurried.fuel = fuel.into_iter().chain(self.full.fuel).min();
+        self.hurried.fuel = fuel_after(reference).into_iter().chain(self.full.fuel).min();
+    }
+
+    /// Lets our own interpreter vet each candidate for another JVM, if it can run the original.
+    pub(crate) fn screen_by(&mut self, original: &Specimen) -> Result<(), Error> {
+        self.screen = Screen::of(original)?;
+        Ok(())
     }
 
     /// Ctrl-C kills a worker too, and that must not pass for a crash.
@@ -107,7 +127,7 @@ impl<'a> Trial<'a> {
     /// The faults of the wanted kind, with the reference's run.
     fn judge(&mut self, specimen: &Specimen, mode: &Mode, limits: Limits) -> Result<Option<(Fault, Run)>, Error> {
         let lineup = Lineup::new(self.reference.clone(), vec![mode.clone()]);
-        let mut judge = Judge::new(&mut *self.subject).within(limits).with_rigor(Rigor::Quick);
+        let mut judge = Judge::new(&mut *self.subject).within(limits).with_rigor(self.rigor);
         if let Some(foreign) = &mut self.foreign {
             judge = judge.against(&mut **foreign);
         }
@@ -132,12 +152,29 @@ impl<'a> Trial<'a> {
 
     /// The same failure, if a candidate shows it.
     pub(crate) fn same(&mut self, specimen: &Specimen, mode: &Mode) -> Result<Option<Fault>, Error> {
+        if let Some(screen) = &mut self.screen
+            && !screen.allows(specimen)?
+        {
+            return Ok(None);
+        }
         self.same_within(specimen, mode, self.hurried)
     }
 
     /// The same failure under the user's own limits, where a slow run no longer passes for a hang.
     pub(crate) fn confirm(&mut self, specimen: &Specimen, mode: &Mode) -> Result<Option<Fault>, Error> {
-        self.same_within(specimen, mode, self.full)
+        let rigor = std::mem::replace(&mut self.rigor, Rigor::Thorough);
+        let fault = self.same_within(specimen, mode, self.full);
+        self.rigor = rigor;
+        fault
+    }
+
+    /// Whether a program still differs from a fault's reference, by one run in a process of its own.
+    pub(crate) fn fails_alone(&mut self, specimen: &Specimen, fault: &Fault, mode: &Mode) -> Result<bool, Error> {
+        let hangs = fault.actual.as_ref().is_some_and(|run| run.ending == Ending::Timeout);
+        self.subject.load(&specimen.program())?;
+        let run = self.subject.run_alone(mode, if hangs { self.hurried } else { self.full })?;
+        let runs = fault.expected.as_ref().zip(run);
+        Ok(runs.is_some_and(|((_, expected), run)| !compare(expected, &run, Frames::Own).is_empty()))
     }
 
     /// Whether a mode fails at all. An option that only changes the symptom has cured nothing.

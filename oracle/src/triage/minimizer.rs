@@ -4,28 +4,24 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Cursor, Write};
 use std::path::{self, Component, Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::Diagnosis;
+use super::{CRASH_REPORT, Diagnosis};
 use crate::corpus::{FileKind, ProgramFile, ProgramOptions, source_root};
 use crate::examination::Examination;
 use crate::reduce::{SourceCompiler, Specimen, Trial};
-use crate::{Error, Executor, Jdk, Judge, Kind, Lineup, Remark, Settings, Summary, Worker, stored};
+use crate::{Error, Executor, Jdk, Judge, Kind, Lineup, Remark, Settings, Summary, stored};
 
 /// Reduces one file. It never changes that file, or any other that the program is made of.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Minimizer {
-    /// What is compared.
+    /// What is compared. Once its `stop` is set, the reduction ends and the best so far is written.
     pub settings: Settings,
     /// The folder that gets the result, under the input's name.
     pub out: PathBuf,
-    /// Once this is set, the reduction ends and the best so far is written.
-    pub stop: Arc<AtomicBool>,
 }
 
 /// What a [`Minimizer`] has written.
@@ -42,24 +38,26 @@ pub struct Minimized {
     pub is_partial: bool,
     /// The verdict on the reduced program, with its signature and blame.
     pub summary: Summary,
-    /// A command that exits with 1 while the embedded VM fails on it.
+    /// A command that exits with 1 while it fails, if `jitfuzz` can drive the VM.
     pub repro: Option<String>,
+    /// The plain command of another JVM that shows the failure. For Java source it needs the classes compiled beside it.
+    pub command: Option<String>,
 }
 
 impl Minimizer {
     /// One that runs to its end.
     pub fn new(settings: Settings, out: PathBuf) -> Self {
-        Self { settings, out, stop: Arc::default() }
+        Self { settings, out }
     }
 
-    /// Reduces a file that fails on the embedded VM, and finds what is at fault. `progress` is told each new size.
+    /// Reduces a file that fails on the VM of the settings, and finds what is at fault. `progress` is told each new size.
     pub fn run(
         &self,
         file: &Path,
         jdk: impl Fn() -> Result<Jdk, Error>,
         mut progress: impl FnMut(usize),
     ) -> Result<Minimized, Error> {
-        self.minimize(&mut Worker::new(&self.settings.executable), None, file, &jdk, &mut progress)
+        self.minimize(&mut self.settings.subject(), None, file, &jdk, &mut progress)
     }
 
     /// Reduces a file on which the modes of any VM disagree.
@@ -82,20 +80,23 @@ impl Minimizer {
         jdk: &dyn Fn() -> Result<Jdk, Error>,
         progress: &mut dyn FnMut(usize),
     ) -> Result<Minimized, Error> {
-        let (settings, is_embedded) = (&self.settings, other_lineup.is_none());
-        let lineup = other_lineup.cloned().unwrap_or_else(|| settings.plan.lineup());
+        let settings = &self.settings;
+        let external = settings.vm.as_ref().filter(|_| other_lineup.is_none());
+        let is_embedded = other_lineup.is_none() && external.is_none();
+        let lineup = other_lineup.cloned().unwrap_or_else(|| settings.lineup());
         let program = ProgramFile::open(file, jdk)?;
         let original = program.specimen()?;
         let result = self.destination(file, &program, &original)?;
         let examination = program.examine(Judge::new(vm).within(settings.limits), &lineup, settings);
-        if self.stop.load(Ordering::SeqCst) {
-            return Err(Error::Interrupted);
-        }
+        settings.stop().check()?;
         let examination = examination?;
         let fault = examination.faults.iter().find(|it| matches!(it.kind, Kind::Split | Kind::IrVerifyReject));
         let fault = fault.ok_or_else(|| no_split(file, &examination))?;
         let mut trial = Trial::new(vm, None, settings.limits, &original, fault)?.expect("it is a comparison");
-        trial.stop = Some(&self.stop);
+        trial.stop = Some(&settings.stop);
+        if external.is_some() {
+            trial.screen_by(&original)?;
+        }
         if trial.confirm(&original, &fault.mode)?.is_none() {
             return Err(Error::damaged(file, "it splits from disk, but not from its classes alone"));
         }
@@ -111,11 +112,13 @@ impl Minimizer {
         });
         if outcome.is_ok() && is_embedded {
             outcome = diagnosis.blame(&mut trial);
+        } else if let (Ok(()), Some(vm)) = (&outcome, external) {
+            outcome = diagnosis.blame_flags(vm, &mut trial);
         }
         self.write(file, &result, &diagnosis)?;
         stored::write(
             &result.with_extension("json"),
-            &ProgramOptions::of_finding(&diagnosis, lineup.reference.name()),
+            &ProgramOptions::of_finding(&diagnosis, lineup.reference.name(), external),
         )?;
         let is_partial = matches!(outcome, Err(Error::Interrupted));
         if !is_partial {
@@ -128,8 +131,12 @@ impl Minimizer {
         summary.add(report);
         let repro = settings.judging_command("path-gate", &diagnosis.fault).option("--corpus", &result).to_string();
         let (instructions_before, instructions) = (original.size(), diagnosis.specimen.size());
-        let repro = is_embedded.then_some(repro);
-        Ok(Minimized { file: result, instructions_before, instructions, is_partial, summary, repro })
+        let repro = other_lineup.is_none().then_some(repro);
+        let out = path::absolute(&self.out).map_err(Error::at(&self.out))?;
+        let class_path = if program.kind == FileKind::Jar { &result } else { &out };
+        let command = external.map(|vm| vm.command(&diagnosis.fault.mode, class_path, &diagnosis.specimen));
+        let command = command.transpose()?.map(|it| it.to_string());
+        Ok(Minimized { file: result, instructions_before, instructions, is_partial, summary, repro, command })
     }
 
     /// Where the result goes. No file that is written may be one that is read.
@@ -158,6 +165,9 @@ impl Minimizer {
 
     fn write(&self, input: &Path, result: &Path, diagnosis: &Diagnosis) -> Result<(), Error> {
         let specimen = &diagnosis.specimen;
+        if let Some(report) = diagnosis.crash_report() {
+            stored::write_whole(&self.out.join(CRASH_REPORT), report.as_bytes())?;
+        }
         let Some(source) = &diagnosis.source else {
             return match FileKind::of(input) {
                 Some(FileKind::Jar) => stored::write_whole(result, &jar(specimen).map_err(Error::at(result))?),

@@ -42,8 +42,9 @@ impl Promotion {
     /// Copies the folder that `replay`, `fuzz-jit` or `min` wrote. It never replaces another finding.
     pub fn run(&self, finding: &Path, jdk: impl FnOnce() -> Result<Jdk, Error>) -> Result<Promoted, Error> {
         let (program, files) = contents(finding)?;
-        let read_known =
-            |file: &Path| if file.exists() { KnownFindings::read(file) } else { Ok(KnownFindings::default()) };
+        let read_known = |file: &Path| {
+            if file.exists() { KnownFindings::read(file, &self.settings) } else { Ok(KnownFindings::default()) }
+        };
         let known =
             self.known.as_ref().map(|(file, note)| read_known(file).map(|known| (known, file, note))).transpose()?;
 
@@ -57,6 +58,7 @@ impl Promotion {
         let judge = |folder: &Path| {
             let corpus = Corpus::discover(&folder.join(&program), jdk)?;
             summary = corpus.path_gate(&self.settings, &KnownFindings::default(), |_| ())?;
+            self.settings.stop().check()?;
             match summary.failures.iter().chain(&summary.notes).next().filter(|_| summary.judged == 0) {
                 Some(remark) => Err(Error::damaged(finding, format!("it cannot be judged: {remark}"))),
                 None => Ok(()),

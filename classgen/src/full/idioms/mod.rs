@@ -20,7 +20,7 @@ mod vectors;
 use super::builder::Builder;
 
 macro_rules! idioms {
-    ($($variant:ident $name:literal $build:path,)*) => {
+    ($($variant:ident $name:literal $loop_share:literal $build:path,)*) => {
         /// The order is that of the kind bytes of records.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum Idiom {
@@ -34,6 +34,11 @@ macro_rules! idioms {
                 [$($name,)*][self as usize]
             }
 
+            /// How often a seed draws it under a focus on loops, relative to the others.
+            pub(crate) fn loop_share(self) -> usize {
+                [$($loop_share,)*][self as usize]
+            }
+
             pub(crate) fn build(self, builder: &Builder) {
                 match self {
                     $(Self::$variant => $build(builder),)*
@@ -44,24 +49,24 @@ macro_rules! idioms {
 }
 
 idioms! {
-    Statements "statements" flow::statements,
-    StoreMotion "store-motion" stores::store_motion,
-    NarrowLanes "narrow-lanes" vectors::narrow_lanes,
-    TripCounts "trip-counts" trips::trip_counts,
-    IntegerIdentities "integer-identities" arithmetic::integer_identities,
-    UnsignedCompares "unsigned-compares" trips::unsigned_compares,
-    ExceptionMotion "exception-motion" exceptions::exception_motion,
-    VectorDependences "vector-dependences" vectors::vector_dependences,
-    OsrState "osr-state" frames::osr_state,
-    EscapeAnalysis "escape-analysis" escape::escape_analysis,
-    FloatingPoint "floating-point" arithmetic::floating_point,
-    FillCopy "fill-copy" copies::fill_copy,
-    Reductions "reductions" vectors::reductions,
-    StringBuilders "string-builders" strings::string_builders,
-    ClassInit "class-init" initialization::class_init,
-    Spills "spills" frames::spills,
-    Dispatch "dispatch" calls::dispatch,
-    Calls "calls" calls::calls,
-    FreeFlow "free-flow" flow::free_flow,
-    Opcodes "opcodes" opcodes::opcodes,
+    Statements "statements" 2 flow::statements,
+    StoreMotion "store-motion" 8 stores::store_motion,
+    NarrowLanes "narrow-lanes" 16 vectors::narrow_lanes,
+    TripCounts "trip-counts" 8 trips::trip_counts,
+    IntegerIdentities "integer-identities" 6 arithmetic::integer_identities,
+    UnsignedCompares "unsigned-compares" 6 trips::unsigned_compares,
+    ExceptionMotion "exception-motion" 4 exceptions::exception_motion,
+    VectorDependences "vector-dependences" 14 vectors::vector_dependences,
+    OsrState "osr-state" 2 frames::osr_state,
+    EscapeAnalysis "escape-analysis" 4 escape::escape_analysis,
+    FloatingPoint "floating-point" 3 arithmetic::floating_point,
+    FillCopy "fill-copy" 6 copies::fill_copy,
+    Reductions "reductions" 10 vectors::reductions,
+    StringBuilders "string-builders" 3 strings::string_builders,
+    ClassInit "class-init" 1 initialization::class_init,
+    Spills "spills" 1 frames::spills,
+    Dispatch "dispatch" 1 calls::dispatch,
+    Calls "calls" 1 calls::calls,
+    FreeFlow "free-flow" 2 flow::free_flow,
+    Opcodes "opcodes" 1 opcodes::opcodes,
 }

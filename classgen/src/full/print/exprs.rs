@@ -5,6 +5,11 @@ use crate::full::tree::{Class, Expr, Form, Function, MethodId, Op, Ty};
 
 impl Printer<'_> {
     pub(super) fn expr(&self, expr: &Expr) -> String {
+        self.is_java.then(|| self.java_expr(expr)).flatten().unwrap_or_else(|| self.bare(expr))
+    }
+
+    /// Its own operation as the listing has it.
+    pub(super) fn bare(&self, expr: &Expr) -> String {
         let operands = &expr.operands;
         let (whole, part) = (|index: usize| self.expr(&operands[index]), |index: usize| self.operand(&operands[index]));
         let infix = |symbol: &str| format!("{} {symbol} {}", part(0), part(1));
@@ -68,6 +73,7 @@ impl Printer<'_> {
         let text = self.expr(expr);
         let is_primary = match expr.op {
             Op::AtMost(_) => return self.operand(&expr.operands[0]),
+            _ if self.is_java && (self.is_boolean(expr) || expr.op == Op::Null) => false,
             Op::Const(_) => !text.starts_with('-'),
             Op::Null | Op::Text(_) | Op::WarmCalls | Op::Local(_) | Op::Field(_) | Op::Element | Op::Length => true,
             Op::Swapped(_) | Op::Compare(_) | Op::Mix | Op::Then | Op::CloneArray | Op::New(_) => true,
@@ -101,6 +107,8 @@ impl Printer<'_> {
     }
 
     fn qualifier(&self, owner: Class) -> String {
-        if owner == Class::Main { String::new() } else { self.class_name(owner) + "." }
+        // Another class may have a field of the same name.
+        let is_at_home = owner == Class::Main && self.source.unit.methods[&self.method].signature.owner == owner;
+        if is_at_home { String::new() } else { self.class_name(owner) + "." }
     }
 }

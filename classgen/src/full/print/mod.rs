@@ -1,11 +1,15 @@
 //! A tree as a person reads it: Java, but for `goto`, snippets, and the few operations that javac cannot write.
+//! The same printer writes Java that javac takes.
 
 mod exprs;
+mod java;
 mod stmts;
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fmt;
 
-use super::tree::{Class, Encoding, Method, MethodId, Purpose, Ty, Unit, Var};
+use super::tree::{Class, Encoding, Method, MethodId, Purpose, Stmt, Ty, Unit, Var};
 use crate::driver::Driver;
 
 /// Displays the classes of a unit, without `main`.
@@ -14,19 +18,40 @@ pub(crate) struct Source<'u> {
     pub(crate) driver: Driver<'u>,
 }
 
+impl Source<'_> {
+    /// The whole program as Java, unless it has a statement that Java lacks.
+    pub(crate) fn java(&self) -> Option<String> {
+        let mut is_java = true;
+        for method in self.unit.methods.values() {
+            method.walk(|stmt| is_java &= !matches!(stmt, Stmt::Graph(_) | Stmt::Snippet(..)));
+        }
+        let text = is_java.then(|| self.print(true))?;
+        Some(if text.contains("Arrays.") { format!("import java.util.Arrays;\n\n{text}") } else { text })
+    }
+
+    fn print(&self, is_java: bool) -> String {
+        let (text, support) = Default::default();
+        let mut printer = Printer { source: self, is_java, text, depth: 0, method: MethodId::T, support };
+        printer.class(Class::Main);
+        printer.text
+    }
+}
+
 impl fmt::Display for Source<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut printer = Printer { source: self, text: String::new(), depth: 0, method: MethodId::T };
-        printer.class(Class::Main);
-        out.write_str(&printer.text)
+        out.write_str(&self.print(false))
     }
 }
 
 struct Printer<'u> {
     source: &'u Source<'u>,
+    /// Whether the text is for javac.
+    is_java: bool,
     text: String,
     depth: usize,
     method: MethodId,
+    /// The methods that stand in for what javac cannot write.
+    support: RefCell<BTreeSet<String>>,
 }
 
 impl Printer<'_> {
@@ -43,7 +68,7 @@ impl Printer<'_> {
     fn class(&mut self, class: Class) {
         let (unit, name) = (self.source.unit, self.class_name(class));
         let mut heading = match class {
-            Class::Main => format!("class {name}"),
+            Class::Main => format!("public class {name}"),
             Class::I => format!("interface {name}"),
             _ => format!("static class {name}"),
         };
@@ -61,10 +86,15 @@ impl Printer<'_> {
             }
             if class == Class::I {
                 unit.abstract_selectors().for_each(|selector| it.line(format!("int {}(int x);", selector.name())));
+            } else if it.is_java && class != Class::Main && !unit.defines(class, Purpose::Constructor) {
+                it.default_constructor(class);
             }
             unit.methods_of(class).for_each(|(id, method)| it.method(id, method));
             if class == Class::Main {
                 unit.classes.iter().skip(1).for_each(|&nested| it.class(nested));
+            }
+            if class == Class::Main && it.is_java {
+                it.support.take().into_iter().chain(it.source.driver.java_main()).for_each(|line| it.line(line));
             }
         });
         self.line("}");
@@ -75,6 +105,7 @@ impl Printer<'_> {
         let parameters: Vec<_> = method.declared_parameters().iter().map(|&var| self.declaration(var)).collect();
         let flags = words([
             (signature.is_static(), "static "),
+            (!signature.is_static() && self.is_java, "public "),
             (signature.owner == Class::I, "default "),
             (signature.is_synchronized, "synchronized "),
         ]);
@@ -86,6 +117,7 @@ impl Printer<'_> {
             }
         };
         let note = match signature.encoding {
+            _ if self.is_java => "",
             Encoding::Shortest => "",
             Encoding::WideLocals => " // with `wide` locals",
             Encoding::WideOperands => " // with goto_w, jsr_w and ldc_w",
@@ -93,7 +125,8 @@ impl Printer<'_> {
         };
         self.method = id;
         self.line(format!("{heading} {{{note}"));
-        self.body(&method.body, "}");
+        self.indented(|it| it.stmts(&method.body, signature.purpose != Purpose::Initializer));
+        self.line("}");
     }
 
     fn class_name(&self, class: Class) -> String {

@@ -1,17 +1,30 @@
 //! Statements as text.
 
 use super::Printer;
+use super::java::jumps;
 use crate::full::tree::{Graph, Layout, Loop, Stmt, Switch, Ty};
 
 impl Printer<'_> {
     /// Prints the inside of a block, and the line that closes it.
-    pub(super) fn body(&mut self, block: &[Stmt], closing: impl AsRef<str>) {
+    fn body(&mut self, block: &[Stmt], closing: impl AsRef<str>) {
         self.inside(block);
         self.line(closing);
     }
 
     fn inside(&mut self, block: &[Stmt]) {
-        self.indented(|it| block.iter().for_each(|stmt| it.stmt(stmt)));
+        self.indented(|it| it.stmts(block, false));
+    }
+
+    /// javac refuses code that it finds unreachable, so a jump is made conditional unless it `may_end` the block.
+    pub(super) fn stmts(&mut self, block: &[Stmt], may_end: bool) {
+        for (index, stmt) in block.iter().enumerate() {
+            if self.is_java && jumps(stmt) && !(may_end && index + 1 == block.len()) {
+                self.line("if (true)");
+                self.indented(|it| it.stmt(stmt));
+            } else {
+                self.stmt(stmt);
+            }
+        }
     }
 
     /// Prints blocks that follow one another, each under its heading.
@@ -26,14 +39,19 @@ impl Printer<'_> {
     fn stmt(&mut self, stmt: &Stmt) {
         match stmt {
             Stmt::Let(var, value) => self.line(format!("{} = {};", self.declaration(*var), self.expr(value))),
-            Stmt::Eval(expr) => self.line(self.expr(expr) + ";"),
+            Stmt::Eval(expr) => self.line(self.evaluation(expr)),
             Stmt::Idiom(kind, body) => {
                 self.line(format!("{{ // {}", kind.name()));
                 self.body(body, "}");
             }
             Stmt::If(test, yes, no) => {
-                let otherwise = (!no.is_empty()).then(|| ("else".into(), no));
-                self.clauses([(format!("if ({})", self.expr(test)), yes)].into_iter().chain(otherwise));
+                self.line(format!("if ({}) {{", self.expr(test)));
+                self.indented(|it| it.stmts(yes, true));
+                if !no.is_empty() {
+                    self.line("} else {");
+                    self.inside(no);
+                }
+                self.line("}");
             }
             Stmt::Loop(it) => self.repeat(it),
             Stmt::Switch(it) => self.switch(it),
@@ -45,7 +63,10 @@ impl Printer<'_> {
             Stmt::Synchronized(lock, body) => self.clauses([(format!("synchronized ({})", self.expr(lock)), body)]),
             Stmt::Break(counter) => self.line(format!("break loop_{};", self.var(*counter))),
             Stmt::Continue(counter) => self.line(format!("continue loop_{};", self.var(*counter))),
-            Stmt::Return(Some(value)) => self.line(format!("return {};", self.expr(value))),
+            Stmt::Return(Some(value)) => {
+                let result = self.source.unit.methods[&self.method].signature.result;
+                self.line(format!("return {};", self.stored(result, value)));
+            }
             Stmt::Return(None) => self.line("return;"),
             Stmt::Throw(exception) => self.line(format!("throw {};", self.expr(exception))),
             Stmt::Graph(it) => self.graph(it),
@@ -67,7 +88,14 @@ impl Printer<'_> {
             });
         }
         let label = if is_named { format!("loop_{counter}: ") } else { String::new() };
-        let guard = if it.is_guarded { format!(" // left after {} trips", it.max_trips) } else { String::new() };
+        let guard = match (it.is_guarded, self.is_java) {
+            (false, _) => String::new(),
+            (true, false) => format!(" // left after {} trips", it.max_trips),
+            (true, true) => {
+                self.line(format!("int left_{counter} = {};", it.max_trips));
+                format!(" if (--left_{counter} < 0) break;")
+            }
+        };
         let is_declared_before = it.last.is_some() || header.layout == Layout::DoWhile;
         if is_declared_before {
             self.line(format!("{start};"));

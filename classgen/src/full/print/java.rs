@@ -1,0 +1,128 @@
+//! What Java needs beyond the listing: casts, `boolean`s that are no numbers, and methods for what javac cannot write.
+
+use jitfuzz_classfile::Opcode::{self, Dcmpg, Fcmpg, Lcmp};
+
+use super::Printer;
+use crate::full::tree::{Arith, Class, Expr, MethodId, Op, Stmt, Term, Ty};
+use crate::number::Prim;
+use crate::sequences::FNV_PRIME;
+
+const BOOLEAN: Ty = Ty::Prim(Prim::Boolean);
+
+impl Printer<'_> {
+    /// An expression whose Java is not its listing.
+    pub(super) fn java_expr(&self, expr: &Expr) -> Option<String> {
+        let operands = &expr.operands[..];
+        let as_object = || format!("(Object) {}", self.operand(&operands[0]));
+        Some(match (expr.op, operands) {
+            _ if self.is_boolean(expr) => format!("{} ? 1 : 0", self.bare(expr)),
+            (Op::Null, _) => format!("({}) null", self.type_name(expr.ty)),
+            (Op::Text(text), _) => format!("\"{}\"", text.encode_utf16().map(escaped).collect::<String>()),
+            (Op::Set, [place, value]) => format!("{} = {}", self.bare(place), self.stored(place.storage()?, value)),
+            (Op::Update(arith), [place, value]) if self.is_boolean(place) => {
+                format!("{} = {}", self.bare(place), self.stored(BOOLEAN, &place.arith(arith, value)))
+            }
+            (Op::InstanceOf(class), _) => format!("{} instanceof {} ? 1 : 0", as_object(), self.class_name(class)),
+            (Op::CheckCast(class), _) => format!("({}) {}", self.class_name(class), as_object()),
+            (Op::Mix, _) => {
+                let body = format!("h = (h ^ x) * {FNV_PRIME:#x}L; return h ^ h >>> 32;");
+                self.supported("long", "mix", "long h, long x", &body, &self.list(operands))
+            }
+            (Op::Then, [value, effect]) => {
+                let (ty, effect_text) = (self.type_name(expr.ty), self.expr(effect));
+                let is_boolean = effect.assigns() && self.is_boolean(&effect.operands[0]);
+                let effect = if is_boolean { format!("({effect_text}) ? 1 : 0") } else { effect_text };
+                let (parameters, arguments) =
+                    (format!("{ty} x, double effect"), format!("{}, {effect}", self.expr(value)));
+                self.supported(&ty, "first", &parameters, "return x;", &arguments)
+            }
+            (Op::Swapped(arith), _) => self.swapped(arith, expr),
+            (Op::Compare(op), _) => self.three_way(op, operands),
+            (Op::Lambda(id), _) => self.lambda(id, operands),
+            // A `char` would choose another overload.
+            (Op::Library(function), [builder, value])
+                if function.name == "append" && function.descriptor.starts_with("(I") =>
+            {
+                format!("{}.append((int) {})", self.operand(builder), self.operand(value))
+            }
+            _ => return None,
+        })
+    }
+
+    /// Whether Java types it `boolean`, where the tree has 0 or 1.
+    pub(super) fn is_boolean(&self, expr: &Expr) -> bool {
+        let declared = match expr.op {
+            Op::Call(id) => Some(self.source.unit.methods[&id].signature.result),
+            Op::Library(function) => Some(function.result()),
+            _ => expr.storage(),
+        };
+        declared == Some(BOOLEAN)
+    }
+
+    /// A value for a place or a result, narrowed as the instruction would by itself.
+    pub(super) fn stored(&self, ty: Ty, value: &Expr) -> String {
+        match ty {
+            _ if !self.is_java => self.expr(value),
+            BOOLEAN => format!("({} & 1) != 0", self.operand(value)),
+            Ty::Prim(prim) if prim.narrowing().is_some() && value.op != Op::Cast(prim) => self.expr(&value.cast(prim)),
+            _ => self.expr(value),
+        }
+    }
+
+    /// The statement that evaluates an expression. Java has one for few of them.
+    pub(super) fn evaluation(&self, expr: &Expr) -> String {
+        match expr.op {
+            _ if !self.is_java || expr.ty == Ty::Void => self.expr(expr) + ";",
+            Op::Set | Op::PostAdd(1) => self.expr(expr) + ";",
+            Op::Call(_) | Op::Dispatch(_) | Op::Library(_) | Op::New(_) => self.bare(expr) + ";",
+            _ => format!("{{ {} unused = {}; }}", self.type_name(expr.ty), self.expr(expr)),
+        }
+    }
+
+    /// Writes the constructor of a class that has none in the tree.
+    pub(super) fn default_constructor(&mut self, class: Class) {
+        let body = if class.parent().is_own() { " super(x); " } else { "" };
+        self.line(format!("{}(int x) {{{body}}}", self.class_name(class)));
+    }
+
+    /// A call of a method that the main class gets for the purpose.
+    fn supported(&self, result: &str, name: &str, parameters: &str, body: &str, arguments: &str) -> String {
+        self.support.borrow_mut().insert(format!("static {result} {name}({parameters}) {{ {body} }}"));
+        format!("{name}({arguments})")
+    }
+
+    fn swapped(&self, arith: Arith, expr: &Expr) -> String {
+        let num = expr.num();
+        let name = format!("swapped_{}", arith.opcode(num).mnemonic());
+        let parameters = format!("{} y, {} x", arith.right(num).name(), num.name());
+        let body = format!("return x {} y;", arith.symbol());
+        self.supported(num.name(), &name, &parameters, &body, &self.list(&expr.operands))
+    }
+
+    fn three_way(&self, op: Opcode, operands: &[Expr]) -> String {
+        let ty = operands[0].num().name();
+        let body = match op {
+            Lcmp | Fcmpg | Dcmpg => "return x < y ? -1 : x == y ? 0 : 1;",
+            _ => "return x > y ? 1 : x == y ? 0 : -1;",
+        };
+        self.supported("int", op.mnemonic(), &format!("{ty} x, {ty} y"), body, &self.list(operands))
+    }
+
+    /// Java captures only variables that never change, as that method's parameters are.
+    fn lambda(&self, id: MethodId, captures: &[Expr]) -> String {
+        let typed = captures.iter().enumerate().map(|(index, it)| format!("{} c{index}", self.type_name(it.ty)));
+        let passed: String = (0..captures.len()).map(|index| format!("c{index}, ")).collect();
+        let (name, body) = (format!("lambda{}", id.0), format!("return x -> m{}({passed}x);", id.0));
+        self.supported("I", &name, &typed.collect::<Vec<_>>().join(", "), &body, &self.list(captures))
+    }
+}
+
+/// Whether control never goes on after it.
+pub(super) fn jumps(stmt: &Stmt) -> bool {
+    matches!(stmt, Stmt::Break(_) | Stmt::Continue(_) | Stmt::Return(_) | Stmt::Throw(_))
+}
+
+/// So that the file means the same in every encoding.
+fn escaped(unit: u16) -> String {
+    u8::try_from(unit).ok().filter(u8::is_ascii).map_or_else(|| format!("\\u{unit:04x}"), |it| char::from(it).into())
+}

@@ -1,0 +1,35 @@
+//! Programs as Java source: javac takes them, and they print what their class files do.
+
+use std::fs;
+
+use jitfuzz_classgen::{Focus, Program, SeedOptions, Shape};
+
+use crate::hotspot::{run_all, run_programs};
+use crate::jdk::jdk_tool;
+
+#[test]
+fn the_java_form_compiles_and_prints_the_same() {
+    let program = |seed| {
+        let focus = [Focus::Even, Focus::Loops][seed as usize / 20 % 2];
+        Program::from_seed(seed, &SeedOptions { focus, rounds: 2, ..SeedOptions::of(Shape::Full) })
+    };
+    let programs: Vec<_> = (0..240).map(program).filter(|program| program.java_source().is_some()).collect();
+    assert!((150..240).contains(&programs.len()), "{} have a Java form", programs.len());
+    let Some(mut javac) = jdk_tool("javac") else { return };
+    let (root, mut list) = (tempfile::tempdir().unwrap(), String::new());
+    for program in &programs {
+        let file = format!("{}.java", program.name());
+        fs::write(root.path().join(&file), program.java_source().unwrap()).unwrap();
+        javac.arg(file);
+        list += &format!("classes {}\n", program.name());
+    }
+    javac.current_dir(&root).args(["-J-XX:TieredStopAtLevel=1", "--release", "8", "-nowarn", "-d", "classes"]);
+    let compiled = javac.output().unwrap();
+    assert!(compiled.status.success(), "{}", String::from_utf8_lossy(&compiled.stderr));
+
+    let flags = ["-Xint"];
+    let (from_source, from_classes) = (run_all(root.path(), &list, &flags), run_programs(&programs, &flags));
+    for ((program, source), classes) in programs.iter().zip(from_source.unwrap()).zip(from_classes.unwrap()) {
+        assert_eq!(source, classes, "{}", program.java_source().unwrap());
+    }
+}
