@@ -134,6 +134,10 @@ impl Judging {
         Ok(settings)
     }
 
+    pub fn names_modes(&self) -> bool {
+        self.modes.is_some()
+    }
+
     pub fn jdk(&self) -> Result<Jdk, Error> {
         Jdk::locate(self.java.as_deref(), env::var_os("JAVA_HOME").as_deref(), env::var_os("PATH").as_deref())
     }

@@ -3,14 +3,18 @@
 mod commands;
 mod console;
 mod judging;
+mod lanes;
 
 use std::env;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 use jitfuzz_oracle::{Error, Worker, serve_worker};
 
-use commands::{fuzz_jit, gate, gen_opcodes, gen_seeds, listings, matrix, min, promote, replay, run};
+use commands::{
+    explore, file_issues, fuzz_jit, gate, gen_opcodes, gen_seeds, listings, matrix, min, promote, replay, run,
+};
 use console::{Status, warn};
 
 /// A differential fuzzer for JVM JIT compilers.
@@ -25,6 +29,8 @@ struct Cli {
 enum Command {
     Run(run::Run),
     FuzzJit(fuzz_jit::FuzzJit),
+    Explore(explore::Explore),
+    FileIssues(file_issues::FileIssues),
     Replay(replay::Replay),
     Min(min::Min),
     Promote(promote::Promote),
@@ -34,11 +40,21 @@ enum Command {
     GenSeeds(gen_seeds::GenSeeds),
     Matrix(matrix::MatrixCommand),
     /// List the modes, with the knobs that each sets
+    #[command(after_help = "Example: jitfuzz modes | grep osr")]
     Modes,
     /// List the knobs
+    #[command(after_help = "Example: jitfuzz knobs | grep DEOPT")]
     Knobs,
     /// List the planted bugs of this build
+    #[command(after_help = "Example: cargo run --features planted-bugs -- plants")]
     Plants,
+    /// Print the script that completes this command in a shell
+    #[command(after_help = "Example: source <(jitfuzz completions bash)")]
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
     #[command(name = Worker::ARGUMENT, hide = true)]
     Worker,
 }
@@ -47,6 +63,8 @@ fn main() -> ExitCode {
     let result = match Cli::parse_from(run::with_long_flags(env::args_os())).command {
         Command::Run(command) => command.execute(),
         Command::FuzzJit(command) => command.execute(),
+        Command::Explore(command) => command.execute(),
+        Command::FileIssues(command) => command.execute(),
         Command::Replay(command) => command.execute(),
         Command::Min(command) => command.execute(),
         Command::Promote(command) => command.execute(),
@@ -58,6 +76,7 @@ fn main() -> ExitCode {
         Command::Modes => Ok(listings::modes()),
         Command::Knobs => Ok(listings::knobs()),
         Command::Plants => Ok(listings::plants()),
+        Command::Completions { shell } => Ok(listings::completions(shell, Cli::command())),
         Command::Worker => serve_worker().map(|()| Status::Clean),
     };
     let status = result.unwrap_or_else(|error: Error| {

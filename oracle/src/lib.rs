@@ -60,5 +60,6 @@ pub use judge::{Agreement, Judge, Lineup, ModeVerdict, Verdict};
 pub use matrix::{Baseline, Matrix, OpcodeFile};
 pub use observation::{Ending, Observation};
 pub use plan::{Plan, Settings, apply_environment};
+pub use stored::{read as read_json, write as write_json};
 pub use summary::{Kind, ProgramReport, Remark, Summary, Tally};
 pub use triage::{FindingSummary, Group, Minimized, Minimizer, Promoted, Promotion};

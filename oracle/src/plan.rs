@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use jitfuzz_classgen::Filter;
+use jitfuzz_classgen::{Filter, Program};
 use jitfuzz_vm::{Knob, Options};
 
 use crate::embedded::Compilers;
@@ -132,6 +132,11 @@ impl Plan {
     /// The lineup of a program that draws no options.
     pub fn lineup(&self) -> Lineup {
         self.tuned_lineup(None)
+    }
+
+    /// The lineup of a fuzz input's program, under the options that it draws.
+    pub fn lineup_for(&self, program: &Program) -> Lineup {
+        self.tuned_lineup(Some(program.tuning()))
     }
 
     pub(crate) fn tuned_lineup(&self, tuning: Option<[u8; 16]>) -> Lineup {

@@ -23,7 +23,8 @@ pub(crate) fn to_json(body: &impl Serialize) -> String {
     serde_json::to_string_pretty(&Versioned { schema_version: SCHEMA_VERSION, body }).expect("plain data") + "\n"
 }
 
-pub(crate) fn read<T: DeserializeOwned>(file: &Path) -> Result<T, Error> {
+/// Reads a JSON file that has a `schema_version` of this release.
+pub fn read<T: DeserializeOwned>(file: &Path) -> Result<T, Error> {
     parse(file, &read_text(file)?)
 }
 
@@ -45,7 +46,8 @@ pub(crate) fn parse<T: DeserializeOwned>(file: &Path, text: &str) -> Result<T, E
     }
 }
 
-pub(crate) fn write(file: &Path, body: &impl Serialize) -> Result<(), Error> {
+/// Writes the fields of a struct as JSON, under a `schema_version`, whole or not at all.
+pub fn write(file: &Path, body: &impl Serialize) -> Result<(), Error> {
     write_whole(file, to_json(body).as_bytes())
 }
 

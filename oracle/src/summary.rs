@@ -222,6 +222,22 @@ impl Summary {
         }
     }
 
+    /// Adds the totals of another run.
+    pub fn absorb(&mut self, other: Self) {
+        self.programs += other.programs;
+        self.judged += other.judged;
+        for (mode, more) in other.modes {
+            let tally = self.modes.entry(mode).or_default();
+            tally.runs += more.runs;
+            tally.confirmed += more.confirmed;
+        }
+        self.failures.extend(other.failures);
+        self.findings.extend(other.findings);
+        self.notes.extend(other.notes);
+        other.passed_over.into_iter().for_each(|(why, files)| self.passed_over.entry(why).or_default().extend(files));
+        self.interrupted |= other.interrupted;
+    }
+
     /// Writes it as JSON, whole or not at all.
     pub fn write(&self, file: &Path) -> Result<(), Error> {
         stored::write(file, self)

@@ -11,6 +11,7 @@ use jitfuzz_oracle::{Error, Seeds, dry_run};
 use super::replay::Findings;
 use crate::console::{Progress, Status, say};
 use crate::judging::{Judging, duration};
+use crate::lanes::axis::Axis;
 
 /// How many seeds run when neither a count nor a time is given: as many as the regression gate has.
 const DEFAULT_COUNT: u64 = 400;
@@ -37,6 +38,9 @@ pub struct FuzzJit {
     /// 52, with stack maps, or 49, without
     #[arg(long, value_name = "VERSION", default_value_t = SeedOptions::default().class_version)]
     class_version: ClassVersion,
+    /// The axis of the lanes to run on, which sets modes, knobs or the class version
+    #[arg(long, default_value_t = Axis::Default, ignore_case = true)]
+    axis: Axis,
     /// How often `main` calls `t` on every input [default: 256 for classic, 32 for full]
     #[arg(long, value_name = "R")]
     #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(i32::MAX)))]
@@ -55,14 +59,16 @@ pub struct FuzzJit {
 
 impl FuzzJit {
     pub fn execute(self) -> Result<Status, Error> {
-        let campaign = self.findings.campaign(&self.judging)?;
+        let mut campaign = self.findings.campaign(&self.judging)?;
+        self.axis.apply(&mut campaign.settings, self.judging.names_modes())?;
         let count = self.count.map(NonZeroU64::get).or(self.minutes.is_none().then_some(DEFAULT_COUNT));
         let last = count.map_or(u64::MAX, |count| self.seed.saturating_add(count - 1));
         let plan = &campaign.settings.plan;
         let shape = if plan.filter().narrows() { Shape::Full } else { self.shape };
         let rounds = self.rounds.unwrap_or(SeedOptions::of(shape).rounds);
         let focus = self.focus.unwrap_or(if campaign.settings.vm.is_some() { Focus::Loops } else { Focus::Even });
-        let options = SeedOptions { shape, focus, class_version: self.class_version, rounds };
+        let class_version = self.axis.class_version().unwrap_or(self.class_version);
+        let options = SeedOptions { shape, focus, class_version, rounds };
         let mut seeds = Seeds::new(self.seed..=last, options);
         seeds.deadline = self.minutes.map(|time| Instant::now() + time);
 

@@ -1,5 +1,7 @@
-//! `jitfuzz modes`, `knobs` and `plants`: the tables of this build, a line an entry, name first.
+//! `jitfuzz modes`, `knobs`, `plants` and `completions`: what this build has. A table has a line an entry, name first.
 
+use clap::Command;
+use clap_complete::Shell;
 use jitfuzz_oracle::ModeDefinition;
 use jitfuzz_vm::{Knob, Plant};
 
@@ -30,5 +32,12 @@ pub fn plants() -> Status {
         let culprits = plant.culprits().join(" ");
         say(format_args!("{:32} [{}] {} (blame: {culprits})", plant.name(), plant.kind(), plant.description()));
     }
+    Status::Clean
+}
+
+pub fn completions(shell: Shell, mut command: Command) -> Status {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "jitfuzz", &mut script);
+    say(String::from_utf8_lossy(&script).trim_end());
     Status::Clean
 }

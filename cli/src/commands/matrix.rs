@@ -27,6 +27,9 @@ pub struct MatrixCommand {
     /// Write the matrix as JSON
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Write the matrix as one HTML page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     #[command(flatten)]
     judging: Judging,
 }
@@ -48,6 +51,7 @@ impl MatrixCommand {
             matrix.gaps().iter().for_each(say);
         }
         self.out.iter().chain(&self.judging.json).try_for_each(|file| matrix.write(file))?;
+        self.html.iter().try_for_each(|file| matrix.write_page(file))?;
         let shortfall = baseline.and_then(|baseline| matrix.shortfall(&baseline));
         shortfall.iter().for_each(|shortfall| say(format_args!("FAILED: {shortfall}")));
         Ok(if shortfall.is_some() { Status::Findings } else { Status::Clean })

@@ -1,5 +1,7 @@
 //! A module for each command: its flags, and the calls that carry it out.
 
+pub mod explore;
+pub mod file_issues;
 pub mod fuzz_jit;
 pub mod gate;
 pub mod gen_opcodes;

@@ -4,10 +4,14 @@
 mod bad_input;
 mod fuzz_jit;
 mod gate;
+mod help;
+mod hotspot;
+mod lanes;
 mod matrix;
 mod path_gate;
 #[cfg(feature = "planted-bugs")]
 mod plants;
+mod profiles;
 mod run;
 mod sandbox;
 mod triage;

@@ -54,3 +54,16 @@ fn a_static_matrix_confirms_nothing_and_only_a_baseline_fails() {
     let printed = sandbox.shell(1, "jitfuzz matrix --corpus corpus --modes nojit --show-gaps --baseline all.json");
     printed.has("no-mode-drives-axis: add ir-jit to --modes").has("FAILED");
 }
+
+#[test]
+fn the_page_has_every_cell_and_each_fix_and_a_file_name_stays_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write_class("corpus");
+    sandbox.write("corpus/<b>.class", "no class");
+    sandbox.shell(0, "jitfuzz matrix --corpus corpus --out matrix.json --html page.html");
+    let (page, cells) = (sandbox.read("page.html"), &sandbox.json("matrix.json")["cells"]);
+    page.has("data-gap=\"not-in-corpus-but-generated: add the output").has("&lt;b&gt;.class").lacks("<b>.class");
+    for state in ["confirmed", "covered", "uncovered"] {
+        assert_eq!(page.0.matches(&format!("<td class={state}")).count(), cells[state]);
+    }
+}

@@ -25,7 +25,7 @@ impl FuzzInput<'_> {
     pub fn describe(self, plan: &Plan, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let program = Program::from_bytes_within(self.0, plan.filter());
         writeln!(out, "{program:?}knobs drawn:")?;
-        let lineup = plan.tuned_lineup(Some(program.tuning()));
+        let lineup = plan.lineup_for(&program);
         let mut tuned = lineup.modes.iter().filter(|mode| !mode.knobs.is_empty());
         tuned.try_for_each(|mode| writeln!(out, "  {}: {}", mode.name(), ShellCommand::with_knobs(mode.knobs())))
     }

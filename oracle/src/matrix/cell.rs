@@ -91,6 +91,18 @@ impl Cell {
         }
     }
 
+    /// Why it falls short, with the fix. Once the programs have run, a cell that is only covered does too.
+    pub(super) fn gap(&self, ran: bool) -> Option<String> {
+        match self {
+            Self::Uncovered { gap, fix } => Some(format!("{gap}: {fix}")),
+            Self::UnreachableByConstruction { reason } => Some(format!("unreachable-by-construction: {reason}")),
+            Self::Covered if ran => {
+                Some("covered: no evidence shows it running there; put it on a path that the program takes".into())
+            }
+            Self::Covered | Self::Confirmed => None,
+        }
+    }
+
     /// What the grid shows.
     pub(super) fn mark(&self) -> char {
         match self {

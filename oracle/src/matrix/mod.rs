@@ -2,6 +2,7 @@
 
 mod cell;
 mod opcodes;
+mod page;
 mod rows;
 
 use std::collections::{BTreeMap, HashMap};
@@ -95,12 +96,7 @@ impl Matrix {
         for (row, cells) in &self.rows {
             let mut shared = BTreeMap::<String, Vec<_>>::new();
             for (axis, cell) in Axis::ALL.iter().zip(cells) {
-                let why = match cell {
-                    Cell::Uncovered { gap, fix } => format!("{gap}: {fix}"),
-                    Cell::UnreachableByConstruction { reason } => format!("unreachable-by-construction: {reason}"),
-                    Cell::Covered if self.ran => "covered: offered, but no evidence shows it running there".into(),
-                    Cell::Covered | Cell::Confirmed => continue,
-                };
+                let Some(why) = cell.gap(self.ran) else { continue };
                 shared.entry(why).or_default().push(axis.describe().0);
             }
             lines.extend(shared.into_iter().map(|(why, axes)| format!("{row} [{}] {why}", axes.join(","))));
@@ -130,6 +126,11 @@ impl Matrix {
         body["reconcile"] = json!(self.reconcile);
         body["rows"] = rows.collect();
         stored::write(file, &body)
+    }
+
+    /// Writes it as an HTML page that needs no other file, whole or not at all.
+    pub fn write_page(&self, file: &Path) -> Result<(), Error> {
+        stored::write_whole(file, page::Page(self).to_string().as_bytes())
     }
 }
 
