@@ -47,7 +47,7 @@ impl Min {
             .failures
             .iter()
             .for_each(|failure| say(format_args!("{failure}\nsignature: {}", failure.signature)));
-        result.command.iter().for_each(|command| say(format_args!("its classes fail under:\n    {command}")));
+        result.command.iter().for_each(|command| say(format_args!("it fails under:\n    {command}")));
         result.repro.iter().for_each(|repro| say(format_args!("repro (exits 1 while it fails):\n    {repro}")));
         say(format_args!(
             "{} {}: {} instructions outside main, from {}",

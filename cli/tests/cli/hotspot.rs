@@ -8,9 +8,10 @@ const ABORT: &str = "--vm-flag=-XX:AbortVMOnException=java.lang.ArithmeticExcept
 #[test]
 fn a_mode_is_confirmed_only_if_its_compiler_ran() {
     let Some(sandbox) = Sandbox::with_jdk() else { return };
-    let hunt = "jitfuzz fuzz-jit --vm HotSpot --count 2 --jobs 1 --modes c1";
-    sandbox.shell(0, hunt).has("confirmed for 2 of 2");
-    sandbox.shell(0, &format!("{hunt} --vm-flag=-XX:-UseCompiler")).has("confirmed for 0 of 2").has("unconfirmed");
+    let hunt = "jitfuzz fuzz-jit --vm HotSpot --count 2 --jobs 1";
+    assert_eq!(sandbox.shell(0, hunt).0.matches("confirmed for 2 of 2").count(), 5);
+    let idle = sandbox.shell(0, &format!("{hunt} --modes c2-profile --vm-flag=-XX:-UseCompiler"));
+    idle.has("confirmed for 0 of 2").has("unconfirmed");
 }
 
 #[test]
@@ -22,7 +23,7 @@ fn a_split_is_reduced_and_its_plain_command_repeats_it() {
     let printed = sandbox.shell(0, &format!("jitfuzz min in/Odd.java --out small {flags}"));
     sandbox.read("small/Odd.java").has("getProperty").lacks("unused");
     sandbox.shell(1, printed.line_after("repro")).has("SPLIT");
-    sandbox.shell(0, printed.line_after("its classes fail under")).has("shown");
+    sandbox.shell(0, printed.line_after("it fails under")).has("shown");
 }
 
 #[test]

@@ -9,7 +9,6 @@ mod hotspot;
 mod lanes;
 mod matrix;
 mod path_gate;
-#[cfg(feature = "planted-bugs")]
 mod plants;
 mod profiles;
 mod run;

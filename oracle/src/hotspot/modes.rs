@@ -42,14 +42,8 @@ impl Tier {
             Self::Interpreter => &["-Xint"],
             // Nothing is loaded or initialized when a method is compiled.
             Self::C1 => &["-Xcomp", "-XX:TieredStopAtLevel=1", "-XX:-DontCompileHugeMethods"],
-            // Under -Xcomp C2 traps at each class that is not resolved yet. A few interpreted calls resolve them.
-            Self::C2 => &[
-                "-Xbatch",
-                "-XX:-TieredCompilation",
-                "-XX:CompileThreshold=10",
-                "-XX:-ProfileInterpreter",
-                "-XX:-DontCompileHugeMethods",
-            ],
+            // The first compilations trap at classes that are not resolved yet, and the next call compiles again.
+            Self::C2 => &["-Xcomp", "-XX:-TieredCompilation", "-XX:-DontCompileHugeMethods"],
             Self::C2Profile | Self::C2Stress => {
                 &["-Xbatch", "-XX:-TieredCompilation", "-XX:CompileThreshold=100", "-XX:-DontCompileHugeMethods"]
             }

@@ -12,6 +12,7 @@ use super::{CRASH_REPORT, Diagnosis};
 use crate::corpus::{FileKind, ProgramFile, ProgramOptions, source_root};
 use crate::examination::Examination;
 use crate::reduce::{SourceCompiler, Specimen, Trial};
+use crate::shell::ShellCommand;
 use crate::{Error, Executor, Jdk, Judge, Kind, Lineup, Remark, Settings, Summary, stored};
 
 /// Reduces one file. It never changes that file, or any other that the program is made of.
@@ -40,7 +41,7 @@ pub struct Minimized {
     pub summary: Summary,
     /// A command that exits with 1 while it fails, if `jitfuzz` can drive the VM.
     pub repro: Option<String>,
-    /// The plain command of another JVM that shows the failure. For Java source it needs the classes compiled beside it.
+    /// The plain command of another JVM that shows the failure. For Java source it starts with `javac`.
     pub command: Option<String>,
 }
 
@@ -135,7 +136,11 @@ impl Minimizer {
         let out = path::absolute(&self.out).map_err(Error::at(&self.out))?;
         let class_path = if program.kind == FileKind::Jar { &result } else { &out };
         let command = external.map(|vm| vm.command(&diagnosis.fault.mode, class_path, &diagnosis.specimen));
-        let command = command.transpose()?.map(|it| it.to_string());
+        let mut command = command.transpose()?.map(|it| it.to_string());
+        if let Some(run) = command.as_mut().filter(|_| program.kind == FileKind::Java) {
+            let compile = ShellCommand::default().arg(jdk()?.javac()?).option("-encoding", "UTF-8");
+            *run = format!("{} && {run}", compile.option("-sourcepath", &out).arg(&result));
+        }
         Ok(Minimized { file: result, instructions_before, instructions, is_partial, summary, repro, command })
     }
 

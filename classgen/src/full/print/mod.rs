@@ -89,6 +89,13 @@ impl Printer<'_> {
             } else if it.is_java && class != Class::Main && !unit.defines(class, Purpose::Constructor) {
                 it.default_constructor(class);
             }
+            if it.is_java && class.implements_interface() && unit.classes.contains(&Class::I) {
+                // A class file may lack a method that is never called on it.
+                let lacks = |&selector: &_| !unit.defines(class, Purpose::Virtual(selector));
+                for selector in unit.abstract_selectors().filter(lacks) {
+                    it.line(format!("public int {}(int x) {{ throw new AbstractMethodError(); }}", selector.name()));
+                }
+            }
             unit.methods_of(class).for_each(|(id, method)| it.method(id, method));
             if class == Class::Main {
                 unit.classes.iter().skip(1).for_each(|&nested| it.class(nested));
