@@ -4,8 +4,8 @@
 //!
 //! | byte | draws |
 //! |---|---|
-//! | 0 | the allocator (Ion for 1 in 8), and its checker (1 in 128) |
-//! | 1, 2 | a pass to switch off, each |
+//! | 0 | the allocator (Ion for half), and its checker (1 in 128) |
+//! | 1, 2 | a pass to switch off, each. The upper half of byte 2 picks one of those that hide others' bugs |
 //! | 3 | how many registers to withhold, and whether the optimizer gets the scaffolding too (1 in 4) |
 //! | 4 | CPU features to do without, a bit each. The VM masks the rest with what the host has |
 //! | 5, 6 | the thresholds of the tiered modes |
@@ -32,6 +32,9 @@ const PLAIN_SCAFFOLDING: Setting = fixed("JIT_BASELINE_METHODS", "main,reset,dig
 /// Pass bytes are taken modulo this, which leaves room for new passes.
 const PASS_SLOTS: u8 = 64;
 
+/// These settle the edge cases that a later pass may get wrong, before it sees them.
+const MASKING: [Pass; 4] = [Pass::Ranges, Pass::Peel, Pass::Algebra, Pass::Ranges];
+
 const fn fixed(knob: &'static str, value: &'static str) -> Setting {
     (Cow::Borrowed(knob), Cow::Borrowed(value))
 }
@@ -52,10 +55,11 @@ impl Tuning {
     pub(crate) fn new(bytes: [u8; 16], decisions: u16) -> Self {
         let mut compiler = Vec::new();
         // Ion, the VM's default, costs ten times as much, and the checker more than that.
-        compiler.extend((bytes[0] % 8 != 7).then_some(fixed("JIT_ALLOCATOR", "fast")));
-        compiler.extend(matches!(bytes[0], 0xa6 | 0xa7).then_some(fixed("JIT_CHECK_ALLOCATION", "1")));
-        let slots = bytes[1..=2].iter().filter_map(|byte| (byte % PASS_SLOTS).checked_sub(1));
-        let passes: Vec<_> = slots.filter_map(|slot| Pass::ALL.get(usize::from(slot))).map(|it| it.name()).collect();
+        compiler.extend((bytes[0] % 8 < 4).then_some(fixed("JIT_ALLOCATOR", "fast")));
+        compiler.extend(matches!(bytes[0], 0xa3 | 0xa7).then_some(fixed("JIT_CHECK_ALLOCATION", "1")));
+        let in_slot = |byte: u8| Pass::ALL.get(usize::from((byte % PASS_SLOTS).checked_sub(1)?));
+        let second = if bytes[2] < 0x80 { in_slot(bytes[2]) } else { MASKING.get(usize::from(bytes[2] % 4)) };
+        let passes: Vec<_> = in_slot(bytes[1]).into_iter().chain(second).map(|it| it.name()).collect();
         compiler.extend((!passes.is_empty()).then(|| ("JIT_DISABLE_PASSES".into(), passes.join(",").into())));
         compiler.extend(drawn("JIT_WITHHELD_REGISTERS", bytes[3] % 16, 0));
         compiler.extend((bytes[3] < 0xc0).then_some(PLAIN_SCAFFOLDING));

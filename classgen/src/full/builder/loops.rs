@@ -100,8 +100,8 @@ impl Builder {
     pub(crate) fn sweep(&self, array: &Expr, [before, after]: [i32; 2], stride: i32, body: impl FnOnce(Var)) {
         let all = (self.len - after - before + stride - 1) / stride;
         let trips = self.afford(all);
-        if trips == all && self.risky(10) {
-            return self.run(self.overrun([before, after], stride), all + after + before + 1, body);
+        if trips == all && self.risky(4) {
+            return self.overrunning_sweep([before, after], stride, body);
         }
         let header = if trips == all && self.one_in(3) {
             let limit = if after == 0 { array.length() } else { array.length() - after };
@@ -112,8 +112,17 @@ impl Builder {
         self.run(header, trips, body);
     }
 
-    /// The header of a sweep that goes one index too far once the warm-up is over, at its start or at its end.
-    fn overrun(&self, [before, after]: [i32; 2], stride: i32) -> Header {
+    /// As [`Self::sweep`], but mostly in the one form that every vectorizer takes.
+    pub(crate) fn plain_sweep(&self, array: &Expr, [before, after]: [i32; 2], stride: i32, body: impl FnOnce(Var)) {
+        let all = (self.len - after - before + stride - 1) / stride;
+        if self.one_in(3) || self.afford(all) < all {
+            return self.sweep(array, [before, after], stride, body);
+        }
+        self.run(Header::new(before, Relation::Lt, self.len - after, stride.into()), all, body);
+    }
+
+    /// A sweep that goes one index too far once the warm-up is over, at its start or at its end.
+    pub(crate) fn overrunning_sweep(&self, [before, after]: [i32; 2], stride: i32, body: impl FnOnce(Var)) {
         let (mut first, mut last) = (Expr::from(before), Expr::from(self.len - after - 1));
         if self.flag() {
             first = first - self.late_bit() * (before + 1);
@@ -121,11 +130,12 @@ impl Builder {
             last = last + self.late_bit() * (after + 1);
         }
         let (first, last, step) = (self.value(first), self.value(last), i64::from(stride));
-        match self.below(3) {
+        let header = match self.below(3) {
             0 => Header::new(first, Relation::Lt, last + 1, step),
             1 => Header::new(first, Relation::Le, last, step),
             _ => Header::new(last, Relation::Ge, first, -step),
-        }
+        };
+        self.run(header, (self.len - after - before + stride - 1) / stride + after + before + 1, body);
     }
 
     /// A header whose counter stays from `low` up to short of `high`, in either direction.

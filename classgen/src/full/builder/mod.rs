@@ -167,7 +167,7 @@ impl Builder {
     pub(crate) fn set(&self, place: impl Term, value: impl Term) {
         let place: Expr = place.into();
         self.eval(match place.storage() {
-            Some(Ty::Prim(prim)) if Prim::from(prim.num()) != prim && !self.unusual(4) => {
+            Some(Ty::Prim(prim)) if Prim::from(prim.num()) != prim && !self.unusual(2) => {
                 place.assign(value.cast(prim))
             }
             _ => place.assign(value),

@@ -11,21 +11,23 @@ pub(super) fn integer_identities(b: &Builder) {
     let num = b.integral();
     exercise(b, num, |x, y| {
         let constant = b.constant(num);
-        (0..b.between(1, 3)).fold(x.into(), |value, _| integer_step(b, value, [x, y], &constant))
+        (0..b.pick(&[1, 1, 2, 1, 3, 1])).fold(x.into(), |value, _| integer_step(b, value, [x, y], &constant))
     });
 }
 
 /// Negated sums, minima and maxima, signed zeros and round trips.
 pub(super) fn floating_point(b: &Builder) {
     let num = b.pick(&[Num::Double, Num::Float]);
-    exercise(b, num, |x, y| (0..b.between(1, 2)).fold(x.into(), |value, _| float_step(b, value, [x, y])));
+    exercise(b, num, |x, y| (0..b.pick(&[1, 1, 2])).fold(x.into(), |value, _| float_step(b, value, [x, y])));
 }
 
 /// Uses some expressions of two values, which are parameters, constants, or in a loop many different numbers.
+/// Most are short, since a later step may hide what an earlier one got wrong.
 fn exercise(b: &Builder, num: Num, build: impl Fn(Var, Var) -> Expr) {
     let body = |first: Expr| {
-        let (x, y) = (b.value(first.to(num)), b.value(b.leaf(num)));
-        b.times(1, 3, || match b.below(8) {
+        let x = b.value(first.to(num));
+        let y = b.value(if b.one_in(4) { -x } else { b.leaf(num) });
+        b.times(4, 9, || match b.below(8) {
             4 => b.observe(build(x, y).is(b.relation(), b.leaf(num)).select(1, 0)),
             3 | 5 => b.observe(build(x, y).is(b.pick(&Relation::ALL[2..]), 0).select(1, 0)),
             6 => {
@@ -36,7 +38,8 @@ fn exercise(b: &Builder, num: Num, build: impl Fn(Var, Var) -> Expr) {
             _ => b.observe(build(x, y)),
         });
     };
-    match b.below(8) {
+    match b.below(12) {
+        8..=11 => b.repeat(8, |i| body(edge_value(num, i))),
         // Zero or the least value, or next to those, where no analysis of ranges sees it.
         2 if num.is_integral() => body((b.opaque(num) << -1) - b.pick(&[0, 0, 1, -1])),
         3 => body(b.constant(num)),
@@ -51,6 +54,11 @@ fn exercise(b: &Builder, num: Num, build: impl Fn(Var, Var) -> Expr) {
     }
 }
 
+/// For a counter from 0 to 7: zero, the least value and those next to them; or both zeros, both infinities and NaN.
+fn edge_value(num: Num, i: Var) -> Expr {
+    if num.is_integral() { (i.to(num) << -1) - (i >> 1) + 1 } else { (i % 3 - 1).to(num) / ((i >> 1) - 1) }
+}
+
 fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> Expr {
     let num = value.num();
     let constant = || if b.flag() { b.constant(num) } else { repeated.clone() };
@@ -58,7 +66,7 @@ fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> 
     let (shift, count) = (|| b.pick(&Arith::SHIFTS), b.shift_count());
     let near_count = || if b.one_in(3) { b.shift_count() } else { count };
     let (first, second) = (b.combiner(num), b.combiner(num));
-    match b.below(26) {
+    match b.below(29) {
         0 => value.arith(first, operand()).arith(second, operand()),
         1 => value.arith(first, operand()).arith(second, operand().arith(first, operand())),
         2 => operand().arith(first, value.arith(second, operand())),
@@ -72,7 +80,7 @@ fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> 
             let back = value.clone().arith(b.pick(&[Arith::Ushr, Arith::Shr]), -near_count());
             (value << count).arith(b.pick(&[Arith::Or, Arith::Xor, Arith::Add]), back)
         }
-        10 => value.cast(b.narrow()).to(num),
+        10 => (0..b.pick(&[2, 1, 2])).fold(value, |value, _| value.cast(b.narrow())).to(num),
         11 if num == Num::Int => value.to(Num::Long).arith(first, b.leaf(Num::Long)).arith(shift(), count).to(num),
         11 => value.to(Num::Int).arith(first, constant()).to(num),
         12 => (!value).arith(first, if b.flag() { !operand() } else { operand() }),
@@ -83,10 +91,17 @@ fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> 
             &value - &value / &divisor * divisor
         }
         16 => extremum(b, extremum(b, value + constant(), operand()), x + constant()),
+        26 | 27 => {
+            let (other, relation) = (operand(), b.relation());
+            let test = value.clone().is(relation, &other);
+            if b.flag() { test.select(value, other) } else { test.select(other, value) }
+        }
+        // A result that looks as if it could not be negative.
+        28 => ABS[num as usize].of([value]).is(b.pick(&[Relation::Lt, Relation::Ge]), 0).select(constant(), operand()),
         17 => value.clone().is(b.relation(), operand()).select(if b.flag() { -value } else { value }, operand()),
         18 => b.intrinsic(value).to(num),
         19 => ABS[num as usize].of([value]),
-        20 => value.to(b.pick(&Num::ALL)).to(num),
+        20 => value.to(b.pick(&[Num::Float, Num::Double, Num::Float, Num::Long, Num::Int])).to(num),
         21 => value.arith(shift(), operand().to(Num::Int).arith(first, b.pick(&[31, 63, 32, 15, 64]))),
         23 => value.arith(shift(), b.opaque(Num::Int) & b.pick(&[31, 63, 15])),
         // The test is all that keeps the division from trapping.

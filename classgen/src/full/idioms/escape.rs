@@ -17,13 +17,13 @@ pub(super) fn escape_analysis(b: &Builder) {
 
 /// Runs a step as it is, in a loop, on a cold path or under a lock.
 fn anywhere(b: &Builder, lock: Var, step: impl Fn() + Copy) {
-    match b.below(10) {
+    match b.below(11) {
         4 => b.few_trips(|_| step()),
         5 | 6 => b.when(b.rarely(), step),
         7 => b.either(b.test(0), step, step),
-        8 => b.synchronized(lock, || {
-            step();
-            b.times(0, 1, || b.when(b.rarely(), step));
+        8 | 9 => b.synchronized(lock, || {
+            b.times(0, 1, step);
+            b.when(if b.one_in(4) { b.test(0) } else { b.rarely() }, step);
         }),
         _ => step(),
     }
@@ -31,7 +31,7 @@ fn anywhere(b: &Builder, lock: Var, step: impl Fn() + Copy) {
 
 fn objects(b: &Builder) {
     let (first, second) = (b.value(b.new_object()), b.variable(b.new_object()));
-    let (field, next) = (b.field(Role::Instance, if b.one_in(3) { b.narrow() } else { b.prim() }), Field::NEXT);
+    let (field, next) = (b.field(Role::Instance, if b.flag() { b.narrow() } else { b.prim() }), Field::NEXT);
     let num = field.ty.num().unwrap_or(Num::Int);
     let step = || {
         let (one, other) = if b.flag() { (second, first) } else { (first, second) };

@@ -2,10 +2,13 @@
 
 use crate::full::builder::Builder;
 use crate::full::tree::library::PARTIAL;
-use crate::full::tree::{Arith, Class, Expr, Field, Op, Term, Ty, Var};
+use crate::full::tree::{Arith, Class, Expr, Field, Op, Role, Term, Ty, Var};
 use crate::number::Num;
 
 pub(super) fn exception_motion(b: &Builder) {
+    if b.one_in(4) {
+        return interrupted_writes(b);
+    }
     let progress = b.variable(0);
     let write = || match b.below(4) {
         0 | 1 => b.update(progress, Arith::Add, 1),
@@ -44,6 +47,19 @@ pub(super) fn exception_motion(b: &Builder) {
     b.observe(progress);
 }
 
+/// A fault between two writes of one field, in a method that leaves the exception to its caller.
+fn interrupted_writes(b: &Builder) {
+    let place = Expr::from(b.field(Role::Static, b.prim()));
+    let writes = || {
+        let fault = fault(b);
+        b.set(&place, b.opaque(place.num()));
+        b.observe(fault);
+        b.set(&place, b.leaf(place.num()));
+    };
+    b.attempt(|| b.outline(|| b.times(1, 2, writes)));
+    b.observe(&place);
+}
+
 /// An int whose evaluation throws on some calls. It may declare what it needs.
 fn fault(b: &Builder) -> Expr {
     // 1 when it is time to throw.
@@ -59,7 +75,7 @@ fn fault(b: &Builder) -> Expr {
 
 fn unguarded_fault(b: &Builder, bad: Var) -> Expr {
     let pick = |good: Expr, wrong: Expr| b.value(bad.present().select(wrong.upcast(good.ty), good));
-    match b.below(12) {
+    match b.below(14) {
         0 | 1 => {
             let num = b.integral();
             let divisor = b.value((bad - 1).to(num) * b.pick(&[1, -1, -7]));
@@ -102,7 +118,13 @@ fn throw_from_depth(b: &Builder, bad: Expr, depth: i32) -> Expr {
         if depth > 0 {
             return Some(throw_from_depth(b, bad.into(), depth - 1) + 1);
         }
-        b.throw_if(bad.present());
-        Some(b.leaf(Num::Int))
+        Some(match b.below(3) {
+            0 => b.leaf(Num::Int) / (bad - 1),
+            1 => b.shared_array(b.prim(), 0).at(-bad).to(Num::Int),
+            _ => {
+                b.throw_if(bad.present());
+                b.leaf(Num::Int)
+            }
+        })
     })
 }

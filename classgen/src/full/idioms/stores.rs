@@ -51,17 +51,23 @@ fn nest(b: &Builder, cell: &Cell, depth: u8) {
 
 fn access(b: &Builder, Cell { place, alias, usual }: &Cell) {
     let num = place.num();
-    match b.below(17) {
+    match b.below(20) {
         0..=2 => b.set(place, b.opaque(num)),
         3 | 4 => b.set(place, usual),
         5 => b.set(place, b.constant(num)),
         6 | 7 => b.update(place, b.combiner(num), b.leaf(num)),
         8 | 9 => b.observe(place),
         10 => b.set(alias, b.leaf(num)),
-        15 => {
-            b.set(place, usual);
-            b.update(alias, b.combiner(num), b.leaf(num));
-            b.observe(place);
+        // The alias is used between two uses of the place.
+        15..=18 => {
+            b.set(place, if b.flag() { usual.clone() } else { b.opaque(num) });
+            if b.flag() {
+                b.observe(alias);
+                b.set(place, b.leaf(num));
+            } else {
+                b.update(alias, b.combiner(num), b.leaf(num));
+                b.observe(place);
+            }
         }
         11 => b.observe(alias),
         12 => {

@@ -8,12 +8,24 @@ use crate::sequences::Relation::{self, *};
 
 /// A near-empty loop whose counter, or something that follows it, is used afterwards.
 pub(super) fn trip_counts(b: &Builder) {
+    b.times(1, 3, || if b.one_in(6) { overrun(b) } else { counting_loop(b) });
+}
+
+/// A loop whose range checks can leave it, until the warm-up is over. Each trip that ran must show once.
+fn overrun(b: &Builder) {
+    let array = b.any_array(b.numeric_prim());
+    b.attempt(|| b.overrunning_sweep([0, 0], 1, |i| b.update(array.at(i), Arith::Add, i + 1)));
+}
+
+fn counting_loop(b: &Builder) {
     let trips = b.afford(b.pick(&[7, b.len, 3, 20, 2, 3 * b.len, 1, 33]));
     let header = b.vary(if b.one_in(6) { recurrence(b) } else { counted(b, trips) });
     let follower = b.variable(b.leaf(b.num()));
     let num = Expr::from(follower).num();
     let last = b.run_for_counter(header, 2 * trips + 8, |i| {
-        b.times(0, 2, || match b.below(8) {
+        b.times(0, 2, || match b.below(10) {
+            // What a counter that never wraps would decide.
+            8 | 9 => b.update(follower, Arith::Add, i.is(b.relation(), b.pick(&[0, -1, 100, -100])).select(1, 2)),
             0 | 1 => b.update(follower, b.pick(&[Arith::Add, Arith::Sub]), b.constant(num)),
             2 => b.set(follower, i),
             3 => b.update(follower, b.combiner(num), i),
@@ -35,12 +47,12 @@ fn counted(b: &Builder, trips: i32) -> Header {
     let (span, sign) = (stride * i64::from(trips) - b.below(3) as i64 % stride, if rises { 1 } else { -1 });
     let edge = if rises { Number::max(num) } else { Number::min(num) }.bits();
     // The counter cannot wrap if the limit is a stride or more from the edge.
-    let limit = match b.below(6) {
+    let limit = match b.below(8) {
         0 => sign * span,
         1 => 0,
         2 => edge - sign * (stride + b.below(3) as i64),
-        3 => edge - sign * b.below(3) as i64,
-        4 => (!edge).wrapping_add(sign * (span + 3)),
+        3 | 6 => edge - sign * b.below(3) as i64,
+        4 | 7 => (!edge).wrapping_add(sign * (span + b.pick(&[3, 0, 1]))),
         _ => i64::from(b.between(-100, 100)),
     };
     let [start, limit] = [limit.wrapping_sub(sign * span), limit].map(|value| {
@@ -77,7 +89,7 @@ pub(super) fn unsigned_compares(b: &Builder) {
     let bound = b.value(bound(b, num));
     let decide = |value: Expr| {
         let value = b.value(value);
-        b.times(1, 2, || {
+        b.times(2, 4, || {
             let test = range_test(b, value, bound);
             match b.below(6) {
                 0 | 1 => b.observe(test.select(1, 2)),
@@ -103,8 +115,8 @@ pub(super) fn unsigned_compares(b: &Builder) {
 }
 
 fn bound(b: &Builder, num: Num) -> Expr {
-    match b.below(8) {
-        0 | 1 => b.between(1, 20).to(num),
+    match b.below(10) {
+        0 | 1 | 8 | 9 => b.between(1, 20).to(num),
         2 => Builder::near_edge(num, b.flag(), b.between(0, 4)),
         3 => b.test(0).select(b.constant(num), b.constant(num)),
         4 => b.opaque(num) & b.constant(num),
@@ -117,15 +129,16 @@ fn bound(b: &Builder, num: Num) -> Expr {
 fn range_test(b: &Builder, value: Var, bound: Var) -> Expr {
     let num = Expr::from(value).num();
     let (least, order) = (Number::min(num), b.pick(&[Lt, Le, Ge, Gt]));
-    let low = match b.below(4) {
+    let low = match b.below(5) {
         0 | 1 => 0.to(num),
+        4 => b.between(-4, 24).to(num),
         2 => b.constant(num),
         // The range is empty, or holds a value or two.
-        _ => bound + b.between(-2, 2),
+        _ => bound + b.between(-2, 3),
     };
-    match b.below(10) {
-        0 | 1 => value.is(b.pick(&[Ge, Gt]), low).and(value.is(b.pick(&[Lt, Le]), bound)),
-        2 => value.is(b.pick(&[Lt, Le]), low).or(value.is(b.pick(&[Ge, Gt]), bound)),
+    match b.below(14) {
+        0 | 1 | 10 | 11 => value.is(b.pick(&[Ge, Gt]), low).and(value.is(b.pick(&[Lt, Le]), bound)),
+        2 | 12 | 13 => value.is(b.pick(&[Lt, Le]), low).or(value.is(b.pick(&[Ge, Gt]), bound)),
         3 => (value + least).is(order, bound + least),
         4 => (value ^ least).is(order, bound ^ least),
         5 => COMPARE_UNSIGNED[num as usize].of([value - low, bound.into()]).is(order, 0),

@@ -8,24 +8,47 @@ use crate::sequences::Relation;
 
 /// `out[i] = (T) op(in[i])`, for every element type against every shift and bit intrinsic.
 pub(super) fn narrow_lanes(b: &Builder) {
+    b.times(1, 3, || lane_loop(b));
+}
+
+fn lane_loop(b: &Builder) {
     let from = b.pick(&[Prim::Byte, Prim::Short, Prim::Char, Prim::Int, Prim::Long, Prim::Int, b.prim()]);
-    let to = if b.one_in(5) { b.prim() } else { from };
+    let to = if b.one_in(8) { b.prim() } else { from };
+    // One operation that a vector unit lacks keeps the whole loop scalar.
+    let step = if b.one_in(3) { lane } else { common_lane };
     let (input, output) = (b.array(from, 0), b.array(to, u8::from(!b.one_in(5))));
-    let other = b.one_in(3).then(|| b.any_array(from));
+    let other = b.flag().then(|| b.any_array(from));
     let invariant = b.value(b.opaque(from.num()));
-    b.sweep(&input, [0, 0], 1, |i| {
+    b.plain_sweep(&input, [0, 0], 1, |i| {
         let operand = || match &other {
             Some(other) => other.at(i),
             None if b.flag() => invariant.into(),
             None => b.constant(from.num()),
         };
-        let value = (0..b.pick(&[1, 1, 2, 1, 2, 3])).fold(input.at(i), |value, _| lane(b, value, operand));
+        let value = (0..b.pick(&[1, 1, 2, 1, 2, 3])).fold(input.at(i), |value, _| step(b, value, &operand));
         b.set(output.at(i), value);
     });
 }
 
-/// One operation that vector units have.
-fn lane(b: &Builder, value: Expr, operand: impl Fn() -> Expr) -> Expr {
+/// One operation that every vector unit has, for some types at least.
+fn common_lane(b: &Builder, value: Expr, operand: &dyn Fn() -> Expr) -> Expr {
+    let num = value.num();
+    match (b.below(10), num.is_integral()) {
+        (0..=2, true) => {
+            let count = if b.flag() { b.shift_count() } else { b.between(1, 31) };
+            value.arith(b.pick(&[Arith::Shl, Arith::Ushr, Arith::Shl, Arith::Shr]), count)
+        }
+        (3, true) => value.cast(b.narrow()).to(num),
+        (4, _) => operand().to(num) - value,
+        // The value outlives its first use, so a two-address instruction cannot take its register.
+        (8 | 9, _) => value.clone().arith(b.combiner(num), operand()).arith(b.combiner(num), value),
+        (5, _) => operand().to(num).arith(b.combiner(num), value),
+        _ => value.arith(b.combiner(num), operand()),
+    }
+}
+
+/// One operation that some vector units have.
+fn lane(b: &Builder, value: Expr, operand: &dyn Fn() -> Expr) -> Expr {
     let num = value.num();
     let count = || if b.one_in(4) { operand().to(Num::Int) } else { b.shift_count().into() };
     match (b.below(16), num.is_integral()) {
@@ -52,18 +75,22 @@ fn lane(b: &Builder, value: Expr, operand: impl Fn() -> Expr) -> Expr {
 
 /// Several array statements in one loop, at small distances from one another.
 pub(super) fn vector_dependences(b: &Builder) {
+    b.times(1, 2, || dependent_loop(b));
+}
+
+fn dependent_loop(b: &Builder) {
     // Mostly within one vector, and sometimes just short of the longest.
     let widest = (b.len / 4).min(32);
-    let stride = b.pick(&[1, 1, 1, 2, 1, 4, 1, 1, 2, 3]).min(widest);
+    let stride = b.pick(&[1, 1, 1, 2, 1, 4, 1, 1, 1, 1, 2, 3]).min(widest);
     let is_unrolled = stride > 1 && !b.one_in(4);
     // A distance that only shows at run time.
     let unknown = b.one_in(3).then(|| b.value(b.opaque(Num::Int) & b.pick(&[1, 3, 7]).min(widest)));
     let usual = b.numeric_prim();
-    let stream = |_| Stream::new(b, if b.one_in(3) { b.numeric_prim() } else { usual }, widest, unknown);
+    let stream = |_| Stream::new(b, if b.one_in(4) { b.numeric_prim() } else { usual }, widest, unknown);
     let streams: Vec<_> = (0..b.pick(&[2, 1, 2, 1, 3])).map(stream).collect();
     let farthest = streams.iter().flat_map(|stream| &stream.offsets).map(|offset| b.range(offset).high as i32).max();
     let margin = farthest.unwrap_or(0) + if is_unrolled { stride } else { 0 };
-    b.sweep(&streams[0].target, [b.below(3) as i32, margin], stride, |i| {
+    b.plain_sweep(&streams[0].target, [b.below(3) as i32, margin], stride, |i| {
         let lanes = 0..if is_unrolled { stride } else { 1 };
         if b.flag() {
             streams.iter().for_each(|stream| lanes.clone().for_each(|lane| stream.store(b, i, lane)));
@@ -84,15 +111,15 @@ struct Stream {
 impl Stream {
     fn new(b: &Builder, prim: Prim, widest: i32, unknown: Option<Var>) -> Self {
         let target = b.any_array(prim);
-        let source = match b.below(6) {
+        let source = match b.below(8) {
             0..=2 => target.clone(),
-            3 | 4 => b.any_array(prim),
+            3..=6 => b.any_array(prim),
             _ => b.any_array(b.numeric_prim()),
         };
         let offsets = [(); 2].map(|()| match (b.below(4), unknown) {
             (0 | 1, _) => 0.into(),
             (2, Some(unknown)) => unknown.into(),
-            _ => b.pick(&[1, 2, 3, 4, 2, 8, 1, 7, 5, 6, 3, 7, 15, 16, 31]).min(widest).into(),
+            _ => b.pick(&[1, 2, 3, 4, 2, 8, 1, 7, 5, 6, 3, 7, 15, 16, 31, 3, 7]).min(widest).into(),
         });
         let num = source.ty.element().num().unwrap_or(Num::Int);
         Self { target, source, offsets, step: (!b.one_in(5)).then(|| (b.combiner(num), b.constant(num))) }
@@ -113,18 +140,24 @@ impl Stream {
 
 /// Sums, products, minima and the like, into a variable, a field or an element of an outer loop.
 pub(super) fn reductions(b: &Builder) {
-    let prim = if b.flag() { b.numeric_prim() } else { b.integral().into() };
-    let num = if b.one_in(4) { b.num() } else { prim.num() };
+    b.times(1, 3, || reduction(b));
+}
+
+fn reduction(b: &Builder) {
+    let prim = if b.one_in(3) { b.numeric_prim() } else { b.integral().into() };
+    let num = if b.one_in(6) { b.num() } else { prim.num() };
+    // The sign that all terms of a minimum or a maximum may have, and that the start then shares.
+    let is_negative = b.flag();
     let (input, other) = (b.any_array(prim), b.one_in(3).then(|| b.any_array(prim)));
     let start = || match b.below(4) {
         0 => 0.to(num),
-        1 | 2 if num.is_integral() => Builder::near_edge(num, b.flag(), 0),
+        1 | 2 if num.is_integral() => Builder::near_edge(num, !is_negative, 0),
         _ => b.leaf(num),
     };
     let fold = |total: &Expr, index: Var| {
         let term = match (b.below(6), &other) {
             (0..=3, Some(other)) => input.at(index).arith(b.combiner(prim.num()), other.at(index)),
-            (4, _) => lane(b, input.at(index), || b.constant(prim.num())),
+            (4, _) => lane(b, input.at(index), &|| b.constant(prim.num())),
             (5, _) => index.into(),
             _ => input.at(index),
         };
@@ -133,7 +166,8 @@ pub(super) fn reductions(b: &Builder) {
             0 | 1 => b.update(total, b.combiner(num), term),
             2 => b.set(total, term.to(num).arith(b.pick(&[Arith::Sub, Arith::Add]), total)),
             3 | 4 => {
-                let (extremum, term) = (b.pick(&[&MAX, &MIN]), one_signed(b, term.to(num)));
+                let extremum = if is_negative != b.one_in(4) { &MAX } else { &MIN };
+                let term = if b.one_in(4) { term.to(num) } else { one_signed(term.to(num), is_negative) };
                 b.set(total, extremum[num as usize].of([total.clone(), term]));
             }
             5 => b.set(total, term.to(num).arith(b.combiner(num), total)),
@@ -141,7 +175,7 @@ pub(super) fn reductions(b: &Builder) {
             _ => b.when(term.clone().to(num).is(b.relation(), total), || b.set(total, term)),
         }
     };
-    if b.one_in(4) {
+    if b.one_in(6) {
         let output = b.any_array(num.into());
         return b.sweep(&output, [0, 0], 1, |outer| {
             let total = output.at(outer);
@@ -151,7 +185,7 @@ pub(super) fn reductions(b: &Builder) {
     }
     let total: Expr = if b.one_in(5) { b.field(Role::Static, num.into()).into() } else { b.variable(start()).into() };
     let output = b.one_in(8).then(|| b.any_array(num.into()));
-    b.sweep(&input, [0, 0], b.pick(&[1, 1, 1, 2]), |index| {
+    b.plain_sweep(&input, [0, 0], b.pick(&[1, 1, 1, 1, 1, 2]), |index| {
         (0..b.pick(&[1, 1, 1, 2])).for_each(|_| fold(&total, index));
         // A running total that is also stored is no plain reduction.
         output.inspect(|output| b.set(output.at(index), &total));
@@ -159,12 +193,12 @@ pub(super) fn reductions(b: &Builder) {
     b.observe(total);
 }
 
-/// Mostly forces an integer's sign, which shows a minimum or a maximum that starts from zero.
-fn one_signed(b: &Builder, value: Expr) -> Expr {
+/// Forces an integer's sign, which shows a minimum or a maximum that starts from zero.
+fn one_signed(value: Expr, is_negative: bool) -> Expr {
     let num = value.num();
-    match b.below(3) {
-        1 if num.is_integral() => value | Number::min(num),
-        2 if num.is_integral() => (value & Number::max(num)) | 1,
-        _ => value,
+    match (num.is_integral(), is_negative) {
+        (true, true) => value | Number::min(num),
+        (true, false) => (value & Number::max(num)) | 1,
+        (false, _) => value,
     }
 }
