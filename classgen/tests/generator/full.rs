@@ -22,7 +22,7 @@ fn full_inputs_keep_their_meaning() {
     let classes = seeds(200).chain(fuzzed(200)).flat_map(|program| built(&program));
     assert_eq!(
         format!("{:016x}", classes.fold(0, |hash, class| fnv(hash, &class.to_bytes().unwrap()))),
-        "78df23bbb5b7adfd"
+        "8adcc3a803f67b85"
     );
 }
 
@@ -110,7 +110,8 @@ fn shrinking_leaves_little_but_the_instruction_that_matters() {
         }
     }
     sizes.sort_unstable();
-    assert!(sizes.len() == 20 && sizes[10] <= 16 && sizes[19] <= 50, "{sizes:?}");
+    // Half of the opcodes need only their operands. The others need an array, an object or a handler.
+    assert!(sizes.len() == 20 && sizes[9] <= 8 && sizes[19] <= 32, "{sizes:?}");
 }
 
 #[test]
