@@ -27,6 +27,15 @@ fn a_split_is_reduced_and_its_plain_command_repeats_it() {
 }
 
 #[test]
+fn a_generated_finding_comes_as_java_too() {
+    let Some(sandbox) = Sandbox::with_jdk() else { return };
+    let hunt = "jitfuzz fuzz-jit --vm hotspot --shape full --focus even --seed 12 --count 1 --rounds 1 --modes c1";
+    sandbox.shell(1, &format!("{hunt} --vm-flag=-Dline.separator=,"));
+    sandbox.shell(0, sandbox.read("findings/JitFuzz_12/report.txt").line_after("as Java source")).has(",");
+    sandbox.read("findings/JitFuzz_12/java/JitFuzz_12.java").has("public class JitFuzz_12");
+}
+
+#[test]
 fn a_crash_is_a_finding_with_its_report_and_the_hunt_goes_on() {
     let Some(sandbox) = Sandbox::with_jdk() else { return };
     sandbox.write_java("Divides.java", "try { System.out.println(1 / args.length); } catch (Exception e) {}");

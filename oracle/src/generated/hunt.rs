@@ -4,10 +4,9 @@
 //! blamed as it is, which is cheap, and findings of one blame are reduced only while they turn out to be something new.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use jitfuzz_classgen::Program;
-use tempfile::TempDir;
 
 use super::bench::Bench;
 use super::campaign::built;
@@ -22,6 +21,9 @@ use crate::{Campaign, Error, Executor, ExternalVm, Kind};
 /// After this many reductions in a row that gave a known signature, only every 2ⁿ-th finding of a blame is reduced.
 const PATIENCE: u32 = 2;
 
+/// Under a deadline, a second finding of a blame is reduced only while reductions have taken under 1 / this of the time.
+const REDUCING_SHARE: u32 = 3;
+
 #[derive(Default)]
 struct History {
     findings: u32,
@@ -34,16 +36,16 @@ pub(super) struct Hunt<'c> {
     campaign: &'c Campaign,
     vm: &'c ExternalVm,
     stop: Stop,
+    start: Instant,
+    reducing: Duration,
     /// By the signature before reduction.
     histories: BTreeMap<String, History>,
-    /// With an empty folder, where it finds no other source.
-    javac: Option<(SourceCompiler, TempDir)>,
 }
 
 impl<'c> Hunt<'c> {
     pub(super) fn new(campaign: &'c Campaign, vm: &'c ExternalVm, deadline: Option<Instant>) -> Self {
         let stop = Stop { deadline, ..campaign.settings.stop() };
-        Self { campaign, vm, stop, histories: BTreeMap::new(), javac: None }
+        Self { campaign, vm, stop, start: Instant::now(), reducing: Duration::ZERO, histories: BTreeMap::new() }
     }
 
     /// Reduces a finding, or notes why not.
@@ -51,12 +53,15 @@ impl<'c> Hunt<'c> {
         let blame = finding.diagnosis.signature();
         let history = self.histories.entry(blame.clone()).or_default();
         history.findings += 1;
-        let is_routine = history.repeats >= PATIENCE && !history.findings.is_power_of_two();
+        let is_short = self.stop.deadline.is_some() && self.reducing * REDUCING_SHARE > self.start.elapsed();
+        let is_routine =
+            history.repeats >= PATIENCE && !history.findings.is_power_of_two() || is_short && history.findings > 1;
         if is_routine && matches!(finding.origin, Origin::Seed(..)) {
             finding.unreduced = Some("earlier findings of this blame were");
             return Ok(());
         }
-        let outcome = self.reduce(finding);
+        let (start, outcome) = (Instant::now(), self.reduce(finding));
+        self.reducing += start.elapsed();
         if outcome.is_err() && self.stop.check().is_err() {
             finding.unreduced = (!finding.diagnosis.is_reduced).then_some("the hunt ended first");
             return Ok(());
@@ -95,20 +100,17 @@ impl<'c> Hunt<'c> {
 
     /// The program as Java, if javac takes it and it fails in the mode of one of the diagnoses.
     fn java_form(
-        &mut self,
+        &self,
         program: &Program,
         trial: &mut Trial<'_>,
         diagnoses: [&Diagnosis; 2],
     ) -> Result<Option<Diagnosis>, Error> {
         let jdk = self.campaign.javac.as_ref().filter(|jdk| jdk.javac().is_ok());
         let (Some(jdk), Some(source)) = (jdk, program.java_source()) else { return Ok(None) };
-        let (javac, _) = match &mut self.javac {
-            Some(running) => running,
-            none => {
-                let empty = scratch_folder()?;
-                none.insert((SourceCompiler::start(jdk, &empty.path().join("Finding.java"), empty.path())?, empty))
-            }
-        };
+        // In an empty folder it finds no other source.
+        let empty = scratch_folder()?;
+        let mut javac =
+            SourceCompiler::start(jdk, &empty.path().join(format!("{}.java", program.name())), empty.path())?;
         let specimen = Specimen::new(program.name(), javac.compile(&source)?);
         for diagnosis in diagnoses.iter().filter(|_| !specimen.classes.is_empty()) {
             if let Some(fault) = trial.confirm(&specimen, &diagnosis.fault.mode)? {

@@ -110,6 +110,8 @@ impl Jvm {
         } else {
             let tier = Tier::named(mode.name())?;
             fixed.extend(tier.flags());
+            // A vector loop's path depends on its array's address, and so would on the length of the command line.
+            fixed.extend(tier.uses_c2().then_some("-XX:ObjectAlignmentInBytes=64"));
             if tier != Tier::Interpreter {
                 // Hot code would throw with no message and no trace. Generated programs look at neither.
                 fixed.extend((!scope.is_generated()).then_some("-XX:-OmitStackTraceInFastThrow"));
