@@ -8,8 +8,9 @@ const ABORT: &str = "--vm-flag=-XX:AbortVMOnException=java.lang.ArithmeticExcept
 #[test]
 fn a_mode_is_confirmed_only_if_its_compiler_ran() {
     let Some(sandbox) = Sandbox::with_jdk() else { return };
-    let hunt = "jitfuzz fuzz-jit --vm HotSpot --count 2 --jobs 1";
-    assert_eq!(sandbox.shell(0, hunt).0.matches("confirmed for 2 of 2").count(), 5);
+    let hunt = "jitfuzz fuzz-jit --vm HotSpot --shape full --count 2 --jobs 1 --no-minimize";
+    let printed = sandbox.shell(0, &format!("{hunt} || [ $? = 1 ]")).0;
+    assert_eq!(printed.matches("confirmed for 2 of 2").count(), 5, "{printed}");
     let idle = sandbox.shell(0, &format!("{hunt} --modes c2-profile --vm-flag=-XX:-UseCompiler"));
     idle.has("confirmed for 0 of 2").has("unconfirmed");
 }
