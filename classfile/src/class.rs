@@ -8,6 +8,7 @@ use crate::{Bci, ConstantPool, CpIndex};
 
 /// A class or an interface.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct ClassFile {
     /// The format's version.
     pub version: Version,
@@ -119,6 +120,7 @@ impl BitOr for Access {
 
 /// A field.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Field {
     /// Its access flags.
     pub access: Access,
@@ -130,8 +132,16 @@ pub struct Field {
     pub constant: Option<CpIndex>,
 }
 
+impl Field {
+    /// A field with no constant value.
+    pub fn new(access: Access, name: impl Into<String>, descriptor: impl Into<String>) -> Field {
+        Field { access, name: name.into(), descriptor: descriptor.into(), constant: None }
+    }
+}
+
 /// A method.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Method {
     /// Its access flags.
     pub access: Access,
@@ -144,6 +154,11 @@ pub struct Method {
 }
 
 impl Method {
+    /// A method with no other attribute than its code.
+    pub fn new(access: Access, name: impl Into<String>, descriptor: impl Into<String>, code: Option<Code>) -> Method {
+        Method { access, name: name.into(), descriptor: descriptor.into(), code }
+    }
+
     /// Whether it has no receiver.
     pub fn is_static(&self) -> bool {
         self.access.contains(Access::STATIC)
@@ -152,6 +167,7 @@ impl Method {
 
 /// A method's body.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Code {
     /// The most slots on its operand stack.
     pub max_stack: u16,
@@ -168,6 +184,11 @@ pub struct Code {
 }
 
 impl Code {
+    /// Code with no handlers, stack map or line numbers.
+    pub fn new(max_stack: u16, max_locals: u16, bytes: Vec<u8>) -> Code {
+        Code { max_stack, max_locals, bytes, ..Code::default() }
+    }
+
     /// The source line of the instruction at `bci`.
     pub fn line_at(&self, bci: Bci) -> Option<u16> {
         // Among entries that start at one place, HotSpot takes the first for that place and the last for later ones.

@@ -5,12 +5,7 @@
 //!
 //! let mut class = ClassFile::new(52, "Answer", "java/lang/Object");
 //! let bytes = vec![Opcode::Bipush as u8, 42, Opcode::Ireturn as u8];
-//! class.methods.push(Method {
-//!     access: Access::PUBLIC | Access::STATIC,
-//!     name: "get".into(),
-//!     descriptor: "()I".into(),
-//!     code: Some(Code { max_stack: 1, bytes, ..Code::default() }),
-//! });
+//! class.methods.push(Method::new(Access::PUBLIC | Access::STATIC, "get", "()I", Some(Code::new(1, 0, bytes))));
 //!
 //! let read = ClassFile::parse(&class.to_bytes()?)?;
 //! let code = read.method("get", "()I").and_then(|method| method.code.as_ref()).unwrap();

@@ -49,6 +49,7 @@ impl ClassVersion {
 
 /// What, beside the seed, decides a seeded program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct SeedOptions {
     /// The generator.
     pub shape: Shape,
@@ -68,6 +69,21 @@ impl SeedOptions {
             Shape::Full => CONFIG.full_seed_rounds,
         };
         Self { shape, focus: Focus::default(), class_version: ClassVersion::default(), rounds }
+    }
+
+    /// The same with another focus.
+    pub fn with_focus(self, focus: Focus) -> Self {
+        Self { focus, ..self }
+    }
+
+    /// The same with another class version.
+    pub fn with_class_version(self, class_version: ClassVersion) -> Self {
+        Self { class_version, ..self }
+    }
+
+    /// The same with another number of rounds.
+    pub fn with_rounds(self, rounds: u32) -> Self {
+        Self { rounds, ..self }
     }
 }
 

@@ -72,7 +72,7 @@ impl Judging {
     }
 
     /// For a command that can drive any JVM. It catches Ctrl-C, so that the command can end its processes and sum up.
-    pub fn settings_for_any_vm(&self) -> Result<Settings, Error> {
+    pub fn interruptible_settings(&self) -> Result<Settings, Error> {
         let settings = if self.is_named(EMBEDDED) { self.settings()? } else { self.external_settings()? };
         let stop = settings.stop.clone();
         ctrlc::set_handler(move || stop.store(true, Ordering::SeqCst))

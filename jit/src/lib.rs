@@ -3,21 +3,20 @@
 //! A VM answers the compilers' questions as a [`Linker`], serves running code as a [`Host`], and lays out its heap and
 //! tables as [`abi`] says. The bytecode must be verified: nothing here checks it again.
 //!
+//! This crate is a private part of `jitfuzz-vm`. Only what that one exports again is stable.
+//!
 //! ```
 //! use jitfuzz_classfile::{Access, ClassFile, Code, Method, Opcode};
 //! use jitfuzz_jit::Body;
 //!
 //! let mut class = ClassFile::new(52, "Spin", "java/lang/Object");
-//! class.methods.push(Method {
-//!     access: Access::STATIC,
-//!     name: "forever".into(),
-//!     descriptor: "()V".into(),
-//!     code: Some(Code { bytes: vec![Opcode::Goto as u8, 0, 0], ..Code::default() }),
-//! });
+//! let code = Code::new(0, 0, vec![Opcode::Goto as u8, 0, 0]);
+//! class.methods.push(Method::new(Access::STATIC, "forever", "()V", Some(code)));
 //! assert!(Body::analyze(class.into(), 0)?.has_loop());
 //! # Ok::<(), jitfuzz_jit::Bailout>(())
 //! ```
 
+#![doc(hidden)]
 // `dynasm!` converts every register number that it is given.
 #![allow(clippy::useless_conversion)]
 

@@ -46,6 +46,7 @@ pub struct CompileOptions {
 
 /// The places where compiled code offers to leave for the interpreter, though nothing went wrong.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ForcedExits {
     /// At each loop header.
     pub loop_headers: bool,
@@ -59,6 +60,7 @@ pub struct ForcedExits {
 
 /// The lanes of the IR verifier.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Lanes {
     /// Blocks, edges and operands exist and fit together.
     pub structure: bool,
@@ -80,6 +82,7 @@ impl Lanes {
 
 /// One of regalloc2's algorithms.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Allocator {
     /// Backtracking: good code, slowly.
     #[default]
@@ -90,6 +93,7 @@ pub enum Allocator {
 
 /// Extensions beyond SSE2. The default allows all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct CpuFeatures {
     /// `popcnt`.
     pub popcnt: bool,

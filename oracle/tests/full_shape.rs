@@ -17,7 +17,7 @@ fn seeds_fire_every_pass_and_fail_every_speculation() {
     for seed in 1..=600 {
         let class_version = [ClassVersion::V52, ClassVersion::V49][seed as usize / 20 % 2];
         let program =
-            Program::from_seed(seed, &SeedOptions { class_version, rounds: 3, ..SeedOptions::of(Shape::Full) });
+            Program::from_seed(seed, &SeedOptions::of(Shape::Full).with_class_version(class_version).with_rounds(3));
         vm.load(program.build().unwrap().into_iter().collect());
         // With no profile nothing cold is cut off, so classes load and loops overrun under compiled frames.
         options.threshold = if seed % 3 == 0 { 6 } else { 1 };

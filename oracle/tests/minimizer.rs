@@ -50,7 +50,7 @@ impl Executor for Faulty {
 fn it_keeps_the_split_and_a_reference_that_repeats_itself() {
     let folder = tempfile::tempdir().unwrap();
     let (file, out) = (folder.path().join("JitFuzz_1.class"), folder.path().join("out"));
-    let class = Program::from_seed(1, &SeedOptions { rounds: 1, ..SeedOptions::default() }).build().unwrap().remove(0);
+    let class = Program::from_seed(1, &SeedOptions::default().with_rounds(1)).build().unwrap().remove(0);
     fs::write(&file, class.to_bytes().unwrap()).unwrap();
 
     let mut vm = Faulty { vm: Embedded::new().unwrap(), opcodes: Vec::new(), runs: 0 };

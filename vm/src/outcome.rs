@@ -25,6 +25,7 @@ pub struct Outcome {
 
 /// How a run ended. It displays as a message for the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Ending {
     /// `main` returned (0) or threw (1), or the program called `System.exit`.
     Exit(i32),

@@ -1,11 +1,11 @@
 //! No input makes the reader, the disassembler or a verifier panic, and whatever is read can be written.
 
-use jitfuzz_classfile::{Access, ClassFile, Code, Opcode, VerifyError, verify};
+use jitfuzz_classfile::{Access, ClassFile, Code, Method, Opcode, VerifyError, verify};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
 
-use crate::sample::{OBJECT, code_of, method, sample, small_hierarchy};
+use crate::sample::{OBJECT, code_of, sample, small_hierarchy};
 use crate::seeded;
 use crate::writer::assert_round_trip;
 
@@ -35,9 +35,8 @@ fn a_class_that_would_take_too_long_is_given_up_on() {
     let mut bytes = code![Iconst0, Wide, Istore, 0xff, 0xfe];
     (0..20_000).for_each(|_| bytes.extend(code![Goto, 0, 3]));
     bytes.push(Opcode::Return as u8);
-    let code = Code { max_stack: 1, max_locals: u16::MAX, bytes, ..Code::default() };
-    let methods = vec![method(Access::STATIC, "run", "()V", Some(code))];
-    let class = ClassFile { methods, ..ClassFile::new(49, "Wide", OBJECT) };
+    let mut class = ClassFile::new(49, "Wide", OBJECT);
+    class.methods.push(Method::new(Access::STATIC, "run", "()V", Some(Code::new(1, u16::MAX, bytes))));
     assert_eq!(verify(&class, &mut small_hierarchy), Err(VerifyError::TooComplex));
 }
 
@@ -70,7 +69,7 @@ proptest! {
         let mut class = sample();
         class.version.major = major;
         let bytes = [body.concat(), code![Return]].concat();
-        *code_of(&mut class) = Code { max_stack: 4, max_locals: 4, bytes, ..Code::default() };
+        *code_of(&mut class) = Code::new(4, 4, bytes);
         if let Err(error) = verify(&class, &mut small_hierarchy) {
             let message = error.to_string();
             prop_assert!(message.starts_with("demo/Sample.run(I)V at ") || message.contains("missing class"));

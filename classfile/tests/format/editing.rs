@@ -10,8 +10,8 @@ fn bytes(draft: &Draft) -> Vec<u8> {
 
 #[test]
 fn jumps_and_handlers_follow_a_splice_and_a_pruning() {
-    let handlers = vec![Handler { start: Bci(4), end: Bci(6), target: Bci(7), catch_type: None }];
-    let code = Code { bytes: code![Iload0, Ifeq, 0, 5, Iconst1, Pop, Return, Athrow], handlers, ..Code::default() };
+    let mut code = Code::new(0, 0, code![Iload0, Ifeq, 0, 5, Iconst1, Pop, Return, Athrow]);
+    code.handlers = vec![Handler { start: Bci(4), end: Bci(6), target: Bci(7), catch_type: None }];
     let mut draft = Draft::of(&code).unwrap();
 
     draft.splice(2..3, [Step::new(Opcode::Sipush, Operand::Int(300))]);

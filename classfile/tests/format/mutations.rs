@@ -144,7 +144,7 @@ fn bytecode_of_the_opcode_corpus() {
 #[test]
 fn bytecode_of_assembled_classes_at_version_49() {
     let Some(opcodes) = &*OPCODES else { return };
-    let options = SeedOptions { shape: Shape::Classic, class_version: ClassVersion::V49, ..SeedOptions::default() };
+    let options = SeedOptions::of(Shape::Classic).with_class_version(ClassVersion::V49);
     let generated = (0..4).flat_map(|seed| Program::from_seed(seed, &options).build().unwrap());
     let files: Vec<_> = generated.map(|class| named(&class)).chain(opcodes.iter().cloned()).collect();
     agree_on_mutants(&files, Part::Bytecode, |class| class.version.major == 49);

@@ -116,7 +116,8 @@ fn other_files_and_huge_ones_are_refused() {
 #[test]
 fn versions_45_to_69_are_read_without_preview_features() {
     let parse = |major, minor| {
-        let class = ClassFile { version: Version { major, minor }, ..ClassFile::new(0, "A", "B") };
+        let mut class = ClassFile::new(0, "A", "B");
+        class.version = Version { major, minor };
         ClassFile::parse(&class.to_bytes().unwrap())
     };
     for (major, minor) in (45..=69).map(|major| (major, 0)).chain([(45, 3)]) {

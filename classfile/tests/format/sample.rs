@@ -9,10 +9,6 @@ use jitfuzz_classfile::{
 
 pub const OBJECT: &str = "java/lang/Object";
 
-pub fn method(access: Access, name: &str, descriptor: &str, code: Option<Code>) -> Method {
-    Method { access, name: name.into(), descriptor: descriptor.into(), code }
-}
-
 pub fn frame(bci: u16, locals: FrameLocals, stack: &[VerificationType]) -> StackMapFrame {
     StackMapFrame { bci: Bci(bci), locals, stack: stack.into() }
 }
@@ -37,46 +33,35 @@ pub fn sample() -> ClassFile {
         code![Iload0, Ifeq, 0, 11, Ldc, text.0, Ldc, half.0, Pop2, Iinc, 0, -3i8],
         code![Ldc2W, 0, nan.0, Pop2, Invokedynamic, 0, call.0, 0, 0, Putstatic, 0, count.0, Return, Athrow],
     ];
-    let code = Code {
-        max_stack: 2,
-        max_locals: 1,
-        bytes: bytes.concat(),
-        handlers: vec![Handler { start: Bci(4), end: Bci(24), target: Bci(25), catch_type: Some(error) }],
-        frames: vec![
-            frame(12, FrameLocals::Same, &[]),
-            frame(25, FrameLocals::Full(vec![]), &[VerificationType::Object(error)]),
-        ],
-        lines: vec![LineNumber { start: Bci(12), line: 9 }, LineNumber { start: Bci(0), line: 4 }],
-    };
-    let field = |access, name: &str, descriptor: &str, constant| Field {
-        access,
-        name: name.into(),
-        descriptor: descriptor.into(),
-        constant,
-    };
+    let mut code = Code::new(2, 1, bytes.concat());
+    code.handlers = vec![Handler { start: Bci(4), end: Bci(24), target: Bci(25), catch_type: Some(error) }];
+    code.frames = vec![
+        frame(12, FrameLocals::Same, &[]),
+        frame(25, FrameLocals::Full(vec![]), &[VerificationType::Object(error)]),
+    ];
+    code.lines = vec![LineNumber { start: Bci(12), line: 9 }, LineNumber { start: Bci(0), line: 4 }];
     let inner = InnerClass {
         name: "demo/Sample$In".into(),
         outer: Some("demo/Sample".into()),
         simple_name: Some("In".into()),
         access: Access::STATIC,
     };
-    ClassFile {
-        interfaces: vec!["java/lang/Cloneable".into()],
-        fields: vec![
-            field(Access::STATIC | Access::FINAL, "LIMIT", "J", Some(limit)),
-            field(Access::PRIVATE | Access::STATIC, "count", "I", None),
-        ],
-        methods: vec![
-            method(Access::PUBLIC | Access::STATIC, "run", "(I)V", Some(code)),
-            method(Access::STATIC | Access::NATIVE, "link", "()V", None),
-        ],
-        source_file: Some("Sämple.java".into()),
-        bootstrap_methods: vec![BootstrapMethod { handle, arguments }],
-        nest_members: vec![inner.name.clone()],
-        permitted_subclasses: Some(vec![inner.name.clone()]),
-        inner_classes: vec![inner],
-        ..class
-    }
+    class.interfaces = vec!["java/lang/Cloneable".into()];
+    class.fields = vec![
+        Field::new(Access::STATIC | Access::FINAL, "LIMIT", "J"),
+        Field::new(Access::PRIVATE | Access::STATIC, "count", "I"),
+    ];
+    class.fields[0].constant = Some(limit);
+    class.methods = vec![
+        Method::new(Access::PUBLIC | Access::STATIC, "run", "(I)V", Some(code)),
+        Method::new(Access::STATIC | Access::NATIVE, "link", "()V", None),
+    ];
+    class.source_file = Some("Sämple.java".into());
+    class.bootstrap_methods = vec![BootstrapMethod { handle, arguments }];
+    class.nest_members = vec![inner.name.clone()];
+    class.permitted_subclasses = Some(vec![inner.name.clone()]);
+    class.inner_classes = vec![inner];
+    class
 }
 
 pub fn code_of(class: &mut ClassFile) -> &mut Code {
@@ -85,18 +70,19 @@ pub fn code_of(class: &mut ClassFile) -> &mut Code {
 
 /// A few classes of `java.lang` without their members, for tests that run with no JDK.
 pub fn small_hierarchy(name: &str) -> Option<Arc<ClassFile>> {
-    let plain = |super_name| ClassFile::new(52, name, super_name);
-    Some(Arc::new(match name.strip_prefix("java/lang/")? {
+    let mut class = ClassFile::new(52, name, OBJECT);
+    match name.strip_prefix("java/lang/")? {
         "Object" => {
-            let clone = method(Access::PROTECTED | Access::NATIVE, "clone", "()Ljava/lang/Object;", None);
-            ClassFile { super_name: None, methods: vec![clone], ..plain(OBJECT) }
+            class.super_name = None;
+            class.methods.push(Method::new(Access::PROTECTED | Access::NATIVE, "clone", "()Ljava/lang/Object;", None));
         }
-        "String" | "Number" | "Throwable" => plain(OBJECT),
-        "Integer" | "Long" => plain("java/lang/Number"),
-        "Error" => plain("java/lang/Throwable"),
-        "Runnable" | "Cloneable" => ClassFile { access: Access::INTERFACE | Access::ABSTRACT, ..plain(OBJECT) },
+        "String" | "Number" | "Throwable" => {}
+        "Integer" | "Long" => class.super_name = Some("java/lang/Number".into()),
+        "Error" => class.super_name = Some("java/lang/Throwable".into()),
+        "Runnable" | "Cloneable" => class.access = Access::INTERFACE | Access::ABSTRACT,
         _ => return None,
-    }))
+    }
+    Some(Arc::new(class))
 }
 
 /// The class as version 49, which has no stack maps, unless it uses something newer.

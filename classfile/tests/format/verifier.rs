@@ -2,12 +2,12 @@
 
 use jitfuzz_classfile::VerificationType::{Float, Int, Object, Uninitialized};
 use jitfuzz_classfile::{
-    Access, Bci, ClassFile, Code, ConstantPool, CpIndex, Field, FrameLocals, Handler, VerificationType, VerifyError,
-    verify,
+    Access, Bci, ClassFile, Code, ConstantPool, CpIndex, Field, FrameLocals, Handler, Method, VerificationType,
+    VerifyError, verify,
 };
 
 use crate::hotspot::{hotspot_verdicts, named};
-use crate::sample::{OBJECT, code_of, frame, method, small_hierarchy};
+use crate::sample::{OBJECT, code_of, frame, small_hierarchy};
 
 /// The reason of a method that passes.
 const OK: &str = "";
@@ -57,13 +57,10 @@ impl Case {
 
 /// A static method with room for three slots on the stack and three locals. It passes unless told otherwise.
 fn case(pool: &ConstantPool, descriptor: &str, bytes: Vec<u8>) -> Case {
-    let code = Code { max_stack: 3, max_locals: 3, bytes, ..Code::default() };
-    let class = ClassFile {
-        pool: pool.clone(),
-        fields: vec![Field { name: "own".into(), descriptor: "I".into(), ..Field::default() }],
-        methods: vec![method(Access::STATIC, "run", descriptor, Some(code))],
-        ..ClassFile::new(52, "Case", OBJECT)
-    };
+    let mut class = ClassFile::new(52, "Case", OBJECT);
+    class.pool = pool.clone();
+    class.fields.push(Field::new(Access::default(), "own", "I"));
+    class.methods.push(Method::new(Access::STATIC, "run", descriptor, Some(Code::new(3, 3, bytes))));
     Case { class, reasons: [OK; 2] }
 }
 

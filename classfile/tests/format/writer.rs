@@ -14,7 +14,9 @@ pub fn assert_round_trip(class: &ClassFile) {
     assert!(read.pool.entries().starts_with(class.pool.entries()), "{}", class.name);
     assert_eq!((&read.fields, &read.methods), (&class.fields, &class.methods));
     let rest = |class: &ClassFile| {
-        format!("{:?}", ClassFile { pool: ConstantPool::new(), fields: vec![], methods: vec![], ..class.clone() })
+        let mut rest = class.clone();
+        (rest.pool, rest.fields, rest.methods) = (ConstantPool::new(), vec![], vec![]);
+        format!("{rest:?}")
     };
     assert_eq!(rest(&read), rest(class));
     assert!(read.to_bytes().unwrap() == bytes, "{}", class.name);
@@ -22,8 +24,10 @@ pub fn assert_round_trip(class: &ClassFile) {
 
 #[test]
 fn a_class_with_every_attribute_reads_back() {
-    assert_round_trip(&sample());
-    assert_round_trip(&ClassFile { nest_host: Some("Host".into()), nest_members: vec![], is_record: true, ..sample() });
+    let mut class = sample();
+    assert_round_trip(&class);
+    (class.nest_host, class.nest_members, class.is_record) = (Some("Host".into()), vec![], true);
+    assert_round_trip(&class);
 }
 
 #[test]

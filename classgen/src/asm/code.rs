@@ -59,9 +59,8 @@ impl<'c, 'a> Code<'c, 'a> {
             self.refuse(Refusal::TooLong);
         }
         let (handlers, frames) = self.resolve_labels();
-        let (max_stack, max_locals) = (self.max_stack as u16, self.max_locals);
-        let code =
-            jitfuzz_classfile::Code { max_stack, max_locals, bytes: self.bytes, handlers, frames, lines: Vec::new() };
+        let mut code = jitfuzz_classfile::Code::new(self.max_stack as u16, self.max_locals, self.bytes);
+        (code.handlers, code.frames) = (handlers, frames);
         self.refusal.map_or(Ok(code), Err)
     }
 

@@ -70,13 +70,13 @@ impl<'a> Assembler<'a> {
 
     /// Adds a field.
     pub fn field(&mut self, access: Access, name: &str, descriptor: &str) {
-        self.class.fields.push(Field { access, name: name.into(), descriptor: descriptor.into(), constant: None });
+        self.class.fields.push(Field::new(access, name, descriptor));
     }
 
     /// Adds a method with no code.
     pub fn abstract_method(&mut self, name: &str, descriptor: &str) {
         let access = Access::PUBLIC | Access::ABSTRACT;
-        self.class.methods.push(Method { access, name: name.into(), descriptor: descriptor.into(), code: None });
+        self.class.methods.push(Method::new(access, name, descriptor, None));
     }
 
     /// Adds the method that `body` writes, unless something in it is refused.
@@ -95,7 +95,7 @@ impl<'a> Assembler<'a> {
             offset,
             refusal,
         })?;
-        self.class.methods.push(Method { access, name: name.into(), descriptor: descriptor.into(), code: Some(code) });
+        self.class.methods.push(Method::new(access, name, descriptor, Some(code)));
         Ok(())
     }
 

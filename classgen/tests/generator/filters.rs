@@ -16,7 +16,7 @@ fn filter(opcodes: Option<&str>, kinds: Option<&str>) -> Filter {
 
 /// Seeded programs and fuzzed ones, the empty input among them.
 fn programs(filter: Filter, count: u64) -> impl Iterator<Item = Program> {
-    let options = SeedOptions { rounds: 1, ..SeedOptions::default() };
+    let options = SeedOptions::default().with_rounds(1);
     (0..count).flat_map(move |seed| {
         [
             Program::from_seed_within(seed, &options, &filter),

@@ -11,7 +11,7 @@ use crate::jdk::jdk_tool;
 fn the_java_form_compiles_and_prints_the_same() {
     let program = |seed| {
         let focus = [Focus::Even, Focus::Loops][seed as usize / 20 % 2];
-        Program::from_seed(seed, &SeedOptions { focus, rounds: 2, ..SeedOptions::of(Shape::Full) })
+        Program::from_seed(seed, &SeedOptions::of(Shape::Full).with_focus(focus).with_rounds(2))
     };
     let programs: Vec<_> = (0..240).map(program).filter(|program| program.java_source().is_some()).collect();
     assert!((150..240).contains(&programs.len()), "{} have a Java form", programs.len());

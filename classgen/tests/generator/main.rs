@@ -20,7 +20,7 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 const VERSIONS: [ClassVersion; 2] = [ClassVersion::V52, ClassVersion::V49];
 
 fn seeded(seed: u64, shape: Shape, class_version: ClassVersion) -> Program {
-    Program::from_seed(seed, &SeedOptions { class_version, ..SeedOptions::of(shape) })
+    Program::from_seed(seed, &SeedOptions::of(shape).with_class_version(class_version))
 }
 
 fn noise(seed: u64, len: usize) -> Vec<u8> {

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use chrono::{DateTime, NaiveDate, Utc};
 use clap::{Args, ValueEnum};
-use jitfuzz_classgen::{Focus, SeedOptions, Shape};
+use jitfuzz_classgen::Shape;
 use jitfuzz_oracle::{Campaign, Error, Seeds, Settings, Summary, write_json};
 use serde::Serialize;
 
@@ -131,11 +131,7 @@ impl Explore {
 }
 
 fn run(axis: Axis, campaign: &Campaign, window: Window) -> Result<Summary, Error> {
-    let mut options = SeedOptions::of(Shape::Full);
-    options.class_version = axis.class_version().unwrap_or(options.class_version);
-    if campaign.settings.vm.is_some() {
-        options.focus = Focus::Loops;
-    }
+    let options = axis.seed_options(Shape::Full, &campaign.settings);
     let mut progress = Progress::new(Some(window.count()));
     campaign.run_seeds(&Seeds::new(window.first..=window.last, options), move |report| progress.show(report))
 }

@@ -35,9 +35,9 @@ pub struct FuzzJit {
     /// What the full shape leans to: even, or loops, with longer arrays [default: even, or loops with --vm]
     #[arg(long)]
     focus: Option<Focus>,
-    /// 52, with stack maps, or 49, without
-    #[arg(long, value_name = "VERSION", default_value_t = SeedOptions::default().class_version)]
-    class_version: ClassVersion,
+    /// 52, with stack maps, or 49, without [default: 52, or 49 on the no-stack-maps axis]
+    #[arg(long, value_name = "VERSION")]
+    class_version: Option<ClassVersion>,
     /// The axis of the lanes to run on, which sets modes, knobs or the class version
     #[arg(long, default_value_t = Axis::Default, ignore_case = true)]
     axis: Axis,
@@ -65,10 +65,10 @@ impl FuzzJit {
         let last = count.map_or(u64::MAX, |count| self.seed.saturating_add(count - 1));
         let plan = &campaign.settings.plan;
         let shape = if plan.filter().narrows() { Shape::Full } else { self.shape };
-        let rounds = self.rounds.unwrap_or(SeedOptions::of(shape).rounds);
-        let focus = self.focus.unwrap_or(if campaign.settings.vm.is_some() { Focus::Loops } else { Focus::Even });
-        let class_version = self.axis.class_version().unwrap_or(self.class_version);
-        let options = SeedOptions { shape, focus, class_version, rounds };
+        let mut options = self.axis.seed_options(shape, &campaign.settings);
+        options.rounds = self.rounds.unwrap_or(options.rounds);
+        options.focus = self.focus.unwrap_or(options.focus);
+        options.class_version = self.class_version.unwrap_or(options.class_version);
         let mut seeds = Seeds::new(self.seed..=last, options);
         seeds.deadline = self.minutes.map(|time| Instant::now() + time);
 

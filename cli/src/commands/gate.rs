@@ -43,7 +43,7 @@ pub struct PathGate {
 
 impl PathGate {
     pub fn execute(self) -> Result<Status, Error> {
-        let settings = self.judging.settings_for_any_vm()?;
+        let settings = self.judging.interruptible_settings()?;
         let file = self.known.as_deref().or(Some(Path::new(KNOWN)).filter(|file| file.exists()));
         let known = file.map(|file| KnownFindings::read(file, &settings)).transpose()?;
         let (corpus, progress) = self.corpus.open(&self.judging)?;
@@ -74,7 +74,7 @@ impl Gate {
             warn("error: the reference of `gate` is always `java -Xint`; use `path-gate` with --reference");
             return Ok(Status::Usage);
         }
-        let settings = self.judging.settings_for_any_vm()?;
+        let settings = self.judging.interruptible_settings()?;
         let file = self.ledger.as_deref().unwrap_or(Path::new(LEDGER));
         // No file is a ledger that accepts nothing, which can only make the gate stricter.
         let mut ledger = if file.exists() { Ledger::read(file)? } else { Ledger::default() };

@@ -29,7 +29,7 @@ pub struct Min {
 
 impl Min {
     pub fn execute(self) -> Result<Status, Error> {
-        let minimizer = Minimizer::new(self.judging.settings_for_any_vm()?, self.out);
+        let minimizer = Minimizer::new(self.judging.interruptible_settings()?, self.out);
         let (spinner, mut last_line) = (ProgressBar::new_spinner(), None::<Instant>);
         let show = |size| {
             spinner.set_message(format!("{size} instructions outside main"));

@@ -46,7 +46,7 @@ impl Promote {
             return Ok(Status::Usage);
         }
         let mut promotion =
-            Promotion::new(self.judging.settings_for_any_vm()?, self.corpus.clone().unwrap_or(REGRESSION.into()));
+            Promotion::new(self.judging.interruptible_settings()?, self.corpus.clone().unwrap_or(REGRESSION.into()));
         let known = self.known.clone().unwrap_or(KNOWN.into());
         promotion.known = self.note.clone().map(|note| (known.clone(), note));
         let promoted = promotion.run(&self.finding, || self.judging.jdk())?;

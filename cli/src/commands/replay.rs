@@ -32,7 +32,7 @@ pub struct Findings {
 
 impl Findings {
     pub fn campaign(&self, judging: &Judging) -> Result<Campaign, Error> {
-        let mut campaign = Campaign::new(judging.settings_for_any_vm()?, self.out.clone());
+        let mut campaign = Campaign::new(judging.interruptible_settings()?, self.out.clone());
         campaign.settings.plan.set_control_fuel(self.fuel);
         campaign.minimize = !self.no_minimize;
         campaign.hotspot = self.hotspot.then(|| judging.jdk()).transpose()?;

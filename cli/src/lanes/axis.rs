@@ -3,7 +3,7 @@
 use std::fmt;
 
 use clap::ValueEnum;
-use jitfuzz_classgen::ClassVersion;
+use jitfuzz_classgen::{ClassVersion, Focus, SeedOptions, Shape};
 use jitfuzz_oracle::{Error, Settings};
 use serde::{Deserialize, Serialize};
 
@@ -38,8 +38,10 @@ impl Axis {
         }
     }
 
-    pub fn class_version(self) -> Option<ClassVersion> {
-        (self == Self::NoStackMaps).then_some(ClassVersion::V49)
+    /// What seeds stand for on it, unless flags say otherwise.
+    pub fn seed_options(self, shape: Shape, settings: &Settings) -> SeedOptions {
+        let options = SeedOptions::of(shape).with_focus(if settings.vm.is_some() { Focus::Loops } else { Focus::Even });
+        if self == Self::NoStackMaps { options.with_class_version(ClassVersion::V49) } else { options }
     }
 
     /// Another JVM has none of our knobs.

@@ -42,8 +42,7 @@ impl Listing {
             });
             let (name, descriptor) = header[1].split_at(header[1].find('(').expect("a method has a descriptor"));
             let access = if header[0] == "static" { Access::STATIC } else { Access::PUBLIC };
-            let (name, descriptor) = (name.into(), descriptor.into());
-            class.methods.push(classfile::Method { access, name, descriptor, code: Some(code) });
+            class.methods.push(classfile::Method::new(access, name, descriptor, Some(code)));
         }
         Self { class: class.into(), words, names: methods.iter().map(|it| it.0[1].into()).collect() }
     }
@@ -70,7 +69,7 @@ fn assemble<'a>(
     labels: &mut HashMap<&'a str, u16>,
     mut note: impl FnMut(Bci, &[&str]),
 ) -> Code {
-    let mut code = Code { max_stack: 16, max_locals: 16, ..Code::default() };
+    let mut code = Code::new(16, 16, Vec::new());
     for words in statements {
         let here = code.bytes.len() as u16;
         if let Some(label) = words[0].strip_suffix(':') {

@@ -9,6 +9,7 @@ use super::javac::Source;
 use super::{Corpus, FileKind, Runnable};
 use crate::examination::Examination;
 use crate::reduce::Specimen;
+use crate::triage::{JAVA, ORIGINAL};
 use crate::{Classes, Error, Jdk, Judge, Lineup, Settings};
 
 /// A `.class`, `.jar` or `.java` file that holds one program.
@@ -26,7 +27,7 @@ pub(crate) fn is_helper_class(file: &Path) -> bool {
 /// The classes, jars and sources in a finding's folder, without its other forms: as it was found, and as Java.
 pub(crate) fn finding_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let is_reduced =
-        |entry: &DirEntry| entry.depth() != 1 || !["original", "java"].iter().any(|it| entry.file_name() == *it);
+        |entry: &DirEntry| entry.depth() != 1 || ![ORIGINAL, JAVA].iter().any(|it| entry.file_name() == *it);
     let entries: Result<Vec<_>, _> =
         WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_reduced).collect();
     let files = entries.map_err(|error| Error::Unavailable(error.to_string()))?.into_iter().map(DirEntry::into_path);

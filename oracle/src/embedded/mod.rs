@@ -99,7 +99,7 @@ fn translate(outcome: Outcome, witness: Witness, entry: &Entry, with_stages: boo
         Vm::OutputLimit => Ending::OutputLimit,
         Vm::CouldNotLoad(cause) => Ending::Refused(cause),
         ending @ Vm::Unsupported(_) => Ending::Unsupported(ending.to_string()),
-        ending @ Vm::CheckFailed(_) => Ending::Crash(ending.to_string()),
+        ending => Ending::Crash(ending.to_string()),
     };
     Run { observation: Observation::new(ending, outcome.stdout, outcome.stderr), evidence }
 }

@@ -10,15 +10,11 @@ use crate::blame::Blame;
 use crate::corpus::ProgramOptions;
 use crate::plan::variable;
 use crate::shell::ShellCommand;
-use crate::triage::{CRASH_REPORT, Diagnosis};
+use crate::triage::{CRASH_REPORT, Diagnosis, JAVA, ORIGINAL};
 use crate::{Error, ExternalVm, FindingSummary, HotSpot, Kind, Mode, Observation, ProgramReport, stored};
 
 /// The file that keeps the fuzz input.
 const INPUT: &str = "input";
-/// The folder that keeps the program as it was found.
-const ORIGINAL: &str = "original";
-/// The folder that keeps its Java form.
-const JAVA: &str = "java";
 /// How many lines at the end of stderr a report shows.
 const STDERR_LINES: usize = 20;
 /// How many lines at the start of stdout it shows. A sound program prints far fewer.

@@ -86,8 +86,9 @@ mod tests {
         let recipes = recipes();
         let Ok(Body::Class(class)) = recipes[Opcode::Swap as usize].program() else { panic!("swap is assembled") };
         let lines = |name: &str, from_javac| {
-            let class = ClassFile { name: name.into(), ..(*class).clone() }.into();
-            reconcile(&[FoundClass { class, from_javac }], &recipes)
+            let mut class = (*class).clone();
+            class.name = name.into();
+            reconcile(&[FoundClass { class: class.into(), from_javac }], &recipes)
         };
         assert_eq!(lines("Op095_swap", false), [""; 0]);
         assert_eq!(lines("Op114_frem", false), ["Op114_frem holds no frem"]);

@@ -108,7 +108,7 @@ mod tests {
         let rows: Vec<_> = Row::all().collect();
         assert_eq!(rows.len(), 199 + 12 + 8 + 4);
         for recipe in recipes() {
-            let code = Code { bytes: [recipe.encoding(), &[Opcode::Athrow as u8]].concat(), ..Code::default() };
+            let code = Code::new(0, 0, [recipe.encoding(), &[Opcode::Athrow as u8]].concat());
             let found: Vec<_> = sites(&code).map(|(row, _)| row).collect();
             assert_eq!(found.iter().map(|row| row.opcode()).collect::<Vec<_>>(), [recipe.opcode(), Opcode::Athrow]);
             assert!(rows.contains(&found[0]), "{}", found[0]);
@@ -118,8 +118,8 @@ mod tests {
     #[test]
     fn a_site_is_in_a_loop_or_a_try_only_within_their_ranges() {
         let [nop, goto, back] = [Opcode::Nop as u8, Opcode::Goto as u8, Opcode::Return as u8];
-        let handlers = vec![Handler { start: Bci(0), end: Bci(2), target: Bci(5), catch_type: None }];
-        let code = Code { bytes: vec![nop, nop, goto, 0xff, 0xff, back], handlers, ..Code::default() };
+        let mut code = Code::new(0, 0, vec![nop, nop, goto, 0xff, 0xff, back]);
+        code.handlers = vec![Handler { start: Bci(0), end: Bci(2), target: Bci(5), catch_type: None }];
         let found: Vec<_> = sites(&code).map(|(_, site)| (site.in_loop, site.in_try)).collect();
         assert_eq!(found, [(false, true), (true, true), (true, false), (false, false)]);
     }

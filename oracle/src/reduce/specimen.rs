@@ -74,11 +74,11 @@ impl Specimen {
     pub(super) fn look_up(&self, name: &str) -> Arc<ClassFile> {
         let own = self.classes.iter().find(|class| class.name == name).cloned();
         own.or_else(|| library_class(name)).unwrap_or_else(|| {
-            Arc::new(if name.ends_with("Exception") || name.ends_with("Error") {
-                ClassFile::new(52, name, "java/lang/Exception")
-            } else {
-                ClassFile { access: Access::INTERFACE, ..ClassFile::new(52, name, "java/lang/Object") }
-            })
+            let mut class = ClassFile::new(52, name, "java/lang/Exception");
+            if !name.ends_with("Exception") && !name.ends_with("Error") {
+                (class.access, class.super_name) = (Access::INTERFACE, Some("java/lang/Object".into()));
+            }
+            Arc::new(class)
         })
     }
 

@@ -18,6 +18,10 @@ pub use promotion::{Promoted, Promotion};
 
 /// The file of a finding that keeps what a crashed JVM wrote.
 pub(crate) const CRASH_REPORT: &str = "hs_err.log";
+/// The folder of a finding that keeps the program as it was found.
+pub(crate) const ORIGINAL: &str = "original";
+/// The folder that keeps its Java form.
+pub(crate) const JAVA: &str = "java";
 
 /// A failing program, and what is known of its failure.
 #[derive(Clone)]

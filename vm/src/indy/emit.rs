@@ -61,8 +61,8 @@ pub(super) fn method(
     if bytes.len().max(class.pool.entries().len()) > i16::MAX as usize {
         return Err(IndyError::Unsupported("a call site with so many arguments".into()));
     }
-    let code = Code { max_stack: call_slots + SCRATCH_SLOTS, max_locals, bytes, ..Code::default() };
-    class.methods.push(Method { access, name: name.into(), descriptor: descriptor.to_string(), code: Some(code) });
+    let code = Code::new(call_slots + SCRATCH_SLOTS, max_locals, bytes);
+    class.methods.push(Method::new(access, name, descriptor.to_string(), Some(code)));
     Ok(())
 }
 

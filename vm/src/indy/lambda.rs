@@ -66,7 +66,7 @@ fn capture_name(position: usize) -> String {
 
 /// Adds the fields, the constructor and the entry. A lambda that captures nothing has one instance.
 fn add_factory(class: &mut ClassFile, own: &str, site: &MethodDescriptor) -> Spun {
-    let field = |access, name, holds: &FieldType| Field { access, name, descriptor: holds.to_string(), constant: None };
+    let field = |access, name: String, holds: &FieldType| Field::new(access, name, holds.to_string());
     let captured = site.params.iter().enumerate();
     class.fields.extend(captured.clone().map(|(position, holds)| field(Access::FINAL, capture_name(position), holds)));
     let constructor = MethodDescriptor { params: site.params.clone(), result: None };

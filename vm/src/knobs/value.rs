@@ -174,7 +174,8 @@ const FEATURES: [(&str, Feature); 4] = [
 
 impl Syntax<CpuFeatures> for Plain {
     fn parse(text: &str) -> Result<CpuFeatures, String> {
-        let mut features = CpuFeatures { popcnt: false, lzcnt: false, bmi: false, avx2: false };
+        let mut features = CpuFeatures::default();
+        FEATURES.iter().for_each(|feature| *feature.1(&mut features) = false);
         for name in list(text) {
             *choose(name, FEATURES.into_iter())?(&mut features) = true;
         }

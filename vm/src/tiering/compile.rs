@@ -4,7 +4,7 @@ use super::linker::Answers;
 use crate::metadata::{Handle, Method};
 use crate::runtime::{Flow, Runtime};
 use crate::{Compilation, CompileOptions, Ending, OsrTier, Pass};
-use jitfuzz_jit::{Bailout, Body, CodeId, ForcedExits, OsrEntry, Report, Task, Tier};
+use jitfuzz_jit::{Bailout, Body, CodeId, OsrEntry, Report, Task, Tier};
 use std::sync::Arc;
 
 impl Runtime {
@@ -90,12 +90,9 @@ impl Runtime {
                 Pass::ALL.iter().fold(budget, |left, &it| left.saturating_sub(self.run.evidence.rewrites.get(it)));
             compile.rewrite_limit = Some(compile.rewrite_limit.map_or(left, |limit| limit.min(left)));
         }
-        compile.forced_exits = ForcedExits {
-            loop_headers: everywhere || (task.osr.is_some() && options.osr_exit_after.is_some()),
-            guards: everywhere,
-            safepoints: options.deopt_stress,
-            at: options.deopt_eager_bci,
-        };
+        let exits = &mut compile.forced_exits;
+        exits.loop_headers = everywhere || (task.osr.is_some() && options.osr_exit_after.is_some());
+        (exits.guards, exits.safepoints, exits.at) = (everywhere, options.deopt_stress, options.deopt_eager_bci);
         // Baseline code for a hot method stands in for the optimizer, and has nowhere to go.
         let is_tiered = !self.stays_baseline(method)
             && !options.force_c2

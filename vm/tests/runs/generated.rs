@@ -6,7 +6,7 @@ use jitfuzz_classgen::{Program, SeedOptions};
 use jitfuzz_vm::{ClassPath, Ending, Vm};
 
 fn seed(seed: u64) -> (ClassPath, String) {
-    let program = Program::from_seed(seed, &SeedOptions { rounds: 3, ..SeedOptions::default() });
+    let program = Program::from_seed(seed, &SeedOptions::default().with_rounds(3));
     (program.build().unwrap().into_iter().collect(), program.name().into())
 }
 

@@ -6,8 +6,7 @@ use jitfuzz_vm::{Ending, JIT_SUPPORTED, Outcome};
 
 fn run(name: &str, access: Access, code: Code, knobs: &str) -> Outcome {
     let mut class = ClassFile::new(52, "pkg/Main", "java/lang/Object");
-    let descriptor = "([Ljava/lang/String;)V".into();
-    class.methods.push(Method { access, name: "main".into(), descriptor, code: Some(code) });
+    class.methods.push(Method::new(access, "main", "([Ljava/lang/String;)V", Some(code)));
     vm_with([class].into_iter().collect()).run(&options(knobs), name, &[])
 }
 
@@ -16,7 +15,7 @@ fn run_main(opcodes: &[Opcode], knobs: &str) -> Outcome {
 }
 
 fn code(opcodes: &[Opcode]) -> Code {
-    Code { max_stack: 2, max_locals: 1, bytes: opcodes.iter().map(|&it| it as u8).collect(), ..Code::default() }
+    Code::new(2, 1, opcodes.iter().map(|&it| it as u8).collect())
 }
 
 fn refusal(outcome: Outcome) -> String {
@@ -59,7 +58,8 @@ fn an_uncaught_exception_exits_with_1_and_is_counted() {
 #[test]
 fn a_declined_compilation_is_reported_and_can_be_made_fatal() {
     // No compiled frame is as deep as this operand stack.
-    let deep = Code { max_stack: 40000, ..code(&[vec![Opcode::Lconst0; 20000], vec![Opcode::Return]].concat()) };
+    let mut deep = code(&[vec![Opcode::Lconst0; 20000], vec![Opcode::Return]].concat());
+    deep.max_stack = 40000;
     let run = |knobs| {
         run("pkg.Main", Access::PUBLIC | Access::STATIC, deep.clone(), &format!("JIT_NO_IR=1 JIT_THRESHOLD=1 {knobs}"))
     };

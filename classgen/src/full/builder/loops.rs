@@ -98,7 +98,7 @@ impl Builder {
     /// A loop over the indexes of the shared arrays, short of `before` at their start and `after` at their end.
     /// Some overrun that range.
     pub(crate) fn sweep(&self, array: &Expr, [before, after]: [i32; 2], stride: i32, body: impl FnOnce(Var)) {
-        let all = (self.len - after - before + stride - 1) / stride;
+        let all = self.sweep_trips([before, after], stride);
         let trips = self.afford(all);
         if trips == all && self.risky(4) {
             return self.overrunning_sweep([before, after], stride, body);
@@ -114,7 +114,7 @@ impl Builder {
 
     /// As [`Self::sweep`], but mostly in the one form that every vectorizer takes.
     pub(crate) fn plain_sweep(&self, array: &Expr, [before, after]: [i32; 2], stride: i32, body: impl FnOnce(Var)) {
-        let all = (self.len - after - before + stride - 1) / stride;
+        let all = self.sweep_trips([before, after], stride);
         if self.one_in(3) || self.afford(all) < all {
             return self.sweep(array, [before, after], stride, body);
         }
@@ -135,7 +135,11 @@ impl Builder {
             1 => Header::new(first, Relation::Le, last, step),
             _ => Header::new(last, Relation::Ge, first, -step),
         };
-        self.run(header, (self.len - after - before + stride - 1) / stride + after + before + 1, body);
+        self.run(header, self.sweep_trips([before, after], stride) + after + before + 1, body);
+    }
+
+    fn sweep_trips(&self, [before, after]: [i32; 2], stride: i32) -> i32 {
+        (self.len - after - before + stride - 1) / stride
     }
 
     /// A header whose counter stays from `low` up to short of `high`, in either direction.

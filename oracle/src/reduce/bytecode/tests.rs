@@ -6,7 +6,7 @@ use jitfuzz_classgen::{ClassVersion, Program, SeedOptions, Shape};
 use super::*;
 
 fn seed(seed: u64, shape: Shape, class_version: ClassVersion) -> Specimen {
-    let program = Program::from_seed(seed, &SeedOptions { shape, class_version, ..SeedOptions::default() });
+    let program = Program::from_seed(seed, &SeedOptions::of(shape).with_class_version(class_version));
     Specimen::new(program.name(), program.build().unwrap())
 }
 
