@@ -51,6 +51,8 @@ pub(crate) struct Examination {
     pub(crate) faults: Vec<Fault>,
     /// What the reference threw.
     pub(crate) exceptions: BTreeMap<String, u64>,
+    /// The calls and back edges that it took, if its VM counts them.
+    pub(crate) fuel_used: Option<u64>,
     pub(crate) log: String,
     /// The coverage bits of each row of the matrix, over all runs that agreed.
     pub(crate) coverage: BTreeMap<String, u8>,
@@ -123,7 +125,7 @@ impl Examination {
             examination.stages.extend(run.evidence.stages);
             examination.runs.push((mode, run.evidence.confirmed));
         }
-        Self { exceptions: reference.evidence.exceptions, ..examination }
+        Self { exceptions: reference.evidence.exceptions, fuel_used: reference.evidence.fuel_used, ..examination }
     }
 
     /// Merges the runs of each mode: it is confirmed if all are, and has one remark of a kind.

@@ -81,14 +81,20 @@ impl<H: Host> Interpreter<'_, H> {
 
     fn block(&mut self, block: BlockId) -> ControlFlow<Completion, BlockId> {
         let g = self.g;
-        let words =
-            |this: &Self, node: ValueId| -> Words { g[node].args.iter().map(|arg| this.values[arg.index()]).collect() };
+        // Only an exit reads a frame state, which is often far longer than the operands before it.
+        let gather = |this: &Self, node: ValueId, words: &mut Words| {
+            let operands = g[node].op.state().map_or(&g[node].args[..], |(_, first)| &g[node].args[..first]);
+            words.clear();
+            operands.iter().for_each(|arg| words.push(this.values[arg.index()]));
+        };
+        let mut args = Words::new();
         for &node in &g[block].body {
+            gather(self, node, &mut args);
             // SAFETY: the graph is that of verified bytecode, so its checks come before its accesses.
-            self.values[node.index()] = unsafe { self.node(node, &words(self, node)) }?;
+            self.values[node.index()] = unsafe { self.node(node, &args) }?;
         }
         let (end, successors) = (g.end(block), &g[block].successors);
-        let args = words(self, end);
+        gather(self, end, &mut args);
         match g[end].op {
             Op::Jump => {
                 let params = || g[successors[0]].params.iter().copied();

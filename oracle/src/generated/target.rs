@@ -8,10 +8,14 @@ use jitfuzz_classgen::Program;
 
 use super::bench::Bench;
 use crate::embedded::Compilers;
-use crate::examination::Examination;
+use crate::examination::{Examination, Fault};
 use crate::executor::Setting;
 use crate::tuning::Tuning;
 use crate::{Classes, Error, Executor, Judge, Kind, Limits, Lineup, ModeDefinition, Plan, TestProgram, Verdict};
+
+/// What the runs of all stages of one `optimizer` input may spend together. A program that needs more gets a sample of its
+/// stages, or libFuzzer would report it as a timeout.
+const STAGES_FUEL: u64 = 2_000_000;
 
 /// What a class of `mutate` may spend. Nothing keeps it small, as the generator does its own programs.
 const CLASS_FUEL: u64 = 20_000;
@@ -84,26 +88,43 @@ impl fmt::Display for Target {
 impl<E: Executor> Bench<E> {
     /// Examines a generated program as a target does.
     pub(super) fn examine_for(&mut self, target: Target, program: &Program, plan: &Plan) -> Result<Examination, Error> {
-        let mut lineup = target.lineup(plan, Some(program.tuning()));
+        let lineup = target.lineup(plan, Some(program.tuning()));
         let mut whole = self.examine(program, &lineup)?;
         if target != Target::Optimizer || !whole.judged {
             return Ok(whole);
         }
-        let mode = lineup.modes.remove(0);
         let later = whole.stages.iter().filter(|(stage, _)| **stage > 0).map(|(&stage, pass)| (stage, pass.as_str()));
         let stages: Vec<(u16, &str)> = [(0, "translation")].into_iter().chain(later).collect();
-        lineup.modes = vec![mode; stages.len()];
-        for (mode, (stage, _)) in lineup.modes.iter_mut().zip(&stages) {
-            mode.knobs.push(("JIT_STAGE_LIMIT".into(), stage.to_string().into()));
+        let stride = (whole.fuel_used.unwrap_or(0) * stages.len() as u64).div_ceil(STAGES_FUEL) as usize;
+        if whole.faults.is_empty() && stride > 1 {
+            let sample: Vec<_> = stages.iter().copied().step_by(stride).collect();
+            if self.first_wrong_stage(program, &lineup, &sample)?.is_none() {
+                return Ok(whole);
+            }
         }
-        if let Some(mut first) = self.examine(program, &lineup)?.faults.into_iter().next() {
-            let culprit = lineup.modes.iter().zip(&stages).find(|(mode, _)| **mode == first.mode);
-            first.details.extend(
-                culprit.map(|(_, (stage, pass))| format!("the IR is first wrong after {pass} (stage {stage})")),
-            );
-            whole.faults = vec![first];
+        if let Some(fault) = self.first_wrong_stage(program, &lineup, &stages)? {
+            whole.faults = vec![fault];
         }
         Ok(whole)
+    }
+
+    /// Runs the lineup's one mode with the optimizer stopped after each of these stages, which come with their passes.
+    fn first_wrong_stage(
+        &mut self,
+        program: &Program,
+        lineup: &Lineup,
+        stages: &[(u16, &str)],
+    ) -> Result<Option<Fault>, Error> {
+        let mut lineup = Lineup::new(lineup.reference.clone(), vec![lineup.modes[0].clone(); stages.len()]);
+        for (mode, (stage, _)) in lineup.modes.iter_mut().zip(stages) {
+            mode.knobs.push(("JIT_STAGE_LIMIT".into(), stage.to_string().into()));
+        }
+        let Some(mut first) = self.examine(program, &lineup)?.faults.into_iter().next() else { return Ok(None) };
+        let culprit = lineup.modes.iter().zip(stages).find(|(mode, _)| **mode == first.mode);
+        first
+            .details
+            .extend(culprit.map(|(_, (stage, pass))| format!("the IR is first wrong after {pass} (stage {stage})")));
+        Ok(Some(first))
     }
 
     /// Examines bytes as a class file. One that does not load, does not finish, or sees something that may differ by tier
