@@ -17,6 +17,10 @@ use commands::{
 };
 use console::{Status, warn};
 
+/// The compilers allocate so often that the system's allocator would take a tenth of their time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A differential fuzzer for JVM JIT compilers.
 #[derive(Parser)]
 #[command(name = "jitfuzz", version, after_help = "Exit codes: 0 clean, 1 findings, 2 wrong usage, 3 could not start.")]

@@ -10,6 +10,10 @@ mod signals;
 pub use input::{Input, crossover, mutate, mutate_class};
 pub use session::Session;
 
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Prepares the process. It must run before libFuzzer reads its flags and installs its signal handlers.
 pub fn initialize() {
     schedule::default_to_plain();

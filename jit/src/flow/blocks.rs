@@ -72,7 +72,20 @@ pub(super) fn discover(class: Arc<ClassFile>, index: usize) -> Result<Body, Bail
         FieldType::Primitive(primitive) => primitive.into(),
         _ => Storage::Ref,
     });
-    Ok(Body { class, method: index, instructions, signatures, blocks, variables, parameters, result, stack_slots })
+    let mut blocks_by_bci: Vec<_> = (0..blocks.len() as u32).map(FlowBlockId).collect();
+    blocks_by_bci.sort_by_key(|block| blocks[block.index()].bci);
+    Ok(Body {
+        class,
+        method: index,
+        instructions,
+        signatures,
+        blocks,
+        blocks_by_bci,
+        variables,
+        parameters,
+        result,
+        stack_slots,
+    })
 }
 
 struct Search<'a> {

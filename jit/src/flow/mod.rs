@@ -35,6 +35,8 @@ pub struct Body {
     pub(crate) signatures: Vec<Signature>,
     /// The first is the entry. The rest are in no particular order.
     pub(crate) blocks: Vec<FlowBlock>,
+    /// The same in the order of the bytecode.
+    blocks_by_bci: Vec<FlowBlockId>,
     pub(crate) variables: Vec<Variable>,
     /// The variable that each argument arrives in, the receiver first.
     pub(crate) parameters: Vec<VariableId>,
@@ -161,7 +163,8 @@ impl Body {
             return Err(format!("the frame at {bci} {} a lock", if shape.locked { "has" } else { "lacks" }));
         }
         let mut problem = None;
-        for block in self.blocks.iter().filter(|block| block.bci <= bci) {
+        let earlier = self.blocks_by_bci.partition_point(|&block| self.block(block).bci <= bci);
+        for block in self.blocks_by_bci[..earlier].iter().rev().map(|&block| self.block(block)) {
             let Ok(at) = block.steps.binary_search_by_key(&bci, |step| self.instructions[step.instruction].bci) else {
                 continue;
             };
