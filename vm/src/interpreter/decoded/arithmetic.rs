@@ -18,56 +18,68 @@ enum Number {
 
 use Number::{Double, Float, Whole};
 
-pub(super) fn execute(runtime: &mut Runtime, opcode: Opcode) -> Flow {
-    let Some((operands, Some(kind))) = opcode.effect() else { unreachable!("{opcode} has a fixed effect") };
-    let mut pop = |kind| match (kind, runtime.stack.pop(kind)) {
-        (Kind::Int, bits) => Whole((bits as i32).into()),
-        (Kind::Float, bits) => Float(f32::from_bits(bits as u32)),
-        (Kind::Double, bits) => Double(f64::from_bits(bits)),
-        (_, bits) => Whole((bits as i64).into()),
-    };
-    let width = 32 * u32::from(kind.slots());
-    let result = match *operands {
-        [] => constant(opcode),
-        [only] => unary(opcode, pop(only), width),
-        [left, right, ..] => match (pop(right), pop(left)) {
-            (Whole(0), _) if matches!(opcode, Idiv | Irem | Ldiv | Lrem) => {
-                return Err(runtime.fault(Fault::DivideByZero));
-            }
-            (Whole(y), Whole(x)) if opcode == Iushr && planted!(runtime.options.compile.plant, DecodedIushrSigned) => {
-                Whole(whole(Ishr, x, y, width))
-            }
-            (Whole(y), Whole(x)) => Whole(whole(opcode, x, y, width)),
-            (Float(y), Float(x)) => match opcode {
-                Fadd => Float(x + y),
-                Fsub => Float(x - y),
-                Fmul => Float(x * y),
-                Fdiv => Float(x / y),
-                Frem => Float(libm::fmodf(x, y)),
-                _ => compare(x.into(), y.into(), opcode == Fcmpg),
-            },
-            (Double(y), Double(x)) => match opcode {
-                Dadd => Double(x + y),
-                Dsub => Double(x - y),
-                Dmul => Double(x * y),
-                Ddiv => Double(x / y),
-                Drem => Double(libm::fmod(x, y)),
-                _ => compare(x, y, opcode == Dcmpg),
-            },
-            _ => unreachable!("{opcode} takes two numbers of one sort"),
+impl Number {
+    #[inline(always)]
+    fn pop(runtime: &mut Runtime, kind: Kind) -> Self {
+        match (kind, runtime.stack.pop(kind)) {
+            (Kind::Int, bits) => Whole((bits as i32).into()),
+            (Kind::Float, bits) => Float(f32::from_bits(bits as u32)),
+            (Kind::Double, bits) => Double(f64::from_bits(bits)),
+            (_, bits) => Whole((bits as i64).into()),
+        }
+    }
+
+    fn bits(self) -> u64 {
+        match self {
+            Whole(value) => value as u64,
+            Float(value) => value.to_bits().into(),
+            Double(value) => value.to_bits(),
+        }
+    }
+}
+
+fn width(kind: Kind) -> u32 {
+    32 * u32::from(kind.slots())
+}
+
+pub(super) fn unary(runtime: &mut Runtime, opcode: Opcode, operand: Kind, kind: Kind) {
+    let result = of_one(opcode, Number::pop(runtime, operand), width(kind));
+    runtime.stack.push(kind, result.bits());
+}
+
+#[inline(always)]
+pub(super) fn binary(runtime: &mut Runtime, opcode: Opcode, [left, right]: [Kind; 2], kind: Kind) -> Flow {
+    let result = match (Number::pop(runtime, right), Number::pop(runtime, left)) {
+        (Whole(0), _) if matches!(opcode, Idiv | Irem | Ldiv | Lrem) => return Err(runtime.fault(Fault::DivideByZero)),
+        (Whole(y), Whole(x)) if opcode == Iushr && planted!(runtime.options.compile.plant, DecodedIushrSigned) => {
+            Whole(whole(Ishr, x, y, width(kind)))
+        }
+        (Whole(y), Whole(x)) => Whole(whole(opcode, x, y, width(kind))),
+        (Float(y), Float(x)) => match opcode {
+            Fadd => Float(x + y),
+            Fsub => Float(x - y),
+            Fmul => Float(x * y),
+            Fdiv => Float(x / y),
+            Frem => Float(libm::fmodf(x, y)),
+            _ => compare(x.into(), y.into(), opcode == Fcmpg),
         },
+        (Double(y), Double(x)) => match opcode {
+            Dadd => Double(x + y),
+            Dsub => Double(x - y),
+            Dmul => Double(x * y),
+            Ddiv => Double(x / y),
+            Drem => Double(libm::fmod(x, y)),
+            _ => compare(x, y, opcode == Dcmpg),
+        },
+        _ => unreachable!("{opcode} takes two numbers of one sort"),
     };
-    let bits = match result {
-        Whole(value) => value as u64,
-        Float(value) => value.to_bits().into(),
-        Double(value) => value.to_bits(),
-    };
-    runtime.stack.push(kind, bits);
+    runtime.stack.push(kind, result.bits());
     Ok(())
 }
 
-fn constant(opcode: Opcode) -> Number {
-    match opcode {
+/// The bits that it pushes.
+pub(super) fn constant(opcode: Opcode) -> u64 {
+    let number = match opcode {
         IconstM1 => Whole(-1),
         AconstNull | Iconst0 | Lconst0 => Whole(0),
         Iconst1 | Lconst1 => Whole(1),
@@ -81,10 +93,11 @@ fn constant(opcode: Opcode) -> Number {
         Dconst0 => Double(0.0),
         Dconst1 => Double(1.0),
         _ => unreachable!("{opcode} is no constant"),
-    }
+    };
+    number.bits()
 }
 
-fn unary(opcode: Opcode, operand: Number, width: u32) -> Number {
+fn of_one(opcode: Opcode, operand: Number, width: u32) -> Number {
     let narrowed = |storage, x: i128| Whole(narrow(storage, x as u64).into());
     match (opcode, operand) {
         (Ineg | Lneg, Whole(x)) => Whole(-x),

@@ -1,18 +1,19 @@
 //! The plain interpreter: one decoded instruction at a time, each spelt as JVMS 6.5 gives it, with no `unsafe` and no
 //! shortcuts. It is the fast interpreter's second opinion, so it is written differently wherever it can be.
 
+mod action;
 mod arithmetic;
 mod objects;
+
+use action::Action;
+pub use action::DecodedCode;
 
 use crate::metadata::Site;
 use crate::runtime::{Flow, Frame, Next, Runtime};
 use crate::{Ending, coverage};
 use jitfuzz_classfile::Opcode::{self, *};
-use jitfuzz_classfile::{Bci, Instruction, Kind, Operand, instructions};
+use jitfuzz_classfile::{Bci, Instruction, Kind, Operand};
 use jitfuzz_jit::Storage;
-
-/// A method's instructions, in order.
-pub struct DecodedCode(Vec<Instruction>);
 
 /// Where control goes after an instruction.
 enum Control {
@@ -29,13 +30,12 @@ enum Control {
 pub(super) fn run(runtime: &mut Runtime) -> Flow<Next> {
     let frame = *runtime.stack.frame();
     let method = frame.method;
-    let code = &method.decoded.get_or_init(|| DecodedCode(instructions(method.bytes()).flatten().collect())).0;
+    let code = method.decoded.get_or_init(|| DecodedCode::of(method.bytes()));
     let mut start = frame.bci;
     loop {
-        let first = code.binary_search_by_key(&start, |instruction| instruction.bci).unwrap_or(code.len());
-        let mut rest = code[first..].iter();
+        let mut rest = code.starting_at(start).iter();
         start = loop {
-            let Some(instruction) = rest.next() else {
+            let Some((action, instruction)) = rest.next() else {
                 let what = format!("{} runs past the end of its unverified code", method.reference());
                 return Err(runtime.halt(Ending::CouldNotLoad(what)));
             };
@@ -43,7 +43,7 @@ pub(super) fn run(runtime: &mut Runtime) -> Flow<Next> {
             if runtime.options.compile.coverage {
                 runtime.tiers.cover(frame, instruction.bci, coverage::DECODED);
             }
-            match step(runtime, frame, instruction)? {
+            match step(runtime, frame, *action, instruction)? {
                 Control::Onward => {}
                 Control::Branch(target) if target <= instruction.bci => {
                     runtime.burn(1)?;
@@ -60,88 +60,74 @@ pub(super) fn run(runtime: &mut Runtime) -> Flow<Next> {
     }
 }
 
-fn step(runtime: &mut Runtime, frame: Frame, instruction: &Instruction) -> Flow<Control> {
+#[inline(always)]
+fn step(runtime: &mut Runtime, frame: Frame, action: Action, instruction: &Instruction) -> Flow<Control> {
     let (opcode, stack) = (instruction.opcode, &mut runtime.stack);
     let site = Site { method: frame.method, bci: instruction.bci };
-    match (opcode, &instruction.operand) {
-        (Nop, _) => {}
-        (Ret, &Operand::Local(slot)) => {
-            return Ok(Control::Transfer(Bci(stack.read(frame.local(slot), Kind::Int) as u16)));
+    match action {
+        Action::Nothing => {}
+        Action::Push(kind, bits) => stack.push(kind, bits),
+        Action::Load(kind, slot) => {
+            let value = stack.read(frame.local(slot), kind);
+            stack.push(kind, value);
         }
-        (_, &Operand::Local(slot)) => match opcode.effect() {
-            Some((&[kind], None)) => {
-                let value = stack.pop(kind);
-                stack.write(frame.local(slot), kind, value);
-            }
-            Some((_, Some(kind))) => {
-                let value = stack.read(frame.local(slot), kind);
-                stack.push(kind, value);
-            }
-            _ => unreachable!("{opcode} loads or stores"),
-        },
-        (_, &Operand::Iinc { local, delta }) => {
-            let sum = stack.read(frame.local(local), Kind::Int) as i64 + i64::from(delta);
-            stack.write(frame.local(local), Kind::Int, sum as u64);
+        Action::Store(kind, slot) => {
+            let value = stack.pop(kind);
+            stack.write(frame.local(slot), kind, value);
         }
-        (_, &Operand::Int(value)) => stack.push(Kind::Int, value as u64),
-        (Goto | GotoW, &Operand::Target(target)) => return Ok(Control::Branch(target)),
-        (Jsr | JsrW, &Operand::Target(target)) => {
-            stack.push(Kind::Int, instruction.next().0.into());
-            return runtime.burn((target <= site.bci).into()).map(|()| Control::Transfer(target));
+        Action::Increment(slot, delta) => {
+            let sum = stack.read(frame.local(slot), Kind::Int) as i64 + delta;
+            stack.write(frame.local(slot), Kind::Int, sum as u64);
         }
-        (_, &Operand::Target(target)) => {
-            let taken = holds(runtime, opcode);
+        Action::Unary(operand, result) => arithmetic::unary(runtime, opcode, operand, result),
+        Action::Binary(left, right, result) => arithmetic::binary(runtime, opcode, [left, right], result)?,
+        Action::Discard(slots) => stack.top -= slots,
+        Action::Duplicate(count, under) => duplicate(runtime, count, under),
+        Action::Exchange => {
+            let top = stack.top;
+            stack.slots().swap(top - 1, top - 2);
+        }
+        Action::Jump(target) => return Ok(Control::Branch(target)),
+        Action::Test(kind, target) | Action::Compare(kind, target) => {
+            let right = if matches!(action, Action::Compare(..)) { pop_whole(runtime, kind) } else { 0 };
+            let taken = holds(opcode, pop_whole(runtime, kind) - right);
             runtime.tiers.record_branch(site, taken);
             return Ok(if taken { Control::Branch(target) } else { Control::Onward });
         }
-        (_, Operand::Switch(switch)) => {
+        Action::Switch => {
+            let Operand::Switch(switch) = &instruction.operand else { unreachable!("{opcode} has a table") };
             let key = stack.pop(Kind::Int) as i32;
             return Ok(Control::Branch(
                 switch.cases.iter().find(|case| case.0 == key).map_or(switch.default, |case| case.1),
             ));
         }
-        (Pop, _) => stack.top -= 1,
-        (Pop2, _) => stack.top -= 2,
-        (Dup, _) => duplicate(runtime, 1, 0),
-        (DupX1, _) => duplicate(runtime, 1, 1),
-        (DupX2, _) => duplicate(runtime, 1, 2),
-        (Dup2, _) => duplicate(runtime, 2, 0),
-        (Dup2X1, _) => duplicate(runtime, 2, 1),
-        (Dup2X2, _) => duplicate(runtime, 2, 2),
-        (Swap, _) => {
-            let top = stack.top;
-            stack.slots().swap(top - 1, top - 2);
+        Action::EnterSubroutine(target) => {
+            stack.push(Kind::Int, instruction.next().0.into());
+            return runtime.burn((target <= site.bci).into()).map(|()| Control::Transfer(target));
         }
-        _ if opcode.is_return() => {
+        Action::LeaveSubroutine(slot) => {
+            return Ok(Control::Transfer(Bci(stack.read(frame.local(slot), Kind::Int) as u16)));
+        }
+        Action::Leave => {
             let result = frame.method.result.map_or(0, |storage| narrow(storage, stack.pop(storage.kind())));
             return Ok(Control::Runtime(runtime.leave(result)));
         }
-        (Invokevirtual | Invokespecial | Invokestatic | Invokeinterface | Invokedynamic, _) => {
-            return objects::invoke(runtime, site).map(Control::Runtime);
-        }
-        _ if matches!(
-            opcode.effect(),
-            Some(([] | [Kind::Int | Kind::Long | Kind::Float | Kind::Double, ..], Some(_)))
-        ) && instruction.operand == Operand::None =>
-        {
-            arithmetic::execute(runtime, opcode)?
-        }
-        _ => objects::execute(runtime, site, instruction)?,
+        Action::Invoke => return objects::invoke(runtime, site).map(Control::Runtime),
+        Action::Object => objects::execute(runtime, site, instruction)?,
     }
     Ok(Control::Onward)
 }
 
-/// Pops the operands of a conditional branch, and decides it.
-fn holds(runtime: &mut Runtime, opcode: Opcode) -> bool {
-    let mut pop = |kind| match (kind, runtime.stack.pop(kind)) {
+/// An `int` or an address, as a number that cannot overflow.
+fn pop_whole(runtime: &mut Runtime, kind: Kind) -> i128 {
+    match (kind, runtime.stack.pop(kind)) {
         (Kind::Int, bits) => i128::from(bits as i32),
         (_, address) => i128::from(address),
-    };
-    let difference = match opcode.effect() {
-        Some((&[kind], _)) => pop(kind),
-        Some((&[kind, _], _)) => -pop(kind) + pop(kind),
-        _ => unreachable!("{opcode} tests one or two operands"),
-    };
+    }
+}
+
+/// Decides a conditional branch by the difference of its operands.
+fn holds(opcode: Opcode, difference: i128) -> bool {
     match opcode {
         Ifeq | IfIcmpeq | IfAcmpeq | Ifnull => difference == 0,
         Ifne | IfIcmpne | IfAcmpne | Ifnonnull => difference != 0,
