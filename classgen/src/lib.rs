@@ -37,7 +37,7 @@ pub use asm::BuildError;
 pub use census::Census;
 pub use config::{CONFIG, Config};
 pub use filter::{Filter, KindSet, OpcodeSet};
-pub use input::{MAX_INPUT_LEN, crossover, mutate};
+pub use input::{MAX_INPUT_LEN, crossover, mutate, start_over};
 pub use options::{ClassVersion, Focus, SeedOptions, Shape, UnknownName};
 pub use program::{Program, seed_bytes};
 pub use shape_check::{ShapeError, ShapeFault, check_class_shape};

@@ -55,7 +55,7 @@ pub fn crossover(first: &[u8], second: &[u8], out: &mut [u8], seed: u32) -> usiz
     hand_over(&jitfuzz_classgen::crossover(first, second, out.len(), seed.into()), out)
 }
 
-fn hand_over(input: &[u8], out: &mut [u8]) -> usize {
+pub(crate) fn hand_over(input: &[u8], out: &mut [u8]) -> usize {
     out[..input.len()].copy_from_slice(input);
     input.len()
 }

@@ -33,11 +33,13 @@ macro_rules! program_target {
         });
 
         libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
-            $crate::mutate(data, size, max_size, seed)
+            let fresh = SESSION.with_borrow(|session| session.start_over(&mut data[..max_size], seed));
+            fresh.unwrap_or_else(|| $crate::mutate(data, size, max_size, seed))
         });
 
         libfuzzer_sys::fuzz_crossover!(|first: &[u8], second: &[u8], out: &mut [u8], seed: u32| {
-            $crate::crossover(first, second, out, seed)
+            let fresh = SESSION.with_borrow(|session| session.start_over(out, seed));
+            fresh.unwrap_or_else(|| $crate::crossover(first, second, out, seed))
         });
     };
 }

@@ -14,6 +14,8 @@ pub struct Session {
     fuzzer: Fuzzer,
     /// What libFuzzer puts before the name of an artifact.
     artifact_prefix: String,
+    /// Whether libFuzzer is shrinking one input, as under `cargo fuzz tmin`.
+    is_minimizing: bool,
 }
 
 impl Session {
@@ -28,10 +30,12 @@ impl Session {
 
     fn configure(target: Target) -> Result<Self, Box<dyn Error>> {
         let mut plan = Plan::default();
-        let mut artifact_prefix = String::new();
+        let (mut artifact_prefix, mut is_minimizing) = (String::new(), false);
         for argument in env::args_os().map(|argument| argument.to_string_lossy().into_owned()) {
             if let Some(prefix) = argument.strip_prefix("-artifact_prefix=") {
                 artifact_prefix = prefix.into();
+            } else if argument == "-minimize_crash_internal_step=1" {
+                is_minimizing = true;
             } else if let Some(fuel) = argument.strip_prefix("--fuel=") {
                 plan.set_control_fuel(fuel.parse().map_err(|_| format!("{argument}: expected 0 to {}", u16::MAX))?);
             } else if argument.starts_with("--") {
@@ -45,7 +49,7 @@ impl Session {
         plan.inherited().for_each(|knob| eprintln!("== jitfuzz: inherited {knob}"));
         left.iter()
             .for_each(|variable| eprintln!("== jitfuzz: {variable} is ignored, since modes set their own tiers"));
-        let session = Self { fuzzer: Fuzzer::new(target, plan)?, artifact_prefix };
+        let session = Self { fuzzer: Fuzzer::new(target, plan)?, artifact_prefix, is_minimizing };
         // A crash or a timeout in compiled code leaves no chance to say this later.
         eprintln!("== jitfuzz: to minimize an artifact: {}", session.replay_command(Path::new("ARTIFACT")));
         Ok(session)
@@ -62,6 +66,15 @@ impl Session {
         if self.fuzzer.statistics().inputs().is_multiple_of(STATISTICS_INTERVAL) {
             eprintln!("{}", self.fuzzer.statistics());
         }
+    }
+
+    /// Writes a fresh input and gives its length, if one is due in place of a mutant.
+    pub fn start_over(&self, out: &mut [u8], seed: u32) -> Option<usize> {
+        if self.is_minimizing {
+            return None;
+        }
+        let input = jitfuzz_classgen::start_over(self.fuzzer.statistics().inputs(), out.len(), seed.into())?;
+        Some(crate::input::hand_over(&input, out))
     }
 
     fn replay_command(&self, artifact: &Path) -> String {

@@ -11,7 +11,7 @@ mod stream;
 use arbitrary::Unstructured;
 
 pub(crate) use header::{HEADER_LEN, Header};
-pub use mutation::{crossover, mutate};
+pub use mutation::{crossover, mutate, start_over};
 pub(crate) use record::{Fields, RECORD_LEN, Record};
 pub(crate) use stream::Stream;
 

@@ -7,21 +7,30 @@ use crate::classic::INPUT_KIND;
 use crate::full::random_record;
 use crate::{CONFIG, Shape, seed_bytes};
 
-/// One mutation in this many starts over from a seed. A run costs as much as the whole program, and only its changed part
-/// is new, so fresh programs meet shallow bugs sooner. Small changes are for what guidance has got near to.
-const FRESH_ONE_IN: usize = 2;
+/// After this many inputs, the share of those that start over has fallen half of the way from all to a quarter.
+const FRESH_HALF_LIFE: u64 = 4096;
 
-/// A changed copy of an input, or the input of a seed, of at most `max_len` bytes. The same arguments give the same result.
+/// The input of a seed, of at most `max_len` bytes, if a fuzzer that has run `inputs_so_far` should try that and no mutant.
+///
+/// A run costs as much as the whole program, and only its changed part is new. While nearly every program does something
+/// new, guidance says little, and fresh ones meet bugs several times sooner. Small changes are for what it gets near later.
+pub fn start_over(inputs_so_far: u64, max_len: usize, seed: u64) -> Option<Vec<u8>> {
+    // A mutator gets the same seed next, and its first choice must not follow from this one.
+    let mut stream = Stream::new(!seed);
+    let is_early = stream.word() % inputs_so_far.saturating_add(FRESH_HALF_LIFE) < FRESH_HALF_LIFE;
+    (is_early || stream.below(4) == 0).then(|| {
+        let shape = if stream.below(8) == 0 { Shape::Classic } else { Shape::Full };
+        let mut bytes = seed_bytes(stream.word(), shape);
+        bytes.truncate(max_len);
+        bytes
+    })
+}
+
+/// A changed copy of an input, of at most `max_len` bytes. The same arguments give the same result.
 ///
 /// Some changes are left to `mutate_bytes`, which gets the header or one record: pass the fuzzer's own mutator.
 pub fn mutate(input: &[u8], max_len: usize, seed: u64, mutate_bytes: impl FnOnce(&mut [u8])) -> Vec<u8> {
     let mut stream = Stream::new(seed);
-    if stream.below(FRESH_ONE_IN) == 0 {
-        let shape = if stream.below(8) == 0 { Shape::Classic } else { Shape::Full };
-        let mut bytes = seed_bytes(stream.word(), shape);
-        bytes.truncate(max_len);
-        return bytes;
-    }
     let (mut header, mut records) = split(input);
     let (choice, count) = (stream.below(16), records.len());
     let (place, gap) = (stream.below(count.max(1)), stream.below(count + 1));

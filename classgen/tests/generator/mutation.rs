@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use jitfuzz_classgen::{Program, Shape, crossover, mutate, seed_bytes};
+use jitfuzz_classgen::{Program, Shape, crossover, mutate, seed_bytes, start_over};
 
 use crate::built;
 
@@ -16,17 +16,22 @@ fn flip_one(bytes: &mut [u8]) {
 }
 
 #[test]
-fn a_mutation_makes_at_most_one_new_record_or_starts_over() {
+fn a_mutation_makes_at_most_one_new_record() {
     let input = seed_bytes(11, Shape::Full);
     let mutants: BTreeSet<_> = (0..500).map(|seed| mutate(&input, 4096, seed, flip_one)).collect();
-    let mut fresh = 0;
     for mutant in &mutants {
         let new = records(mutant).into_iter().filter(|record| !records(&input).contains(record)).count();
-        fresh += usize::from(new == records(mutant).len());
-        assert!(new == records(mutant).len() || new + usize::from(mutant[..48] != input[..48]) <= 1);
+        assert!(new + usize::from(mutant[..48] != input[..48]) <= 1);
     }
-    assert!(mutants.len() > 400 && (200..300).contains(&fresh), "{} {fresh}", mutants.len());
+    assert!(mutants.len() > 300, "{}", mutants.len());
     assert_eq!(mutate(&input, 4096, 7, flip_one), mutate(&input, 4096, 7, flip_one));
+}
+
+#[test]
+fn all_inputs_start_over_at_first_and_a_quarter_in_the_end() {
+    let fresh = |inputs| (0..1000).filter_map(|seed| start_over(inputs, 4096, seed)).collect::<BTreeSet<_>>().len();
+    let shares = [0, 4096, u64::MAX].map(fresh);
+    assert!(matches!(shares, [1000, 575..675, 200..300]), "{shares:?}");
 }
 
 #[test]
@@ -62,6 +67,7 @@ fn the_length_limit_holds() {
     for (max_len, input) in [(0, vec![]), (4, vec![1]), (100, seed_bytes(5, Shape::Full))] {
         for seed in 0..50 {
             assert!(mutate(&input, max_len, seed, flip_one).len() <= max_len);
+            assert!(start_over(0, max_len, seed).is_some_and(|bytes| bytes.len() <= max_len));
             assert!(crossover(&input, &[], max_len, seed).len() <= max_len);
         }
     }
