@@ -88,9 +88,9 @@ macro_rules! opcodes {
             /// `astore` is listed as popping a reference, though it also takes a return address.
             #[inline]
             pub const fn effect(self) -> Option<(&'static [Kind], Option<Kind>)> {
-                // A `match` would become a jump, which an interpreter's loop mispredicts.
-                const EFFECTS: &[Option<(&[Kind], Option<Kind>)>; 202] = &[$(opcodes!(@effect $([$($pop),*] $($push)?)?)),*];
-                EFFECTS[self as usize]
+                match self {
+                    $(Opcode::$name => opcodes!(@effect $([$($pop),*] $($push)?)?),)*
+                }
             }
         }
     };

@@ -3,9 +3,7 @@
 use std::ops::RangeInclusive;
 
 /// The generator's limits and ratios. There is one value, [`CONFIG`]: an input must mean the same program everywhere.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Config {
+pub(crate) struct Config {
     /// Records read after the header. Later bytes are ignored, which bounds the cost of one input.
     pub max_records: usize,
     /// Argument tuples that `main` passes to `t`: enough that a branch on one bit of `a` goes both ways.
@@ -41,10 +39,12 @@ pub struct Config {
     pub sweeps: i32,
     /// The mutator draws a limit on records from this range each time, so that long inputs stay rare.
     pub mutated_records: RangeInclusive<usize>,
+    /// After this many inputs, the share of those that start over has fallen half of the way from all to a quarter.
+    pub fresh_half_life: u64,
 }
 
 /// The limits and ratios in force.
-pub const CONFIG: Config = Config {
+pub(crate) const CONFIG: Config = Config {
     max_records: 64,
     inputs: 6..=10,
     fuzz_rounds: 1..=4,
@@ -62,4 +62,5 @@ pub const CONFIG: Config = Config {
     loop_idioms: 1..=3,
     sweeps: 4,
     mutated_records: 4..=16,
+    fresh_half_life: 4096,
 };

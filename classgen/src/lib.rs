@@ -35,7 +35,7 @@ mod shape_check;
 
 pub use asm::BuildError;
 pub use census::Census;
-pub use config::{CONFIG, Config};
+use config::CONFIG;
 pub use filter::{Filter, KindSet, OpcodeSet};
 pub use input::{MAX_INPUT_LEN, crossover, mutate, start_over};
 pub use options::{ClassVersion, Focus, SeedOptions, Shape, UnknownName};

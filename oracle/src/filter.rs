@@ -7,7 +7,7 @@ use jitfuzz_classgen::{Filter, UnknownName};
 
 use crate::Error;
 use crate::executor::Setting;
-use crate::plan::variable;
+use crate::knobs::variable;
 
 const OPCODES: &str = "ALLOWED_OPS";
 const KINDS: &str = "ALLOWED_KINDS";

@@ -35,12 +35,14 @@ mod filter;
 mod generated;
 mod hotspot;
 mod judge;
+mod knobs;
 mod matrix;
 mod observation;
 mod parallel;
 mod peer;
 mod plan;
 mod reduce;
+mod settings;
 mod shell;
 mod stop;
 mod stored;
@@ -50,16 +52,26 @@ mod tuning;
 
 pub use compare::{Difference, Dimension};
 pub use corpus::{Corpus, KnownFindings, Ledger};
-pub use embedded::{Embedded, Guidance, ModeDefinition, Worker, serve_worker, write_compilation_report};
+pub use embedded::{Embedded, Guidance, ModeDefinition, Worker, serve_worker};
 pub use error::Error;
 pub use executor::{Classes, Evidence, Executor, Limits, Mode, Run, TestProgram};
 pub use external::ExternalVm;
-pub use generated::{Campaign, FuzzFailure, FuzzInput, Fuzzer, Seeds, Statistics, Target, dry_run, write_seed_corpus};
+pub use generated::{Campaign, FuzzFailure, FuzzInput, Fuzzer, Seeds, Statistics, Target};
 pub use hotspot::{HotSpot, Jdk};
 pub use judge::{Agreement, Judge, Lineup, ModeVerdict, Verdict};
-pub use matrix::{Baseline, Matrix, OpcodeFile};
+pub use matrix::{Baseline, Matrix};
 pub use observation::{Ending, Observation};
-pub use plan::{Plan, Settings, apply_environment};
-pub use stored::{read as read_json, write as write_json};
+pub use plan::Plan;
+pub use settings::Settings;
 pub use summary::{Kind, ProgramReport, Remark, Summary, Tally};
 pub use triage::{FindingSummary, Group, Minimized, Minimizer, Promoted, Promotion};
+
+/// What only the `jitfuzz` command needs. It is no part of the public interface, and any release may change it.
+#[doc(hidden)]
+pub mod private {
+    pub use crate::embedded::write_compilation_report;
+    pub use crate::generated::{dry_run, write_seed_corpus};
+    pub use crate::knobs::apply_environment;
+    pub use crate::matrix::OpcodeFile;
+    pub use crate::stored::{read as read_json, write as write_json};
+}

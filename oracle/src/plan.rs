@@ -1,21 +1,15 @@
 //! What the user asked for, checked once, and from it the lineup of each program.
 
 use std::ffi::OsString;
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use jitfuzz_classgen::{Filter, Program};
-use jitfuzz_vm::{Knob, Options};
 
 use crate::embedded::Compilers;
-use crate::examination::Fault;
 use crate::executor::Setting;
+use crate::knobs::{checked, knob_variables, variable};
 use crate::shell::ShellCommand;
-use crate::stop::Stop;
 use crate::tuning::{BASELINE_ALONE, OPTIMIZER_ALONE, Tuning};
-use crate::{Error, Executor, ExternalVm, Kind, Limits, Lineup, Mode, ModeDefinition, Worker, filter};
+use crate::{Error, Lineup, Mode, ModeDefinition, filter};
 
 /// The modes of the embedded VM to compare, and the knobs on top of them.
 #[derive(Clone, Debug)]
@@ -166,100 +160,6 @@ impl Plan {
         knobs.extend(self.inherited.iter().chain(&self.extra).cloned());
         Mode { knobs, ..Mode::new(mode.name()) }
     }
-}
-
-/// What every command that judges many programs needs.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Settings {
-    /// What to compare.
-    pub plan: Plan,
-    /// The JVM to judge in place of the embedded one. Of the plan only the filter then counts.
-    pub vm: Option<ExternalVm>,
-    /// Once this is set, the work ends and no process of it is left.
-    pub stop: Arc<AtomicBool>,
-    /// The `jitfuzz` executable. Workers run it, and printed commands name it.
-    pub executable: PathBuf,
-    /// The limits of one run.
-    pub limits: Limits,
-    /// How many programs are judged at a time. The result does not depend on it.
-    pub jobs: NonZeroUsize,
-    /// Whether a rejection by the IR verifier is a failure, and not only reported.
-    pub fail_on_rejection: bool,
-}
-
-impl Settings {
-    /// One job, under the default limits.
-    pub fn new(plan: Plan, executable: PathBuf) -> Self {
-        let (limits, jobs) = (Limits::default(), NonZeroUsize::MIN);
-        Self { plan, vm: None, stop: Arc::default(), executable, limits, jobs, fail_on_rejection: false }
-    }
-
-    pub(crate) fn stop(&self) -> Stop {
-        Stop { flag: self.stop.clone(), deadline: None }
-    }
-
-    /// The VM to judge, for one thread.
-    pub(crate) fn subject(&self) -> Box<dyn Executor> {
-        self.vm.as_ref().map_or_else(|| Box::new(Worker::new(&self.executable)) as _, |vm| vm.executor(self.stop()))
-    }
-
-    /// The lineup of a program that draws no options.
-    pub(crate) fn lineup(&self) -> Lineup {
-        self.vm.as_ref().map_or_else(|| self.plan.lineup(), |vm| vm.lineup(None))
-    }
-
-    /// The start of a command of ours on the same VM.
-    pub(crate) fn command(&self, subcommand: &str) -> ShellCommand {
-        let location = self.vm.as_ref().and_then(ExternalVm::location);
-        let start = location.into_iter().fold(self.plan.command(), |it, (name, value)| it.assign(name, value));
-        self.vm.iter().fold(start.arg(&self.executable).arg(subcommand), |command, vm| vm.choose_in(command))
-    }
-
-    /// The start of a command that judges a fault's mode, with the options that are not stored beside a program.
-    pub(crate) fn judging_command(&self, subcommand: &str, fault: &Fault) -> ShellCommand {
-        let mut command = self.command(subcommand);
-        if self.limits.time != Limits::default().time {
-            command = command.option("--timeout", self.limits.time.as_secs_f64().to_string());
-        }
-        if subcommand != "gate" && self.plan.reference != Plan::default().reference {
-            command = command.option("--reference", self.plan.reference.name());
-        }
-        let rejected = fault.kind == Kind::IrVerifyReject;
-        command.option("--modes", fault.mode.name()).args(rejected.then_some("--fail-on-ir-verify-reject"))
-    }
-}
-
-/// Sets every knob that an environment names.
-pub fn apply_environment(
-    options: &mut Options,
-    variables: impl IntoIterator<Item = (OsString, OsString)>,
-) -> Result<(), Error> {
-    knob_variables(variables).into_iter().try_for_each(|(_, variable, value)| Ok(options.set(&variable, &value)?))
-}
-
-/// The knobs in an environment, sorted so that a `JITFUZZ_` variable follows its `CRATONVM_` twin. An empty one is unset.
-fn knob_variables(variables: impl IntoIterator<Item = (OsString, OsString)>) -> Vec<(&'static Knob, String, String)> {
-    let knob = |(variable, value): (OsString, OsString)| {
-        let variable = variable.into_string().ok().filter(|_| !value.is_empty())?;
-        Some((Knob::of_variable(&variable)?, variable, value.to_string_lossy().into_owned()))
-    };
-    let mut knobs: Vec<_> = variables.into_iter().filter_map(knob).collect();
-    knobs.sort_by(|a, b| a.1.cmp(&b.1));
-    knobs
-}
-
-/// The environment variable of a knob.
-pub(crate) fn variable(knob: &str) -> String {
-    format!("JITFUZZ_{knob}")
-}
-
-/// A setting that the VM accepts, in its usual spelling.
-pub(crate) fn checked(name: &str, value: &str) -> Result<Setting, Error> {
-    let mut options = Options::default();
-    options.set(name, value)?;
-    let knob = Knob::named(name)?;
-    Ok((knob.name().into(), knob.value(&options).into()))
 }
 
 pub(crate) fn available(name: &str) -> Result<&'static ModeDefinition, Error> {

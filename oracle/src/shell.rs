@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fmt;
 
-use crate::plan::variable;
+use crate::knobs::variable;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ShellCommand {

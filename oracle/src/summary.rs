@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use crate::triage::layout::REPORT;
 use crate::{Error, FindingSummary, Settings, stored};
 
 /// What a remark is about.
@@ -101,7 +102,7 @@ impl fmt::Display for Remark {
             write!(out, " in {mode}")?;
         }
         self.details.iter().flat_map(|detail| detail.lines()).try_for_each(|line| write!(out, "\n    {line}"))?;
-        self.folder.iter().try_for_each(|folder| write!(out, "\n    see {}", folder.join("report.txt").display()))
+        self.folder.iter().try_for_each(|folder| write!(out, "\n    see {}", folder.join(REPORT).display()))
     }
 }
 

@@ -118,7 +118,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::plan::checked;
+    use crate::knobs::checked;
 
     #[test]
     fn every_byte_draws_knobs_that_the_vm_accepts() {
@@ -140,6 +140,33 @@ mod tests {
         let mode = |name| ModeDefinition::named(name).unwrap();
         assert_eq!(Tuning::new([0; 16], 20).knobs(mode("ir-jit")), [fixed("JIT_ALLOCATOR", "fast"), PLAIN_SCAFFOLDING]);
         assert_eq!(Tuning::new([255; 16], 20).knobs(mode("interp-decoded")), []);
+    }
+
+    #[test]
+    fn stored_bytes_keep_their_meaning() {
+        let bytes = [0xa3, 6, 0x81, 0xc5, 0b0101, 3, 9, 0x1f, 2, 0x0b, 21, 1, 2, 3, 4, 0x80];
+        let drawn = |name| {
+            let knobs = Tuning::new(bytes, 6).knobs(ModeDefinition::named(name).unwrap());
+            knobs.iter().map(|(knob, value)| format!("{knob}={value}")).collect::<Vec<_>>().join(" ")
+        };
+        let compiler = "JIT_ALLOCATOR=fast JIT_CHECK_ALLOCATION=1 JIT_DISABLE_PASSES=ranges,peel \
+                        JIT_WITHHELD_REGISTERS=5 JIT_CPU_FEATURES=bmi,popcnt JIT_CONTROL=010203048002";
+        assert_eq!(drawn("ir-jit"), compiler);
+        for (mode, own) in [
+            ("no-osr", "JIT_THRESHOLD=3 TIER_C2_THRESHOLD=9"),
+            ("osr-eager", "JIT_OSR_TIER=optimized TIER_OSR_BACKEDGE=3 OSR_EXIT_AFTER=2"),
+            ("forced-deopt", "JIT_NO_IR=1 TIER_OSR_BACKEDGE=2 DEOPT_EAGER_SKIP=5"),
+        ] {
+            assert_eq!(drawn(mode), format!("{compiler} {own}"));
+        }
+    }
+
+    #[test]
+    fn passes_keep_their_slots() {
+        let slots = "fold value-numbering dead-code algebra strength ranges unsigned-compare branches if-conversion loads \
+                     stores null-checks hoist peel unroll predicates vectorize inline hierarchy type-profile \
+                     branch-profile escape locks intrinsics";
+        assert!(Pass::ALL.iter().map(|pass| pass.name()).collect::<Vec<_>>().join(" ").starts_with(slots));
     }
 
     #[test]

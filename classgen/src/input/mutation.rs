@@ -7,9 +7,6 @@ use crate::classic::INPUT_KIND;
 use crate::full::random_record;
 use crate::{CONFIG, Shape, seed_bytes};
 
-/// After this many inputs, the share of those that start over has fallen half of the way from all to a quarter.
-const FRESH_HALF_LIFE: u64 = 4096;
-
 /// The input of a seed, of at most `max_len` bytes, if a fuzzer that has run `inputs_so_far` should try that and no mutant.
 ///
 /// A run costs as much as the whole program, and only its changed part is new. While nearly every program does something
@@ -17,7 +14,7 @@ const FRESH_HALF_LIFE: u64 = 4096;
 pub fn start_over(inputs_so_far: u64, max_len: usize, seed: u64) -> Option<Vec<u8>> {
     // A mutator gets the same seed next, and its first choice must not follow from this one.
     let mut stream = Stream::new(!seed);
-    let is_early = stream.word() % inputs_so_far.saturating_add(FRESH_HALF_LIFE) < FRESH_HALF_LIFE;
+    let is_early = stream.word() % inputs_so_far.saturating_add(CONFIG.fresh_half_life) < CONFIG.fresh_half_life;
     (is_early || stream.below(4) == 0).then(|| {
         let shape = if stream.below(8) == 0 { Shape::Classic } else { Shape::Full };
         let mut bytes = seed_bytes(stream.word(), shape);

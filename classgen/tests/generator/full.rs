@@ -1,7 +1,7 @@
 //! The full shape: what its seeds contain, its limits, and shrinking.
 
 use jitfuzz_classfile::{ClassFile, Opcode};
-use jitfuzz_classgen::{CONFIG, Census, KindSet, Program, Shape, seed_bytes};
+use jitfuzz_classgen::{Census, KindSet, Program, Shape, seed_bytes};
 
 use crate::hotspot::{run_programs, verify_programs};
 use crate::seeds::fnv;
@@ -41,7 +41,7 @@ fn methods_stay_within_what_compilers_take() {
         for method in built(&program).iter().flat_map(|class| &class.methods) {
             assert!(method.code.as_ref().is_none_or(|code| code.bytes.len() < HUGE_METHOD), "{program:?}");
             let descriptor = jitfuzz_classfile::MethodDescriptor::parse(&method.descriptor).unwrap();
-            assert!(descriptor.params.len() <= CONFIG.max_parameters);
+            assert!(descriptor.params.len() <= 16);
         }
     }
 }

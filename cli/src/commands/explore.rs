@@ -8,7 +8,8 @@ use std::time::SystemTime;
 use chrono::{DateTime, NaiveDate, Utc};
 use clap::{Args, ValueEnum};
 use jitfuzz_classgen::Shape;
-use jitfuzz_oracle::{Campaign, Error, Seeds, Settings, Summary, write_json};
+use jitfuzz_oracle::private::write_json;
+use jitfuzz_oracle::{Campaign, Error, Seeds, Settings, Summary};
 use serde::Serialize;
 
 use super::replay::Findings;

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use jitfuzz_oracle::{Error, read_json};
+use jitfuzz_oracle::Error;
+use jitfuzz_oracle::private::read_json;
 use walkdir::WalkDir;
 
 use crate::console::{Status, say};

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use jitfuzz_classgen::{ClassVersion, Focus, SeedOptions, Shape};
-use jitfuzz_oracle::{Error, Seeds, dry_run};
+use jitfuzz_oracle::private::dry_run;
+use jitfuzz_oracle::{Error, Seeds};
 
 use super::replay::Findings;
 use crate::console::{Progress, Status, say};

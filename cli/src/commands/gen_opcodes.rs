@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use jitfuzz_classgen::corpus::recipes;
-use jitfuzz_oracle::{Error, OpcodeFile};
+use jitfuzz_oracle::Error;
+use jitfuzz_oracle::private::OpcodeFile;
 
 use crate::console::{Status, say};
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use jitfuzz_oracle::{Error, Target, write_seed_corpus};
+use jitfuzz_oracle::private::write_seed_corpus;
+use jitfuzz_oracle::{Error, Target};
 
 use crate::console::{Status, say};
 

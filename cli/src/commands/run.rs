@@ -6,7 +6,8 @@ use std::time::Duration;
 use std::{env, io, process, thread};
 
 use clap::Args;
-use jitfuzz_oracle::{Error, ModeDefinition, apply_environment, write_compilation_report};
+use jitfuzz_oracle::private::{apply_environment, write_compilation_report};
+use jitfuzz_oracle::{Error, ModeDefinition};
 use jitfuzz_vm::{ClassPath, Ending, JIT_SUPPORTED, Options, Vm};
 
 use crate::console::{Status, warn};

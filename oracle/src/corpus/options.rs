@@ -6,7 +6,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::executor::Setting;
-use crate::plan::{available, checked, variable};
+use crate::knobs::{checked, variable};
+use crate::plan::available;
 use crate::triage::Diagnosis;
 use crate::{Error, ExternalVm, Kind, Lineup, Settings, stored};
 

@@ -9,7 +9,7 @@ use super::javac::Source;
 use super::{Corpus, FileKind, Runnable};
 use crate::examination::Examination;
 use crate::reduce::Specimen;
-use crate::triage::{JAVA, ORIGINAL};
+use crate::triage::layout::{JAVA, ORIGINAL};
 use crate::{Classes, Error, Jdk, Judge, Lineup, Settings};
 
 /// A `.class`, `.jar` or `.java` file that holds one program.

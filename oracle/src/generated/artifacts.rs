@@ -9,9 +9,10 @@ use jitfuzz_classgen::MAX_INPUT_LEN;
 use walkdir::WalkDir;
 
 use super::Target;
-use super::finding::Origin;
+use super::origin::Origin;
 use crate::Error;
 use crate::corpus::{FileKind, finding_files, is_helper_class};
+use crate::triage::layout::{LISTING, REPORT};
 
 /// The files to replay. A finding's folder stands for its minimized program.
 pub(super) fn collect(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
@@ -22,7 +23,7 @@ pub(super) fn collect(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
             let entry = entry.map_err(|error| Error::Unavailable(error.to_string()))?;
             let file = entry.path();
             let is_options = || file.extension().is_some_and(|it| it == "json");
-            if file.join("report.txt").is_file() && file.join("program.txt").is_file() {
+            if file.join(REPORT).is_file() && file.join(LISTING).is_file() {
                 files.extend(finding_files(file)?.into_iter().filter(|it| !is_helper_class(it)));
                 walk.skip_current_dir();
             } else if entry.file_type().is_file() && (entry.depth() == 0 || !(is_options() || is_helper_class(file))) {

@@ -9,9 +9,10 @@ use jitfuzz_classfile::ClassFile;
 use jitfuzz_classgen::{Census, Program, SeedOptions, Shape};
 
 use super::bench::{Bench, build_fault, lower};
-use super::finding::{Finding, Origin};
+use super::finding::Finding;
 use super::fuzzer::INPUT_FUEL;
 use super::hunt::{self, Hunt};
+use super::origin::Origin;
 use super::{Target, artifacts};
 use crate::corpus::{ProgramFile, bad_input};
 use crate::examination::Examination;

@@ -3,50 +3,22 @@
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
-use jitfuzz_classgen::{Filter, Program, SeedOptions, Shape};
+use jitfuzz_classgen::Program;
 
-use super::{Campaign, FuzzInput, Target};
+use super::Campaign;
+use super::commands::Commands;
+use super::origin::Origin;
 use crate::blame::Blame;
 use crate::corpus::ProgramOptions;
-use crate::plan::variable;
 use crate::shell::ShellCommand;
-use crate::triage::{CRASH_REPORT, Diagnosis, JAVA, ORIGINAL};
-use crate::{Error, ExternalVm, FindingSummary, HotSpot, Kind, Mode, Observation, ProgramReport, stored};
+use crate::triage::Diagnosis;
+use crate::triage::layout::{CRASH_REPORT, INPUT, JAVA, LISTING, ORIGINAL, REPORT};
+use crate::{Error, FindingSummary, Kind, Observation, ProgramReport, stored};
 
-/// The file that keeps the fuzz input.
-const INPUT: &str = "input";
 /// How many lines at the end of stderr a report shows.
 const STDERR_LINES: usize = 20;
 /// How many lines at the start of stdout it shows. A sound program prints far fewer.
 const STDOUT_LINES: usize = 200;
-
-/// Where a program came from.
-pub(super) enum Origin {
-    Seed(u64, SeedOptions),
-    Input(Target, Vec<u8>),
-    /// A class or a jar, by its full path.
-    File(PathBuf),
-}
-
-impl Origin {
-    /// `None` if no generator made it.
-    pub(super) fn program(&self, filter: &Filter) -> Option<Program> {
-        match self {
-            Self::Seed(seed, options) => Some(Program::from_seed_within(*seed, options, filter)),
-            Self::Input(Target::Mutate, _) | Self::File(_) => None,
-            Self::Input(_, bytes) => Some(Program::from_bytes_within(bytes, filter)),
-        }
-    }
-
-    /// What it is called if it holds no class.
-    pub(super) fn name(&self) -> String {
-        match self {
-            Self::Seed(seed, _) => seed.to_string(),
-            Self::Input(_, bytes) => FuzzInput(bytes).artifact_name(),
-            Self::File(file) => file.display().to_string(),
-        }
-    }
-}
 
 pub(super) struct Finding {
     pub(super) name: String,
@@ -89,7 +61,7 @@ impl Finding {
         let options_file = format!("{}.json", self.original.specimen.main_class);
         let (reference, vm) = (campaign.settings.lineup().reference, campaign.settings.vm.as_ref());
         let options = |it| stored::to_json(&ProgramOptions::of_finding(it, reference.name(), vm));
-        let identity = [(&*options_file, options(&self.diagnosis)), ("program.txt", self.listings())];
+        let identity = [(&*options_file, options(&self.diagnosis)), (LISTING, self.listings())];
         let holds_it = |folder: &Path| {
             identity.iter().all(|(file, text)| fs::read(folder.join(file)).is_ok_and(|bytes| bytes == text.as_bytes()))
         };
@@ -97,7 +69,7 @@ impl Finding {
         let report = self.report(campaign, &out, &folder)?;
         if folder.exists() {
             // The folder may have been moved since, and the commands name it.
-            return stored::write_whole(&folder.join("report.txt"), report.as_bytes()).map(|()| folder);
+            return stored::write_whole(&folder.join(REPORT), report.as_bytes()).map(|()| folder);
         }
         stored::write_folder(&folder, |draft| {
             for (diagnosis, place) in [(&self.diagnosis, draft), (&self.original, &draft.join(ORIGINAL))] {
@@ -113,8 +85,8 @@ impl Finding {
             if let Origin::Input(_, bytes) = &self.origin {
                 stored::write_whole(&draft.join(INPUT), bytes)?;
             }
-            stored::write_whole(&draft.join(identity[1].0), identity[1].1.as_bytes())?;
-            stored::write_whole(&draft.join("report.txt"), report.as_bytes())
+            stored::write_whole(&draft.join(LISTING), identity[1].1.as_bytes())?;
+            stored::write_whole(&draft.join(REPORT), report.as_bytes())
         })?;
         Ok(folder)
     }
@@ -177,76 +149,4 @@ fn streams(run: &Observation) -> String {
     lines.push("-- end of stderr");
     lines.extend(stderr.lines().skip(stderr.lines().count().saturating_sub(STDERR_LINES)));
     lines.join("\n") + "\n"
-}
-
-/// The commands of a report. They name everything by its full path, so they work from any folder.
-struct Commands<'a> {
-    campaign: &'a Campaign,
-    folder: &'a Path,
-    finding: &'a Finding,
-}
-
-impl Commands<'_> {
-    /// The file of the main class in a folder.
-    fn class(&self, folder: &Path) -> PathBuf {
-        folder.join(format!("{}.class", self.finding.original.specimen.main_class))
-    }
-
-    fn repro(&self, out: &Path) -> ShellCommand {
-        let fault = &self.finding.diagnosis.fault;
-        let judging = |subcommand| self.campaign.settings.judging_command(subcommand, fault);
-        match (fault.kind, &self.campaign.hotspot) {
-            (Kind::Split | Kind::IrVerifyReject, _) => judging("path-gate").option("--corpus", self.class(self.folder)),
-            (Kind::HotSpot, Some(jdk)) if fault.expected.is_some() => {
-                judging("gate").option("--java", jdk.java()).option("--corpus", self.class(self.folder))
-            }
-            // Only a generated program is at fault for throwing, or for printing no checksum.
-            _ => self.regenerate(out),
-        }
-    }
-
-    fn promote(&self) -> ShellCommand {
-        self.campaign.settings.command("promote").arg(self.folder)
-    }
-
-    fn regenerate(&self, out: &Path) -> ShellCommand {
-        let fault = &self.finding.original.fault;
-        let judging = |subcommand| self.campaign.settings.judging_command(subcommand, fault);
-        let mut command = match &self.finding.origin {
-            Origin::Input(target, _) => {
-                judging("replay").arg(self.folder.join(INPUT)).option("--target", target.name())
-            }
-            Origin::File(_) => judging("replay").arg(self.class(&self.folder.join(ORIGINAL))),
-            Origin::Seed(seed, options) => (judging("fuzz-jit"))
-                .option("--seed", seed.to_string())
-                .option("--count", "1")
-                .option("--shape", options.shape.to_string())
-                .option("--class-version", options.class_version.to_string())
-                .option("--rounds", options.rounds.to_string())
-                .args((options.shape == Shape::Full).then(|| format!("--focus={}", options.focus))),
-        };
-        for (knob, value) in &self.campaign.settings.plan.extra {
-            command = command.option("--extra-env", format!("{}={value}", variable(knob)));
-        }
-        if let Some(jdk) = self.campaign.hotspot.as_ref().filter(|_| fault.kind == Kind::HotSpot) {
-            command = command.arg("--hotspot").option("--java", jdk.java());
-        }
-        command
-            .args(self.campaign.settings.vm.iter().flat_map(ExternalVm::extras))
-            .args(self.campaign.settings.plan.control_fuel_flag())
-            .args((!self.campaign.minimize).then_some("--no-minimize"))
-            .option("--out", out)
-    }
-
-    fn run(&self, mode: &Mode) -> Result<ShellCommand, Error> {
-        if let Some(vm) = self.campaign.settings.vm.as_ref().filter(|_| mode.name() != HotSpot::INTERPRETER) {
-            return vm.command(mode, self.folder, &self.finding.diagnosis.specimen);
-        }
-        let command = ShellCommand::with_knobs(mode.knobs());
-        let launcher = match self.campaign.hotspot.as_ref().filter(|_| mode.name() == HotSpot::INTERPRETER) {
-            Some(jdk) => command.arg(jdk.java()).arg("-Xint"),
-            None => command.arg(&self.campaign.settings.executable).arg("run").option("--mode", mode.name()),
-        };
-        Ok(launcher.option("-cp", self.folder).arg(&self.finding.name))
-    }
 }

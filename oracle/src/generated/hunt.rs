@@ -10,7 +10,8 @@ use jitfuzz_classgen::Program;
 
 use super::bench::Bench;
 use super::campaign::built;
-use super::finding::{Finding, Origin};
+use super::finding::Finding;
+use super::origin::Origin;
 use crate::error::scratch_folder;
 use crate::judge::Rigor;
 use crate::reduce::{SourceCompiler, Specimen, Trial};

@@ -3,9 +3,11 @@
 mod artifacts;
 mod bench;
 mod campaign;
+mod commands;
 mod finding;
 mod fuzzer;
 mod hunt;
+mod origin;
 mod statistics;
 mod target;
 

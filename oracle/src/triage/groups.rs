@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::layout::REPORT;
 use crate::Summary;
 
 /// A finding whose folder has been written.
@@ -58,7 +59,7 @@ impl fmt::Display for Group<'_> {
             1 => write!(out, "group {signature}: 1 finding, with"),
             count => write!(out, "group {signature}: {count} findings, the smallest with"),
         }?;
-        write!(out, " {instructions} instructions outside main\n    see {}", folder.join("report.txt").display())
+        write!(out, " {instructions} instructions outside main\n    see {}", folder.join(REPORT).display())
     }
 }
 

@@ -8,7 +8,8 @@ use std::path::{self, Component, Path, PathBuf};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::{CRASH_REPORT, Diagnosis};
+use super::Diagnosis;
+use super::layout::CRASH_REPORT;
 use crate::corpus::{FileKind, ProgramFile, ProgramOptions, source_root};
 use crate::examination::Examination;
 use crate::reduce::{SourceCompiler, Specimen, Trial};

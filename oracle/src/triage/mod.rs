@@ -1,6 +1,7 @@
 //! From a failure to something that an engineer can use: reduced, blamed, grouped, and kept as a regression.
 
 mod groups;
+pub(crate) mod layout;
 mod minimizer;
 mod promotion;
 
@@ -15,13 +16,6 @@ use crate::{Error, ExternalVm, Kind, Mode, ModeDefinition, Remark};
 pub use groups::{FindingSummary, Group};
 pub use minimizer::{Minimized, Minimizer};
 pub use promotion::{Promoted, Promotion};
-
-/// The file of a finding that keeps what a crashed JVM wrote.
-pub(crate) const CRASH_REPORT: &str = "hs_err.log";
-/// The folder of a finding that keeps the program as it was found.
-pub(crate) const ORIGINAL: &str = "original";
-/// The folder that keeps its Java form.
-pub(crate) const JAVA: &str = "java";
 
 /// A failing program, and what is known of its failure.
 #[derive(Clone)]

@@ -1,0 +1,14 @@
+//! The names in a finding's folder. Users keep findings, so none of them may change.
+
+/// What failed, the blame, and the commands to paste.
+pub(crate) const REPORT: &str = "report.txt";
+/// The program as text, after and before reduction.
+pub(crate) const LISTING: &str = "program.txt";
+/// The fuzz input.
+pub(crate) const INPUT: &str = "input";
+/// What a crashed JVM wrote.
+pub(crate) const CRASH_REPORT: &str = "hs_err.log";
+/// The folder with the program as it was found.
+pub(crate) const ORIGINAL: &str = "original";
+/// The folder with its Java form.
+pub(crate) const JAVA: &str = "java";
