@@ -18,7 +18,7 @@ pub(crate) struct Config {
     pub snippets: RangeInclusive<usize>,
     /// Rounds of a seeded full program unless set. Its `t` does some ten times the work of a classic one.
     pub full_seed_rounds: u32,
-    /// Records that a full program is made of. With more, a method could outgrow what compilers accept.
+    /// Records that a full program is made of. With more, a method could outgrow a 16-bit jump.
     pub max_full_records: usize,
     /// Idioms in a seeded full program: enough to meet, yet few enough that an optimizer is quick with them.
     pub seed_idioms: RangeInclusive<usize>,

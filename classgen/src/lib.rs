@@ -1,7 +1,7 @@
 //! Turns any bytes into verifiable Java classes that stress JIT compilers. It knows nothing of the VM that runs them.
 //!
-//! Bytes or a seed decode into a [`Program`], which lowers to class files through a [typed assembler](asm). The program
-//! always ends, and prints the same on every correct JVM.
+//! Bytes or a seed decode into a [`Program`], which lowers to class files through a typed assembler. The program
+//! always ends, and prints the same on every correct JVM from Java 17 on.
 //!
 //! ```
 //! use jitfuzz_classgen::{Program, SeedOptions, check_class_shape};
@@ -18,6 +18,8 @@
 //! ```
 #![forbid(unsafe_code)]
 
+// Public only for this workspace's tests and benchmarks. Any release may change it.
+#[doc(hidden)]
 pub mod asm;
 mod census;
 mod classic;

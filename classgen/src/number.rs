@@ -8,6 +8,10 @@ use crate::CONFIG;
 use crate::asm::Type;
 use crate::input::{Fields, Stream};
 
+/// The JVM's canonical NaNs. Rust does not fix the bits of its own.
+const FLOAT_NAN: f32 = f32::from_bits(0x7fc0_0000);
+const DOUBLE_NAN: f64 = f64::from_bits(0x7ff8 << 48);
+
 /// A type that the JVM computes with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Num {
@@ -143,7 +147,7 @@ const LONGS: [i64; 36] = [
 
 #[rustfmt::skip]
 const FLOATS: [f32; 36] = [
-    0.0, 1.0, -1.0, -0.0, f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 2.0, 0.5, -0.5, 1.5, -2.5, 0.1, 3.0, f32::MAX,
+    0.0, 1.0, -1.0, -0.0, FLOAT_NAN, f32::INFINITY, f32::NEG_INFINITY, 2.0, 0.5, -0.5, 1.5, -2.5, 0.1, 3.0, f32::MAX,
     f32::MIN, f32::MIN_POSITIVE, f32::from_bits(1), f32::from_bits(0x8000_0001), f32::from_bits(0x007f_ffff),
     f32::from_bits(0x7fa0_0001), f32::from_bits(0xffc1_2345), 2_147_483_648.0, 2_147_483_520.0, -2_147_483_648.0,
     -2_147_483_904.0, i64::MAX as f32, i64::MIN as f32, f32::from_bits(0x5eff_ffff), 16_777_216.0, 1e8, -1e8,
@@ -152,7 +156,7 @@ const FLOATS: [f32; 36] = [
 
 #[rustfmt::skip]
 const DOUBLES: [f64; 36] = [
-    0.0, 1.0, -1.0, -0.0, f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 2.0, 0.5, -0.5, 1.5, -2.5, 0.1, 3.0, f64::MAX,
+    0.0, 1.0, -1.0, -0.0, DOUBLE_NAN, f64::INFINITY, f64::NEG_INFINITY, 2.0, 0.5, -0.5, 1.5, -2.5, 0.1, 3.0, f64::MAX,
     f64::MIN, f64::MIN_POSITIVE, f64::from_bits(1), f64::from_bits(1 << 63 | 1), f64::from_bits((1 << 52) - 1),
     f64::from_bits(0x7ff4_0000_0000_0001), f64::from_bits(0xfff8_0000_1234_5678), 2_147_483_648.0, 2_147_483_647.5,
     -2_147_483_648.5, -2_147_483_649.0, i64::MAX as f64, i64::MIN as f64, f64::from_bits(0x43df_ffff_ffff_ffff),
@@ -176,8 +180,10 @@ impl Number {
 
     /// `value` as a `num`, truncated or rounded as a Java cast would.
     pub(crate) fn real(num: Num, value: f64) -> Self {
-        let float = (value as f32).to_bits().into();
-        Self::from_bits(num, num.select([(value as i32).into(), value as i64, float, value.to_bits() as i64]))
+        // A cast may give any NaN, and a seed must give the same bytes on every host.
+        let (float, double) = if value.is_nan() { (FLOAT_NAN, DOUBLE_NAN) } else { (value as f32, value) };
+        let [float, double] = [float.to_bits().into(), double.to_bits() as i64];
+        Self::from_bits(num, num.select([(value as i32).into(), value as i64, float, double]))
     }
 
     /// The least int or long, or negative infinity.

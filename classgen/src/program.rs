@@ -30,8 +30,8 @@ enum Body {
     Full(Unit),
 }
 
-/// The fuzz input that a seed stands for. [`Program::from_bytes`] makes the same `t` and the same inputs of it as
-/// [`Program::from_seed`] does of the seed, under [`Focus::Even`].
+/// The fuzz input that a seed stands for. [`Program::from_bytes`] makes the same idioms, snippets and inputs of it as
+/// [`Program::from_seed`] does of the seed, under [`Focus::Even`]. The bytes choose their own rounds and class version.
 pub fn seed_bytes(seed: u64, shape: Shape) -> Vec<u8> {
     focused_seed_bytes(seed, shape, Focus::Even)
 }

@@ -40,6 +40,15 @@ impl Relation {
     }
 }
 
+/// Where a loop has its test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Layout {
+    TestAtTop,
+    /// Entered by a jump to the test, as ecj lays a loop out.
+    TestAtBottom,
+    DoWhile,
+}
+
 impl<'a> Code<'_, 'a> {
     pub(crate) fn number(&mut self, number: Number) -> &mut Self {
         match number.num {

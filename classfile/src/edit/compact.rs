@@ -11,7 +11,7 @@ impl ClassFile {
         self.each_root(|index| pending.push(*index))?;
         let mut bootstraps = Vec::new();
         while let Some(index) = pending.pop() {
-            if used.get(index.index()) != Some(&false) {
+            if used.get(index.index()) != Some(&false) || *self.pool.get(index) == Constant::Unusable {
                 continue;
             }
             used[index.index()] = true;

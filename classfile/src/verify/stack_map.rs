@@ -15,6 +15,10 @@ impl ClassFile {
     /// Sets `max_stack`, `max_locals` and, from version 50, the frames of the method at this position.
     ///
     /// Every instruction must be reachable. After an error the method's limits and frames are meaningless.
+    ///
+    /// # Panics
+    ///
+    /// If the class has no method at that position.
     pub fn compute_frames(&mut self, method: usize, hierarchy: &mut impl Hierarchy) -> Result<Stacks, VerifyError> {
         let Some(code) = &mut self.methods[method].code else { return Ok(Stacks::new()) };
         (code.max_stack, code.max_locals) = (u16::MAX, u16::MAX);

@@ -1,6 +1,7 @@
 //! Drafts, computed frames and the compacted pool, on small cases and on the JDK's own classes.
 
-use jitfuzz_classfile::{Bci, ClassFile, Code, Draft, Handler, Opcode, Operand, Step, WriteError, instructions};
+use jitfuzz_classfile::{Access, Bci, ClassFile, Code, Draft, Handler, Method, Opcode, Operand, Step};
+use jitfuzz_classfile::{WriteError, instructions};
 
 use crate::hotspot::{JAVA_BASE, hotspot_verdicts, named, our_verdict};
 
@@ -30,6 +31,14 @@ fn an_operand_is_widened_or_refused() {
     assert_eq!(bytes(&one(Opcode::Iinc, Operand::Iinc { local: 1, delta: 128 })), code![Wide, Iinc, 0, 1, 0, 128]);
     let refused = one(Opcode::Bipush, Operand::Int(128)).encode(&ClassFile::default().pool);
     assert_eq!(refused, Err(WriteError::Operand(Opcode::Bipush)));
+}
+
+#[test]
+fn an_operand_that_names_no_constant_keeps_none() {
+    let mut class = ClassFile::new(52, "A", "java/lang/Object");
+    class.methods.push(Method::new(Access::STATIC, "f", "()V", Some(Code::new(1, 0, vec![Opcode::Ldc as u8, 0]))));
+    class.compact_pool().unwrap();
+    assert_eq!(class.pool.entries().len(), 1);
 }
 
 /// The instructions with their constants spelt out, which moving the constants must not change.

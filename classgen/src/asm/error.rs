@@ -12,6 +12,7 @@ pub struct BuildError {
     /// The length of the code when it was refused.
     pub offset: usize,
     /// What was wrong.
+    #[doc(hidden)]
     pub refusal: Refusal,
 }
 

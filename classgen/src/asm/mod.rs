@@ -1,7 +1,8 @@
-//! The typed assembler. It tracks the types of the stack and the locals, so that unverifiable code cannot be written.
+//! The typed assembler. It tracks the types of the stack and the locals, and refuses code that a verifier would.
 //!
 //! A label's frame is fixed when the label is made: the locals assigned at that moment, and a given stack. Every jump
 //! and fall-through must fit it. The first refusal is kept and ends the method, so calls chain with no `?` between them.
+//! Subtypes are taken on trust.
 //!
 //! ```
 //! use jitfuzz_classfile::{Access, Opcode::*};

@@ -12,13 +12,7 @@ use crate::sequences::Relation;
 fn special(num: Num, fields: &mut Fields) -> Number {
     let subnormal = if num == Num::Float { 1e-44 } else { 1e-320 };
     let values = [0.0, f64::NAN, -0.0, f64::INFINITY, f64::NEG_INFINITY, subnormal, -subnormal, 1.0, -2.5];
-    let value = fields.pick(&values);
-    // A cast may give any NaN, and a seed must give the same bytes on every host.
-    if value.is_nan() { Number::from_bits(num, nan_bits(num)) } else { Number::real(num, value) }
-}
-
-fn nan_bits(num: Num) -> i64 {
-    if num == Num::Float { 0x7fc0_0000 } else { 0x7ff8 << 48 }
+    Number::real(num, fields.pick(&values))
 }
 
 /// `fcmpl`, `fcmpg`, `dcmpl` or `dcmpg`, which differ only when an operand is NaN.

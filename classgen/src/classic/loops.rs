@@ -6,7 +6,7 @@ use super::operand::{Operand, Parameters};
 use crate::asm::{Code, Type};
 use crate::input::Fields;
 use crate::number::{Num, Number};
-use crate::sequences::Relation;
+use crate::sequences::{Layout, Relation};
 
 /// `for (i = start; i <relation> limit; i += step)`, left after `guard` trips at the latest. It runs twice inside an
 /// outer loop, so there is a back edge to take even when it makes no trip.
@@ -18,14 +18,6 @@ pub(crate) struct LoopBounds {
     step: i16,
     layout: Layout,
     guard: i32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Layout {
-    TestAtTop,
-    /// Entered by a jump to the test at the bottom, as ecj lays a loop out.
-    TestAtBottom,
-    DoWhile,
 }
 
 impl LoopBounds {

@@ -25,6 +25,9 @@ const OPEN: u8 = 0xb0;
 const CLOSE: u8 = 0xc0;
 const FIRST_RESERVED: u8 = 0xd0;
 
+/// The idioms that share the kind bytes below the snippets'. A later idiom takes a reserved byte, so this never grows.
+const FIRST_IDIOMS: usize = 20;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Meaning {
     Code(Kind),
@@ -52,7 +55,7 @@ fn meaning(record: &Record) -> Option<Meaning> {
     ];
     let index = usize::from(record.kind());
     match record.kind() {
-        ..FIRST_SNIPPET => Some(Meaning::Code(Kind::Idiom(Idiom::ALL[index % Idiom::ALL.len()]))),
+        ..FIRST_SNIPPET => Some(Meaning::Code(Kind::Idiom(Idiom::ALL[index % FIRST_IDIOMS]))),
         FIRST_SNIPPET..OPEN => Some(Meaning::Code(Kind::Snippet(Category::ALL[index % 16]))),
         OPEN..CLOSE => Some(Meaning::Open(ENCLOSURES[index % 16])),
         CLOSE..FIRST_RESERVED => Some(Meaning::Close),
@@ -93,12 +96,12 @@ pub(crate) fn seed_records(seed: u64, focus: Focus, stream: &mut Stream) -> Vec<
     let draw = |stream: &mut Stream| match focus {
         Focus::Even => stream.below(OPEN.into()) as u8,
         Focus::Loops => {
-            let shares = || Idiom::ALL.into_iter().flat_map(|idiom| std::iter::repeat_n(idiom, idiom.loop_share()));
+            let shares = || Idiom::ALL[..FIRST_IDIOMS].iter().flat_map(|&it| std::iter::repeat_n(it, it.loop_share()));
             shares().nth(stream.below(shares().count())).map_or(0, |idiom| idiom as u8)
         }
     };
     let (first, idioms) = match focus {
-        Focus::Even => ((seed % Idiom::ALL.len() as u64) as u8, CONFIG.seed_idioms),
+        Focus::Even => ((seed % FIRST_IDIOMS as u64) as u8, CONFIG.seed_idioms),
         Focus::Loops => (draw(stream), CONFIG.loop_idioms),
     };
     let favoured: Vec<_> = (0..stream.within(1..=6)).map(|_| draw(stream)).chain([first]).collect();

@@ -4,6 +4,7 @@ mod assembler;
 mod categories;
 mod corpus;
 mod filters;
+mod frozen;
 mod full;
 mod hotspot;
 mod inputs;

@@ -12,9 +12,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use expr::{Arith, Expr, Op};
 pub(crate) use library::{Form, Function};
-pub(crate) use stmt::{Arm, Block, Graph, Header, Jump, Layout, Loop, Node, Part, Stmt, Switch};
+pub(crate) use stmt::{Arm, Block, Graph, Header, Jump, Loop, Node, Part, Stmt, Switch};
 pub(crate) use term::Term;
 pub(crate) use ty::{Class, Field, Role, Ty, Var, VarId};
+
+pub(crate) use crate::sequences::Layout;
 
 /// Everything but `main`.
 #[derive(Clone, Debug, PartialEq)]

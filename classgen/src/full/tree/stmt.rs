@@ -4,7 +4,7 @@ use super::{Arith, Expr, Var};
 use crate::classic::Snippet;
 use crate::full::Kind;
 use crate::number::Number;
-use crate::sequences::Relation;
+use crate::sequences::{Layout, Relation};
 
 /// Statements with a scope of their own.
 pub(crate) type Block = Vec<Stmt>;
@@ -56,14 +56,6 @@ pub(crate) struct Header {
     pub(crate) limit: Expr,
     pub(crate) step: (Arith, Number),
     pub(crate) layout: Layout,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Layout {
-    TestAtTop,
-    /// Entered by a jump to the test, as ecj lays a loop out.
-    TestAtBottom,
-    DoWhile,
 }
 
 #[derive(Clone, Debug, PartialEq)]
