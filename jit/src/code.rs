@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 /// One of the two compilers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Tier {
     /// The single-pass compiler.
     Baseline,

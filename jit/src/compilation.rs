@@ -40,7 +40,6 @@ impl<'a> Compilation<'a> {
         if allowed {
             self.rewrites += 1;
             self.report.rewrites.count(pass);
-            self.report.last_rewrite = Some(pass);
             if self.report.stages.last() != Some(&(self.stage, pass)) {
                 self.report.stages.push((self.stage, pass));
             }

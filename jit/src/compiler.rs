@@ -27,6 +27,7 @@ pub enum Bailout {
     Declined(&'static str),
     /// The IR verifier, the allocation checker or the check of a reused compiler found a bug.
     #[error("verifier rejected the IR after {stage}: {problem}")]
+    #[non_exhaustive]
     Rejected {
         /// The pass or phase that had just run.
         stage: &'static str,
@@ -41,10 +42,9 @@ pub enum Bailout {
 pub struct Report {
     /// How often each pass fired.
     pub rewrites: PassCounts,
-    /// The pass that made the latest rewrite.
-    pub last_rewrite: Option<Pass>,
     /// The passes in the order in which they fired, each with the number of its stage. Translation is stage 0. Any other
     /// number stands for one run of one pass, and for the same in every compilation by this version.
+    /// `locks` shares the stage of `escape`.
     pub stages: Vec<(u16, Pass)>,
     /// What `print_ir` and `print_code` asked for.
     pub listing: String,

@@ -8,10 +8,12 @@ use jitfuzz_classfile::Bci;
 #[non_exhaustive]
 pub struct CompileOptions {
     /// Where code counts [`Context::exit_countdown`](crate::abi::Context::exit_countdown) down, and may leave.
+    #[doc(hidden)]
     pub forced_exits: ForcedExits,
     /// Baseline code counts [`MethodEntry::budget`](crate::abi::MethodEntry::budget) down, and leaves when it is spent.
+    #[doc(hidden)]
     pub tier_up: bool,
-    /// Code marks each instruction that it starts in [`Context::coverage`](crate::abi::Context::coverage).
+    /// Code marks each instruction that it starts.
     pub coverage: bool,
     /// The optimized IR is interpreted instead of being turned into machine code.
     pub interpret_ir: bool,
@@ -21,7 +23,7 @@ pub struct CompileOptions {
     pub disabled_passes: PassSet,
     /// Each compilation stops optimizing after this many rewrites, so that a split can be bisected to one.
     pub rewrite_limit: Option<u32>,
-    /// Each compilation stops optimizing after this one of [`Report::stages`](crate::Report::stages).
+    /// Each compilation stops optimizing after this stage of the pipeline.
     pub stage_limit: Option<u16>,
     /// Bytes that perturb heuristics (inlining, peeling, unrolling, block order, padding). Each decision of a compilation
     /// takes the next byte, and is left alone once they run out, so their number is the budget.
@@ -30,15 +32,15 @@ pub struct CompileOptions {
     pub allocator: Allocator,
     /// Run regalloc2's checker on the allocation. It costs several times the compilation.
     pub check_allocation: bool,
-    /// Compile again with a fresh [`Compiler`](crate::Compiler), and reject the code unless it comes out the same.
+    /// Compile again with a fresh compiler, and reject the code unless it comes out the same.
     pub check_reuse: bool,
     /// How many registers of each class the allocator may not use. It always keeps enough for any one instruction.
     pub withheld_registers: u8,
     /// The instruction set extensions that code may use, if the host has them too.
     pub features: CpuFeatures,
-    /// Put the IR after each pass in the [`Report`](crate::Report).
+    /// Log the IR after each pass.
     pub print_ir: bool,
-    /// Put the disassembled machine code in the [`Report`](crate::Report).
+    /// Log the disassembled machine code.
     pub print_code: bool,
     /// The planted bug that is switched on.
     pub plant: Option<Plant>,

@@ -61,7 +61,9 @@ impl ClassPath {
         Self::default()
     }
 
-    /// Reads a list of folders and jars, as `java -cp` takes it. An empty item is the current folder.
+    /// Reads a list of folders and jars, separated as in `java -cp`. An empty item is the current folder.
+    ///
+    /// Each must exist, and `*` is not expanded.
     pub fn parse(list: impl AsRef<OsStr>) -> Result<Self, ClassPathError> {
         let mut class_path = Self::new();
         for path in std::env::split_paths(&list) {
@@ -88,7 +90,9 @@ impl ClassPath {
         Ok(())
     }
 
-    /// Adds a class. It is verified like any other, but only [`ClassFile::parse`] checks the format.
+    /// Adds a class. It is verified like any other, but its format is taken on trust.
+    ///
+    /// One that [`ClassFile::parse`] would refuse can corrupt the process. [`add_bytes`](Self::add_bytes) checks that.
     pub fn add_class(&mut self, class: impl Into<Arc<ClassFile>>) {
         self.entries.push(Entry::Class(class.into()));
     }

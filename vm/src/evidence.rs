@@ -118,7 +118,7 @@ impl fmt::Display for Compilation {
         let method = format!("{}{}", self.method, self.osr.map_or(String::new(), |bci| format!(" (OSR at {bci})")));
         match &self.result {
             Ok(bytes) => write!(f, "[{compiler}] compiled {method}: {bytes} bytes"),
-            Err(Bailout::Rejected { stage, problem }) => {
+            Err(Bailout::Rejected { stage, problem, .. }) => {
                 write!(f, "[{compiler}] verifier rejected {method} after {stage}: {problem}")
             }
             Err(why) => write!(f, "[{compiler}] declined {method}: {why}"),

@@ -3,6 +3,8 @@
 //! A [`Vm`] is made once. It is given a [`ClassPath`], and runs that program any number of times under any [`Options`].
 //! Each run starts from a clean state and returns its [`Outcome`], with the [`Evidence`] of what ran in which tier.
 //!
+//! It is no sandbox. A bug in a compiler, or a program that is taken on trust, can corrupt the process that runs it.
+//!
 //! ```
 //! use jitfuzz_classgen::{Program, SeedOptions};
 //! use jitfuzz_vm::{Ending, Options, Vm};

@@ -46,7 +46,7 @@ pub struct Options {
     /// `DEOPT_VERIFY`: check each rebuilt frame.
     pub deopt_verify: bool,
     /// `DEOPT_REAL`: changes nothing, since every deoptimization is real.
-    pub deopt_real: bool,
+    pub(crate) deopt_real: bool,
     /// `GC_MOVE_OFTEN`: collect every few allocations, and poison what is left behind.
     pub gc_move_often: bool,
     /// `DBG_GC_STRESS`: collect after this many bytes of allocation.
@@ -61,14 +61,13 @@ pub struct Options {
     pub rewrite_budget: Option<u32>,
     /// `STOP_AFTER_COMPILES`: the run ends, as if out of fuel, before the code of this compilation runs; 1 is the first.
     pub stop_after_compiles: Option<u32>,
-    /// What the compilers are told. The VM decides `forced_exits` and `tier_up` itself; `coverage` and `plant` reach the
-    /// interpreters too.
+    /// What the compilers are told. `coverage` and `plant` reach the interpreters too.
     pub compile: CompileOptions,
-    /// `NO_VERIFY`: trust the bytecode, and only interpret it.
+    /// `NO_VERIFY`: trust the bytecode, and only interpret it. Ill-typed code can then corrupt the process.
     pub no_verify: bool,
     /// `FUEL`: the most calls and back edges. Large allocations and copies count too.
     pub fuel: Option<u64>,
-    /// `MAX_HEAP`: the most bytes of live objects, up to [`Options::LARGEST_HEAP`].
+    /// `MAX_HEAP`: the most bytes of live objects, up to 16 GiB.
     pub max_heap: u64,
     /// `MAX_OUTPUT`: the most bytes of standard output and standard error together.
     pub max_output: u64,
@@ -76,7 +75,7 @@ pub struct Options {
 
 impl Options {
     /// The greatest `max_heap`.
-    pub const LARGEST_HEAP: u64 = 16 << 30;
+    pub(crate) const LARGEST_HEAP: u64 = 16 << 30;
 
     /// Whether any code may be compiled.
     pub fn compiles(&self) -> bool {

@@ -29,13 +29,15 @@ pub struct Outcome {
 pub enum Ending {
     /// `main` returned (0) or threw (1), or the program called `System.exit`.
     Exit(i32),
-    /// It burnt all its fuel.
+    /// It burnt all its fuel, or reached `STOP_AFTER_COMPILES`.
     OutOfFuel,
     /// It wrote more than the limit, or a stream refused its output.
     OutputLimit,
     /// It needed something that this VM lacks. The text names it.
     Unsupported(String),
-    /// The main class is missing, broken or unverifiable, or has no `main`. The text says which.
+    /// The main class is missing, broken or unverifiable, or has no `main`, or the heap could not be reserved.
+    ///
+    /// The text says which.
     CouldNotLoad(String),
     /// `DEOPT_VERIFY`, `JIT_VERIFY_FATAL` or `JIT_BAILOUT_FATAL` found a fault in the VM, or the collector did.
     CheckFailed(String),

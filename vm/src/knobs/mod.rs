@@ -150,12 +150,6 @@ impl Options {
         let bad = |expected| KnobError::BadValue { name: name.into(), value: value.into(), expected };
         (knob.set)(self, &value.trim().to_ascii_lowercase()).map_err(bad)
     }
-
-    /// The variables and values that turn `base` into these options, such as `("JITFUZZ_JIT_THRESHOLD", "1")`.
-    pub fn knobs_changed_from(&self, base: &Options) -> Vec<(String, String)> {
-        let changed = Knob::ALL.iter().filter(|knob| knob.value(self) != knob.value(base));
-        changed.map(|knob| (format!("{}{}", PREFIXES[0], knob.name), knob.value(self))).collect()
-    }
 }
 
 fn nearest(text: &str, names: impl Iterator<Item = &'static str>) -> &'static str {

@@ -78,7 +78,10 @@ macro_rules! choices {
 
 choices! {
     Plain bool { "1" => true, "0" => false, "true" => true, "false" => false, "on" => true, "off" => false }
-    Stress bool { "every-safepoint" => true, "0" => false, "1" => true, "off" => false }
+    Stress bool {
+        "every-safepoint" => true, "0" => false, "1" => true, "true" => true, "false" => false,
+        "on" => true, "off" => false
+    }
     Plain Allocator { "ion" => Allocator::Ion, "fast" => Allocator::Fast }
     Plain OsrTier {
         "tiered" => OsrTier::Tiered, "alternate" => OsrTier::Alternate,
@@ -175,6 +178,9 @@ const FEATURES: [(&str, Feature); 4] = [
 impl Syntax<CpuFeatures> for Plain {
     fn parse(text: &str) -> Result<CpuFeatures, String> {
         let mut features = CpuFeatures::default();
+        if text == "all" {
+            return Ok(features);
+        }
         FEATURES.iter().for_each(|feature| *feature.1(&mut features) = false);
         for name in list(text) {
             *choose(name, FEATURES.into_iter())?(&mut features) = true;
@@ -190,7 +196,7 @@ impl Syntax<CpuFeatures> for Plain {
 
 impl Syntax<Vec<u8>> for Plain {
     fn parse(text: &str) -> Result<Vec<u8>, String> {
-        hex::decode(text).map_err(|_| "expected pairs of hexadecimal digits".into())
+        hex::decode(if text == NONE { "" } else { text }).map_err(|_| "expected pairs of hexadecimal digits".into())
     }
 
     fn show(value: &Vec<u8>) -> String {

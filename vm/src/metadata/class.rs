@@ -65,6 +65,12 @@ pub enum Origin {
     Hidden(Handle<Class>),
 }
 
+impl Origin {
+    pub(super) fn owner(self) -> Owner {
+        if self == Self::Library { Owner::Library } else { Owner::Program }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InitState {
     Waiting,
@@ -144,7 +150,7 @@ impl Class {
     }
 
     pub(super) fn owner(&self) -> Owner {
-        if self.origin == Origin::Library { Owner::Library } else { Owner::Program }
+        self.origin.owner()
     }
 }
 

@@ -47,16 +47,20 @@ impl Metadata {
         if self.defining.iter().any(|it| it == name) {
             return Err(Linkage::ClassCircularity.with(name));
         }
-        if self.defining.len() >= MAX_SUPERTYPES {
+        let built_in = library::find(name);
+        if built_in.is_none() && self.defining.len() >= MAX_SUPERTYPES {
             return Err(too_many("supertypes"));
         }
         self.defining.push(name.into());
-        let (owner, class) = match library::find(name) {
+        let (owner, class) = match built_in {
             Some(file) => (Owner::Library, self.define(file, Origin::Library)),
             None => (Owner::Program, self.read(name).and_then(|file| self.define(file, Origin::Program))),
         };
         let name = self.defining.pop().expect("pushed above");
-        self.scope(owner).classes.insert(name, class.clone());
+        // A supertype may have met the limit only because of the subclasses that it was loaded for.
+        if self.defining.is_empty() || !matches!(class, Err(LinkError::Unsupported(_))) {
+            self.scope(owner).classes.insert(name, class.clone());
+        }
         class
     }
 
@@ -98,7 +102,7 @@ impl Metadata {
         if supertypes.len() >= MAX_SUPERTYPES {
             return Err(too_many("supertypes"));
         }
-        let owner = if origin == Origin::Library { Owner::Library } else { Owner::Program };
+        let owner = origin.owner();
         let (layout, fields) = self.lay_out(&file, superclass, owner)?;
         let (name, access) = (file.name.clone(), file.access);
         let class = self.add_class(Outline {
@@ -214,7 +218,7 @@ impl Metadata {
     fn add_class(&mut self, outline: Outline) -> LinkResult<Handle<Class>> {
         let Outline { name, origin, access, file, superclass, interfaces, component, supertypes, layout, fields } =
             outline;
-        let owner = if origin == Origin::Library { Owner::Library } else { Owner::Program };
+        let owner = origin.owner();
         let mirror = self.new_static(owner)?;
         let class = self.classes.add(owner, |id| Class {
             id: ClassId(id),

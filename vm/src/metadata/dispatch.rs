@@ -5,11 +5,9 @@ use super::class::{Members, Virtual};
 use super::define::malformed;
 use super::error::signature;
 use super::resolve::Resolved;
-use super::{Class, Handle, LinkError, LinkResult, Linkage, Metadata, Method, OBJECT, Origin, Site, too_many};
-use crate::indy::{self, IndyError};
+use super::{Class, Handle, LinkResult, Linkage, Metadata, Method, OBJECT, Origin, Site, too_many};
 use jitfuzz_classfile::{Access, CpIndex, MemberKind, Opcode};
 use jitfuzz_jit::abi::{InterfaceEntry, MethodId, Selector};
-use std::sync::Arc;
 
 /// The members of `Object` that a VM with one thread leaves out.
 const THREAD_METHODS: [&str; 4] = ["wait", "notify", "notifyAll", "finalize"];
@@ -99,7 +97,8 @@ impl Metadata {
     /// The method that a call runs on an instance of `receiver`. It is not abstract.
     pub fn select(&mut self, call: CallSite, receiver: Handle<Class>) -> LinkResult<Handle<Method>> {
         let CallSite { target, named, resolved } = call;
-        if !matches!(target, Target::Static(_)) && !receiver.is_subtype_of(named.id) {
+        // No tier checks the receiver of a direct call, so one that comes here must not fail either.
+        if !matches!(target, Target::Static(_) | Target::Direct(_)) && !receiver.is_subtype_of(named.id) {
             let (receiver, named) = (receiver.java_name(), named.java_name());
             let message = format!("Class {receiver} does not implement the requested interface {named}");
             return Err(Linkage::IncompatibleClassChange.with(message));
@@ -243,25 +242,6 @@ impl Metadata {
             return Err(Linkage::IncompatibleClassChange.with(message));
         }
         Ok(defaults.pop())
-    }
-
-    /// Each `invokedynamic` instruction becomes a call of a static method of its own hidden class.
-    fn link_dynamic(&mut self, site: Site) -> LinkResult<CallSite> {
-        if let Some(&call) = self.program.dynamic_sites.get(&site.position()) {
-            return Ok(call);
-        }
-        let caller = site.method.class;
-        let name = format!("{}$$Lambda${}${}", caller.name, site.method.index, site.bci);
-        let file = indy::spin(&site.method.file, site.pool_index(), &name).map_err(|error| match error {
-            IndyError::Invalid(why) => Linkage::BootstrapMethod.with(why),
-            IndyError::Unsupported(what) => LinkError::Unsupported(format!("{what}, in {}", caller.java_name())),
-        })?;
-        let named = self.define(Arc::new(file), Origin::Hidden(caller))?;
-        let entry = named.methods().iter().find(|method| method.is_static() && method.name() == indy::ENTRY);
-        let resolved = *entry.expect("a call site's class has its entry");
-        let call = CallSite { target: Target::Static(resolved), named, resolved };
-        self.program.dynamic_sites.insert(site.position(), call);
-        Ok(call)
     }
 }
 

@@ -8,6 +8,7 @@ mod access;
 mod class;
 mod define;
 mod dispatch;
+mod dynamic;
 mod error;
 pub mod library;
 mod method;
@@ -65,7 +66,7 @@ struct Scope {
     arrays: FxHashMap<ClassId, Handle<Class>>,
     constants: FxHashMap<StaticSlot, ObjectConstant>,
     selectors: FxHashMap<(ClassId, MethodId), Selector>,
-    dynamic_sites: FxHashMap<Position, CallSite>,
+    dynamic_sites: FxHashMap<Position, LinkResult<CallSite>>,
 }
 
 impl Metadata {

@@ -21,7 +21,12 @@ pub(super) fn system(name: &str) -> Option<Native> {
             let code = runtime.int(frame, 0);
             Err(runtime.halt(Ending::Exit(code)))
         },
-        "gc" => |runtime, _| runtime.collect(0, true).map(u64::from),
+        "gc" => |runtime, _| {
+            // A flat price, since what is live differs by tier.
+            const FUEL: u64 = 1000;
+            runtime.burn(FUEL)?;
+            runtime.collect(0, true).map(u64::from)
+        },
         "holdsLock" => |runtime, frame| Ok((runtime.object(frame, 0)?.monitor() != 0).into()),
         "identityHashCode" => identity_hash,
         "unsupported" => |runtime, frame| {

@@ -20,7 +20,8 @@ impl Runtime {
             Ok(code) => Ending::Exit(code),
             Err(Abrupt) => self.run.ending.take().unwrap_or(Ending::OutOfFuel),
         };
-        let ending = if self.run.console.flush() { ending } else { Ending::OutputLimit };
+        let is_cut_short = !self.run.console.flush() && matches!(ending, Ending::Exit(_));
+        let ending = if is_cut_short { Ending::OutputLimit } else { ending };
 
         self.forget_initialization();
         let methods = self.end_tiering();

@@ -70,7 +70,7 @@ impl Runtime {
         let evidence = &mut self.run.evidence;
         if options.rewrite_limit.is_some_and(|limit| Pass::ALL.iter().map(|&it| rewrites.get(it)).sum::<u32>() >= limit)
         {
-            evidence.pass_at_limit = report.last_rewrite.or(evidence.pass_at_limit);
+            evidence.pass_at_limit = compilation.stages.last().map(|&(_, pass)| pass).or(evidence.pass_at_limit);
         }
         evidence.rewrites += rewrites;
         evidence.compilations.push(compilation);

@@ -33,7 +33,7 @@ impl Runtime {
         self.run.evidence.transitions.insert(Transition::new(tier, None, counts));
         match tier {
             Tier::Baseline => self.activity(method).baseline_osr_entries += 1,
-            Tier::Optimized => self.activity(method).optimized_osr_entries += 1,
+            _ => self.activity(method).optimized_osr_entries += 1,
         }
         let words = self.osr_words(frame);
         self.stack.close();

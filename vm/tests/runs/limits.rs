@@ -24,7 +24,7 @@ fn a_full_heap_throws_and_is_usable_afterwards() {
 
 #[test]
 fn no_handler_outlasts_the_fuel() {
-    for way in ["spin", "spin-calls", "spin-allocations"] {
+    for way in ["spin", "spin-calls", "spin-allocations", "spin-collections"] {
         let Some(mut program) = Program::new(&format!("Limits {way}")) else { return };
         let outcome = program.run_everywhere("FUEL=20000");
         assert_eq!((outcome.ending, outcome.fuel_used, outcome.stdout), (Ending::OutOfFuel, 20000, vec![]), "{way}");

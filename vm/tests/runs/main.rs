@@ -13,4 +13,5 @@ mod passes;
 mod programs;
 mod semantics;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod stale;
 mod tiering;

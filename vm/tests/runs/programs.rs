@@ -1,6 +1,7 @@
 //! The Java programs in `java/`, and the ways to run a program.
 
 use crate::jdk::jdk_tool;
+use jitfuzz_classfile::ClassFile;
 use jitfuzz_vm::{ClassPath, Lanes, Options, Outcome, Vm};
 use once_cell::sync::Lazy;
 use std::fs;
@@ -48,6 +49,13 @@ pub fn classes() -> Option<&'static Path> {
         Some(folder)
     });
     FOLDER.as_deref()
+}
+
+/// One of those classes, after a change.
+pub fn changed(classes: &Path, name: &str, change: impl FnOnce(&mut ClassFile)) -> ClassFile {
+    let mut class = ClassFile::parse(&fs::read(classes.join(format!("{name}.class"))).unwrap()).unwrap();
+    change(&mut class);
+    class
 }
 
 /// A program in `java/`: its class, then its arguments.

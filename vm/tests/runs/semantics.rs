@@ -1,11 +1,10 @@
 //! The corners of the JVMS and of the natives, with HotSpot as the judge.
 
 use crate::jdk::jdk_tool;
-use crate::programs::{agreed, classes, options, text, vm_with};
+use crate::programs::{agreed, changed, classes, options, text, vm_with};
 use jitfuzz_classfile::{Access, ClassFile, Opcode};
 use jitfuzz_vm::{ClassPath, Ending};
 use std::fs;
-use std::path::Path;
 
 /// Runs a program in every tier and on HotSpot, with the classes in `changed` ahead of the compiled ones.
 fn matches_hotspot(main: &str, changed: &[ClassFile], expected_lines: usize) {
@@ -27,12 +26,6 @@ fn matches_hotspot(main: &str, changed: &[ClassFile], expected_lines: usize) {
     assert_eq!((lines(&ours.stdout), lines(&ours.stderr)), (lines(&theirs.stdout), lines(&theirs.stderr)));
     assert_eq!(ours.ending, Ending::Exit(theirs.status.code().unwrap()));
     assert_eq!(lines(&ours.stdout).len(), expected_lines);
-}
-
-fn changed(classes: &Path, name: &str, change: impl FnOnce(&mut ClassFile)) -> ClassFile {
-    let mut class = ClassFile::parse(&fs::read(classes.join(format!("{name}.class"))).unwrap()).unwrap();
-    change(&mut class);
-    class
 }
 
 #[test]

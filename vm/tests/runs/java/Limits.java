@@ -30,6 +30,7 @@ public class Limits {
             case "spin" -> { while (true) {} }
             case "spin-calls" -> fork(100);
             case "spin-allocations" -> { for (int i = 0; i < 10000; i++) kept = new byte[1 << 20]; }
+            case "spin-collections" -> { for (int i = 0; i < 100; i++) System.gc(); }
             case "print" -> { for (int i = 0; ; i++) System.out.println(i); }
             case "exit" -> System.exit(7);
             case "clock" -> System.exit((int) (System.nanoTime() & 0));
