@@ -29,8 +29,8 @@ pub fn plants() -> Status {
         warn("this build has no planted bugs; they need `--features planted-bugs`");
     }
     for plant in Plant::ALL {
-        let culprits = plant.culprits().join(" ");
-        say(format_args!("{:32} [{}] {} (blame: {culprits})", plant.name(), plant.kind(), plant.description()));
+        let facts = format!("(conditions: {}) (blame: {})", plant.conditions(), plant.culprits().join(" "));
+        say(format_args!("{:32} [{}] {} {facts}", plant.name(), plant.kind(), plant.description()));
     }
     Status::Clean
 }

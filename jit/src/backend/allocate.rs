@@ -1,12 +1,11 @@
-//! The register file, and the call of regalloc2.
+//! The registers on offer, and the call of regalloc2.
 
 use super::lower::Function;
+use crate::x64::{GENERAL, XMM};
 use crate::{Allocator, Bailout, CompileOptions};
 use regalloc2::checker::Checker;
 use regalloc2::{Algorithm, Ctx, MachineEnv, Output, PReg, PRegSet, RegClass, RegallocOptions};
 
-const GENERAL: [u8; 10] = [3, 6, 7, 1, 8, 9, 10, 11, 12, 13];
-const XMM: [u8; 14] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13];
 /// A select reads four registers and writes one.
 const FEWEST: usize = 5;
 

@@ -59,8 +59,7 @@ pub(crate) fn compile(
         Some(entry) => compiler.enter_from_loop(entry),
         None => compiler.enter_from_call(),
     }
-    let mut order: Vec<FlowBlockId> = (0..body.blocks.len() as u32).map(FlowBlockId).collect();
-    order.sort_by_key(|&block| body.block(block).bci);
+    let order = &body.blocks_by_bci;
     for (index, &block) in order.iter().enumerate() {
         compiler.next_block = order.get(index + 1).copied();
         compiler.block(block);

@@ -9,6 +9,7 @@
 
 mod blocks;
 mod effect;
+mod frames;
 mod liveness;
 mod subroutines;
 
@@ -17,9 +18,7 @@ pub(crate) use effect::{Access, Signature, can_throw};
 
 use crate::Bailout;
 use crate::bitset::BitSet;
-use crate::code::FrameShape;
 use crate::linker::Storage;
-use crate::machine::FrameImage;
 use crate::options::ForcedExits;
 use jitfuzz_classfile::{Bci, ClassFile, Instruction, Kind};
 use smallvec::SmallVec;
@@ -36,7 +35,7 @@ pub struct Body {
     /// The first is the entry. The rest are in no particular order.
     pub(crate) blocks: Vec<FlowBlock>,
     /// The same in the order of the bytecode.
-    blocks_by_bci: Vec<FlowBlockId>,
+    pub(crate) blocks_by_bci: Vec<FlowBlockId>,
     pub(crate) variables: Vec<Variable>,
     /// The variable that each argument arrives in, the receiver first.
     pub(crate) parameters: Vec<VariableId>,
@@ -144,55 +143,6 @@ impl Body {
     pub fn osr_entry(&self, bci: Bci, local: impl Fn(u16) -> u32) -> Option<OsrEntry> {
         let fits = |block: &FlowBlock| block.bci == bci && block.is_loop_header && block.return_addresses.fit(&local);
         self.blocks.iter().position(fits).map(|block| OsrEntry { bci, block: FlowBlockId(block as u32) })
-    }
-
-    /// Checks a rebuilt frame against the bytecode: its operands, its live locals and its lock.
-    pub fn check_frame(&self, frame: &FrameImage, innermost: bool) -> Result<(), String> {
-        let has_local =
-            |it: Variable| frame.locals.iter().any(|&(slot, value)| (slot, value.kind()) == (it.slot, it.kind));
-        let stack: SmallVec<[Kind; 8]> = frame.stack.iter().map(|value| value.kind()).collect();
-        self.check_state(frame.position.bci, has_local, &stack, frame.lock.is_some(), innermost)
-    }
-
-    pub(crate) fn check_shape(&self, shape: &FrameShape, innermost: bool) -> Result<(), String> {
-        let has_local = |it: Variable| shape.locals.contains(&(it.slot, it.kind));
-        self.check_state(shape.position.bci, has_local, &shape.stack, shape.locked, innermost)
-    }
-
-    fn check_state(
-        &self,
-        bci: Bci,
-        has_local: impl Fn(Variable) -> bool,
-        operands: &[Kind],
-        locked: bool,
-        innermost: bool,
-    ) -> Result<(), String> {
-        if locked != self.is_synchronized() {
-            return Err(format!("the frame at {bci} {} a lock", if locked { "has" } else { "lacks" }));
-        }
-        let mut problem = None;
-        let earlier = self.blocks_by_bci.partition_point(|&block| self.block(block).bci <= bci);
-        for block in self.blocks_by_bci[..earlier].iter().rev().map(|&block| self.block(block)) {
-            let Ok(at) = block.steps.binary_search_by_key(&bci, |step| self.instructions[step.instruction].bci) else {
-                continue;
-            };
-            let mut stack = block.stack.clone();
-            for step in &block.steps[..at] {
-                self.signatures[step.instruction].apply(&mut stack, |kind| kind, |&kind| kind);
-            }
-            if !innermost {
-                stack.truncate(stack.len() - self.signatures[block.steps[at].instruction].pops().len());
-            }
-            let mut live = block.steps[at].live.iter().map(|variable| self.variables[variable]);
-            problem = if stack[..] != *operands {
-                Some(format!("the operands at {bci} are {operands:?}, not {stack:?}"))
-            } else if let Some(lost) = live.find(|&it| !has_local(it)) {
-                Some(format!("local {} is a live {:?} at {bci}, but the frame lacks it", lost.slot, lost.kind))
-            } else {
-                return Ok(());
-            };
-        }
-        Err(problem.unwrap_or_else(|| format!("no reachable instruction starts at {bci}")))
     }
 
     pub(crate) fn is_static(&self) -> bool {

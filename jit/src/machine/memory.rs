@@ -43,7 +43,7 @@ pub(super) struct CodeMemory {
 
 impl CodeMemory {
     const SIZE: usize = 128 << 20;
-    /// Code aligns its loops relative to its start.
+    /// Each piece of code starts on a cache line.
     const ALIGNMENT: usize = 64;
 
     pub fn new() -> io::Result<Self> {

@@ -2,7 +2,7 @@
 
 use super::memory::CodeMemory;
 use crate::abi::{Stubs, offset};
-use crate::x64::{Assembler, asm};
+use crate::x64::{Assembler, GENERAL, XMM, asm};
 use std::mem::offset_of;
 
 /// The frame of a stub that has called Rust.
@@ -32,8 +32,6 @@ pub(super) enum Door {
 
 const SAVE_AREA: i32 = offset_of!(ExitFrame, link) as i32;
 const FLOATS: i32 = offset_of!(ExitFrame, float_registers) as i32;
-/// The registers that may hold a value at a site: all but the scratch and the reserved ones.
-const SAVED: [u8; 10] = [1, 3, 6, 7, 8, 9, 10, 11, 12, 13];
 
 pub(super) fn install(memory: &mut CodeMemory) -> Stubs {
     let mut a = Assembler::default();
@@ -74,8 +72,8 @@ pub(super) fn install(memory: &mut CodeMemory) -> Stubs {
         let saves = matches!(door, Door::Runtime | Door::Deoptimize);
         asm!(a; push rbp; mov rbp, rsp; sub rsp, SAVE_AREA);
         if saves {
-            SAVED.iter().for_each(|&r| asm!(a; mov [rsp + 8 * i32::from(r)], Rq(r)));
-            (0..14u8).for_each(|x| asm!(a; movsd [rsp + FLOATS + 8 * i32::from(x)], Rx(x)));
+            GENERAL.iter().for_each(|&r| asm!(a; mov [rsp + 8 * i32::from(r)], Rq(r)));
+            XMM.iter().for_each(|&x| asm!(a; movsd [rsp + FLOATS + 8 * i32::from(x)], Rx(x)));
         }
         asm!(a
             ; mov [r15 + offset::FUEL], r14
@@ -89,8 +87,8 @@ pub(super) fn install(memory: &mut CodeMemory) -> Stubs {
             ; jne =>leave
         );
         if matches!(door, Door::Runtime) {
-            SAVED.iter().for_each(|&r| asm!(a; mov Rq(r), [rsp + 8 * i32::from(r)]));
-            (0..14u8).for_each(|x| asm!(a; movsd Rx(x), [rsp + FLOATS + 8 * i32::from(x)]));
+            GENERAL.iter().for_each(|&r| asm!(a; mov Rq(r), [rsp + 8 * i32::from(r)]));
+            XMM.iter().for_each(|&x| asm!(a; movsd Rx(x), [rsp + FLOATS + 8 * i32::from(x)]));
         }
         asm!(a; leave);
     };

@@ -115,7 +115,7 @@ impl Pipeline<'_, '_> {
         Ok(changed)
     }
 
-    /// Stops when each simplifier has seen the graph as it is.
+    /// Stops when no other simplifier changes what the last one left, or after [`MAX_ROUNDS`].
     fn simplify(&mut self) -> Result<(), Bailout> {
         let mut idle = 0;
         for &(pass, run) in SIMPLIFIERS.iter().cycle().take(MAX_ROUNDS * SIMPLIFIERS.len()) {

@@ -2,7 +2,8 @@
 //!
 //! A line `static f(I)I` or `virtual g()V` starts a method; the first is the one that gets compiled. Instructions are
 //! separated by `;` or by lines, and `name:` is a label. `catch from to handler` adds a catch-all row. A field is `x:I`.
-//! What the VM would know comes as a word after an instruction: `never` on a branch, `unique` or `seen` on a call.
+//! What the VM would know comes as a word after an instruction: `never` on a branch, `unique` or `seen` on a call,
+//! and `trapped` on any.
 
 use crate::abi::{ClassId, MethodId, Position, StaticSlot};
 use crate::{Body, BranchProfile, Call, Constant, Dispatch, Field, Instance, Linker, Lock, MethodInfo, Place, Storage};

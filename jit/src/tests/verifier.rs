@@ -33,7 +33,14 @@ fn assert_refused(lane: &str, words: &str, damage: impl FnOnce(&mut Graph)) {
     damage(&mut g);
     let problem = Verifier::default().check(&g, Lanes::ALL, &mut linker).expect_err("the damage is noticed");
     assert!(problem.starts_with(lane) && problem.contains(words), "{problem}");
-    assert_eq!(Verifier::default().check(&g, Lanes::default(), &mut linker), Ok(()));
+    let alone = Lanes {
+        structure: lane == "structure",
+        types: lane == "types",
+        frame_states: lane == "frame-states",
+        memory_chain: lane == "memory-chain",
+        arena_order: lane == "arena-order",
+    };
+    assert_eq!(Verifier::default().check(&g, alone, &mut linker), Err(problem));
 }
 
 #[test]

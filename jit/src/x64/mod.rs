@@ -17,6 +17,11 @@ pub(crate) const RAX: u8 = 0;
 pub(crate) const RCX: u8 = 1;
 pub(crate) const RDX: u8 = 2;
 
+/// The registers that may hold a value at a site: all but the scratch and the reserved ones. The allocator withholds
+/// them from the end, and the runtime's stubs save them.
+pub(crate) const GENERAL: [u8; 10] = [3, 6, 7, 1, 8, 9, 10, 11, 12, 13];
+pub(crate) const XMM: [u8; 14] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13];
+
 /// `dynasm!` for an [`Assembler`].
 macro_rules! asm {
     ($assembler:expr; $($code:tt)*) => {{
