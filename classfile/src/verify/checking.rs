@@ -57,15 +57,11 @@ impl Verifier<'_, '_> {
         Ok(())
     }
 
-    /// Checks the edges to the current instruction's handlers. With unchanged locals, only newly entered ones matter.
     fn check_handlers(&mut self, frame: &Frame, declared: &Declared, caught: &[Type], locals_changed: bool) -> Checked {
-        self.charge(caught.len())?;
-        for (handler, &exception) in self.code.handlers.iter().zip(caught) {
-            if handler.covers(self.at) && (locals_changed || handler.start == self.at) {
-                self.check_edge(frame, &[exception], handler.target, declared.at(handler.target)?)?;
-            }
-        }
-        Ok(())
+        self.each_handler(locals_changed, |this, row| {
+            let target = this.code.handlers[row].target;
+            this.check_edge(frame, &[caught[row]], target, declared.at(target)?)
+        })
     }
 
     fn check_edge(&mut self, frame: &Frame, stack: &[Type], bci: Bci, target: &Frame) -> Checked {

@@ -127,13 +127,10 @@ impl Verifier<'_, '_> {
     }
 
     fn join_handlers(&mut self, flow: &mut Flow<'_>, state: &State, locals_changed: bool) -> Checked {
-        self.charge(1 + flow.caught.len() + state.subroutines.len())?;
-        for (handler, &exception) in self.code.handlers.iter().zip(flow.caught) {
-            if handler.covers(self.at) && (locals_changed || handler.start == self.at) {
-                self.join(flow, handler.target, state, Some(exception))?;
-            }
-        }
-        Ok(())
+        self.charge(1 + state.subroutines.len())?;
+        self.each_handler(locals_changed, |this, row| {
+            this.join(flow, this.code.handlers[row].target, state, Some(flow.caught[row]))
+        })
     }
 
     fn enter(&mut self, flow: &mut Flow<'_>, jsr: usize, entry: Bci, mut state: State) -> Checked {

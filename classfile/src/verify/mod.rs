@@ -8,6 +8,7 @@
 //! type may be any object. Monitors need not be balanced.
 
 mod checking;
+mod covering;
 mod frame;
 mod inference;
 mod members;
@@ -92,7 +93,16 @@ fn verify_by(dialect: Dialect, classes: &mut Classes<'_>) -> Result<(), VerifyEr
     classes.dialect = dialect;
     for method in &class.methods {
         let Some(code) = &method.code else { continue };
-        let mut verifier = Verifier { class, method, code, classes, result: None, at: Bci(0), budget: &mut budget };
+        let mut verifier = Verifier {
+            class,
+            method,
+            code,
+            classes,
+            result: None,
+            at: Bci(0),
+            covering: Default::default(),
+            budget: &mut budget,
+        };
         verifier.run().map_err(|fault| verifier.place(fault))?;
     }
     Ok(())
@@ -149,6 +159,7 @@ struct Verifier<'a, 'v> {
     result: Option<Type>,
     /// The instruction that an error is reported at.
     at: Bci,
+    covering: covering::Covering,
     budget: &'v mut usize,
 }
 

@@ -27,6 +27,7 @@ impl ClassFile {
         let (class, member) = (&*self, &self.methods[method]);
         let code = member.code.as_ref().expect("it was there above");
         let mut verifier = Verifier {
+            covering: Default::default(),
             class,
             method: member,
             code,

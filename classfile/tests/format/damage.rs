@@ -1,6 +1,6 @@
 //! No input makes the reader, the disassembler or a verifier panic, and whatever is read can be written.
 
-use jitfuzz_classfile::{Access, ClassFile, Code, Method, Opcode, VerifyError, verify};
+use jitfuzz_classfile::{Access, Bci, ClassFile, Code, Handler, Method, Opcode, VerifyError, verify};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -28,6 +28,17 @@ fn every_flipped_bit_is_survived() {
         bytes[bit / 8] ^= 1 << (bit % 8);
     }
     assert!((bytes.len()..6 * bytes.len()).contains(&passed), "{passed} pass");
+}
+
+#[test]
+fn handlers_cost_nothing_outside_their_ranges() {
+    let mut bytes = vec![Opcode::Nop as u8; 60_000];
+    bytes.extend(code![Return, Athrow]);
+    let mut code = Code::new(1, 0, bytes);
+    code.handlers = vec![Handler { start: Bci(0), end: Bci(1), target: Bci(60_001), catch_type: None }; 5_000];
+    let mut class = ClassFile::new(49, "Guarded", OBJECT);
+    class.methods.push(Method::new(Access::STATIC, "run", "()V", Some(code)));
+    assert_eq!(verify(&class, &mut small_hierarchy), Ok(()));
 }
 
 #[test]
