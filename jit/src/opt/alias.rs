@@ -1,8 +1,9 @@
 //! Which accesses may touch the same place, and which write an access sees.
 
 use crate::code::Service;
-use crate::ir::{Args, Cell, Graph, Lanewise, Op, ValueId, Work};
+use crate::ir::{Cell, Graph, Lanewise, Op, ValueId, Work};
 use crate::planted;
+use smallvec::SmallVec;
 
 /// How many memory states one search looks at.
 const MAX_STEPS: u32 = 100;
@@ -54,51 +55,68 @@ impl Place {
     }
 
     /// The earliest memory state, back from `memory`, since which nothing can have written here. It dominates `memory`.
-    pub fn last_write(&self, g: &Graph, memory: ValueId) -> ValueId {
-        self.search(g, memory, &mut Args::new(), &mut { MAX_STEPS }).unwrap_or(memory)
-    }
-
-    /// `None` if every path leads back, with no write, to one of the merges that are being searched.
-    fn search(&self, g: &Graph, mut memory: ValueId, open: &mut Args, steps: &mut u32) -> Option<ValueId> {
-        while *steps > 0 {
-            *steps -= 1;
-            let passes = match g[memory].op {
-                Op::Param if open.contains(&memory) => return None,
+    pub fn last_write(&self, g: &Graph, mut memory: ValueId) -> ValueId {
+        let mut steps = MAX_STEPS;
+        while steps > 0 {
+            steps -= 1;
+            let earlier = match g[memory].op {
                 Op::Param
                     if planted!(g.plant, LoadsIgnoreBackEdges)
                         && g.incoming(memory).any(|it| g[it].block >= g[memory].block) =>
                 {
-                    return self.search(g, g.incoming(memory).next()?, open, steps);
+                    g.incoming(memory).next()
                 }
-                Op::Param => {
-                    open.push(memory);
-                    let mut writes = g.incoming(memory).filter_map(|input| self.search(g, input, open, steps));
-                    let write = writes.next().map(|first| if writes.all(|it| it == first) { first } else { memory });
-                    drop(writes);
-                    open.pop();
-                    return write;
-                }
-                Op::Store(cell) => {
-                    cell != self.cell
-                        || Self::of(g, memory).is_some_and(|it| !self.may_overlap(g, &it, open.is_empty()))
-                }
-                Op::Vector(Lanewise::Store, element) => self.cell != Cell::Element(element),
-                Op::Runtime { work: Work::Call(_), .. } => {
-                    planted!(g.plant, StaticsSurviveCalls) && matches!(self.cell, Cell::Static(..))
-                }
-                Op::Runtime { work: Work::Service(Service::Initialize(_)), .. } => {
-                    planted!(g.plant, LoadsIgnoreInitializers)
-                }
-                Op::Copy => !matches!(self.cell, Cell::Element(_)) || planted!(g.plant, LoadsIgnoreArraycopy),
-                Op::Runtime { work: Work::New { .. } | Work::NewArray { .. }, .. } => !self.is_allocated_by(g, memory),
-                Op::Runtime { work: Work::Service(Service::MakeConstant(_)), .. } => self.address().is_empty(),
-                _ => false,
+                Op::Param => self.before_merge(g, memory, &mut steps),
+                // This node dominates the access, so a value that both use has not changed between them.
+                _ => self.survives(g, memory, true).then(|| g.arg(memory, 0)),
             };
-            if !passes {
-                break;
-            }
-            memory = g.arg(memory, 0);
+            let Some(earlier) = earlier else { break };
+            memory = earlier;
         }
-        Some(memory)
+        memory
+    }
+
+    /// The state that all paths to a merge come from, if none of them may write here. Each state on the way is seen once.
+    fn before_merge(&self, g: &Graph, merge: ValueId, steps: &mut u32) -> Option<ValueId> {
+        let (mut states, mut next, mut source) = (SmallVec::<[ValueId; 16]>::from_slice(&[merge]), 0, None);
+        while let Some(&memory) = states.get(next) {
+            next += 1;
+            let mut reach = |earlier: ValueId| {
+                *steps = steps.checked_sub(1)?;
+                if g[earlier].block != g[merge].block && g.dominates(g[earlier].block, g[merge].block) {
+                    return (*source.get_or_insert(earlier) == earlier).then_some(());
+                }
+                if !states.contains(&earlier) {
+                    states.push(earlier);
+                }
+                Some(())
+            };
+            match g[memory].op {
+                Op::Param => g.incoming(memory).try_for_each(reach)?,
+                _ if self.survives(g, memory, false) => reach(g.arg(memory, 0))?,
+                _ => return None,
+            }
+        }
+        source
+    }
+
+    /// Whether the node that makes a memory state leaves this place as it was.
+    fn survives(&self, g: &Graph, memory: ValueId, same_iteration: bool) -> bool {
+        match g[memory].op {
+            Op::Store(cell) => {
+                cell != self.cell || Self::of(g, memory).is_some_and(|it| !self.may_overlap(g, &it, same_iteration))
+            }
+            Op::Vector(Lanewise::Store, element) => self.cell != Cell::Element(element),
+            Op::Runtime { work: Work::Call(_), .. } => {
+                planted!(g.plant, StaticsSurviveCalls) && matches!(self.cell, Cell::Static(..))
+            }
+            Op::Runtime { work: Work::Service(Service::Initialize(_)), .. } => {
+                planted!(g.plant, LoadsIgnoreInitializers)
+            }
+            Op::Copy => !matches!(self.cell, Cell::Element(_)) || planted!(g.plant, LoadsIgnoreArraycopy),
+            Op::Runtime { work: Work::New { .. } | Work::NewArray { .. }, .. } => !self.is_allocated_by(g, memory),
+            Op::Runtime { work: Work::Service(Service::MakeConstant(_)), .. } => self.address().is_empty(),
+            _ => false,
+        }
     }
 }

@@ -178,6 +178,20 @@ fn a_loop_that_reads_what_it_has_just_written_is_not_vectorized() {
 }
 
 #[test]
+fn a_load_sees_a_store_past_many_branches_unless_one_of_them_writes_there() {
+    let forwarded = |last_written: &str| {
+        let mut text = "static f(I)I\n iload_0; putstatic x:I\n".to_owned();
+        for (index, field) in ["y"; 19].into_iter().chain([last_written]).enumerate() {
+            text += &format!(
+                "iload_0; bipush {index}; iand; ifeq skip{index}; iconst_1; putstatic {field}:I; skip{index}: nop\n"
+            );
+        }
+        report(&(text + "getstatic x:I; ireturn"), &options()).rewrites.get(Pass::Loads)
+    };
+    assert_eq!(["y", "x"].map(forwarded), [1, 0]);
+}
+
+#[test]
 fn a_stage_limit_keeps_the_stages_up_to_it() {
     let all = report(ADD_ARRAYS, &options()).stages;
     for (count, &(stage, _)) in (1..).zip(&all) {
