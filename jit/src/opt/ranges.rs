@@ -8,9 +8,10 @@ use crate::compilation::Compilation;
 use crate::ir::{Binary, Condition, Counted, Graph, Op, Type, Unary, ValueId};
 use crate::linker::Storage;
 use crate::planted;
+use rustc_hash::FxHashMap;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
-    let counted = g.loops().iter().filter_map(|it| it.counted(g)).collect();
+    let counted = g.loops().iter().filter_map(|it| it.counted(g)).map(|it| (it.index, it)).collect();
     let (defined, orders) = (vec![None; g.nodes.len()], Scoped::with_capacity(g.nodes.len() / 8));
     let mut ranges = Ranges { defined, narrowed: ByValue::new(), orders, counted };
     facts::apply(g, cx, Pass::Ranges, &mut ranges);
@@ -79,7 +80,8 @@ struct Ranges {
     narrowed: ByValue<Range>,
     /// The outcomes that are left for a signed or an unsigned comparison.
     orders: Scoped<(ValueId, ValueId, bool), u8>,
-    counted: Vec<Counted>,
+    /// By index.
+    counted: FxHashMap<ValueId, Counted>,
 }
 
 impl Ranges {
@@ -129,7 +131,7 @@ impl Ranges {
 
     /// An index that cannot overflow never gets behind its first value.
     fn induction(&mut self, g: &Graph, param: ValueId) -> Option<Range> {
-        let counted = self.counted.iter().find(|counted| counted.index == param)?;
+        let counted = self.counted.get(&param)?;
         let (first, limit, step, slack) =
             (g.resolve(counted.first), g.resolve(counted.limit), counted.step, counted.slack());
         let (first, limit) = (self.of(g, first), self.of(g, limit));
