@@ -17,6 +17,15 @@ const MAX_CODE_BYTES: usize = 65_535;
 /// Of an input.
 const HEADER_BYTES: usize = 48;
 const RECORD_BYTES: usize = 32;
+/// A busy moment of the machine outlasts the runs of one small method, so each time is the least of this many rounds.
+const ROUNDS: usize = 5;
+/// Each with its mode and allocator. Every run includes the first step.
+const STEPS: [(&str, &str, &str); 4] = [
+    ("verifying and linking", "nojit", "fast"),
+    ("baseline compiler", "direct-emit", "fast"),
+    ("optimizer, single-pass allocator", "ir-jit", "fast"),
+    ("optimizer, backtracking allocator", "ir-jit", "ion"),
+];
 
 /// A class whose `main` returns at once, before sections that each have a loop, array accesses, a branch and a handler.
 fn class_of(sections: usize) -> Outcome<ClassFile> {
@@ -82,33 +91,29 @@ fn generating(idioms: u64) -> Outcome<f64> {
 pub fn report() -> Outcome {
     let bytes = |sections| Ok::<usize, Box<dyn std::error::Error>>(code(&class_of(sections)?).map(<[u8]>::len).sum());
     let most = (MAX_CODE_BYTES - bytes(0)?) / (bytes(1)? - bytes(0)?);
-    let (mut vm, mut columns) = (Vm::new()?, Vec::new());
-    for sections in [USUAL_SECTIONS, 10 * USUAL_SECTIONS, most] {
-        let class = Arc::new(class_of(sections)?);
-        let verifying = run(&mut vm, &class, "nojit", "fast")?;
-        let mut compiling = |mode, allocator| run(&mut vm, &class, mode, allocator).map(|time| time - verifying);
-        columns.push([
-            verifying,
-            compiling("direct-emit", "fast")?,
-            compiling("ir-jit", "fast")?,
-            compiling("ir-jit", "ion")?,
-        ]);
+    let sections = [USUAL_SECTIONS, 10 * USUAL_SECTIONS, most];
+    let (mut vm, mut least, mut per_instruction) = (Vm::new()?, [[f64::MAX; 3]; STEPS.len()], [f64::MAX; 2]);
+    for _ in 0..ROUNDS {
+        for (column, sections) in sections.into_iter().enumerate() {
+            let class = Arc::new(class_of(sections)?);
+            for (row, (_, mode, allocator)) in least.iter_mut().zip(STEPS) {
+                row[column] = row[column].min(run(&mut vm, &class, mode, allocator)?);
+            }
+        }
+        for (least, idioms) in per_instruction.iter_mut().zip([2, 20]) {
+            *least = least.min(generating(idioms)?);
+        }
     }
 
-    let sizes = [bytes(USUAL_SECTIONS)?, bytes(10 * USUAL_SECTIONS)?, bytes(most)?];
+    let sizes = [bytes(sections[0])?, bytes(sections[1])?, bytes(most)?];
     println!("| ms for a method of | {} bytes | {} bytes | ratio | {} bytes |", sizes[0], sizes[1], sizes[2]);
     println!("|---|---|---|---|---|");
-    let steps = [
-        "verifying and linking",
-        "baseline compiler",
-        "optimizer, single-pass allocator",
-        "optimizer, backtracking allocator",
-    ];
-    for (row, step) in steps.iter().enumerate() {
-        let [usual, tenfold, largest] = [0, 1, 2].map(|column| columns[column][row] * 1e3);
+    for (row, (step, ..)) in STEPS.iter().enumerate() {
+        let verifying = if row == 0 { [0.0; 3] } else { least[0] };
+        let [usual, tenfold, largest] = [0, 1, 2].map(|column| (least[row][column] - verifying[column]) * 1e3);
         println!("| {step} | {usual:.2} | {tenfold:.2} | {:.1} | {largest:.0} |", tenfold / usual);
     }
-    let ratio = 10.0 * generating(20)? / generating(2)?;
+    let ratio = 10.0 * per_instruction[1] / per_instruction[0];
     println!("\nGenerating ten times as many instructions takes {ratio:.1} times as long, by 2 idioms against 20.");
     Ok(())
 }
