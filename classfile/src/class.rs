@@ -56,12 +56,16 @@ impl ClassFile {
 
     /// The method that it declares with this name and descriptor.
     pub fn method(&self, name: &str, descriptor: &str) -> Option<&Method> {
-        self.methods.iter().find(|method| method.name == name && method.descriptor == descriptor)
+        self.methods
+            .iter()
+            .find(|method| method.name == name && method.descriptor == descriptor)
     }
 
     /// The field that it declares with this name and descriptor.
     pub fn field(&self, name: &str, descriptor: &str) -> Option<&Field> {
-        self.fields.iter().find(|field| field.name == name && field.descriptor == descriptor)
+        self.fields
+            .iter()
+            .find(|field| field.name == name && field.descriptor == descriptor)
     }
 
     /// Whether it is an interface.
@@ -135,7 +139,12 @@ pub struct Field {
 impl Field {
     /// A field with no constant value.
     pub fn new(access: Access, name: impl Into<String>, descriptor: impl Into<String>) -> Field {
-        Field { access, name: name.into(), descriptor: descriptor.into(), constant: None }
+        Field {
+            access,
+            name: name.into(),
+            descriptor: descriptor.into(),
+            constant: None,
+        }
     }
 }
 
@@ -155,8 +164,18 @@ pub struct Method {
 
 impl Method {
     /// A method with no other attribute than its code.
-    pub fn new(access: Access, name: impl Into<String>, descriptor: impl Into<String>, code: Option<Code>) -> Method {
-        Method { access, name: name.into(), descriptor: descriptor.into(), code }
+    pub fn new(
+        access: Access,
+        name: impl Into<String>,
+        descriptor: impl Into<String>,
+        code: Option<Code>,
+    ) -> Method {
+        Method {
+            access,
+            name: name.into(),
+            descriptor: descriptor.into(),
+            code,
+        }
     }
 
     /// Whether it has no receiver.
@@ -186,14 +205,24 @@ pub struct Code {
 impl Code {
     /// Code with no handlers, stack map or line numbers.
     pub fn new(max_stack: u16, max_locals: u16, bytes: Vec<u8>) -> Code {
-        Code { max_stack, max_locals, bytes, ..Code::default() }
+        Code {
+            max_stack,
+            max_locals,
+            bytes,
+            ..Code::default()
+        }
     }
 
     /// The source line of the instruction at `bci`.
     pub fn line_at(&self, bci: Bci) -> Option<u16> {
         // Among entries that start at one place, HotSpot takes the first for that place and the last for later ones.
         let exact = self.lines.iter().find(|entry| entry.start == bci);
-        let before = || self.lines.iter().filter(|entry| entry.start < bci).max_by_key(|entry| entry.start);
+        let before = || {
+            self.lines
+                .iter()
+                .filter(|entry| entry.start < bci)
+                .max_by_key(|entry| entry.start)
+        };
         exact.or_else(before).map(|entry| entry.line)
     }
 }

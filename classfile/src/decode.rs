@@ -57,7 +57,9 @@ impl Operand {
             Operand::Switch(switch) => (Some(switch.default), &switch.cases[..]),
             _ => (None, &[][..]),
         };
-        first.into_iter().chain(cases.iter().map(|&(_, target)| target))
+        first
+            .into_iter()
+            .chain(cases.iter().map(|&(_, target)| target))
     }
 }
 
@@ -158,8 +160,12 @@ impl Cursor<'_> {
     }
 
     fn target(&self, offset: i32) -> Result<Bci, DecodeError> {
-        let target = u16::try_from(i64::from(self.start.0) + i64::from(offset)).ok().map(Bci);
-        target.filter(|target| target.index() < self.code.len()).ok_or(DecodeError::Target(self.start))
+        let target = u16::try_from(i64::from(self.start.0) + i64::from(offset))
+            .ok()
+            .map(Bci);
+        target
+            .filter(|target| target.index() < self.code.len())
+            .ok_or(DecodeError::Target(self.start))
     }
 
     fn wide_target(&mut self) -> Result<Bci, DecodeError> {
@@ -183,7 +189,11 @@ impl Cursor<'_> {
             }
             count >= 0 && cases.is_sorted_by(|a, b| a.0 < b.0)
         };
-        if ordered { Ok(Switch { default, cases }) } else { Err(DecodeError::SwitchKeys(self.start)) }
+        if ordered {
+            Ok(Switch { default, cases })
+        } else {
+            Err(DecodeError::SwitchKeys(self.start))
+        }
     }
 }
 
@@ -191,7 +201,11 @@ impl Cursor<'_> {
 pub fn decode(code: &[u8], at: Bci) -> Result<Instruction, DecodeError> {
     // No method is longer, and so every offset below fits a `Bci`.
     let code = &code[..code.len().min(u16::MAX.into())];
-    let mut cursor = Cursor { code, start: at, position: at.index() };
+    let mut cursor = Cursor {
+        code,
+        start: at,
+        position: at.index(),
+    };
     let mut opcode = cursor.opcode()?;
     let wide = opcode == Opcode::Wide;
     if wide {
@@ -199,21 +213,32 @@ pub fn decode(code: &[u8], at: Bci) -> Result<Instruction, DecodeError> {
     }
     let operand = match opcode.format() {
         Format::Local if wide => Operand::Local(cursor.u16()?),
-        Format::Iinc if wide => Operand::Iinc { local: cursor.u16()?, delta: cursor.u16()? as i16 },
-        format if wide || format == Format::Wide => return Err(DecodeError::Opcode(at, opcode as u8)),
+        Format::Iinc if wide => Operand::Iinc {
+            local: cursor.u16()?,
+            delta: cursor.u16()? as i16,
+        },
+        format if wide || format == Format::Wide => {
+            return Err(DecodeError::Opcode(at, opcode as u8));
+        }
         Format::None | Format::Wide => Operand::None,
         Format::Byte => Operand::Int((cursor.u8()? as i8).into()),
         Format::Short => Operand::Int((cursor.u16()? as i16).into()),
         Format::Local => Operand::Local(cursor.u8()?.into()),
         Format::ImplicitLocal(local) => Operand::Local(local.into()),
-        Format::Iinc => Operand::Iinc { local: cursor.u8()?.into(), delta: (cursor.u8()? as i8).into() },
+        Format::Iinc => Operand::Iinc {
+            local: cursor.u8()?.into(),
+            delta: (cursor.u8()? as i8).into(),
+        },
         Format::PoolByte => Operand::Pool(CpIndex(cursor.u8()?.into())),
         Format::Pool => Operand::Pool(CpIndex(cursor.u16()?)),
         Format::InvokeInterface | Format::InvokeDynamic => {
             let [high, low, _, _] = cursor.take()?;
             Operand::Pool(CpIndex(u16::from_be_bytes([high, low])))
         }
-        Format::MultiArray => Operand::MultiArray { class: CpIndex(cursor.u16()?), dimensions: cursor.u8()? },
+        Format::MultiArray => Operand::MultiArray {
+            class: CpIndex(cursor.u16()?),
+            dimensions: cursor.u8()?,
+        },
         Format::NewArray => {
             let code = cursor.u8()?;
             Operand::NewArray(Primitive::from_code(code).ok_or(DecodeError::ElementType(at, code))?)
@@ -223,14 +248,25 @@ pub fn decode(code: &[u8], at: Bci) -> Result<Instruction, DecodeError> {
             Operand::Target(cursor.target(offset.into())?)
         }
         Format::WideBranch => Operand::Target(cursor.wide_target()?),
-        format @ (Format::TableSwitch | Format::LookupSwitch) => Operand::Switch(Box::new(cursor.switch(format)?)),
+        format @ (Format::TableSwitch | Format::LookupSwitch) => {
+            Operand::Switch(Box::new(cursor.switch(format)?))
+        }
     };
-    Ok(Instruction { bci: at, len: (cursor.position - at.index()) as u16, opcode, wide, operand })
+    Ok(Instruction {
+        bci: at,
+        len: (cursor.position - at.index()) as u16,
+        opcode,
+        wide,
+        operand,
+    })
 }
 
 /// Walks the code from its start. The walk ends after the first error.
 pub fn instructions(code: &[u8]) -> Instructions<'_> {
-    Instructions { code, next: Some(Bci(0)) }
+    Instructions {
+        code,
+        next: Some(Bci(0)),
+    }
 }
 
 /// The iterator of [`instructions`].
@@ -245,7 +281,10 @@ impl Iterator for Instructions<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let decoded = decode(self.code, self.next.filter(|at| at.index() < self.code.len())?);
+        let decoded = decode(
+            self.code,
+            self.next.filter(|at| at.index() < self.code.len())?,
+        );
         self.next = decoded.as_ref().ok().map(Instruction::next);
         Some(decoded)
     }

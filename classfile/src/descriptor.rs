@@ -52,12 +52,22 @@ pub enum Primitive {
 
 impl Primitive {
     /// All eight, in the order of their codes.
-    pub const ALL: [Primitive; 8] =
-        [Self::Boolean, Self::Char, Self::Float, Self::Double, Self::Byte, Self::Short, Self::Int, Self::Long];
+    pub const ALL: [Primitive; 8] = [
+        Self::Boolean,
+        Self::Char,
+        Self::Float,
+        Self::Double,
+        Self::Byte,
+        Self::Short,
+        Self::Int,
+        Self::Long,
+    ];
 
     /// The type that a `newarray` operand names.
     pub fn from_code(code: u8) -> Option<Primitive> {
-        Self::ALL.get(usize::from(code.checked_sub(Self::Boolean.code())?)).copied()
+        Self::ALL
+            .get(usize::from(code.checked_sub(Self::Boolean.code())?))
+            .copied()
     }
 
     /// Its `newarray` operand.
@@ -67,7 +77,9 @@ impl Primitive {
 
     /// The type that a descriptor's letter names.
     pub fn from_letter(letter: char) -> Option<Primitive> {
-        Self::ALL.into_iter().find(|primitive| primitive.letter() == letter)
+        Self::ALL
+            .into_iter()
+            .find(|primitive| primitive.letter() == letter)
     }
 
     /// Its letter in a descriptor.
@@ -77,7 +89,9 @@ impl Primitive {
 
     /// Its keyword in Java.
     pub const fn name(self) -> &'static str {
-        ["boolean", "char", "float", "double", "byte", "short", "int", "long"][self.position()]
+        [
+            "boolean", "char", "float", "double", "byte", "short", "int", "long",
+        ][self.position()]
     }
 
     /// The bytes that an array element takes.
@@ -128,7 +142,11 @@ impl FieldType {
 
     /// Reads the name in a `Class` constant: an internal name, or an array's descriptor.
     pub fn from_class_name(name: &str) -> Result<FieldType, DescriptorError> {
-        if is_class_name(name) { Ok(FieldType::Object(name.into())) } else { Self::parse(name) }
+        if is_class_name(name) {
+            Ok(FieldType::Object(name.into()))
+        } else {
+            Self::parse(name)
+        }
     }
 
     /// The name that a `Class` constant would give this type. A primitive has none.
@@ -184,7 +202,10 @@ impl MethodDescriptor {
         let mut params = Vec::new();
         let (result, _) = walk_method(descriptor, |param| params.push(FieldType::build(param)))
             .ok_or_else(|| DescriptorError(descriptor.into()))?;
-        Ok(MethodDescriptor { params, result: result.map(FieldType::build) })
+        Ok(MethodDescriptor {
+            params,
+            result: result.map(FieldType::build),
+        })
     }
 
     /// The slots that the parameters take, without the receiver.
@@ -239,7 +260,10 @@ fn field_length(text: &str) -> Option<usize> {
 
 /// Checks a method descriptor without allocating, and shows each parameter's descriptor to `param`.
 /// Gives the result's descriptor and the count of parameter slots.
-pub(crate) fn walk_method<'a>(text: &'a str, mut param: impl FnMut(&'a str)) -> Option<(Option<&'a str>, usize)> {
+pub(crate) fn walk_method<'a>(
+    text: &'a str,
+    mut param: impl FnMut(&'a str),
+) -> Option<(Option<&'a str>, usize)> {
     let mut rest = text.strip_prefix('(')?;
     let mut slots = 0;
     while !rest.starts_with(')') {

@@ -3,7 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::{
-    Access, ClassFile, Code, Constant, ConstantPool, CpIndex, Instruction, Method, Operand, PoolError, instructions,
+    Access, ClassFile, Code, Constant, ConstantPool, CpIndex, Instruction, Method, Operand,
+    PoolError, instructions,
 };
 
 /// Displays as whatever the closure writes.
@@ -23,21 +24,42 @@ impl ClassFile {
     /// A listing of the class with all its members.
     pub fn disassemble(&self) -> impl Display {
         text(move |f| {
-            let (sort, flags) =
-                if self.is_interface() { ("interface", &VISIBILITY[..]) } else { ("class", CLASS_FLAGS) };
+            let (sort, flags) = if self.is_interface() {
+                ("interface", &VISIBILITY[..])
+            } else {
+                ("class", CLASS_FLAGS)
+            };
             write!(f, "{}{sort} {}", keywords(self.access, flags), self.name)?;
-            self.super_name.iter().try_for_each(|name| write!(f, " extends {name}"))?;
+            self.super_name
+                .iter()
+                .try_for_each(|name| write!(f, " extends {name}"))?;
             if !self.interfaces.is_empty() {
                 write!(f, " implements {}", self.interfaces.join(", "))?;
             }
-            writeln!(f, "  // version {}.{}", self.version.major, self.version.minor)?;
+            writeln!(
+                f,
+                "  // version {}.{}",
+                self.version.major, self.version.minor
+            )?;
             for field in &self.fields {
-                let (visibility, flags) = (keywords(field.access, &VISIBILITY), keywords(field.access, FIELD_FLAGS));
-                write!(f, "  {visibility}{flags}{}:{}", field.name, field.descriptor)?;
-                field.constant.iter().try_for_each(|&value| write!(f, " = {}", constant(&self.pool, value)))?;
+                let (visibility, flags) = (
+                    keywords(field.access, &VISIBILITY),
+                    keywords(field.access, FIELD_FLAGS),
+                );
+                write!(
+                    f,
+                    "  {visibility}{flags}{}:{}",
+                    field.name, field.descriptor
+                )?;
+                field
+                    .constant
+                    .iter()
+                    .try_for_each(|&value| write!(f, " = {}", constant(&self.pool, value)))?;
                 writeln!(f)?;
             }
-            self.methods.iter().try_for_each(|method| write!(f, "\n{}", method.disassemble(&self.pool)))
+            self.methods
+                .iter()
+                .try_for_each(|method| write!(f, "\n{}", method.disassemble(&self.pool)))
         })
     }
 }
@@ -46,7 +68,10 @@ impl Method {
     /// A listing of the method, given its class's pool.
     pub fn disassemble(&self, pool: &ConstantPool) -> impl Display {
         text(move |f| {
-            let (visibility, flags) = (keywords(self.access, &VISIBILITY), keywords(self.access, METHOD_FLAGS));
+            let (visibility, flags) = (
+                keywords(self.access, &VISIBILITY),
+                keywords(self.access, METHOD_FLAGS),
+            );
             writeln!(f, "  {visibility}{flags}{}{}", self.name, self.descriptor)?;
             self.code.iter().try_for_each(|code| body(f, code, pool))
         })
@@ -65,12 +90,17 @@ impl Instruction {
                 Operand::Local(local) => write!(f, " {local}"),
                 Operand::Iinc { local, delta } => write!(f, " {local}, {delta}"),
                 Operand::Pool(index) => write!(f, " {}", constant(pool, *index)),
-                Operand::MultiArray { class, dimensions } => write!(f, " {}, {dimensions}", constant(pool, *class)),
+                Operand::MultiArray { class, dimensions } => {
+                    write!(f, " {}, {dimensions}", constant(pool, *class))
+                }
                 Operand::NewArray(element) => write!(f, " {}", element.name()),
                 Operand::Target(target) => write!(f, " {target}"),
                 Operand::Switch(switch) => {
                     f.write_str(" { ")?;
-                    switch.cases.iter().try_for_each(|(key, target)| write!(f, "{key}: {target}, "))?;
+                    switch
+                        .cases
+                        .iter()
+                        .try_for_each(|(key, target)| write!(f, "{key}: {target}, "))?;
                     write!(f, "default: {} }}", switch.default)
                 }
             }
@@ -80,10 +110,21 @@ impl Instruction {
 
 type Keyword = (Access, &'static str);
 
-const VISIBILITY: [Keyword; 3] =
-    [(Access::PUBLIC, "public"), (Access::PROTECTED, "protected"), (Access::PRIVATE, "private")];
-const CLASS_FLAGS: &[Keyword] = &[(Access::PUBLIC, "public"), (Access::ABSTRACT, "abstract"), (Access::FINAL, "final")];
-const FIELD_FLAGS: &[Keyword] = &[(Access::STATIC, "static"), (Access::FINAL, "final"), (Access::VOLATILE, "volatile")];
+const VISIBILITY: [Keyword; 3] = [
+    (Access::PUBLIC, "public"),
+    (Access::PROTECTED, "protected"),
+    (Access::PRIVATE, "private"),
+];
+const CLASS_FLAGS: &[Keyword] = &[
+    (Access::PUBLIC, "public"),
+    (Access::ABSTRACT, "abstract"),
+    (Access::FINAL, "final"),
+];
+const FIELD_FLAGS: &[Keyword] = &[
+    (Access::STATIC, "static"),
+    (Access::FINAL, "final"),
+    (Access::VOLATILE, "volatile"),
+];
 const METHOD_FLAGS: &[Keyword] = &[
     (Access::ABSTRACT, "abstract"),
     (Access::STATIC, "static"),
@@ -93,20 +134,39 @@ const METHOD_FLAGS: &[Keyword] = &[
 ];
 
 fn keywords(access: Access, table: &[Keyword]) -> String {
-    table.iter().filter(|(flag, _)| access.contains(*flag)).flat_map(|(_, word)| [word, " "]).collect()
+    table
+        .iter()
+        .filter(|(flag, _)| access.contains(*flag))
+        .flat_map(|(_, word)| [word, " "])
+        .collect()
 }
 
 fn body(f: &mut Formatter<'_>, code: &Code, pool: &ConstantPool) -> fmt::Result {
-    writeln!(f, "    stack={}, locals={}", code.max_stack, code.max_locals)?;
+    writeln!(
+        f,
+        "    stack={}, locals={}",
+        code.max_stack, code.max_locals
+    )?;
     for instruction in instructions(&code.bytes) {
         match instruction {
-            Ok(instruction) => writeln!(f, "    {:>5}: {}", instruction.bci, instruction.disassemble(pool))?,
+            Ok(instruction) => writeln!(
+                f,
+                "    {:>5}: {}",
+                instruction.bci,
+                instruction.disassemble(pool)
+            )?,
             Err(error) => writeln!(f, "    <{error}>")?,
         }
     }
     for handler in &code.handlers {
-        let caught = handler.catch_type.map_or_else(|| "any".into(), |class| constant(pool, class));
-        writeln!(f, "    catch {caught} in {}..{} at {}", handler.start, handler.end, handler.target)?;
+        let caught = handler
+            .catch_type
+            .map_or_else(|| "any".into(), |class| constant(pool, class));
+        writeln!(
+            f,
+            "    catch {caught} in {}..{} at {}",
+            handler.start, handler.end, handler.target
+        )?;
     }
     Ok(())
 }
@@ -116,7 +176,10 @@ fn constant(pool: &ConstantPool, index: CpIndex) -> String {
 }
 
 fn describe(pool: &ConstantPool, index: CpIndex) -> Result<String, PoolError> {
-    let member = |index| pool.member(index).map(|m| format!("{}.{}:{}", m.class, m.name, m.descriptor));
+    let member = |index| {
+        pool.member(index)
+            .map(|m| format!("{}.{}:{}", m.class, m.name, m.descriptor))
+    };
     Ok(match *pool.get(index) {
         Constant::Integer(value) => value.to_string(),
         Constant::Long(value) => format!("{value}L"),
@@ -131,8 +194,16 @@ fn describe(pool: &ConstantPool, index: CpIndex) -> Result<String, PoolError> {
         Constant::MethodType(_) => pool.method_type(index)?.into(),
         Constant::Dynamic(..) | Constant::InvokeDynamic(..) => {
             let site = pool.dynamic(index)?;
-            format!("{}:{} from bootstrap {}", site.name, site.descriptor, site.bootstrap)
+            format!(
+                "{}:{} from bootstrap {}",
+                site.name, site.descriptor, site.bootstrap
+            )
         }
-        _ => return Err(PoolError { index, expected: "an operand" }),
+        _ => {
+            return Err(PoolError {
+                index,
+                expected: "an operand",
+            });
+        }
     })
 }

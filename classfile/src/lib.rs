@@ -26,14 +26,18 @@ mod verify;
 mod write;
 
 pub use class::{
-    Access, BootstrapMethod, ClassFile, Code, Field, FrameLocals, Handler, InnerClass, LineNumber, Method,
-    StackMapFrame, VerificationType, Version,
+    Access, BootstrapMethod, ClassFile, Code, Field, FrameLocals, Handler, InnerClass, LineNumber,
+    Method, StackMapFrame, VerificationType, Version,
 };
-pub use decode::{Bci, DecodeError, Instruction, Instructions, Operand, Switch, decode, instructions};
+pub use decode::{
+    Bci, DecodeError, Instruction, Instructions, Operand, Switch, decode, instructions,
+};
 pub use descriptor::{DescriptorError, FieldType, Kind, MethodDescriptor, Primitive};
 pub use edit::{Draft, Step};
 pub use opcode::{Format, Opcode};
-pub use pool::{Constant, ConstantPool, CpIndex, DynamicRef, HandleKind, MemberKind, MemberRef, PoolError};
+pub use pool::{
+    Constant, ConstantPool, CpIndex, DynamicRef, HandleKind, MemberKind, MemberRef, PoolError,
+};
 pub use read::{MAX_CLASS_BYTES, ParseError};
 pub use verify::{Hierarchy, Stacks, VerifyError, verify};
 pub use write::WriteError;

@@ -99,19 +99,28 @@ macro_rules! opcodes {
 impl Opcode {
     /// The opcode of this name.
     pub fn from_mnemonic(mnemonic: &str) -> Option<Opcode> {
-        Opcode::ALL.into_iter().find(|opcode| opcode.mnemonic() == mnemonic)
+        Opcode::ALL
+            .into_iter()
+            .find(|opcode| opcode.mnemonic() == mnemonic)
     }
 
     /// Whether control can pass straight to the next instruction. After a `jsr` it only gets there through a `ret`.
     pub const fn falls_through(self) -> bool {
         use Opcode::*;
-        !self.is_return() && !matches!(self, Goto | GotoW | Jsr | JsrW | Ret | Tableswitch | Lookupswitch | Athrow)
+        !self.is_return()
+            && !matches!(
+                self,
+                Goto | GotoW | Jsr | JsrW | Ret | Tableswitch | Lookupswitch | Athrow
+            )
     }
 
     /// Whether it is one of the six returns.
     pub const fn is_return(self) -> bool {
         use Opcode::*;
-        matches!(self, Ireturn | Lreturn | Freturn | Dreturn | Areturn | Return)
+        matches!(
+            self,
+            Ireturn | Lreturn | Freturn | Dreturn | Areturn | Return
+        )
     }
 }
 

@@ -154,7 +154,11 @@ impl ConstantPool {
     }
 
     pub(crate) fn from_entries(entries: Vec<Constant>) -> ConstantPool {
-        ConstantPool { entries, by_hash: FxHashMap::default(), hashed: 0 }
+        ConstantPool {
+            entries,
+            by_hash: FxHashMap::default(),
+            hashed: 0,
+        }
     }
 
     /// Every entry at its index, from the unusable entry 0.
@@ -165,14 +169,19 @@ impl ConstantPool {
     /// The entry at `index`, which is `Unusable` when out of range.
     #[inline]
     pub fn get(&self, index: CpIndex) -> &Constant {
-        self.entries.get(index.index()).unwrap_or(&Constant::Unusable)
+        self.entries
+            .get(index.index())
+            .unwrap_or(&Constant::Unusable)
     }
 
     /// The text of a `Utf8` entry.
     pub fn utf8(&self, index: CpIndex) -> Result<&str, PoolError> {
         match self.get(index) {
             Constant::Utf8(text) => Ok(text),
-            _ => Err(PoolError { index, expected: "Unicode text" }),
+            _ => Err(PoolError {
+                index,
+                expected: "Unicode text",
+            }),
         }
     }
 
@@ -180,7 +189,10 @@ impl ConstantPool {
     pub fn class_name(&self, index: CpIndex) -> Result<&str, PoolError> {
         match self.get(index) {
             Constant::Class(name) => self.utf8(*name),
-            _ => Err(PoolError { index, expected: "a class" }),
+            _ => Err(PoolError {
+                index,
+                expected: "a class",
+            }),
         }
     }
 
@@ -191,32 +203,51 @@ impl ConstantPool {
                 Constant::Utf16(units) => Ok(units.clone()),
                 _ => Ok(self.utf8(*text)?.encode_utf16().collect()),
             },
-            _ => Err(PoolError { index, expected: "a string" }),
+            _ => Err(PoolError {
+                index,
+                expected: "a string",
+            }),
         }
     }
 
     /// The name and the descriptor of a `NameAndType` entry.
     pub fn name_and_type(&self, index: CpIndex) -> Result<(&str, &str), PoolError> {
         match self.get(index) {
-            Constant::NameAndType(name, descriptor) => Ok((self.utf8(*name)?, self.utf8(*descriptor)?)),
-            _ => Err(PoolError { index, expected: "a name and type" }),
+            Constant::NameAndType(name, descriptor) => {
+                Ok((self.utf8(*name)?, self.utf8(*descriptor)?))
+            }
+            _ => Err(PoolError {
+                index,
+                expected: "a name and type",
+            }),
         }
     }
 
     /// A reference to a field, a method or an interface method.
     pub fn member(&self, index: CpIndex) -> Result<MemberRef<'_>, PoolError> {
         let &Constant::Member(kind, class, name_and_type) = self.get(index) else {
-            return Err(PoolError { index, expected: "a field or a method" });
+            return Err(PoolError {
+                index,
+                expected: "a field or a method",
+            });
         };
         let (name, descriptor) = self.name_and_type(name_and_type)?;
-        Ok(MemberRef { kind, class: self.class_name(class)?, name, descriptor })
+        Ok(MemberRef {
+            kind,
+            class: self.class_name(class)?,
+            name,
+            descriptor,
+        })
     }
 
     /// A `MethodHandle` entry.
     pub fn method_handle(&self, index: CpIndex) -> Result<(HandleKind, MemberRef<'_>), PoolError> {
         match self.get(index) {
             Constant::MethodHandle(kind, member) => Ok((*kind, self.member(*member)?)),
-            _ => Err(PoolError { index, expected: "a method handle" }),
+            _ => Err(PoolError {
+                index,
+                expected: "a method handle",
+            }),
         }
     }
 
@@ -224,19 +255,29 @@ impl ConstantPool {
     pub fn method_type(&self, index: CpIndex) -> Result<&str, PoolError> {
         match self.get(index) {
             Constant::MethodType(descriptor) => self.utf8(*descriptor),
-            _ => Err(PoolError { index, expected: "a method type" }),
+            _ => Err(PoolError {
+                index,
+                expected: "a method type",
+            }),
         }
     }
 
     /// An `InvokeDynamic` or a `Dynamic` entry.
     pub fn dynamic(&self, index: CpIndex) -> Result<DynamicRef<'_>, PoolError> {
-        let (&Constant::InvokeDynamic(bootstrap, name_and_type) | &Constant::Dynamic(bootstrap, name_and_type)) =
-            self.get(index)
+        let (&Constant::InvokeDynamic(bootstrap, name_and_type)
+        | &Constant::Dynamic(bootstrap, name_and_type)) = self.get(index)
         else {
-            return Err(PoolError { index, expected: "a call site or a computed constant" });
+            return Err(PoolError {
+                index,
+                expected: "a call site or a computed constant",
+            });
         };
         let (name, descriptor) = self.name_and_type(name_and_type)?;
-        Ok(DynamicRef { bootstrap, name, descriptor })
+        Ok(DynamicRef {
+            bootstrap,
+            name,
+            descriptor,
+        })
     }
 
     /// Adds an entry, unless an equal one is there.
@@ -245,13 +286,17 @@ impl ConstantPool {
             return self.add_utf8(text);
         }
         let hash = hash_of(&constant);
-        self.find(hash).filter(|&index| *self.get(index) == constant).unwrap_or_else(|| self.push(hash, constant))
+        self.find(hash)
+            .filter(|&index| *self.get(index) == constant)
+            .unwrap_or_else(|| self.push(hash, constant))
     }
 
     /// Adds text.
     pub fn add_utf8(&mut self, text: &str) -> CpIndex {
         let hash = FxBuildHasher.hash_one(text);
-        let found = self.find(hash).filter(|&index| self.utf8(index) == Ok(text));
+        let found = self
+            .find(hash)
+            .filter(|&index| self.utf8(index) == Ok(text));
         found.unwrap_or_else(|| self.push(hash, Constant::Utf8(text.into())))
     }
 
@@ -289,7 +334,10 @@ impl ConstantPool {
 
     /// Adds a string that may hold unpaired surrogates.
     pub fn add_string_utf16(&mut self, units: &[u16]) -> CpIndex {
-        let text = self.add(String::from_utf16(units).map_or_else(|_| Constant::Utf16(units.into()), Constant::Utf8));
+        let text = self.add(
+            String::from_utf16(units)
+                .map_or_else(|_| Constant::Utf16(units.into()), Constant::Utf8),
+        );
         self.add(Constant::String(text))
     }
 
@@ -308,22 +356,39 @@ impl ConstantPool {
 
     /// Adds a reference to a field.
     pub fn add_field(&mut self, class: &str, name: &str, descriptor: &str) -> CpIndex {
-        self.add_member(MemberRef { kind: MemberKind::Field, class, name, descriptor })
+        self.add_member(MemberRef {
+            kind: MemberKind::Field,
+            class,
+            name,
+            descriptor,
+        })
     }
 
     /// Adds a reference to a class's method.
     pub fn add_method(&mut self, class: &str, name: &str, descriptor: &str) -> CpIndex {
-        self.add_member(MemberRef { kind: MemberKind::Method, class, name, descriptor })
+        self.add_member(MemberRef {
+            kind: MemberKind::Method,
+            class,
+            name,
+            descriptor,
+        })
     }
 
     /// Adds a reference to an interface's method.
     pub fn add_interface_method(&mut self, class: &str, name: &str, descriptor: &str) -> CpIndex {
-        self.add_member(MemberRef { kind: MemberKind::InterfaceMethod, class, name, descriptor })
+        self.add_member(MemberRef {
+            kind: MemberKind::InterfaceMethod,
+            class,
+            name,
+            descriptor,
+        })
     }
 
     fn find(&mut self, hash: u64) -> Option<CpIndex> {
         for (index, entry) in self.entries.iter().enumerate().skip(self.hashed) {
-            self.by_hash.entry(hash_of(entry)).or_insert(CpIndex(index as u16));
+            self.by_hash
+                .entry(hash_of(entry))
+                .or_insert(CpIndex(index as u16));
         }
         self.hashed = self.entries.len();
         self.by_hash.get(&hash).copied()

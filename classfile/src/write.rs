@@ -1,6 +1,8 @@
 //! The model to bytes. The writer refuses only what the format cannot hold, so it can also write illegal classes.
 
-use crate::{ClassFile, Code, Constant, ConstantPool, CpIndex, FrameLocals, StackMapFrame, VerificationType};
+use crate::{
+    ClassFile, Code, Constant, ConstantPool, CpIndex, FrameLocals, StackMapFrame, VerificationType,
+};
 
 /// A class that the format cannot hold.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,7 +24,11 @@ type Written = Result<(), WriteError>;
 impl ClassFile {
     /// Writes the class. Pool indexes keep their meaning.
     pub fn to_bytes(&self) -> Result<Vec<u8>, WriteError> {
-        let mut body = Writer { out: Vec::with_capacity(1024), pool: self.pool.clone(), attributes: 0 };
+        let mut body = Writer {
+            out: Vec::with_capacity(1024),
+            pool: self.pool.clone(),
+            attributes: 0,
+        };
         body.class(self)?;
         let entries = body.pool.entries();
         let mut out = Vec::with_capacity(body.out.len() + 16 * entries.len());
@@ -30,7 +36,9 @@ impl ClassFile {
         out.extend(self.version.minor.to_be_bytes());
         out.extend(self.version.major.to_be_bytes());
         out.extend(narrow(entries.len(), "constants")?.to_be_bytes());
-        entries.iter().try_for_each(|entry| constant(&mut out, entry))?;
+        entries
+            .iter()
+            .try_for_each(|entry| constant(&mut out, entry))?;
         out.extend(body.out);
         Ok(out)
     }
@@ -45,7 +53,8 @@ fn constant(out: &mut Vec<u8>, entry: &Constant) -> Written {
         out.push(tag);
         out.extend_from_slice(bytes);
     };
-    let pair = |first: u16, second: CpIndex| (u32::from(first) << 16 | u32::from(second.0)).to_be_bytes();
+    let pair =
+        |first: u16, second: CpIndex| (u32::from(first) << 16 | u32::from(second.0)).to_be_bytes();
     match *entry {
         Constant::Unusable => {}
         Constant::Utf8(ref text) => return modified_utf8(out, text.encode_utf16()),
@@ -56,12 +65,16 @@ fn constant(out: &mut Vec<u8>, entry: &Constant) -> Written {
         Constant::Double(bits) => put(6, &bits.to_be_bytes()),
         Constant::Class(name) => put(7, &name.0.to_be_bytes()),
         Constant::String(text) => put(8, &text.0.to_be_bytes()),
-        Constant::Member(kind, class, name_and_type) => put(kind as u8, &pair(class.0, name_and_type)),
+        Constant::Member(kind, class, name_and_type) => {
+            put(kind as u8, &pair(class.0, name_and_type))
+        }
         Constant::NameAndType(name, descriptor) => put(12, &pair(name.0, descriptor)),
         Constant::MethodHandle(kind, member) => put(15, &pair(kind as u16, member)[1..]),
         Constant::MethodType(descriptor) => put(16, &descriptor.0.to_be_bytes()),
         Constant::Dynamic(bootstrap, name_and_type) => put(17, &pair(bootstrap, name_and_type)),
-        Constant::InvokeDynamic(bootstrap, name_and_type) => put(18, &pair(bootstrap, name_and_type)),
+        Constant::InvokeDynamic(bootstrap, name_and_type) => {
+            put(18, &pair(bootstrap, name_and_type))
+        }
         Constant::Module(name) => put(19, &name.0.to_be_bytes()),
         Constant::Package(name) => put(20, &name.0.to_be_bytes()),
     }
@@ -142,7 +155,12 @@ impl Writer {
     }
 
     /// An attribute that is a counted list, and is left out when that is empty.
-    fn list_attribute<T>(&mut self, name: &str, list: &[T], mut item: impl FnMut(&mut Self, &T) -> Written) -> Written {
+    fn list_attribute<T>(
+        &mut self,
+        name: &str,
+        list: &[T],
+        mut item: impl FnMut(&mut Self, &T) -> Written,
+    ) -> Written {
         if list.is_empty() {
             return Ok(());
         }
@@ -169,21 +187,35 @@ impl Writer {
             self.u16(method.access.0);
             self.text(Some(&method.name));
             self.text(Some(&method.descriptor));
-            self.attribute_table(|w| method.code.iter().try_for_each(|code| w.attribute("Code", |w| w.code(code))))?;
+            self.attribute_table(|w| {
+                method
+                    .code
+                    .iter()
+                    .try_for_each(|code| w.attribute("Code", |w| w.code(code)))
+            })?;
         }
         self.attribute_table(|w| w.class_attributes(class))
     }
 
     fn class_attributes(&mut self, class: &ClassFile) -> Written {
-        let source_file = class.source_file.as_ref().map(|name| self.pool.add_utf8(name));
+        let source_file = class
+            .source_file
+            .as_ref()
+            .map(|name| self.pool.add_utf8(name));
         self.index_attribute("SourceFile", source_file)?;
         self.list_attribute("BootstrapMethods", &class.bootstrap_methods, |w, method| {
             w.u16(method.handle.0);
             w.u16(narrow(method.arguments.len(), "bootstrap arguments")?);
-            method.arguments.iter().for_each(|argument| w.u16(argument.0));
+            method
+                .arguments
+                .iter()
+                .for_each(|argument| w.u16(argument.0));
             Ok(())
         })?;
-        let nest_host = class.nest_host.as_ref().map(|name| self.pool.add_class(name));
+        let nest_host = class
+            .nest_host
+            .as_ref()
+            .map(|name| self.pool.add_class(name));
         self.index_attribute("NestHost", nest_host)?;
         if !class.nest_members.is_empty() {
             self.attribute("NestMembers", |w| w.class_names(&class.nest_members))?;
@@ -207,18 +239,27 @@ impl Writer {
     fn code(&mut self, code: &Code) -> Written {
         self.u16(code.max_stack);
         self.u16(code.max_locals);
-        self.out.extend(u32::from(narrow(code.bytes.len(), "bytes of code in a method")?).to_be_bytes());
+        self.out.extend(
+            u32::from(narrow(code.bytes.len(), "bytes of code in a method")?).to_be_bytes(),
+        );
         self.out.extend(&code.bytes);
         self.u16(narrow(code.handlers.len(), "handlers in a method")?);
         for handler in &code.handlers {
-            for value in [handler.start.0, handler.end.0, handler.target.0, handler.catch_type.map_or(0, |c| c.0)] {
+            for value in [
+                handler.start.0,
+                handler.end.0,
+                handler.target.0,
+                handler.catch_type.map_or(0, |c| c.0),
+            ] {
                 self.u16(value);
             }
         }
         self.attribute_table(|w| {
             let mut earliest = 0;
             w.list_attribute("StackMapTable", &code.frames, |w, frame| {
-                let delta = u32::from(frame.bci.0).checked_sub(earliest).ok_or(WriteError::Frame(frame.bci))?;
+                let delta = u32::from(frame.bci.0)
+                    .checked_sub(earliest)
+                    .ok_or(WriteError::Frame(frame.bci))?;
                 earliest = u32::from(frame.bci.0) + 1;
                 w.frame(frame, delta as u16)
             })?;
@@ -236,7 +277,9 @@ impl Writer {
             (FrameLocals::Same, 1) => 247,
             (FrameLocals::Chop(count @ 1..=3), 0) => 251 - count,
             (FrameLocals::Same, 0) => 251,
-            (FrameLocals::Append(more), 0) if (1..=3).contains(&more.len()) => 251 + more.len() as u8,
+            (FrameLocals::Append(more), 0) if (1..=3).contains(&more.len()) => {
+                251 + more.len() as u8
+            }
             (FrameLocals::Full(_), _) => 255,
             _ => return Err(WriteError::Frame(frame.bci)),
         };

@@ -57,8 +57,12 @@ pub(crate) const CONFIG: Config = Config {
     max_nesting: 4,
     max_methods: 8,
     max_parameters: 16,
-    array_lens: [36, 17, 19, 24, 33, 16, 41, 48, 64, 20, 35, 67, 100, 131, 256, 300],
-    long_array_lens: [100, 128, 131, 150, 200, 256, 257, 300, 333, 400, 512, 515, 67, 90, 700, 1100],
+    array_lens: [
+        36, 17, 19, 24, 33, 16, 41, 48, 64, 20, 35, 67, 100, 131, 256, 300,
+    ],
+    long_array_lens: [
+        100, 128, 131, 150, 200, 256, 257, 300, 333, 400, 512, 515, 67, 90, 700, 1100,
+    ],
     loop_idioms: 1..=3,
     sweeps: 4,
     mutated_records: 4..=16,

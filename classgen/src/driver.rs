@@ -25,7 +25,10 @@ pub(crate) struct Input {
 
 impl Input {
     /// The program's inputs: those that `records` give, then as many from the header's seed as are still missing.
-    pub(crate) fn decode_all<'r>(header: &Header, mut records: impl Iterator<Item = &'r Record>) -> Vec<Self> {
+    pub(crate) fn decode_all<'r>(
+        header: &Header,
+        mut records: impl Iterator<Item = &'r Record>,
+    ) -> Vec<Self> {
         let mut stream = Stream::new(header.argument_seed());
         let mut next = || {
             let fallback = stream.record();
@@ -57,7 +60,11 @@ impl Input {
 impl fmt::Debug for Input {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [a, b, f, d] = self.arguments;
-        write!(out, "t({a:?}{}, {b:?}, {f:?}, {d:?})", if self.vary { " ^ (round & 3)" } else { "" })
+        write!(
+            out,
+            "t({a:?}{}, {b:?}, {f:?}, {d:?})",
+            if self.vary { " ^ (round & 3)" } else { "" }
+        )
     }
 }
 
@@ -74,16 +81,26 @@ impl<'p> Driver<'p> {
     /// The calls of `t` before the last quarter of the passes over the inputs. At least one pass follows them.
     pub(crate) fn warm_calls(self) -> i32 {
         let passes = (u64::from(self.rounds) + 1) * 3 / 4;
-        (passes * self.inputs.len() as u64).try_into().unwrap_or(i32::MAX)
+        (passes * self.inputs.len() as u64)
+            .try_into()
+            .unwrap_or(i32::MAX)
     }
 
     /// The lines of `main` as Java.
     pub(crate) fn java_main(self) -> Vec<String> {
         let column = |ty: &str, name: &str, value: &dyn Fn(&Input) -> Number| {
-            let values: Vec<_> = self.inputs.iter().map(|input| format!("{:?}", value(input))).collect();
+            let values: Vec<_> = self
+                .inputs
+                .iter()
+                .map(|input| format!("{:?}", value(input)))
+                .collect();
             format!("    {ty}[] {name} = {{{}}};", values.join(", "))
         };
-        let of_type = |num: Num| column(num.name(), num.select(["a", "b", "f", "d"]), &|it| num.select(it.arguments));
+        let of_type = |num: Num| {
+            column(num.name(), num.select(["a", "b", "f", "d"]), &|it| {
+                num.select(it.arguments)
+            })
+        };
         let (count, rounds) = (self.inputs.len(), self.rounds.min(i32::MAX as u32));
         let calls = format!(
             "    for (int i = 0; i < {count}; i++) System.out.println(t(a[i], b[i], f[i], d[i]));
@@ -99,7 +116,11 @@ impl<'p> Driver<'p> {
 }}"
         );
         let mut lines = vec!["public static void main(String[] args) {".into()];
-        lines.extend(Num::ALL.map(of_type).into_iter().chain([column("int", "vary", &Input::mask)]));
+        lines.extend(Num::ALL.map(of_type).into_iter().chain([column(
+            "int",
+            "vary",
+            &Input::mask,
+        )]));
         lines.extend(calls.lines().map(String::from));
         lines
     }
@@ -109,18 +130,33 @@ impl<'p> Driver<'p> {
         'p: 'a,
     {
         let access = Access::PUBLIC | Access::STATIC;
-        class.method(access, "main", MAIN_DESCRIPTOR, |code| emit_main(code, self.class, self.inputs, self.rounds))
+        class.method(access, "main", MAIN_DESCRIPTOR, |code| {
+            emit_main(code, self.class, self.inputs, self.rounds)
+        })
     }
 }
 
 fn emit_main<'a>(code: &mut Code<'_, 'a>, class: &'a str, inputs: &[Input], rounds: u32) {
-    let columns = Num::ALL.map(|num| column(code, num, inputs.iter().map(|input| num.select(input.arguments))));
+    let columns = Num::ALL.map(|num| {
+        column(
+            code,
+            num,
+            inputs.iter().map(|input| num.select(input.arguments)),
+        )
+    });
     let masks = column(code, Num::Int, inputs.iter().map(Input::mask));
     let call = |code: &mut Code<'_, 'a>, index: Local<'a>, round: Option<Local<'a>>| {
         for num in Num::ALL {
-            code.load(num.select(columns)).load(index).op(Prim::from(num).load_op());
+            code.load(num.select(columns))
+                .load(index)
+                .op(Prim::from(num).load_op());
             if let (Num::Int, Some(round)) = (num, round) {
-                code.load(round).load(masks).load(index).op(Iaload).op(Iand).op(Ixor);
+                code.load(round)
+                    .load(masks)
+                    .load(index)
+                    .op(Iaload)
+                    .op(Iand)
+                    .op(Ixor);
             }
         }
         code.invoke(Invokestatic, class, "t", T_DESCRIPTOR);
@@ -131,21 +167,32 @@ fn emit_main<'a>(code: &mut Code<'_, 'a>, class: &'a str, inputs: &[Input], roun
         print(code, "println", "(J)V", |code| call(code, index, None));
     });
     let hash = code.long(FNV_OFFSET).define(Type::Long);
-    code.each_index(rounds.try_into().unwrap_or(i32::MAX), false, |code, round| {
-        code.each_index(count, false, |code, index| {
-            call(code, index, Some(round));
-            code.mix_into(hash);
-        });
+    code.each_index(
+        rounds.try_into().unwrap_or(i32::MAX),
+        false,
+        |code, round| {
+            code.each_index(count, false, |code, index| {
+                call(code, index, Some(round));
+                code.mix_into(hash);
+            });
+        },
+    );
+    print(code, "print", "(Ljava/lang/String;)V", |code| {
+        _ = code.string(CHECKSUM_MARK)
     });
-    print(code, "print", "(Ljava/lang/String;)V", |code| _ = code.string(CHECKSUM_MARK));
     print(code, "println", "(J)V", |code| _ = code.load(hash));
     code.op(Return);
 }
 
 /// Makes an array of `values` in a new local.
-fn column<'a>(code: &mut Code<'_, 'a>, num: Num, values: impl ExactSizeIterator<Item = Number>) -> Local<'a> {
+fn column<'a>(
+    code: &mut Code<'_, 'a>,
+    num: Num,
+    values: impl ExactSizeIterator<Item = Number>,
+) -> Local<'a> {
     let element = Prim::from(num);
-    code.int(values.len() as i32).new_array(element.array_descriptor());
+    code.int(values.len() as i32)
+        .new_array(element.array_descriptor());
     for (index, value) in (0..).zip(values).filter(|(_, value)| value.bits() != 0) {
         code.op(Dup).int(index).number(value).op(element.store_op());
     }
@@ -159,7 +206,12 @@ pub(crate) fn print<'c, 'a>(
     descriptor: &'a str,
     argument: impl FnOnce(&mut Code<'c, 'a>),
 ) {
-    code.field(Getstatic, "java/lang/System", "out", "Ljava/io/PrintStream;");
+    code.field(
+        Getstatic,
+        "java/lang/System",
+        "out",
+        "Ljava/io/PrintStream;",
+    );
     argument(code);
     code.invoke(Invokevirtual, "java/io/PrintStream", method, descriptor);
 }

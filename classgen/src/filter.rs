@@ -40,13 +40,23 @@ impl Filter {
 
     pub(crate) fn allowed_kinds(&self) -> Option<Vec<Kind>> {
         let named = self.kinds.into_iter().flat_map(KindSet::iter);
-        self.narrows().then(|| named.chain(self.opcodes.map(|_| Kind::Idiom(Idiom::Opcodes))).collect())
+        self.narrows().then(|| {
+            named
+                .chain(self.opcodes.map(|_| Kind::Idiom(Idiom::Opcodes)))
+                .collect()
+        })
     }
 
     /// The version that was asked for, unless the opcodes exist only in the other.
     pub(crate) fn class_version(&self, asked: ClassVersion) -> ClassVersion {
-        let allows = |ops: &[Opcode]| self.opcodes.is_some_and(|set| set.iter().any(|op| ops.contains(&op)));
-        match (allows(&[Opcode::Jsr, Opcode::JsrW, Opcode::Ret]), allows(&[Opcode::Invokedynamic])) {
+        let allows = |ops: &[Opcode]| {
+            self.opcodes
+                .is_some_and(|set| set.iter().any(|op| ops.contains(&op)))
+        };
+        match (
+            allows(&[Opcode::Jsr, Opcode::JsrW, Opcode::Ret]),
+            allows(&[Opcode::Invokedynamic]),
+        ) {
             (true, false) => ClassVersion::V49,
             (false, true) => ClassVersion::V52,
             _ => asked,
@@ -61,7 +71,9 @@ pub struct OpcodeSet([u128; 2]);
 impl OpcodeSet {
     /// Its opcodes, in the order of their encoding.
     pub fn iter(self) -> impl Iterator<Item = Opcode> {
-        Opcode::ALL.into_iter().filter(move |&op| self.0[op as usize / 128] >> (op as u8 % 128) & 1 == 1)
+        Opcode::ALL
+            .into_iter()
+            .filter(move |&op| self.0[op as usize / 128] >> (op as u8 % 128) & 1 == 1)
     }
 }
 
@@ -81,7 +93,13 @@ impl FromStr for OpcodeSet {
 
 impl fmt::Display for OpcodeSet {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(&self.iter().map(Opcode::mnemonic).collect::<Vec<_>>().join(","))
+        out.pad(
+            &self
+                .iter()
+                .map(Opcode::mnemonic)
+                .collect::<Vec<_>>()
+                .join(","),
+        )
     }
 }
 
@@ -105,9 +123,14 @@ impl FromStr for KindSet {
 
     fn from_str(list: &str) -> Result<Self, UnknownName> {
         let names: Vec<_> = Self::names().collect();
-        let positions =
-            positions(list, &names, "kind", |near| format!("`{near}`, or another of {}", names.join(", ")))?;
-        Ok(Self(positions.into_iter().fold(0, |bits, index| bits | 1 << index)))
+        let positions = positions(list, &names, "kind", |near| {
+            format!("`{near}`, or another of {}", names.join(", "))
+        })?;
+        Ok(Self(
+            positions
+                .into_iter()
+                .fold(0, |bits, index| bits | 1 << index),
+        ))
     }
 }
 
@@ -127,10 +150,19 @@ fn positions(
     let position = |name: &str| {
         let lower = name.to_ascii_lowercase();
         known.iter().position(|it| *it == lower).ok_or_else(|| {
-            let nearest = known.iter().min_by_key(|it| strsim::damerau_levenshtein(it, &lower));
+            let nearest = known
+                .iter()
+                .min_by_key(|it| strsim::damerau_levenshtein(it, &lower));
             UnknownName::new(what, name, expected(nearest.unwrap_or(&"")))
         })
     };
-    let names: Vec<_> = list.split(|it: char| it == ',' || it.is_whitespace()).filter(|it| !it.is_empty()).collect();
-    if names.is_empty() { Ok(vec![position(list)?]) } else { names.into_iter().map(position).collect() }
+    let names: Vec<_> = list
+        .split(|it: char| it == ',' || it.is_whitespace())
+        .filter(|it| !it.is_empty())
+        .collect();
+    if names.is_empty() {
+        Ok(vec![position(list)?])
+    } else {
+        names.into_iter().map(position).collect()
+    }
 }

@@ -33,7 +33,8 @@ impl Num {
 
     /// This type's member of the family of opcodes that starts with `int_form`. The JVM numbers them in this order.
     pub(crate) fn op(self, int_form: Opcode) -> Opcode {
-        Opcode::from_byte(int_form as u8 + self as u8).expect("the family has a member for this type")
+        Opcode::from_byte(int_form as u8 + self as u8)
+            .expect("the family has a member for this type")
     }
 
     pub(crate) fn is_integral(self) -> bool {
@@ -77,20 +78,39 @@ pub(crate) enum Prim {
 }
 
 impl Prim {
-    pub(crate) const ALL: [Self; 8] =
-        [Self::Int, Self::Long, Self::Float, Self::Double, Self::Byte, Self::Char, Self::Short, Self::Boolean];
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Int,
+        Self::Long,
+        Self::Float,
+        Self::Double,
+        Self::Byte,
+        Self::Char,
+        Self::Short,
+        Self::Boolean,
+    ];
 
     pub(crate) fn from_letter(letter: char) -> Option<Self> {
         "IJFDBCSZ".find(letter).map(|index| Self::ALL[index])
     }
 
     pub(crate) fn name(self) -> &'static str {
-        ["int", "long", "float", "double", "byte", "char", "short", "boolean"][self as usize]
+        [
+            "int", "long", "float", "double", "byte", "char", "short", "boolean",
+        ][self as usize]
     }
 
     /// The instruction that narrows an int to it.
     pub(crate) fn narrowing(self) -> Option<Opcode> {
-        [None, None, None, None, Some(I2b), Some(I2c), Some(I2s), None][self as usize]
+        [
+            None,
+            None,
+            None,
+            None,
+            Some(I2b),
+            Some(I2c),
+            Some(I2s),
+            None,
+        ][self as usize]
     }
 
     pub(crate) fn matrix_descriptor(self) -> &'static str {
@@ -107,11 +127,15 @@ impl Prim {
     }
 
     pub(crate) fn load_op(self) -> Opcode {
-        [Iaload, Laload, Faload, Daload, Baload, Caload, Saload, Baload][self as usize]
+        [
+            Iaload, Laload, Faload, Daload, Baload, Caload, Saload, Baload,
+        ][self as usize]
     }
 
     pub(crate) fn store_op(self) -> Opcode {
-        [Iastore, Lastore, Fastore, Dastore, Bastore, Castore, Sastore, Bastore][self as usize]
+        [
+            Iastore, Lastore, Fastore, Dastore, Bastore, Castore, Sastore, Bastore,
+        ][self as usize]
     }
 }
 
@@ -166,7 +190,10 @@ const DOUBLES: [f64; 36] = [
 impl Number {
     /// The value whose representation is the low bits of `bits`.
     pub(crate) fn from_bits(num: Num, bits: i64) -> Self {
-        Self { num, bits: num.select([bits as i32 as i64, bits, bits as i32 as i64, bits]) }
+        Self {
+            num,
+            bits: num.select([bits as i32 as i64, bits, bits as i32 as i64, bits]),
+        }
     }
 
     pub(crate) fn int(value: i32) -> Self {
@@ -175,15 +202,26 @@ impl Number {
 
     /// `value` as a `num`, wrapped or rounded as a Java cast would.
     pub(crate) fn whole(num: Num, value: i64) -> Self {
-        if num.is_integral() { Self::from_bits(num, value) } else { Self::real(num, value as f64) }
+        if num.is_integral() {
+            Self::from_bits(num, value)
+        } else {
+            Self::real(num, value as f64)
+        }
     }
 
     /// `value` as a `num`, truncated or rounded as a Java cast would.
     pub(crate) fn real(num: Num, value: f64) -> Self {
         // A cast may give any NaN, and a seed must give the same bytes on every host.
-        let (float, double) = if value.is_nan() { (FLOAT_NAN, DOUBLE_NAN) } else { (value as f32, value) };
+        let (float, double) = if value.is_nan() {
+            (FLOAT_NAN, DOUBLE_NAN)
+        } else {
+            (value as f32, value)
+        };
         let [float, double] = [float.to_bits().into(), double.to_bits() as i64];
-        Self::from_bits(num, num.select([(value as i32).into(), value as i64, float, double]))
+        Self::from_bits(
+            num,
+            num.select([(value as i32).into(), value as i64, float, double]),
+        )
     }
 
     /// The least int or long, or negative infinity.
@@ -219,24 +257,47 @@ impl Number {
     /// Reads two bytes: mostly an edge value, sometimes scrambled bits.
     pub(crate) fn decode(num: Num, fields: &mut Fields) -> Self {
         let bytes = fields.bytes();
-        Self::edge_or_raw(num, bytes[0], Stream::new(u16::from_le_bytes(bytes).into()).word() as i64)
+        Self::edge_or_raw(
+            num,
+            bytes[0],
+            Stream::new(u16::from_le_bytes(bytes).into()).word() as i64,
+        )
     }
 }
 
 /// As Java source would spell it, and exactly: a NaN shows its bits.
 impl fmt::Debug for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (float, double) = (f32::from_bits(self.bits as u32), f64::from_bits(self.bits as u64));
+        let (float, double) = (
+            f32::from_bits(self.bits as u32),
+            f64::from_bits(self.bits as u64),
+        );
         match self.num {
             Num::Int => write!(f, "{}", self.bits),
             Num::Long => write!(f, "{}L", self.bits),
             Num::Float if float.is_finite() => write!(f, "{float:?}f"),
             Num::Double if double.is_finite() => write!(f, "{double:?}"),
-            Num::Float if float.is_nan() => write!(f, "Float.intBitsToFloat({:#x})", self.bits as u32),
-            Num::Double if double.is_nan() => write!(f, "Double.longBitsToDouble({:#x}L)", self.bits),
+            Num::Float if float.is_nan() => {
+                write!(f, "Float.intBitsToFloat({:#x})", self.bits as u32)
+            }
+            Num::Double if double.is_nan() => {
+                write!(f, "Double.longBitsToDouble({:#x}L)", self.bits)
+            }
             Num::Float | Num::Double => {
-                let class = if self.num == Num::Float { "Float" } else { "Double" };
-                write!(f, "{class}.{}_INFINITY", if self.bits < 0 { "NEGATIVE" } else { "POSITIVE" })
+                let class = if self.num == Num::Float {
+                    "Float"
+                } else {
+                    "Double"
+                };
+                write!(
+                    f,
+                    "{class}.{}_INFINITY",
+                    if self.bits < 0 {
+                        "NEGATIVE"
+                    } else {
+                        "POSITIVE"
+                    }
+                )
             }
         }
     }

@@ -68,7 +68,12 @@ impl SeedOptions {
             Shape::Classic => CONFIG.seed_rounds,
             Shape::Full => CONFIG.full_seed_rounds,
         };
-        Self { shape, focus: Focus::default(), class_version: ClassVersion::default(), rounds }
+        Self {
+            shape,
+            focus: Focus::default(),
+            class_version: ClassVersion::default(),
+            rounds,
+        }
     }
 
     /// The same with another focus.
@@ -78,7 +83,10 @@ impl SeedOptions {
 
     /// The same with another class version.
     pub fn with_class_version(self, class_version: ClassVersion) -> Self {
-        Self { class_version, ..self }
+        Self {
+            class_version,
+            ..self
+        }
     }
 
     /// The same with another number of rounds.
@@ -104,7 +112,11 @@ pub struct UnknownName {
 
 impl UnknownName {
     pub(crate) fn new(what: &'static str, name: &str, expected: impl Into<String>) -> Self {
-        Self { what, name: name.to_owned(), expected: expected.into() }
+        Self {
+            what,
+            name: name.to_owned(),
+            expected: expected.into(),
+        }
     }
 }
 

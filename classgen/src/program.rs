@@ -40,8 +40,14 @@ fn focused_seed_bytes(seed: u64, shape: Shape, focus: Focus) -> Vec<u8> {
     let mut stream = Stream::new(seed);
     let header = Header::from_noise(stream.bytes(), shape);
     // A full program takes most of its inputs from the header's seed, which leaves the mutator fewer records to move.
-    let inputs = if shape == Shape::Classic { header.input_count() } else { 2 };
-    let mut records: Vec<_> = (0..inputs).map(|_| stream.record().with_kind(classic::INPUT_KIND)).collect();
+    let inputs = if shape == Shape::Classic {
+        header.input_count()
+    } else {
+        2
+    };
+    let mut records: Vec<_> = (0..inputs)
+        .map(|_| stream.record().with_kind(classic::INPUT_KIND))
+        .collect();
     records.extend(match shape {
         Shape::Classic => classic::seed_records(seed, &mut stream),
         Shape::Full => full::seed_records(seed, focus, &mut stream),
@@ -57,8 +63,17 @@ impl Program {
 
     /// The program of a seed, made only of what a filter allows.
     pub fn from_seed_within(seed: u64, options: &SeedOptions, filter: &Filter) -> Self {
-        let shape = if filter.narrows() { Shape::Full } else { options.shape };
-        Self::decode(format!("JitFuzz_{seed}"), &focused_seed_bytes(seed, shape, options.focus), Some(options), filter)
+        let shape = if filter.narrows() {
+            Shape::Full
+        } else {
+            options.shape
+        };
+        Self::decode(
+            format!("JitFuzz_{seed}"),
+            &focused_seed_bytes(seed, shape, options.focus),
+            Some(options),
+            filter,
+        )
     }
 
     /// The program of a fuzz input. Every byte string is one. Its main class is `JitFuzz_x<hash of the bytes>`.
@@ -69,22 +84,46 @@ impl Program {
     /// The program of a fuzz input, made only of what a filter allows.
     pub fn from_bytes_within(bytes: &[u8], filter: &Filter) -> Self {
         let bytes = &bytes[..bytes.len().min(MAX_INPUT_LEN)];
-        let hash = bytes.iter().fold(FNV_OFFSET, |hash, &byte| (hash ^ i64::from(byte)).wrapping_mul(FNV_PRIME));
+        let hash = bytes.iter().fold(FNV_OFFSET, |hash, &byte| {
+            (hash ^ i64::from(byte)).wrapping_mul(FNV_PRIME)
+        });
         Self::decode(format!("JitFuzz_x{hash:016x}"), bytes, None, filter)
     }
 
     fn decode(name: String, bytes: &[u8], options: Option<&SeedOptions>, filter: &Filter) -> Self {
         let (header, records) = input::split(bytes);
         let (class_version, rounds) = (header.class_version(), header.rounds());
-        let drawn = SeedOptions { class_version, rounds, ..SeedOptions::of(header.shape()) };
+        let drawn = SeedOptions {
+            class_version,
+            rounds,
+            ..SeedOptions::of(header.shape())
+        };
         let options = options.unwrap_or(&drawn);
         let version = filter.class_version(options.class_version);
-        let inputs = Input::decode_all(&header, records.iter().filter(|record| classic::is_input(record)));
+        let inputs = Input::decode_all(
+            &header,
+            records.iter().filter(|record| classic::is_input(record)),
+        );
         let body = match options.shape {
-            Shape::Classic if !filter.narrows() => Body::Classic(classic::decode(&header, &records)),
-            _ => Body::Full(full::decode(&header, &records, version, options.focus, filter)),
+            Shape::Classic if !filter.narrows() => {
+                Body::Classic(classic::decode(&header, &records))
+            }
+            _ => Body::Full(full::decode(
+                &header,
+                &records,
+                version,
+                options.focus,
+                filter,
+            )),
         };
-        Self { name, version, rounds: options.rounds, tuning: header.tuning(), inputs, body }
+        Self {
+            name,
+            version,
+            rounds: options.rounds,
+            tuning: header.tuning(),
+            inputs,
+            body,
+        }
     }
 
     /// The name of the main class.
@@ -122,22 +161,37 @@ impl Program {
             Body::Classic(snippets) => {
                 let mut class = Assembler::new(self.version, &self.name, "java/lang/Object");
                 let access = Access::PUBLIC | Access::STATIC;
-                class.method(access, "t", driver::T_DESCRIPTOR, |code| classic::emit_t(code, snippets))?;
+                class.method(access, "t", driver::T_DESCRIPTOR, |code| {
+                    classic::emit_t(code, snippets)
+                })?;
                 self.driver().add_main(&mut class)?;
                 Ok(vec![class.finish()])
             }
-            Body::Full(unit) => full::lower(unit, Setting { driver: self.driver(), version: self.version }),
+            Body::Full(unit) => full::lower(
+                unit,
+                Setting {
+                    driver: self.driver(),
+                    version: self.version,
+                },
+            ),
         }
     }
 
     fn driver(&self) -> Driver<'_> {
-        Driver { class: &self.name, inputs: &self.inputs, rounds: self.rounds }
+        Driver {
+            class: &self.name,
+            inputs: &self.inputs,
+            rounds: self.rounds,
+        }
     }
 
     /// The kind of each of its snippets and idioms.
     pub(crate) fn kinds(&self) -> Vec<Kind> {
         match &self.body {
-            Body::Classic(snippets) => snippets.iter().map(|snippet| Kind::Snippet(snippet.category())).collect(),
+            Body::Classic(snippets) => snippets
+                .iter()
+                .map(|snippet| Kind::Snippet(snippet.category()))
+                .collect(),
             Body::Full(unit) => unit.kinds(),
         }
     }
@@ -151,8 +205,14 @@ impl Program {
     ///
     /// It prints the same, but javac writes its own bytecode, so a compiler may treat it differently.
     pub fn java_source(&self) -> Option<String> {
-        let Body::Full(unit) = &self.body else { return None };
-        Source { unit, driver: self.driver() }.java()
+        let Body::Full(unit) = &self.body else {
+            return None;
+        };
+        Source {
+            unit,
+            driver: self.driver(),
+        }
+        .java()
     }
 
     /// Smaller programs to try, the most promising first: with less code, with an input less, with fewer rounds.
@@ -166,9 +226,20 @@ impl Program {
         };
         let inputs = each_without_one(&self.inputs).filter(|inputs| !inputs.is_empty());
         let rounds = (self.rounds > 0).then_some(self.rounds / 2);
-        (bodies.map(|body| Self { body, name: self.name.clone(), inputs: self.inputs.clone(), ..*self }))
-            .chain(inputs.map(|inputs| Self { inputs, ..self.clone() }))
-            .chain(rounds.map(|rounds| Self { rounds, ..self.clone() }))
+        (bodies.map(|body| Self {
+            body,
+            name: self.name.clone(),
+            inputs: self.inputs.clone(),
+            ..*self
+        }))
+        .chain(inputs.map(|inputs| Self {
+            inputs,
+            ..self.clone()
+        }))
+        .chain(rounds.map(|rounds| Self {
+            rounds,
+            ..self.clone()
+        }))
     }
 }
 
@@ -178,20 +249,40 @@ fn each_without_one<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
 
 impl fmt::Debug for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}: shape {}, class version {}, {} rounds", self.name, self.shape(), self.version, self.rounds)?;
+        writeln!(
+            f,
+            "{}: shape {}, class version {}, {} rounds",
+            self.name,
+            self.shape(),
+            self.version,
+            self.rounds
+        )?;
         writeln!(f, "tuning: {:?}\n", self.tuning)?;
         match &self.body {
             Body::Classic(snippets) => {
                 writeln!(f, "snippets of t(int a, long b, float f, double d):")?;
-                snippets.iter().try_for_each(|snippet| writeln!(f, "  {snippet:?}"))?;
+                snippets
+                    .iter()
+                    .try_for_each(|snippet| writeln!(f, "  {snippet:?}"))?;
             }
-            Body::Full(unit) => write!(f, "{}", Source { unit, driver: self.driver() })?,
+            Body::Full(unit) => write!(
+                f,
+                "{}",
+                Source {
+                    unit,
+                    driver: self.driver()
+                }
+            )?,
         }
         writeln!(f, "\ninputs:")?;
-        self.inputs.iter().try_for_each(|input| writeln!(f, "  {input:?}"))?;
+        self.inputs
+            .iter()
+            .try_for_each(|input| writeln!(f, "  {input:?}"))?;
         f.write_char('\n')?;
         match self.build() {
-            Ok(classes) => classes.iter().try_for_each(|class| writeln!(f, "{}", class.disassemble())),
+            Ok(classes) => classes
+                .iter()
+                .try_for_each(|class| writeln!(f, "{}", class.disassemble())),
             Err(error) => writeln!(f, "{error}"),
         }
     }

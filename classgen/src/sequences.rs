@@ -96,12 +96,23 @@ impl<'a> Code<'_, 'a> {
     /// Multiplying never carries a difference downwards, so two wrong sign bits (0.0 for -0.0, in two rounds) would
     /// cancel. Folding the high half into the low one prevents that.
     pub(crate) fn mix(&mut self) -> &mut Self {
-        self.op(Lxor).long(FNV_PRIME).op(Lmul).op(Dup2).int(32).op(Lushr).op(Lxor)
+        self.op(Lxor)
+            .long(FNV_PRIME)
+            .op(Lmul)
+            .op(Dup2)
+            .int(32)
+            .op(Lushr)
+            .op(Lxor)
     }
 
     /// Pops an int or a long into `sum = sum * 31 + value`: cheaper than the hash, for the bodies of loops.
     pub(crate) fn tally_into(&mut self, num: Num, sum: Local<'a>) -> &mut Self {
-        self.observe(num).load(sum).long(31).op(Lmul).op(Ladd).store(sum)
+        self.observe(num)
+            .load(sum)
+            .long(31)
+            .op(Lmul)
+            .op(Ladd)
+            .store(sum)
     }
 
     /// Pops two `num`s and jumps if they are so related. A NaN counts as less.
@@ -113,7 +124,13 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// Runs `body` with a counter from `first` up to `last`, or down if `step` is negative, as javac lays a loop out.
-    pub(crate) fn count(&mut self, first: i32, last: i32, step: i16, body: impl FnOnce(&mut Self, Local<'a>)) {
+    pub(crate) fn count(
+        &mut self,
+        first: i32,
+        last: i32,
+        step: i16,
+        body: impl FnOnce(&mut Self, Local<'a>),
+    ) {
         let scope = self.scope();
         let counter = self.int(first).define(Type::Int);
         let (head, exit) = (self.label(), self.label());
@@ -124,11 +141,23 @@ impl<'a> Code<'_, 'a> {
             self.int(last).jump(IfIcmplt, exit);
         }
         body(self, counter);
-        self.iinc(counter, step).jump(Goto, head).bind(exit).end_scope(scope);
+        self.iinc(counter, step)
+            .jump(Goto, head)
+            .bind(exit)
+            .end_scope(scope);
     }
 
     /// Runs `body` for each of the `len` indexes of an array, in either direction.
-    pub(crate) fn each_index(&mut self, len: i32, backwards: bool, body: impl FnOnce(&mut Self, Local<'a>)) {
-        if backwards { self.count(len - 1, 0, -1, body) } else { self.count(0, len - 1, 1, body) }
+    pub(crate) fn each_index(
+        &mut self,
+        len: i32,
+        backwards: bool,
+        body: impl FnOnce(&mut Self, Local<'a>),
+    ) {
+        if backwards {
+            self.count(len - 1, 0, -1, body)
+        } else {
+            self.count(0, len - 1, 1, body)
+        }
     }
 }

@@ -54,23 +54,47 @@ fn check_code(code: &Code, needs_frames: bool) -> Result<(), ShapeFault> {
     for instruction in instructions(&code.bytes) {
         let instruction = instruction?;
         is_start[instruction.bci.index()] = true;
-        targets.extend(instruction.targets().chain((!falls_through).then_some(instruction.bci)));
+        targets.extend(
+            instruction
+                .targets()
+                .chain((!falls_through).then_some(instruction.bci)),
+        );
         falls_through = instruction.opcode.falls_through();
     }
     if falls_through {
         return Err(ShapeFault::FallsOffEnd);
     }
-    if let Some(handler) = code.handlers.iter().find(|handler| handler.start >= handler.end) {
+    if let Some(handler) = code
+        .handlers
+        .iter()
+        .find(|handler| handler.start >= handler.end)
+    {
         return Err(ShapeFault::EmptyRange(handler.target));
     }
-    let ends = code.handlers.iter().map(|handler| handler.end).filter(|end| end.index() != code.bytes.len());
+    let ends = code
+        .handlers
+        .iter()
+        .map(|handler| handler.end)
+        .filter(|end| end.index() != code.bytes.len());
     let starts = code.handlers.iter().map(|handler| handler.start);
-    let mut places = targets.iter().copied().chain(starts).chain(ends).chain(code.frames.iter().map(|frame| frame.bci));
+    let mut places = targets
+        .iter()
+        .copied()
+        .chain(starts)
+        .chain(ends)
+        .chain(code.frames.iter().map(|frame| frame.bci));
     if let Some(place) = places.find(|place| is_start.get(place.index()) != Some(&true)) {
         return Err(ShapeFault::InsideInstruction(place));
     }
-    let lacks_frame = |target: &Bci| code.frames.binary_search_by_key(target, |frame| frame.bci).is_err();
-    match targets.into_iter().find(|target| needs_frames && lacks_frame(target)) {
+    let lacks_frame = |target: &Bci| {
+        code.frames
+            .binary_search_by_key(target, |frame| frame.bci)
+            .is_err()
+    };
+    match targets
+        .into_iter()
+        .find(|target| needs_frames && lacks_frame(target))
+    {
         Some(target) => Err(ShapeFault::MissingFrame(target)),
         None => Ok(()),
     }

@@ -59,23 +59,48 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(total: Option<u64>) -> Self {
-        let template = if total.is_some() { "{wide_bar} {pos}/{len} programs, {eta} left" } else { "{pos} programs" };
+        let template = if total.is_some() {
+            "{wide_bar} {pos}/{len} programs, {eta} left"
+        } else {
+            "{pos} programs"
+        };
         let bar = total.map_or_else(ProgressBar::no_length, ProgressBar::new);
         bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
-        Self { bar, last_line: Instant::now(), signatures: BTreeSet::new() }
+        Self {
+            bar,
+            last_line: Instant::now(),
+            signatures: BTreeSet::new(),
+        }
     }
 
     pub fn show(&mut self, report: &ProgramReport) {
         if !report.log.is_empty() {
-            self.bar.suspend(|| warn(format_args!("== {}\n{}", report.name, report.log.trim_end())));
+            self.bar.suspend(|| {
+                warn(format_args!(
+                    "== {}\n{}",
+                    report.name,
+                    report.log.trim_end()
+                ))
+            });
         }
-        let is_new = report.finding.as_ref().is_none_or(|finding| self.signatures.insert(finding.signature.clone()));
-        for remark in report.remarks.iter().filter(|remark| is_new || !remark.fails) {
+        let is_new = report
+            .finding
+            .as_ref()
+            .is_none_or(|finding| self.signatures.insert(finding.signature.clone()));
+        for remark in report
+            .remarks
+            .iter()
+            .filter(|remark| is_new || !remark.fails)
+        {
             self.bar.suspend(|| say(remark));
         }
         self.bar.inc(1);
         if self.bar.is_hidden() && self.last_line.elapsed() >= LINE_INTERVAL {
-            let of = self.bar.length().map(|total| format!(" of {total}")).unwrap_or_default();
+            let of = self
+                .bar
+                .length()
+                .map(|total| format!(" of {total}"))
+                .unwrap_or_default();
             warn(format_args!("{}{of} programs done", self.bar.position()));
             self.last_line = Instant::now();
         }
@@ -91,27 +116,64 @@ impl Drop for Progress {
 /// Prints the totals, with the modes in the order in which they were asked for.
 pub fn summarize(summary: &Summary, plan: &Plan) -> Status {
     for (reason, files) in &summary.passed_over {
-        let more =
-            files.len().checked_sub(NAMED_FILES).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+        let more = files
+            .len()
+            .checked_sub(NAMED_FILES)
+            .filter(|&more| more > 0)
+            .map(|more| format!(" and {more} more"));
         let named = files[..files.len().min(NAMED_FILES)].join(", ");
-        say(format_args!("passed over ({reason}): {named}{}", more.unwrap_or_default()));
+        say(format_args!(
+            "passed over ({reason}): {named}{}",
+            more.unwrap_or_default()
+        ));
     }
-    let mut modes: Vec<_> = summary.modes.iter().filter(|(_, tally)| tally.runs > 0).collect();
-    modes.sort_by_key(|(name, _)| plan.modes().iter().position(|mode| mode.name() == *name).unwrap_or(usize::MAX));
+    let mut modes: Vec<_> = summary
+        .modes
+        .iter()
+        .filter(|(_, tally)| tally.runs > 0)
+        .collect();
+    modes.sort_by_key(|(name, _)| {
+        plan.modes()
+            .iter()
+            .position(|mode| mode.name() == *name)
+            .unwrap_or(usize::MAX)
+    });
     for (name, tally) in modes {
-        let alarm = if tally.confirmed == 0 { "  unconfirmed: no evidence that a program took this path" } else { "" };
-        say(format_args!("{name:18} confirmed for {} of {}{alarm}", tally.confirmed, tally.runs));
+        let alarm = if tally.confirmed == 0 {
+            "  unconfirmed: no evidence that a program took this path"
+        } else {
+            ""
+        };
+        say(format_args!(
+            "{name:18} confirmed for {} of {}{alarm}",
+            tally.confirmed, tally.runs
+        ));
     }
     summary.groups().iter().for_each(say);
-    let mut kinds: Vec<Kind> = summary.failures.iter().chain(&summary.notes).map(|remark| remark.kind).collect();
+    let mut kinds: Vec<Kind> = summary
+        .failures
+        .iter()
+        .chain(&summary.notes)
+        .map(|remark| remark.kind)
+        .collect();
     kinds.sort();
-    let counts: Vec<_> = kinds.chunk_by(PartialEq::eq).map(|same| format!("{} {}", same.len(), same[0])).collect();
+    let counts: Vec<_> = kinds
+        .chunk_by(PartialEq::eq)
+        .map(|same| format!("{} {}", same.len(), same[0]))
+        .collect();
     let (verdict, status) = match (summary.interrupted, summary.failures.is_empty()) {
         (true, _) => ("interrupted", Status::Interrupted),
         (false, true) => ("ok", Status::Clean),
         (false, false) => ("FAILED", Status::Findings),
     };
-    let remarks = if counts.is_empty() { String::new() } else { format!("; {}", counts.join(", ")) };
-    say(format_args!("{verdict}: {} programs, {} judged{remarks}", summary.programs, summary.judged));
+    let remarks = if counts.is_empty() {
+        String::new()
+    } else {
+        format!("; {}", counts.join(", "))
+    };
+    say(format_args!(
+        "{verdict}: {} programs, {} judged{remarks}",
+        summary.programs, summary.judged
+    ));
     status
 }

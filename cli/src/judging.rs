@@ -50,13 +50,18 @@ pub struct Judging {
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE, such as JITFUZZ_DEOPT_EAGER=1")?;
+    let (key, value) = text
+        .split_once('=')
+        .ok_or("expected KEY=VALUE, such as JITFUZZ_DEOPT_EAGER=1")?;
     Ok((key.into(), value.into()))
 }
 
 /// A time above zero, as a number of units of this many seconds.
 pub fn duration(text: &str, unit: f64) -> Result<Duration, &'static str> {
-    let time = text.parse::<f64>().ok().and_then(|count| Duration::try_from_secs_f64(count * unit).ok());
+    let time = text
+        .parse::<f64>()
+        .ok()
+        .and_then(|count| Duration::try_from_secs_f64(count * unit).ok());
     // Much more would overflow the clock that it is added to.
     time.filter(|time| !time.is_zero() && time.as_secs() <= u32::MAX.into())
         .ok_or("expected a number above 0 and under 100 years")
@@ -73,7 +78,11 @@ impl Judging {
 
     /// For a command that can drive any JVM. It catches Ctrl-C, so that the command can end its processes and sum up.
     pub fn interruptible_settings(&self) -> Result<Settings, Error> {
-        let settings = if self.is_named(EMBEDDED) { self.settings()? } else { self.external_settings()? };
+        let settings = if self.is_named(EMBEDDED) {
+            self.settings()?
+        } else {
+            self.external_settings()?
+        };
         let stop = settings.stop.clone();
         ctrlc::set_handler(move || stop.store(true, Ordering::SeqCst))
             .map_err(|cause| Error::Unavailable(format!("Ctrl-C cannot be caught: {cause}")))?;
@@ -89,12 +98,21 @@ impl Judging {
             file if is_file(file) => ExternalVm::from_profile(file, &variables, || self.jdk())?,
             other => {
                 let choices = "embedded, hotspot, cratonvm or a profile's .json file";
-                return Err(Error::Usage(format!("unknown VM `{}`: expected {choices}", other.display())));
+                return Err(Error::Usage(format!(
+                    "unknown VM `{}`: expected {choices}",
+                    other.display()
+                )));
             }
         };
-        self.modes.iter().try_for_each(|modes| vm.set_modes(modes))?;
-        self.reference.iter().try_for_each(|reference| vm.set_reference(reference))?;
-        self.extra_env.iter().try_for_each(|(name, value)| vm.set_variable(name, value))?;
+        self.modes
+            .iter()
+            .try_for_each(|modes| vm.set_modes(modes))?;
+        self.reference
+            .iter()
+            .try_for_each(|reference| vm.set_reference(reference))?;
+        self.extra_env
+            .iter()
+            .try_for_each(|(name, value)| vm.set_variable(name, value))?;
         vm.set_flags(self.vm_flag.clone())?;
         let mut plan = Plan::default();
         plan.inherit_filter(&variables)?;
@@ -104,32 +122,52 @@ impl Judging {
     /// For the embedded VM. It checks the flags and the environment, and says what it took from there.
     pub fn settings(&self) -> Result<Settings, Error> {
         if !self.is_named(EMBEDDED) {
-            return Err(Error::Usage("this command needs the evidence of the embedded VM; leave out --vm".into()));
+            return Err(Error::Usage(
+                "this command needs the evidence of the embedded VM; leave out --vm".into(),
+            ));
         } else if !self.vm_flag.is_empty() {
-            return Err(Error::Usage("--vm-flag is for another JVM; add --vm, or set a knob with --extra-env".into()));
+            return Err(Error::Usage(
+                "--vm-flag is for another JVM; add --vm, or set a knob with --extra-env".into(),
+            ));
         }
         let mut plan = Plan::default();
         match &self.modes {
             Some(modes) => plan.set_modes(modes)?,
-            None if !JIT_SUPPORTED => warn("the JIT modes are missing: the compilers need x86-64 Linux"),
+            None if !JIT_SUPPORTED => {
+                warn("the JIT modes are missing: the compilers need x86-64 Linux")
+            }
             None => {}
         }
-        self.reference.iter().try_for_each(|reference| plan.set_reference(reference))?;
-        self.extra_env.iter().try_for_each(|(knob, value)| plan.set_knob(knob, value))?;
+        self.reference
+            .iter()
+            .try_for_each(|reference| plan.set_reference(reference))?;
+        self.extra_env
+            .iter()
+            .try_for_each(|(knob, value)| plan.set_knob(knob, value))?;
         let left = plan.inherit(env::vars_os())?;
         if !left.is_empty() {
-            warn(format_args!("not inherited, since modes set their own tiers; use --extra-env: {}", left.join(", ")));
+            warn(format_args!(
+                "not inherited, since modes set their own tiers; use --extra-env: {}",
+                left.join(", ")
+            ));
         }
         self.complete(plan, None)
     }
 
     fn complete(&self, plan: Plan, vm: Option<ExternalVm>) -> Result<Settings, Error> {
-        plan.inherited().for_each(|knob| say(format_args!("inherited: {knob}")));
-        let executable = env::current_exe().map_err(|cause| Error::Io { file: "jitfuzz".into(), cause })?;
+        plan.inherited()
+            .for_each(|knob| say(format_args!("inherited: {knob}")));
+        let executable = env::current_exe().map_err(|cause| Error::Io {
+            file: "jitfuzz".into(),
+            cause,
+        })?;
         let mut settings = Settings::new(plan, executable);
         settings.vm = vm;
         settings.limits.time = self.timeout;
-        settings.jobs = self.jobs.or(thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
+        settings.jobs = self
+            .jobs
+            .or(thread::available_parallelism().ok())
+            .unwrap_or(NonZeroUsize::MIN);
         settings.fail_on_rejection = self.fail_on_ir_verify_reject;
         Ok(settings)
     }
@@ -139,7 +177,11 @@ impl Judging {
     }
 
     pub fn jdk(&self) -> Result<Jdk, Error> {
-        Jdk::locate(self.java.as_deref(), env::var_os("JAVA_HOME").as_deref(), env::var_os("PATH").as_deref())
+        Jdk::locate(
+            self.java.as_deref(),
+            env::var_os("JAVA_HOME").as_deref(),
+            env::var_os("PATH").as_deref(),
+        )
     }
 
     /// Prints the totals, and writes them if that was asked for.

@@ -13,7 +13,8 @@ use clap_complete::Shell;
 use jitfuzz_oracle::{Error, Worker, serve_worker};
 
 use commands::{
-    explore, file_issues, fuzz_jit, gate, gen_opcodes, gen_seeds, listings, matrix, min, promote, replay, run,
+    explore, file_issues, fuzz_jit, gate, gen_opcodes, gen_seeds, listings, matrix, min, promote,
+    replay, run,
 };
 use console::{Status, warn};
 
@@ -23,7 +24,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// A differential fuzzer for JVM JIT compilers.
 #[derive(Parser)]
-#[command(name = "jitfuzz", version, after_help = "Exit codes: 0 clean, 1 findings, 2 wrong usage, 3 could not start.")]
+#[command(
+    name = "jitfuzz",
+    version,
+    after_help = "Exit codes: 0 clean, 1 findings, 2 wrong usage, 3 could not start."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

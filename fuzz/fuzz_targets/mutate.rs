@@ -15,4 +15,6 @@ fuzz_target!(init: initialize(), |class: &[u8]| {
     SESSION.with_borrow_mut(|session| session.test(FuzzInput(class)));
 });
 
-fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| { mutate_class(data, size, max_size, seed) });
+fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    mutate_class(data, size, max_size, seed)
+});

@@ -7,10 +7,17 @@ use jitfuzz_oracle::Guidance;
 struct Counters([u8; Guidance::COUNTERS.next_multiple_of(8)]);
 
 #[used]
-#[cfg_attr(target_os = "linux", unsafe(link_section = "__libfuzzer_extra_counters"))]
+#[cfg_attr(
+    target_os = "linux",
+    unsafe(link_section = "__libfuzzer_extra_counters")
+)]
 static mut COUNTERS: Counters = Counters([0; Guidance::COUNTERS.next_multiple_of(8)]);
 
 pub(crate) fn publish(guidance: &Guidance) {
     // SAFETY: there is room, and only this thread, which is libFuzzer's, touches the counters.
-    unsafe { (&raw mut COUNTERS.0).cast::<u8>().copy_from(guidance.counters().as_ptr(), Guidance::COUNTERS) }
+    unsafe {
+        (&raw mut COUNTERS.0)
+            .cast::<u8>()
+            .copy_from(guidance.counters().as_ptr(), Guidance::COUNTERS)
+    }
 }

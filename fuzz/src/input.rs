@@ -36,14 +36,20 @@ pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize
 /// Mutates a class file. Nearly any change to its raw bytes makes it malformed, so most changes are to a few bytes of code.
 pub fn mutate_class(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
     let seed = seed as usize;
-    let mutant = ClassFile::parse(&data[..size]).ok().filter(|_| !seed.is_multiple_of(4)).and_then(|mut class| {
-        let method = (seed >> 2).checked_rem(class.methods.len())?;
-        let code = &mut class.methods[method].code.as_mut()?.bytes;
-        let start = (seed >> 8).checked_rem(code.len())?;
-        let length = (code.len() - start).min(4);
-        fuzzer_mutate(&mut code[start..start + length], length, length);
-        class.to_bytes().ok().filter(|bytes| bytes.len() <= max_size)
-    });
+    let mutant = ClassFile::parse(&data[..size])
+        .ok()
+        .filter(|_| !seed.is_multiple_of(4))
+        .and_then(|mut class| {
+            let method = (seed >> 2).checked_rem(class.methods.len())?;
+            let code = &mut class.methods[method].code.as_mut()?.bytes;
+            let start = (seed >> 8).checked_rem(code.len())?;
+            let length = (code.len() - start).min(4);
+            fuzzer_mutate(&mut code[start..start + length], length, length);
+            class
+                .to_bytes()
+                .ok()
+                .filter(|bytes| bytes.len() <= max_size)
+        });
     match mutant {
         Some(mutant) => hand_over(&mutant, data),
         None => fuzzer_mutate(data, size, max_size),
@@ -52,7 +58,10 @@ pub fn mutate_class(data: &mut [u8], size: usize, max_size: usize, seed: u32) ->
 
 /// Splices records of `second` into `first`.
 pub fn crossover(first: &[u8], second: &[u8], out: &mut [u8], seed: u32) -> usize {
-    hand_over(&jitfuzz_classgen::crossover(first, second, out.len(), seed.into()), out)
+    hand_over(
+        &jitfuzz_classgen::crossover(first, second, out.len(), seed.into()),
+        out,
+    )
 }
 
 pub(crate) fn hand_over(input: &[u8], out: &mut [u8]) -> usize {

@@ -13,6 +13,10 @@ pub(crate) fn default_to_plain() {
     }
     let mut arguments = env::args_os();
     let mut again = Command::new(env::current_exe().expect("the target has a path"));
-    let error = again.arg0(arguments.next().unwrap_or_default()).arg("-entropic=0").args(arguments).exec();
+    let error = again
+        .arg0(arguments.next().unwrap_or_default())
+        .arg("-entropic=0")
+        .args(arguments)
+        .exec();
     panic!("the target could not start over: {error}");
 }

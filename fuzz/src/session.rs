@@ -37,33 +37,52 @@ impl Session {
             } else if argument == "-minimize_crash_internal_step=1" {
                 is_minimizing = true;
             } else if let Some(fuel) = argument.strip_prefix("--fuel=") {
-                plan.set_control_fuel(fuel.parse().map_err(|_| format!("{argument}: expected 0 to {}", u16::MAX))?);
+                plan.set_control_fuel(
+                    fuel.parse()
+                        .map_err(|_| format!("{argument}: expected 0 to {}", u16::MAX))?,
+                );
             } else if argument.starts_with("--") {
                 // libFuzzer leaves every flag of two dashes to the target.
-                return Err(
-                    format!("unknown flag {argument}; libFuzzer's flags have one dash, and ours is --fuel=N").into()
-                );
+                return Err(format!(
+                    "unknown flag {argument}; libFuzzer's flags have one dash, and ours is --fuel=N"
+                )
+                .into());
             }
         }
         let left = plan.inherit(env::vars_os())?;
-        plan.inherited().for_each(|knob| eprintln!("== jitfuzz: inherited {knob}"));
-        left.iter()
-            .for_each(|variable| eprintln!("== jitfuzz: {variable} is ignored, since modes set their own tiers"));
-        let session = Self { fuzzer: Fuzzer::new(target, plan)?, artifact_prefix, is_minimizing };
+        plan.inherited()
+            .for_each(|knob| eprintln!("== jitfuzz: inherited {knob}"));
+        left.iter().for_each(|variable| {
+            eprintln!("== jitfuzz: {variable} is ignored, since modes set their own tiers")
+        });
+        let session = Self {
+            fuzzer: Fuzzer::new(target, plan)?,
+            artifact_prefix,
+            is_minimizing,
+        };
         // A crash or a timeout in compiled code leaves no chance to say this later.
-        eprintln!("== jitfuzz: to minimize an artifact: {}", session.replay_command(Path::new("ARTIFACT")));
+        eprintln!(
+            "== jitfuzz: to minimize an artifact: {}",
+            session.replay_command(Path::new("ARTIFACT"))
+        );
         Ok(session)
     }
 
     /// Judges one input, and panics if it shows a bug.
     pub fn test(&mut self, input: FuzzInput<'_>) {
         if let Err(failure) = self.fuzzer.test(input) {
-            let artifact = PathBuf::from(format!("{}{}", self.artifact_prefix, input.artifact_name()));
+            let artifact =
+                PathBuf::from(format!("{}{}", self.artifact_prefix, input.artifact_name()));
             let command = self.replay_command(&path::absolute(&artifact).unwrap_or(artifact));
             panic!("{failure}\nto minimize it and write a finding:\n    {command}\n");
         }
         crate::counters::publish(self.fuzzer.guidance());
-        if self.fuzzer.statistics().inputs().is_multiple_of(STATISTICS_INTERVAL) {
+        if self
+            .fuzzer
+            .statistics()
+            .inputs()
+            .is_multiple_of(STATISTICS_INTERVAL)
+        {
             eprintln!("{}", self.fuzzer.statistics());
         }
     }
@@ -73,12 +92,18 @@ impl Session {
         if self.is_minimizing {
             return None;
         }
-        let input = jitfuzz_classgen::start_over(self.fuzzer.statistics().inputs(), out.len(), seed.into())?;
+        let input = jitfuzz_classgen::start_over(
+            self.fuzzer.statistics().inputs(),
+            out.len(),
+            seed.into(),
+        )?;
         Some(crate::input::hand_over(&input, out))
     }
 
     fn replay_command(&self, artifact: &Path) -> String {
-        let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("fuzz/ is in the checkout");
+        let workspace = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .parent()
+            .expect("fuzz/ is in the checkout");
         self.fuzzer.replay_command(workspace, artifact)
     }
 }

@@ -17,10 +17,17 @@ pub(crate) fn handle_faults_on_own_stack() {
         assert_eq!(libc::sigaltstack(ptr::null(), stack.as_mut_ptr()), 0);
         // A sanitizer brings a stack of its own.
         if stack.assume_init().ss_flags & libc::SS_DISABLE != 0 {
-            let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+            let (access, kind) = (
+                libc::PROT_READ | libc::PROT_WRITE,
+                libc::MAP_PRIVATE | libc::MAP_ANONYMOUS,
+            );
             let ss_sp = libc::mmap(ptr::null_mut(), STACK_BYTES, access, kind, -1, 0);
             assert_ne!(ss_sp, libc::MAP_FAILED);
-            let stack = libc::stack_t { ss_sp, ss_flags: 0, ss_size: STACK_BYTES };
+            let stack = libc::stack_t {
+                ss_sp,
+                ss_flags: 0,
+                ss_size: STACK_BYTES,
+            };
             assert_eq!(libc::sigaltstack(&stack, ptr::null_mut()), 0);
         }
         for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE] {

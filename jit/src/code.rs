@@ -141,7 +141,9 @@ impl Shape {
     pub fn kinds(&self) -> impl Iterator<Item = Kind> {
         self.frames.iter().flat_map(|frame| {
             let locals = frame.locals.iter().map(|local| local.1);
-            locals.chain(frame.stack.iter().copied()).chain(frame.locked.then_some(Kind::Ref))
+            locals
+                .chain(frame.stack.iter().copied())
+                .chain(frame.locked.then_some(Kind::Ref))
         })
     }
 }

@@ -22,16 +22,37 @@ pub(crate) struct Compilation<'a> {
 }
 
 impl<'a> Compilation<'a> {
-    pub fn new(task: Task, linker: &'a mut dyn Linker, options: &'a CompileOptions, report: &'a mut Report) -> Self {
+    pub fn new(
+        task: Task,
+        linker: &'a mut dyn Linker,
+        options: &'a CompileOptions,
+        report: &'a mut Report,
+    ) -> Self {
         let (control, verifier) = (options.control.iter(), Verifier::default());
-        Self { task, linker, options, dependencies: Vec::new(), rewrites: 0, stage: 0, report, control, verifier }
+        Self {
+            task,
+            linker,
+            options,
+            dependencies: Vec::new(),
+            rewrites: 0,
+            stage: 0,
+            report,
+            control,
+            verifier,
+        }
     }
 
     /// Whether a pass may make one more rewrite.
     pub fn allows(&self, pass: Pass) -> bool {
         !self.options.disabled_passes.contains(pass)
-            && self.options.rewrite_limit.is_none_or(|limit| self.rewrites < limit)
-            && self.options.stage_limit.is_none_or(|limit| self.stage <= limit)
+            && self
+                .options
+                .rewrite_limit
+                .is_none_or(|limit| self.rewrites < limit)
+            && self
+                .options
+                .stage_limit
+                .is_none_or(|limit| self.stage <= limit)
     }
 
     /// Counts a rewrite if it is allowed. A pass changes nothing without this.
@@ -62,8 +83,11 @@ impl<'a> Compilation<'a> {
         g.tidy();
         if self.options.print_ir {
             let name = self.linker.method_name(self.task.method);
-            write!(self.report.listing, "== {name}: IR after {stage}\n{g}").expect("writing to a string succeeds");
+            write!(self.report.listing, "== {name}: IR after {stage}\n{g}")
+                .expect("writing to a string succeeds");
         }
-        self.verifier.check(g, self.options.verify, self.linker).map_err(|problem| Bailout::Rejected { stage, problem })
+        self.verifier
+            .check(g, self.options.verify, self.linker)
+            .map_err(|problem| Bailout::Rejected { stage, problem })
     }
 }

@@ -70,16 +70,31 @@ impl Compiler {
         if options.check_reuse {
             let fresh = Self::default().generate(task, linker, options, &mut Report::default())?;
             if fresh.bytes() != code.bytes() {
-                let [reused, fresh] = [&code, &fresh].map(|code| crate::x64::disassemble(code.bytes()));
-                let (reused, fresh) = reused.lines().zip(fresh.lines()).find(|(a, b)| a != b).unwrap_or_default();
-                let problem = format!("a reused compiler gives `{}` and a fresh one `{}`", reused.trim(), fresh.trim());
-                return Err(Bailout::Rejected { stage: "recompilation", problem });
+                let [reused, fresh] =
+                    [&code, &fresh].map(|code| crate::x64::disassemble(code.bytes()));
+                let (reused, fresh) = reused
+                    .lines()
+                    .zip(fresh.lines())
+                    .find(|(a, b)| a != b)
+                    .unwrap_or_default();
+                let problem = format!(
+                    "a reused compiler gives `{}` and a fresh one `{}`",
+                    reused.trim(),
+                    fresh.trim()
+                );
+                return Err(Bailout::Rejected {
+                    stage: "recompilation",
+                    problem,
+                });
             }
         }
         if options.print_code {
             let name = linker.method_name(task.method);
-            report.listing +=
-                &format!("== {name}: {:?} machine code\n{}", task.tier, crate::x64::disassemble(code.bytes()));
+            report.listing += &format!(
+                "== {name}: {:?} machine code\n{}",
+                task.tier,
+                crate::x64::disassemble(code.bytes())
+            );
         }
         Ok(code)
     }
@@ -103,9 +118,20 @@ impl Compiler {
         crate::opt::optimize(&mut graph, &mut cx)?;
         let form = match cx.options.interpret_ir {
             true => Form::Interpreted(Box::new(graph)),
-            false => Form::Native(crate::backend::compile(graph, &mut cx, &mut self.allocator, &mut self.assembler)?),
+            false => Form::Native(crate::backend::compile(
+                graph,
+                &mut cx,
+                &mut self.allocator,
+                &mut self.assembler,
+            )?),
         };
         let Task { method, tier, osr } = cx.task;
-        Ok(CompiledCode { method, tier, osr, dependencies: cx.dependencies, form })
+        Ok(CompiledCode {
+            method,
+            tier,
+            osr,
+            dependencies: cx.dependencies,
+            form,
+        })
     }
 }

@@ -42,10 +42,15 @@ mod x64;
 pub use code::{CompiledCode, Tier};
 pub use compiler::{Bailout, Compiler, Report, Task};
 pub use flow::{Body, OsrEntry, is_guarded};
-pub use linker::{BranchProfile, Call, Constant, Dispatch, Field, Instance, Linker, Lock, MethodInfo, Place, Storage};
-pub use machine::{
-    Arguments, CodeId, Completion, Deoptimization, Fault, FrameImage, Host, InstallError, Machine, ObjectImage, Reason,
-    Request, SUPPORTED, Value, call,
+pub use linker::{
+    BranchProfile, Call, Constant, Dispatch, Field, Instance, Linker, Lock, MethodInfo, Place,
+    Storage,
 };
-pub use options::{Allocator, CompileOptions, CpuFeatures, ForcedExits, Lanes, Pass, PassCounts, PassSet};
+pub use machine::{
+    Arguments, CodeId, Completion, Deoptimization, Fault, FrameImage, Host, InstallError, Machine,
+    ObjectImage, Reason, Request, SUPPORTED, Value, call,
+};
+pub use options::{
+    Allocator, CompileOptions, CpuFeatures, ForcedExits, Lanes, Pass, PassCounts, PassSet,
+};
 pub use plant::Plant;

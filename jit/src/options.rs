@@ -78,8 +78,13 @@ pub struct Lanes {
 
 impl Lanes {
     /// All five.
-    pub const ALL: Lanes =
-        Lanes { structure: true, types: true, frame_states: true, memory_chain: true, arena_order: true };
+    pub const ALL: Lanes = Lanes {
+        structure: true,
+        types: true,
+        frame_states: true,
+        memory_chain: true,
+        arena_order: true,
+    };
 }
 
 /// One of regalloc2's algorithms.
@@ -109,7 +114,12 @@ pub struct CpuFeatures {
 
 impl Default for CpuFeatures {
     fn default() -> Self {
-        Self { popcnt: true, lzcnt: true, bmi: true, avx2: true }
+        Self {
+            popcnt: true,
+            lzcnt: true,
+            bmi: true,
+            avx2: true,
+        }
     }
 }
 
@@ -195,13 +205,20 @@ impl PassSet {
 
     /// Its passes, in the order of [`Pass::ALL`].
     pub fn iter(self) -> impl Iterator<Item = Pass> {
-        Pass::ALL.iter().copied().filter(move |&pass| self.contains(pass))
+        Pass::ALL
+            .iter()
+            .copied()
+            .filter(move |&pass| self.contains(pass))
     }
 }
 
 impl FromIterator<Pass> for PassSet {
     fn from_iter<I: IntoIterator<Item = Pass>>(passes: I) -> Self {
-        Self(passes.into_iter().fold(0, |bits, pass| bits | 1 << pass as u8))
+        Self(
+            passes
+                .into_iter()
+                .fold(0, |bits, pass| bits | 1 << pass as u8),
+        )
     }
 }
 
@@ -222,6 +239,9 @@ impl PassCounts {
 
 impl std::ops::AddAssign for PassCounts {
     fn add_assign(&mut self, other: Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(sum, count)| *sum = sum.saturating_add(count));
+        self.0
+            .iter_mut()
+            .zip(other.0)
+            .for_each(|(sum, count)| *sum = sum.saturating_add(count));
     }
 }

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use jitfuzz_classgen::{Program, SeedOptions, Shape};
 use jitfuzz_oracle::{
-    Agreement, Classes, Ending, Error, Executor, Judge, Limits, Lineup, Mode, Observation, Run, TestProgram, Verdict,
+    Agreement, Classes, Ending, Error, Executor, Judge, Limits, Lineup, Mode, Observation, Run,
+    TestProgram, Verdict,
 };
 use jitfuzz_vm::{ClassPath, Options, Vm};
 
@@ -23,8 +24,12 @@ impl Executor for OwnVm {
         let mut class_path = ClassPath::new();
         match &program.classes {
             // `ClassFile::to_bytes` gives what a VM with its own reader needs.
-            Classes::Memory(classes) => classes.iter().for_each(|class| class_path.add_class(class.clone())),
-            Classes::Path(path) => class_path.add_path(path).map_err(|cause| Error::Unavailable(cause.to_string()))?,
+            Classes::Memory(classes) => classes
+                .iter()
+                .for_each(|class| class_path.add_class(class.clone())),
+            Classes::Path(path) => class_path
+                .add_path(path)
+                .map_err(|cause| Error::Unavailable(cause.to_string()))?,
         }
         self.vm.load(class_path);
         self.main_class.clone_from(&program.main_class);
@@ -33,7 +38,14 @@ impl Executor for OwnVm {
 
     fn run(&mut self, mode: &Mode, limits: Limits) -> Result<Run, Error> {
         let (mut options, compiles) = (Options::default(), mode.name() == "compiled");
-        options.set(if compiles { "JIT_THRESHOLD" } else { "DISABLE_JIT" }, "1")?;
+        options.set(
+            if compiles {
+                "JIT_THRESHOLD"
+            } else {
+                "DISABLE_JIT"
+            },
+            "1",
+        )?;
         options.fuel = limits.fuel;
         let outcome = self.vm.run(&options, &self.main_class, &[]);
         let ending = match outcome.ending {
@@ -45,13 +57,17 @@ impl Executor for OwnVm {
         run.evidence.fuel_used = Some(outcome.fuel_used);
         // Without this, agreement could be that of an interpreter with itself.
         let test = outcome.evidence.method(&self.main_class, "t");
-        run.evidence.confirmed = test.is_some_and(|it| (it.ran_baseline || it.ran_optimized) == compiles);
+        run.evidence.confirmed =
+            test.is_some_and(|it| (it.ran_baseline || it.ran_optimized) == compiles);
         Ok(run)
     }
 }
 
 fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
-    let mut vm = OwnVm { vm: Vm::new()?, main_class: String::new() };
+    let mut vm = OwnVm {
+        vm: Vm::new()?,
+        main_class: String::new(),
+    };
     let lineup = Lineup::new(Mode::new("interpreted"), vec![Mode::new("compiled")]);
     let mut clean = 0;
     for seed in 1..=SEEDS {
@@ -66,5 +82,9 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
         }
     }
     println!("{clean} of {SEEDS} programs ran compiled and agreed");
-    Ok(if clean == SEEDS { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if clean == SEEDS {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

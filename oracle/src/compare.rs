@@ -57,7 +57,11 @@ pub struct Difference {
 
 impl fmt::Display for Difference {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}: expected {}, got {}", self.dimension, self.expected, self.actual)
+        write!(
+            out,
+            "{}: expected {}, got {}",
+            self.dimension, self.expected, self.actual
+        )
     }
 }
 
@@ -70,12 +74,24 @@ pub(crate) enum Frames {
 }
 
 /// The dimensions in which `actual` differs from `expected`: none if they agree.
-pub(crate) fn compare(expected: &Observation, actual: &Observation, frames: Frames) -> Vec<Difference> {
+pub(crate) fn compare(
+    expected: &Observation,
+    actual: &Observation,
+    frames: Frames,
+) -> Vec<Difference> {
     let mut found = Vec::new();
-    let mut differ =
-        |dimension, [expected, actual]: [String; 2]| found.push(Difference { dimension, expected, actual });
+    let mut differ = |dimension, [expected, actual]: [String; 2]| {
+        found.push(Difference {
+            dimension,
+            expected,
+            actual,
+        })
+    };
     if expected.ending != actual.ending {
-        differ(Dimension::Exit, [expected, actual].map(|run| run.ending.to_string()));
+        differ(
+            Dimension::Exit,
+            [expected, actual].map(|run| run.ending.to_string()),
+        );
         if !matches!(actual.ending, Ending::Exit(_)) {
             // What a run printed before it was cut short is a matter of chance.
             return found;
@@ -93,18 +109,28 @@ pub(crate) fn compare(expected: &Observation, actual: &Observation, frames: Fram
                     [&a, &b].map(|it| quote(it.message.as_ref().map(String::as_bytes))),
                 );
             }
-            if let Some(lines) = first_difference(judged_trace(&a, frames), judged_trace(&b, frames)) {
+            if let Some(lines) =
+                first_difference(judged_trace(&a, frames), judged_trace(&b, frames))
+            {
                 differ(Dimension::ExceptionFrames, lines);
             }
         }
-        one => differ(Dimension::Exception, one.map(|it| it.map_or(ABSENT.into(), |it| it.class))),
+        one => differ(
+            Dimension::Exception,
+            one.map(|it| it.map_or(ABSENT.into(), |it| it.class)),
+        ),
     }
     if expected.stdout != actual.stdout {
-        let [a, b] = [expected, actual].map(|run| run.stdout.split_inclusive(|&byte| byte == b'\n'));
+        let [a, b] =
+            [expected, actual].map(|run| run.stdout.split_inclusive(|&byte| byte == b'\n'));
         if let Some(lines) = first_difference(a, b) {
             differ(Dimension::Stdout, lines);
         }
-        let names: BTreeSet<_> = expected.checksums().chain(actual.checksums()).map(|(name, _)| name).collect();
+        let names: BTreeSet<_> = expected
+            .checksums()
+            .chain(actual.checksums())
+            .map(|(name, _)| name)
+            .collect();
         for name in names {
             let [a, b] = [expected, actual].map(|run| checksum(run, name));
             if a != b {
@@ -116,15 +142,24 @@ pub(crate) fn compare(expected: &Observation, actual: &Observation, frames: Fram
 }
 
 fn checksum(run: &Observation, name: &str) -> String {
-    let values: Vec<_> = run.checksums().filter(|&(other, _)| other == name).map(|(_, value)| value).collect();
-    if values.is_empty() { ABSENT.into() } else { values.join(" ").chars().take(QUOTED_CHARS).collect() }
+    let values: Vec<_> = run
+        .checksums()
+        .filter(|&(other, _)| other == name)
+        .map(|(_, value)| value)
+        .collect();
+    if values.is_empty() {
+        ABSENT.into()
+    } else {
+        values.join(" ").chars().take(QUOTED_CHARS).collect()
+    }
 }
 
 /// The lines of a trace that two correct runs must share.
 fn judged_trace(uncaught: &Uncaught, frames: Frames) -> impl Iterator<Item = &[u8]> {
     // Where the stack runs out depends on the size of frames, and so on the tier.
     const OVERFLOW: &str = "java.lang.StackOverflowError";
-    let overflowed = uncaught.class == OVERFLOW || uncaught.trace.iter().any(|line| line.ends_with(OVERFLOW));
+    let overflowed =
+        uncaught.class == OVERFLOW || uncaught.trace.iter().any(|line| line.ends_with(OVERFLOW));
     let counts = move |line: &&String| match line.strip_prefix("at ") {
         Some(frame) => !overflowed && (frames == Frames::All || is_own(frame)),
         None if line.starts_with("... ") => !overflowed && frames == Frames::All,
@@ -136,7 +171,10 @@ fn judged_trace(uncaught: &Uncaught, frames: Frames) -> impl Iterator<Item = &[u
 fn is_own(frame: &str) -> bool {
     // A frame in a named module, or in a hidden class, has a slash before its method.
     let method = frame.split('(').next().unwrap_or(frame);
-    !method.contains('/') && !["java.", "jdk.", "sun.", "jitfuzz."].iter().any(|package| method.starts_with(package))
+    !method.contains('/')
+        && !["java.", "jdk.", "sun.", "jitfuzz."]
+            .iter()
+            .any(|package| method.starts_with(package))
 }
 
 fn first_difference<'a>(
@@ -144,9 +182,13 @@ fn first_difference<'a>(
     mut b: impl Iterator<Item = &'a [u8]>,
 ) -> Option<[String; 2]> {
     let pairs = (1u32..).map(|number| (number, a.next(), b.next()));
-    let (number, a, b) = pairs.take_while(|(_, a, b)| a.or(*b).is_some()).find(|(_, a, b)| a != b)?;
+    let (number, a, b) = pairs
+        .take_while(|(_, a, b)| a.or(*b).is_some())
+        .find(|(_, a, b)| a != b)?;
     // In a long line, quote the part that differs.
-    let shared = a.zip(b).map_or(0, |(a, b)| a.iter().zip(b).take_while(|(a, b)| a == b).count());
+    let shared = a.zip(b).map_or(0, |(a, b)| {
+        a.iter().zip(b).take_while(|(a, b)| a == b).count()
+    });
     let from = shared.saturating_sub(QUOTED_CHARS / 2);
     let [a, b] = [a, b].map(|line| quote(line.map(|line| &line[from..])));
     Some([format!("{a} on line {number}"), b])
@@ -154,7 +196,13 @@ fn first_difference<'a>(
 
 fn quote(text: Option<&[u8]>) -> String {
     text.map_or(ABSENT.into(), |text| {
-        format!("{:?}", String::from_utf8_lossy(text).chars().take(QUOTED_CHARS).collect::<String>())
+        format!(
+            "{:?}",
+            String::from_utf8_lossy(text)
+                .chars()
+                .take(QUOTED_CHARS)
+                .collect::<String>()
+        )
     })
 }
 
@@ -167,16 +215,27 @@ mod tests {
     }
 
     fn threw(report: &str) -> Observation {
-        Observation::new(Ending::Exit(1), Vec::new(), format!("Exception in thread \"main\" {report}\n").into())
+        Observation::new(
+            Ending::Exit(1),
+            Vec::new(),
+            format!("Exception in thread \"main\" {report}\n").into(),
+        )
     }
 
     fn moved(expected: &Observation, actual: &Observation, frames: Frames) -> Vec<String> {
-        compare(expected, actual, frames).iter().map(|difference| difference.dimension.to_string()).collect()
+        compare(expected, actual, frames)
+            .iter()
+            .map(|difference| difference.dimension.to_string())
+            .collect()
     }
 
     #[test]
     fn names_the_line_and_the_checksum_that_moved() {
-        let [a, b] = [7, 8].map(|n| printed(&format!("1\n##DIFFTEST-CHECKSUM## x 5\n##DIFFTEST-CHECKSUM## y {n}\n")));
+        let [a, b] = [7, 8].map(|n| {
+            printed(&format!(
+                "1\n##DIFFTEST-CHECKSUM## x 5\n##DIFFTEST-CHECKSUM## y {n}\n"
+            ))
+        });
         let found = compare(&a, &b, Frames::All);
         assert_eq!(moved(&a, &b, Frames::All), ["stdout", "checksum[y]"]);
         assert!(found[0].expected.ends_with("on line 3"));
@@ -185,16 +244,40 @@ mod tests {
 
     #[test]
     fn stdout_counts_byte_for_byte_and_stderr_does_not() {
-        assert_eq!(moved(&printed("1\n"), &printed("1"), Frames::All), ["stdout"]);
-        assert_eq!(moved(&printed("1\n"), &printed("1\n\n"), Frames::All), ["stdout"]);
-        let noisy = Observation { stderr: b"warning".into(), ..printed("1\n") };
+        assert_eq!(
+            moved(&printed("1\n"), &printed("1"), Frames::All),
+            ["stdout"]
+        );
+        assert_eq!(
+            moved(&printed("1\n"), &printed("1\n\n"), Frames::All),
+            ["stdout"]
+        );
+        let noisy = Observation {
+            stderr: b"warning".into(),
+            ..printed("1\n")
+        };
         assert_eq!(compare(&printed("1\n"), &noisy, Frames::All), []);
     }
 
     #[test]
     fn a_hang_or_a_crash_equals_no_exit() {
-        for ending in [Ending::Timeout, Ending::OutOfFuel, Ending::Crash("signal 11".into()), Ending::Exit(139)] {
-            assert_eq!(moved(&printed(""), &Observation { ending, ..printed("") }, Frames::All), ["exit-code"]);
+        for ending in [
+            Ending::Timeout,
+            Ending::OutOfFuel,
+            Ending::Crash("signal 11".into()),
+            Ending::Exit(139),
+        ] {
+            assert_eq!(
+                moved(
+                    &printed(""),
+                    &Observation {
+                        ending,
+                        ..printed("")
+                    },
+                    Frames::All
+                ),
+                ["exit-code"]
+            );
         }
     }
 
@@ -202,28 +285,54 @@ mod tests {
     fn each_part_of_an_exception_is_a_dimension() {
         let base = threw("a.E: why\n\tat A.f(A.java:1)\n\tat A.main(A.java:2)");
         for (other, dimension) in [
-            ("a.F: why\n\tat A.f(A.java:1)\n\tat A.main(A.java:2)", "exception-type"),
-            ("a.E\n\tat A.f(A.java:1)\n\tat A.main(A.java:2)", "exception-message"),
-            ("a.E: why\n\tat A.main(A.java:2)\n\tat A.f(A.java:1)", "exception-frames"),
+            (
+                "a.F: why\n\tat A.f(A.java:1)\n\tat A.main(A.java:2)",
+                "exception-type",
+            ),
+            (
+                "a.E\n\tat A.f(A.java:1)\n\tat A.main(A.java:2)",
+                "exception-message",
+            ),
+            (
+                "a.E: why\n\tat A.main(A.java:2)\n\tat A.f(A.java:1)",
+                "exception-frames",
+            ),
             ("a.E: why\n\tat A.f(A.java:1)", "exception-frames"),
         ] {
             assert_eq!(moved(&base, &threw(other), Frames::Own), [dimension]);
         }
-        assert_eq!(moved(&base, &Observation { stderr: Vec::new(), ..base.clone() }, Frames::All), ["exception"]);
+        assert_eq!(
+            moved(
+                &base,
+                &Observation {
+                    stderr: Vec::new(),
+                    ..base.clone()
+                },
+                Frames::All
+            ),
+            ["exception"]
+        );
     }
 
     #[test]
     fn library_frames_count_only_within_one_vm() {
-        let ours = threw("a.E\n\tat java.lang.Integer.parse(Integer.java:9)\n\tat A.main(A.java:2)");
-        let theirs = threw("a.E\n\tat java.base/java.lang.Integer.parseInt(Integer.java:668)\n\tat A.main(A.java:2)");
+        let ours =
+            threw("a.E\n\tat java.lang.Integer.parse(Integer.java:9)\n\tat A.main(A.java:2)");
+        let theirs = threw(
+            "a.E\n\tat java.base/java.lang.Integer.parseInt(Integer.java:668)\n\tat A.main(A.java:2)",
+        );
         assert_eq!(compare(&ours, &theirs, Frames::Own), []);
         assert_eq!(moved(&ours, &theirs, Frames::All), ["exception-frames"]);
     }
 
     #[test]
     fn the_frames_of_a_stack_overflow_do_not_count() {
-        let [a, b] =
-            [2, 3].map(|depth| threw(&format!("java.lang.StackOverflowError{}", "\n\tat A.f()".repeat(depth))));
+        let [a, b] = [2, 3].map(|depth| {
+            threw(&format!(
+                "java.lang.StackOverflowError{}",
+                "\n\tat A.f()".repeat(depth)
+            ))
+        });
         assert_eq!(compare(&a, &b, Frames::All), []);
     }
 }

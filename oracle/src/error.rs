@@ -60,21 +60,34 @@ impl Error {
     pub fn is_usage(&self) -> bool {
         matches!(
             self,
-            Self::UnknownMode { .. } | Self::Usage(_) | Self::Knob(_) | Self::Filter { .. } | Self::Damaged { .. }
+            Self::UnknownMode { .. }
+                | Self::Usage(_)
+                | Self::Knob(_)
+                | Self::Filter { .. }
+                | Self::Damaged { .. }
         )
     }
 
     /// For `map_err`: names the file that an operation failed on.
     pub(crate) fn at(file: impl AsRef<Path>) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self::Io { file: file.as_ref().into(), cause }
+        move |cause| Self::Io {
+            file: file.as_ref().into(),
+            cause,
+        }
     }
 
     pub(crate) fn damaged(file: &Path, cause: impl ToString) -> Self {
-        Self::Damaged { file: file.into(), cause: cause.to_string() }
+        Self::Damaged {
+            file: file.into(),
+            cause: cause.to_string(),
+        }
     }
 }
 
 /// A scratch folder that is removed when it is dropped.
 pub(crate) fn scratch_folder() -> Result<tempfile::TempDir, Error> {
-    tempfile::Builder::new().prefix("jitfuzz-").tempdir().map_err(Error::at("the temporary folder"))
+    tempfile::Builder::new()
+        .prefix("jitfuzz-")
+        .tempdir()
+        .map_err(Error::at("the temporary folder"))
 }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::matrix::merge_coverage;
-use crate::{Agreement, Difference, Ending, Kind, Lineup, Mode, Observation, ProgramReport, Remark, Verdict};
+use crate::{
+    Agreement, Difference, Ending, Kind, Lineup, Mode, Observation, ProgramReport, Remark, Verdict,
+};
 
 /// Something that went wrong with a program, or kept it from being judged.
 #[derive(Clone, Debug)]
@@ -21,12 +23,28 @@ pub(crate) struct Fault {
 
 impl Fault {
     pub(crate) fn new(kind: Kind, mode: &Mode, symptom: &str, details: Vec<String>) -> Self {
-        Self { kind, mode: mode.clone(), symptom: symptom.into(), details, expected: None, actual: None }
+        Self {
+            kind,
+            mode: mode.clone(),
+            symptom: symptom.into(),
+            details,
+            expected: None,
+            actual: None,
+        }
     }
 
     /// The reference ran, and its result cannot be used.
-    pub(crate) fn of_reference(kind: Kind, lineup: &Lineup, symptom: &str, detail: String, run: &Observation) -> Self {
-        Self { actual: Some(run.clone()), ..Self::new(kind, &lineup.reference, symptom, vec![detail]) }
+    pub(crate) fn of_reference(
+        kind: Kind,
+        lineup: &Lineup,
+        symptom: &str,
+        detail: String,
+        run: &Observation,
+    ) -> Self {
+        Self {
+            actual: Some(run.clone()),
+            ..Self::new(kind, &lineup.reference, symptom, vec![detail])
+        }
     }
 
     pub(crate) fn signature(&self) -> String {
@@ -62,7 +80,10 @@ pub(crate) struct Examination {
 
 impl From<Fault> for Examination {
     fn from(fault: Fault) -> Self {
-        Self { faults: vec![fault], ..Self::default() }
+        Self {
+            faults: vec![fault],
+            ..Self::default()
+        }
     }
 }
 
@@ -71,8 +92,13 @@ impl Examination {
         let (reference, modes) = match verdict {
             Verdict::Judged { reference, modes } => (reference, modes),
             Verdict::Nondeterministic(moved) => {
-                return Fault::new(Kind::Nondeterministic, &lineup.reference, &dimensions(&moved), lines(&moved))
-                    .into();
+                return Fault::new(
+                    Kind::Nondeterministic,
+                    &lineup.reference,
+                    &dimensions(&moved),
+                    lines(&moved),
+                )
+                .into();
             }
             Verdict::Unfinished(run) => {
                 let kind = match run.ending {
@@ -81,12 +107,21 @@ impl Examination {
                     Ending::OutOfFuel => Kind::Discarded,
                     _ => Kind::Invalid,
                 };
-                let mut fault = Fault::of_reference(kind, lineup, &symptom(&run, &[]), run.ending.to_string(), &run);
+                let mut fault = Fault::of_reference(
+                    kind,
+                    lineup,
+                    &symptom(&run, &[]),
+                    run.ending.to_string(),
+                    &run,
+                );
                 fault.details.extend(last_words(&run));
                 return fault.into();
             }
         };
-        let mut examination = Self { judged: true, ..Self::default() };
+        let mut examination = Self {
+            judged: true,
+            ..Self::default()
+        };
         for verdict in modes {
             let (mode, run) = (verdict.mode, verdict.run);
             let fault = |kind, symptom: &str, details| Fault {
@@ -105,11 +140,18 @@ impl Examination {
                 fault(kind, &symptom(&run.observation, moved), details)
             };
             match &verdict.agreement {
-                Agreement::Same => merge_coverage(&mut examination.coverage, &run.evidence.coverage),
+                Agreement::Same => {
+                    merge_coverage(&mut examination.coverage, &run.evidence.coverage)
+                }
                 Agreement::Split(moved) => examination.faults.push(differs(Kind::Split, moved)),
                 Agreement::Flaky(moved) => examination.faults.push(differs(Kind::Flaky, moved)),
                 Agreement::Unsupported => {
-                    return fault(Kind::Unsupported, "unsupported", vec![run.observation.ending.to_string()]).into();
+                    return fault(
+                        Kind::Unsupported,
+                        "unsupported",
+                        vec![run.observation.ending.to_string()],
+                    )
+                    .into();
                 }
             }
             if !run.evidence.rejections.is_empty() {
@@ -125,15 +167,27 @@ impl Examination {
             examination.stages.extend(run.evidence.stages);
             examination.runs.push((mode, run.evidence.confirmed));
         }
-        Self { exceptions: reference.evidence.exceptions, fuel_used: reference.evidence.fuel_used, ..examination }
+        Self {
+            exceptions: reference.evidence.exceptions,
+            fuel_used: reference.evidence.fuel_used,
+            ..examination
+        }
     }
 
     /// Merges the runs of each mode: it is confirmed if all are, and has one remark of a kind.
     pub(crate) fn report(&self, name: &str, fail_on_rejection: bool) -> ProgramReport {
-        let mut report =
-            ProgramReport { name: name.into(), judged: self.judged, log: self.log.clone(), ..ProgramReport::default() };
+        let mut report = ProgramReport {
+            name: name.into(),
+            judged: self.judged,
+            log: self.log.clone(),
+            ..ProgramReport::default()
+        };
         for (mode, confirmed) in &self.runs {
-            match report.modes.iter_mut().find(|(name, _)| name == mode.name()) {
+            match report
+                .modes
+                .iter_mut()
+                .find(|(name, _)| name == mode.name())
+            {
                 Some((_, all)) => *all &= confirmed,
                 None => report.modes.push((mode.name().into(), *confirmed)),
             }
@@ -141,11 +195,19 @@ impl Examination {
         for fault in &self.faults {
             let ran = !matches!(fault.kind, Kind::Build | Kind::BadInput | Kind::Unsupported);
             let mode = ran.then(|| fault.mode.name().to_owned());
-            if !report.remarks.iter().any(|remark| remark.kind == fault.kind && remark.mode == mode) {
+            if !report
+                .remarks
+                .iter()
+                .any(|remark| remark.kind == fault.kind && remark.mode == mode)
+            {
                 report.remarks.push(Remark {
                     program: name.into(),
                     kind: fault.kind,
-                    signature: if ran { fault.signature() } else { fault.symptom.clone() },
+                    signature: if ran {
+                        fault.signature()
+                    } else {
+                        fault.symptom.clone()
+                    },
                     mode,
                     details: fault.details.clone(),
                     folder: None,
@@ -162,7 +224,11 @@ fn lines(moved: &[Difference]) -> Vec<String> {
 }
 
 fn dimensions(moved: &[Difference]) -> String {
-    moved.iter().map(|difference| difference.dimension.to_string()).collect::<Vec<_>>().join("+")
+    moved
+        .iter()
+        .map(|difference| difference.dimension.to_string())
+        .collect::<Vec<_>>()
+        .join("+")
 }
 
 fn symptom(run: &Observation, moved: &[Difference]) -> String {
@@ -181,6 +247,13 @@ fn symptom(run: &Observation, moved: &[Difference]) -> String {
 
 /// The place and the message of the panic, if that is what a VM died of.
 fn last_words(run: &Observation) -> Option<String> {
-    let stderr = matches!(run.ending, Ending::Crash(_)).then(|| String::from_utf8_lossy(&run.stderr))?;
-    Some(stderr[stderr.find("panicked at")?..].lines().take(2).collect::<Vec<_>>().join(" "))
+    let stderr =
+        matches!(run.ending, Ending::Crash(_)).then(|| String::from_utf8_lossy(&run.stderr))?;
+    Some(
+        stderr[stderr.find("panicked at")?..]
+            .lines()
+            .take(2)
+            .collect::<Vec<_>>()
+            .join(" "),
+    )
 }

@@ -59,7 +59,11 @@ pub struct TestProgram {
 impl TestProgram {
     /// A program in which every method counts as test code.
     pub fn new(main_class: impl Into<String>, classes: Classes) -> Self {
-        Self { main_class: main_class.into(), classes, test_method: None }
+        Self {
+            main_class: main_class.into(),
+            classes,
+            test_method: None,
+        }
     }
 }
 
@@ -86,7 +90,11 @@ pub struct Mode {
 impl Mode {
     /// The mode of this name, as it is.
     pub fn new(name: impl Into<Cow<'static, str>>) -> Self {
-        Self { name: name.into(), knobs: Vec::new(), flags: Vec::new() }
+        Self {
+            name: name.into(),
+            knobs: Vec::new(),
+            flags: Vec::new(),
+        }
     }
 
     pub(crate) fn with_flags(mut self, flags: impl IntoIterator<Item = impl Into<String>>) -> Self {
@@ -124,7 +132,10 @@ pub struct Limits {
 impl Default for Limits {
     /// A minute, and any amount of fuel.
     fn default() -> Self {
-        Self { fuel: None, time: Duration::from_secs(60) }
+        Self {
+            fuel: None,
+            time: Duration::from_secs(60),
+        }
     }
 }
 
@@ -148,7 +159,10 @@ impl Run {
 impl From<Observation> for Run {
     /// A run without evidence. It is judged all the same, and its mode is unconfirmed.
     fn from(observation: Observation) -> Self {
-        Self { observation, evidence: Evidence::default() }
+        Self {
+            observation,
+            evidence: Evidence::default(),
+        }
     }
 }
 

@@ -17,19 +17,32 @@ const FUZZGEN_OPCODES: &str = "FUZZGEN_ALLOWED_OPS";
 /// The filter that an environment asks for.
 pub(crate) fn read(variables: &[(OsString, OsString)]) -> Result<Filter, Error> {
     let mut filter = Filter::default();
-    filter.opcodes = parse(variables, variable(OPCODES))?.or(parse(variables, FUZZGEN_OPCODES.into())?);
+    filter.opcodes =
+        parse(variables, variable(OPCODES))?.or(parse(variables, FUZZGEN_OPCODES.into())?);
     filter.kinds = parse(variables, variable(KINDS))?;
     Ok(filter)
 }
 
 /// An empty variable is unset.
-fn parse<T: FromStr<Err = UnknownName>>(variables: &[(OsString, OsString)], name: String) -> Result<Option<T>, Error> {
-    let list = variables.iter().find(|(variable, list)| *variable == *name && !list.is_empty());
-    list.map(|(_, list)| list.to_string_lossy().parse()).transpose().map_err(|cause| Error::Filter { name, cause })
+fn parse<T: FromStr<Err = UnknownName>>(
+    variables: &[(OsString, OsString)],
+    name: String,
+) -> Result<Option<T>, Error> {
+    let list = variables
+        .iter()
+        .find(|(variable, list)| *variable == *name && !list.is_empty());
+    list.map(|(_, list)| list.to_string_lossy().parse())
+        .transpose()
+        .map_err(|cause| Error::Filter { name, cause })
 }
 
 /// The settings that give the same filter.
 pub(crate) fn settings(filter: &Filter) -> impl Iterator<Item = Setting> {
-    let lists = [(OPCODES, filter.opcodes.map(|it| it.to_string())), (KINDS, filter.kinds.map(|it| it.to_string()))];
-    lists.into_iter().filter_map(|(name, list)| Some((name.into(), list?.into())))
+    let lists = [
+        (OPCODES, filter.opcodes.map(|it| it.to_string())),
+        (KINDS, filter.kinds.map(|it| it.to_string())),
+    ];
+    lists
+        .into_iter()
+        .filter_map(|(name, list)| Some((name.into(), list?.into())))
 }

@@ -89,12 +89,20 @@ pub struct Judge<'a> {
 impl<'a> Judge<'a> {
     /// Compares a VM with itself, under the default limits.
     pub fn new(subject: &'a mut dyn Executor) -> Self {
-        Self { subject, foreign: None, limits: Limits::default(), rigor: Rigor::Thorough }
+        Self {
+            subject,
+            foreign: None,
+            limits: Limits::default(),
+            rigor: Rigor::Thorough,
+        }
     }
 
     /// Takes the reference from another VM. Only the program's own frames then count in a stack trace.
     pub fn against(self, reference: &'a mut dyn Executor) -> Self {
-        Self { foreign: Some(reference), ..self }
+        Self {
+            foreign: Some(reference),
+            ..self
+        }
     }
 
     /// Sets the limits. Their fuel is the reference's: other modes get a multiple of what it really used.
@@ -121,7 +129,10 @@ impl<'a> Judge<'a> {
         {
             return Ok(verdict);
         }
-        let modes = lineup.modes.iter().map(|mode| self.judge_mode(mode, &reference, lineup));
+        let modes = lineup
+            .modes
+            .iter()
+            .map(|mode| self.judge_mode(mode, &reference, lineup));
         let modes = modes.collect::<Result<Vec<_>, _>>()?;
         if self.rigor == Rigor::Quick
             && modes.iter().any(|mode| mode.agreement != Agreement::Same)
@@ -141,21 +152,45 @@ impl<'a> Judge<'a> {
 
     /// The verdict, if a second run of the reference is unlike the first.
     fn recheck(&mut self, first: &Run, lineup: &Lineup) -> Result<Option<Verdict>, Error> {
-        let moved = compare(&first.observation, &self.run_reference(lineup)?.observation, Frames::All);
+        let moved = compare(
+            &first.observation,
+            &self.run_reference(lineup)?.observation,
+            Frames::All,
+        );
         Ok((!moved.is_empty()).then_some(Verdict::Nondeterministic(moved)))
     }
 
-    fn judge_mode(&mut self, mode: &Mode, reference: &Run, lineup: &Lineup) -> Result<ModeVerdict, Error> {
-        let verdict = |run, agreement| Ok(ModeVerdict { mode: mode.clone(), run, agreement });
+    fn judge_mode(
+        &mut self,
+        mode: &Mode,
+        reference: &Run,
+        lineup: &Lineup,
+    ) -> Result<ModeVerdict, Error> {
+        let verdict = |run, agreement| {
+            Ok(ModeVerdict {
+                mode: mode.clone(),
+                run,
+                agreement,
+            })
+        };
         let frames = match self.foreign {
-            None if *mode == lineup.reference => return verdict(reference.clone(), Agreement::Same),
+            None if *mode == lineup.reference => {
+                return verdict(reference.clone(), Agreement::Same);
+            }
             None => Frames::All,
             Some(_) => Frames::Own,
         };
         // With smaller frames a program rightly recurses deeper, and so burns more.
-        let yardstick = reference.evidence.fuel_used.filter(|_| !reference.evidence.tier_dependent);
-        let fuel = yardstick.map(|used| used.saturating_mul(FUEL_FACTOR).saturating_add(SPARE_FUEL));
-        let limits = Limits { fuel, ..self.limits };
+        let yardstick = reference
+            .evidence
+            .fuel_used
+            .filter(|_| !reference.evidence.tier_dependent);
+        let fuel =
+            yardstick.map(|used| used.saturating_mul(FUEL_FACTOR).saturating_add(SPARE_FUEL));
+        let limits = Limits {
+            fuel,
+            ..self.limits
+        };
         let run = self.subject.run(mode, limits)?;
         if self.foreign.is_some() && matches!(run.observation.ending, Ending::Unsupported(_)) {
             return verdict(run, Agreement::Unsupported);
@@ -174,13 +209,31 @@ impl<'a> Judge<'a> {
             // The two differ in the frames below `main`.
             let is_steady = compare(&reference.observation, expected, Frames::Own).is_empty();
             return if is_steady && !again.is_empty() {
-                verdict(Run { observation: alone, ..run }, Agreement::Split(again))
+                verdict(
+                    Run {
+                        observation: alone,
+                        ..run
+                    },
+                    Agreement::Split(again),
+                )
             } else {
                 verdict(run, Agreement::Flaky(moved))
             };
         }
-        let repeats = !compare(&reference.observation, &self.subject.run(mode, limits)?.observation, frames).is_empty();
-        verdict(run, if repeats { Agreement::Split(moved) } else { Agreement::Flaky(moved) })
+        let repeats = !compare(
+            &reference.observation,
+            &self.subject.run(mode, limits)?.observation,
+            frames,
+        )
+        .is_empty();
+        verdict(
+            run,
+            if repeats {
+                Agreement::Split(moved)
+            } else {
+                Agreement::Flaky(moved)
+            },
+        )
     }
 }
 
@@ -199,7 +252,11 @@ mod tests {
 
         fn run(&mut self, _: &Mode, limits: Limits) -> Result<Run, Error> {
             self.1.push(limits.fuel);
-            let mut run = Run::from(Observation::new(Ending::Exit(0), self.0.next().unwrap().into(), Vec::new()));
+            let mut run = Run::from(Observation::new(
+                Ending::Exit(0),
+                self.0.next().unwrap().into(),
+                Vec::new(),
+            ));
             run.evidence.fuel_used = Some(100);
             Ok(run)
         }
@@ -208,9 +265,15 @@ mod tests {
     /// The agreement of one mode, or `None` for a nondeterministic program. Every text must be used.
     fn judge(rigor: Rigor, texts: &[&'static str]) -> (Option<Agreement>, Vec<Option<u64>>) {
         let mut script = Script(Vec::from(texts).into_iter(), Vec::new());
-        let lineup = Lineup::new(Mode::new("slow"), vec![Mode::new("slow"), Mode::new("fast")]);
+        let lineup = Lineup::new(
+            Mode::new("slow"),
+            vec![Mode::new("slow"), Mode::new("fast")],
+        );
         let program = TestProgram::new("Main", Classes::Memory(Vec::new()));
-        let verdict = Judge::new(&mut script).with_rigor(rigor).judge(&program, &lineup).unwrap();
+        let verdict = Judge::new(&mut script)
+            .with_rigor(rigor)
+            .judge(&program, &lineup)
+            .unwrap();
         assert_eq!(script.0.len(), 0);
         match verdict {
             Verdict::Judged { mut modes, .. } => (modes.pop().map(|mode| mode.agreement), script.1),
@@ -221,14 +284,23 @@ mod tests {
 
     #[test]
     fn the_reference_runs_twice_and_sets_the_fuel() {
-        assert_eq!(judge(Rigor::Thorough, &["a", "a", "a"]), (Some(Agreement::Same), vec![None, None, Some(10_400)]));
+        assert_eq!(
+            judge(Rigor::Thorough, &["a", "a", "a"]),
+            (Some(Agreement::Same), vec![None, None, Some(10_400)])
+        );
         assert_eq!(judge(Rigor::Thorough, &["a", "b"]).0, None);
     }
 
     #[test]
     fn a_difference_is_a_split_only_if_it_repeats() {
-        assert!(matches!(judge(Rigor::Thorough, &["a", "a", "b", "c"]).0, Some(Agreement::Split(_))));
-        assert!(matches!(judge(Rigor::Thorough, &["a", "a", "b", "a"]).0, Some(Agreement::Flaky(_))));
+        assert!(matches!(
+            judge(Rigor::Thorough, &["a", "a", "b", "c"]).0,
+            Some(Agreement::Split(_))
+        ));
+        assert!(matches!(
+            judge(Rigor::Thorough, &["a", "a", "b", "a"]).0,
+            Some(Agreement::Flaky(_))
+        ));
     }
 
     /// Its mode `fast` is wrong in a shared process. By itself each mode prints its text.
@@ -244,7 +316,11 @@ mod tests {
         }
 
         fn run_alone(&mut self, mode: &Mode, _: Limits) -> Result<Option<Observation>, Error> {
-            Ok(Some(Observation::new(Ending::Exit(0), self.0[usize::from(mode.name() == "fast")].into(), Vec::new())))
+            Ok(Some(Observation::new(
+                Ending::Exit(0),
+                self.0[usize::from(mode.name() == "fast")].into(),
+                Vec::new(),
+            )))
         }
     }
 
@@ -253,16 +329,24 @@ mod tests {
         let is_split = |alone| {
             let program = TestProgram::new("Main", Classes::Memory(Vec::new()));
             let lineup = Lineup::new(Mode::new("slow"), vec![Mode::new("fast")]);
-            let verdict = Judge::new(&mut Shared(alone)).judge(&program, &lineup).unwrap();
+            let verdict = Judge::new(&mut Shared(alone))
+                .judge(&program, &lineup)
+                .unwrap();
             matches!(verdict, Verdict::Judged { modes, .. } if matches!(modes[0].agreement, Agreement::Split(_)))
         };
-        assert_eq!([["slow", "fast"], ["slow", "slow"], ["other", "fast"]].map(is_split), [true, false, false]);
+        assert_eq!(
+            [["slow", "fast"], ["slow", "slow"], ["other", "fast"]].map(is_split),
+            [true, false, false]
+        );
     }
 
     #[test]
     fn a_quick_judge_doubts_the_reference_only_after_a_difference() {
         assert_eq!(judge(Rigor::Quick, &["a", "a"]).0, Some(Agreement::Same));
-        assert!(matches!(judge(Rigor::Quick, &["a", "b", "b", "a"]).0, Some(Agreement::Split(_))));
+        assert!(matches!(
+            judge(Rigor::Quick, &["a", "b", "b", "a"]).0,
+            Some(Agreement::Split(_))
+        ));
         assert_eq!(judge(Rigor::Quick, &["a", "b", "c", "d"]).0, None);
     }
 }

@@ -12,7 +12,9 @@ pub fn apply_environment(
     options: &mut Options,
     variables: impl IntoIterator<Item = (OsString, OsString)>,
 ) -> Result<(), Error> {
-    knob_variables(variables).into_iter().try_for_each(|(_, variable, value)| Ok(options.set(&variable, &value)?))
+    knob_variables(variables)
+        .into_iter()
+        .try_for_each(|(_, variable, value)| Ok(options.set(&variable, &value)?))
 }
 
 /// The knobs in an environment, sorted so that a `JITFUZZ_` variable follows its `CRATONVM_` twin. An empty one is unset.
@@ -21,7 +23,11 @@ pub(crate) fn knob_variables(
 ) -> Vec<(&'static Knob, String, String)> {
     let knob = |(variable, value): (OsString, OsString)| {
         let variable = variable.into_string().ok().filter(|_| !value.is_empty())?;
-        Some((Knob::of_variable(&variable)?, variable, value.to_string_lossy().into_owned()))
+        Some((
+            Knob::of_variable(&variable)?,
+            variable,
+            value.to_string_lossy().into_owned(),
+        ))
     };
     let mut knobs: Vec<_> = variables.into_iter().filter_map(knob).collect();
     knobs.sort_by(|a, b| a.1.cmp(&b.1));

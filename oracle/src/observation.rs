@@ -71,13 +71,21 @@ pub(crate) struct Uncaught {
 impl Observation {
     /// A run that ended so, after printing this.
     pub fn new(ending: Ending, stdout: Vec<u8>, stderr: Vec<u8>) -> Self {
-        Self { ending, stdout, stderr, crash_report: None }
+        Self {
+            ending,
+            stdout,
+            stderr,
+            crash_report: None,
+        }
     }
 
     /// The declared checksums, as names and values in the order of their lines.
     pub(crate) fn checksums(&self) -> impl Iterator<Item = (&str, &str)> {
         self.stdout.split(|&byte| byte == b'\n').filter_map(|line| {
-            str::from_utf8(line.strip_prefix(CHECKSUM_MARK.as_bytes())?).ok()?.trim_end().split_once(' ')
+            str::from_utf8(line.strip_prefix(CHECKSUM_MARK.as_bytes())?)
+                .ok()?
+                .trim_end()
+                .split_once(' ')
         })
     }
 
@@ -88,14 +96,27 @@ impl Observation {
         let stderr = String::from_utf8_lossy(&self.stderr);
         let (_, report) = stderr.rsplit_once(UNCAUGHT_MARK)?;
         // A message may span lines, so it ends only where the trace starts.
-        let starts = ["\n\tat ", "\n\tSuppressed: ", "\nCaused by: "].into_iter().filter_map(|mark| report.find(mark));
-        let (heading, trace) = report.split_at(starts.min().unwrap_or(report.trim_end_matches(['\r', '\n']).len()));
+        let starts = ["\n\tat ", "\n\tSuppressed: ", "\nCaused by: "]
+            .into_iter()
+            .filter_map(|mark| report.find(mark));
+        let (heading, trace) = report.split_at(
+            starts
+                .min()
+                .unwrap_or(report.trim_end_matches(['\r', '\n']).len()),
+        );
         let heading = heading.trim_end_matches('\r');
-        let (class, message) = heading.split_once(": ").map_or((heading, None), |(class, text)| (class, Some(text)));
+        let (class, message) = heading
+            .split_once(": ")
+            .map_or((heading, None), |(class, text)| (class, Some(text)));
         Some(Uncaught {
             class: class.into(),
             message: message.map(String::from),
-            trace: trace.lines().map(str::trim).filter(|line| !line.is_empty()).map(String::from).collect(),
+            trace: trace
+                .lines()
+                .map(str::trim)
+                .filter(|line| !line.is_empty())
+                .map(String::from)
+                .collect(),
         })
     }
 }
@@ -115,14 +136,21 @@ mod tests {
         let expected = Uncaught {
             class: "a.B".into(),
             message: Some("two\nlines: here".into()),
-            trace: ["at a.C.f(C.java:3)", "Caused by: a.D", "... 1 more"].map(String::from).into(),
+            trace: ["at a.C.f(C.java:3)", "Caused by: a.D", "... 1 more"]
+                .map(String::from)
+                .into(),
         };
         assert_eq!(failed(stderr).uncaught(), Some(expected));
     }
 
     #[test]
     fn tells_no_message_from_an_empty_one() {
-        let message = |heading: &str| failed(&format!("{UNCAUGHT_MARK}{heading}\n")).uncaught().unwrap().message;
+        let message = |heading: &str| {
+            failed(&format!("{UNCAUGHT_MARK}{heading}\n"))
+                .uncaught()
+                .unwrap()
+                .message
+        };
         assert_eq!(message("a.B"), None);
         assert_eq!(message("a.B: "), Some(String::new()));
         assert_eq!(failed("only a complaint\n").uncaught(), None);
@@ -132,6 +160,9 @@ mod tests {
     fn finds_checksums_only_at_the_start_of_a_line() {
         let stdout = "##DIFFTEST-CHECKSUM## a 1\r\nsee ##DIFFTEST-CHECKSUM## b 2\n##DIFFTEST-CHECKSUM## c -3";
         let run = Observation::new(Ending::Exit(0), stdout.into(), Vec::new());
-        assert_eq!(run.checksums().collect::<Vec<_>>(), [("a", "1"), ("c", "-3")]);
+        assert_eq!(
+            run.checksums().collect::<Vec<_>>(),
+            [("a", "1"), ("c", "-3")]
+        );
     }
 }

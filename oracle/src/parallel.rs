@@ -20,7 +20,10 @@ pub(crate) fn in_order<Item, State, Done: Send>(
     work: impl Fn(&mut State, Item) -> Result<Done, Error> + Sync,
     mut consume: impl FnMut(Done) -> Result<ControlFlow<()>, Error>,
 ) -> Result<(), Error> {
-    let threads = items.size_hint().1.map_or(jobs.get(), |count| count.min(jobs.get()));
+    let threads = items
+        .size_hint()
+        .1
+        .map_or(jobs.get(), |count| count.min(jobs.get()));
     let items = Mutex::new(items.enumerate());
     let next = || items.lock().expect("taking an item does not panic").next();
     thread::scope(|scope| {
@@ -62,7 +65,11 @@ mod tests {
         let mut seen = Vec::new();
         let consume = |square| {
             seen.push(square);
-            Ok(if seen.len() == 50 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            Ok(if seen.len() == 50 {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            })
         };
         let work = |(): &mut (), n: u64| {
             thread::yield_now();

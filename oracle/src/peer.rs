@@ -22,7 +22,11 @@ const GRACE: Duration = Duration::from_secs(60);
 pub(crate) type Message = Vec<Vec<u8>>;
 
 pub(crate) fn write_message(out: &mut impl Write, parts: &[Vec<u8>]) -> io::Result<()> {
-    let number = |length: usize| u32::try_from(length).map(u32::to_be_bytes).map_err(io::Error::other);
+    let number = |length: usize| {
+        u32::try_from(length)
+            .map(u32::to_be_bytes)
+            .map_err(io::Error::other)
+    };
     out.write_all(&number(parts.len())?)?;
     for part in parts {
         out.write_all(&number(part.len())?)?;
@@ -60,10 +64,14 @@ fn read_message<R: Read>(input: &mut R) -> io::Result<Message> {
 
 /// A name and a class file for each class in memory.
 pub(crate) fn class_parts(classes: &Classes) -> Result<Message, Error> {
-    let Classes::Memory(classes) = classes else { return Ok(Vec::new()) };
+    let Classes::Memory(classes) = classes else {
+        return Ok(Vec::new());
+    };
     let mut parts = Vec::new();
     for class in classes {
-        let bytes = class.to_bytes().map_err(|cause| Error::damaged(class.name.as_ref(), cause))?;
+        let bytes = class
+            .to_bytes()
+            .map_err(|cause| Error::damaged(class.name.as_ref(), cause))?;
         parts.extend([class.name.clone().into_bytes(), bytes]);
     }
     Ok(parts)
@@ -80,15 +88,31 @@ impl Peer {
     pub(crate) fn start(mut command: Command) -> Result<Self, Error> {
         let program = command.get_program().to_owned();
         let stderr = tempfile::tempfile().map_err(Error::at("the temporary folder"))?;
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr.try_clone().map_err(Error::at(&program))?);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(stderr.try_clone().map_err(Error::at(&program))?);
         let mut child = command.spawn().map_err(Error::at(&program))?;
-        let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
-        let mut peer = Self { child, requests: BufWriter::new(stdin), answers: read_messages(stdout, || ()), stderr };
+        let (stdin, stdout) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .expect("both are piped");
+        let mut peer = Self {
+            child,
+            requests: BufWriter::new(stdin),
+            answers: read_messages(stdout, || ()),
+            stderr,
+        };
         match peer.receive(GRACE) {
             Ok(_) => Ok(peer),
             Err(last) => {
                 let said = String::from_utf8_lossy(&last.stderr);
-                Err(Error::Unavailable(format!("{} did not start: {}\n{said}", program.display(), last.ending)))
+                Err(Error::Unavailable(format!(
+                    "{} did not start: {}\n{said}",
+                    program.display(),
+                    last.ending
+                )))
             }
         }
     }
@@ -112,7 +136,9 @@ impl Peer {
     ) -> Result<Result<Message, Observation>, Error> {
         let start = Instant::now();
         loop {
-            let answer = self.answers.recv_timeout(POLL.min(time.saturating_sub(start.elapsed())));
+            let answer = self
+                .answers
+                .recv_timeout(POLL.min(time.saturating_sub(start.elapsed())));
             stop.check()?;
             if answer != Err(RecvTimeoutError::Timeout) || start.elapsed() >= time {
                 return Ok(self.accept(answer));
@@ -120,7 +146,10 @@ impl Peer {
         }
     }
 
-    fn accept(&mut self, answer: Result<Message, RecvTimeoutError>) -> Result<Message, Observation> {
+    fn accept(
+        &mut self,
+        answer: Result<Message, RecvTimeoutError>,
+    ) -> Result<Message, Observation> {
         let ending = match answer {
             Ok(message) => return Ok(message),
             Err(RecvTimeoutError::Timeout) => Ending::Timeout,
@@ -130,7 +159,11 @@ impl Peer {
             },
         };
         self.kill();
-        Err(Observation::new(ending, Vec::new(), read_back(&mut self.stderr).unwrap_or_default()))
+        Err(Observation::new(
+            ending,
+            Vec::new(),
+            read_back(&mut self.stderr).unwrap_or_default(),
+        ))
     }
 
     fn kill(&mut self) {

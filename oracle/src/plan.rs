@@ -27,7 +27,10 @@ pub struct Plan {
 impl Default for Plan {
     /// The default modes that this machine has, against `nojit`.
     fn default() -> Self {
-        let modes = ModeDefinition::DEFAULT.iter().filter(|mode| mode.is_available()).collect();
+        let modes = ModeDefinition::DEFAULT
+            .iter()
+            .filter(|mode| mode.is_available())
+            .collect();
         Self {
             reference: &ModeDefinition::DEFAULT[0],
             modes,
@@ -59,11 +62,19 @@ impl Plan {
 
     /// The start of a command that inherits the same knobs and filter.
     pub(crate) fn command(&self) -> ShellCommand {
-        ShellCommand::with_knobs(self.environment().iter().map(|(name, value)| (&**name, &**value)))
+        ShellCommand::with_knobs(
+            self.environment()
+                .iter()
+                .map(|(name, value)| (&**name, &**value)),
+        )
     }
 
     fn environment(&self) -> Vec<Setting> {
-        self.inherited.iter().cloned().chain(filter::settings(&self.filter)).collect()
+        self.inherited
+            .iter()
+            .cloned()
+            .chain(filter::settings(&self.filter))
+            .collect()
     }
 
     /// What generated programs are narrowed to.
@@ -78,7 +89,10 @@ impl Plan {
     }
 
     /// Compares these modes, each once.
-    pub fn set_modes(&mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<(), Error> {
+    pub fn set_modes(
+        &mut self,
+        names: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<(), Error> {
         self.modes.clear();
         for name in names {
             let mode = available(name.as_ref())?;
@@ -97,12 +111,19 @@ impl Plan {
 
     /// Takes the generator's filter from an environment, and those knobs that cannot make two modes alike. It gives the
     /// variables that it left.
-    pub fn inherit(&mut self, variables: impl IntoIterator<Item = (OsString, OsString)>) -> Result<Vec<String>, Error> {
+    pub fn inherit(
+        &mut self,
+        variables: impl IntoIterator<Item = (OsString, OsString)>,
+    ) -> Result<Vec<String>, Error> {
         let (variables, mut left) = (variables.into_iter().collect::<Vec<_>>(), Vec::new());
         self.inherit_filter(&variables)?;
         for (knob, variable, value) in knob_variables(variables) {
             let setting = checked(&variable, &value)?;
-            if knob.is_inherited() { self.inherited.push(setting) } else { left.push(variable) }
+            if knob.is_inherited() {
+                self.inherited.push(setting)
+            } else {
+                left.push(variable)
+            }
         }
         Ok(left)
     }
@@ -115,7 +136,9 @@ impl Plan {
 
     /// What it took from the environment, as `JITFUZZ_NAME=value`.
     pub fn inherited(&self) -> impl Iterator<Item = String> {
-        self.environment().into_iter().map(|(name, value)| format!("{}={value}", variable(&name)))
+        self.environment()
+            .into_iter()
+            .map(|(name, value)| format!("{}={value}", variable(&name)))
     }
 
     /// The modes that it compares.
@@ -135,22 +158,41 @@ impl Plan {
 
     pub(crate) fn tuned_lineup(&self, tuning: Option<[u8; 16]>) -> Lineup {
         let tuning = tuning.map(|bytes| Tuning::new(bytes, self.control_fuel));
-        let reference = Mode { knobs: self.inherited.clone(), ..Mode::new(self.reference.name()) };
+        let reference = Mode {
+            knobs: self.inherited.clone(),
+            ..Mode::new(self.reference.name())
+        };
         let modes = self.modes.iter().flat_map(|&mode| {
-            if mode == self.reference { vec![reference.clone()] } else { self.runs(mode, tuning.as_ref()) }
+            if mode == self.reference {
+                vec![reference.clone()]
+            } else {
+                self.runs(mode, tuning.as_ref())
+            }
         });
-        Lineup { modes: modes.collect(), reference }
+        Lineup {
+            modes: modes.collect(),
+            reference,
+        }
     }
 
     /// The lineup where the reference is another VM, so that no mode of ours is spared the extra knobs.
     pub(crate) fn foreign_lineup(&self, reference: Mode) -> Lineup {
-        Lineup { reference, modes: self.modes.iter().flat_map(|mode| self.runs(mode, None)).collect() }
+        Lineup {
+            reference,
+            modes: self
+                .modes
+                .iter()
+                .flat_map(|mode| self.runs(mode, None))
+                .collect(),
+        }
     }
 
     fn runs(&self, mode: &'static ModeDefinition, tuning: Option<&Tuning>) -> Vec<Mode> {
         match (tuning, mode.compilers) {
             (Some(tuning), _) => vec![self.mode(mode, tuning.knobs(mode))],
-            (None, Compilers::Each) => [BASELINE_ALONE, OPTIMIZER_ALONE].map(|it| self.mode(mode, vec![it])).into(),
+            (None, Compilers::Each) => [BASELINE_ALONE, OPTIMIZER_ALONE]
+                .map(|it| self.mode(mode, vec![it]))
+                .into(),
             (None, _) => vec![self.mode(mode, Vec::new())],
         }
     }
@@ -158,14 +200,21 @@ impl Plan {
     /// A mode with a program's own knobs, under those of the user.
     pub(crate) fn mode(&self, mode: &'static ModeDefinition, mut knobs: Vec<Setting>) -> Mode {
         knobs.extend(self.inherited.iter().chain(&self.extra).cloned());
-        Mode { knobs, ..Mode::new(mode.name()) }
+        Mode {
+            knobs,
+            ..Mode::new(mode.name())
+        }
     }
 }
 
 pub(crate) fn available(name: &str) -> Result<&'static ModeDefinition, Error> {
     Some(ModeDefinition::named(name)?)
         .filter(|mode| mode.is_available())
-        .ok_or_else(|| Error::Unavailable(format!("mode `{name}` is missing: the compilers need x86-64 Linux")))
+        .ok_or_else(|| {
+            Error::Unavailable(format!(
+                "mode `{name}` is missing: the compilers need x86-64 Linux"
+            ))
+        })
 }
 
 #[cfg(test)]
@@ -173,27 +222,46 @@ mod tests {
     use super::*;
 
     fn knobs(mode: &Mode) -> String {
-        mode.knobs().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ")
+        mode.knobs()
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     #[test]
     fn a_stale_export_cannot_change_a_tier() {
         let mut plan = Plan::default();
-        let variables = [("JITFUZZ_DISABLE_JIT", "1"), ("CRATONVM_DBG_GC_STRESS", "64k"), ("JITFUZZ_OTHER", "x")];
-        let left = plan.inherit(variables.map(|(name, value)| (name.into(), value.into()))).unwrap();
+        let variables = [
+            ("JITFUZZ_DISABLE_JIT", "1"),
+            ("CRATONVM_DBG_GC_STRESS", "64k"),
+            ("JITFUZZ_OTHER", "x"),
+        ];
+        let left = plan
+            .inherit(variables.map(|(name, value)| (name.into(), value.into())))
+            .unwrap();
         assert_eq!(left, ["JITFUZZ_DISABLE_JIT"]);
-        assert_eq!(plan.inherited().collect::<Vec<_>>(), ["JITFUZZ_DBG_GC_STRESS=65536"]);
-        assert!(plan.inherit([("JITFUZZ_JIT_THRESHOLD".into(), "0".into())]).is_err());
+        assert_eq!(
+            plan.inherited().collect::<Vec<_>>(),
+            ["JITFUZZ_DBG_GC_STRESS=65536"]
+        );
+        assert!(
+            plan.inherit([("JITFUZZ_JIT_THRESHOLD".into(), "0".into())])
+                .is_err()
+        );
     }
 
     #[test]
     fn extra_knobs_spare_the_reference_and_deoptimization_gets_both_compilers() {
         let mut plan = Plan::default();
-        plan.set_modes(["nojit", "forced-deopt", "deopt-stress", "NOJIT"]).unwrap();
+        plan.set_modes(["nojit", "forced-deopt", "deopt-stress", "NOJIT"])
+            .unwrap();
         plan.set_knob("CRATONVM_DEOPT_REAL", "true").unwrap();
         let lineup = plan.lineup();
         let both = ["JIT_NO_IR=1 DEOPT_REAL=1", "JIT_FORCE_C2=1 DEOPT_REAL=1"];
-        assert_eq!(lineup.modes.iter().map(knobs).collect::<Vec<_>>(), [&[""][..], &both, &both].concat());
+        assert_eq!(
+            lineup.modes.iter().map(knobs).collect::<Vec<_>>(),
+            [&[""][..], &both, &both].concat()
+        );
         assert_eq!(lineup.modes[0], lineup.reference);
     }
 }

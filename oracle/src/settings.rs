@@ -34,28 +34,51 @@ impl Settings {
     /// One job, under the default limits.
     pub fn new(plan: Plan, executable: PathBuf) -> Self {
         let (limits, jobs) = (Limits::default(), NonZeroUsize::MIN);
-        Self { plan, vm: None, stop: Arc::default(), executable, limits, jobs, fail_on_rejection: false }
+        Self {
+            plan,
+            vm: None,
+            stop: Arc::default(),
+            executable,
+            limits,
+            jobs,
+            fail_on_rejection: false,
+        }
     }
 
     pub(crate) fn stop(&self) -> Stop {
-        Stop { flag: self.stop.clone(), deadline: None }
+        Stop {
+            flag: self.stop.clone(),
+            deadline: None,
+        }
     }
 
     /// The VM to judge, for one thread.
     pub(crate) fn subject(&self) -> Box<dyn Executor> {
-        self.vm.as_ref().map_or_else(|| Box::new(Worker::new(&self.executable)) as _, |vm| vm.executor(self.stop()))
+        self.vm.as_ref().map_or_else(
+            || Box::new(Worker::new(&self.executable)) as _,
+            |vm| vm.executor(self.stop()),
+        )
     }
 
     /// The lineup of a program that draws no options.
     pub(crate) fn lineup(&self) -> Lineup {
-        self.vm.as_ref().map_or_else(|| self.plan.lineup(), |vm| vm.lineup(None))
+        self.vm
+            .as_ref()
+            .map_or_else(|| self.plan.lineup(), |vm| vm.lineup(None))
     }
 
     /// The start of a command of ours on the same VM.
     pub(crate) fn command(&self, subcommand: &str) -> ShellCommand {
         let location = self.vm.as_ref().and_then(ExternalVm::location);
-        let start = location.into_iter().fold(self.plan.command(), |it, (name, value)| it.assign(name, value));
-        self.vm.iter().fold(start.arg(&self.executable).arg(subcommand), |command, vm| vm.choose_in(command))
+        let start = location
+            .into_iter()
+            .fold(self.plan.command(), |it, (name, value)| {
+                it.assign(name, value)
+            });
+        self.vm.iter().fold(
+            start.arg(&self.executable).arg(subcommand),
+            |command, vm| vm.choose_in(command),
+        )
     }
 
     /// The start of a command that judges a fault's mode, with the options that are not stored beside a program.
@@ -68,6 +91,8 @@ impl Settings {
             command = command.option("--reference", self.plan.reference.name());
         }
         let rejected = fault.kind == Kind::IrVerifyReject;
-        command.option("--modes", fault.mode.name()).args(rejected.then_some("--fail-on-ir-verify-reject"))
+        command
+            .option("--modes", fault.mode.name())
+            .args(rejected.then_some("--fail-on-ir-verify-reject"))
     }
 }

@@ -13,12 +13,18 @@ pub(crate) struct ShellCommand {
 impl ShellCommand {
     /// Opens with assignments of knobs.
     pub(crate) fn with_knobs<'a>(knobs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
-        Self { words: knobs.into_iter().map(|(knob, value)| format!("{}={}", variable(knob), quote(value))).collect() }
+        Self {
+            words: knobs
+                .into_iter()
+                .map(|(knob, value)| format!("{}={}", variable(knob), quote(value)))
+                .collect(),
+        }
     }
 
     /// Adds an assignment, which must come before the first argument. The name must be one that a shell takes.
     pub(crate) fn assign(mut self, name: &str, value: &OsStr) -> Self {
-        self.words.push(format!("{name}={}", quote(&value.to_string_lossy())));
+        self.words
+            .push(format!("{name}={}", quote(&value.to_string_lossy())));
         self
     }
 
@@ -37,7 +43,11 @@ impl ShellCommand {
 }
 
 fn quote(word: &str) -> String {
-    shlex::Quoter::new().allow_nul(true).quote(word).expect("only a NUL is ever refused").into_owned()
+    shlex::Quoter::new()
+        .allow_nul(true)
+        .quote(word)
+        .expect("only a NUL is ever refused")
+        .into_owned()
 }
 
 impl fmt::Display for ShellCommand {

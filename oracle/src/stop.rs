@@ -18,7 +18,12 @@ pub(crate) struct Stop {
 
 impl Stop {
     pub(crate) fn check(&self) -> Result<(), Error> {
-        let is_due = self.flag.load(Ordering::SeqCst) || self.deadline.is_some_and(|it| Instant::now() >= it);
-        if is_due { Err(Error::Interrupted) } else { Ok(()) }
+        let is_due = self.flag.load(Ordering::SeqCst)
+            || self.deadline.is_some_and(|it| Instant::now() >= it);
+        if is_due {
+            Err(Error::Interrupted)
+        } else {
+            Ok(())
+        }
     }
 }

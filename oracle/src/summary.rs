@@ -101,8 +101,13 @@ impl fmt::Display for Remark {
         if let Some(mode) = &self.mode {
             write!(out, " in {mode}")?;
         }
-        self.details.iter().flat_map(|detail| detail.lines()).try_for_each(|line| write!(out, "\n    {line}"))?;
-        self.folder.iter().try_for_each(|folder| write!(out, "\n    see {}", folder.join(REPORT).display()))
+        self.details
+            .iter()
+            .flat_map(|detail| detail.lines())
+            .try_for_each(|line| write!(out, "\n    {line}"))?;
+        self.folder
+            .iter()
+            .try_for_each(|folder| write!(out, "\n    see {}", folder.join(REPORT).display()))
     }
 }
 
@@ -130,13 +135,21 @@ impl ProgramReport {
         self.remarks.iter().any(|remark| remark.fails)
     }
 
-    pub(crate) fn remarks_of(&mut self, kind: Kind, mode: &str) -> impl Iterator<Item = &mut Remark> {
-        self.remarks.iter_mut().filter(move |remark| remark.kind == kind && remark.mode.as_deref() == Some(mode))
+    pub(crate) fn remarks_of(
+        &mut self,
+        kind: Kind,
+        mode: &str,
+    ) -> impl Iterator<Item = &mut Remark> {
+        self.remarks
+            .iter_mut()
+            .filter(move |remark| remark.kind == kind && remark.mode.as_deref() == Some(mode))
     }
 
     /// Turns a finding into a known one, if it is there.
     pub(crate) fn excuse(&mut self, kind: Kind, mode: &str, reason: &str) -> bool {
-        let Some(remark) = self.remarks_of(kind, mode).next() else { return false };
+        let Some(remark) = self.remarks_of(kind, mode).next() else {
+            return false;
+        };
         (remark.kind, remark.fails) = (Kind::Known, false);
         remark.details.push(reason.into());
         true
@@ -145,7 +158,9 @@ impl ProgramReport {
     /// Whether the mode was compared and showed no such finding, not even once.
     pub(crate) fn is_clean_in(&mut self, mode: &str, kind: Kind) -> bool {
         self.modes.iter().any(|(name, _)| name == mode)
-            && [kind, Kind::Flaky].into_iter().all(|kind| self.remarks_of(kind, mode).next().is_none())
+            && [kind, Kind::Flaky]
+                .into_iter()
+                .all(|kind| self.remarks_of(kind, mode).next().is_none())
     }
 
     pub(crate) fn resolve(&mut self, mode: &str, advice: String) {
@@ -199,14 +214,30 @@ pub struct Summary {
 impl Summary {
     /// Nothing yet, in the modes that are compared.
     pub(crate) fn of(settings: &Settings) -> Self {
-        let modes = settings.lineup().modes.iter().map(|mode| (mode.name().into(), Tally::default())).collect();
-        Self { modes, ..Self::default() }
+        let modes = settings
+            .lineup()
+            .modes
+            .iter()
+            .map(|mode| (mode.name().into(), Tally::default()))
+            .collect();
+        Self {
+            modes,
+            ..Self::default()
+        }
     }
 
     /// Takes how the work ended. Once it has been told to stop, any error may be of a process that Ctrl-C killed.
-    pub(crate) fn ended(mut self, settings: &Settings, outcome: Result<(), Error>) -> Result<Self, Error> {
+    pub(crate) fn ended(
+        mut self,
+        settings: &Settings,
+        outcome: Result<(), Error>,
+    ) -> Result<Self, Error> {
         self.interrupted = settings.stop().check().is_err();
-        if self.interrupted { Ok(self) } else { outcome.map(|()| self) }
+        if self.interrupted {
+            Ok(self)
+        } else {
+            outcome.map(|()| self)
+        }
     }
 
     pub(crate) fn add(&mut self, report: ProgramReport) {
@@ -219,7 +250,12 @@ impl Summary {
             tally.confirmed += u64::from(confirmed);
         }
         for remark in report.remarks {
-            if remark.fails { &mut self.failures } else { &mut self.notes }.push(remark);
+            if remark.fails {
+                &mut self.failures
+            } else {
+                &mut self.notes
+            }
+            .push(remark);
         }
     }
 
@@ -235,7 +271,10 @@ impl Summary {
         self.failures.extend(other.failures);
         self.findings.extend(other.findings);
         self.notes.extend(other.notes);
-        other.passed_over.into_iter().for_each(|(why, files)| self.passed_over.entry(why).or_default().extend(files));
+        other
+            .passed_over
+            .into_iter()
+            .for_each(|(why, files)| self.passed_over.entry(why).or_default().extend(files));
         self.interrupted |= other.interrupted;
     }
 

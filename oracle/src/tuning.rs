@@ -56,22 +56,41 @@ impl Tuning {
         let mut compiler = Vec::new();
         // Ion, the VM's default, costs ten times as much, and the checker more than that.
         compiler.extend((bytes[0] % 8 < 4).then_some(fixed("JIT_ALLOCATOR", "fast")));
-        compiler.extend(matches!(bytes[0], 0xa3 | 0xa7).then_some(fixed("JIT_CHECK_ALLOCATION", "1")));
+        compiler
+            .extend(matches!(bytes[0], 0xa3 | 0xa7).then_some(fixed("JIT_CHECK_ALLOCATION", "1")));
         let in_slot = |byte: u8| Pass::ALL.get(usize::from((byte % PASS_SLOTS).checked_sub(1)?));
-        let second = if bytes[2] < 0x80 { in_slot(bytes[2]) } else { MASKING.get(usize::from(bytes[2] % 4)) };
-        let passes: Vec<_> = in_slot(bytes[1]).into_iter().chain(second).map(|it| it.name()).collect();
-        compiler.extend((!passes.is_empty()).then(|| ("JIT_DISABLE_PASSES".into(), passes.join(",").into())));
+        let second = if bytes[2] < 0x80 {
+            in_slot(bytes[2])
+        } else {
+            MASKING.get(usize::from(bytes[2] % 4))
+        };
+        let passes: Vec<_> = in_slot(bytes[1])
+            .into_iter()
+            .chain(second)
+            .map(|it| it.name())
+            .collect();
+        compiler.extend(
+            (!passes.is_empty()).then(|| ("JIT_DISABLE_PASSES".into(), passes.join(",").into())),
+        );
         compiler.extend(drawn("JIT_WITHHELD_REGISTERS", bytes[3] % 16, 0));
         compiler.extend((bytes[3] < 0xc0).then_some(PLAIN_SCAFFOLDING));
         if !bytes[4].is_multiple_of(16) {
             let features = ["avx2", "bmi", "lzcnt", "popcnt"].into_iter().zip(0..);
-            let kept: Vec<_> = features.filter(|(_, bit)| bytes[4] >> bit & 1 == 0).map(|(name, _)| name).collect();
-            let list = if kept.is_empty() { "none".into() } else { kept.join(",") };
+            let kept: Vec<_> = features
+                .filter(|(_, bit)| bytes[4] >> bit & 1 == 0)
+                .map(|(name, _)| name)
+                .collect();
+            let list = if kept.is_empty() {
+                "none".into()
+            } else {
+                kept.join(",")
+            };
             compiler.push(("JIT_CPU_FEATURES".into(), list.into()));
         }
         if decisions > 0 && bytes[11..].iter().any(|&byte| byte != 0) {
             // Each lap rotates the bytes: a zero still leaves its decisions alone, and the others vary.
-            let laps = (0..).flat_map(|lap| bytes[11..].iter().map(move |byte| byte.rotate_left(lap)));
+            let laps =
+                (0..).flat_map(|lap| bytes[11..].iter().map(move |byte| byte.rotate_left(lap)));
             let control: Vec<_> = laps.take(decisions.into()).collect();
             compiler.push(("JIT_CONTROL".into(), hex::encode(control).into()));
         }
@@ -96,15 +115,24 @@ impl Tuning {
                 knobs.extend(drawn("TIER_C2_THRESHOLD", c2_threshold % 32, 0));
             }
             (Compilers::Each, _) => {
-                knobs.push(if deopt % 4 == 3 { BASELINE_ALONE } else { OPTIMIZER_ALONE });
+                knobs.push(if deopt % 4 == 3 {
+                    BASELINE_ALONE
+                } else {
+                    OPTIMIZER_ALONE
+                });
                 knobs.extend(drawn("TIER_OSR_BACKEDGE", deopt / 4 % 4, 0));
                 // A skip reaches later guards, but may hand every exit to `main`. So half the bytes draw none.
                 knobs.extend(drawn("DEOPT_EAGER_SKIP", (skip % 32).saturating_sub(16), 0));
             }
             (_, Witness::OsrEntry) => {
-                let tier = [None, None, Some("baseline"), Some("optimized")][usize::from(entry % 4)];
+                let tier =
+                    [None, None, Some("baseline"), Some("optimized")][usize::from(entry % 4)];
                 knobs.extend(tier.map(|tier| fixed("JIT_OSR_TIER", tier)));
-                knobs.extend(drawn("TIER_OSR_BACKEDGE", (entry / 4 % 8).saturating_sub(5), 1));
+                knobs.extend(drawn(
+                    "TIER_OSR_BACKEDGE",
+                    (entry / 4 % 8).saturating_sub(5),
+                    1,
+                ));
                 knobs.extend(drawn("OSR_EXIT_AFTER", exit % 8, 0));
             }
             _ => {}
@@ -125,8 +153,16 @@ mod tests {
         for index in 0..16 {
             let mut seen = BTreeSet::new();
             for value in 0..=255 {
-                let tuning = Tuning::new(std::array::from_fn(|at| if at == index { value } else { 0 }), 20);
-                seen.insert(ModeDefinition::ALL.iter().flat_map(|mode| tuning.knobs(mode)).collect::<BTreeSet<_>>());
+                let tuning = Tuning::new(
+                    std::array::from_fn(|at| if at == index { value } else { 0 }),
+                    20,
+                );
+                seen.insert(
+                    ModeDefinition::ALL
+                        .iter()
+                        .flat_map(|mode| tuning.knobs(mode))
+                        .collect::<BTreeSet<_>>(),
+                );
             }
             assert!(seen.len() > 1, "byte {index} draws nothing");
             for (knob, value) in seen.into_iter().flatten().collect::<BTreeSet<_>>() {
@@ -138,24 +174,39 @@ mod tests {
     #[test]
     fn zeros_draw_only_what_is_quick_and_interpreters_draw_nothing() {
         let mode = |name| ModeDefinition::named(name).unwrap();
-        assert_eq!(Tuning::new([0; 16], 20).knobs(mode("ir-jit")), [fixed("JIT_ALLOCATOR", "fast"), PLAIN_SCAFFOLDING]);
+        assert_eq!(
+            Tuning::new([0; 16], 20).knobs(mode("ir-jit")),
+            [fixed("JIT_ALLOCATOR", "fast"), PLAIN_SCAFFOLDING]
+        );
         assert_eq!(Tuning::new([255; 16], 20).knobs(mode("interp-decoded")), []);
     }
 
     #[test]
     fn stored_bytes_keep_their_meaning() {
-        let bytes = [0xa3, 6, 0x81, 0xc5, 0b0101, 3, 9, 0x1f, 2, 0x0b, 21, 1, 2, 3, 4, 0x80];
+        let bytes = [
+            0xa3, 6, 0x81, 0xc5, 0b0101, 3, 9, 0x1f, 2, 0x0b, 21, 1, 2, 3, 4, 0x80,
+        ];
         let drawn = |name| {
             let knobs = Tuning::new(bytes, 6).knobs(ModeDefinition::named(name).unwrap());
-            knobs.iter().map(|(knob, value)| format!("{knob}={value}")).collect::<Vec<_>>().join(" ")
+            knobs
+                .iter()
+                .map(|(knob, value)| format!("{knob}={value}"))
+                .collect::<Vec<_>>()
+                .join(" ")
         };
         let compiler = "JIT_ALLOCATOR=fast JIT_CHECK_ALLOCATION=1 JIT_DISABLE_PASSES=ranges,peel \
                         JIT_WITHHELD_REGISTERS=5 JIT_CPU_FEATURES=bmi,popcnt JIT_CONTROL=010203048002";
         assert_eq!(drawn("ir-jit"), compiler);
         for (mode, own) in [
             ("no-osr", "JIT_THRESHOLD=3 TIER_C2_THRESHOLD=9"),
-            ("osr-eager", "JIT_OSR_TIER=optimized TIER_OSR_BACKEDGE=3 OSR_EXIT_AFTER=2"),
-            ("forced-deopt", "JIT_NO_IR=1 TIER_OSR_BACKEDGE=2 DEOPT_EAGER_SKIP=5"),
+            (
+                "osr-eager",
+                "JIT_OSR_TIER=optimized TIER_OSR_BACKEDGE=3 OSR_EXIT_AFTER=2",
+            ),
+            (
+                "forced-deopt",
+                "JIT_NO_IR=1 TIER_OSR_BACKEDGE=2 DEOPT_EAGER_SKIP=5",
+            ),
         ] {
             assert_eq!(drawn(mode), format!("{compiler} {own}"));
         }
@@ -166,14 +217,24 @@ mod tests {
         let slots = "fold value-numbering dead-code algebra strength ranges unsigned-compare branches if-conversion loads \
                      stores null-checks hoist peel unroll predicates vectorize inline hierarchy type-profile \
                      branch-profile escape locks intrinsics";
-        assert!(Pass::ALL.iter().map(|pass| pass.name()).collect::<Vec<_>>().join(" ").starts_with(slots));
+        assert!(
+            Pass::ALL
+                .iter()
+                .map(|pass| pass.name())
+                .collect::<Vec<_>>()
+                .join(" ")
+                .starts_with(slots)
+        );
     }
 
     #[test]
     fn the_budget_is_the_number_of_control_bytes() {
         let control = |decisions| {
             let knobs = Tuning::new([1; 16], decisions).compiler;
-            knobs.into_iter().find(|(knob, _)| knob == "JIT_CONTROL").map(|(_, value)| value)
+            knobs
+                .into_iter()
+                .find(|(knob, _)| knob == "JIT_CONTROL")
+                .map(|(_, value)| value)
         };
         assert_eq!(control(0), None);
         assert_eq!(control(7).as_deref(), Some("01010101010202"));

@@ -16,8 +16,12 @@ fn seeds_fire_every_pass_and_fail_every_speculation() {
     let (mut rewrites, mut exits) = (PassCounts::default(), BTreeSet::new());
     for seed in 1..=600 {
         let class_version = [ClassVersion::V52, ClassVersion::V49][seed as usize / 20 % 2];
-        let program =
-            Program::from_seed(seed, &SeedOptions::of(Shape::Full).with_class_version(class_version).with_rounds(3));
+        let program = Program::from_seed(
+            seed,
+            &SeedOptions::of(Shape::Full)
+                .with_class_version(class_version)
+                .with_rounds(3),
+        );
         vm.load(program.build().unwrap().into_iter().collect());
         // With no profile nothing cold is cut off, so classes load and loops overrun under compiled frames.
         options.threshold = if seed % 3 == 0 { 6 } else { 1 };
@@ -25,13 +29,33 @@ fn seeds_fire_every_pass_and_fail_every_speculation() {
         assert_eq!(outcome.ending, Ending::Exit(0), "seed {seed}");
 
         // The library's own code does not count.
-        let compilations = outcome.evidence.compilations.iter().filter(|it| !it.method.is_built_in());
+        let compilations = outcome
+            .evidence
+            .compilations
+            .iter()
+            .filter(|it| !it.method.is_built_in());
         compilations.for_each(|compilation| rewrites += compilation.rewrites);
-        let methods = outcome.evidence.methods.iter().filter(|it| !it.method.is_built_in());
-        exits.extend(methods.flat_map(|method| &method.deoptimizations).map(|(_, reason, _)| *reason));
+        let methods = outcome
+            .evidence
+            .methods
+            .iter()
+            .filter(|it| !it.method.is_built_in());
+        exits.extend(
+            methods
+                .flat_map(|method| &method.deoptimizations)
+                .map(|(_, reason, _)| *reason),
+        );
     }
-    let idle: Vec<_> = Pass::ALL.iter().filter(|&&pass| rewrites.get(pass) == 0).collect();
+    let idle: Vec<_> = Pass::ALL
+        .iter()
+        .filter(|&&pass| rewrites.get(pass) == 0)
+        .collect();
     assert!(idle.is_empty(), "{idle:?} never fired");
-    let failures = [Reason::Invalidated, Reason::BranchProfile, Reason::TypeProfile, Reason::LoopPredicate];
+    let failures = [
+        Reason::Invalidated,
+        Reason::BranchProfile,
+        Reason::TypeProfile,
+        Reason::LoopPredicate,
+    ];
     assert!(exits.is_superset(&failures.into()), "{exits:?}");
 }

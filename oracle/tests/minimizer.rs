@@ -6,7 +6,8 @@ use std::path::Path;
 use jitfuzz_classfile::{ClassFile, Opcode, instructions};
 use jitfuzz_classgen::{Program, SeedOptions};
 use jitfuzz_oracle::{
-    Classes, Embedded, Error, Executor, Limits, Lineup, Minimizer, Mode, Plan, Run, Settings, TestProgram,
+    Classes, Embedded, Error, Executor, Limits, Lineup, Minimizer, Mode, Plan, Run, Settings,
+    TestProgram,
 };
 
 /// Its mode `fast` garbles the output of a program with an `lxor`. Without an `lmul`, no two of its runs are alike.
@@ -17,8 +18,15 @@ struct Faulty {
 }
 
 fn opcodes(class: &ClassFile) -> Vec<Opcode> {
-    let bodies = class.methods.iter().filter(|method| method.name != "main").flat_map(|method| &method.code);
-    bodies.flat_map(|code| instructions(&code.bytes)).map(|instruction| instruction.unwrap().opcode).collect()
+    let bodies = class
+        .methods
+        .iter()
+        .filter(|method| method.name != "main")
+        .flat_map(|method| &method.code);
+    bodies
+        .flat_map(|code| instructions(&code.bytes))
+        .map(|instruction| instruction.unwrap().opcode)
+        .collect()
 }
 
 fn read(folder: &Path) -> ClassFile {
@@ -49,17 +57,41 @@ impl Executor for Faulty {
 #[test]
 fn it_keeps_the_split_and_a_reference_that_repeats_itself() {
     let folder = tempfile::tempdir().unwrap();
-    let (file, out) = (folder.path().join("JitFuzz_1.class"), folder.path().join("out"));
-    let class = Program::from_seed(1, &SeedOptions::default().with_rounds(1)).build().unwrap().remove(0);
+    let (file, out) = (
+        folder.path().join("JitFuzz_1.class"),
+        folder.path().join("out"),
+    );
+    let class = Program::from_seed(1, &SeedOptions::default().with_rounds(1))
+        .build()
+        .unwrap()
+        .remove(0);
     fs::write(&file, class.to_bytes().unwrap()).unwrap();
 
-    let mut vm = Faulty { vm: Embedded::new().unwrap(), opcodes: Vec::new(), runs: 0 };
+    let mut vm = Faulty {
+        vm: Embedded::new().unwrap(),
+        opcodes: Vec::new(),
+        runs: 0,
+    };
     let lineup = Lineup::new(Mode::new("slow"), vec![Mode::new("fast")]);
     let minimizer = Minimizer::new(Settings::new(Plan::default(), "unused".into()), out.clone());
-    let result = minimizer.run_on(&mut vm, &lineup, &file, || panic!("a class needs no JDK"), |_| ()).unwrap();
+    let result = minimizer
+        .run_on(
+            &mut vm,
+            &lineup,
+            &file,
+            || panic!("a class needs no JDK"),
+            |_| (),
+        )
+        .unwrap();
 
     let kept = opcodes(&read(&out));
-    assert!(kept.contains(&Opcode::Lxor) && kept.contains(&Opcode::Lmul) && kept.len() <= 8, "{kept:?}");
-    assert_eq!((result.instructions_before, result.instructions), (opcodes(&class).len(), kept.len()));
+    assert!(
+        kept.contains(&Opcode::Lxor) && kept.contains(&Opcode::Lmul) && kept.len() <= 8,
+        "{kept:?}"
+    );
+    assert_eq!(
+        (result.instructions_before, result.instructions),
+        (opcodes(&class).len(), kept.len())
+    );
     assert_eq!(result.summary.failures[0].signature, "fast:arithmetic");
 }

@@ -67,7 +67,11 @@ impl ClassPath {
     pub fn parse(list: impl AsRef<OsStr>) -> Result<Self, ClassPathError> {
         let mut class_path = Self::new();
         for path in std::env::split_paths(&list) {
-            class_path.add_path(if path.as_os_str().is_empty() { Path::new(".") } else { &path })?;
+            class_path.add_path(if path.as_os_str().is_empty() {
+                Path::new(".")
+            } else {
+                &path
+            })?;
         }
         Ok(class_path)
     }
@@ -79,8 +83,14 @@ impl ClassPath {
             self.entries.push(Entry::Folder(path.into()));
             return Ok(());
         }
-        let file = File::open(path).map_err(|cause| ClassPathError::Unreadable { file: path.into(), cause })?;
-        self.entries.push(Entry::Jar(Arc::new(Jar::unpack(path, BufReader::new(file))?)));
+        let file = File::open(path).map_err(|cause| ClassPathError::Unreadable {
+            file: path.into(),
+            cause,
+        })?;
+        self.entries.push(Entry::Jar(Arc::new(Jar::unpack(
+            path,
+            BufReader::new(file),
+        )?)));
         Ok(())
     }
 
@@ -99,12 +109,16 @@ impl ClassPath {
 
     /// The first class that is stored under this internal name, such as `pkg/Main`.
     pub fn find(&self, name: &str) -> Result<Option<Arc<ClassFile>>, ClassPathError> {
-        self.entries.iter().find_map(|entry| entry.find(name).transpose()).transpose()
+        self.entries
+            .iter()
+            .find_map(|entry| entry.find(name).transpose())
+            .transpose()
     }
 
     /// The internal names of the classes in its jars, each jar's in order of name.
     pub fn jar_classes(&self) -> impl Iterator<Item = &str> {
-        self.jars().flat_map(|jar| jar.classes.keys().map(String::as_str))
+        self.jars()
+            .flat_map(|jar| jar.classes.keys().map(String::as_str))
     }
 
     /// The `Main-Class` of the first jar whose manifest names one.
@@ -113,13 +127,24 @@ impl ClassPath {
     }
 
     fn jars(&self) -> impl Iterator<Item = &Jar> {
-        self.entries.iter().filter_map(|entry| if let Entry::Jar(jar) = entry { Some(&**jar) } else { None })
+        self.entries.iter().filter_map(|entry| {
+            if let Entry::Jar(jar) = entry {
+                Some(&**jar)
+            } else {
+                None
+            }
+        })
     }
 }
 
 impl FromIterator<ClassFile> for ClassPath {
     fn from_iter<I: IntoIterator<Item = ClassFile>>(classes: I) -> Self {
-        Self { entries: classes.into_iter().map(|class| Entry::Class(Arc::new(class))).collect() }
+        Self {
+            entries: classes
+                .into_iter()
+                .map(|class| Entry::Class(Arc::new(class)))
+                .collect(),
+        }
     }
 }
 
@@ -130,7 +155,10 @@ impl Entry {
             Self::Jar(jar) => jar.find(name),
             Self::Folder(folder) => {
                 // No class has such a name, and it could lead out of the folder.
-                if name.split('/').any(|part| part.is_empty() || part.contains('.')) {
+                if name
+                    .split('/')
+                    .any(|part| part.is_empty() || part.contains('.'))
+                {
                     return Ok(None);
                 }
                 let file = folder.join(format!("{name}.class"));
@@ -156,14 +184,23 @@ pub(crate) struct Jar {
 
 impl Jar {
     pub fn unpack(path: &Path, reader: impl Read + Seek) -> Result<Self, ClassPathError> {
-        let broken = |cause: &dyn ToString| ClassPathError::Jar { file: path.into(), cause: cause.to_string() };
+        let broken = |cause: &dyn ToString| ClassPathError::Jar {
+            file: path.into(),
+            cause: cause.to_string(),
+        };
         let mut archive = zip::ZipArchive::new(reader).map_err(|error| broken(&error))?;
-        let mut jar = Self { path: path.into(), classes: BTreeMap::new(), main_class: None };
+        let mut jar = Self {
+            path: path.into(),
+            classes: BTreeMap::new(),
+            main_class: None,
+        };
         let mut unpacked = 0;
         for index in 0..archive.len() {
             let entry = archive.by_index(index).map_err(|error| broken(&error))?;
             let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
-            let class = name.strip_suffix(".class").filter(|class| !class.starts_with("META-INF/"));
+            let class = name
+                .strip_suffix(".class")
+                .filter(|class| !class.starts_with("META-INF/"));
             if class.is_none() && !name.eq_ignore_ascii_case(MANIFEST) {
                 continue;
             }
@@ -182,7 +219,10 @@ impl Jar {
 
     pub fn find(&self, name: &str) -> Result<Option<Arc<ClassFile>>, ClassPathError> {
         let file = || format!("{}!/{name}.class", self.path.display());
-        self.classes.get(name).map(|bytes| parse(bytes, file)).transpose()
+        self.classes
+            .get(name)
+            .map(|bytes| parse(bytes, file))
+            .transpose()
     }
 
     pub fn class_names(&self) -> impl Iterator<Item = &str> {
@@ -193,17 +233,26 @@ impl Jar {
 /// Stops one byte past the limit, which is enough for the parser to refuse it.
 fn read_class(reader: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    reader.take(MAX_CLASS_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    reader
+        .take(MAX_CLASS_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
 fn parse(bytes: &[u8], file: impl FnOnce() -> String) -> Result<Arc<ClassFile>, ClassPathError> {
-    ClassFile::parse(bytes).map(Arc::new).map_err(|cause| ClassPathError::Class { file: file(), cause })
+    ClassFile::parse(bytes)
+        .map(Arc::new)
+        .map_err(|cause| ClassPathError::Class {
+            file: file(),
+            cause,
+        })
 }
 
 fn main_class(manifest: &str) -> Option<String> {
     // A line that starts with a space continues the one before it.
     let joined = manifest.replace("\r\n", "\n").replace("\n ", "");
     let mut headers = joined.lines().filter_map(|line| line.split_once(':'));
-    headers.find(|header| header.0.eq_ignore_ascii_case("Main-Class")).map(|header| header.1.trim().into())
+    headers
+        .find(|header| header.0.eq_ignore_ascii_case("Main-Class"))
+        .map(|header| header.1.trim().into())
 }

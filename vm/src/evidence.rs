@@ -33,12 +33,16 @@ pub struct Evidence {
 impl Evidence {
     /// The first method of this name that ran, in the class of this internal name.
     pub fn method(&self, class: &str, name: &str) -> Option<&MethodEvidence> {
-        self.methods.iter().find(|it| it.method.class().name == class && it.method.method().name == name)
+        self.methods
+            .iter()
+            .find(|it| it.method.class().name == class && it.method.method().name == name)
     }
 
     /// The compilations that failed, each with its reason. The IR verifier's are [`Bailout::Rejected`].
     pub fn bailouts(&self) -> impl Iterator<Item = (&Compilation, &Bailout)> {
-        self.compilations.iter().filter_map(|compilation| Some((compilation, compilation.result.as_ref().err()?)))
+        self.compilations
+            .iter()
+            .filter_map(|compilation| Some((compilation, compilation.result.as_ref().err()?)))
     }
 }
 
@@ -89,8 +93,16 @@ pub struct Transition {
 impl Transition {
     /// `counts` are in the order of the fields.
     pub(crate) fn new(tier: Tier, reason: Option<Reason>, counts: [usize; 4]) -> Self {
-        let [frames, operand_slots, locks, removed_objects] = counts.map(|count| count.try_into().unwrap_or(u8::MAX));
-        Self { tier, reason, frames, operand_slots, locks, removed_objects }
+        let [frames, operand_slots, locks, removed_objects] =
+            counts.map(|count| count.try_into().unwrap_or(u8::MAX));
+        Self {
+            tier,
+            reason,
+            frames,
+            operand_slots,
+            locks,
+            removed_objects,
+        }
     }
 }
 
@@ -114,12 +126,24 @@ pub struct Compilation {
 
 impl fmt::Display for Compilation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let compiler = if self.tier == Tier::Baseline { "baseline" } else { "ir" };
-        let method = format!("{}{}", self.method, self.osr.map_or(String::new(), |bci| format!(" (OSR at {bci})")));
+        let compiler = if self.tier == Tier::Baseline {
+            "baseline"
+        } else {
+            "ir"
+        };
+        let method = format!(
+            "{}{}",
+            self.method,
+            self.osr
+                .map_or(String::new(), |bci| format!(" (OSR at {bci})"))
+        );
         match &self.result {
             Ok(bytes) => write!(f, "[{compiler}] compiled {method}: {bytes} bytes"),
             Err(Bailout::Rejected { stage, problem, .. }) => {
-                write!(f, "[{compiler}] verifier rejected {method} after {stage}: {problem}")
+                write!(
+                    f,
+                    "[{compiler}] verifier rejected {method} after {stage}: {problem}"
+                )
             }
             Err(why) => write!(f, "[{compiler}] declined {method}: {why}"),
         }
@@ -166,7 +190,9 @@ impl MethodRef {
 impl PartialEq for MethodRef {
     fn eq(&self, other: &Self) -> bool {
         let (this, that) = (self.method(), other.method());
-        self.class.name == other.class.name && this.name == that.name && this.descriptor == that.descriptor
+        self.class.name == other.class.name
+            && this.name == that.name
+            && this.descriptor == that.descriptor
     }
 }
 
@@ -174,7 +200,13 @@ impl Eq for MethodRef {}
 
 impl fmt::Display for MethodRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}{}", self.class.name, self.method().name, self.method().descriptor)
+        write!(
+            f,
+            "{}.{}{}",
+            self.class.name,
+            self.method().name,
+            self.method().descriptor
+        )
     }
 }
 

@@ -48,8 +48,13 @@ impl fmt::Display for Ending {
         match self {
             Self::Exit(code) => write!(f, "exit code {code}"),
             Self::OutOfFuel => f.write_str("out of fuel"),
-            Self::OutputLimit => f.write_str("the output is past its limit, or could not be written"),
-            Self::Unsupported(what) => write!(f, "{what}: not supported by the embedded VM; use `--vm hotspot`"),
+            Self::OutputLimit => {
+                f.write_str("the output is past its limit, or could not be written")
+            }
+            Self::Unsupported(what) => write!(
+                f,
+                "{what}: not supported by the embedded VM; use `--vm hotspot`"
+            ),
             Self::CouldNotLoad(why) => f.write_str(why),
             Self::CheckFailed(what) => write!(f, "VM check failed: {what}"),
         }

@@ -24,7 +24,8 @@ impl Vm {
     ///
     /// With 5 MiB of the thread's stack left, a run makes no system call. Else it maps a stack of its own.
     pub fn run(&mut self, options: &Options, main_class: &str, arguments: &[String]) -> Outcome {
-        self.0.run(options, main_class, arguments, Console::default())
+        self.0
+            .run(options, main_class, arguments, Console::default())
     }
 
     /// Like [`Vm::run`], but writes the output as it comes. The log goes to `stderr`.
@@ -36,6 +37,11 @@ impl Vm {
         stdout: Box<dyn Write>,
         stderr: Box<dyn Write>,
     ) -> Outcome {
-        self.0.run(options, main_class, arguments, Console::streaming(stdout, stderr))
+        self.0.run(
+            options,
+            main_class,
+            arguments,
+            Console::streaming(stdout, stderr),
+        )
     }
 }

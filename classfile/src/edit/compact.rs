@@ -1,6 +1,8 @@
 //! Drops the constants and bootstrap methods that nothing refers to. Code keeps its length, so no bci changes.
 
-use crate::{BootstrapMethod, ClassFile, Code, Constant, ConstantPool, CpIndex, DecodeError, FrameLocals};
+use crate::{
+    BootstrapMethod, ClassFile, Code, Constant, ConstantPool, CpIndex, DecodeError, FrameLocals,
+};
 use crate::{Opcode, Operand, VerificationType, instructions};
 
 impl ClassFile {
@@ -11,13 +13,22 @@ impl ClassFile {
         self.each_root(|index| pending.push(*index))?;
         let mut bootstraps = Vec::new();
         while let Some(index) = pending.pop() {
-            if used.get(index.index()) != Some(&false) || *self.pool.get(index) == Constant::Unusable {
+            if used.get(index.index()) != Some(&false)
+                || *self.pool.get(index) == Constant::Unusable
+            {
                 continue;
             }
             used[index.index()] = true;
             let mut constant = self.pool.get(index).clone();
-            pending.extend(references(&mut constant).into_iter().flatten().map(|index| *index));
-            if let Constant::Dynamic(bootstrap, _) | Constant::InvokeDynamic(bootstrap, _) = constant {
+            pending.extend(
+                references(&mut constant)
+                    .into_iter()
+                    .flatten()
+                    .map(|index| *index),
+            );
+            if let Constant::Dynamic(bootstrap, _) | Constant::InvokeDynamic(bootstrap, _) =
+                constant
+            {
                 let method = &self.bootstrap_methods[usize::from(bootstrap)];
                 pending.extend(method.arguments.iter().chain([&method.handle]));
                 bootstraps.push(bootstrap);
@@ -28,21 +39,40 @@ impl ClassFile {
 
         // An index never grows, so the operand of an `ldc` still fits its byte.
         let (mut entries, mut moved) = (vec![Constant::Unusable], vec![CpIndex(0); used.len()]);
-        for (old, constant) in self.pool.entries().iter().enumerate().filter(|&(old, _)| used[old]) {
+        for (old, constant) in self
+            .pool
+            .entries()
+            .iter()
+            .enumerate()
+            .filter(|&(old, _)| used[old])
+        {
             moved[old] = CpIndex(entries.len() as u16);
             entries.push(constant.clone());
-            entries.extend(matches!(constant, Constant::Long(_) | Constant::Double(_)).then_some(Constant::Unusable));
+            entries.extend(
+                matches!(constant, Constant::Long(_) | Constant::Double(_))
+                    .then_some(Constant::Unusable),
+            );
         }
         let new = |index: &CpIndex| moved.get(index.index()).copied().unwrap_or(CpIndex(0));
         for constant in &mut entries {
-            references(constant).into_iter().flatten().for_each(|index| *index = new(index));
-            if let Constant::Dynamic(bootstrap, _) | Constant::InvokeDynamic(bootstrap, _) = constant {
+            references(constant)
+                .into_iter()
+                .flatten()
+                .for_each(|index| *index = new(index));
+            if let Constant::Dynamic(bootstrap, _) | Constant::InvokeDynamic(bootstrap, _) =
+                constant
+            {
                 *bootstrap = bootstraps.partition_point(|kept| kept < bootstrap) as u16;
             }
         }
-        let kept = bootstraps.iter().map(|&old| &self.bootstrap_methods[usize::from(old)]);
+        let kept = bootstraps
+            .iter()
+            .map(|&old| &self.bootstrap_methods[usize::from(old)]);
         self.bootstrap_methods = kept
-            .map(|it| BootstrapMethod { handle: new(&it.handle), arguments: it.arguments.iter().map(new).collect() })
+            .map(|it| BootstrapMethod {
+                handle: new(&it.handle),
+                arguments: it.arguments.iter().map(new).collect(),
+            })
             .collect();
         self.pool = ConstantPool::from_entries(entries);
         self.each_root(|index| *index = new(index))
@@ -50,20 +80,33 @@ impl ClassFile {
 
     /// Shows each index that the fields and the methods hold.
     fn each_root(&mut self, mut visit: impl FnMut(&mut CpIndex)) -> Result<(), DecodeError> {
-        self.fields.iter_mut().filter_map(|field| field.constant.as_mut()).for_each(&mut visit);
-        self.methods.iter_mut().filter_map(|it| it.code.as_mut()).try_for_each(|code| each_in_code(code, &mut visit))
+        self.fields
+            .iter_mut()
+            .filter_map(|field| field.constant.as_mut())
+            .for_each(&mut visit);
+        self.methods
+            .iter_mut()
+            .filter_map(|it| it.code.as_mut())
+            .try_for_each(|code| each_in_code(code, &mut visit))
     }
 }
 
 fn each_in_code(code: &mut Code, visit: &mut impl FnMut(&mut CpIndex)) -> Result<(), DecodeError> {
     for instruction in instructions(&code.bytes).collect::<Result<Vec<_>, _>>()? {
-        if let Operand::Pool(mut index) | Operand::MultiArray { class: mut index, .. } = instruction.operand {
+        if let Operand::Pool(mut index)
+        | Operand::MultiArray {
+            class: mut index, ..
+        } = instruction.operand
+        {
             visit(&mut index);
             let bytes = &index.0.to_be_bytes()[usize::from(instruction.opcode == Opcode::Ldc)..];
             code.bytes[instruction.bci.index() + 1..][..bytes.len()].copy_from_slice(bytes);
         }
     }
-    code.handlers.iter_mut().filter_map(|handler| handler.catch_type.as_mut()).for_each(&mut *visit);
+    code.handlers
+        .iter_mut()
+        .filter_map(|handler| handler.catch_type.as_mut())
+        .for_each(&mut *visit);
     for frame in &mut code.frames {
         let locals = match &mut frame.locals {
             FrameLocals::Append(types) | FrameLocals::Full(types) => &mut types[..],
@@ -82,7 +125,9 @@ fn references(constant: &mut Constant) -> [Option<&mut CpIndex>; 2] {
     use Constant::*;
     match constant {
         Member(_, first, second) | NameAndType(first, second) => [Some(first), Some(second)],
-        Class(only) | String(only) | MethodType(only) | Module(only) | Package(only) => [Some(only), None],
+        Class(only) | String(only) | MethodType(only) | Module(only) | Package(only) => {
+            [Some(only), None]
+        }
         MethodHandle(_, only) | Dynamic(_, only) | InvokeDynamic(_, only) => [Some(only), None],
         Unusable | Utf8(_) | Utf16(_) | Integer(_) | Float(_) | Long(_) | Double(_) => [None, None],
     }

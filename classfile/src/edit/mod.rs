@@ -23,7 +23,12 @@ pub struct Step {
 impl Step {
     /// An instruction without a line, as narrow as its operand allows.
     pub fn new(opcode: Opcode, operand: Operand) -> Step {
-        Step { opcode, operand, wide: false, line: None }
+        Step {
+            opcode,
+            operand,
+            wide: false,
+            line: None,
+        }
     }
 
     /// The positions that it names as jump targets, a switch's default first.
@@ -37,7 +42,10 @@ impl Step {
             Operand::Target(target) => *target = change(*target),
             Operand::Switch(switch) => {
                 switch.default = change(switch.default);
-                switch.cases.iter_mut().for_each(|(_, target)| *target = change(*target));
+                switch
+                    .cases
+                    .iter_mut()
+                    .for_each(|(_, target)| *target = change(*target));
             }
             _ => {}
         }
@@ -64,22 +72,37 @@ impl Draft {
     pub fn of(code: &Code) -> Result<Draft, DecodeError> {
         let decoded = instructions(&code.bytes).collect::<Result<Vec<_>, _>>()?;
         let position = |bci: Bci| Bci(decoded.partition_point(|it| it.bci < bci) as u16);
-        let mut draft = Draft { steps: Vec::with_capacity(decoded.len()), handlers: code.handlers.clone() };
+        let mut draft = Draft {
+            steps: Vec::with_capacity(decoded.len()),
+            handlers: code.handlers.clone(),
+        };
         for it in &decoded {
-            if it.targets().any(|target| decoded.get(position(target).index()).is_none_or(|to| to.bci != target)) {
+            if it.targets().any(|target| {
+                decoded
+                    .get(position(target).index())
+                    .is_none_or(|to| to.bci != target)
+            }) {
                 return Err(DecodeError::Target(it.bci));
             }
             let line = code.line_at(it.bci);
-            draft.steps.push(Step { opcode: it.opcode, operand: it.operand.clone(), wide: it.wide, line });
+            draft.steps.push(Step {
+                opcode: it.opcode,
+                operand: it.operand.clone(),
+                wide: it.wide,
+                line,
+            });
         }
         draft.renumber(position);
         Ok(draft)
     }
 
     fn renumber(&mut self, change: impl Fn(Bci) -> Bci) {
-        self.steps.iter_mut().for_each(|step| step.retarget(&change));
+        self.steps
+            .iter_mut()
+            .for_each(|step| step.retarget(&change));
         for handler in &mut self.handlers {
-            [handler.start, handler.end, handler.target] = [handler.start, handler.end, handler.target].map(&change);
+            [handler.start, handler.end, handler.target] =
+                [handler.start, handler.end, handler.target].map(&change);
         }
         self.handlers.retain(|handler| handler.start < handler.end);
     }
@@ -88,8 +111,17 @@ impl Draft {
     ///
     /// Targets in `steps` are positions from before the change. New steps take the line of those that they replace.
     pub fn splice(&mut self, range: Range<usize>, steps: impl IntoIterator<Item = Step>) {
-        let (line, before) = (self.steps.get(range.start).and_then(|step| step.line), self.steps.len());
-        self.steps.splice(range.clone(), steps.into_iter().map(|step| Step { line: step.line.or(line), ..step }));
+        let (line, before) = (
+            self.steps.get(range.start).and_then(|step| step.line),
+            self.steps.len(),
+        );
+        self.steps.splice(
+            range.clone(),
+            steps.into_iter().map(|step| Step {
+                line: step.line.or(line),
+                ..step
+            }),
+        );
         let after = self.steps.len();
         self.renumber(|bci| match bci.index() {
             at if at >= range.end => Bci((at + after - before) as u16),
@@ -107,12 +139,20 @@ impl Draft {
             }
             reached[at] = true;
             let step = &self.steps[at];
-            let returns_here = step.opcode.falls_through() || matches!(step.opcode, Opcode::Jsr | Opcode::JsrW);
+            let returns_here =
+                step.opcode.falls_through() || matches!(step.opcode, Opcode::Jsr | Opcode::JsrW);
             pending.extend(step.targets().chain(returns_here.then_some(at + 1)));
-            pending.extend(self.handlers.iter().filter(|it| it.covers(Bci(at as u16))).map(|it| it.target.index()));
+            pending.extend(
+                self.handlers
+                    .iter()
+                    .filter(|it| it.covers(Bci(at as u16)))
+                    .map(|it| it.target.index()),
+            );
         }
         let mut positions = vec![0];
-        reached.iter().for_each(|&kept| positions.push(positions[positions.len() - 1] + u16::from(kept)));
+        reached
+            .iter()
+            .for_each(|&kept| positions.push(positions[positions.len() - 1] + u16::from(kept)));
         let mut kept = reached.iter();
         self.steps.retain(|_| kept.next() == Some(&true));
         self.renumber(|bci| Bci(positions[bci.index().min(reached.len())]));

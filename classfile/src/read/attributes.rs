@@ -27,7 +27,10 @@ pub(super) fn each<'a>(
         let length = input.u32()?;
         let mut body = Input(input.bytes(length as usize)?);
         let seen = visit(name, &mut body)?;
-        require!(seen == Seen::Skipped || body.0.is_empty(), "the {name} attribute has the wrong length");
+        require!(
+            seen == Seen::Skipped || body.0.is_empty(),
+            "the {name} attribute has the wrong length"
+        );
         require!(!unique.contains(&name), "there are two {name} attributes");
         if seen == Seen::Once && remaining > 0 {
             unique.push(name);
@@ -53,28 +56,43 @@ pub(super) fn of_any_declaration(
     })
 }
 
-pub(super) fn of_class(input: &mut Input<'_>, pool: &ConstantPool, class: &mut ClassFile) -> Parsed<()> {
+pub(super) fn of_class(
+    input: &mut Input<'_>,
+    pool: &ConstantPool,
+    class: &mut ClassFile,
+) -> Parsed<()> {
     let version = class.version;
     each(input, pool, |name, body| {
         match (name, version.major) {
             ("SourceFile", _) => class.source_file = Some(pool.utf8(body.index()?)?.into()),
-            ("InnerClasses", _) => class.inner_classes = body.list(|input| inner_class(input, pool, version))?,
+            ("InnerClasses", _) => {
+                class.inner_classes = body.list(|input| inner_class(input, pool, version))?
+            }
             ("EnclosingMethod", 49..) => {
                 pool.class_name(body.index()?)?;
-                body.optional_index()?.map(|method| pool.name_and_type(method)).transpose()?;
+                body.optional_index()?
+                    .map(|method| pool.name_and_type(method))
+                    .transpose()?;
             }
-            ("BootstrapMethods", 51..) => class.bootstrap_methods = body.list(|input| bootstrap_method(input, pool))?,
+            ("BootstrapMethods", 51..) => {
+                class.bootstrap_methods = body.list(|input| bootstrap_method(input, pool))?
+            }
             ("NestHost", 55..) => class.nest_host = Some(pool.class_name(body.index()?)?.into()),
             ("NestMembers", 55..) => class.nest_members = body.class_names(pool)?,
             ("Record", 60..) => {
                 body.list(|input| {
                     check_field(pool.utf8(input.index()?)?, pool.utf8(input.index()?)?)?;
-                    each(input, pool, |name, body| of_any_declaration(name, body, pool, version))
+                    each(input, pool, |name, body| {
+                        of_any_declaration(name, body, pool, version)
+                    })
                 })?;
                 class.is_record = true;
             }
             ("PermittedSubclasses", 61..) => {
-                require!(!class.access.contains(Access::FINAL), "a final class permits subclasses");
+                require!(
+                    !class.access.contains(Access::FINAL),
+                    "a final class permits subclasses"
+                );
                 class.permitted_subclasses = Some(body.class_names(pool)?);
             }
             _ => return of_any_declaration(name, body, pool, version),
@@ -91,23 +109,46 @@ pub(super) fn of_class(input: &mut Input<'_>, pool: &ConstantPool, class: &mut C
 fn inner_class(input: &mut Input<'_>, pool: &ConstantPool, version: Version) -> Parsed<InnerClass> {
     let inner = InnerClass {
         name: pool.class_name(input.index()?)?.into(),
-        outer: input.optional_index()?.map(|index| pool.class_name(index)).transpose()?.map(String::from),
-        simple_name: input.optional_index()?.map(|index| pool.utf8(index)).transpose()?.map(String::from),
+        outer: input
+            .optional_index()?
+            .map(|index| pool.class_name(index))
+            .transpose()?
+            .map(String::from),
+        simple_name: input
+            .optional_index()?
+            .map(|index| pool.utf8(index))
+            .transpose()?
+            .map(String::from),
         access: members::class_flags(Access(input.u16()?), version)?,
     };
-    require!(inner.outer.as_ref() != Some(&inner.name), "{} is its own outer class", inner.name);
+    require!(
+        inner.outer.as_ref() != Some(&inner.name),
+        "{} is its own outer class",
+        inner.name
+    );
     Ok(inner)
 }
 
 fn bootstrap_method(input: &mut Input<'_>, pool: &ConstantPool) -> Parsed<BootstrapMethod> {
     use Constant::*;
-    let method = BootstrapMethod { handle: input.index()?, arguments: input.list(Input::index)? };
+    let method = BootstrapMethod {
+        handle: input.index()?,
+        arguments: input.list(Input::index)?,
+    };
     pool.method_handle(method.handle)?;
     for &argument in &method.arguments {
-        let is_number = matches!(pool.get(argument), Integer(_) | Float(_) | Long(_) | Double(_));
-        let is_object =
-            matches!(pool.get(argument), Class(_) | String(_) | MethodHandle(..) | MethodType(_) | Dynamic(..));
-        require!(is_number || is_object, "the bootstrap argument {argument} is not a loadable constant");
+        let is_number = matches!(
+            pool.get(argument),
+            Integer(_) | Float(_) | Long(_) | Double(_)
+        );
+        let is_object = matches!(
+            pool.get(argument),
+            Class(_) | String(_) | MethodHandle(..) | MethodType(_) | Dynamic(..)
+        );
+        require!(
+            is_number || is_object,
+            "the bootstrap argument {argument} is not a loadable constant"
+        );
     }
     Ok(method)
 }

@@ -3,19 +3,43 @@
 use super::attributes::{self, Seen};
 use super::constants::check_field;
 use super::{Input, ParseError, Parsed, require};
-use crate::{Bci, Code, ConstantPool, FrameLocals, Handler, LineNumber, StackMapFrame, VerificationType, Version};
+use crate::{
+    Bci, Code, ConstantPool, FrameLocals, Handler, LineNumber, StackMapFrame, VerificationType,
+    Version,
+};
 
-pub(super) fn read(input: &mut Input<'_>, pool: &ConstantPool, version: Version, method: &str) -> Parsed<Code> {
+pub(super) fn read(
+    input: &mut Input<'_>,
+    pool: &ConstantPool,
+    version: Version,
+    method: &str,
+) -> Parsed<Code> {
     let (max_stack, max_locals, length) = (input.u16()?, input.u16()?, input.u32()? as usize);
-    require!((1..=usize::from(u16::MAX)).contains(&length), "the method {method} has {length} bytes of code");
-    let mut code = Code { max_stack, max_locals, bytes: input.bytes(length)?.into(), ..Code::default() };
+    require!(
+        (1..=usize::from(u16::MAX)).contains(&length),
+        "the method {method} has {length} bytes of code"
+    );
+    let mut code = Code {
+        max_stack,
+        max_locals,
+        bytes: input.bytes(length)?.into(),
+        ..Code::default()
+    };
     code.handlers = input.list(|input| {
         let (start, end, target) = (Bci(input.u16()?), Bci(input.u16()?), Bci(input.u16()?));
         let inside = start < end && end.index() <= length && target.index() < length;
-        require!(inside, "a handler of {method} has an illegal range or target");
+        require!(
+            inside,
+            "a handler of {method} has an illegal range or target"
+        );
         let catch_type = input.optional_index()?;
         catch_type.map(|class| pool.class_name(class)).transpose()?;
-        Ok(Handler { start, end, target, catch_type })
+        Ok(Handler {
+            start,
+            end,
+            target,
+            catch_type,
+        })
     })?;
     attributes::each(input, pool, |name, body| {
         match name {
@@ -25,18 +49,30 @@ pub(super) fn read(input: &mut Input<'_>, pool: &ConstantPool, version: Version,
                 return Ok(Seen::Once);
             }
             "LineNumberTable" => code.lines.extend(body.list(|input| {
-                let entry = LineNumber { start: Bci(input.u16()?), line: input.u16()? };
-                require!(entry.start.index() < length, "a line of {method} starts outside its code");
+                let entry = LineNumber {
+                    start: Bci(input.u16()?),
+                    line: input.u16()?,
+                };
+                require!(
+                    entry.start.index() < length,
+                    "a line of {method} starts outside its code"
+                );
                 Ok(entry)
             })?),
             "LocalVariableTable" => {
                 body.list(|input| {
                     let (start, span) = (usize::from(input.u16()?), usize::from(input.u16()?));
-                    let (name, descriptor) = (pool.utf8(input.index()?)?, pool.utf8(input.index()?)?);
+                    let (name, descriptor) =
+                        (pool.utf8(input.index()?)?, pool.utf8(input.index()?)?);
                     check_field(name, descriptor)?;
-                    let last_slot = u32::from(input.u16()?) + u32::from(matches!(descriptor, "J" | "D"));
-                    let inside = start < length && start + span <= length && last_slot < max_locals.into();
-                    require!(inside, "the variable {name} lies outside the code or the locals of {method}");
+                    let last_slot =
+                        u32::from(input.u16()?) + u32::from(matches!(descriptor, "J" | "D"));
+                    let inside =
+                        start < length && start + span <= length && last_slot < max_locals.into();
+                    require!(
+                        inside,
+                        "the variable {name} lies outside the code or the locals of {method}"
+                    );
                     Ok(())
                 })?;
             }
@@ -50,20 +86,43 @@ pub(super) fn read(input: &mut Input<'_>, pool: &ConstantPool, version: Version,
 /// Reads a frame whose offset counts from `earliest`, and moves that past it.
 fn frame(input: &mut Input<'_>, earliest: &mut u32) -> Parsed<StackMapFrame> {
     let tag = input.u8()?;
-    require!(!(128..247).contains(&tag), "a stack map frame has the reserved type {tag}");
-    let bci = *earliest + u32::from(if tag < 128 { u16::from(tag % 64) } else { input.u16()? });
-    require!(bci <= u16::MAX.into(), "a stack map frame lies outside the code");
+    require!(
+        !(128..247).contains(&tag),
+        "a stack map frame has the reserved type {tag}"
+    );
+    let bci = *earliest
+        + u32::from(if tag < 128 {
+            u16::from(tag % 64)
+        } else {
+            input.u16()?
+        });
+    require!(
+        bci <= u16::MAX.into(),
+        "a stack map frame lies outside the code"
+    );
     *earliest = bci + 1;
     let (locals, stack) = match tag {
         64..128 | 247 => (FrameLocals::Same, vec![verification_type(input)?]),
         248..=250 => (FrameLocals::Chop(251 - tag), Vec::new()),
-        252..=254 => {
-            (FrameLocals::Append((251..tag).map(|_| verification_type(input)).collect::<Parsed<_>>()?), Vec::new())
-        }
-        255 => (FrameLocals::Full(input.list(verification_type)?), input.list(verification_type)?),
+        252..=254 => (
+            FrameLocals::Append(
+                (251..tag)
+                    .map(|_| verification_type(input))
+                    .collect::<Parsed<_>>()?,
+            ),
+            Vec::new(),
+        ),
+        255 => (
+            FrameLocals::Full(input.list(verification_type)?),
+            input.list(verification_type)?,
+        ),
         _ => (FrameLocals::Same, Vec::new()),
     };
-    Ok(StackMapFrame { bci: Bci(bci as u16), locals, stack })
+    Ok(StackMapFrame {
+        bci: Bci(bci as u16),
+        locals,
+        stack,
+    })
 }
 
 fn verification_type(input: &mut Input<'_>) -> Parsed<VerificationType> {
@@ -77,6 +136,10 @@ fn verification_type(input: &mut Input<'_>) -> Parsed<VerificationType> {
         6 => VerificationType::UninitializedThis,
         7 => VerificationType::Object(input.index()?),
         8 => VerificationType::Uninitialized(Bci(input.u16()?)),
-        tag => return Err(ParseError::Malformed(format!("a stack map frame has the unknown type tag {tag}"))),
+        tag => {
+            return Err(ParseError::Malformed(format!(
+                "a stack map frame has the unknown type tag {tag}"
+            )));
+        }
     })
 }

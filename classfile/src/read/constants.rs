@@ -16,7 +16,10 @@ pub(super) fn read(input: &mut Input<'_>, version: Version) -> Parsed<ConstantPo
             entries.push(Constant::Unusable);
         }
     }
-    require!(entries.len() == count, "the constant pool does not fit its count of {count}");
+    require!(
+        entries.len() == count,
+        "the constant pool does not fit its count of {count}"
+    );
     Ok(ConstantPool::from_entries(entries))
 }
 
@@ -43,7 +46,11 @@ fn entry(input: &mut Input<'_>, version: Version) -> Parsed<Constant> {
         (18, 51..) => Constant::InvokeDynamic(input.u16()?, input.index()?),
         (19, 53..) => Constant::Module(input.index()?),
         (20, 53..) => Constant::Package(input.index()?),
-        (tag, major) => return Err(ParseError::Malformed(format!("version {major} has no constant with tag {tag}"))),
+        (tag, major) => {
+            return Err(ParseError::Malformed(format!(
+                "version {major} has no constant with tag {tag}"
+            )));
+        }
     })
 }
 
@@ -68,17 +75,26 @@ fn handle_kind(byte: u8) -> Parsed<HandleKind> {
 /// Decodes modified UTF-8 (JVMS 4.4.7). HotSpot allows needlessly long forms up to version 47.
 fn text(bytes: &[u8], version: Version) -> Option<Constant> {
     if bytes.iter().all(|byte| (1..0x80).contains(byte)) {
-        return str::from_utf8(bytes).ok().map(|text| Constant::Utf8(text.into()));
+        return str::from_utf8(bytes)
+            .ok()
+            .map(|text| Constant::Utf8(text.into()));
     }
     let lenient = version.major <= 47;
     let mut units = Vec::with_capacity(bytes.len());
     let mut bytes = bytes.iter().map(|&byte| u16::from(byte));
     while let Some(first) = bytes.next() {
-        let mut tail = || bytes.next().filter(|byte| byte & 0xc0 == 0x80).map(|byte| byte & 0x3f);
+        let mut tail = || {
+            bytes
+                .next()
+                .filter(|byte| byte & 0xc0 == 0x80)
+                .map(|byte| byte & 0x3f)
+        };
         units.push(match first {
             0x01..0x80 => first,
-            0xc0..0xe0 => Some((first & 0x1f) << 6 | tail()?).filter(|&unit| lenient || unit == 0 || unit >= 0x80)?,
-            0xe0..0xf0 => Some(first << 12 | tail()? << 6 | tail()?).filter(|&unit| lenient || unit >= 0x800)?,
+            0xc0..0xe0 => Some((first & 0x1f) << 6 | tail()?)
+                .filter(|&unit| lenient || unit == 0 || unit >= 0x80)?,
+            0xe0..0xf0 => Some(first << 12 | tail()? << 6 | tail()?)
+                .filter(|&unit| lenient || unit >= 0x800)?,
             _ => return None,
         });
     }
@@ -93,25 +109,41 @@ pub(super) fn check(class: &ClassFile) -> Parsed<()> {
             Constant::Class(name) => {
                 let name = pool.utf8(name)?;
                 let is_array = name.starts_with('[') && is_field_descriptor(name);
-                require!(is_array || is_class_name(name), "`{name}` is not a class name");
+                require!(
+                    is_array || is_class_name(name),
+                    "`{name}` is not a class name"
+                );
             }
-            Constant::String(text) if !matches!(pool.get(text), Constant::Utf16(_)) => _ = pool.utf8(text)?,
+            Constant::String(text) if !matches!(pool.get(text), Constant::Utf16(_)) => {
+                _ = pool.utf8(text)?
+            }
             Constant::NameAndType(..) => match pool.name_and_type(index)? {
-                (name, descriptor) if descriptor.starts_with('(') => _ = check_method(name, descriptor)?,
+                (name, descriptor) if descriptor.starts_with('(') => {
+                    _ = check_method(name, descriptor)?
+                }
                 (name, descriptor) => check_field(name, descriptor)?,
             },
             Constant::Member(kind, ..) => {
                 let member = pool.member(index)?;
                 let is_method = member.descriptor.starts_with('(');
-                require!(is_method == (kind != MemberKind::Field), "{index} has the wrong sort of descriptor");
-                require!(kind != MemberKind::Method || member.name != "<clinit>", "{index} refers to <clinit>");
+                require!(
+                    is_method == (kind != MemberKind::Field),
+                    "{index} has the wrong sort of descriptor"
+                );
+                require!(
+                    kind != MemberKind::Method || member.name != "<clinit>",
+                    "{index} refers to <clinit>"
+                );
             }
             Constant::MethodHandle(..) => check_handle(class, index)?,
             Constant::MethodType(descriptor) => _ = check_method("type", pool.utf8(descriptor)?)?,
             Constant::Dynamic(..) | Constant::InvokeDynamic(..) => {
                 let site = pool.dynamic(index)?;
                 let is_call = matches!(entry, Constant::InvokeDynamic(..));
-                require!(site.descriptor.starts_with('(') == is_call, "{index} has the wrong sort of descriptor");
+                require!(
+                    site.descriptor.starts_with('(') == is_call,
+                    "{index} has the wrong sort of descriptor"
+                );
                 require!(
                     usize::from(site.bootstrap) < class.bootstrap_methods.len(),
                     "{index} has no bootstrap method"
@@ -119,7 +151,10 @@ pub(super) fn check(class: &ClassFile) -> Parsed<()> {
             }
             Constant::Module(name) | Constant::Package(name) => {
                 pool.utf8(name)?;
-                require!(class.access.contains(Access::MODULE), "{index} belongs in a module descriptor");
+                require!(
+                    class.access.contains(Access::MODULE),
+                    "{index} belongs in a module descriptor"
+                );
             }
             _ => {}
         }
@@ -132,32 +167,50 @@ fn check_handle(class: &ClassFile, index: CpIndex) -> Parsed<()> {
     let (kind, member) = class.pool.method_handle(index)?;
     let fits = match member.kind {
         MemberKind::Field => matches!(kind, GetField | GetStatic | PutField | PutStatic),
-        MemberKind::Method => matches!(kind, InvokeVirtual | InvokeStatic | InvokeSpecial | NewInvokeSpecial),
+        MemberKind::Method => matches!(
+            kind,
+            InvokeVirtual | InvokeStatic | InvokeSpecial | NewInvokeSpecial
+        ),
         MemberKind::InterfaceMethod => {
-            kind == InvokeInterface || (matches!(kind, InvokeStatic | InvokeSpecial) && class.version.major >= 52)
+            kind == InvokeInterface
+                || (matches!(kind, InvokeStatic | InvokeSpecial) && class.version.major >= 52)
         }
     };
     let constructs = member.kind != MemberKind::Field && member.name == "<init>";
-    require!(fits && constructs == (kind == NewInvokeSpecial), "the method handle {index} does not fit its member");
+    require!(
+        fits && constructs == (kind == NewInvokeSpecial),
+        "the method handle {index} does not fit its member"
+    );
     Ok(())
 }
 
 fn is_unqualified(name: &str) -> bool {
-    !name.is_empty() && !name.bytes().any(|byte| matches!(byte, b'.' | b';' | b'[' | b'/'))
+    !name.is_empty()
+        && !name
+            .bytes()
+            .any(|byte| matches!(byte, b'.' | b';' | b'[' | b'/'))
 }
 
 pub(super) fn check_field(name: &str, descriptor: &str) -> Parsed<()> {
     require!(is_unqualified(name), "`{name}` is not a field name");
-    require!(is_field_descriptor(descriptor), "the field {name} has the illegal descriptor `{descriptor}`");
+    require!(
+        is_field_descriptor(descriptor),
+        "the field {name} has the illegal descriptor `{descriptor}`"
+    );
     Ok(())
 }
 
 /// Checks a method's name and descriptor, and gives the slots of its parameters.
 pub(super) fn check_method(name: &str, descriptor: &str) -> Parsed<usize> {
     let is_special = matches!(name, "<init>" | "<clinit>");
-    require!(is_special || (is_unqualified(name) && !name.contains(['<', '>'])), "`{name}` is not a method name");
+    require!(
+        is_special || (is_unqualified(name) && !name.contains(['<', '>'])),
+        "`{name}` is not a method name"
+    );
     match walk_method(descriptor, |_| ()) {
         Some((result, slots)) if !is_special || result.is_none() => Ok(slots),
-        _ => Err(ParseError::Malformed(format!("the method {name} has the illegal descriptor `{descriptor}`"))),
+        _ => Err(ParseError::Malformed(format!(
+            "the method {name} has the illegal descriptor `{descriptor}`"
+        ))),
     }
 }

@@ -15,11 +15,16 @@ pub(super) fn class_flags(mut access: Access, version: Version) -> Parsed<Access
     }
     let modern = version.major >= 49;
     let legal = if is_interface {
-        access.contains(Access::ABSTRACT) && !(modern && access.intersects(Access::SUPER | Access::ENUM))
+        access.contains(Access::ABSTRACT)
+            && !(modern && access.intersects(Access::SUPER | Access::ENUM))
     } else {
         !(modern && access.contains(Access::ANNOTATION))
     };
-    require!(legal && !access.contains(Access::ABSTRACT | Access::FINAL), "illegal class flags {:#06x}", access.0);
+    require!(
+        legal && !access.contains(Access::ABSTRACT | Access::FINAL),
+        "illegal class flags {:#06x}",
+        access.0
+    );
     Ok(access)
 }
 
@@ -27,8 +32,16 @@ fn has_one_visibility(access: Access) -> bool {
     (access.0 & (Access::PUBLIC | Access::PROTECTED | Access::PRIVATE).0).count_ones() <= 1
 }
 
-pub(super) fn field(input: &mut Input<'_>, pool: &ConstantPool, class: &ClassFile) -> Parsed<Field> {
-    let (access, name, descriptor) = (Access(input.u16()?), pool.utf8(input.index()?)?, pool.utf8(input.index()?)?);
+pub(super) fn field(
+    input: &mut Input<'_>,
+    pool: &ConstantPool,
+    class: &ClassFile,
+) -> Parsed<Field> {
+    let (access, name, descriptor) = (
+        Access(input.u16()?),
+        pool.utf8(input.index()?)?,
+        pool.utf8(input.index()?)?,
+    );
     check_field(name, descriptor)?;
     let fits_interface = access.contains(Access::PUBLIC | Access::STATIC | Access::FINAL)
         && !access.contains(Access::TRANSIENT)
@@ -36,7 +49,11 @@ pub(super) fn field(input: &mut Input<'_>, pool: &ConstantPool, class: &ClassFil
     let legal = has_one_visibility(access)
         && !access.contains(Access::FINAL | Access::VOLATILE)
         && (fits_interface || !class.is_interface());
-    require!(legal, "the field {name} has the illegal flags {:#06x}", access.0);
+    require!(
+        legal,
+        "the field {name} has the illegal flags {:#06x}",
+        access.0
+    );
 
     let mut constant = None;
     attributes::each(input, pool, |attribute, body| match attribute {
@@ -50,20 +67,37 @@ pub(super) fn field(input: &mut Input<'_>, pool: &ConstantPool, class: &ClassFil
                     | (Constant::Double(_), "D")
                     | (Constant::String(_), "Ljava/lang/String;")
             );
-            require!(fits, "the constant value of the field {name} is not of its type");
+            require!(
+                fits,
+                "the constant value of the field {name} is not of its type"
+            );
             constant = Some(index);
             Ok(attributes::Seen::Once)
         }
         _ => attributes::of_any_declaration(attribute, body, pool, class.version),
     })?;
-    Ok(Field { access, name: name.into(), descriptor: descriptor.into(), constant })
+    Ok(Field {
+        access,
+        name: name.into(),
+        descriptor: descriptor.into(),
+        constant,
+    })
 }
 
-pub(super) fn method(input: &mut Input<'_>, pool: &ConstantPool, class: &ClassFile) -> Parsed<Method> {
-    let (mut access, name, descriptor) = (Access(input.u16()?), pool.utf8(input.index()?)?, pool.utf8(input.index()?)?);
+pub(super) fn method(
+    input: &mut Input<'_>,
+    pool: &ConstantPool,
+    class: &ClassFile,
+) -> Parsed<Method> {
+    let (mut access, name, descriptor) = (
+        Access(input.u16()?),
+        pool.utf8(input.index()?)?,
+        pool.utf8(input.index()?)?,
+    );
     let param_slots = check_method(name, descriptor)?;
     if name == "<clinit>" {
-        let legal = class.version.major < 51 || (access.contains(Access::STATIC) && param_slots == 0);
+        let legal =
+            class.version.major < 51 || (access.contains(Access::STATIC) && param_slots == 0);
         require!(legal, "<clinit> must be static and have no parameters");
         // Its other flags mean nothing (JVMS 4.6).
         access = Access::STATIC;
@@ -75,7 +109,10 @@ pub(super) fn method(input: &mut Input<'_>, pool: &ConstantPool, class: &ClassFi
         );
     }
     let slots = param_slots + usize::from(!access.contains(Access::STATIC));
-    require!(slots <= DESCRIPTOR_LIMIT, "the method {name} has too many parameters");
+    require!(
+        slots <= DESCRIPTOR_LIMIT,
+        "the method {name} has too many parameters"
+    );
 
     let mut code = None;
     attributes::each(input, pool, |attribute, body| match attribute {
@@ -98,23 +135,38 @@ pub(super) fn method(input: &mut Input<'_>, pool: &ConstantPool, class: &ClassFi
     match &code {
         Some(code) => {
             require!(!bodiless, "the abstract or native method {name} has code");
-            require!(slots <= code.max_locals.into(), "the parameters of {name} do not fit its locals");
+            require!(
+                slots <= code.max_locals.into(),
+                "the parameters of {name} do not fit its locals"
+            );
         }
         None => require!(bodiless, "the method {name} has no code"),
     }
-    Ok(Method { access, name: name.into(), descriptor: descriptor.into(), code })
+    Ok(Method {
+        access,
+        name: name.into(),
+        descriptor: descriptor.into(),
+        code,
+    })
 }
 
 fn method_flags_are_legal(access: Access, name: &str, class: &ClassFile) -> bool {
     let major = class.version.major;
     let none_of = |flags: Access| !access.intersects(flags);
     let is_abstract = access.contains(Access::ABSTRACT);
-    let abstract_is_legal = none_of(Access::FINAL | Access::NATIVE | Access::PRIVATE | Access::STATIC)
-        && (major < 49 || none_of(Access::SYNCHRONIZED))
-        && (!(49..61).contains(&major) || none_of(Access::STRICT));
+    let abstract_is_legal =
+        none_of(Access::FINAL | Access::NATIVE | Access::PRIVATE | Access::STATIC)
+            && (major < 49 || none_of(Access::SYNCHRONIZED))
+            && (!(49..61).contains(&major) || none_of(Access::STRICT));
     let fits_place = if name == "<init>" {
         !class.is_interface()
-            && none_of(Access::STATIC | Access::FINAL | Access::SYNCHRONIZED | Access::NATIVE | Access::ABSTRACT)
+            && none_of(
+                Access::STATIC
+                    | Access::FINAL
+                    | Access::SYNCHRONIZED
+                    | Access::NATIVE
+                    | Access::ABSTRACT,
+            )
             && (major < 49 || none_of(Access::BRIDGE))
     } else if !class.is_interface() {
         true

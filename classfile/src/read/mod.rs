@@ -113,7 +113,10 @@ impl ClassFile {
         if input.array()? != MAGIC {
             return Err(ParseError::NotAClass);
         }
-        let version = Version { minor: input.u16()?, major: input.u16()? };
+        let version = Version {
+            minor: input.u16()?,
+            major: input.u16()?,
+        };
         if !matches!((version.major, version.minor), (45..=55, _) | (56..=69, 0)) {
             return Err(ParseError::UnsupportedVersion(version));
         }
@@ -122,17 +125,37 @@ impl ClassFile {
             version,
             access: members::class_flags(Access(input.u16()?), version)?,
             name: pool.class_name(input.index()?)?.into(),
-            super_name: input.optional_index()?.map(|index| pool.class_name(index)).transpose()?.map(String::from),
+            super_name: input
+                .optional_index()?
+                .map(|index| pool.class_name(index))
+                .transpose()?
+                .map(String::from),
             interfaces: input.class_names(&pool)?,
             ..ClassFile::default()
         };
         check_supertypes(&class)?;
         class.fields = input.list(|input| members::field(input, &pool, &class))?;
         class.methods = input.list(|input| members::method(input, &pool, &class))?;
-        check_distinct("field", class.fields.iter().map(|field| (&*field.name, &*field.descriptor)))?;
-        check_distinct("method", class.methods.iter().map(|method| (&*method.name, &*method.descriptor)))?;
+        check_distinct(
+            "field",
+            class
+                .fields
+                .iter()
+                .map(|field| (&*field.name, &*field.descriptor)),
+        )?;
+        check_distinct(
+            "method",
+            class
+                .methods
+                .iter()
+                .map(|method| (&*method.name, &*method.descriptor)),
+        )?;
         attributes::of_class(input, &pool, &mut class)?;
-        require!(input.0.is_empty(), "{} bytes follow the end of the class", input.0.len());
+        require!(
+            input.0.is_empty(),
+            "{} bytes follow the end of the class",
+            input.0.len()
+        );
         class.pool = pool;
         constants::check(&class)?;
         Ok(class)
@@ -141,23 +164,43 @@ impl ClassFile {
 
 fn check_supertypes(class: &ClassFile) -> Parsed<()> {
     const OBJECT: &str = "java/lang/Object";
-    for name in [&class.name].into_iter().chain(&class.super_name).chain(&class.interfaces) {
-        require!(!name.starts_with('['), "the array type {name} stands where a class must");
+    for name in [&class.name]
+        .into_iter()
+        .chain(&class.super_name)
+        .chain(&class.interfaces)
+    {
+        require!(
+            !name.starts_with('['),
+            "the array type {name} stands where a class must"
+        );
     }
     let is_root = class.name == OBJECT || class.access.contains(Access::MODULE);
-    require!(class.super_name.is_some() || is_root, "{} has no superclass", class.name);
+    require!(
+        class.super_name.is_some() || is_root,
+        "{} has no superclass",
+        class.name
+    );
     require!(
         !class.is_interface() || class.super_name.as_deref() == Some(OBJECT),
         "the superclass of an interface must be {OBJECT}"
     );
-    check_distinct("interface", class.interfaces.iter().map(|name| (&**name, "")))
+    check_distinct(
+        "interface",
+        class.interfaces.iter().map(|name| (&**name, "")),
+    )
 }
 
-fn check_distinct<'a>(what: &str, members: impl ExactSizeIterator<Item = (&'a str, &'a str)>) -> Parsed<()> {
+fn check_distinct<'a>(
+    what: &str,
+    members: impl ExactSizeIterator<Item = (&'a str, &'a str)>,
+) -> Parsed<()> {
     if members.len() > 1 {
         let mut seen = FxHashSet::with_capacity_and_hasher(members.len(), Default::default());
         for (name, descriptor) in members {
-            require!(seen.insert((name, descriptor)), "the {what} {name}{descriptor} is declared twice");
+            require!(
+                seen.insert((name, descriptor)),
+                "the {what} {name}{descriptor} is declared twice"
+            );
         }
     }
     Ok(())

@@ -19,7 +19,12 @@ impl Declared {
 }
 
 impl Verifier<'_, '_> {
-    pub(super) fn check_types(&mut self, listing: &Listing, mut frame: Frame, caught: &[Type]) -> Checked {
+    pub(super) fn check_types(
+        &mut self,
+        listing: &Listing,
+        mut frame: Frame,
+        caught: &[Type],
+    ) -> Checked {
         let declared = self.expand_frames(listing, &frame)?;
         let mut upcoming = declared.0.iter().peekable();
         let mut reachable = true;
@@ -38,10 +43,12 @@ impl Verifier<'_, '_> {
             self.check_handlers(&frame, &declared, caught, locals_changed)?;
             let (depth, was_unconstructed) = (frame.stack.len(), frame.unconstructed);
             self.step(&mut frame, instruction, listing)?;
-            locals_changed = matches!(instruction.operand, Operand::Local(_)) && frame.stack.len() < depth;
+            locals_changed =
+                matches!(instruction.operand, Operand::Local(_)) && frame.stack.len() < depth;
             if !caught.is_empty() && self.is_construction(instruction) {
                 // A constructor may throw before or after it has done its work, and a handler must take both.
-                let is_unconstructed = std::mem::replace(&mut frame.unconstructed, was_unconstructed);
+                let is_unconstructed =
+                    std::mem::replace(&mut frame.unconstructed, was_unconstructed);
                 self.check_handlers(&frame, &declared, caught, true)?;
                 frame.unconstructed = is_unconstructed;
             }
@@ -49,7 +56,10 @@ impl Verifier<'_, '_> {
                 self.check_edge(&frame, &frame.stack, target, declared.at(target)?)?;
                 let mut slots = frame.locals.iter().chain(&frame.stack);
                 let legal = target >= instruction.bci || !slots.any(|slot| slot.is_uninitialized());
-                ensure!(legal, "an unconstructed object is held across a backward branch");
+                ensure!(
+                    legal,
+                    "an unconstructed object is held across a backward branch"
+                );
             }
             reachable = instruction.opcode.falls_through();
         }
@@ -57,7 +67,13 @@ impl Verifier<'_, '_> {
         Ok(())
     }
 
-    fn check_handlers(&mut self, frame: &Frame, declared: &Declared, caught: &[Type], locals_changed: bool) -> Checked {
+    fn check_handlers(
+        &mut self,
+        frame: &Frame,
+        declared: &Declared,
+        caught: &[Type],
+        locals_changed: bool,
+    ) -> Checked {
         self.each_handler(locals_changed, |this, row| {
             let target = this.code.handlers[row].target;
             this.check_edge(frame, &[caught[row]], target, declared.at(target)?)
@@ -66,10 +82,21 @@ impl Verifier<'_, '_> {
 
     fn check_edge(&mut self, frame: &Frame, stack: &[Type], bci: Bci, target: &Frame) -> Checked {
         self.charge(frame.slots() + target.slots())?;
-        ensure!(stack.len() == target.stack.len(), "the stack's depth does not fit the frame at {bci}");
-        ensure!(target.unconstructed || !frame.unconstructed, "the frame at {bci} takes this for constructed");
-        let locals = target.locals.iter().enumerate().map(|(local, &needed)| (frame.slot(local), needed));
-        for (found, needed) in locals.chain(stack.iter().copied().zip(target.stack.iter().copied())) {
+        ensure!(
+            stack.len() == target.stack.len(),
+            "the stack's depth does not fit the frame at {bci}"
+        );
+        ensure!(
+            target.unconstructed || !frame.unconstructed,
+            "the frame at {bci} takes this for constructed"
+        );
+        let locals = target
+            .locals
+            .iter()
+            .enumerate()
+            .map(|(local, &needed)| (frame.slot(local), needed));
+        for (found, needed) in locals.chain(stack.iter().copied().zip(target.stack.iter().copied()))
+        {
             let fits = self.classes.is_assignable(found, needed)?;
             ensure!(
                 fits,
@@ -86,7 +113,10 @@ impl Verifier<'_, '_> {
         for declared in &self.code.frames {
             self.at = declared.bci;
             let in_order = frames.last().is_none_or(|(bci, _)| *bci < declared.bci);
-            ensure!(in_order && listing.at(declared.bci).is_some(), "a stack map frame is not on an instruction");
+            ensure!(
+                in_order && listing.at(declared.bci).is_some(),
+                "a stack map frame is not on an instruction"
+            );
             let previous = frames.last().map_or(entry, |(_, frame)| frame);
             let mut frame = Frame::default();
             if !matches!(declared.locals, FrameLocals::Full(_)) {
@@ -99,7 +129,10 @@ impl Verifier<'_, '_> {
                         if frame.locals.last() == Some(&Type::High) {
                             frame.locals.pop();
                         }
-                        ensure!(frame.locals.pop().is_some(), "a stack map frame drops more locals than there are");
+                        ensure!(
+                            frame.locals.pop().is_some(),
+                            "a stack map frame drops more locals than there are"
+                        );
                     }
                 }
                 FrameLocals::Append(types) | FrameLocals::Full(types) => {
@@ -109,17 +142,29 @@ impl Verifier<'_, '_> {
             self.expand(&declared.stack, &mut frame.stack, listing)?;
             let inherits = matches!(declared.locals, FrameLocals::Same | FrameLocals::Append(_));
             frame.unconstructed = (inherits && previous.unconstructed)
-                || frame.locals.iter().chain(&frame.stack).any(|&slot| slot == Type::UninitializedThis);
-            let fits =
-                frame.locals.len() <= self.code.max_locals.into() && frame.stack.len() <= self.code.max_stack.into();
-            ensure!(fits, "a stack map frame is larger than max_locals or max_stack");
+                || frame
+                    .locals
+                    .iter()
+                    .chain(&frame.stack)
+                    .any(|&slot| slot == Type::UninitializedThis);
+            let fits = frame.locals.len() <= self.code.max_locals.into()
+                && frame.stack.len() <= self.code.max_stack.into();
+            ensure!(
+                fits,
+                "a stack map frame is larger than max_locals or max_stack"
+            );
             self.charge(STORAGE_COST * frame.slots())?;
             frames.push((declared.bci, frame));
         }
         Ok(Declared(frames))
     }
 
-    fn expand(&mut self, types: &[VerificationType], slots: &mut Vec<Type>, listing: &Listing) -> Checked {
+    fn expand(
+        &mut self,
+        types: &[VerificationType],
+        slots: &mut Vec<Type>,
+        listing: &Listing,
+    ) -> Checked {
         slots.reserve(types.len());
         for &declared in types {
             let expanded = match declared {
@@ -132,7 +177,10 @@ impl Verifier<'_, '_> {
                 VerificationType::UninitializedThis => Type::UninitializedThis,
                 VerificationType::Object(class) => self.classes.constant(class)?,
                 VerificationType::Uninitialized(bci) => {
-                    ensure!(listing.at(bci).is_some_and(|new| new.opcode == Opcode::New), "there is no new at {bci}");
+                    ensure!(
+                        listing.at(bci).is_some_and(|new| new.opcode == Opcode::New),
+                        "there is no new at {bci}"
+                    );
                     Type::Uninitialized(bci)
                 }
             };

@@ -26,9 +26,15 @@ impl Verifier<'_, '_> {
             let Covering { holds_for, rows } = &mut self.covering;
             *holds_for = at.index()..usize::MAX;
             rows.clear();
-            for (row, handler) in handlers.iter().enumerate().filter(|(_, handler)| at < handler.end) {
+            for (row, handler) in handlers
+                .iter()
+                .enumerate()
+                .filter(|(_, handler)| at < handler.end)
+            {
                 let covers = handler.covers(at);
-                holds_for.end = holds_for.end.min(if covers { handler.end } else { handler.start }.index());
+                holds_for.end = holds_for
+                    .end
+                    .min(if covers { handler.end } else { handler.start }.index());
                 rows.extend(covers.then_some(row));
             }
         }

@@ -33,7 +33,11 @@ impl Frame {
     #[inline]
     pub(super) fn load(&self, local: u16) -> Type {
         let value = self.slot(local.into());
-        if value.is_wide() && self.slot(usize::from(local) + 1) != Type::High { Type::Top } else { value }
+        if value.is_wide() && self.slot(usize::from(local) + 1) != Type::High {
+            Type::Top
+        } else {
+            value
+        }
     }
 
     pub(super) fn store(&mut self, local: u16, value: Type) {
@@ -57,23 +61,43 @@ impl Frame {
     /// Pops one value, of one slot or two.
     #[inline]
     pub(super) fn pop(&mut self) -> Checked<Type> {
-        match self.stack.pop().ok_or_else(|| Fault::rejected("the stack is empty"))? {
-            Type::High => Ok(self.stack.pop().filter(|low| low.is_wide()).unwrap_or(Type::Top)),
+        match self
+            .stack
+            .pop()
+            .ok_or_else(|| Fault::rejected("the stack is empty"))?
+        {
+            Type::High => Ok(self
+                .stack
+                .pop()
+                .filter(|low| low.is_wide())
+                .unwrap_or(Type::Top)),
             value => Ok(value),
         }
     }
 
     /// Where the `count` slots under the top `above` start, provided that they are whole, usable values.
     pub(super) fn whole_values(&self, above: usize, count: usize) -> Checked<usize> {
-        ensure!(above + count <= self.stack.len(), "the stack is too shallow");
+        ensure!(
+            above + count <= self.stack.len(),
+            "the stack is too shallow"
+        );
         let start = self.stack.len() - above - count;
         let slots = &self.stack[start..start + count];
-        ensure!(slots.first() != Some(&Type::High), "a long or a double on the stack is split");
-        ensure!(!slots.contains(&Type::Top), "an unusable value on the stack is moved");
+        ensure!(
+            slots.first() != Some(&Type::High),
+            "a long or a double on the stack is split"
+        );
+        ensure!(
+            !slots.contains(&Type::Top),
+            "an unusable value on the stack is moved"
+        );
         Ok(start)
     }
 
     pub(super) fn replace(&mut self, replacement: impl Fn(Type) -> Type) {
-        self.locals.iter_mut().chain(&mut self.stack).for_each(|slot| *slot = replacement(*slot));
+        self.locals
+            .iter_mut()
+            .chain(&mut self.stack)
+            .for_each(|slot| *slot = replacement(*slot));
     }
 }

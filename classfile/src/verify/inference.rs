@@ -26,16 +26,29 @@ struct State {
 
 impl State {
     fn slots(&self) -> usize {
-        1 + self.frame.slots() + self.subroutines.iter().map(|subroutine| 4 + subroutine.used.len()).sum::<usize>()
+        1 + self.frame.slots()
+            + self
+                .subroutines
+                .iter()
+                .map(|subroutine| 4 + subroutine.used.len())
+                .sum::<usize>()
     }
 
     fn mark_used(&mut self, local: usize) {
-        self.subroutines.iter_mut().for_each(|subroutine| _ = subroutine.used.insert(local));
+        self.subroutines
+            .iter_mut()
+            .for_each(|subroutine| _ = subroutine.used.insert(local));
     }
 
     /// An unconstructed object passes neither into nor out of a subroutine.
     fn forget_new_objects(&mut self) {
-        self.frame.replace(|slot| if matches!(slot, Type::Uninitialized(_)) { Type::Top } else { slot });
+        self.frame.replace(|slot| {
+            if matches!(slot, Type::Uninitialized(_)) {
+                Type::Top
+            } else {
+                slot
+            }
+        });
     }
 }
 
@@ -71,13 +84,40 @@ impl Verifier<'_, '_> {
     ) -> Checked<Vec<Option<Frame>>> {
         let mut points = vec![Point::default(); listing.instructions.len()];
         let handlers = self.code.handlers.iter().map(|handler| handler.target);
-        ensure!(handlers.clone().all(|target| target != Bci(0)), "a handler starts at the method's entry");
-        let linked = listing.instructions.iter().filter(|it| is_jsr(it) || it.opcode == Opcode::Ret).map(|it| it.bci);
-        let leaders = listing.instructions.iter().flat_map(Instruction::targets).chain(handlers).chain(linked);
-        leaders.filter_map(|bci| listing.position(bci)).for_each(|position| points[position].is_leader = true);
+        ensure!(
+            handlers.clone().all(|target| target != Bci(0)),
+            "a handler starts at the method's entry"
+        );
+        let linked = listing
+            .instructions
+            .iter()
+            .filter(|it| is_jsr(it) || it.opcode == Opcode::Ret)
+            .map(|it| it.bci);
+        let leaders = listing
+            .instructions
+            .iter()
+            .flat_map(Instruction::targets)
+            .chain(handlers)
+            .chain(linked);
+        leaders
+            .filter_map(|bci| listing.position(bci))
+            .for_each(|position| points[position].is_leader = true);
 
-        let mut flow = Flow { listing, caught, points, pending: BTreeSet::new() };
-        self.join(&mut flow, Bci(0), &State { frame: entry, subroutines: Vec::new() }, None)?;
+        let mut flow = Flow {
+            listing,
+            caught,
+            points,
+            pending: BTreeSet::new(),
+        };
+        self.join(
+            &mut flow,
+            Bci(0),
+            &State {
+                frame: entry,
+                subroutines: Vec::new(),
+            },
+            None,
+        )?;
         // Sweeping forwards settles a loop's body before its header is visited again.
         let mut cursor = 0;
         while let Some(&position) = flow.pending.range(cursor..).next().or(flow.pending.first()) {
@@ -85,12 +125,21 @@ impl Verifier<'_, '_> {
             self.run_block(&mut flow, position)?;
             cursor = position + 1;
         }
-        Ok(flow.points.into_iter().map(|point| point.state.map(|state| state.frame)).collect())
+        Ok(flow
+            .points
+            .into_iter()
+            .map(|point| point.state.map(|state| state.frame))
+            .collect())
     }
 
     fn run_block(&mut self, flow: &mut Flow<'_>, start: usize) -> Checked {
         let listing = flow.listing;
-        let mut state = State::clone(flow.points[start].state.as_ref().expect("a pending point has a state"));
+        let mut state = State::clone(
+            flow.points[start]
+                .state
+                .as_ref()
+                .expect("a pending point has a state"),
+        );
         let mut locals_changed = true;
         for (position, instruction) in listing.instructions.iter().enumerate().skip(start) {
             if position > start && flow.points[position].is_leader {
@@ -98,10 +147,14 @@ impl Verifier<'_, '_> {
             }
             self.at = instruction.bci;
             self.join_handlers(flow, &state, locals_changed)?;
-            let before = self.is_construction(instruction).then(|| state.frame.locals.clone());
+            let before = self
+                .is_construction(instruction)
+                .then(|| state.frame.locals.clone());
             self.step(&mut state.frame, instruction, listing)?;
             let used = locals_used(instruction);
-            used.into_iter().flat_map(|(local, slots)| local..local + slots).for_each(|local| state.mark_used(local));
+            used.into_iter()
+                .flat_map(|(local, slots)| local..local + slots)
+                .for_each(|local| state.mark_used(local));
             locals_changed = used.is_some();
             if let Some(before) = before {
                 for (local, &old) in before.iter().enumerate() {
@@ -113,11 +166,15 @@ impl Verifier<'_, '_> {
                 self.join_handlers(flow, &state, true)?;
             }
             match instruction.operand {
-                Operand::Target(entry) if is_jsr(instruction) => return self.enter(flow, position, entry, state),
+                Operand::Target(entry) if is_jsr(instruction) => {
+                    return self.enter(flow, position, entry, state);
+                }
                 Operand::Local(local) if instruction.opcode == Opcode::Ret => {
                     return self.ret(flow, position, local, state);
                 }
-                _ => instruction.targets().try_for_each(|target| self.join(flow, target, &state, None))?,
+                _ => instruction
+                    .targets()
+                    .try_for_each(|target| self.join(flow, target, &state, None))?,
             }
             if !instruction.opcode.falls_through() {
                 return Ok(());
@@ -126,28 +183,58 @@ impl Verifier<'_, '_> {
         Err(Fault::rejected("control falls off the end of the code"))
     }
 
-    fn join_handlers(&mut self, flow: &mut Flow<'_>, state: &State, locals_changed: bool) -> Checked {
+    fn join_handlers(
+        &mut self,
+        flow: &mut Flow<'_>,
+        state: &State,
+        locals_changed: bool,
+    ) -> Checked {
         self.charge(1 + state.subroutines.len())?;
         self.each_handler(locals_changed, |this, row| {
-            this.join(flow, this.code.handlers[row].target, state, Some(flow.caught[row]))
+            this.join(
+                flow,
+                this.code.handlers[row].target,
+                state,
+                Some(flow.caught[row]),
+            )
         })
     }
 
     fn enter(&mut self, flow: &mut Flow<'_>, jsr: usize, entry: Bci, mut state: State) -> Checked {
-        ensure!(state.subroutines.iter().all(|open| open.entry != entry), "the subroutine at {entry} calls itself");
-        state.subroutines.push(Subroutine { entry, used: BTreeSet::new() });
+        ensure!(
+            state.subroutines.iter().all(|open| open.entry != entry),
+            "the subroutine at {entry} calls itself"
+        );
+        state.subroutines.push(Subroutine {
+            entry,
+            used: BTreeSet::new(),
+        });
         state.forget_new_objects();
         // The caller's locals have changed, so what the return brings back has too.
         flow.pending.extend(flow.points[jsr].returned_by);
         self.join(flow, entry, &state, None)
     }
 
-    fn ret(&mut self, flow: &mut Flow<'_>, position: usize, local: u16, mut state: State) -> Checked {
+    fn ret(
+        &mut self,
+        flow: &mut Flow<'_>,
+        position: usize,
+        local: u16,
+        mut state: State,
+    ) -> Checked {
         let Type::ReturnAddress(entry) = state.frame.load(local) else {
-            return Err(Fault::rejected(format_args!("local {local} holds no return address")));
+            return Err(Fault::rejected(format_args!(
+                "local {local} holds no return address"
+            )));
         };
-        let Some(depth) = state.subroutines.iter().rposition(|open| open.entry == entry) else {
-            return Err(Fault::rejected(format_args!("ret is outside the subroutine at {entry}")));
+        let Some(depth) = state
+            .subroutines
+            .iter()
+            .rposition(|open| open.entry == entry)
+        else {
+            return Err(Fault::rejected(format_args!(
+                "ret is outside the subroutine at {entry}"
+            )));
         };
         state.forget_new_objects();
         let used = std::mem::take(&mut state.subroutines[depth].used);
@@ -159,7 +246,10 @@ impl Verifier<'_, '_> {
             if !is_jsr(call) || call.operand != Operand::Target(entry) {
                 continue;
             }
-            ensure!(listing.at(call.next()).is_some(), "control falls off the end of the code");
+            ensure!(
+                listing.at(call.next()).is_some(),
+                "control falls off the end of the code"
+            );
             let point = &mut flow.points[jsr];
             ensure!(
                 *point.returned_by.get_or_insert(position) == position,
@@ -167,8 +257,16 @@ impl Verifier<'_, '_> {
                 call.bci
             );
             let Some(caller) = &point.state else { continue };
-            let pick = |local| if used.contains(&local) { inner.slot(local) } else { caller.frame.slot(local) };
-            state.frame.locals = (0..inner.locals.len().max(caller.frame.locals.len())).map(pick).collect();
+            let pick = |local| {
+                if used.contains(&local) {
+                    inner.slot(local)
+                } else {
+                    caller.frame.slot(local)
+                }
+            };
+            state.frame.locals = (0..inner.locals.len().max(caller.frame.locals.len()))
+                .map(pick)
+                .collect();
             // A wide value is lost if its halves come from different sides.
             for (local, slot) in state.frame.locals.iter_mut().enumerate() {
                 if slot.is_wide() && used.contains(&local) != used.contains(&(local + 1)) {
@@ -181,9 +279,22 @@ impl Verifier<'_, '_> {
     }
 
     /// Merges a state into the one at `target`. On an edge to a handler, the stack is just the exception.
-    fn join(&mut self, flow: &mut Flow<'_>, target: Bci, state: &State, exception: Option<Type>) -> Checked {
-        let position = flow.listing.position(target).expect("targets were checked to be instructions");
-        let stack = if exception.is_some() { exception.as_slice() } else { &state.frame.stack };
+    fn join(
+        &mut self,
+        flow: &mut Flow<'_>,
+        target: Bci,
+        state: &State,
+        exception: Option<Type>,
+    ) -> Checked {
+        let position = flow
+            .listing
+            .position(target)
+            .expect("targets were checked to be instructions");
+        let stack = if exception.is_some() {
+            exception.as_slice()
+        } else {
+            &state.frame.stack
+        };
         let Some(known) = &mut flow.points[position].state else {
             self.charge(STORAGE_COST * state.slots())?;
             let mut first = Box::new(state.clone());
@@ -193,12 +304,18 @@ impl Verifier<'_, '_> {
             return Ok(());
         };
         self.charge(state.slots() + known.slots())?;
-        ensure!(stack.len() == known.frame.stack.len(), "paths reach {target} with stacks of different depths");
+        ensure!(
+            stack.len() == known.frame.stack.len(),
+            "paths reach {target} with stacks of different depths"
+        );
         let mut changed = state.frame.unconstructed && !known.frame.unconstructed;
         known.frame.unconstructed |= state.frame.unconstructed;
         for (old, &new) in known.frame.stack.iter_mut().zip(stack) {
             let merged = self.classes.merge(*old, new)?;
-            ensure!(merged != Type::Top || *old == new, "paths reach {target} with different types on the stack");
+            ensure!(
+                merged != Type::Top || *old == new,
+                "paths reach {target} with different types on the stack"
+            );
             changed |= std::mem::replace(old, merged) != merged;
         }
         for (local, old) in known.frame.locals.iter_mut().enumerate() {
@@ -220,11 +337,17 @@ impl Verifier<'_, '_> {
 fn merge_subroutines(known: &mut Vec<Subroutine>, mut incoming: &[Subroutine]) -> bool {
     let mut changed = false;
     known.retain_mut(|ours| {
-        let Some(index) = incoming.iter().position(|theirs| theirs.entry == ours.entry) else {
+        let Some(index) = incoming
+            .iter()
+            .position(|theirs| theirs.entry == ours.entry)
+        else {
             changed = true;
             return false;
         };
-        incoming[index].used.iter().for_each(|&local| changed |= ours.used.insert(local));
+        incoming[index]
+            .used
+            .iter()
+            .for_each(|&local| changed |= ours.used.insert(local));
         incoming = &incoming[index + 1..];
         true
     });

@@ -7,7 +7,12 @@ use super::{Checked, Fault, Verifier, ensure};
 use crate::{CpIndex, Instruction, MemberRef, Opcode, Operand};
 
 impl<'a> Verifier<'a, '_> {
-    pub(super) fn access_field(&mut self, frame: &mut Frame, opcode: Opcode, index: CpIndex) -> Checked {
+    pub(super) fn access_field(
+        &mut self,
+        frame: &mut Frame,
+        opcode: Opcode,
+        index: CpIndex,
+    ) -> Checked {
         let field = self.class.pool.member(index)?;
         let value = self.classes.described(field.descriptor)?;
         let is_write = matches!(opcode, Opcode::Putstatic | Opcode::Putfield);
@@ -31,17 +36,30 @@ impl<'a> Verifier<'a, '_> {
         Ok(())
     }
 
-    pub(super) fn call(&mut self, frame: &mut Frame, opcode: Opcode, index: CpIndex, listing: &Listing) -> Checked {
+    pub(super) fn call(
+        &mut self,
+        frame: &mut Frame,
+        opcode: Opcode,
+        index: CpIndex,
+        listing: &Listing,
+    ) -> Checked {
         let pool = &self.class.pool;
-        let method = (opcode != Opcode::Invokedynamic).then(|| pool.member(index)).transpose()?;
+        let method = (opcode != Opcode::Invokedynamic)
+            .then(|| pool.member(index))
+            .transpose()?;
         let descriptor = match method {
             Some(method) => method.descriptor,
             None => pool.dynamic(index)?.descriptor,
         };
         let mut params = Vec::new();
-        let result = self.classes.method_types(descriptor, |param| params.push(param))?;
+        let result = self
+            .classes
+            .method_types(descriptor, |param| params.push(param))?;
         self.charge(descriptor.len())?;
-        params.into_iter().rev().try_for_each(|param| self.pop(frame, param).map(drop))?;
+        params
+            .into_iter()
+            .rev()
+            .try_for_each(|param| self.pop(frame, param).map(drop))?;
         match (opcode, method) {
             (Opcode::Invokespecial, Some(method)) if method.name == "<init>" => {
                 self.construct(frame, method, listing)?
@@ -50,7 +68,8 @@ impl<'a> Verifier<'a, '_> {
             (Opcode::Invokevirtual | Opcode::Invokeinterface, Some(method)) => {
                 let class = self.classes.named(method.class)?;
                 let receiver = self.pop(frame, class)?;
-                let clones_array = class == Type::OBJECT && receiver.dimensions() > 0 && method.name == "clone";
+                let clones_array =
+                    class == Type::OBJECT && receiver.dimensions() > 0 && method.name == "clone";
                 if opcode == Opcode::Invokevirtual && !clones_array {
                     self.check_protected(receiver, class, method)?;
                 }
@@ -67,12 +86,22 @@ impl<'a> Verifier<'a, '_> {
             if self.class.pool.member(index).is_ok_and(|method| method.name == "<init>"))
     }
 
-    fn construct(&mut self, frame: &mut Frame, constructor: MemberRef<'a>, listing: &Listing) -> Checked {
+    fn construct(
+        &mut self,
+        frame: &mut Frame,
+        constructor: MemberRef<'a>,
+        listing: &Listing,
+    ) -> Checked {
         let (class, receiver) = (self.classes.named(constructor.class)?, frame.pop()?);
         let constructed = match receiver {
             Type::UninitializedThis => {
-                let legal = class == Type::THIS || self.class.super_name.as_deref() == Some(constructor.class);
-                ensure!(legal, "{} is neither this class nor its superclass", constructor.class);
+                let legal = class == Type::THIS
+                    || self.class.super_name.as_deref() == Some(constructor.class);
+                ensure!(
+                    legal,
+                    "{} is neither this class nor its superclass",
+                    constructor.class
+                );
                 frame.unconstructed = false;
                 Type::THIS
             }
@@ -80,12 +109,19 @@ impl<'a> Verifier<'a, '_> {
                 let Some(&Operand::Pool(made)) = listing.at(bci).map(|new| &new.operand) else {
                     return Err(Fault::rejected(format_args!("there is no new at {bci}")));
                 };
-                ensure!(self.classes.constant(made)? == class, "the object from {bci} is no {}", constructor.class);
+                ensure!(
+                    self.classes.constant(made)? == class,
+                    "the object from {bci} is no {}",
+                    constructor.class
+                );
                 self.check_protected(class, class, constructor)?;
                 class
             }
             other => {
-                return Err(Fault::rejected(format_args!("a constructor is called on {}", self.classes.show(other))));
+                return Err(Fault::rejected(format_args!(
+                    "a constructor is called on {}",
+                    self.classes.show(other)
+                )));
             }
         };
         frame.replace(|slot| if slot == receiver { constructed } else { slot });
@@ -95,8 +131,14 @@ impl<'a> Verifier<'a, '_> {
     fn check_protected(&mut self, receiver: Type, class: Type, member: MemberRef<'_>) -> Checked {
         if receiver != Type::THIS && self.classes.is_protected(class, member)? {
             // Any object passes for an interface, but that must not open `Object`'s own protected methods.
-            let legal = receiver != Type::OBJECT && self.classes.is_assignable(receiver, Type::THIS)?;
-            ensure!(legal, "the protected member {} is used on {}", member.name, self.classes.show(receiver));
+            let legal =
+                receiver != Type::OBJECT && self.classes.is_assignable(receiver, Type::THIS)?;
+            ensure!(
+                legal,
+                "the protected member {} is used on {}",
+                member.name,
+                self.classes.show(receiver)
+            );
         }
         Ok(())
     }

@@ -116,7 +116,12 @@ type Checked<T = ()> = Result<T, Fault>;
 impl Fault {
     #[cold]
     fn rejected(reason: impl ToString) -> Fault {
-        VerifyError::Rejected { method: String::new(), bci: Bci(0), reason: reason.to_string() }.into()
+        VerifyError::Rejected {
+            method: String::new(),
+            bci: Bci(0),
+            reason: reason.to_string(),
+        }
+        .into()
     }
 }
 
@@ -179,15 +184,25 @@ impl Verifier<'_, '_> {
     fn place(&self, fault: Fault) -> VerifyError {
         match *fault.0 {
             VerifyError::Rejected { reason, .. } => {
-                let method = format!("{}.{}{}", self.class.name, self.method.name, self.method.descriptor);
-                VerifyError::Rejected { method, bci: self.at, reason }
+                let method = format!(
+                    "{}.{}{}",
+                    self.class.name, self.method.name, self.method.descriptor
+                );
+                VerifyError::Rejected {
+                    method,
+                    bci: self.at,
+                    reason,
+                }
             }
             other => other,
         }
     }
 
     fn charge(&mut self, slots: usize) -> Checked {
-        *self.budget = self.budget.checked_sub(slots).ok_or(VerifyError::TooComplex)?;
+        *self.budget = self
+            .budget
+            .checked_sub(slots)
+            .ok_or(VerifyError::TooComplex)?;
         Ok(())
     }
 
@@ -195,10 +210,21 @@ impl Verifier<'_, '_> {
         let mut frame = Frame::default();
         if !self.method.is_static() {
             frame.unconstructed = self.method.name == "<init>" && self.class.super_name.is_some();
-            frame.locals.push(if frame.unconstructed { Type::UninitializedThis } else { Type::THIS });
+            frame.locals.push(if frame.unconstructed {
+                Type::UninitializedThis
+            } else {
+                Type::THIS
+            });
         }
-        self.result = self.classes.method_types(&self.method.descriptor, |param| param.push_to(&mut frame.locals))?;
-        ensure!(frame.locals.len() <= self.code.max_locals.into(), "the parameters do not fit the locals");
+        self.result = self
+            .classes
+            .method_types(&self.method.descriptor, |param| {
+                param.push_to(&mut frame.locals)
+            })?;
+        ensure!(
+            frame.locals.len() <= self.code.max_locals.into(),
+            "the parameters do not fit the locals"
+        );
         Ok(frame)
     }
 
@@ -207,12 +233,23 @@ impl Verifier<'_, '_> {
         let mut caught = Vec::with_capacity(self.code.handlers.len());
         for handler in &self.code.handlers {
             self.at = handler.target;
-            let ends_well = handler.end.index() == self.code.bytes.len() || listing.at(handler.end).is_some();
-            let aligned = ends_well && listing.at(handler.start).is_some() && listing.at(handler.target).is_some();
-            ensure!(aligned && handler.start < handler.end, "a handler's range or target is not on an instruction");
-            ensure!(self.code.max_stack > 0, "the stack has no room for an exception");
+            let ends_well =
+                handler.end.index() == self.code.bytes.len() || listing.at(handler.end).is_some();
+            let aligned = ends_well
+                && listing.at(handler.start).is_some()
+                && listing.at(handler.target).is_some();
+            ensure!(
+                aligned && handler.start < handler.end,
+                "a handler's range or target is not on an instruction"
+            );
+            ensure!(
+                self.code.max_stack > 0,
+                "the stack has no room for an exception"
+            );
             let throwable = self.classes.named("java/lang/Throwable")?;
-            let class = handler.catch_type.map_or(Ok(throwable), |class| self.classes.constant(class))?;
+            let class = handler
+                .catch_type
+                .map_or(Ok(throwable), |class| self.classes.constant(class))?;
             self.classes.expect(class, throwable)?;
             caught.push(class);
         }

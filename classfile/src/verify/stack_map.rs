@@ -6,7 +6,10 @@ use super::frame::Frame;
 use super::operands::locals_used;
 use super::types::{Classes, Element, Type};
 use super::{BUDGET, Checked, Dialect, Fault, Hierarchy, Verifier, VerifyError, ensure};
-use crate::{Bci, ClassFile, Code, ConstantPool, FrameLocals, Instruction, Kind, StackMapFrame, VerificationType};
+use crate::{
+    Bci, ClassFile, Code, ConstantPool, FrameLocals, Instruction, Kind, StackMapFrame,
+    VerificationType,
+};
 
 /// For each instruction in order, the kinds of the values on the stack before it, bottom first.
 pub type Stacks = Vec<Vec<Kind>>;
@@ -19,10 +22,17 @@ impl ClassFile {
     /// # Panics
     ///
     /// If the class has no method at that position.
-    pub fn compute_frames(&mut self, method: usize, hierarchy: &mut impl Hierarchy) -> Result<Stacks, VerifyError> {
-        let Some(code) = &mut self.methods[method].code else { return Ok(Stacks::new()) };
+    pub fn compute_frames(
+        &mut self,
+        method: usize,
+        hierarchy: &mut impl Hierarchy,
+    ) -> Result<Stacks, VerifyError> {
+        let Some(code) = &mut self.methods[method].code else {
+            return Ok(Stacks::new());
+        };
         (code.max_stack, code.max_locals) = (u16::MAX, u16::MAX);
-        let (mut classes, mut budget, mut pool) = (Classes::new(self, hierarchy), BUDGET, self.pool.clone());
+        let (mut classes, mut budget, mut pool) =
+            (Classes::new(self, hierarchy), BUDGET, self.pool.clone());
         classes.dialect = Dialect::Inference;
         let (class, member) = (&*self, &self.methods[method]);
         let code = member.code.as_ref().expect("it was there above");
@@ -36,7 +46,9 @@ impl ClassFile {
             at: Bci(0),
             budget: &mut budget,
         };
-        let (code, stacks) = verifier.declare(&mut pool).map_err(|fault| verifier.place(fault))?;
+        let (code, stacks) = verifier
+            .declare(&mut pool)
+            .map_err(|fault| verifier.place(fault))?;
         (self.pool, self.methods[method].code) = (pool, Some(code));
         Ok(stacks)
     }
@@ -46,13 +58,21 @@ impl Verifier<'_, '_> {
     fn declare(&mut self, pool: &mut ConstantPool) -> Checked<(Code, Stacks)> {
         let listing = self.list()?;
         let (entry, caught) = (self.entry_frame()?, self.caught_types(&listing)?);
-        let used = listing.instructions.iter().filter_map(locals_used).map(|(local, slots)| local + slots);
+        let used = listing
+            .instructions
+            .iter()
+            .filter_map(locals_used)
+            .map(|(local, slots)| local + slots);
         let max_locals = used.fold(entry.locals.len(), usize::max) as u16;
         let mut leaders = self.infer_types(&listing, entry, &caught)?;
 
         let handlers = self.code.handlers.iter().map(|handler| handler.target);
-        let mut joins: BTreeSet<_> =
-            listing.instructions.iter().flat_map(Instruction::targets).chain(handlers).collect();
+        let mut joins: BTreeSet<_> = listing
+            .instructions
+            .iter()
+            .flat_map(Instruction::targets)
+            .chain(handlers)
+            .collect();
         if self.class.version.major < 50 {
             joins.clear();
         }
@@ -60,20 +80,42 @@ impl Verifier<'_, '_> {
         let mut current: Option<Frame> = None;
         for (instruction, leader) in listing.instructions.iter().zip(&mut leaders) {
             self.at = instruction.bci;
-            let mut frame = leader.take().or(current).ok_or_else(|| Fault::rejected("no path reaches it"))?;
+            let mut frame = leader
+                .take()
+                .or(current)
+                .ok_or_else(|| Fault::rejected("no path reaches it"))?;
             if joins.contains(&instruction.bci) {
-                let used = frame.locals.iter().rposition(|&slot| slot != Type::Top).map_or(0, |last| last + 1);
+                let used = frame
+                    .locals
+                    .iter()
+                    .rposition(|&slot| slot != Type::Top)
+                    .map_or(0, |last| last + 1);
                 let locals = FrameLocals::Full(self.entries(&frame.locals[..used], pool));
-                frames.push(StackMapFrame { bci: instruction.bci, locals, stack: self.entries(&frame.stack, pool) });
+                frames.push(StackMapFrame {
+                    bci: instruction.bci,
+                    locals,
+                    stack: self.entries(&frame.stack, pool),
+                });
             }
-            ensure!(!frame.stack.contains(&Type::Top), "an unusable value is on the stack");
+            ensure!(
+                !frame.stack.contains(&Type::Top),
+                "an unusable value is on the stack"
+            );
             stacks.push(frame.stack.iter().filter_map(|&slot| kind(slot)).collect());
             max_stack = max_stack.max(frame.stack.len());
             self.step(&mut frame, instruction, &listing)?;
             max_stack = max_stack.max(frame.stack.len());
             current = Some(frame).filter(|_| instruction.opcode.falls_through());
         }
-        Ok((Code { max_stack: max_stack as u16, max_locals, frames, ..self.code.clone() }, stacks))
+        Ok((
+            Code {
+                max_stack: max_stack as u16,
+                max_locals,
+                frames,
+                ..self.code.clone()
+            },
+            stacks,
+        ))
     }
 
     /// Slots as a stack map lists them, where a `long` or a `double` is one entry.
@@ -90,14 +132,19 @@ impl Verifier<'_, '_> {
                 Type::UninitializedThis => VerificationType::UninitializedThis,
                 Type::Uninitialized(bci) => VerificationType::Uninitialized(bci),
                 Type::Ref(element, dimensions) => {
-                    let (name, brackets) = (self.classes.name(element), "[".repeat(dimensions.into()));
+                    let (name, brackets) =
+                        (self.classes.name(element), "[".repeat(dimensions.into()));
                     VerificationType::Object(pool.add_class(&match element {
-                        Element::Primitive(primitive) => format!("{brackets}{}", primitive.letter()),
+                        Element::Primitive(primitive) => {
+                            format!("{brackets}{}", primitive.letter())
+                        }
                         _ if dimensions > 0 => format!("{brackets}L{name};"),
                         _ => name.into(),
                     }))
                 }
-                Type::Top | Type::High | Type::Long | Type::Double | Type::ReturnAddress(_) => VerificationType::Top,
+                Type::Top | Type::High | Type::Long | Type::Double | Type::ReturnAddress(_) => {
+                    VerificationType::Top
+                }
             });
         }
         entries

@@ -8,14 +8,21 @@ use crate::{Instruction, Kind, Opcode, Operand, Primitive};
 
 impl Verifier<'_, '_> {
     /// Applies an instruction whose operand has been checked.
-    pub(super) fn step(&mut self, frame: &mut Frame, instruction: &Instruction, listing: &Listing) -> Checked {
+    pub(super) fn step(
+        &mut self,
+        frame: &mut Frame,
+        instruction: &Instruction,
+        listing: &Listing,
+    ) -> Checked {
         use Opcode::*;
         self.at = instruction.bci;
         let opcode = instruction.opcode;
         match (opcode, &instruction.operand) {
             (Ret, _) => {}
             (_, &Operand::Local(local)) => self.move_local(frame, opcode, local)?,
-            (_, &Operand::Iinc { local, .. }) => self.classes.expect(frame.load(local), Type::Int)?,
+            (_, &Operand::Iinc { local, .. }) => {
+                self.classes.expect(frame.load(local), Type::Int)?
+            }
             (AconstNull, _) => frame.push(Type::Null),
             (Ldc | LdcW | Ldc2W, &Operand::Pool(index)) => frame.push(self.constant_type(index)?),
             (Jsr | JsrW, &Operand::Target(entry)) => frame.push(Type::ReturnAddress(entry)),
@@ -24,14 +31,22 @@ impl Verifier<'_, '_> {
             (Laload | Lastore, _) => self.access_array(frame, opcode, &[Primitive::Long])?,
             (Faload | Fastore, _) => self.access_array(frame, opcode, &[Primitive::Float])?,
             (Daload | Dastore, _) => self.access_array(frame, opcode, &[Primitive::Double])?,
-            (Baload | Bastore, _) => self.access_array(frame, opcode, &[Primitive::Byte, Primitive::Boolean])?,
+            (Baload | Bastore, _) => {
+                self.access_array(frame, opcode, &[Primitive::Byte, Primitive::Boolean])?
+            }
             (Caload | Castore, _) => self.access_array(frame, opcode, &[Primitive::Char])?,
             (Saload | Sastore, _) => self.access_array(frame, opcode, &[Primitive::Short])?,
-            (Aaload, _) => self.pop_cell(frame).map(|component| frame.push(component))?,
+            (Aaload, _) => self
+                .pop_cell(frame)
+                .map(|component| frame.push(component))?,
             (Aastore, _) => _ = (self.pop(frame, Type::OBJECT)?, self.pop_cell(frame)?),
             (Arraylength, _) => {
                 let array = frame.pop()?;
-                ensure!(array == Type::Null || array.dimensions() > 0, "{} is no array", self.classes.show(array));
+                ensure!(
+                    array == Type::Null || array.dimensions() > 0,
+                    "{} is no array",
+                    self.classes.show(array)
+                );
                 frame.push(Type::Int);
             }
 
@@ -65,7 +80,10 @@ impl Verifier<'_, '_> {
             (Getstatic | Putstatic | Getfield | Putfield, &Operand::Pool(index)) => {
                 self.access_field(frame, opcode, index)?
             }
-            (Invokevirtual | Invokespecial | Invokestatic | Invokeinterface | Invokedynamic, &Operand::Pool(index)) => {
+            (
+                Invokevirtual | Invokespecial | Invokestatic | Invokeinterface | Invokedynamic,
+                &Operand::Pool(index),
+            ) => {
                 self.call(frame, opcode, index, listing)?;
             }
             (New, _) => frame.push(Type::Uninitialized(instruction.bci)),
@@ -89,11 +107,19 @@ impl Verifier<'_, '_> {
             }
             _ => {
                 let (popped, pushed) = effect(opcode);
-                popped.iter().rev().try_for_each(|&kind| self.pop(frame, Type::of_kind(kind)).map(drop))?;
-                pushed.into_iter().for_each(|kind| frame.push(Type::of_kind(kind)));
+                popped
+                    .iter()
+                    .rev()
+                    .try_for_each(|&kind| self.pop(frame, Type::of_kind(kind)).map(drop))?;
+                pushed
+                    .into_iter()
+                    .for_each(|kind| frame.push(Type::of_kind(kind)));
             }
         }
-        ensure!(frame.stack.len() <= self.code.max_stack.into(), "the stack grows past max_stack");
+        ensure!(
+            frame.stack.len() <= self.code.max_stack.into(),
+            "the stack grows past max_stack"
+        );
         Ok(())
     }
 
@@ -111,7 +137,11 @@ impl Verifier<'_, '_> {
 
     /// Unlike assignment to `Object`, this lets an unconstructed object pass for a reference.
     fn expect_kind(&mut self, found: Type, kind: Kind) -> Checked {
-        if kind == Kind::Ref && found.is_reference() { Ok(()) } else { self.classes.expect(found, Type::of_kind(kind)) }
+        if kind == Kind::Ref && found.is_reference() {
+            Ok(())
+        } else {
+            self.classes.expect(found, Type::of_kind(kind))
+        }
     }
 
     fn move_local(&mut self, frame: &mut Frame, opcode: Opcode, local: u16) -> Checked {
@@ -133,15 +163,28 @@ impl Verifier<'_, '_> {
         Ok(())
     }
 
-    fn access_array(&mut self, frame: &mut Frame, opcode: Opcode, elements: &[Primitive]) -> Checked {
-        let (value, is_load) = (Type::of_kind(elements[0].kind()), effect(opcode).1.is_some());
+    fn access_array(
+        &mut self,
+        frame: &mut Frame,
+        opcode: Opcode,
+        elements: &[Primitive],
+    ) -> Checked {
+        let (value, is_load) = (
+            Type::of_kind(elements[0].kind()),
+            effect(opcode).1.is_some(),
+        );
         if !is_load {
             self.pop(frame, value)?;
         }
         self.pop(frame, Type::Int)?;
         let array = frame.pop()?;
-        let fits = array == Type::Null || matches!(array, Type::Ref(Element::Primitive(p), 1) if elements.contains(&p));
-        ensure!(fits, "{opcode} cannot be used on {}", self.classes.show(array));
+        let fits = array == Type::Null
+            || matches!(array, Type::Ref(Element::Primitive(p), 1) if elements.contains(&p));
+        ensure!(
+            fits,
+            "{opcode} cannot be used on {}",
+            self.classes.show(array)
+        );
         if is_load {
             frame.push(value);
         }
@@ -176,12 +219,17 @@ impl Verifier<'_, '_> {
 }
 
 fn effect(opcode: Opcode) -> (&'static [Kind], Option<Kind>) {
-    opcode.effect().expect("every opcode without a fixed effect has a rule of its own")
+    opcode
+        .effect()
+        .expect("every opcode without a fixed effect has a rule of its own")
 }
 
 /// Copies the top `count` slots to below the `under` slots beneath them.
 fn duplicate(frame: &mut Frame, count: usize, under: usize) -> Checked {
-    let (copied, place) = (frame.whole_values(0, count)?, frame.whole_values(count, under)?);
+    let (copied, place) = (
+        frame.whole_values(0, count)?,
+        frame.whole_values(count, under)?,
+    );
     frame.stack.extend_from_within(copied..);
     frame.stack[place..].rotate_right(count);
     Ok(())

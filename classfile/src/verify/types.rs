@@ -74,7 +74,11 @@ impl Type {
     }
 
     pub(super) fn dimensions(self) -> u8 {
-        if let Type::Ref(_, dimensions) = self { dimensions } else { 0 }
+        if let Type::Ref(_, dimensions) = self {
+            dimensions
+        } else {
+            0
+        }
     }
 
     pub(super) fn push_to(self, slots: &mut Vec<Type>) {
@@ -119,7 +123,14 @@ impl<'a> Classes<'a> {
     pub(super) fn new(current: &'a ClassFile, hierarchy: &'a mut dyn Hierarchy) -> Classes<'a> {
         let known = vec![(Cow::from(&current.name), Some(Loaded::Current(current)))];
         let by_name = FxHashMap::from_iter([(Cow::from(&current.name), Name::THIS)]);
-        Classes { current, dialect: Dialect::Checking, hierarchy, known, by_name, object: None }
+        Classes {
+            current,
+            dialect: Dialect::Checking,
+            hierarchy,
+            known,
+            by_name,
+            object: None,
+        }
     }
 
     fn intern(&mut self, name: Cow<'a, str>) -> Element {
@@ -139,7 +150,11 @@ impl<'a> Classes<'a> {
 
     /// The type of an internal name or an array's descriptor.
     pub(super) fn named(&mut self, name: &'a str) -> Checked<Type> {
-        if name.starts_with('[') { self.described(name) } else { Ok(Type::Ref(self.intern(name.into()), 0)) }
+        if name.starts_with('[') {
+            self.described(name)
+        } else {
+            Ok(Type::Ref(self.intern(name.into()), 0))
+        }
     }
 
     /// The type of a field descriptor.
@@ -147,10 +162,17 @@ impl<'a> Classes<'a> {
         let illegal = || Fault::rejected(format_args!("illegal descriptor {descriptor}"));
         let element = descriptor.trim_start_matches('[');
         let dimensions = u8::try_from(descriptor.len() - element.len()).map_err(|_| illegal())?;
-        if let Some(name) = element.strip_prefix('L').and_then(|name| name.strip_suffix(';')) {
+        if let Some(name) = element
+            .strip_prefix('L')
+            .and_then(|name| name.strip_suffix(';'))
+        {
             return Ok(Type::Ref(self.intern(name.into()), dimensions));
         }
-        let primitive = element.chars().next().and_then(Primitive::from_letter).ok_or_else(illegal)?;
+        let primitive = element
+            .chars()
+            .next()
+            .and_then(Primitive::from_letter)
+            .ok_or_else(illegal)?;
         Ok(if dimensions == 0 {
             Type::of_kind(primitive.kind())
         } else {
@@ -159,10 +181,16 @@ impl<'a> Classes<'a> {
     }
 
     /// Shows each parameter's type to `param`, and gives the result's.
-    pub(super) fn method_types(&mut self, descriptor: &'a str, mut param: impl FnMut(Type)) -> Checked<Option<Type>> {
+    pub(super) fn method_types(
+        &mut self,
+        descriptor: &'a str,
+        mut param: impl FnMut(Type),
+    ) -> Checked<Option<Type>> {
         // Whatever the walk shows is well formed, so describing it cannot fail.
-        let (result, _) = walk_method(descriptor, |text| param(self.described(text).unwrap_or(Type::Top)))
-            .ok_or_else(|| Fault::rejected(format_args!("illegal descriptor {descriptor}")))?;
+        let (result, _) = walk_method(descriptor, |text| {
+            param(self.described(text).unwrap_or(Type::Top))
+        })
+        .ok_or_else(|| Fault::rejected(format_args!("illegal descriptor {descriptor}")))?;
         result.map(|text| self.described(text)).transpose()
     }
 
@@ -185,7 +213,8 @@ impl<'a> Classes<'a> {
         if slot.is_none() {
             *slot = self.hierarchy.class(name).map(Loaded::Other);
         }
-        slot.clone().ok_or_else(|| VerifyError::MissingClass(name.into()).into())
+        slot.clone()
+            .ok_or_else(|| VerifyError::MissingClass(name.into()).into())
     }
 
     /// A class and its superclasses, ending with `Object`.
@@ -196,7 +225,11 @@ impl<'a> Classes<'a> {
                 Some(name) if name != OBJECT => self.intern(name.clone().into()),
                 _ => Element::Object,
             };
-            ensure!(!chain.contains(&class), "{} is its own superclass", self.name(class));
+            ensure!(
+                !chain.contains(&class),
+                "{} is its own superclass",
+                self.name(class)
+            );
             chain.push(class);
         }
         Ok(chain)
@@ -206,8 +239,11 @@ impl<'a> Classes<'a> {
     pub(super) fn is_superclass(&mut self, class: Type) -> Checked<bool> {
         Ok(match class {
             Type::Ref(Element::Object, 0) => true,
-            Type::Ref(element, 0) if class != Type::THIS && self.current.super_name.as_deref() != Some(OBJECT) => {
-                self.ancestry(Element::Class(Name::THIS))?.contains(&element)
+            Type::Ref(element, 0)
+                if class != Type::THIS && self.current.super_name.as_deref() != Some(OBJECT) =>
+            {
+                self.ancestry(Element::Class(Name::THIS))?
+                    .contains(&element)
             }
             _ => false,
         })
@@ -215,7 +251,9 @@ impl<'a> Classes<'a> {
 
     /// Whether a reference through `class` leads to a protected member that a superclass in another package declares.
     pub(super) fn is_protected(&mut self, class: Type, member: MemberRef<'_>) -> Checked<bool> {
-        let (Type::Ref(element, 0), true) = (class, self.is_superclass(class)?) else { return Ok(false) };
+        let (Type::Ref(element, 0), true) = (class, self.is_superclass(class)?) else {
+            return Ok(false);
+        };
         // `Object` has two protected members, so the commonest references need no lookup.
         if element == Element::Object && !matches!(member.name, "clone" | "finalize") {
             return Ok(false);
@@ -223,11 +261,16 @@ impl<'a> Classes<'a> {
         for ancestor in self.ancestry(element)? {
             let holder = self.load(ancestor)?;
             let access = match member.kind {
-                MemberKind::Field => holder.field(member.name, member.descriptor).map(|field| field.access),
-                _ => holder.method(member.name, member.descriptor).map(|method| method.access),
+                MemberKind::Field => holder
+                    .field(member.name, member.descriptor)
+                    .map(|field| field.access),
+                _ => holder
+                    .method(member.name, member.descriptor)
+                    .map(|method| method.access),
             };
             if let Some(access) = access {
-                return Ok(access.contains(Access::PROTECTED) && package(&holder.name) != package(&self.current.name));
+                return Ok(access.contains(Access::PROTECTED)
+                    && package(&holder.name) != package(&self.current.name));
             }
         }
         Ok(false)
@@ -236,7 +279,12 @@ impl<'a> Classes<'a> {
     /// Rejects the method unless a `from` may be used as a `to`.
     #[inline]
     pub(super) fn expect(&mut self, from: Type, to: Type) -> Checked {
-        ensure!(self.is_assignable(from, to)?, "found {} where {} is needed", self.show(from), self.show(to));
+        ensure!(
+            self.is_assignable(from, to)?,
+            "found {} where {} is needed",
+            self.show(from),
+            self.show(to)
+        );
         Ok(())
     }
 
@@ -263,14 +311,18 @@ impl<'a> Classes<'a> {
         }
         if self.load(to)?.is_interface() {
             // HotSpot's inference takes an array of primitives for a plain object here.
-            let is_object = dimensions == u8::from(is_primitive && self.dialect == Dialect::Inference);
+            let is_object =
+                dimensions == u8::from(is_primitive && self.dialect == Dialect::Inference);
             return Ok(is_object || self.is_array_interface(to));
         }
         Ok(dimensions == 0 && self.ancestry(from)?.contains(&to))
     }
 
     fn is_array_interface(&self, element: Element) -> bool {
-        matches!(self.name(element), "java/lang/Cloneable" | "java/io/Serializable")
+        matches!(
+            self.name(element),
+            "java/lang/Cloneable" | "java/io/Serializable"
+        )
     }
 
     /// What a slot holds where a path with `new` in it joins the paths with `old`.
@@ -284,16 +336,22 @@ impl<'a> Classes<'a> {
         };
         let ((a, a_depth), (b, b_depth)) = match (old, new) {
             (Type::Null, Type::Ref(..)) => return Ok(new),
-            (Type::Ref(a, a_depth), Type::Ref(b, b_depth)) => (as_objects(a, a_depth), as_objects(b, b_depth)),
+            (Type::Ref(a, a_depth), Type::Ref(b, b_depth)) => {
+                (as_objects(a, a_depth), as_objects(b, b_depth))
+            }
             _ => return Ok(Type::Top),
         };
         let element = if a_depth == b_depth {
             let (ours, theirs) = (self.ancestry(a)?, self.ancestry(b)?);
             ours.into_iter().find(|class| theirs.contains(class))
         } else {
-            Some(if a_depth < b_depth { a } else { b }).filter(|&shallower| self.is_array_interface(shallower))
+            Some(if a_depth < b_depth { a } else { b })
+                .filter(|&shallower| self.is_array_interface(shallower))
         };
-        Ok(Type::Ref(element.unwrap_or(Element::Object), a_depth.min(b_depth)))
+        Ok(Type::Ref(
+            element.unwrap_or(Element::Object),
+            a_depth.min(b_depth),
+        ))
     }
 
     pub(super) fn show(&self, shown: Type) -> String {
@@ -308,7 +366,9 @@ impl<'a> Classes<'a> {
             Type::UninitializedThis => "the unconstructed this".into(),
             Type::Uninitialized(bci) => format!("the unconstructed object from {bci}"),
             Type::ReturnAddress(_) => "a return address".into(),
-            Type::Ref(element, dimensions) => self.name(element).to_owned() + &"[]".repeat(dimensions.into()),
+            Type::Ref(element, dimensions) => {
+                self.name(element).to_owned() + &"[]".repeat(dimensions.into())
+            }
         }
     }
 }

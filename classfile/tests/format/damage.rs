@@ -1,6 +1,8 @@
 //! No input makes the reader, the disassembler or a verifier panic, and whatever is read can be written.
 
-use jitfuzz_classfile::{Access, Bci, ClassFile, Code, Handler, Method, Opcode, VerifyError, verify};
+use jitfuzz_classfile::{
+    Access, Bci, ClassFile, Code, Handler, Method, Opcode, VerifyError, verify,
+};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -11,7 +13,9 @@ use crate::writer::assert_round_trip;
 
 /// Takes a file as far as it goes, and tells whether it verifies.
 fn passes(bytes: &[u8]) -> bool {
-    let Ok(class) = ClassFile::parse(bytes) else { return false };
+    let Ok(class) = ClassFile::parse(bytes) else {
+        return false;
+    };
     assert_round_trip(&class);
     assert!(class.disassemble().to_string().contains(&class.name));
     verify(&class, &mut small_hierarchy).is_ok()
@@ -27,7 +31,10 @@ fn every_flipped_bit_is_survived() {
         passed += usize::from(passes(&bytes));
         bytes[bit / 8] ^= 1 << (bit % 8);
     }
-    assert!((bytes.len()..6 * bytes.len()).contains(&passed), "{passed} pass");
+    assert!(
+        (bytes.len()..6 * bytes.len()).contains(&passed),
+        "{passed} pass"
+    );
 }
 
 #[test]
@@ -35,9 +42,19 @@ fn handlers_cost_nothing_outside_their_ranges() {
     let mut bytes = vec![Opcode::Nop as u8; 60_000];
     bytes.extend(code![Return, Athrow]);
     let mut code = Code::new(1, 0, bytes);
-    code.handlers = vec![Handler { start: Bci(0), end: Bci(1), target: Bci(60_001), catch_type: None }; 5_000];
+    code.handlers = vec![
+        Handler {
+            start: Bci(0),
+            end: Bci(1),
+            target: Bci(60_001),
+            catch_type: None
+        };
+        5_000
+    ];
     let mut class = ClassFile::new(49, "Guarded", OBJECT);
-    class.methods.push(Method::new(Access::STATIC, "run", "()V", Some(code)));
+    class
+        .methods
+        .push(Method::new(Access::STATIC, "run", "()V", Some(code)));
     assert_eq!(verify(&class, &mut small_hierarchy), Ok(()));
 }
 
@@ -47,13 +64,28 @@ fn a_class_that_would_take_too_long_is_given_up_on() {
     (0..20_000).for_each(|_| bytes.extend(code![Goto, 0, 3]));
     bytes.push(Opcode::Return as u8);
     let mut class = ClassFile::new(49, "Wide", OBJECT);
-    class.methods.push(Method::new(Access::STATIC, "run", "()V", Some(Code::new(1, u16::MAX, bytes))));
-    assert_eq!(verify(&class, &mut small_hierarchy), Err(VerifyError::TooComplex));
+    class.methods.push(Method::new(
+        Access::STATIC,
+        "run",
+        "()V",
+        Some(Code::new(1, u16::MAX, bytes)),
+    ));
+    assert_eq!(
+        verify(&class, &mut small_hierarchy),
+        Err(VerifyError::TooComplex)
+    );
 }
 
 /// Mostly whole instructions with small operands, so that verification gets past the decoder.
 fn instruction() -> impl Strategy<Value = Vec<u8>> {
-    let moves = [code![Iconst0], code![AconstNull], code![Lconst0], code![Astore1], code![Dup], code![Ret, 1]];
+    let moves = [
+        code![Iconst0],
+        code![AconstNull],
+        code![Lconst0],
+        code![Astore1],
+        code![Dup],
+        code![Ret, 1],
+    ];
     prop_oneof![
         prop::sample::select(moves.to_vec()),
         (0..202u8).prop_map(|opcode| vec![opcode]),

@@ -1,6 +1,8 @@
 //! Operands of every format, and bytes that are no instruction.
 
-use jitfuzz_classfile::{Bci, CpIndex, DecodeError, Opcode, Operand, Primitive, Switch, decode, instructions};
+use jitfuzz_classfile::{
+    Bci, CpIndex, DecodeError, Opcode, Operand, Primitive, Switch, decode, instructions,
+};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -17,7 +19,10 @@ fn switch(nops: usize, opcode: Opcode, words: &[i32]) -> Vec<u8> {
 #[test]
 fn the_table_is_in_the_order_of_the_encodings() {
     for byte in 0..=u8::MAX {
-        assert_eq!(Opcode::from_byte(byte).map(|opcode| opcode as u8), (byte < 202).then_some(byte));
+        assert_eq!(
+            Opcode::from_byte(byte).map(|opcode| opcode as u8),
+            (byte < 202).then_some(byte)
+        );
     }
 }
 
@@ -30,24 +35,54 @@ fn operands_have_their_width_and_sign() {
         (code![Dstore3], Operand::Local(3)),
         (code![Aload, 0xff], Operand::Local(255)),
         (code![Wide, Ret, 0xff, 0xfe], Operand::Local(65534)),
-        (code![Iinc, 0xff, 0xff], Operand::Iinc { local: 255, delta: -1 }),
-        (code![Wide, Iinc, 1, 0, 0x80, 0], Operand::Iinc { local: 256, delta: i16::MIN }),
+        (
+            code![Iinc, 0xff, 0xff],
+            Operand::Iinc {
+                local: 255,
+                delta: -1,
+            },
+        ),
+        (
+            code![Wide, Iinc, 1, 0, 0x80, 0],
+            Operand::Iinc {
+                local: 256,
+                delta: i16::MIN,
+            },
+        ),
         (code![Ldc, 0xff], Operand::Pool(CpIndex(255))),
         (code![Getfield, 0xff, 1], Operand::Pool(CpIndex(0xff01))),
-        (code![Invokeinterface, 1, 2, 1, 0], Operand::Pool(CpIndex(0x102))),
-        (code![Multianewarray, 0, 9, 0xff], Operand::MultiArray { class: CpIndex(9), dimensions: 255 }),
+        (
+            code![Invokeinterface, 1, 2, 1, 0],
+            Operand::Pool(CpIndex(0x102)),
+        ),
+        (
+            code![Multianewarray, 0, 9, 0xff],
+            Operand::MultiArray {
+                class: CpIndex(9),
+                dimensions: 255,
+            },
+        ),
         (code![Newarray, 11], Operand::NewArray(Primitive::Long)),
         (code![Ifeq, 0xff, 0xff], Operand::Target(Bci(0))),
-        (code![GotoW, 0xff, 0xff, 0xff, 0xff], Operand::Target(Bci(0))),
+        (
+            code![GotoW, 0xff, 0xff, 0xff, 0xff],
+            Operand::Target(Bci(0)),
+        ),
     ];
     for (bytes, operand) in cases {
         let after_nop = [&[0], &bytes[..]].concat();
         let found = decode(&after_nop, Bci(1)).unwrap();
-        assert_eq!((found.operand, usize::from(found.len)), (operand, bytes.len()));
+        assert_eq!(
+            (found.operand, usize::from(found.len)),
+            (operand, bytes.len())
+        );
         assert_eq!(found.wide, bytes[0] == Opcode::Wide as u8);
         assert_eq!(found.opcode as u8, bytes[usize::from(found.wide)]);
         for length in 1..after_nop.len() {
-            assert_eq!(decode(&after_nop[..length], Bci(1)), Err(DecodeError::Truncated(Bci(1))));
+            assert_eq!(
+                decode(&after_nop[..length], Bci(1)),
+                Err(DecodeError::Truncated(Bci(1)))
+            );
         }
     }
 }
@@ -55,15 +90,29 @@ fn operands_have_their_width_and_sign() {
 #[test]
 fn switches_are_padded_and_reach_the_ends_of_int() {
     for at in 0..4 {
-        let table = (Opcode::Tableswitch, &[0, i32::MAX - 1, i32::MAX, 1, 2][..], i32::MAX - 1);
-        let lookup = (Opcode::Lookupswitch, &[0, 2, i32::MIN, 1, i32::MAX, 2][..], i32::MIN);
+        let table = (
+            Opcode::Tableswitch,
+            &[0, i32::MAX - 1, i32::MAX, 1, 2][..],
+            i32::MAX - 1,
+        );
+        let lookup = (
+            Opcode::Lookupswitch,
+            &[0, 2, i32::MIN, 1, i32::MAX, 2][..],
+            i32::MIN,
+        );
         for (opcode, words, first_key) in [table, lookup] {
             let bytes = switch(at.into(), opcode, words);
             let found = decode(&bytes, Bci(at)).unwrap();
             assert_eq!(found.next().index(), bytes.len());
             assert!(found.targets().eq([at, at + 1, at + 2].map(Bci)));
             let cases = vec![(first_key, Bci(at + 1)), (i32::MAX, Bci(at + 2))];
-            assert_eq!(found.operand, Operand::Switch(Box::new(Switch { default: Bci(at), cases })));
+            assert_eq!(
+                found.operand,
+                Operand::Switch(Box::new(Switch {
+                    default: Bci(at),
+                    cases
+                }))
+            );
         }
     }
 }
@@ -79,10 +128,22 @@ fn illegal_instructions_are_named_and_end_the_walk() {
         (code![Goto, 0, 3], DecodeError::Target(at)),
         (code![Goto, 0xff, 0xff], DecodeError::Target(at)),
         (code![GotoW, 0, 1, 0, 0], DecodeError::Target(at)),
-        (switch(0, Opcode::Tableswitch, &[0, 1, 0]), DecodeError::SwitchKeys(at)),
-        (switch(0, Opcode::Tableswitch, &[0, i32::MIN, i32::MAX, 0]), DecodeError::Truncated(at)),
-        (switch(0, Opcode::Lookupswitch, &[0, -1]), DecodeError::SwitchKeys(at)),
-        (switch(0, Opcode::Lookupswitch, &[0, 2, 7, 0, 7, 0]), DecodeError::SwitchKeys(at)),
+        (
+            switch(0, Opcode::Tableswitch, &[0, 1, 0]),
+            DecodeError::SwitchKeys(at),
+        ),
+        (
+            switch(0, Opcode::Tableswitch, &[0, i32::MIN, i32::MAX, 0]),
+            DecodeError::Truncated(at),
+        ),
+        (
+            switch(0, Opcode::Lookupswitch, &[0, -1]),
+            DecodeError::SwitchKeys(at),
+        ),
+        (
+            switch(0, Opcode::Lookupswitch, &[0, 2, 7, 0, 7, 0]),
+            DecodeError::SwitchKeys(at),
+        ),
     ];
     for (bytes, error) in cases {
         assert_eq!(instructions(&bytes).collect::<Vec<_>>(), [Err(error)]);

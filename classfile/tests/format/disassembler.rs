@@ -32,8 +32,33 @@ fn a_class_is_listed_with_its_constants_spelled_out() {
 #[test]
 fn damaged_code_is_shown_as_far_as_it_goes() {
     let mut class = sample();
-    let switch = code![Tableswitch, 0, 0, 0, 0, 0, 0, 20, 0, 0, 0, 7, 0, 0, 0, 7, 0, 0, 0, 24];
-    code_of(&mut class).bytes = [switch, code![Wide, Iload, 1, 0, Newarray, 4, New, 9, 9, 0xff, Return]].concat();
+    let switch = code![
+        Tableswitch,
+        0,
+        0,
+        0,
+        0,
+        0,
+        0,
+        20,
+        0,
+        0,
+        0,
+        7,
+        0,
+        0,
+        0,
+        7,
+        0,
+        0,
+        0,
+        24
+    ];
+    code_of(&mut class).bytes = [
+        switch,
+        code![Wide, Iload, 1, 0, Newarray, 4, New, 9, 9, 0xff, Return],
+    ]
+    .concat();
     code_of(&mut class).handlers[0].catch_type = None;
     let expected = "  public static run(I)V
     stack=2, locals=1
@@ -44,5 +69,8 @@ fn damaged_code_is_shown_as_far_as_it_goes() {
     <the instruction at 29 has the illegal opcode 255>
     catch any in 4..24 at 25
 ";
-    assert_eq!(class.methods[0].disassemble(&class.pool).to_string(), expected);
+    assert_eq!(
+        class.methods[0].disassemble(&class.pool).to_string(),
+        expected
+    );
 }

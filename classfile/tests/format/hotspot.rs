@@ -25,7 +25,11 @@ pub static JAVA_BASE: LazyLock<Option<ClassPath>> = LazyLock::new(|| {
     let (mut rest, mut files) = (&dump[..], Vec::new());
     while !rest.is_empty() {
         let mut counted = |width: usize| {
-            let length = rest.split_off(..width).unwrap().iter().fold(0, |sum, &byte| sum << 8 | usize::from(byte));
+            let length = rest
+                .split_off(..width)
+                .unwrap()
+                .iter()
+                .fold(0, |sum, &byte| sum << 8 | usize::from(byte));
             rest.split_off(..length).unwrap().to_vec()
         };
         files.push((String::from_utf8(counted(2)).unwrap(), counted(4)));
@@ -34,8 +38,13 @@ pub static JAVA_BASE: LazyLock<Option<ClassPath>> = LazyLock::new(|| {
 });
 
 pub fn parse_all(files: &[Named]) -> ClassPath {
-    let parse = |(name, bytes): &Named| ClassFile::parse(bytes).unwrap_or_else(|error| panic!("{name}: {error}"));
-    files.iter().map(|file| (file.0.clone(), Arc::new(parse(file)))).collect()
+    let parse = |(name, bytes): &Named| {
+        ClassFile::parse(bytes).unwrap_or_else(|error| panic!("{name}: {error}"))
+    };
+    files
+        .iter()
+        .map(|file| (file.0.clone(), Arc::new(parse(file))))
+        .collect()
 }
 
 pub fn named(class: &ClassFile) -> Named {
@@ -44,15 +53,26 @@ pub fn named(class: &ClassFile) -> Named {
 
 pub fn succeed(command: &mut Command) {
     let output = command.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
+    );
 }
 
 fn probe(action: &str, input: &[u8]) -> Option<Vec<u8>> {
     let (folder, mut stdin) = (tempfile::tempdir().unwrap(), tempfile::tempfile().unwrap());
-    stdin.write_all(input).and_then(|()| stdin.rewind()).unwrap();
+    stdin
+        .write_all(input)
+        .and_then(|()| stdin.rewind())
+        .unwrap();
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format/Probe.java");
     let mut java = jdk_tool("java")?;
-    succeed(java.args(["-XX:TieredStopAtLevel=1", source, action, "out"]).current_dir(&folder).stdin(stdin));
+    succeed(
+        java.args(["-XX:TieredStopAtLevel=1", source, action, "out"])
+            .current_dir(&folder)
+            .stdin(stdin),
+    );
     Some(fs::read(folder.path().join("out")).unwrap())
 }
 
@@ -60,11 +80,25 @@ fn probe(action: &str, input: &[u8]) -> Option<Vec<u8>> {
 pub fn hotspot_verdicts(others: &[Named], candidates: &[Named]) -> Option<Vec<Verdict>> {
     let mut input = (others.len() as u32).to_be_bytes().to_vec();
     for (name, bytes) in others.iter().chain(candidates) {
-        input.extend((name.len() as u16).to_be_bytes().iter().chain(name.as_bytes()));
+        input.extend(
+            (name.len() as u16)
+                .to_be_bytes()
+                .iter()
+                .chain(name.as_bytes()),
+        );
         input.extend((bytes.len() as u32).to_be_bytes().iter().chain(bytes));
     }
     let answers = String::from_utf8(probe("judge", &input)?).unwrap();
-    let verdicts: Vec<_> = answers.lines().map(|line| if line == "ok" { Ok(()) } else { Err(line.into()) }).collect();
+    let verdicts: Vec<_> = answers
+        .lines()
+        .map(|line| {
+            if line == "ok" {
+                Ok(())
+            } else {
+                Err(line.into())
+            }
+        })
+        .collect();
     assert_eq!(verdicts.len(), candidates.len());
     Some(verdicts)
 }
@@ -72,6 +106,8 @@ pub fn hotspot_verdicts(others: &[Named], candidates: &[Named]) -> Option<Vec<Ve
 /// Our verdict on a class file, with these class paths to look in.
 pub fn our_verdict(bytes: &[u8], paths: &[&ClassPath]) -> Verdict {
     let class = ClassFile::parse(bytes).map_err(|error| error.to_string())?;
-    verify(&class, &mut |name: &str| paths.iter().find_map(|path| path.get(name).cloned()))
-        .map_err(|error| error.to_string())
+    verify(&class, &mut |name: &str| {
+        paths.iter().find_map(|path| path.get(name).cloned())
+    })
+    .map_err(|error| error.to_string())
 }

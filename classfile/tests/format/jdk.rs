@@ -6,12 +6,18 @@ use std::process::Command;
 
 /// A tool of the JDK in `JAVA_HOME` or on the path. Without one a test is skipped, except under CI.
 pub fn jdk_tool(name: &str) -> Option<Command> {
-    let path =
-        |tool: &str| env::var_os("JAVA_HOME").map_or(tool.into(), |home| PathBuf::from(home).join("bin").join(tool));
+    let path = |tool: &str| {
+        env::var_os("JAVA_HOME").map_or(tool.into(), |home| {
+            PathBuf::from(home).join("bin").join(tool)
+        })
+    };
     if Command::new(path("javac")).arg("-version").output().is_ok() {
         return Some(Command::new(path(name)));
     }
-    assert!(env::var_os("CI").is_none(), "this test needs a JDK, and CI is set");
+    assert!(
+        env::var_os("CI").is_none(),
+        "this test needs a JDK, and CI is set"
+    );
     eprintln!("skipped: this test needs a JDK");
     None
 }

@@ -26,5 +26,10 @@ use proptest::test_runner::{Config, RngSeed};
 
 /// Makes a property test try the same cases on every run.
 fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

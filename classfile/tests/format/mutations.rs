@@ -20,7 +20,9 @@ use crate::sample::at_version_49;
 
 static SEEDS: LazyLock<Option<Vec<Named>>> = LazyLock::new(|| {
     let seeds = concat!(env!("CARGO_MANIFEST_DIR"), "/../oracle/seeds");
-    compile(Path::new(&env::var_os("VERIFIER_SOURCES").unwrap_or(seeds.into())))
+    compile(Path::new(
+        &env::var_os("VERIFIER_SOURCES").unwrap_or(seeds.into()),
+    ))
 });
 
 /// The opcode corpus, less the two huge classes, which would take most of the time.
@@ -28,7 +30,9 @@ static OPCODES: LazyLock<Option<Vec<Named>>> = LazyLock::new(|| {
     let (sources, mut assembled) = (tempfile::tempdir().unwrap(), Vec::new());
     for recipe in recipes().iter().filter(|recipe| !recipe.is_large()) {
         match recipe.program().unwrap() {
-            Body::Java(text) => fs::write(sources.path().join(recipe.class_name() + ".java"), text).unwrap(),
+            Body::Java(text) => {
+                fs::write(sources.path().join(recipe.class_name() + ".java"), text).unwrap()
+            }
             Body::Class(class) => assembled.push(named(&class)),
         }
     }
@@ -37,7 +41,10 @@ static OPCODES: LazyLock<Option<Vec<Named>>> = LazyLock::new(|| {
 
 fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let mut found = Vec::new();
-    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+    for path in fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+    {
         if path.is_dir() {
             found.extend(files_under(&path, extension));
         } else if path.extension().is_some_and(|found| found == extension) {
@@ -51,14 +58,25 @@ fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
 /// Concatenation is compiled without `invokedynamic`, so that most classes also fit version 49.
 fn compile(sources: &Path) -> Option<Vec<Named>> {
     let (mut javac, out) = (jdk_tool("javac")?, tempfile::tempdir().unwrap());
-    javac.args(["-J-XX:TieredStopAtLevel=1", "-XDstringConcat=inline", "-d"]).arg(out.path());
+    javac
+        .args(["-J-XX:TieredStopAtLevel=1", "-XDstringConcat=inline", "-d"])
+        .arg(out.path());
     succeed(javac.args(files_under(sources, "java")));
-    let files = files_under(out.path(), "class").into_iter().map(|path| fs::read(path).unwrap());
-    Some(files.map(|bytes| (ClassFile::parse(&bytes).unwrap().name, bytes)).collect())
+    let files = files_under(out.path(), "class")
+        .into_iter()
+        .map(|path| fs::read(path).unwrap());
+    Some(
+        files
+            .map(|bytes| (ClassFile::parse(&bytes).unwrap().name, bytes))
+            .collect(),
+    )
 }
 
 fn downgraded(files: &[Named]) -> Vec<Named> {
-    parse_all(files).values().map(|class| named(at_version_49(class).as_ref().unwrap_or(class))).collect()
+    parse_all(files)
+        .values()
+        .map(|class| named(at_version_49(class).as_ref().unwrap_or(class)))
+        .collect()
 }
 
 /// Which bytes of a `Code` attribute are changed.
@@ -71,9 +89,14 @@ enum Part {
 
 impl Part {
     fn locate(self, file: &[u8], code: &Code) -> [Range<usize>; 2] {
-        let limits = [code.max_stack, code.max_locals, 0, code.bytes.len() as u16].map(u16::to_be_bytes).concat();
+        let limits = [code.max_stack, code.max_locals, 0, code.bytes.len() as u16]
+            .map(u16::to_be_bytes)
+            .concat();
         let opening = [&limits[..], &code.bytes].concat();
-        let start = file.windows(opening.len()).position(|window| window == opening).unwrap();
+        let start = file
+            .windows(opening.len())
+            .position(|window| window == opening)
+            .unwrap();
         let end = start + u32::from_be_bytes(*file[..start].last_chunk().unwrap()) as usize;
         match self {
             Part::Bytecode => [start + limits.len()..start + opening.len(), 0..0],
@@ -87,8 +110,16 @@ fn agree_on_mutants(files: &[Named], part: Part, is_target: fn(&ClassFile) -> bo
     let (classes, base) = (parse_all(files), JAVA_BASE.as_ref().unwrap());
     let mut places = Vec::new();
     for file in files.iter().filter(|(name, _)| is_target(&classes[name])) {
-        let bodies = classes[&file.0].methods.iter().filter_map(|method| method.code.as_ref());
-        places.extend(bodies.flat_map(|code| part.locate(&file.1, code)).flatten().map(|offset| (file, offset)));
+        let bodies = classes[&file.0]
+            .methods
+            .iter()
+            .filter_map(|method| method.code.as_ref());
+        places.extend(
+            bodies
+                .flat_map(|code| part.locate(&file.1, code))
+                .flatten()
+                .map(|offset| (file, offset)),
+        );
     }
     let count = env::var("VERIFIER_MUTATIONS").map_or(5000, |count| count.parse().unwrap());
     let mut random = SplitMix64::seed_from_u64(1);
@@ -96,10 +127,17 @@ fn agree_on_mutants(files: &[Named], part: Part, is_target: fn(&ClassFile) -> bo
     let (mut mutants, mut changes) = (Vec::new(), Vec::new());
     for _ in 0..count {
         let (file, offset) = places[below(places.len())];
-        let step = if below(2) == 0 { 1 + below(255) as u8 } else { [1, 2, 3, 4, 252, 253, 254, 255][below(8)] };
+        let step = if below(2) == 0 {
+            1 + below(255) as u8
+        } else {
+            [1, 2, 3, 4, 252, 253, 254, 255][below(8)]
+        };
         let mut mutant = file.clone();
         mutant.1[offset] = file.1[offset].wrapping_add(step);
-        changes.push(format!("{}, byte {offset}, {} to {}", file.0, file.1[offset], mutant.1[offset]));
+        changes.push(format!(
+            "{}, byte {offset}, {} to {}",
+            file.0, file.1[offset], mutant.1[offset]
+        ));
         mutants.push(mutant);
     }
 
@@ -112,9 +150,15 @@ fn agree_on_mutants(files: &[Named], part: Part, is_target: fn(&ClassFile) -> bo
         }
     }
     let accepted = expected.iter().filter(|verdict| verdict.is_ok()).count();
-    println!("{count} mutants, {accepted} accepted by HotSpot, {} verdicts differ", differences.len());
+    println!(
+        "{count} mutants, {accepted} accepted by HotSpot, {} verdicts differ",
+        differences.len()
+    );
     assert!(differences.is_empty(), "{}", differences.join("\n"));
-    assert!((count / 20..count / 2).contains(&accepted), "the mutants are lopsided: {accepted} are accepted");
+    assert!(
+        (count / 20..count / 2).contains(&accepted),
+        "the mutants are lopsided: {accepted} are accepted"
+    );
 }
 
 #[test]
@@ -132,7 +176,9 @@ fn tables_of_the_seeds() {
 #[test]
 fn bytecode_of_the_seeds_at_version_49() {
     let Some(seeds) = &*SEEDS else { return };
-    agree_on_mutants(&downgraded(seeds), Part::Bytecode, |class| class.version.major == 49);
+    agree_on_mutants(&downgraded(seeds), Part::Bytecode, |class| {
+        class.version.major == 49
+    });
 }
 
 #[test]
@@ -146,6 +192,9 @@ fn bytecode_of_assembled_classes_at_version_49() {
     let Some(opcodes) = &*OPCODES else { return };
     let options = SeedOptions::of(Shape::Classic).with_class_version(ClassVersion::V49);
     let generated = (0..4).flat_map(|seed| Program::from_seed(seed, &options).build().unwrap());
-    let files: Vec<_> = generated.map(|class| named(&class)).chain(opcodes.iter().cloned()).collect();
+    let files: Vec<_> = generated
+        .map(|class| named(&class))
+        .chain(opcodes.iter().cloned())
+        .collect();
     agree_on_mutants(&files, Part::Bytecode, |class| class.version.major == 49);
 }

@@ -3,23 +3,37 @@
 use std::sync::Arc;
 
 use jitfuzz_classfile::{
-    Access, Bci, BootstrapMethod, ClassFile, Code, Constant, Field, FrameLocals, HandleKind, Handler, InnerClass,
-    LineNumber, MemberKind, Method, Opcode, Operand, StackMapFrame, VerificationType, instructions,
+    Access, Bci, BootstrapMethod, ClassFile, Code, Constant, Field, FrameLocals, HandleKind,
+    Handler, InnerClass, LineNumber, MemberKind, Method, Opcode, Operand, StackMapFrame,
+    VerificationType, instructions,
 };
 
 pub const OBJECT: &str = "java/lang/Object";
 
 pub fn frame(bci: u16, locals: FrameLocals, stack: &[VerificationType]) -> StackMapFrame {
-    StackMapFrame { bci: Bci(bci), locals, stack: stack.into() }
+    StackMapFrame {
+        bci: Bci(bci),
+        locals,
+        stack: stack.into(),
+    }
 }
 
 /// A class that verifies, with every sort of constant and most attributes. Its one method with code comes first.
 pub fn sample() -> ClassFile {
     let mut class = ClassFile::new(61, "demo/Sample", OBJECT);
     let pool = &mut class.pool;
-    let (limit, text) = (pool.add_long(-5), pool.add_string_utf16(&[0x61, 0, 0xe9, 0x20ac, 0xd800]));
-    let (count, error) = (pool.add_field("demo/Sample", "count", "I"), pool.add_class("java/lang/Error"));
-    let (half, nan) = (pool.add_float(0.5), pool.add_double(f64::from_bits(0x7ff0_0000_0000_0001)));
+    let (limit, text) = (
+        pool.add_long(-5),
+        pool.add_string_utf16(&[0x61, 0, 0xe9, 0x20ac, 0xd800]),
+    );
+    let (count, error) = (
+        pool.add_field("demo/Sample", "count", "I"),
+        pool.add_class("java/lang/Error"),
+    );
+    let (half, nan) = (
+        pool.add_float(0.5),
+        pool.add_double(f64::from_bits(0x7ff0_0000_0000_0001)),
+    );
     let target = pool.add_method("demo/Sample", "link", "()V");
     let handle = pool.add(Constant::MethodHandle(HandleKind::InvokeStatic, target));
     let (site, signature) = (pool.add_name_and_type("make", "()I"), pool.add_utf8("(J)V"));
@@ -30,16 +44,51 @@ pub fn sample() -> ClassFile {
     pool.add_interface_method("java/lang/Runnable", "run", "()V");
 
     let bytes = [
-        code![Iload0, Ifeq, 0, 11, Ldc, text.0, Ldc, half.0, Pop2, Iinc, 0, -3i8],
-        code![Ldc2W, 0, nan.0, Pop2, Invokedynamic, 0, call.0, 0, 0, Putstatic, 0, count.0, Return, Athrow],
+        code![
+            Iload0, Ifeq, 0, 11, Ldc, text.0, Ldc, half.0, Pop2, Iinc, 0, -3i8
+        ],
+        code![
+            Ldc2W,
+            0,
+            nan.0,
+            Pop2,
+            Invokedynamic,
+            0,
+            call.0,
+            0,
+            0,
+            Putstatic,
+            0,
+            count.0,
+            Return,
+            Athrow
+        ],
     ];
     let mut code = Code::new(2, 1, bytes.concat());
-    code.handlers = vec![Handler { start: Bci(4), end: Bci(24), target: Bci(25), catch_type: Some(error) }];
+    code.handlers = vec![Handler {
+        start: Bci(4),
+        end: Bci(24),
+        target: Bci(25),
+        catch_type: Some(error),
+    }];
     code.frames = vec![
         frame(12, FrameLocals::Same, &[]),
-        frame(25, FrameLocals::Full(vec![]), &[VerificationType::Object(error)]),
+        frame(
+            25,
+            FrameLocals::Full(vec![]),
+            &[VerificationType::Object(error)],
+        ),
     ];
-    code.lines = vec![LineNumber { start: Bci(12), line: 9 }, LineNumber { start: Bci(0), line: 4 }];
+    code.lines = vec![
+        LineNumber {
+            start: Bci(12),
+            line: 9,
+        },
+        LineNumber {
+            start: Bci(0),
+            line: 4,
+        },
+    ];
     let inner = InnerClass {
         name: "demo/Sample$In".into(),
         outer: Some("demo/Sample".into()),
@@ -74,7 +123,12 @@ pub fn small_hierarchy(name: &str) -> Option<Arc<ClassFile>> {
     match name.strip_prefix("java/lang/")? {
         "Object" => {
             class.super_name = None;
-            class.methods.push(Method::new(Access::PROTECTED | Access::NATIVE, "clone", "()Ljava/lang/Object;", None));
+            class.methods.push(Method::new(
+                Access::PROTECTED | Access::NATIVE,
+                "clone",
+                "()Ljava/lang/Object;",
+                None,
+            ));
         }
         "String" | "Number" | "Throwable" => {}
         "Integer" | "Long" => class.super_name = Some("java/lang/Number".into()),
@@ -89,11 +143,18 @@ pub fn small_hierarchy(name: &str) -> Option<Arc<ClassFile>> {
 pub fn at_version_49(class: &ClassFile) -> Option<ClassFile> {
     let mut old = class.clone();
     old.version.major = 49;
-    for code in old.methods.iter_mut().filter_map(|method| method.code.as_mut()) {
+    for code in old
+        .methods
+        .iter_mut()
+        .filter_map(|method| method.code.as_mut())
+    {
         code.frames.clear();
         for instruction in instructions(&code.bytes).map(Result::unwrap) {
             if let Operand::Pool(index) = instruction.operand
-                && matches!(class.pool.get(index), Constant::Member(MemberKind::InterfaceMethod, ..))
+                && matches!(
+                    class.pool.get(index),
+                    Constant::Member(MemberKind::InterfaceMethod, ..)
+                )
                 && instruction.opcode != Opcode::Invokeinterface
             {
                 return None;

@@ -1,6 +1,8 @@
 //! What is written reads back the same, and what the format cannot hold is refused.
 
-use jitfuzz_classfile::{Bci, ClassFile, Constant, ConstantPool, CpIndex, FrameLocals, VerificationType, WriteError};
+use jitfuzz_classfile::{
+    Bci, ClassFile, Constant, ConstantPool, CpIndex, FrameLocals, VerificationType, WriteError,
+};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -11,8 +13,15 @@ use crate::seeded;
 pub fn assert_round_trip(class: &ClassFile) {
     let bytes = class.to_bytes().unwrap();
     let read = ClassFile::parse(&bytes).unwrap_or_else(|error| panic!("{}: {error}", class.name));
-    assert!(read.pool.entries().starts_with(class.pool.entries()), "{}", class.name);
-    assert_eq!((&read.fields, &read.methods), (&class.fields, &class.methods));
+    assert!(
+        read.pool.entries().starts_with(class.pool.entries()),
+        "{}",
+        class.name
+    );
+    assert_eq!(
+        (&read.fields, &read.methods),
+        (&class.fields, &class.methods)
+    );
     let rest = |class: &ClassFile| {
         let mut rest = class.clone();
         (rest.pool, rest.fields, rest.methods) = (ConstantPool::new(), vec![], vec![]);
@@ -39,24 +48,41 @@ fn an_empty_class_has_the_bytes_of_the_specification() {
         b"\0\x21\0\x02\0\x04",
         &[0; 8],
     ];
-    assert_eq!(ClassFile::new(52, "A", "B").to_bytes().unwrap(), expected.concat());
+    assert_eq!(
+        ClassFile::new(52, "A", "B").to_bytes().unwrap(),
+        expected.concat()
+    );
 }
 
 #[test]
 fn text_is_modified_utf8() {
     let mut class = ClassFile::new(52, "A", "B");
     class.pool.add_utf8("\0é😀");
-    assert!(class.to_bytes().unwrap()[10..].starts_with(b"\x01\0\x0a\xc0\x80\xc3\xa9\xed\xa0\xbd\xed\xb8\x80"));
+    assert!(
+        class.to_bytes().unwrap()[10..]
+            .starts_with(b"\x01\0\x0a\xc0\x80\xc3\xa9\xed\xa0\xbd\xed\xb8\x80")
+    );
 }
 
 #[test]
 fn equal_constants_share_an_entry_and_wide_ones_take_two() {
     let mut pool = ConstantPool::new();
-    let added = [pool.add_double(0.0), pool.add_double(-0.0), pool.add_double(0.0), pool.add_int(0), pool.add_int(0)];
+    let added = [
+        pool.add_double(0.0),
+        pool.add_double(-0.0),
+        pool.add_double(0.0),
+        pool.add_int(0),
+        pool.add_int(0),
+    ];
     assert_eq!(added, [1, 3, 1, 5, 5].map(CpIndex));
-    assert_eq!([pool.get(CpIndex(2)), pool.get(CpIndex(999))], [&Constant::Unusable; 2]);
+    assert_eq!(
+        [pool.get(CpIndex(2)), pool.get(CpIndex(999))],
+        [&Constant::Unusable; 2]
+    );
 
-    let mut read = ClassFile::parse(&sample().to_bytes().unwrap()).unwrap().pool;
+    let mut read = ClassFile::parse(&sample().to_bytes().unwrap())
+        .unwrap()
+        .pool;
     let count = read.entries().len();
     read.add_field("demo/Sample", "count", "I");
     assert_eq!(read.entries().len(), count);
@@ -70,19 +96,38 @@ fn what_the_format_cannot_hold_is_refused() {
         class.to_bytes().unwrap_err()
     };
     let constants = refusal(|class| (0..70_000).for_each(|value| _ = class.pool.add_int(value)));
-    assert_eq!(constants.to_string(), "a class file holds at most 65535 constants");
+    assert_eq!(
+        constants.to_string(),
+        "a class file holds at most 65535 constants"
+    );
     let text = refusal(|class| _ = class.pool.add_string(&"é".repeat(32_768)));
     assert_eq!(text, WriteError::TooMany("bytes in a name or a string"));
     let code = refusal(|class| code_of(class).bytes = vec![0; 65_536]);
     assert_eq!(code, WriteError::TooMany("bytes of code in a method"));
-    assert_eq!(refusal(|class| code_of(class).frames.reverse()), WriteError::Frame(Bci(12)));
-    assert_eq!(refusal(|class| code_of(class).frames[0].locals = FrameLocals::Chop(4)), WriteError::Frame(Bci(12)));
+    assert_eq!(
+        refusal(|class| code_of(class).frames.reverse()),
+        WriteError::Frame(Bci(12))
+    );
+    assert_eq!(
+        refusal(|class| code_of(class).frames[0].locals = FrameLocals::Chop(4)),
+        WriteError::Frame(Bci(12))
+    );
 }
 
 fn types(count: std::ops::Range<usize>) -> impl Strategy<Value = Vec<VerificationType>> {
     use VerificationType::*;
     let one = (0..9usize, any::<u16>()).prop_map(|(tag, n)| {
-        [Top, Int, Float, Double, Long, Null, UninitializedThis, Object(CpIndex(n)), Uninitialized(Bci(n))][tag]
+        [
+            Top,
+            Int,
+            Float,
+            Double,
+            Long,
+            Null,
+            UninitializedThis,
+            Object(CpIndex(n)),
+            Uninitialized(Bci(n)),
+        ][tag]
     });
     vec(one, count)
 }

@@ -26,7 +26,11 @@ pub struct Code<'c, 'a> {
 }
 
 impl<'c, 'a> Code<'c, 'a> {
-    pub(super) fn new(owner: &'c mut Assembler<'a>, receiver: Option<Type<'a>>, descriptor: &'a str) -> Self {
+    pub(super) fn new(
+        owner: &'c mut Assembler<'a>,
+        receiver: Option<Type<'a>>,
+        descriptor: &'a str,
+    ) -> Self {
         let mut code = Self {
             owner,
             bytes: Vec::with_capacity(256),
@@ -59,7 +63,8 @@ impl<'c, 'a> Code<'c, 'a> {
             self.refuse(Refusal::TooLong);
         }
         let (handlers, frames) = self.resolve_labels();
-        let mut code = jitfuzz_classfile::Code::new(self.max_stack as u16, self.max_locals, self.bytes);
+        let mut code =
+            jitfuzz_classfile::Code::new(self.max_stack as u16, self.max_locals, self.bytes);
         (code.handlers, code.frames) = (handlers, frames);
         self.refusal.map_or(Ok(code), Err)
     }
@@ -81,8 +86,15 @@ impl<'c, 'a> Code<'c, 'a> {
     }
 
     #[cold]
-    pub(super) fn refuse_type(&mut self, expected: impl std::fmt::Debug, found: Type<'_>) -> &mut Self {
-        self.refuse(Refusal::WrongType { expected: format!("{expected:?}"), found: format!("{found:?}") })
+    pub(super) fn refuse_type(
+        &mut self,
+        expected: impl std::fmt::Debug,
+        found: Type<'_>,
+    ) -> &mut Self {
+        self.refuse(Refusal::WrongType {
+            expected: format!("{expected:?}"),
+            found: format!("{found:?}"),
+        })
     }
 
     pub(super) fn signature(&mut self, descriptor: &'a str) -> (Vec<Type<'a>>, Option<Type<'a>>) {
@@ -118,14 +130,20 @@ impl<'c, 'a> Code<'c, 'a> {
         self.stack.push(ty);
         // A value takes two slots at most, so most pushes need no count.
         if 2 * self.stack.len() > self.max_stack {
-            self.max_stack = self.max_stack.max(self.stack.iter().map(|ty| ty.slots()).sum());
+            self.max_stack = self
+                .max_stack
+                .max(self.stack.iter().map(|ty| ty.slots()).sum());
         }
         self
     }
 
     pub(super) fn pop_any(&mut self) -> Type<'a> {
         self.stack.pop().unwrap_or_else(|| {
-            self.refuse(if self.reachable { Refusal::StackUnderflow } else { Refusal::Unreachable });
+            self.refuse(if self.reachable {
+                Refusal::StackUnderflow
+            } else {
+                Refusal::Unreachable
+            });
             Type::Top
         })
     }

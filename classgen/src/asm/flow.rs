@@ -78,7 +78,11 @@ impl<'a> Code<'_, 'a> {
             types.extend_from_slice(more);
             types.len() - more.len()..types.len()
         };
-        labels.push(Frame { locals: append(&self.locals), stack: append(stack), place: None });
+        labels.push(Frame {
+            locals: append(&self.locals),
+            stack: append(stack),
+            place: None,
+        });
         Label(labels.len() - 1)
     }
 
@@ -107,11 +111,15 @@ impl<'a> Code<'_, 'a> {
 
     /// Writes a `tableswitch` whose keys start at `low`.
     pub fn table_switch(&mut self, low: i32, arms: &[Label], default: Label) -> &mut Self {
-        let Some(high) = low.checked_add(arms.len() as i32 - 1).filter(|&high| high >= low) else {
+        let Some(high) = low
+            .checked_add(arms.len() as i32 - 1)
+            .filter(|&high| high >= low)
+        else {
             return self.refuse(Refusal::SwitchKeys);
         };
         let start = self.open_switch(Tableswitch, default);
-        self.bytes.extend(low.to_be_bytes().into_iter().chain(high.to_be_bytes()));
+        self.bytes
+            .extend(low.to_be_bytes().into_iter().chain(high.to_be_bytes()));
         arms.iter().for_each(|&arm| self.offset(start, 4, arm));
         self
     }
@@ -133,7 +141,10 @@ impl<'a> Code<'_, 'a> {
     /// A handler of exceptions of a class, or of all. It may read the locals assigned now.
     pub fn handler(&mut self, class: Option<&'a str>) -> Handler {
         let label = self.label_with(&[class.map_or(Type::THROWABLE, Type::Object)]);
-        Handler { label, catch_type: class.map(|class| self.owner.class.pool.add_class(class)) }
+        Handler {
+            label,
+            catch_type: class.map(|class| self.owner.class.pool.add_class(class)),
+        }
     }
 
     /// Starts a range of code that `handler` covers. Ranges nest, and the innermost is searched first.
@@ -146,7 +157,9 @@ impl<'a> Code<'_, 'a> {
     /// Ends the innermost range. One with no instruction in it is dropped.
     pub fn end_try(&mut self) -> &mut Self {
         match self.flow.open_tries.pop() {
-            Some((start, handler)) if start < self.here() => self.flow.closed_tries.push((start..self.here(), handler)),
+            Some((start, handler)) if start < self.here() => {
+                self.flow.closed_tries.push((start..self.here(), handler))
+            }
             Some(_) => {}
             None => _ = self.refuse(Refusal::UnbalancedTry),
         }
@@ -163,7 +176,9 @@ impl<'a> Code<'_, 'a> {
         if self.has_frames() || !matches!(op, Jsr | JsrW) {
             return self.refuse(Refusal::Misplaced(op));
         }
-        self.push(Type::ReturnAddress).branch(op, subroutine).take_frame(subroutine);
+        self.push(Type::ReturnAddress)
+            .branch(op, subroutine)
+            .take_frame(subroutine);
         self.stack.pop();
         self
     }
@@ -177,42 +192,68 @@ impl<'a> Code<'_, 'a> {
     }
 
     pub(super) fn check_handlers(&mut self) {
-        if !self.flow.open_tries.iter().all(|(_, handler)| self.locals_fit(handler.label)) {
+        if !self
+            .flow
+            .open_tries
+            .iter()
+            .all(|(_, handler)| self.locals_fit(handler.label))
+        {
             self.refuse(Refusal::HandlerMismatch);
         }
     }
 
     /// Fills in the jumps, and makes the exception table and the frames.
-    pub(super) fn resolve_labels(&mut self) -> (Vec<jitfuzz_classfile::Handler>, Vec<StackMapFrame>) {
+    pub(super) fn resolve_labels(
+        &mut self,
+    ) -> (Vec<jitfuzz_classfile::Handler>, Vec<StackMapFrame>) {
         let flow = std::mem::take(&mut self.flow);
         if !flow.open_tries.is_empty() {
             self.refuse(Refusal::UnbalancedTry);
         }
         let place = |code: &mut Self, label: Label| {
-            flow.labels[label.0].place.unwrap_or_else(|| code.refuse(Refusal::LabelBinding).here())
+            flow.labels[label.0]
+                .place
+                .unwrap_or_else(|| code.refuse(Refusal::LabelBinding).here())
         };
-        for Patch { instruction, field, target } in &flow.patches {
+        for Patch {
+            instruction,
+            field,
+            target,
+        } in &flow.patches
+        {
             let offset = i32::from(place(self, *target).0) - i32::from(instruction.0);
             if field.len() == 2 && i16::try_from(offset).is_err() {
                 self.refuse(Refusal::TooLong);
             }
             self.bytes[field.clone()].copy_from_slice(&offset.to_be_bytes()[4 - field.len()..]);
         }
-        let handlers = flow.closed_tries.iter().map(|(range, handler)| jitfuzz_classfile::Handler {
-            start: range.start,
-            end: range.end,
-            target: place(self, handler.label),
-            catch_type: handler.catch_type,
-        });
+        let handlers =
+            flow.closed_tries
+                .iter()
+                .map(|(range, handler)| jitfuzz_classfile::Handler {
+                    start: range.start,
+                    end: range.end,
+                    target: place(self, handler.label),
+                    catch_type: handler.catch_type,
+                });
         // Frames add classes to the pool. Making them at every version keeps the indexes, and so the code, the same.
         let (handlers, frames) = (handlers.collect(), self.frames(&flow));
-        (handlers, if self.has_frames() { frames } else { Vec::new() })
+        (
+            handlers,
+            if self.has_frames() {
+                frames
+            } else {
+                Vec::new()
+            },
+        )
     }
 
     fn frames(&mut self, flow: &Flow<'a>) -> Vec<StackMapFrame> {
         let pool = &mut self.owner.class.pool;
         // Labels at one place each fall into the next, so whatever fits any of them fits the last.
-        let places = flow.bound.chunk_by(|left, right| flow.labels[left.0].place == flow.labels[right.0].place);
+        let places = flow
+            .bound
+            .chunk_by(|left, right| flow.labels[left.0].place == flow.labels[right.0].place);
         let frame = |labels: &[Label]| {
             let frame = &flow.labels[labels.last()?.0];
             let mut slots = flow.types[frame.locals.clone()].iter();
@@ -223,8 +264,15 @@ impl<'a> Code<'_, 'a> {
                     slots.next();
                 }
             }
-            let stack = flow.types[frame.stack.clone()].iter().map(|ty| ty.in_frame(pool)).collect();
-            Some(StackMapFrame { bci: frame.place?, locals: FrameLocals::Full(locals), stack })
+            let stack = flow.types[frame.stack.clone()]
+                .iter()
+                .map(|ty| ty.in_frame(pool))
+                .collect();
+            Some(StackMapFrame {
+                bci: frame.place?,
+                locals: FrameLocals::Full(locals),
+                stack,
+            })
         };
         places.filter_map(frame).collect()
     }
@@ -247,16 +295,32 @@ impl<'a> Code<'_, 'a> {
 
     fn fits(&self, label: Label) -> bool {
         let stack = self.flow.labels[label.0].stack.clone();
-        self.stack.len() == stack.len() && self.all_assignable(self.stack.iter(), stack) && self.locals_fit(label)
+        self.stack.len() == stack.len()
+            && self.all_assignable(self.stack.iter(), stack)
+            && self.locals_fit(label)
     }
 
-    fn all_assignable<'t>(&self, found: impl Iterator<Item = &'t Type<'t>>, expected: Range<usize>) -> bool {
-        found.zip(&self.flow.types[expected]).all(|(&from, &to)| self.owner.hierarchy.is_assignable(from, to))
+    fn all_assignable<'t>(
+        &self,
+        found: impl Iterator<Item = &'t Type<'t>>,
+        expected: Range<usize>,
+    ) -> bool {
+        found
+            .zip(&self.flow.types[expected])
+            .all(|(&from, &to)| self.owner.hierarchy.is_assignable(from, to))
     }
 
     fn branch(&mut self, op: Opcode, target: Label) -> &mut Self {
         let start = self.here();
-        self.emit(op, &[]).offset(start, if op.format() == Format::WideBranch { 4 } else { 2 }, target);
+        self.emit(op, &[]).offset(
+            start,
+            if op.format() == Format::WideBranch {
+                4
+            } else {
+                2
+            },
+            target,
+        );
         self
     }
 
@@ -275,6 +339,10 @@ impl<'a> Code<'_, 'a> {
         }
         let field = self.bytes.len()..self.bytes.len() + width;
         self.bytes.resize(field.end, 0);
-        self.flow.patches.push(Patch { instruction, field, target });
+        self.flow.patches.push(Patch {
+            instruction,
+            field,
+            target,
+        });
     }
 }

@@ -81,20 +81,26 @@ impl<'a> Code<'_, 'a> {
     /// Adds a constant to an int local with the shortest instruction.
     pub fn iinc(&mut self, local: Local<'a>, delta: i16) -> &mut Self {
         match (u8::try_from(local.slot), i8::try_from(delta)) {
-            (Ok(slot), Ok(delta)) => self.expect_local(local, Type::Int).emit(Iinc, &[slot, delta as u8]),
+            (Ok(slot), Ok(delta)) => self
+                .expect_local(local, Type::Int)
+                .emit(Iinc, &[slot, delta as u8]),
             _ => self.iinc_wide(local, delta),
         }
     }
 
     /// Adds a constant to an int local with the `wide` prefix.
     pub fn iinc_wide(&mut self, local: Local<'a>, delta: i16) -> &mut Self {
-        self.expect_local(local, Type::Int).emit_local(Iinc, local, true).bytes.extend(delta.to_be_bytes());
+        self.expect_local(local, Type::Int)
+            .emit_local(Iinc, local, true)
+            .bytes
+            .extend(delta.to_be_bytes());
         self
     }
 
     /// Returns from a subroutine to the address in `local`.
     pub(super) fn emit_ret(&mut self, local: Local<'a>) -> &mut Self {
-        self.expect_local(local, Type::ReturnAddress).emit_local(Ret, local, false)
+        self.expect_local(local, Type::ReturnAddress)
+            .emit_local(Ret, local, false)
     }
 
     pub(super) fn assign(&mut self, local: Local<'a>) {
@@ -111,12 +117,19 @@ impl<'a> Code<'_, 'a> {
     }
 
     fn held_in(&self, local: Local<'a>) -> Type<'a> {
-        self.locals.get(usize::from(local.slot)).copied().unwrap_or(Type::Top)
+        self.locals
+            .get(usize::from(local.slot))
+            .copied()
+            .unwrap_or(Type::Top)
     }
 
     fn expect_local(&mut self, local: Local<'a>, expected: Type<'a>) -> &mut Self {
         let found = self.held_in(local);
-        if found == expected { self } else { self.refuse_type(expected, found) }
+        if found == expected {
+            self
+        } else {
+            self.refuse_type(expected, found)
+        }
     }
 
     fn read(&mut self, local: Local<'a>) -> &mut Self {
@@ -137,10 +150,19 @@ impl<'a> Code<'_, 'a> {
         self
     }
 
-    fn access(&mut self, int_form: Opcode, int_form_0: Opcode, local: Local<'a>, wide: bool) -> &mut Self {
+    fn access(
+        &mut self,
+        int_form: Opcode,
+        int_form_0: Opcode,
+        local: Local<'a>,
+        wide: bool,
+    ) -> &mut Self {
         let family = usize::from(local.ty.family_index());
         if local.slot < 4 && !wide {
-            self.emit(Opcode::ALL[int_form_0 as usize + 4 * family + usize::from(local.slot)], &[])
+            self.emit(
+                Opcode::ALL[int_form_0 as usize + 4 * family + usize::from(local.slot)],
+                &[],
+            )
         } else {
             self.emit_local(Opcode::ALL[int_form as usize + family], local, wide)
         }

@@ -50,7 +50,11 @@ impl<'a> Assembler<'a> {
     /// A public class with no members.
     pub fn new(version: ClassVersion, name: &'a str, super_name: &'a str) -> Self {
         let class = ClassFile::new(version.major(), name, super_name);
-        Self { class, name, hierarchy: Hierarchy(vec![(name, super_name)]) }
+        Self {
+            class,
+            name,
+            hierarchy: Hierarchy(vec![(name, super_name)]),
+        }
     }
 
     /// Replaces the class's access flags.
@@ -77,7 +81,9 @@ impl<'a> Assembler<'a> {
     /// Adds a method with no code.
     pub fn abstract_method(&mut self, name: &str, descriptor: &str) {
         let access = Access::PUBLIC | Access::ABSTRACT;
-        self.class.methods.push(Method::new(access, name, descriptor, None));
+        self.class
+            .methods
+            .push(Method::new(access, name, descriptor, None));
     }
 
     /// Adds the method that `body` writes, unless something in it is refused.
@@ -88,15 +94,25 @@ impl<'a> Assembler<'a> {
         descriptor: &'a str,
         body: impl FnOnce(&mut Code<'_, 'a>),
     ) -> Result<(), BuildError> {
-        let receiver = if name == "<init>" { Type::UninitializedThis } else { Type::Object(self.name) };
-        let mut code = Code::new(self, (!access.contains(Access::STATIC)).then_some(receiver), descriptor);
+        let receiver = if name == "<init>" {
+            Type::UninitializedThis
+        } else {
+            Type::Object(self.name)
+        };
+        let mut code = Code::new(
+            self,
+            (!access.contains(Access::STATIC)).then_some(receiver),
+            descriptor,
+        );
         body(&mut code);
         let code = code.finish().map_err(|(offset, refusal)| BuildError {
             method: format!("{}.{name}{descriptor}", self.name),
             offset,
             refusal,
         })?;
-        self.class.methods.push(Method::new(access, name, descriptor, Some(code)));
+        self.class
+            .methods
+            .push(Method::new(access, name, descriptor, Some(code)));
         Ok(())
     }
 

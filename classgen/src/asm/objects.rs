@@ -8,7 +8,8 @@ use super::{Code, Refusal, Type};
 impl<'a> Code<'_, 'a> {
     /// Pushes an instance on which a constructor must be called next.
     pub fn new_object(&mut self, class: &str) -> &mut Self {
-        self.push(Type::Uninitialized(self.here())).emit_class(New, class)
+        self.push(Type::Uninitialized(self.here()))
+            .emit_class(New, class)
     }
 
     /// Pops a length and pushes an array with this descriptor.
@@ -16,7 +17,10 @@ impl<'a> Code<'_, 'a> {
         self.pop(Type::Int);
         self.push(Type::Object(descriptor));
         let element = descriptor.strip_prefix('[').unwrap_or_default();
-        match (Type::of(element), element.chars().next().and_then(Primitive::from_letter)) {
+        match (
+            Type::of(element),
+            element.chars().next().and_then(Primitive::from_letter),
+        ) {
             (Some(Type::Object(class)), _) => self.emit_class(Anewarray, class),
             (Some(_), Some(primitive)) => self.emit(Newarray, &[primitive.code()]),
             _ => self.refuse(Refusal::Descriptor(descriptor.to_owned())),
@@ -25,13 +29,18 @@ impl<'a> Code<'_, 'a> {
 
     /// Pops the lengths of the first `dimensions` and pushes an array with this descriptor.
     pub fn new_multi_array(&mut self, descriptor: &'a str, dimensions: u8) -> &mut Self {
-        if !(1..=descriptor.bytes().take_while(|&byte| byte == b'[').count()).contains(&dimensions.into()) {
+        if !(1..=descriptor.bytes().take_while(|&byte| byte == b'[').count())
+            .contains(&dimensions.into())
+        {
             return self.refuse(Refusal::Descriptor(descriptor.to_owned()));
         }
         for _ in 0..dimensions {
             self.pop(Type::Int);
         }
-        self.push(Type::Object(descriptor)).emit_class(Multianewarray, descriptor).bytes.push(dimensions);
+        self.push(Type::Object(descriptor))
+            .emit_class(Multianewarray, descriptor)
+            .bytes
+            .push(dimensions);
         self
     }
 
@@ -48,8 +57,16 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// Writes one of the four field instructions.
-    pub fn field(&mut self, op: Opcode, class: &'a str, name: &str, descriptor: &'a str) -> &mut Self {
-        let Some(ty) = Type::of(descriptor) else { return self.refuse(Refusal::Descriptor(descriptor.to_owned())) };
+    pub fn field(
+        &mut self,
+        op: Opcode,
+        class: &'a str,
+        name: &str,
+        descriptor: &'a str,
+    ) -> &mut Self {
+        let Some(ty) = Type::of(descriptor) else {
+            return self.refuse(Refusal::Descriptor(descriptor.to_owned()));
+        };
         match op {
             Putstatic | Putfield => _ = self.pop(ty),
             Getstatic | Getfield => {}
@@ -66,7 +83,13 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// Writes a call. Only `invokeinterface` names an interface.
-    pub fn invoke(&mut self, op: Opcode, class: &'a str, name: &str, descriptor: &'a str) -> &mut Self {
+    pub fn invoke(
+        &mut self,
+        op: Opcode,
+        class: &'a str,
+        name: &str,
+        descriptor: &'a str,
+    ) -> &mut Self {
         let (slots, result) = self.pop_arguments(descriptor);
         match op {
             Invokestatic => {}
@@ -80,7 +103,10 @@ impl<'a> Code<'_, 'a> {
         }
         let pool = &mut self.owner.class.pool;
         if op == Invokeinterface {
-            let [high, low] = pool.add_interface_method(class, name, descriptor).0.to_be_bytes();
+            let [high, low] = pool
+                .add_interface_method(class, name, descriptor)
+                .0
+                .to_be_bytes();
             self.emit(op, &[high, low, slots as u8 + 1, 0])
         } else {
             let index = pool.add_method(class, name, descriptor);
@@ -105,7 +131,11 @@ impl<'a> Code<'_, 'a> {
         let position = class.bootstrap_methods.len() as u16;
         class.bootstrap_methods.push(bootstrap(&mut class.pool));
         let name_and_type = class.pool.add_name_and_type(name, descriptor);
-        let [high, low] = class.pool.add(Constant::InvokeDynamic(position, name_and_type)).0.to_be_bytes();
+        let [high, low] = class
+            .pool
+            .add(Constant::InvokeDynamic(position, name_and_type))
+            .0
+            .to_be_bytes();
         self.emit(Invokedynamic, &[high, low, 0, 0])
     }
 
@@ -117,7 +147,14 @@ impl<'a> Code<'_, 'a> {
     /// Gives the slots that they took, and the type of the result.
     fn pop_arguments(&mut self, descriptor: &'a str) -> (usize, Option<Type<'a>>) {
         let (parameters, result) = self.signature(descriptor);
-        (parameters.into_iter().rev().map(|ty| self.pop(ty).slots()).sum(), result)
+        (
+            parameters
+                .into_iter()
+                .rev()
+                .map(|ty| self.pop(ty).slots())
+                .sum(),
+            result,
+        )
     }
 
     /// Pops the receiver of a constructor of `class`, and marks every copy of it as initialized.
@@ -125,11 +162,14 @@ impl<'a> Code<'_, 'a> {
         let receiver = self.pop_any();
         let owner = &mut *self.owner;
         let initialized = match receiver {
-            Type::UninitializedThis if class == owner.name || Some(class) == owner.class.super_name.as_deref() => {
+            Type::UninitializedThis
+                if class == owner.name || Some(class) == owner.class.super_name.as_deref() =>
+            {
                 owner.name
             }
             Type::Uninitialized(new)
-                if self.bytes[new.index() + 1..].starts_with(&owner.class.pool.add_class(class).0.to_be_bytes()) =>
+                if self.bytes[new.index() + 1..]
+                    .starts_with(&owner.class.pool.add_class(class).0.to_be_bytes()) =>
             {
                 class
             }
@@ -138,7 +178,12 @@ impl<'a> Code<'_, 'a> {
                 return;
             }
         };
-        for ty in self.stack.iter_mut().chain(&mut self.locals).filter(|ty| **ty == receiver) {
+        for ty in self
+            .stack
+            .iter_mut()
+            .chain(&mut self.locals)
+            .filter(|ty| **ty == receiver)
+        {
             *ty = Type::Object(initialized);
         }
     }

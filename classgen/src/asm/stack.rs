@@ -20,7 +20,10 @@ impl<'a> Code<'_, 'a> {
                 self.push(element);
             }
             Iastore | Lastore | Fastore | Dastore | Aastore | Bastore | Castore | Sastore => {
-                self.pop(op.effect().map_or(Type::Top, |(popped, _)| popped[2].into()));
+                self.pop(
+                    op.effect()
+                        .map_or(Type::Top, |(popped, _)| popped[2].into()),
+                );
                 self.pop(Type::Int);
                 self.pop_array(op as u8 - Iastore as u8);
             }
@@ -59,7 +62,9 @@ impl<'a> Code<'_, 'a> {
     /// Pushes an int with the shortest instruction.
     pub fn int(&mut self, value: i32) -> &mut Self {
         if let -1..=5 = value {
-            self.op([IconstM1, Iconst0, Iconst1, Iconst2, Iconst3, Iconst4, Iconst5][(value + 1) as usize])
+            self.op([
+                IconstM1, Iconst0, Iconst1, Iconst2, Iconst3, Iconst4, Iconst5,
+            ][(value + 1) as usize])
         } else if let Ok(byte) = i8::try_from(value) {
             self.push(Type::Int).emit(Bipush, &byte.to_be_bytes())
         } else if let Ok(short) = i16::try_from(value) {
@@ -87,7 +92,10 @@ impl<'a> Code<'_, 'a> {
 
     /// Pushes a float, bit for bit.
     pub fn float(&mut self, value: f32) -> &mut Self {
-        if let Some(small) = [0f32, 1.0, 2.0].iter().position(|small| small.to_bits() == value.to_bits()) {
+        if let Some(small) = [0f32, 1.0, 2.0]
+            .iter()
+            .position(|small| small.to_bits() == value.to_bits())
+        {
             return self.op([Fconst0, Fconst1, Fconst2][small]);
         }
         let index = self.owner.class.pool.add_float(value);
@@ -96,7 +104,10 @@ impl<'a> Code<'_, 'a> {
 
     /// Pushes a double, bit for bit.
     pub fn double(&mut self, value: f64) -> &mut Self {
-        if let Some(small) = [0f64, 1.0].iter().position(|small| small.to_bits() == value.to_bits()) {
+        if let Some(small) = [0f64, 1.0]
+            .iter()
+            .position(|small| small.to_bits() == value.to_bits())
+        {
             return self.op([Dconst0, Dconst1][small]);
         }
         let index = self.owner.class.pool.add_double(value);
@@ -137,7 +148,9 @@ impl<'a> Code<'_, 'a> {
     }
 
     fn return_op(&self) -> Opcode {
-        self.result.map_or(Return, |ty| [Ireturn, Lreturn, Freturn, Dreturn, Areturn][usize::from(ty.family_index())])
+        self.result.map_or(Return, |ty| {
+            [Ireturn, Lreturn, Freturn, Dreturn, Areturn][usize::from(ty.family_index())]
+        })
     }
 
     fn pop_result(&mut self, op: Opcode) {
@@ -153,7 +166,9 @@ impl<'a> Code<'_, 'a> {
         let letters = ["I", "J", "F", "D", "L[", "BZ", "C", "S"][usize::from(index)];
         let array = self.pop_any();
         match array.element() {
-            Some(element) if element.starts_with(|first| letters.contains(first)) => Type::of(element),
+            Some(element) if element.starts_with(|first| letters.contains(first)) => {
+                Type::of(element)
+            }
             None if array == Type::Null => Some(Type::of(&letters[..1]).unwrap_or(Type::Null)),
             _ => None,
         }

@@ -35,31 +35,56 @@ impl<'a> Type<'a> {
 
     /// The type of a field descriptor.
     pub fn of(descriptor: &'a str) -> Option<Self> {
-        Self::split_first(descriptor).filter(|(_, rest)| rest.is_empty()).map(|(ty, _)| ty)
+        Self::split_first(descriptor)
+            .filter(|(_, rest)| rest.is_empty())
+            .map(|(ty, _)| ty)
     }
 
     /// The type whose descriptor starts `text`, and the text after it.
     pub(super) fn split_first(text: &'a str) -> Option<(Self, &'a str)> {
         let element = text.trim_start_matches('[');
         let (ty, rest) = match element.strip_prefix('L') {
-            Some(class) => class.split_once(';').map(|(name, rest)| (Self::Object(name), rest))?,
-            None => (Self::from(Primitive::from_letter(element.chars().next()?)?.kind()), &element[1..]),
+            Some(class) => class
+                .split_once(';')
+                .map(|(name, rest)| (Self::Object(name), rest))?,
+            None => (
+                Self::from(Primitive::from_letter(element.chars().next()?)?.kind()),
+                &element[1..],
+            ),
         };
-        Some((if element.len() < text.len() { Self::Object(&text[..text.len() - rest.len()]) } else { ty }, rest))
+        Some((
+            if element.len() < text.len() {
+                Self::Object(&text[..text.len() - rest.len()])
+            } else {
+                ty
+            },
+            rest,
+        ))
     }
 
     pub(super) fn slots(self) -> usize {
-        if matches!(self, Self::Long | Self::Double) { 2 } else { 1 }
+        if matches!(self, Self::Long | Self::Double) {
+            2
+        } else {
+            1
+        }
     }
 
     /// The descriptor of an array's elements.
     pub(super) fn element(self) -> Option<&'a str> {
-        if let Self::Object(name) = self { name.strip_prefix('[') } else { None }
+        if let Self::Object(name) = self {
+            name.strip_prefix('[')
+        } else {
+            None
+        }
     }
 
     /// Which of int, long, float, double and reference it is: the order of the JVM's typed opcodes.
     pub(super) fn family_index(self) -> u8 {
-        [Self::Int, Self::Long, Self::Float, Self::Double].iter().position(|&ty| ty == self).unwrap_or(4) as u8
+        [Self::Int, Self::Long, Self::Float, Self::Double]
+            .iter()
+            .position(|&ty| ty == self)
+            .unwrap_or(4) as u8
     }
 
     pub(super) fn in_frame(self, pool: &mut ConstantPool) -> VerificationType {
@@ -99,7 +124,14 @@ pub(super) fn signature(descriptor: &str) -> Option<(Vec<Type<'_>>, Option<Type<
         parameters.push(ty);
         rest = after;
     }
-    Some((parameters, if result == "V" { None } else { Some(Type::of(result)?) }))
+    Some((
+        parameters,
+        if result == "V" {
+            None
+        } else {
+            Some(Type::of(result)?)
+        },
+    ))
 }
 
 /// Pairs of a class and one of its direct supertypes.
@@ -127,6 +159,9 @@ impl Hierarchy<'_> {
         }
         let is_library_exception = from.starts_with("java/") && from.ends_with("Exception");
         (is_library_exception && Type::Object(to) == Type::THROWABLE)
-            || self.0.iter().any(|&(subtype, supertype)| subtype == from && self.is_subtype(supertype, to))
+            || self
+                .0
+                .iter()
+                .any(|&(subtype, supertype)| subtype == from && self.is_subtype(supertype, to))
     }
 }

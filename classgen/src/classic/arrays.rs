@@ -33,15 +33,44 @@ impl ArrayLongSum {
     pub(super) fn decode(fields: &mut Fields) -> Self {
         use Sum::*;
         let len = fields.pick(&[4, 2, 3, 5, 7, 8, 9, 15, 16, 17, 24, 33]);
-        let large = Number::int(fields.pick(&[i32::MAX, i32::MIN, 2_000_000_000, -2_000_000_000, 1 << 30]));
-        let (first, stride) = (Operand::around(large, fields), Number::decode(Num::Int, fields));
-        let sum = fields.pick(&[IntoLong, IntoWrappingInt, IntoLong, IntoWrappingInt, Unsigned, WrapsFirst, Squares]);
-        Self { len, first, stride, sum, backwards: fields.one_in(3) }
+        let large =
+            Number::int(fields.pick(&[i32::MAX, i32::MIN, 2_000_000_000, -2_000_000_000, 1 << 30]));
+        let (first, stride) = (
+            Operand::around(large, fields),
+            Number::decode(Num::Int, fields),
+        );
+        let sum = fields.pick(&[
+            IntoLong,
+            IntoWrappingInt,
+            IntoLong,
+            IntoWrappingInt,
+            Unsigned,
+            WrapsFirst,
+            Squares,
+        ]);
+        Self {
+            len,
+            first,
+            stride,
+            sum,
+            backwards: fields.one_in(3),
+        }
     }
 
     pub(super) fn emit<'a>(&self, code: &mut Code<'_, 'a>, parameters: &Parameters<'a>) {
-        let array = ramp(code, Prim::Int, self.len, self.first, self.stride, parameters);
-        let num = if self.sum == Sum::IntoWrappingInt { Num::Int } else { Num::Long };
+        let array = ramp(
+            code,
+            Prim::Int,
+            self.len,
+            self.first,
+            self.stride,
+            parameters,
+        );
+        let num = if self.sum == Sum::IntoWrappingInt {
+            Num::Int
+        } else {
+            Num::Long
+        };
         let sum = code.number(Number::whole(num, 0)).define(num.ty());
         code.each_index(self.len, self.backwards, |code, index| {
             code.load(sum).load(array).load(index).op(Iaload);
@@ -67,11 +96,21 @@ fn ramp<'a>(
     parameters: &Parameters<'a>,
 ) -> Local<'a> {
     let (descriptor, num) = (element.array_descriptor(), element.num());
-    let array = code.int(len).new_array(descriptor).define(Type::Object(descriptor));
+    let array = code
+        .int(len)
+        .new_array(descriptor)
+        .define(Type::Object(descriptor));
     let first = code.operand(first, parameters).define(num.ty());
     code.each_index(len, false, |code, index| {
-        code.load(array).load(index).load(first).load(index).convert(Num::Int, num);
-        code.number(stride).op(num.op(Imul)).op(num.op(Iadd)).op(element.store_op());
+        code.load(array)
+            .load(index)
+            .load(first)
+            .load(index)
+            .convert(Num::Int, num);
+        code.number(stride)
+            .op(num.op(Imul))
+            .op(num.op(Iadd))
+            .op(element.store_op());
     });
     array
 }
@@ -103,7 +142,12 @@ impl ArrayAlias {
             first: Operand::decode(num, fields),
             alias_mask: fields.pick(&[0, 1, 2, 3, i32::MIN]),
             distance: fields.pick(&[1, 1, 1, 2, 3, 4]),
-            op: num.op(fields.pick(&[Iadd, Imul, Isub, if num.is_integral() { Ixor } else { Idiv }])),
+            op: num.op(fields.pick(&[
+                Iadd,
+                Imul,
+                Isub,
+                if num.is_integral() { Ixor } else { Idiv },
+            ])),
             addend: Operand::decode(num, fields),
             backwards: fields.one_in(4),
             rereads: fields.one_in(3),
@@ -111,31 +155,69 @@ impl ArrayAlias {
     }
 
     pub(super) fn emit<'a>(&self, code: &mut Code<'_, 'a>, parameters: &Parameters<'a>) {
-        let (descriptor, num, load) = (self.element.array_descriptor(), self.element.num(), self.element.load_op());
-        let p = ramp(code, self.element, self.len, self.first, Number::whole(num, 37), parameters);
+        let (descriptor, num, load) = (
+            self.element.array_descriptor(),
+            self.element.num(),
+            self.element.load_op(),
+        );
+        let p = ramp(
+            code,
+            self.element,
+            self.len,
+            self.first,
+            Number::whole(num, 37),
+            parameters,
+        );
         let q = code.load(p).define(Type::Object(descriptor));
         if self.alias_mask != 0 {
             let join = code.label();
-            code.load(parameters.a()).int(self.alias_mask).op(Iand).jump(Ifeq, join);
+            code.load(parameters.a())
+                .int(self.alias_mask)
+                .op(Iand)
+                .jump(Ifeq, join);
             code.int(self.len).new_array(descriptor).store(q).bind(join);
         }
         let hash = code.long(0).define(Type::Long);
         let addend = code.operand(self.addend, parameters).define(num.ty());
         let (low, high) = (self.distance, self.len - 1);
-        let (first, last, step) = if self.backwards { (high, low, -1) } else { (low, high, 1) };
+        let (first, last, step) = if self.backwards {
+            (high, low, -1)
+        } else {
+            (low, high, 1)
+        };
         code.count(first, last, step, |code, index| {
             if self.rereads {
                 code.load(p).load(index).op(load);
             }
-            code.load(q).load(index).load(p).load(index).int(self.distance).op(Isub).op(load);
+            code.load(q)
+                .load(index)
+                .load(p)
+                .load(index)
+                .int(self.distance)
+                .op(Isub)
+                .op(load);
             code.load(addend).op(self.op).op(self.element.store_op());
             if self.rereads {
-                code.load(p).load(index).op(load).op(num.op(Isub)).observe(num).mix_into(hash);
+                code.load(p)
+                    .load(index)
+                    .op(load)
+                    .op(num.op(Isub))
+                    .observe(num)
+                    .mix_into(hash);
             }
         });
         code.each_index(self.len, false, |code, index| {
-            code.load(q).load(index).op(load).observe(num).mix_into(hash);
+            code.load(q)
+                .load(index)
+                .op(load)
+                .observe(num)
+                .mix_into(hash);
         });
-        code.load(hash).load(p).int(high).op(load).observe(num).op(Ladd);
+        code.load(hash)
+            .load(p)
+            .int(high)
+            .op(load)
+            .observe(num)
+            .op(Ladd);
     }
 }

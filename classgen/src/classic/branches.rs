@@ -25,18 +25,46 @@ pub(crate) struct Switches {
 
 impl Switches {
     pub(super) fn decode(fields: &mut Fields) -> Self {
-        const EDGE_KEYS: [i32; 12] =
-            [i32::MIN, i32::MAX, 0, -1, 1, i32::MIN + 1, i32::MAX - 1, 2, 128, -129, 65536, 1 << 30];
+        const EDGE_KEYS: [i32; 12] = [
+            i32::MIN,
+            i32::MAX,
+            0,
+            -1,
+            1,
+            i32::MIN + 1,
+            i32::MAX - 1,
+            2,
+            128,
+            -129,
+            65536,
+            1 << 30,
+        ];
         let (table, count) = (!fields.flag(), fields.pick(&[3, 1, 2, 4, 5, 6, 8]));
-        let low = fields.pick(&[i32::MIN, i32::MAX - (count - 1), i32::MIN, i32::MAX - (count - 1), -2, 0, 126]);
+        let low = fields.pick(&[
+            i32::MIN,
+            i32::MAX - (count - 1),
+            i32::MIN,
+            i32::MAX - (count - 1),
+            -2,
+            0,
+            126,
+        ]);
         let left_out = u16::from_le_bytes(fields.bytes());
         let mut keys: Vec<i32> = if table {
             (0..count).map(|offset| low + offset).collect()
         } else {
-            (0..).zip(EDGE_KEYS).filter(|(bit, _)| left_out >> bit & 1 == 0).map(|(_, key)| key).take(8).collect()
+            (0..)
+                .zip(EDGE_KEYS)
+                .filter(|(bit, _)| left_out >> bit & 1 == 0)
+                .map(|(_, key)| key)
+                .take(8)
+                .collect()
         };
         keys.sort_unstable();
-        let key = keys.get(fields.below(keys.len().max(1))).copied().unwrap_or(0);
+        let key = keys
+            .get(fields.below(keys.len().max(1)))
+            .copied()
+            .unwrap_or(0);
         let (form, around) = (fields.below(4), Operand::around(Number::int(key), fields));
         let selector = match form {
             0 => Operand::Parameter(Num::Int),
@@ -44,14 +72,23 @@ impl Switches {
             _ => around,
         };
         let trips = fields.pick(&[1, 1, 3, 6]);
-        Self { table, keys, selector, trips, falls_through: fields.byte(), holes: fields.byte() & fields.byte() }
+        Self {
+            table,
+            keys,
+            selector,
+            trips,
+            falls_through: fields.byte(),
+            holes: fields.byte() & fields.byte(),
+        }
     }
 
     pub(super) fn emit<'a>(&self, code: &mut Code<'_, 'a>, parameters: &Parameters<'a>) {
         let result = code.int(1).define(Type::Int);
         if self.trips > 1 {
             code.count(-1, self.trips - 2, 1, |code, counter| {
-                code.operand(self.selector, parameters).load(counter).op(Iadd);
+                code.operand(self.selector, parameters)
+                    .load(counter)
+                    .op(Iadd);
                 self.emit_switch(code, result);
             });
         } else {
@@ -63,15 +100,34 @@ impl Switches {
 
     fn emit_switch<'a>(&self, code: &mut Code<'_, 'a>, result: Local<'a>) {
         let (default, join) = (code.label(), code.label());
-        let arm = |(bit, &key)| (key, if self.holes >> bit & 1 == 1 { default } else { code.label() });
+        let arm = |(bit, &key)| {
+            (
+                key,
+                if self.holes >> bit & 1 == 1 {
+                    default
+                } else {
+                    code.label()
+                },
+            )
+        };
         let arms: Vec<(i32, Label)> = self.keys.iter().enumerate().map(arm).collect();
         if self.table {
-            code.table_switch(self.keys[0], &arms.iter().map(|arm| arm.1).collect::<Vec<_>>(), default);
+            code.table_switch(
+                self.keys[0],
+                &arms.iter().map(|arm| arm.1).collect::<Vec<_>>(),
+                default,
+            );
         } else {
             code.lookup_switch(&arms, default);
         }
         for (bit, (_, label)) in (0..).zip(arms).filter(|(_, arm)| arm.1 != default) {
-            code.bind(label).load(result).int(31).op(Imul).int(bit + 2).op(Iadd).store(result);
+            code.bind(label)
+                .load(result)
+                .int(31)
+                .op(Imul)
+                .int(bit + 2)
+                .op(Iadd)
+                .store(result);
             if self.falls_through >> bit & 1 == 0 {
                 code.jump(Goto, join);
             }
@@ -103,9 +159,15 @@ impl Ternary {
     pub(super) fn decode(fields: &mut Fields) -> Self {
         let (form, count) = (fields.below(6), 1 + (fields.below(3) + 1) % 3);
         let num = Num::ALL.get(form).copied().unwrap_or(Num::Double);
-        let (then, otherwise) = (Operand::decode(num, fields), Operand::Constant(Number::decode(num, fields)));
+        let (then, otherwise) = (
+            Operand::decode(num, fields),
+            Operand::Constant(Number::decode(num, fields)),
+        );
         let tests = [(); 3].map(|()| {
-            let (num, form) = (fields.pick(&[Num::Int, Num::Long, Num::Int, Num::Float, Num::Double]), fields.byte());
+            let (num, form) = (
+                fields.pick(&[Num::Int, Num::Long, Num::Int, Num::Float, Num::Double]),
+                fields.byte(),
+            );
             Test {
                 left: Operand::decode(num, fields),
                 relation: Relation::ALL[usize::from(form / 2 % 6)],
@@ -113,7 +175,12 @@ impl Ternary {
                 or_rest: form % 2 == 1,
             }
         });
-        Self { tests: tests[..count].to_vec(), then, otherwise, trips: if form < 4 { 1 } else { fields.between(2, 9) } }
+        Self {
+            tests: tests[..count].to_vec(),
+            then,
+            otherwise,
+            trips: if form < 4 { 1 } else { fields.between(2, 9) },
+        }
     }
 
     pub(super) fn emit<'a>(&self, code: &mut Code<'_, 'a>, parameters: &Parameters<'a>) {
@@ -153,7 +220,9 @@ impl Ternary {
                 code.jump_if(num, test.relation.negated(), no);
             }
         }
-        code.bind(yes).operand(self.then, parameters).jump(Goto, join);
+        code.bind(yes)
+            .operand(self.then, parameters)
+            .jump(Goto, join);
         code.bind(no).operand(self.otherwise, parameters).bind(join);
     }
 }
@@ -208,27 +277,55 @@ impl HandlerNullJoin {
     }
 
     pub(super) fn emit<'a>(&self, code: &mut Code<'_, 'a>, parameters: &Parameters<'a>) {
-        code.int(1).new_array("[I").op(Dup).int(0).operand(self.element, parameters).op(Iastore);
+        code.int(1)
+            .new_array("[I")
+            .op(Dup)
+            .int(0)
+            .operand(self.element, parameters)
+            .op(Iastore);
         let reference = code.define(Type::OBJECT);
-        let strikes = code.operand(self.trigger, parameters).int(1).op(Iand).define(Type::Int);
+        let strikes = code
+            .operand(self.trigger, parameters)
+            .int(1)
+            .op(Iand)
+            .define(Type::Int);
 
         let (handler, join) = (code.handler(self.catches), code.label());
         code.begin_try(handler);
         match self.fault {
-            Fault::Index => code.load(reference).check_cast("[I").load(strikes).op(Iaload).op(Pop),
+            Fault::Index => code
+                .load(reference)
+                .check_cast("[I")
+                .load(strikes)
+                .op(Iaload)
+                .op(Pop),
             Fault::Division => code.int(7).load(strikes).int(1).op(Ixor).op(Idiv).op(Pop),
             Fault::NegativeSize => code.load(strikes).op(Ineg).new_array("[J").op(Pop),
-            Fault::ThrowNull => code.load(strikes).jump(Ifeq, join).op(AconstNull).op(Athrow),
-            Fault::Cast => code.load(strikes).jump(Ifeq, join).load(reference).check_cast("[J").op(Pop),
+            Fault::ThrowNull => code
+                .load(strikes)
+                .jump(Ifeq, join)
+                .op(AconstNull)
+                .op(Athrow),
+            Fault::Cast => code
+                .load(strikes)
+                .jump(Ifeq, join)
+                .load(reference)
+                .check_cast("[J")
+                .op(Pop),
         };
         code.end_try();
         if code.is_reachable() {
             code.jump(Goto, join);
         }
-        code.bind(handler.label()).op(Pop).op(AconstNull).store(reference).bind(join);
+        code.bind(handler.label())
+            .op(Pop)
+            .op(AconstNull)
+            .store(reference)
+            .bind(join);
 
         let (is_null, done) = (code.label(), code.label_with(&[Type::Int]));
-        let caught = (self.test == NullTest::Caught).then(|| code.handler(Some("java/lang/NullPointerException")));
+        let caught = (self.test == NullTest::Caught)
+            .then(|| code.handler(Some("java/lang/NullPointerException")));
         if let Some(handler) = caught {
             code.begin_try(handler);
         }
@@ -236,15 +333,31 @@ impl HandlerNullJoin {
             NullTest::IfNull => code.load(reference).jump(Ifnull, is_null),
             NullTest::IfNonNull => {
                 let present = code.label();
-                code.load(reference).jump(Ifnonnull, present).jump(Goto, is_null).bind(present)
+                code.load(reference)
+                    .jump(Ifnonnull, present)
+                    .jump(Goto, is_null)
+                    .bind(present)
             }
-            NullTest::ComparedWithNull => code.load(reference).op(AconstNull).jump(IfAcmpeq, is_null),
+            NullTest::ComparedWithNull => {
+                code.load(reference).op(AconstNull).jump(IfAcmpeq, is_null)
+            }
             NullTest::InstanceOf => code.load(reference).instance_of("[I").jump(Ifeq, is_null),
             NullTest::Caught => code,
         };
-        code.load(reference).check_cast("[I").op(Dup).op(Arraylength).op(Swap).int(0).op(Iaload).op(Iadd);
+        code.load(reference)
+            .check_cast("[I")
+            .op(Dup)
+            .op(Arraylength)
+            .op(Swap)
+            .int(0)
+            .op(Iaload)
+            .op(Iadd);
         match caught {
-            Some(handler) => code.end_try().jump(Goto, done).bind(handler.label()).op(Pop),
+            Some(handler) => code
+                .end_try()
+                .jump(Goto, done)
+                .bind(handler.label())
+                .op(Pop),
             None => code.jump(Goto, done).bind(is_null),
         };
         code.int(-77).bind(done).op(I2l);

@@ -57,7 +57,8 @@ impl StackShuffles {
             let choices: [u8; 5] = fields.bytes();
             let value = |(position, (&size, choice)): (i32, (&u8, u8))| {
                 let num = [[Num::Int, Num::Float], [Num::Long, Num::Double]][usize::from(size - 1)];
-                let distinct = Number::whole(num[usize::from(choice % 2)], (3 + 2 * position).into());
+                let distinct =
+                    Number::whole(num[usize::from(choice % 2)], (3 + 2 * position).into());
                 match choice / 2 % 5 {
                     0 | 1 => StackValue::Number(Operand::Combined(Imul, distinct)),
                     2 => StackValue::Number(Operand::Parameter(distinct.num)),
@@ -65,10 +66,19 @@ impl StackShuffles {
                     _ => StackValue::Number(Operand::Constant(distinct)),
                 }
             };
-            let values = (0..).zip([1].iter().chain(sizes).zip(choices)).map(value).collect();
-            Shuffle { values, op, crosses_blocks }
+            let values = (0..)
+                .zip([1].iter().chain(sizes).zip(choices))
+                .map(value)
+                .collect();
+            Shuffle {
+                values,
+                op,
+                crosses_blocks,
+            }
         });
-        Self { shuffles: shuffles.into_iter().take(count).collect() }
+        Self {
+            shuffles: shuffles.into_iter().take(count).collect(),
+        }
     }
 
     pub(super) fn emit<'a>(&self, code: &mut Code<'_, 'a>, parameters: &Parameters<'a>) {
@@ -82,7 +92,11 @@ impl StackShuffles {
             }
             if shuffle.crosses_blocks {
                 let join = code.label_here();
-                code.load(parameters.a()).jump(Iflt, join).int(1).tally_into(Num::Int, sum).bind(join);
+                code.load(parameters.a())
+                    .jump(Iflt, join)
+                    .int(1)
+                    .tally_into(Num::Int, sum)
+                    .bind(join);
             }
             code.op(shuffle.op);
             for ty in code.stack().to_vec().into_iter().rev() {
@@ -118,7 +132,14 @@ impl WideLocals {
         let (wide_store, wide_load) = fields.pick(&[(true, true), (true, false), (false, true)]);
         let increment = fields.pick(&[1, -1, 127, 128, -128, -129, 255, 256, i16::MAX, i16::MIN]);
         let (boxed, is_high, trips) = (fields.one_in(3), fields.one_in(3), fields.between(2, 6));
-        Self { value, boxed, wide_store, wide_load, increment, high_loop: is_high.then_some(trips) }
+        Self {
+            value,
+            boxed,
+            wide_store,
+            wide_load,
+            increment,
+            high_loop: is_high.then_some(trips),
+        }
     }
 
     pub(super) fn emit<'a>(&self, code: &mut Code<'_, 'a>, parameters: &Parameters<'a>) {
@@ -150,10 +171,13 @@ impl WideLocals {
             }
         };
         match self.high_loop {
-            Some(trips) => code.skip_to_slot(Self::HIGH_SLOT).each_index(trips, false, |code, counter| {
-                body(code);
-                code.load(counter).tally_into(Num::Int, hash);
-            }),
+            Some(trips) => {
+                code.skip_to_slot(Self::HIGH_SLOT)
+                    .each_index(trips, false, |code, counter| {
+                        body(code);
+                        code.load(counter).tally_into(Num::Int, hash);
+                    })
+            }
             None => body(code),
         }
         code.load(hash).load_wide(count).op(I2l).op(Ladd);

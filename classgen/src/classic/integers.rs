@@ -40,9 +40,17 @@ impl DivRemOverflow {
         let num = fields.pick(&Num::INTEGRAL);
         let result = fields.pick(&[Quotient, Remainder, Both, Recomposed]);
         let dividend = Operand::around(Number::min(num), fields);
-        let (form, any, other) = (fields.byte(), Operand::decode(num, fields), Number::decode(num, fields));
+        let (form, any, other) = (
+            fields.byte(),
+            Operand::decode(num, fields),
+            Number::decode(num, fields),
+        );
         let minus_one = Number::whole(num, -1);
-        let other = if other.bits() == 0 { Number::whole(num, 3) } else { other };
+        let other = if other.bits() == 0 {
+            Number::whole(num, 3)
+        } else {
+            other
+        };
         let divisor = match form % 8 {
             0 | 1 => Divisor::Plain(Operand::Constant(minus_one)),
             2 | 3 => Divisor::Plain(Operand::either(form / 8, minus_one, other)),
@@ -50,7 +58,11 @@ impl DivRemOverflow {
             6 => Divisor::OrOne(any),
             _ => Divisor::SignOf(any),
         };
-        Self { dividend, divisor, result }
+        Self {
+            dividend,
+            divisor,
+            result,
+        }
     }
 
     pub(super) fn emit<'a>(&self, code: &mut Code<'_, 'a>, parameters: &Parameters<'a>) {
@@ -60,7 +72,12 @@ impl DivRemOverflow {
         match self.divisor {
             Divisor::Plain(y) => code.operand(y, parameters),
             Divisor::OrOne(y) => code.operand(y, parameters).number(one).op(num.op(Ior)),
-            Divisor::SignOf(y) => code.operand(y, parameters).int(-1).op(num.op(Ishr)).number(one).op(num.op(Ior)),
+            Divisor::SignOf(y) => code
+                .operand(y, parameters)
+                .int(-1)
+                .op(num.op(Ishr))
+                .number(one)
+                .op(num.op(Ior)),
         };
         match self.result {
             DivisionUse::Quotient => code.op(div).observe(num),
@@ -96,7 +113,13 @@ pub(crate) struct DivByZeroCaught {
 
 /// The ways to catch an exception of class `exact`, from the narrowest to `finally`.
 pub(super) fn catch_type(exact: &'static str, fields: &mut Fields) -> Option<&'static str> {
-    fields.pick(&[Some(exact), Some(exact), Some("java/lang/RuntimeException"), Some("java/lang/Throwable"), None])
+    fields.pick(&[
+        Some(exact),
+        Some(exact),
+        Some("java/lang/RuntimeException"),
+        Some("java/lang/Throwable"),
+        None,
+    ])
 }
 
 impl DivByZeroCaught {
@@ -104,15 +127,29 @@ impl DivByZeroCaught {
         let num = fields.pick(&Num::INTEGRAL);
         let op = num.op(fields.pick(&[Idiv, Irem]));
         let dividend = Operand::decode(num, fields);
-        let (form, around_zero) = (fields.byte(), Operand::around(Number::whole(num, 0), fields));
+        let (form, around_zero) = (
+            fields.byte(),
+            Operand::around(Number::whole(num, 0), fields),
+        );
         let divisor = match form % 4 {
-            0 => Operand::Combined(Iand, Number::whole(num, [1, 3, 0x100, -2][usize::from(form / 4 % 4)])),
+            0 => Operand::Combined(
+                Iand,
+                Number::whole(num, [1, 3, 0x100, -2][usize::from(form / 4 % 4)]),
+            ),
             1 => Operand::Parameter(num),
             _ => around_zero,
         };
         let catches = catch_type("java/lang/ArithmeticException", fields);
         let (unused, pending) = (fields.one_in(5), fields.one_in(3));
-        Self { op, dividend, divisor, catches, unused, pending, trips: fields.pick(&[1, 1, 1, 2, 3]) }
+        Self {
+            op,
+            dividend,
+            divisor,
+            catches,
+            unused,
+            pending,
+            trips: fields.pick(&[1, 1, 1, 2, 3]),
+        }
     }
 
     pub(super) fn emit<'a>(&self, code: &mut Code<'_, 'a>, parameters: &Parameters<'a>) {
@@ -125,7 +162,8 @@ impl DivByZeroCaught {
             if self.pending {
                 code.load(sum);
             }
-            code.operand(self.dividend, parameters).operand(self.divisor, parameters);
+            code.operand(self.dividend, parameters)
+                .operand(self.divisor, parameters);
             if let Some(counter) = counter {
                 code.load(counter).convert(Num::Int, num).op(num.op(Isub));
             }
@@ -139,10 +177,16 @@ impl DivByZeroCaught {
                 code.tally_into(Num::Long, sum);
             }
             code.end_try().jump(Goto, join);
-            code.bind(handler.label()).op(Pop).load(progress).tally_into(Num::Int, sum).bind(join);
+            code.bind(handler.label())
+                .op(Pop)
+                .load(progress)
+                .tally_into(Num::Int, sum)
+                .bind(join);
         };
         if self.trips > 1 {
-            code.each_index(self.trips, false, |code, counter| divide(code, Some(counter)));
+            code.each_index(self.trips, false, |code, counter| {
+                divide(code, Some(counter))
+            });
         } else {
             divide(code, None);
         }
@@ -166,20 +210,38 @@ impl ShiftCounts {
         let value = Operand::decode(num, fields);
         let [first, second] = [(); 2].map(|()| {
             let op = num.op(fields.pick(&[Ishl, Ishr, Iushr]));
-            let count = Number::int(fields.pick(&[1, -1, 0, 31, 32, 33, 63, 64, 8, 16, 24, 65, -32]));
+            let count =
+                Number::int(fields.pick(&[1, -1, 0, 31, 32, 33, 63, 64, 8, 16, 24, 65, -32]));
             let (hidden, around) = (fields.flag(), Operand::around(count, fields));
-            (op, if hidden { around } else { Operand::Constant(count) })
+            (
+                op,
+                if hidden {
+                    around
+                } else {
+                    Operand::Constant(count)
+                },
+            )
         });
         let form = fields.below(4);
-        Self { value, first, second: (form >= 2).then_some(second), parallel: form == 3 }
+        Self {
+            value,
+            first,
+            second: (form >= 2).then_some(second),
+            parallel: form == 3,
+        }
     }
 
     pub(super) fn emit<'a>(&self, code: &mut Code<'_, 'a>, parameters: &Parameters<'a>) {
         let num = self.value.num();
-        code.operand(self.value, parameters).operand(self.first.1, parameters).op(self.first.0);
+        code.operand(self.value, parameters)
+            .operand(self.first.1, parameters)
+            .op(self.first.0);
         if let Some((op, count)) = self.second {
             if self.parallel {
-                code.operand(self.value, parameters).operand(count, parameters).op(op).op(num.op(Ior));
+                code.operand(self.value, parameters)
+                    .operand(count, parameters)
+                    .op(op)
+                    .op(num.op(Ior));
             } else {
                 code.operand(count, parameters).op(op);
             }
@@ -207,12 +269,38 @@ impl IntNarrowing {
         let count = 1 + fields.below(4);
         let steps = [(); 4].map(|()| {
             let cast = fields.pick(&[I2b, I2c, I2s]);
-            let op =
-                fields.pick(&[None, Some(Iadd), None, Some(Imul), Some(Isub), Some(Ishl), Some(Iushr), Some(Iand)]);
-            let constant = fields.pick(&[1, 127, 128, 255, 257, 32767, 32768, 65535, -1, 8, i32::MAX, i32::MIN]);
-            op.map_or(NarrowingStep::Cast(cast), |op| NarrowingStep::ApplyAndCast(op, constant, cast))
+            let op = fields.pick(&[
+                None,
+                Some(Iadd),
+                None,
+                Some(Imul),
+                Some(Isub),
+                Some(Ishl),
+                Some(Iushr),
+                Some(Iand),
+            ]);
+            let constant = fields.pick(&[
+                1,
+                127,
+                128,
+                255,
+                257,
+                32767,
+                32768,
+                65535,
+                -1,
+                8,
+                i32::MAX,
+                i32::MIN,
+            ]);
+            op.map_or(NarrowingStep::Cast(cast), |op| {
+                NarrowingStep::ApplyAndCast(op, constant, cast)
+            })
         });
-        Self { value, steps: steps[..count].to_vec() }
+        Self {
+            value,
+            steps: steps[..count].to_vec(),
+        }
     }
 
     pub(super) fn emit<'a>(&self, code: &mut Code<'_, 'a>, parameters: &Parameters<'a>) {
@@ -220,7 +308,9 @@ impl IntNarrowing {
         for step in &self.steps {
             match *step {
                 NarrowingStep::Cast(cast) => code.op(cast),
-                NarrowingStep::ApplyAndCast(op, constant, cast) => code.int(constant).op(op).op(cast),
+                NarrowingStep::ApplyAndCast(op, constant, cast) => {
+                    code.int(constant).op(op).op(cast)
+                }
             };
         }
         code.op(I2l);

@@ -45,7 +45,10 @@ impl LoopBounds {
         };
         let [start, limit] = [start, limit].map(|value| {
             let (edge, form) = (Number::whole(num, value), fields.byte());
-            let (any, nearby) = (Operand::decode(num, fields), Number::whole(num, value.wrapping_sub(1)));
+            let (any, nearby) = (
+                Operand::decode(num, fields),
+                Number::whole(num, value.wrapping_sub(1)),
+            );
             match form % 8 {
                 0..=3 => Operand::Constant(edge),
                 4..=6 => Operand::either(form / 8, edge, nearby),
@@ -53,7 +56,14 @@ impl LoopBounds {
             }
         });
         let layout = fields.pick(&[Layout::TestAtTop, Layout::TestAtBottom, Layout::DoWhile]);
-        Self { start, relation, limit, step, layout, guard: fields.between(6, 20) }
+        Self {
+            start,
+            relation,
+            limit,
+            step,
+            layout,
+            guard: fields.between(6, 20),
+        }
     }
 
     pub(super) fn emit<'a>(&self, code: &mut Code<'_, 'a>, parameters: &Parameters<'a>) {
@@ -69,21 +79,38 @@ impl LoopBounds {
             }
             code.bind(head);
             if self.layout == Layout::TestAtTop {
-                code.load(counter).load(limit).jump_if(num, self.relation.negated(), exit);
+                code.load(counter)
+                    .load(limit)
+                    .jump_if(num, self.relation.negated(), exit);
             }
             code.load(counter).tally_into(num, sum);
-            code.iinc(trips, 1).load(trips).int(self.guard).jump(IfIcmpge, exit);
+            code.iinc(trips, 1)
+                .load(trips)
+                .int(self.guard)
+                .jump(IfIcmpge, exit);
             if num == Num::Int {
                 code.iinc(counter, self.step);
             } else {
-                code.load(counter).long(self.step.into()).op(Ladd).store(counter);
+                code.load(counter)
+                    .long(self.step.into())
+                    .op(Ladd)
+                    .store(counter);
             }
             if self.layout == Layout::TestAtTop {
                 code.jump(Goto, head);
             } else {
-                code.bind(test).load(counter).load(limit).jump_if(num, self.relation, head);
+                code.bind(test)
+                    .load(counter)
+                    .load(limit)
+                    .jump_if(num, self.relation, head);
             }
-            code.bind(exit).load(counter).observe(num).load(trips).op(I2l).op(Ladd).tally_into(Num::Long, sum);
+            code.bind(exit)
+                .load(counter)
+                .observe(num)
+                .load(trips)
+                .op(I2l)
+                .op(Ladd)
+                .tally_into(Num::Long, sum);
         });
         code.load(sum);
     }

@@ -113,7 +113,11 @@ const KINDS: [RecordKind; 256] = {
     let mut byte = 0;
     while byte < INPUT_KIND as usize + 16 {
         let is_snippet = byte < INPUT_KIND as usize;
-        table[byte] = if is_snippet { RecordKind::Snippet(Category::ALL[byte % 16]) } else { RecordKind::Input };
+        table[byte] = if is_snippet {
+            RecordKind::Snippet(Category::ALL[byte % 16])
+        } else {
+            RecordKind::Input
+        };
         byte += 1;
     }
     table
@@ -129,17 +133,30 @@ pub(crate) fn decode(header: &Header, records: &[Record]) -> Vec<Snippet> {
         RecordKind::Snippet(category) => Some(Snippet::decode(category, &mut record.fields())),
         RecordKind::Input | RecordKind::Reserved => None,
     };
-    let mut snippets: Vec<_> = records.iter().filter_map(snippet).take(*CONFIG.snippets.end()).collect();
+    let mut snippets: Vec<_> = records
+        .iter()
+        .filter_map(snippet)
+        .take(*CONFIG.snippets.end())
+        .collect();
     let given = snippets.len();
-    snippets.extend(filler(header.filler_seed()).iter().skip(given).filter_map(snippet));
+    snippets.extend(
+        filler(header.filler_seed())
+            .iter()
+            .skip(given)
+            .filter_map(snippet),
+    );
     snippets
 }
 
 /// Stand-ins for the first three records. The last one loops and allocates, so every short input does.
 fn filler(seed: u64) -> [Record; 3] {
     if seed == 0 {
-        return [Category::DivByZeroCaught, Category::LoopBounds, Category::ArrayLongSum]
-            .map(|category| Record::plain(category as u8));
+        return [
+            Category::DivByZeroCaught,
+            Category::LoopBounds,
+            Category::ArrayLongSum,
+        ]
+        .map(|category| Record::plain(category as u8));
     }
     let mut stream = Stream::new(seed);
     let last = [Category::ArrayLongSum, Category::ArrayAlias][stream.below(2)];
@@ -150,7 +167,13 @@ fn filler(seed: u64) -> [Record; 3] {
 pub(crate) fn seed_records(seed: u64, stream: &mut Stream) -> Vec<Record> {
     let mut record = |index| {
         let record = stream.record();
-        record.with_kind(if index == 0 { seed as u8 } else { record.kind() } % 16)
+        record.with_kind(
+            if index == 0 {
+                seed as u8
+            } else {
+                record.kind()
+            } % 16,
+        )
     };
     let mut records: Vec<_> = (0..*CONFIG.snippets.end()).map(&mut record).collect();
     records.truncate(stream.within(CONFIG.snippets));

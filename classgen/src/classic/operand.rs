@@ -47,10 +47,19 @@ impl Operand {
         match form % 12 {
             0..=3 => Self::Parameter(num),
             4 | 5 => Self::Constant(constant),
-            6 | 7 if num.is_integral() => Self::Combined([Iadd, Ixor, Iand, Ior, Imul, Isub][variant % 6], constant),
+            6 | 7 if num.is_integral() => {
+                Self::Combined([Iadd, Ixor, Iand, Ior, Imul, Isub][variant % 6], constant)
+            }
             6 | 7 => Self::Combined([Iadd, Imul, Isub, Idiv][variant % 4], constant),
-            8 => Self::Either { bit: form / 12 % 2, clear: constant, set: Number::edge_or_raw(num, form / 24, 0) },
-            9 => Self::Converted { from: Num::ALL[(num as usize + 1 + variant % 3) % 4], to: num },
+            8 => Self::Either {
+                bit: form / 12 % 2,
+                clear: constant,
+                set: Number::edge_or_raw(num, form / 24, 0),
+            },
+            9 => Self::Converted {
+                from: Num::ALL[(num as usize + 1 + variant % 3) % 4],
+                to: num,
+            },
             10 => Self::Reinterpreted(num),
             _ => Self::Negated(num),
         }
@@ -61,7 +70,9 @@ impl Operand {
         let form = fields.byte();
         match (form % 4, Self::decode(edge.num, fields)) {
             (0, _) => Self::Constant(edge),
-            (1 | 2, Self::Constant(other) | Self::Combined(_, other)) => Self::either(form / 4, edge, other),
+            (1 | 2, Self::Constant(other) | Self::Combined(_, other)) => {
+                Self::either(form / 4, edge, other)
+            }
             (1 | 2, _) => Self::either(form / 4, edge, Number::whole(edge.num, 1)),
             (_, any) => any,
         }
@@ -69,14 +80,20 @@ impl Operand {
 
     /// Chooses by a bit that edge values often differ in.
     pub(super) fn either(choice: u8, clear: Number, set: Number) -> Self {
-        Self::Either { bit: [0, 1, 31, 2][usize::from(choice % 4)], clear, set }
+        Self::Either {
+            bit: [0, 1, 31, 2][usize::from(choice % 4)],
+            clear,
+            set,
+        }
     }
 
     pub(super) fn num(self) -> Num {
         match self {
             Self::Parameter(num) | Self::Reinterpreted(num) | Self::Negated(num) => num,
             Self::Converted { to, .. } => to,
-            Self::Constant(number) | Self::Combined(_, number) | Self::Either { clear: number, .. } => number.num,
+            Self::Constant(number)
+            | Self::Combined(_, number)
+            | Self::Either { clear: number, .. } => number.num,
         }
     }
 }
@@ -88,20 +105,34 @@ impl<'a> Code<'_, 'a> {
         match operand {
             Operand::Parameter(_) => self.load(parameter(num)),
             Operand::Constant(number) => self.number(number),
-            Operand::Combined(op, number) => self.load(parameter(num)).number(number).op(num.op(op)),
+            Operand::Combined(op, number) => {
+                self.load(parameter(num)).number(number).op(num.op(op))
+            }
             Operand::Converted { from, .. } => self.load(parameter(from)).convert(from, num),
-            Operand::Reinterpreted(_) => self.load(parameter(num.bit_twin())).reinterpret(num.bit_twin()),
+            Operand::Reinterpreted(_) => self
+                .load(parameter(num.bit_twin()))
+                .reinterpret(num.bit_twin()),
             Operand::Negated(_) => self.load(parameter(num)).op(num.op(Ineg)),
             Operand::Either { bit, clear, set } => {
-                let bits = if num.is_integral() { num } else { num.bit_twin() };
+                let bits = if num.is_integral() {
+                    num
+                } else {
+                    num.bit_twin()
+                };
                 self.load(parameters.a());
                 if bit < 31 {
                     self.int(31 - i32::from(bit)).op(Ishl);
                 }
                 self.int(31).op(Ishr).convert(Num::Int, bits);
-                self.number(Number::from_bits(bits, clear.bits() ^ set.bits())).op(bits.op(Iand));
-                self.number(Number::from_bits(bits, clear.bits())).op(bits.op(Ixor));
-                if bits == num { self } else { self.reinterpret(bits) }
+                self.number(Number::from_bits(bits, clear.bits() ^ set.bits()))
+                    .op(bits.op(Iand));
+                self.number(Number::from_bits(bits, clear.bits()))
+                    .op(bits.op(Ixor));
+                if bits == num {
+                    self
+                } else {
+                    self.reinterpret(bits)
+                }
             }
         }
     }
@@ -114,7 +145,12 @@ impl fmt::Debug for Operand {
             Self::Parameter(num) => f.write_str(name(num)),
             Self::Constant(number) => number.fmt(f),
             Self::Combined(op, number) => {
-                write!(f, "{}({}, {number:?})", number.num.op(op).mnemonic(), name(number.num))
+                write!(
+                    f,
+                    "{}({}, {number:?})",
+                    number.num.op(op).mnemonic(),
+                    name(number.num)
+                )
             }
             Self::Either { bit, clear, set } => write!(f, "(bit {bit} of a ? {set:?} : {clear:?})"),
             Self::Converted { from, to } => write!(f, "({}) {}", to.name(), name(from)),

@@ -10,15 +10,21 @@ use crate::number::Num;
 pub(super) fn of(op: Opcode) -> Option<Parts> {
     // Most mnemonics start with the letter of their type.
     let letter = &op.mnemonic()[..1];
-    let num = Num::ALL.into_iter().find(|num| num.name().starts_with(letter)).unwrap_or(Num::Int);
+    let num = Num::ALL
+        .into_iter()
+        .find(|num| num.name().starts_with(letter))
+        .unwrap_or(Num::Int);
     let ty = num.name();
     let plain = |body: &str| Parts::new(Num::Int, body);
     let value = |expression: &str| Parts::new(num, format!("mix({expression});"));
     // A variable keeps javac from folding a literal into its use.
-    let constant = |literal: &str| Parts::new(num, format!("{ty} k = {literal};\nmix(k);\nmix(x + k);"));
+    let constant =
+        |literal: &str| Parts::new(num, format!("{ty} k = {literal};\nmix(k);\nmix(x + k);"));
     // javac branches on the opposite of the condition.
-    let unless = |condition: &str| Parts::new(num, format!("if ({condition}) mix(i); else mix(~i);"));
-    let with_references = |condition| unless(condition).locals("int[][] r = {null, {1}, {1}, null};");
+    let unless =
+        |condition: &str| Parts::new(num, format!("if ({condition}) mix(i); else mix(~i);"));
+    let with_references =
+        |condition| unless(condition).locals("int[][] r = {null, {1}, {1}, null};");
     let within = |first: Opcode, last: Opcode| (first..=last).contains(&op);
 
     Some(match op {
@@ -152,8 +158,7 @@ pub(super) fn of(op: Opcode) -> Option<Parts> {
     })
 }
 
-const LOAD_CONSTANTS: &str =
-    "mix(x + 7654321);\nmix(x * 0.3f);\nmix(\"text\".charAt(i & 3));\nmix(String.class.getName().length());";
+const LOAD_CONSTANTS: &str = "mix(x + 7654321);\nmix(x * 0.3f);\nmix(\"text\".charAt(i & 3));\nmix(String.class.getName().length());";
 
 const THINGS: &str = "Object[] things = {EDGES, null, \"text\", new Frame()};";
 
@@ -170,9 +175,14 @@ static class Frame extends Square {
 }";
 
 fn local_access(op: Opcode, letter: &str, num: Num) -> Parts {
-    let slot = if let Format::ImplicitLocal(slot) = op.format() { slot } else { 4 };
+    let slot = if let Format::ImplicitLocal(slot) = op.format() {
+        slot
+    } else {
+        4
+    };
     if letter == "a" {
-        Parts::new(num, "mix(v);\nv = x == 0 ? null : new int[i];").v_in_slot(slot, "int[]", "EDGES")
+        Parts::new(num, "mix(v);\nv = x == 0 ? null : new int[i];")
+            .v_in_slot(slot, "int[]", "EDGES")
     } else {
         Parts::new(num, "mix(v);\nv = x - y;").v_in_slot(slot, num.name(), "3")
     }
@@ -181,24 +191,50 @@ fn local_access(op: Opcode, letter: &str, num: Num) -> Parts {
 /// A store and a load, of which the one under test goes out of bounds on the last trip.
 fn array_access(letter: &str, num: Num, is_store: bool) -> Parts {
     let mut elements = Primitive::ALL.map(Primitive::name).into_iter();
-    let element = elements.rfind(|name| name.starts_with(letter)).unwrap_or("int");
-    let (store, load) = if is_store { ("last ? 4 : i & 3", "i >> 1 & 3") } else { ("i & 3", "last ? -1 : i >> 1 & 3") };
+    let element = elements
+        .rfind(|name| name.starts_with(letter))
+        .unwrap_or("int");
+    let (store, load) = if is_store {
+        ("last ? 4 : i & 3", "i >> 1 & 3")
+    } else {
+        ("i & 3", "last ? -1 : i >> 1 & 3")
+    };
     // Booleans share their two opcodes with bytes.
-    let booleans = if element == "byte" { "flags[i & 1] = x < y;\nmix(flags[0] ? 1 : 0);\n" } else { "" };
-    let flags = if element == "byte" { "\nboolean[] flags = new boolean[2];" } else { "" };
-    Parts::new(num, format!("{booleans}cells[{store}] = ({element}) x;\nmix(cells[{load}]);"))
-        .locals(format!("{element}[] cells = new {element}[4];{flags}"))
+    let booleans = if element == "byte" {
+        "flags[i & 1] = x < y;\nmix(flags[0] ? 1 : 0);\n"
+    } else {
+        ""
+    };
+    let flags = if element == "byte" {
+        "\nboolean[] flags = new boolean[2];"
+    } else {
+        ""
+    };
+    Parts::new(
+        num,
+        format!("{booleans}cells[{store}] = ({element}) x;\nmix(cells[{load}]);"),
+    )
+    .locals(format!("{element}[] cells = new {element}[4];{flags}"))
 }
 
 /// Writes and reads a field of every type.
 fn field_access(modifier: &str, holder: &str) -> Parts {
-    let numeric = Primitive::ALL.map(Primitive::name).into_iter().filter(|&ty| ty != "boolean");
+    let numeric = Primitive::ALL
+        .map(Primitive::name)
+        .into_iter()
+        .filter(|&ty| ty != "boolean");
     let fields = numeric.map(|ty| (ty, &ty[..1], format!("({ty}) x"), ""));
-    let others = [("boolean", "z", "x < y".to_owned(), " ? 1 : 0"), ("int[]", "r", "new int[i]".to_owned(), "")];
+    let others = [
+        ("boolean", "z", "x < y".to_owned(), " ? 1 : 0"),
+        ("int[]", "r", "new int[i]".to_owned(), ""),
+    ];
     let (members, body): (String, String) = fields
         .chain(others)
         .map(|(ty, name, value, test)| {
-            (format!("{modifier}{ty} {name};\n"), format!("mix({holder}.{name}{test});\n{holder}.{name} = {value};\n"))
+            (
+                format!("{modifier}{ty} {name};\n"),
+                format!("mix({holder}.{name}{test});\n{holder}.{name} = {value};\n"),
+            )
         })
         .unzip();
     Parts::new(Num::Int, body).members(members)
@@ -216,10 +252,16 @@ fn pool_padding() -> String {
     let row = |row: i32| {
         format!(
             "        {}\n",
-            (0..10).map(|column| format!("{}, ", 100_000 + 10 * row + column)).collect::<String>().trim_end()
+            (0..10)
+                .map(|column| format!("{}, ", 100_000 + 10 * row + column))
+                .collect::<String>()
+                .trim_end()
         )
     };
-    format!("static int[] padding() {{\n    return new int[] {{\n{}    }};\n}}", (0..26).map(row).collect::<String>())
+    format!(
+        "static int[] padding() {{\n    return new int[] {{\n{}    }};\n}}",
+        (0..26).map(row).collect::<String>()
+    )
 }
 
 /// Over 32 KiB of code: each statement is a `wide iinc` of six bytes.
@@ -229,8 +271,11 @@ fn far_stretch() -> String {
 
 /// Locals of every type past slot 255, each loaded and stored, and both reasons for a `wide iinc`.
 fn wide_access() -> Parts {
-    let padding: String = (0..128).map(|index| format!("long pad{index} = {index};\n")).collect();
+    let padding: String = (0..128)
+        .map(|index| format!("long pad{index} = {index};\n"))
+        .collect();
     let body = "mix(n);\nmix(l);\nmix(f);\nmix(d);\nmix(r);\n\
                 n = x;\nl += x;\nf = y;\nd -= y;\nr = new int[i];\nn++;\nn -= 1000;";
-    Parts::new(Num::Int, body).locals(padding + "int n = 1;\nlong l = 2;\nfloat f = 3;\ndouble d = 4;\nint[] r = null;")
+    Parts::new(Num::Int, body)
+        .locals(padding + "int n = 1;\nlong l = 2;\nfloat f = 3;\ndouble d = 4;\nint[] r = null;")
 }

@@ -44,7 +44,12 @@ pub enum Body {
 
 /// Every recipe, at the index of its opcode.
 pub fn recipes() -> Vec<Recipe> {
-    Opcode::ALL.map(|opcode| Recipe { opcode, encoding: encoding(opcode) }).into()
+    Opcode::ALL
+        .map(|opcode| Recipe {
+            opcode,
+            encoding: encoding(opcode),
+        })
+        .into()
 }
 
 impl Recipe {
@@ -78,9 +83,9 @@ impl Recipe {
         match self.opcode {
             Opcode::Nop => Some("javac has no use for an instruction that does nothing"),
             Opcode::Swap => Some("javac pushes operands in the order in which they are used"),
-            Opcode::Jsr | Opcode::Ret | Opcode::JsrW => {
-                Some("javac copies finally blocks, and class files from version 51 on may hold no subroutine")
-            }
+            Opcode::Jsr | Opcode::Ret | Opcode::JsrW => Some(
+                "javac copies finally blocks, and class files from version 51 on may hold no subroutine",
+            ),
             _ => None,
         }
     }

@@ -21,48 +21,90 @@ pub(super) struct Parts {
 impl Parts {
     pub(super) fn new(edges: Num, body: impl Into<String>) -> Self {
         let (members, locals) = Default::default();
-        Self { edges, body: body.into(), members, locals, parameters: Vec::new(), result: None }
+        Self {
+            edges,
+            body: body.into(),
+            members,
+            locals,
+            parameters: Vec::new(),
+            result: None,
+        }
     }
 
     /// Adds statements to the end of the loop.
     pub(super) fn then(self, statements: &str) -> Self {
-        Self { body: self.body + statements, ..self }
+        Self {
+            body: self.body + statements,
+            ..self
+        }
     }
 
     pub(super) fn members(self, members: impl Into<String>) -> Self {
-        Self { members: members.into(), ..self }
+        Self {
+            members: members.into(),
+            ..self
+        }
     }
 
     pub(super) fn locals(self, locals: impl Into<String>) -> Self {
-        Self { locals: locals.into(), ..self }
+        Self {
+            locals: locals.into(),
+            ..self
+        }
     }
 
     /// Puts a parameter `v` of this type in the given slot.
     pub(super) fn v_in_slot(self, slot: u8, ty: &str, argument: &'static str) -> Self {
         let padding = (0..slot).map(|index| (format!("int pad{index}"), "0"));
-        Self { parameters: padding.chain([(format!("{ty} v"), argument)]).collect(), ..self }
+        Self {
+            parameters: padding.chain([(format!("{ty} v"), argument)]).collect(),
+            ..self
+        }
     }
 
     pub(super) fn returning(self, ty: &'static str, fallback: &'static str) -> Self {
-        Self { result: Some((ty, fallback)), ..self }
+        Self {
+            result: Some((ty, fallback)),
+            ..self
+        }
     }
 
     pub(super) fn source(&self, recipe: &Recipe) -> String {
-        let (class, checksum, ty) = (recipe.class_name(), recipe.checksum_name(), self.edges.name());
+        let (class, checksum, ty) = (
+            recipe.class_name(),
+            recipe.checksum_name(),
+            self.edges.name(),
+        );
         let edges = self.edges.select([
             "0, 1, -1, 33, -129, 65541, Integer.MIN_VALUE, Integer.MAX_VALUE",
             "0, 1, -1, 65, -129, 0x123456789L, Long.MIN_VALUE, Long.MAX_VALUE",
             "0f, -0f, 1.5f, -7.25f, 3e19f, Float.MIN_VALUE, Float.NEGATIVE_INFINITY, Float.NaN",
             "0d, -0d, 1.5, -7.25, 3e19, Double.MIN_VALUE, Double.NEGATIVE_INFINITY, Double.NaN",
         ]);
-        let parameters: String = self.parameters.iter().map(|(parameter, _)| format!("{parameter}, ")).collect();
-        let arguments: String = self.parameters.iter().map(|(_, argument)| format!("{argument}, ")).collect();
+        let parameters: String = self
+            .parameters
+            .iter()
+            .map(|(parameter, _)| format!("{parameter}, "))
+            .collect();
+        let arguments: String = self
+            .parameters
+            .iter()
+            .map(|(_, argument)| format!("{argument}, "))
+            .collect();
         let run = format!("run({arguments}{TRIPS} + args.length)");
         let (result, fallback, call) = match self.result {
-            Some((ty, fallback)) => (ty, indented(&format!("return {fallback};"), 2), format!("mix({run})")),
+            Some((ty, fallback)) => (
+                ty,
+                indented(&format!("return {fallback};"), 2),
+                format!("mix({run})"),
+            ),
             None => ("void", String::new(), run),
         };
-        let (members, locals, body) = (indented(&self.members, 1), indented(&self.locals, 2), indented(&self.body, 4));
+        let (members, locals, body) = (
+            indented(&self.members, 1),
+            indented(&self.locals, 2),
+            indented(&self.body, 4),
+        );
         let members = members.replace("Self", &class);
         let (locals, body) = (locals.replace("Self", &class), body.replace("Self", &class));
         format!(
@@ -116,5 +158,7 @@ public class {class} {{
 }
 
 fn indented(text: &str, depth: usize) -> String {
-    text.lines().map(|line| format!("{}{line}\n", "    ".repeat(depth))).collect()
+    text.lines()
+        .map(|line| format!("{}{line}\n", "    ".repeat(depth)))
+        .collect()
 }

@@ -16,7 +16,10 @@ pub(crate) struct Interval {
 
 impl Interval {
     fn new(low: impl Into<i128>, high: impl Into<i128>) -> Self {
-        Self { low: low.into(), high: high.into() }
+        Self {
+            low: low.into(),
+            high: high.into(),
+        }
     }
 
     fn of(ty: Ty) -> Self {
@@ -37,7 +40,11 @@ impl Interval {
     /// Itself if a `ty` holds it, and otherwise whatever wrapping gives.
     fn wrapped(self, ty: Ty) -> Self {
         let all = Self::of(ty);
-        if self.is_within(all.low, all.high) { self } else { all }
+        if self.is_within(all.low, all.high) {
+            self
+        } else {
+            all
+        }
     }
 
     fn negated(self) -> Self {
@@ -55,8 +62,18 @@ impl Interval {
                 let ends = [self.low * exact?, self.high * exact?];
                 Self::new(ends[0].min(ends[1]), ends[0].max(ends[1]))
             }
-            Arith::Rem if right.low > 0 => Self::new(if self.low < 0 { 1 - right.high } else { 0 }, right.high - 1),
-            Arith::And => Self::new(0, [self, right].iter().filter(|it| it.low >= 0).map(|it| it.high).min()?),
+            Arith::Rem if right.low > 0 => Self::new(
+                if self.low < 0 { 1 - right.high } else { 0 },
+                right.high - 1,
+            ),
+            Arith::And => Self::new(
+                0,
+                [self, right]
+                    .iter()
+                    .filter(|it| it.low >= 0)
+                    .map(|it| it.high)
+                    .min()?,
+            ),
             Arith::Ushr if self.low < 0 => Self::new(0, ((1i128 << bits) - 1) >> count?),
             Arith::Shr | Arith::Ushr => Self::new(self.low >> count?, self.high >> count?),
             _ => return None,
@@ -83,7 +100,11 @@ pub(crate) struct Facts {
 
 impl Facts {
     pub(crate) fn new(max_len: i32) -> Self {
-        Self { vars: Vec::new(), max_len, total: Vec::new() }
+        Self {
+            vars: Vec::new(),
+            max_len,
+            total: Vec::new(),
+        }
     }
 
     /// Takes note of a variable's first value.
@@ -104,7 +125,10 @@ impl Facts {
     /// Takes note of a loop's counter, and gives the most trips that the loop can make, if that is provable.
     pub(crate) fn declare_counter(&mut self, counter: Var, header: &Header) -> Option<i128> {
         let span = self.span(header);
-        self.record(counter, span.map_or(Fact::Nothing, |(_, range)| Fact::Range(range)));
+        self.record(
+            counter,
+            span.map_or(Fact::Nothing, |(_, range)| Fact::Range(range)),
+        );
         span.map(|(trips, _)| trips)
     }
 
@@ -118,7 +142,10 @@ impl Facts {
         let operand = |index: usize| self.range(&expr.operands[index]);
         let both = |first, combine: fn(i128, i128) -> i128, second: fn(i128, i128) -> i128| {
             let (left, right) = (operand(first), operand(first + 1));
-            Some(Interval::new(combine(left.low, right.low), second(left.high, right.high)))
+            Some(Interval::new(
+                combine(left.low, right.low),
+                second(left.high, right.high),
+            ))
         };
         let range = match expr.op {
             _ if !is_integral(expr) => None,
@@ -132,7 +159,9 @@ impl Facts {
             Op::AtMost(_) | Op::Then => Some(operand(0)),
             Op::Arith(arith) => operand(0).arith(arith, operand(1), expr.num()),
             Op::Negate => Some(operand(0).negated()),
-            Op::Cast(prim) if is_integral(&expr.operands[0]) => Some(operand(0).wrapped(Ty::Prim(prim))),
+            Op::Cast(prim) if is_integral(&expr.operands[0]) => {
+                Some(operand(0).wrapped(Ty::Prim(prim)))
+            }
             Op::Select => both(1, i128::min, i128::max),
             Op::Library(function) if MIN.contains(function) => both(0, i128::min, i128::min),
             Op::Library(function) if MAX.contains(function) => both(0, i128::max, i128::max),
@@ -147,7 +176,10 @@ impl Facts {
             Stmt::Throw(_) => true,
             Stmt::Synchronized(lock, _) => !self.is_whole(lock),
             Stmt::Try(_, handlers) if handlers.iter().any(|(var, _)| var.ty.catches_all()) => {
-                return handlers.iter().flat_map(|(_, handler)| handler).any(|stmt| self.may_throw(stmt));
+                return handlers
+                    .iter()
+                    .flat_map(|(_, handler)| handler)
+                    .any(|stmt| self.may_throw(stmt));
             }
             _ => false,
         };
@@ -163,11 +195,16 @@ impl Facts {
     fn faults(&self, expr: &Expr) -> bool {
         let operands = &expr.operands;
         match expr.op {
-            Op::Arith(arith) | Op::Update(arith) => arith.divides() && self.may_be_zero(&operands[1]),
+            Op::Arith(arith) | Op::Update(arith) => {
+                arith.divides() && self.may_be_zero(&operands[1])
+            }
             Op::Swapped(arith) => arith.divides() && self.may_be_zero(&operands[0]),
             Op::Field(field) if field.is_static() => false,
             Op::Field(_) | Op::Length | Op::CloneArray => !self.is_whole(&operands[0]),
-            Op::Element => !self.is_whole(&operands[0]) || !self.range(&operands[1]).is_within(0, self.max_len - 1),
+            Op::Element => {
+                !self.is_whole(&operands[0])
+                    || !self.range(&operands[1]).is_within(0, self.max_len - 1)
+            }
             Op::NewArray(_) => operands.iter().any(|length| self.range(length).low < 0),
             Op::Call(method) => !self.total.contains(&method),
             Op::Library(function) if [&GET_CLASS, &GET_NAME, &HASH_CODE].contains(&function) => {
@@ -183,7 +220,10 @@ impl Facts {
         let range = self.range(divisor);
         match divisor.op {
             _ if !divisor.num().is_integral() => false,
-            Op::Arith(Arith::Or) => divisor.operands.iter().all(|operand| self.may_be_zero(operand)),
+            Op::Arith(Arith::Or) => divisor
+                .operands
+                .iter()
+                .all(|operand| self.may_be_zero(operand)),
             _ => range.low <= 0 && 0 <= range.high,
         }
     }
@@ -195,42 +235,68 @@ impl Facts {
             Op::Field(field) => field.role == Role::Static && matches!(field.ty, Ty::Array(_)),
             Op::New(_) => true,
             Op::Library(function) => [&GET_CLASS, &GET_NAME].contains(&function),
-            Op::NewArray(Ty::Array(_)) => self.range(&expr.operands[0]).is_within(self.max_len, self.max_len),
+            Op::NewArray(Ty::Array(_)) => self
+                .range(&expr.operands[0])
+                .is_within(self.max_len, self.max_len),
             Op::CloneArray => self.is_whole(&expr.operands[0]),
-            Op::Select => expr.operands[1..].iter().all(|operand| self.is_whole(operand)),
+            Op::Select => expr.operands[1..]
+                .iter()
+                .all(|operand| self.is_whole(operand)),
             _ => false,
         }
     }
 
     /// The most trips of a loop and the range of its counter in the body, if the counter moves to the limit unwrapped.
     fn span(&self, header: &Header) -> Option<(i128, Interval)> {
-        let (Arith::Add, amount) = header.step else { return None };
+        let (Arith::Add, amount) = header.step else {
+            return None;
+        };
         if !amount.num.is_integral() || amount.bits() == 0 {
             return None;
         }
         // A loop that counts down is the mirror image of one that counts up.
         let rises = amount.bits() > 0;
         let mirrored = |range: Interval| if rises { range } else { range.negated() };
-        let (start, limit) = (mirrored(self.range(&header.start)), mirrored(self.range(&header.limit)));
+        let (start, limit) = (
+            mirrored(self.range(&header.start)),
+            mirrored(self.range(&header.limit)),
+        );
         let stride = i128::from(amount.bits()).abs();
         let last = match (header.relation, rises) {
             (Relation::Lt, true) | (Relation::Gt, false) => limit.high - 1,
             (Relation::Le, true) | (Relation::Ge, false) => limit.high,
-            (Relation::Ne, _) if stride == 1 && limit.low == limit.high && start.high < limit.low => limit.high - 1,
+            (Relation::Ne, _)
+                if stride == 1 && limit.low == limit.high && start.high < limit.low =>
+            {
+                limit.high - 1
+            }
             _ => return None,
         };
-        let last = last.max(if header.layout == Layout::DoWhile { start.high } else { start.low });
+        let last = last.max(if header.layout == Layout::DoWhile {
+            start.high
+        } else {
+            start.low
+        });
         let wraps = last + stride > mirrored(Interval::of(header.start.ty)).high;
-        (!wraps).then(|| ((last - start.low) / stride + 1, mirrored(Interval::new(start.low, last))))
+        (!wraps).then(|| {
+            (
+                (last - start.low) / stride + 1,
+                mirrored(Interval::new(start.low, last)),
+            )
+        })
     }
 
     fn fact(&self, var: Var) -> Fact {
-        self.vars.get(var.id.index()).copied().unwrap_or(Fact::Nothing)
+        self.vars
+            .get(var.id.index())
+            .copied()
+            .unwrap_or(Fact::Nothing)
     }
 
     fn record(&mut self, var: Var, fact: Fact) {
         if var.is_final {
-            self.vars.resize(self.vars.len().max(var.id.index() + 1), Fact::Nothing);
+            self.vars
+                .resize(self.vars.len().max(var.id.index() + 1), Fact::Nothing);
             self.vars[var.id.index()] = fact;
         }
     }

@@ -30,7 +30,10 @@ pub(crate) enum Kind {
 
 impl Kind {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        Idiom::ALL.map(Self::Idiom).into_iter().chain(Category::ALL.map(Self::Snippet))
+        Idiom::ALL
+            .map(Self::Idiom)
+            .into_iter()
+            .chain(Category::ALL.map(Self::Snippet))
     }
 
     /// Its position among [`Self::all`].

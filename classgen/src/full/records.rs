@@ -50,8 +50,8 @@ enum Enclosure {
 fn meaning(record: &Record) -> Option<Meaning> {
     use Enclosure::*;
     const ENCLOSURES: [Enclosure; 16] = [
-        Loop, Method, Branch, ColdBranch, Try, Finally, Lock, SwitchArm, Loop, Method, Loop, Method, Loop, Method,
-        Loop, Branch,
+        Loop, Method, Branch, ColdBranch, Try, Finally, Lock, SwitchArm, Loop, Method, Loop,
+        Method, Loop, Method, Loop, Branch,
     ];
     let index = usize::from(record.kind());
     match record.kind() {
@@ -74,13 +74,26 @@ pub(crate) fn decode(
     focus: Focus,
     filter: &Filter,
 ) -> Unit {
-    let mut records: Vec<_> =
-        records.iter().filter(|record| meaning(record).is_some()).take(CONFIG.max_full_records).copied().collect();
+    let mut records: Vec<_> = records
+        .iter()
+        .filter(|record| meaning(record).is_some())
+        .take(CONFIG.max_full_records)
+        .copied()
+        .collect();
     if !records.iter().any(is_code) {
         records.push(filler(header.filler_seed()));
     }
-    let builder = Builder::new(version, header.array_len(focus), Pools::new(header), filter.opcodes);
-    let reader = Reader { builder: &builder, kinds: filter.allowed_kinds(), records: RefCell::new(records.iter()) };
+    let builder = Builder::new(
+        version,
+        header.array_len(focus),
+        Pools::new(header),
+        filter.opcodes,
+    );
+    let reader = Reader {
+        builder: &builder,
+        kinds: filter.allowed_kinds(),
+        records: RefCell::new(records.iter()),
+    };
     builder.finish(|| reader.block(0))
 }
 
@@ -96,26 +109,42 @@ pub(crate) fn seed_records(seed: u64, focus: Focus, stream: &mut Stream) -> Vec<
     let draw = |stream: &mut Stream| match focus {
         Focus::Even => stream.below(OPEN.into()) as u8,
         Focus::Loops => {
-            let shares = || Idiom::ALL[..FIRST_IDIOMS].iter().flat_map(|&it| std::iter::repeat_n(it, it.loop_share()));
-            shares().nth(stream.below(shares().count())).map_or(0, |idiom| idiom as u8)
+            let shares = || {
+                Idiom::ALL[..FIRST_IDIOMS]
+                    .iter()
+                    .flat_map(|&it| std::iter::repeat_n(it, it.loop_share()))
+            };
+            shares()
+                .nth(stream.below(shares().count()))
+                .map_or(0, |idiom| idiom as u8)
         }
     };
     let (first, idioms) = match focus {
         Focus::Even => ((seed % FIRST_IDIOMS as u64) as u8, CONFIG.seed_idioms),
         Focus::Loops => (draw(stream), CONFIG.loop_idioms),
     };
-    let favoured: Vec<_> = (0..stream.within(1..=6)).map(|_| draw(stream)).chain([first]).collect();
+    let favoured: Vec<_> = (0..stream.within(1..=6))
+        .map(|_| draw(stream))
+        .chain([first])
+        .collect();
     let mut kinds = Vec::new();
     for index in 0..stream.within(idioms) {
         if stream.below(4) == 0 {
             kinds.push(OPEN + stream.below(16) as u8);
         }
-        kinds.push(if index == 0 { first } else { favoured[stream.below(favoured.len())] });
+        kinds.push(if index == 0 {
+            first
+        } else {
+            favoured[stream.below(favoured.len())]
+        });
         if stream.below(2) == 0 {
             kinds.push(CLOSE);
         }
     }
-    kinds.into_iter().map(|kind| stream.record().with_kind(kind)).collect()
+    kinds
+        .into_iter()
+        .map(|kind| stream.record().with_kind(kind))
+        .collect()
 }
 
 /// A record of random fields that means something to either shape.
@@ -142,15 +171,26 @@ impl Reader<'_> {
             let must_catch = depth == 0 || placement % 4 != 3;
             match meaning(record) {
                 Some(Meaning::Code(kind)) => {
-                    let kind = self.kinds.as_ref().map_or(kind, |it| it[usize::from(record.kind()) % it.len()]);
+                    let kind = self
+                        .kinds
+                        .as_ref()
+                        .map_or(kind, |it| it[usize::from(record.kind()) % it.len()]);
                     let is_outlined = placement / 4 % 2 == 1 && b.opcodes.is_none();
                     b.contain(must_catch, || {
                         let build = || b.push(Stmt::Idiom(kind, b.block(|| build(b, kind))));
-                        if is_outlined { b.outline(build) } else { build() }
+                        if is_outlined {
+                            b.outline(build)
+                        } else {
+                            build()
+                        }
                     });
                 }
-                Some(Meaning::Open(enclosure)) if depth < CONFIG.max_nesting && self.kinds.is_none() => {
-                    b.contain(must_catch, || enclose(b, enclosure, &|| self.block(depth + 1)));
+                Some(Meaning::Open(enclosure))
+                    if depth < CONFIG.max_nesting && self.kinds.is_none() =>
+                {
+                    b.contain(must_catch, || {
+                        enclose(b, enclosure, &|| self.block(depth + 1))
+                    });
                 }
                 Some(Meaning::Close) if depth > 0 => return,
                 _ => {}
@@ -165,9 +205,16 @@ fn build(b: &Builder, kind: Kind) {
         // A snippet's own loops are short, but are not counted against the reach.
         Kind::Snippet(_) if b.afford(b.len) < b.len => b.simple(),
         Kind::Snippet(category) => {
-            let (snippet, result) = (b.draw(|fields| Snippet::decode(category, fields)), b.fresh(Num::Long, true));
+            let (snippet, result) = (
+                b.draw(|fields| Snippet::decode(category, fields)),
+                b.fresh(Num::Long, true),
+            );
             b.charge(b.len);
-            b.push(Stmt::Snippet(result, snippet.into(), Num::ALL.map(|num| b.opaque(num)).into()));
+            b.push(Stmt::Snippet(
+                result,
+                snippet.into(),
+                Num::ALL.map(|num| b.opaque(num)).into(),
+            ));
             b.observe(result);
         }
     }
@@ -182,7 +229,16 @@ fn enclose(b: &Builder, enclosure: Enclosure, body: &dyn Fn()) {
         Enclosure::ColdBranch => b.when(b.rarely(), body),
         Enclosure::Try => b.attempt(body),
         Enclosure::Finally => b.finally(body, || b.simple()),
-        Enclosure::Lock => b.synchronized(if b.flag() { b.new_object() } else { b.shared_object() }, body),
-        Enclosure::SwitchArm => b.switch(b.flag(), |arm| if arm == 0 { body() } else { b.simple() }),
+        Enclosure::Lock => b.synchronized(
+            if b.flag() {
+                b.new_object()
+            } else {
+                b.shared_object()
+            },
+            body,
+        ),
+        Enclosure::SwitchArm => {
+            b.switch(b.flag(), |arm| if arm == 0 { body() } else { b.simple() })
+        }
     }
 }

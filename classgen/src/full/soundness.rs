@@ -8,8 +8,15 @@ use super::tree::{Expr, Method, Op, Part, Stmt, Ty, Unit, Var};
 
 impl Unit {
     pub(super) fn is_sound(&self) -> bool {
-        let mut checker = Checker { facts: Facts::new(self.max_len), scope: Vec::new(), loops: Vec::new(), ok: true };
-        self.methods.values().for_each(|method| checker.method(method));
+        let mut checker = Checker {
+            facts: Facts::new(self.max_len),
+            scope: Vec::new(),
+            loops: Vec::new(),
+            ok: true,
+        };
+        self.methods
+            .values()
+            .for_each(|method| checker.method(method));
         checker.ok
     }
 }
@@ -23,7 +30,8 @@ struct Checker {
 
 impl Checker {
     fn method(&mut self, method: &Method) {
-        self.ok &= method.signature.result == Ty::Void || matches!(method.body.last(), Some(Stmt::Return(_)));
+        self.ok &= method.signature.result == Ty::Void
+            || matches!(method.body.last(), Some(Stmt::Return(_)));
         self.scope.clear();
         self.block(&method.parameters, &method.body);
     }
@@ -38,7 +46,9 @@ impl Checker {
     fn stmt(&mut self, stmt: &Stmt) {
         match stmt {
             Stmt::Loop(it) => {
-                [&it.header.start, &it.header.limit].into_iter().for_each(|expr| self.expr(expr));
+                [&it.header.start, &it.header.limit]
+                    .into_iter()
+                    .for_each(|expr| self.expr(expr));
                 let trips = self.facts.declare_counter(it.counter, &it.header);
                 self.ok &= it.is_guarded || trips.is_some_and(|trips| trips <= it.max_trips.into());
                 self.loops.push(it.counter);
@@ -47,9 +57,13 @@ impl Checker {
             }
             Stmt::Try(body, handlers) => {
                 self.block(&[], body);
-                handlers.iter().for_each(|(exception, handler)| self.block(&[*exception], handler));
+                handlers
+                    .iter()
+                    .for_each(|(exception, handler)| self.block(&[*exception], handler));
             }
-            Stmt::Break(counter) | Stmt::Continue(counter) => self.ok &= self.loops.contains(counter),
+            Stmt::Break(counter) | Stmt::Continue(counter) => {
+                self.ok &= self.loops.contains(counter)
+            }
             _ => stmt.parts(|part| match part {
                 Part::Expr(expr) => self.expr(expr),
                 Part::Block(block) => self.block(&[], block),
@@ -72,7 +86,12 @@ impl Checker {
             self.ok &= match (expr.op, expr.operands.first()) {
                 (Op::Local(var), _) => self.scope.contains(&var),
                 (Op::AtMost(most), Some(operand)) => self.facts.range(operand).high <= most.into(),
-                (_, Some(Expr { op: Op::Local(var), .. })) if expr.assigns() => !var.is_final,
+                (
+                    _,
+                    Some(Expr {
+                        op: Op::Local(var), ..
+                    }),
+                ) if expr.assigns() => !var.is_final,
                 _ => true,
             }
         });
@@ -109,17 +128,46 @@ mod tests {
     fn a_loop_that_may_not_end_is_unsound() {
         let with_header = |header: Header| {
             let mut unit = unit(2);
-            let loops = unit.methods.values_mut().flat_map(|method| &mut method.body);
-            let mut loops = loops.filter_map(|stmt| if let Stmt::Loop(it) = stmt { Some(it) } else { None });
+            let loops = unit
+                .methods
+                .values_mut()
+                .flat_map(|method| &mut method.body);
+            let mut loops = loops.filter_map(|stmt| {
+                if let Stmt::Loop(it) = stmt {
+                    Some(it)
+                } else {
+                    None
+                }
+            });
             loops.next().unwrap().header = header;
             unit.is_sound()
         };
         assert!(with_header(Header::new(0, Relation::Lt, 3, 1)));
-        assert!(with_header(Header::new(i32::MAX - 3, Relation::Lt, i32::MAX, 1)));
-        assert!(!with_header(Header::new(i32::MAX - 3, Relation::Le, i32::MAX, 1)));
-        assert!(!with_header(Header::new(i32::MIN + 3, Relation::Gt, i32::MIN, -2)));
+        assert!(with_header(Header::new(
+            i32::MAX - 3,
+            Relation::Lt,
+            i32::MAX,
+            1
+        )));
+        assert!(!with_header(Header::new(
+            i32::MAX - 3,
+            Relation::Le,
+            i32::MAX,
+            1
+        )));
+        assert!(!with_header(Header::new(
+            i32::MIN + 3,
+            Relation::Gt,
+            i32::MIN,
+            -2
+        )));
         assert!(!with_header(Header::new(0, Relation::Ne, 3, 2)));
         assert!(!with_header(Header::new(0, Relation::Lt, 3, -1)));
-        assert!(!with_header(Header::new(0, Relation::Lt, 1.ushr(0) - 2 + i32::MIN, 1)));
+        assert!(!with_header(Header::new(
+            0,
+            Relation::Lt,
+            1.ushr(0) - 2 + i32::MIN,
+            1
+        )));
     }
 }

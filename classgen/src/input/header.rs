@@ -55,17 +55,29 @@ impl Header {
     /// Gives one byte that has a meaning a new value. Half of the time that is zero, the default.
     pub(super) fn redraw_one_choice(&mut self, stream: &mut Stream) {
         let choices = [0, 0, 3, 20, POOL_SEED, POOL_SEED, SWITCHED_OFF, ARRAY_LEN];
-        let index = choices.into_iter().chain(TUNING).nth(stream.below(choices.len() + TUNING.len())).unwrap_or(0);
+        let index = choices
+            .into_iter()
+            .chain(TUNING)
+            .nth(stream.below(choices.len() + TUNING.len()))
+            .unwrap_or(0);
         let is_default = index > 0 && self.0[index] != 0 && stream.below(2) == 0;
         self.0[index] = if is_default { 0 } else { stream.byte() };
     }
 
     pub(crate) fn shape(&self) -> Shape {
-        if self.0[0] & SHAPE_BITS == 0 { Shape::Classic } else { Shape::Full }
+        if self.0[0] & SHAPE_BITS == 0 {
+            Shape::Classic
+        } else {
+            Shape::Full
+        }
     }
 
     pub(crate) fn class_version(&self) -> ClassVersion {
-        if self.0[0] & VERSION_BITS == VERSION_BITS { ClassVersion::V49 } else { ClassVersion::V52 }
+        if self.0[0] & VERSION_BITS == VERSION_BITS {
+            ClassVersion::V49
+        } else {
+            ClassVersion::V52
+        }
     }
 
     pub(crate) fn rounds(&self) -> u32 {

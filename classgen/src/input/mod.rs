@@ -24,17 +24,25 @@ pub const MAX_INPUT_LEN: usize = HEADER_LEN + CONFIG.max_records * RECORD_LEN;
 pub(crate) fn split(bytes: &[u8]) -> (Header, Vec<Record>) {
     let mut input = Unstructured::new(&bytes[..bytes.len().min(MAX_INPUT_LEN)]);
     let header = Header(take(&mut input));
-    let records = std::iter::from_fn(|| (!input.is_empty()).then(|| Record(take(&mut input)))).collect();
+    let records =
+        std::iter::from_fn(|| (!input.is_empty()).then(|| Record(take(&mut input)))).collect();
     (header, records)
 }
 
 /// The inverse of [`split`].
 pub(crate) fn join(header: &Header, records: &[Record]) -> Vec<u8> {
-    header.0.iter().chain(records.iter().flat_map(|record| &record.0)).copied().collect()
+    header
+        .0
+        .iter()
+        .chain(records.iter().flat_map(|record| &record.0))
+        .copied()
+        .collect()
 }
 
 fn take<const N: usize>(input: &mut Unstructured<'_>) -> [u8; N] {
     let mut bytes = [0; N];
-    input.fill_buffer(&mut bytes).expect("`fill_buffer` pads with zeros and never fails");
+    input
+        .fill_buffer(&mut bytes)
+        .expect("`fill_buffer` pads with zeros and never fails");
     bytes
 }

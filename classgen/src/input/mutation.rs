@@ -14,9 +14,14 @@ use crate::{CONFIG, Shape, seed_bytes};
 pub fn start_over(inputs_so_far: u64, max_len: usize, seed: u64) -> Option<Vec<u8>> {
     // A mutator gets the same seed next, and its first choice must not follow from this one.
     let mut stream = Stream::new(!seed);
-    let is_early = stream.word() % inputs_so_far.saturating_add(CONFIG.fresh_half_life) < CONFIG.fresh_half_life;
+    let is_early = stream.word() % inputs_so_far.saturating_add(CONFIG.fresh_half_life)
+        < CONFIG.fresh_half_life;
     (is_early || stream.below(4) == 0).then(|| {
-        let shape = if stream.below(8) == 0 { Shape::Classic } else { Shape::Full };
+        let shape = if stream.below(8) == 0 {
+            Shape::Classic
+        } else {
+            Shape::Full
+        };
         let mut bytes = seed_bytes(stream.word(), shape);
         bytes.truncate(max_len);
         bytes
@@ -26,7 +31,12 @@ pub fn start_over(inputs_so_far: u64, max_len: usize, seed: u64) -> Option<Vec<u
 /// A changed copy of an input, of at most `max_len` bytes. The same arguments give the same result.
 ///
 /// Some changes are left to `mutate_bytes`, which gets the header or one record: pass the fuzzer's own mutator.
-pub fn mutate(input: &[u8], max_len: usize, seed: u64, mutate_bytes: impl FnOnce(&mut [u8])) -> Vec<u8> {
+pub fn mutate(
+    input: &[u8],
+    max_len: usize,
+    seed: u64,
+    mutate_bytes: impl FnOnce(&mut [u8]),
+) -> Vec<u8> {
     let mut stream = Stream::new(seed);
     let (mut header, mut records) = split(input);
     let (choice, count) = (stream.below(16), records.len());
@@ -46,7 +56,9 @@ pub fn mutate(input: &[u8], max_len: usize, seed: u64, mutate_bytes: impl FnOnce
         }
         (11, Some(_)) => records.swap(place, gap % count),
         (12, Some(_)) => _ = records.remove(place),
-        (13, Some(_)) if stream.below(2) == 0 => records.insert(gap, stream.record().with_kind(INPUT_KIND)),
+        (13, Some(_)) if stream.below(2) == 0 => {
+            records.insert(gap, stream.record().with_kind(INPUT_KIND))
+        }
         (13, Some(record)) => *record = random_record(&mut stream),
         _ => records.insert(gap, random_record(&mut stream)),
     }
@@ -67,8 +79,16 @@ pub fn crossover(first: &[u8], second: &[u8], max_len: usize, seed: u64) -> Vec<
 }
 
 /// Drops records at random, the more of them the longer the input is.
-fn finish(header: &Header, mut records: Vec<Record>, max_len: usize, stream: &mut Stream) -> Vec<u8> {
-    let most = stream.within(CONFIG.mutated_records).max(records.len().saturating_sub(2)).min(CONFIG.max_records);
+fn finish(
+    header: &Header,
+    mut records: Vec<Record>,
+    max_len: usize,
+    stream: &mut Stream,
+) -> Vec<u8> {
+    let most = stream
+        .within(CONFIG.mutated_records)
+        .max(records.len().saturating_sub(2))
+        .min(CONFIG.max_records);
     while records.len() > most {
         records.remove(stream.below(records.len()));
     }

@@ -25,7 +25,11 @@ impl Record {
 
     pub(crate) fn fields(&self) -> Fields {
         let seed = u16::from_le_bytes([self.0[FIELDS_END], self.0[FIELDS_END + 1]]);
-        Fields { record: *self, next: 1, overflow: (seed != 0).then(|| Stream::new(seed.into())) }
+        Fields {
+            record: *self,
+            next: 1,
+            overflow: (seed != 0).then(|| Stream::new(seed.into())),
+        }
     }
 }
 

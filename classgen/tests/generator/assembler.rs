@@ -6,7 +6,10 @@ use jitfuzz_classgen::asm::{Assembler, Code, Refusal, Type};
 use jitfuzz_classgen::{ClassVersion, ShapeFault, check_class_shape};
 
 fn refusal_at(version: ClassVersion, body: impl FnOnce(&mut Code<'_, '_>)) -> Refusal {
-    Assembler::new(version, "T", "java/lang/Object").method(Access::STATIC, "m", "(I)V", body).unwrap_err().refusal
+    Assembler::new(version, "T", "java/lang/Object")
+        .method(Access::STATIC, "m", "(I)V", body)
+        .unwrap_err()
+        .refusal
 }
 
 fn refusal(body: impl FnOnce(&mut Code<'_, '_>)) -> Refusal {
@@ -24,21 +27,46 @@ fn refuses_operands_of_the_wrong_type() {
         |code| _ = code.long(1).invoke(Invokestatic, "T", "m", "(I)V"),
         |code| _ = code.string("").field(Getfield, "T", "x", "I"),
         |code| _ = code.new_object("T").field(Getfield, "T", "x", "I"),
-        |code| _ = code.new_object("T").invoke(Invokespecial, "U", "<init>", "()V"),
+        |code| {
+            _ = code
+                .new_object("T")
+                .invoke(Invokespecial, "U", "<init>", "()V")
+        },
         |code| {
             let unassigned = code.new_local(Type::Int);
             code.load(unassigned);
         },
     ];
     for (index, body) in bodies.into_iter().enumerate() {
-        assert!(matches!(refusal(body), Refusal::WrongType { .. }), "body {index}");
+        assert!(
+            matches!(refusal(body), Refusal::WrongType { .. }),
+            "body {index}"
+        );
     }
-    assert_eq!(refusal(|code| _ = code.int(1).op(Iadd)), Refusal::StackUnderflow);
-    assert_eq!(refusal(|code| _ = code.long(1).op(Dup)), Refusal::SplitsValue(Dup));
-    assert_eq!(refusal(|code| _ = code.long(1).int(1).op(Pop2)), Refusal::SplitsValue(Pop2));
-    assert_eq!(refusal(|code| _ = code.int(1).op(Ireturn)), Refusal::Misplaced(Ireturn));
-    assert_eq!(refusal(|code| _ = code.op(Bipush)), Refusal::Misplaced(Bipush));
-    assert_eq!(refusal(|code| _ = code.int(1).new_array("I")), Refusal::Descriptor("I".into()));
+    assert_eq!(
+        refusal(|code| _ = code.int(1).op(Iadd)),
+        Refusal::StackUnderflow
+    );
+    assert_eq!(
+        refusal(|code| _ = code.long(1).op(Dup)),
+        Refusal::SplitsValue(Dup)
+    );
+    assert_eq!(
+        refusal(|code| _ = code.long(1).int(1).op(Pop2)),
+        Refusal::SplitsValue(Pop2)
+    );
+    assert_eq!(
+        refusal(|code| _ = code.int(1).op(Ireturn)),
+        Refusal::Misplaced(Ireturn)
+    );
+    assert_eq!(
+        refusal(|code| _ = code.op(Bipush)),
+        Refusal::Misplaced(Bipush)
+    );
+    assert_eq!(
+        refusal(|code| _ = code.int(1).new_array("I")),
+        Refusal::Descriptor("I".into())
+    );
 }
 
 #[test]
@@ -49,15 +77,30 @@ fn refuses_jumps_and_fall_throughs_that_do_not_fit() {
             body(code, label);
         })
     };
-    assert_eq!(with_label(|code, label| _ = code.int(1).jump(Goto, label)), Refusal::JumpMismatch);
-    assert_eq!(with_label(|code, label| _ = code.int(1).bind(label)), Refusal::FallThroughMismatch);
-    assert_eq!(with_label(|code, label| _ = code.jump(Goto, label)), Refusal::LabelBinding);
-    assert_eq!(with_label(|code, label| _ = code.bind(label).bind(label)), Refusal::LabelBinding);
+    assert_eq!(
+        with_label(|code, label| _ = code.int(1).jump(Goto, label)),
+        Refusal::JumpMismatch
+    );
+    assert_eq!(
+        with_label(|code, label| _ = code.int(1).bind(label)),
+        Refusal::FallThroughMismatch
+    );
+    assert_eq!(
+        with_label(|code, label| _ = code.jump(Goto, label)),
+        Refusal::LabelBinding
+    );
+    assert_eq!(
+        with_label(|code, label| _ = code.bind(label).bind(label)),
+        Refusal::LabelBinding
+    );
     assert_eq!(
         with_label(|code, label| _ = code.int(0).table_switch(i32::MAX, &[label; 2], label)),
         Refusal::SwitchKeys
     );
-    assert_eq!(with_label(|code, label| _ = code.int(0).lookup_switch(&[(1, label); 2], label)), Refusal::SwitchKeys);
+    assert_eq!(
+        with_label(|code, label| _ = code.int(0).lookup_switch(&[(1, label); 2], label)),
+        Refusal::SwitchKeys
+    );
     let too_far = with_label(|code, label| {
         code.bind(label);
         (0..40_000).for_each(|_| _ = code.op(Nop));
@@ -75,7 +118,10 @@ fn refuses_jumps_and_fall_throughs_that_do_not_fit() {
 
 #[test]
 fn refuses_unreachable_code_and_an_open_end() {
-    assert_eq!(refusal(|code| _ = code.op(Return).op(Nop)), Refusal::Unreachable);
+    assert_eq!(
+        refusal(|code| _ = code.op(Return).op(Nop)),
+        Refusal::Unreachable
+    );
     assert_eq!(refusal(|code| _ = code.op(Nop)), Refusal::FallsOffEnd);
 }
 
@@ -85,7 +131,10 @@ fn refuses_a_try_body_whose_locals_its_handler_could_not_accept() {
         let scope = code.scope();
         code.int(1).define(Type::Int);
         let handler = code.handler(None);
-        code.begin_try(handler).end_scope(scope).float(1.0).define(Type::Float);
+        code.begin_try(handler)
+            .end_scope(scope)
+            .float(1.0)
+            .define(Type::Float);
     });
     assert_eq!(retyped, Refusal::HandlerMismatch);
     assert_eq!(refusal(|code| _ = code.end_try()), Refusal::UnbalancedTry);
@@ -98,7 +147,9 @@ fn refuses_what_the_class_version_forbids() {
         code.call_subroutine(Jsr, subroutine);
     });
     assert_eq!(jsr, Refusal::Misplaced(Jsr));
-    let indy = refusal_at(ClassVersion::V49, |code| _ = code.invoke_dynamic("m", "()V", |_| unreachable!()));
+    let indy = refusal_at(ClassVersion::V49, |code| {
+        _ = code.invoke_dynamic("m", "()V", |_| unreachable!())
+    });
     assert_eq!(indy, Refusal::Misplaced(Invokedynamic));
 }
 
@@ -109,7 +160,11 @@ fn the_shape_check_catches_damage() {
         // 0: sipush, 3: ifeq 7, 6: nop, 7: return, 8: athrow
         let body = |code: &mut Code<'_, '_>| {
             let (join, handler) = (code.label(), code.handler(None));
-            code.begin_try(handler).int(1000).jump(Ifeq, join).op(Nop).end_try();
+            code.begin_try(handler)
+                .int(1000)
+                .jump(Ifeq, join)
+                .op(Nop)
+                .end_try();
             code.bind(join).op(Return).bind(handler.label()).op(Athrow);
         };
         class.method(Access::STATIC, "m", "()V", body).unwrap();
@@ -118,11 +173,32 @@ fn the_shape_check_catches_damage() {
         check_class_shape(&class).err().map(|error| error.fault)
     };
     assert_eq!(fault(|_| {}), None);
-    assert_eq!(fault(|code| code.bytes[5] = 1), Some(ShapeFault::InsideInstruction(Bci(4))));
-    assert_eq!(fault(|code| code.handlers[0].end = Bci(1)), Some(ShapeFault::InsideInstruction(Bci(1))));
-    assert_eq!(fault(|code| code.frames[0].bci = Bci(5)), Some(ShapeFault::InsideInstruction(Bci(5))));
-    assert_eq!(fault(|code| code.handlers[0].end = Bci(0)), Some(ShapeFault::EmptyRange(Bci(8))));
-    assert_eq!(fault(|code| _ = code.frames.remove(0)), Some(ShapeFault::MissingFrame(Bci(7))));
-    assert_eq!(fault(|code| code.bytes[8] = Nop as u8), Some(ShapeFault::FallsOffEnd));
-    assert!(matches!(fault(|code| code.bytes[8] = Sipush as u8), Some(ShapeFault::Decode(_))));
+    assert_eq!(
+        fault(|code| code.bytes[5] = 1),
+        Some(ShapeFault::InsideInstruction(Bci(4)))
+    );
+    assert_eq!(
+        fault(|code| code.handlers[0].end = Bci(1)),
+        Some(ShapeFault::InsideInstruction(Bci(1)))
+    );
+    assert_eq!(
+        fault(|code| code.frames[0].bci = Bci(5)),
+        Some(ShapeFault::InsideInstruction(Bci(5)))
+    );
+    assert_eq!(
+        fault(|code| code.handlers[0].end = Bci(0)),
+        Some(ShapeFault::EmptyRange(Bci(8)))
+    );
+    assert_eq!(
+        fault(|code| _ = code.frames.remove(0)),
+        Some(ShapeFault::MissingFrame(Bci(7)))
+    );
+    assert_eq!(
+        fault(|code| code.bytes[8] = Nop as u8),
+        Some(ShapeFault::FallsOffEnd)
+    );
+    assert!(matches!(
+        fault(|code| code.bytes[8] = Sipush as u8),
+        Some(ShapeFault::Decode(_))
+    ));
 }

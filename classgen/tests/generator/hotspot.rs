@@ -13,11 +13,25 @@ use crate::{VERSIONS, built, noise, seeded};
 pub fn run_all(root: &Path, list: &str, flags: &[&str]) -> Option<Vec<String>> {
     fs::write(root.join("list"), list).unwrap();
     let runner = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/generator/RunAll.java");
-    let output = jdk_tool("java")?.args(flags).arg(runner).arg(root.join("list")).output().unwrap();
+    let output = jdk_tool("java")?
+        .args(flags)
+        .arg(runner)
+        .arg(root.join("list"))
+        .output()
+        .unwrap();
     let stderr = String::from_utf8_lossy(&output.stderr);
     let first_failure = stderr.find("Exception in").unwrap_or(0).saturating_sub(60);
-    assert!(output.status.success(), "{}", stderr[first_failure..].chars().take(3000).collect::<String>());
-    let stdout = String::from_utf8(output.stdout).unwrap().replace("\r\n", "\n");
+    assert!(
+        output.status.success(),
+        "{}",
+        stderr[first_failure..]
+            .chars()
+            .take(3000)
+            .collect::<String>()
+    );
+    let stdout = String::from_utf8(output.stdout)
+        .unwrap()
+        .replace("\r\n", "\n");
     Some(stdout.split_terminator("--\n").map(str::to_owned).collect())
 }
 
@@ -28,7 +42,11 @@ fn launch(programs: &[Program], flags: &[&str]) -> Option<Vec<String>> {
         let folder = root.path().join(index.to_string());
         fs::create_dir(&folder).unwrap();
         for class in built(program) {
-            fs::write(folder.join(format!("{}.class", class.name)), class.to_bytes().unwrap()).unwrap();
+            fs::write(
+                folder.join(format!("{}.class", class.name)),
+                class.to_bytes().unwrap(),
+            )
+            .unwrap();
         }
         writeln!(list, "{index} {}", program.name()).unwrap();
     }
@@ -48,22 +66,37 @@ pub fn run_programs(programs: &[Program], flags: &[&str]) -> Option<Vec<String>>
     for (output, program) in outputs.iter().zip(programs) {
         let lines: Vec<_> = output.lines().collect();
         let (checksum, results) = lines.split_last().unwrap();
-        assert!(checksum.starts_with("##DIFFTEST-CHECKSUM## jitfuzz "), "{output}\n{program:?}");
-        assert!(!results.is_empty() && results.iter().all(|line| line.parse::<i64>().is_ok()), "{output}");
+        assert!(
+            checksum.starts_with("##DIFFTEST-CHECKSUM## jitfuzz "),
+            "{output}\n{program:?}"
+        );
+        assert!(
+            !results.is_empty() && results.iter().all(|line| line.parse::<i64>().is_ok()),
+            "{output}"
+        );
     }
     Some(outputs)
 }
 
 #[test]
 fn classic_programs_verify_and_print_the_same_at_both_versions() {
-    let seeds = (0..400).flat_map(|seed| VERSIONS.map(|version| seeded(seed, Shape::Classic, version)));
+    let seeds =
+        (0..400).flat_map(|seed| VERSIONS.map(|version| seeded(seed, Shape::Classic, version)));
     let fuzzed = (0..1600).map(|seed| Program::from_bytes(&noise(seed, seed as usize / 4)));
     let fuzzed = fuzzed.filter(|program| program.shape() == Shape::Classic);
-    let Some(outputs) = run_programs(&seeds.chain(fuzzed).collect::<Vec<_>>(), &[]) else { return };
+    let Some(outputs) = run_programs(&seeds.chain(fuzzed).collect::<Vec<_>>(), &[]) else {
+        return;
+    };
     for pair in outputs[..800].chunks(2) {
         assert_eq!(pair[0], pair[1]);
     }
     // A program whose results ignore its arguments would be folded to a constant.
-    let is_constant = |output: &&String| output.lines().rev().skip(1).all(|line| output.starts_with(line));
+    let is_constant = |output: &&String| {
+        output
+            .lines()
+            .rev()
+            .skip(1)
+            .all(|line| output.starts_with(line))
+    };
     assert!(outputs[..800].iter().filter(is_constant).count() < 24);
 }

@@ -11,11 +11,25 @@ use crate::jdk::jdk_tool;
 fn the_java_form_compiles_and_prints_the_same() {
     let program = |seed| {
         let focus = [Focus::Even, Focus::Loops][seed as usize / 20 % 2];
-        Program::from_seed(seed, &SeedOptions::of(Shape::Full).with_focus(focus).with_rounds(2))
+        Program::from_seed(
+            seed,
+            &SeedOptions::of(Shape::Full)
+                .with_focus(focus)
+                .with_rounds(2),
+        )
     };
-    let programs: Vec<_> = (0..240).map(program).filter(|program| program.java_source().is_some()).collect();
-    assert!((150..240).contains(&programs.len()), "{} have a Java form", programs.len());
-    let Some(mut javac) = jdk_tool("javac") else { return };
+    let programs: Vec<_> = (0..240)
+        .map(program)
+        .filter(|program| program.java_source().is_some())
+        .collect();
+    assert!(
+        (150..240).contains(&programs.len()),
+        "{} have a Java form",
+        programs.len()
+    );
+    let Some(mut javac) = jdk_tool("javac") else {
+        return;
+    };
     let (root, mut list) = (tempfile::tempdir().unwrap(), String::new());
     for program in &programs {
         let file = format!("{}.java", program.name());
@@ -23,13 +37,31 @@ fn the_java_form_compiles_and_prints_the_same() {
         javac.arg(file);
         list += &format!("classes {}\n", program.name());
     }
-    javac.current_dir(&root).args(["-J-XX:TieredStopAtLevel=1", "--release", "8", "-nowarn", "-d", "classes"]);
+    javac.current_dir(&root).args([
+        "-J-XX:TieredStopAtLevel=1",
+        "--release",
+        "8",
+        "-nowarn",
+        "-d",
+        "classes",
+    ]);
     let compiled = javac.output().unwrap();
-    assert!(compiled.status.success(), "{}", String::from_utf8_lossy(&compiled.stderr));
+    assert!(
+        compiled.status.success(),
+        "{}",
+        String::from_utf8_lossy(&compiled.stderr)
+    );
 
     let flags = ["-Xint"];
-    let (from_source, from_classes) = (run_all(root.path(), &list, &flags), run_programs(&programs, &flags));
-    for ((program, source), classes) in programs.iter().zip(from_source.unwrap()).zip(from_classes.unwrap()) {
+    let (from_source, from_classes) = (
+        run_all(root.path(), &list, &flags),
+        run_programs(&programs, &flags),
+    );
+    for ((program, source), classes) in programs
+        .iter()
+        .zip(from_source.unwrap())
+        .zip(from_classes.unwrap())
+    {
         assert_eq!(source, classes, "{}", program.java_source().unwrap());
     }
 }

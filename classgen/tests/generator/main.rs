@@ -21,7 +21,10 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 const VERSIONS: [ClassVersion; 2] = [ClassVersion::V52, ClassVersion::V49];
 
 fn seeded(seed: u64, shape: Shape, class_version: ClassVersion) -> Program {
-    Program::from_seed(seed, &SeedOptions::of(shape).with_class_version(class_version))
+    Program::from_seed(
+        seed,
+        &SeedOptions::of(shape).with_class_version(class_version),
+    )
 }
 
 fn noise(seed: u64, len: usize) -> Vec<u8> {
@@ -32,20 +35,34 @@ fn noise(seed: u64, len: usize) -> Vec<u8> {
 
 /// Builds a program and checks the shape of its classes.
 fn built(program: &Program) -> Vec<jitfuzz_classfile::ClassFile> {
-    let classes = program.build().unwrap_or_else(|error| panic!("{error}\n{program:?}"));
+    let classes = program
+        .build()
+        .unwrap_or_else(|error| panic!("{error}\n{program:?}"));
     for class in &classes {
-        jitfuzz_classgen::check_class_shape(class).unwrap_or_else(|error| panic!("{error}\n{program:?}"));
+        jitfuzz_classgen::check_class_shape(class)
+            .unwrap_or_else(|error| panic!("{error}\n{program:?}"));
     }
     classes
 }
 
 fn census(programs: impl IntoIterator<Item = Program>) -> Census {
     let mut census = Census::default();
-    programs.into_iter().for_each(|program| census.add(&program, &built(&program)));
+    programs
+        .into_iter()
+        .for_each(|program| census.add(&program, &built(&program)));
     census
 }
 
-fn instructions_of(class: &jitfuzz_classfile::ClassFile, method: &str) -> Vec<jitfuzz_classfile::Instruction> {
-    let method = class.methods.iter().find(|candidate| candidate.name == method).unwrap();
-    jitfuzz_classfile::instructions(&method.code.as_ref().unwrap().bytes).map(Result::unwrap).collect()
+fn instructions_of(
+    class: &jitfuzz_classfile::ClassFile,
+    method: &str,
+) -> Vec<jitfuzz_classfile::Instruction> {
+    let method = class
+        .methods
+        .iter()
+        .find(|candidate| candidate.name == method)
+        .unwrap();
+    jitfuzz_classfile::instructions(&method.code.as_ref().unwrap().bytes)
+        .map(Result::unwrap)
+        .collect()
 }

@@ -31,29 +31,75 @@ const STEPS: [(&str, &str, &str); 4] = [
 fn class_of(sections: usize) -> Outcome<ClassFile> {
     let mut class = Assembler::new(ClassVersion::V52, "Large", "java/lang/Object");
     class.field(Access::STATIC, "total", "I");
-    class.method(Access::PUBLIC | Access::STATIC, "main", "([Ljava/lang/String;)V", |code| {
-        let sum = code.load(code.parameter(0)).op(Arraylength).define(Type::Int);
-        let array = code.load(sum).new_array("[I").define(Type::of("[I").expect("it is a descriptor"));
-        let (index, body) = (code.int(0).define(Type::Int), code.label());
-        code.load(sum).jump(Ifne, body).op(Return).bind(body);
-        for section in (200..).take(sections) {
-            let (head, odd, done, after) = (code.label(), code.label(), code.label(), code.label());
-            let handler = code.handler(Some("java/lang/ArithmeticException"));
-            code.int(0).store(index).bind(head).load(index).load(array).op(Arraylength).jump(IfIcmpge, done);
-            code.load(array).load(index).op(Iaload).int(section).op(Imul).load(sum).op(Ixor).store(sum);
-            code.load(sum).int(1).op(Iand).jump(Ifne, odd).load(array).load(index).load(sum).op(Iastore);
-            code.bind(odd).iinc(index, 1).jump(Goto, head).bind(done).begin_try(handler);
-            code.field(Getstatic, "Large", "total", "I").load(sum).op(Idiv).int(section).op(Iadd);
-            code.field(Putstatic, "Large", "total", "I").end_try().jump(Goto, after);
-            code.bind(handler.label()).op(Pop).iinc(sum, 7).bind(after);
-        }
-        code.op(Return);
-    })?;
+    class.method(
+        Access::PUBLIC | Access::STATIC,
+        "main",
+        "([Ljava/lang/String;)V",
+        |code| {
+            let sum = code
+                .load(code.parameter(0))
+                .op(Arraylength)
+                .define(Type::Int);
+            let array = code
+                .load(sum)
+                .new_array("[I")
+                .define(Type::of("[I").expect("it is a descriptor"));
+            let (index, body) = (code.int(0).define(Type::Int), code.label());
+            code.load(sum).jump(Ifne, body).op(Return).bind(body);
+            for section in (200..).take(sections) {
+                let (head, odd, done, after) =
+                    (code.label(), code.label(), code.label(), code.label());
+                let handler = code.handler(Some("java/lang/ArithmeticException"));
+                code.int(0)
+                    .store(index)
+                    .bind(head)
+                    .load(index)
+                    .load(array)
+                    .op(Arraylength)
+                    .jump(IfIcmpge, done);
+                code.load(array)
+                    .load(index)
+                    .op(Iaload)
+                    .int(section)
+                    .op(Imul)
+                    .load(sum)
+                    .op(Ixor)
+                    .store(sum);
+                code.load(sum)
+                    .int(1)
+                    .op(Iand)
+                    .jump(Ifne, odd)
+                    .load(array)
+                    .load(index)
+                    .load(sum)
+                    .op(Iastore);
+                code.bind(odd)
+                    .iinc(index, 1)
+                    .jump(Goto, head)
+                    .bind(done)
+                    .begin_try(handler);
+                code.field(Getstatic, "Large", "total", "I")
+                    .load(sum)
+                    .op(Idiv)
+                    .int(section)
+                    .op(Iadd);
+                code.field(Putstatic, "Large", "total", "I")
+                    .end_try()
+                    .jump(Goto, after);
+                code.bind(handler.label()).op(Pop).iinc(sum, 7).bind(after);
+            }
+            code.op(Return);
+        },
+    )?;
     Ok(class.finish())
 }
 
 fn code(class: &ClassFile) -> impl Iterator<Item = &[u8]> {
-    class.methods.iter().flat_map(|method| &method.code).map(|code| &code.bytes[..])
+    class
+        .methods
+        .iter()
+        .flat_map(|method| &method.code)
+        .map(|code| &code.bytes[..])
 }
 
 /// The least time of a few runs from a fresh load.
@@ -66,7 +112,11 @@ fn run(vm: &mut Vm, class: &Arc<ClassFile>, mode: &str, allocator: &str) -> Outc
         class_path.add_class(class.clone());
         vm.load(class_path);
         let (outcome, time) = timed(|| vm.run(&options, &class.name, &[]));
-        if outcome.ending == Ending::Exit(0) { Ok(least.min(time)) } else { Err(outcome.ending.to_string().into()) }
+        if outcome.ending == Ending::Exit(0) {
+            Ok(least.min(time))
+        } else {
+            Err(outcome.ending.to_string().into())
+        }
     })
 }
 
@@ -75,24 +125,33 @@ fn generating(idioms: u64) -> Outcome<f64> {
     let (mut time, mut size) = (0.0, 0);
     for seed in 0..300 {
         let record = |index: u64| {
-            let mut record = seed_bytes(seed * idioms + index, Shape::Full)[HEADER_BYTES..][..RECORD_BYTES].to_vec();
+            let mut record = seed_bytes(seed * idioms + index, Shape::Full)[HEADER_BYTES..]
+                [..RECORD_BYTES]
+                .to_vec();
             record[0] = record[1] % 0xa0;
             record
         };
         let mut bytes = seed_bytes(seed, Shape::Full)[..HEADER_BYTES].to_vec();
         bytes.extend((0..idioms).flat_map(record));
         let (classes, spent) = timed(|| Program::from_bytes(&bytes).build());
-        size += classes?.iter().flat_map(code).map(|bytes| instructions(bytes).count()).sum::<usize>();
+        size += classes?
+            .iter()
+            .flat_map(code)
+            .map(|bytes| instructions(bytes).count())
+            .sum::<usize>();
         time += spent;
     }
     Ok(time / size as f64)
 }
 
 pub fn report() -> Outcome {
-    let bytes = |sections| Ok::<usize, Box<dyn std::error::Error>>(code(&class_of(sections)?).map(<[u8]>::len).sum());
+    let bytes = |sections| {
+        Ok::<usize, Box<dyn std::error::Error>>(code(&class_of(sections)?).map(<[u8]>::len).sum())
+    };
     let most = (MAX_CODE_BYTES - bytes(0)?) / (bytes(1)? - bytes(0)?);
     let sections = [USUAL_SECTIONS, 10 * USUAL_SECTIONS, most];
-    let (mut vm, mut least, mut per_instruction) = (Vm::new()?, [[f64::MAX; 3]; STEPS.len()], [f64::MAX; 2]);
+    let (mut vm, mut least, mut per_instruction) =
+        (Vm::new()?, [[f64::MAX; 3]; STEPS.len()], [f64::MAX; 2]);
     for _ in 0..ROUNDS {
         for (column, sections) in sections.into_iter().enumerate() {
             let class = Arc::new(class_of(sections)?);
@@ -106,14 +165,23 @@ pub fn report() -> Outcome {
     }
 
     let sizes = [bytes(sections[0])?, bytes(sections[1])?, bytes(most)?];
-    println!("| ms for a method of | {} bytes | {} bytes | ratio | {} bytes |", sizes[0], sizes[1], sizes[2]);
+    println!(
+        "| ms for a method of | {} bytes | {} bytes | ratio | {} bytes |",
+        sizes[0], sizes[1], sizes[2]
+    );
     println!("|---|---|---|---|---|");
     for (row, (step, ..)) in STEPS.iter().enumerate() {
         let verifying = if row == 0 { [0.0; 3] } else { least[0] };
-        let [usual, tenfold, largest] = [0, 1, 2].map(|column| (least[row][column] - verifying[column]) * 1e3);
-        println!("| {step} | {usual:.2} | {tenfold:.2} | {:.1} | {largest:.0} |", tenfold / usual);
+        let [usual, tenfold, largest] =
+            [0, 1, 2].map(|column| (least[row][column] - verifying[column]) * 1e3);
+        println!(
+            "| {step} | {usual:.2} | {tenfold:.2} | {:.1} | {largest:.0} |",
+            tenfold / usual
+        );
     }
     let ratio = 10.0 * per_instruction[1] / per_instruction[0];
-    println!("\nGenerating ten times as many instructions takes {ratio:.1} times as long, by 2 idioms against 20.");
+    println!(
+        "\nGenerating ten times as many instructions takes {ratio:.1} times as long, by 2 idioms against 20."
+    );
     Ok(())
 }

@@ -49,7 +49,8 @@ pub struct Explore {
 }
 
 fn date(text: &str) -> Result<NaiveDate, String> {
-    text.parse().map_err(|cause| format!("{cause}; expected a day such as 2026-09-16"))
+    text.parse()
+        .map_err(|cause| format!("{cause}; expected a day such as 2026-09-16"))
 }
 
 /// What `--json` writes: the totals of all axes, as any command gives them, and what is particular to this one.
@@ -63,7 +64,9 @@ struct Stored<'a> {
 
 impl Explore {
     pub fn execute(self) -> Result<Status, Error> {
-        let day = self.date.unwrap_or_else(|| DateTime::<Utc>::from(SystemTime::now()).date_naive());
+        let day = self
+            .date
+            .unwrap_or_else(|| DateTime::<Utc>::from(SystemTime::now()).date_naive());
         let whole = match self.seed {
             Some(seed) => Window::starting_at(seed, self.count)?,
             None => Window::of_day(day, self.count)?,
@@ -76,7 +79,14 @@ impl Explore {
         let campaign = self.findings.campaign(&self.judging)?;
         let campaigns = self.campaigns(&campaign)?;
         let command = self.repeat_command(day, &campaign.settings);
-        let (mut exploration, mut total) = (Exploration { window, command, axes: BTreeMap::new() }, Summary::default());
+        let (mut exploration, mut total) = (
+            Exploration {
+                window,
+                command,
+                axes: BTreeMap::new(),
+            },
+            Summary::default(),
+        );
         announce("Exploring", &exploration.notice());
 
         let mut status = Ok(Status::Clean);
@@ -99,22 +109,37 @@ impl Explore {
             }
         }
         announce("Explored", &exploration.notice());
-        let stored = Stored { total: &total, exploration: &exploration };
-        self.judging.json.iter().try_for_each(|file| write_json(file, &stored))?;
+        let stored = Stored {
+            total: &total,
+            exploration: &exploration,
+        };
+        self.judging
+            .json
+            .iter()
+            .try_for_each(|file| write_json(file, &stored))?;
         status
     }
 
     /// A campaign for each axis, with a folder of its own.
     fn campaigns(&self, common: &Campaign) -> Result<BTreeMap<Axis, Campaign>, Error> {
-        let is_wanted =
-            |axis: &&Axis| if self.axis.is_empty() { axis.suits(&common.settings) } else { self.axis.contains(axis) };
+        let is_wanted = |axis: &&Axis| {
+            if self.axis.is_empty() {
+                axis.suits(&common.settings)
+            } else {
+                self.axis.contains(axis)
+            }
+        };
         let on = |&axis: &Axis| {
             let mut campaign = common.clone();
             campaign.out.push(axis.to_string());
             axis.apply(&mut campaign.settings, self.judging.names_modes())?;
             Ok((axis, campaign))
         };
-        Axis::value_variants().iter().filter(is_wanted).map(on).collect()
+        Axis::value_variants()
+            .iter()
+            .filter(is_wanted)
+            .map(on)
+            .collect()
     }
 
     /// This command as it was typed, with the knobs that it inherited and with today's date spelled out.
@@ -134,5 +159,8 @@ impl Explore {
 fn run(axis: Axis, campaign: &Campaign, window: Window) -> Result<Summary, Error> {
     let options = axis.seed_options(Shape::Full, &campaign.settings);
     let mut progress = Progress::new(Some(window.count()));
-    campaign.run_seeds(&Seeds::new(window.first..=window.last, options), move |report| progress.show(report))
+    campaign.run_seeds(
+        &Seeds::new(window.first..=window.last, options),
+        move |report| progress.show(report),
+    )
 }

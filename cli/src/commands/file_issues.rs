@@ -34,34 +34,55 @@ pub struct FileIssues {
 /// An address that stays one between Markdown's angle brackets.
 fn link(text: &str) -> Result<String, &'static str> {
     let is_web = text.starts_with("https://") || text.starts_with("http://");
-    let is_whole = !text.contains(|it: char| it.is_whitespace() || it.is_control() || "<>".contains(it));
-    if is_web && is_whole { Ok(text.into()) } else { Err("expected an http or https address with no space, < or >") }
+    let is_whole =
+        !text.contains(|it: char| it.is_whitespace() || it.is_control() || "<>".contains(it));
+    if is_web && is_whole {
+        Ok(text.into())
+    } else {
+        Err("expected an http or https address with no space, < or >")
+    }
 }
 
 fn find(path: &Path) -> Result<Vec<Exploration>, Error> {
     let mut found = Vec::new();
     for entry in WalkDir::new(path).sort_by_file_name() {
         let entry = entry.map_err(|cause| Error::Usage(cause.to_string()))?;
-        if entry.path().is_file() && (entry.depth() == 0 || entry.file_name().eq_ignore_ascii_case(RESULT)) {
+        if entry.path().is_file()
+            && (entry.depth() == 0 || entry.file_name().eq_ignore_ascii_case(RESULT))
+        {
             found.push(read_json(entry.path())?);
         }
     }
     if found.is_empty() {
-        return Err(Error::Unavailable(format!("{}: it holds no {RESULT}", path.display())));
+        return Err(Error::Unavailable(format!(
+            "{}: it holds no {RESULT}",
+            path.display()
+        )));
     }
     Ok(found)
 }
 
 impl FileIssues {
     pub fn execute(self) -> Result<Status, Error> {
-        let found = self.results.iter().map(|path| find(path)).collect::<Result<Vec<_>, _>>()?;
+        let found = self
+            .results
+            .iter()
+            .map(|path| find(path))
+            .collect::<Result<Vec<_>, _>>()?;
         let shards: Vec<_> = found.into_iter().flatten().collect();
-        let report = |&axis: &Axis| Some((format!("Explorer findings on the {axis} axis"), self.body(axis, &shards)?));
+        let report = |&axis: &Axis| {
+            Some((
+                format!("Explorer findings on the {axis} axis"),
+                self.body(axis, &shards)?,
+            ))
+        };
         let reports: Vec<_> = Axis::value_variants().iter().filter_map(report).collect();
         if reports.is_empty() {
             say("no findings, so nothing to file");
         } else if self.dry_run {
-            reports.iter().for_each(|(title, body)| say(format_args!("# {title}\n\n{body}")));
+            reports
+                .iter()
+                .for_each(|(title, body)| say(format_args!("# {title}\n\n{body}")));
         } else {
             let issues = Issues::list()?;
             for (title, body) in reports {
@@ -75,15 +96,24 @@ impl FileIssues {
     fn body(&self, axis: Axis, shards: &[Exploration]) -> Option<String> {
         let (mut seen, mut sections) = (BTreeSet::new(), String::new());
         for shard in shards {
-            let failures = shard.axes.get(&axis).into_iter().flat_map(|result| &result.failures);
+            let failures = shard
+                .axes
+                .get(&axis)
+                .into_iter()
+                .flat_map(|result| &result.failures);
             let new = failures.filter(|(signature, _)| seen.insert(*signature));
-            let text: String = new.map(|(signature, text)| format!("signature: {signature}\n{text}\n\n")).collect();
+            let text: String = new
+                .map(|(signature, text)| format!("signature: {signature}\n{text}\n\n"))
+                .collect();
             if !text.is_empty() {
                 let text = verbatim(&format!("{text}to repeat it:\n    {}", shard.command));
                 sections += &format!("In {}:\n\n{text}\n", shard.window);
             }
         }
-        let link = self.link.as_ref().map(|link| format!("The minimized classes and their reports: <{link}>\n\n"));
+        let link = self
+            .link
+            .as_ref()
+            .map(|link| format!("The minimized classes and their reports: <{link}>\n\n"));
         (!sections.is_empty()).then(|| link.unwrap_or_default() + &sections)
     }
 }

@@ -61,11 +61,19 @@ pub struct FuzzJit {
 impl FuzzJit {
     pub fn execute(self) -> Result<Status, Error> {
         let mut campaign = self.findings.campaign(&self.judging)?;
-        self.axis.apply(&mut campaign.settings, self.judging.names_modes())?;
-        let count = self.count.map(NonZeroU64::get).or(self.minutes.is_none().then_some(DEFAULT_COUNT));
+        self.axis
+            .apply(&mut campaign.settings, self.judging.names_modes())?;
+        let count = self
+            .count
+            .map(NonZeroU64::get)
+            .or(self.minutes.is_none().then_some(DEFAULT_COUNT));
         let last = count.map_or(u64::MAX, |count| self.seed.saturating_add(count - 1));
         let plan = &campaign.settings.plan;
-        let shape = if plan.filter().narrows() { Shape::Full } else { self.shape };
+        let shape = if plan.filter().narrows() {
+            Shape::Full
+        } else {
+            self.shape
+        };
         let mut options = self.axis.seed_options(shape, &campaign.settings);
         options.rounds = self.rounds.unwrap_or(options.rounds);
         options.focus = self.focus.unwrap_or(options.focus);
@@ -76,13 +84,18 @@ impl FuzzJit {
         let mut progress = Progress::new(count);
         let show = move |report: &_| progress.show(report);
         let summary = if self.dry_run {
-            let (summary, census) = dry_run(&seeds, &campaign.settings, self.dump.as_deref(), show)?;
+            let (summary, census) =
+                dry_run(&seeds, &campaign.settings, self.dump.as_deref(), show)?;
             say(census);
             summary
         } else {
             campaign.run_seeds(&seeds, show)?
         };
-        if let Some(next) = self.seed.checked_add(summary.programs).filter(|&next| next <= last) {
+        if let Some(next) = self
+            .seed
+            .checked_add(summary.programs)
+            .filter(|&next| next <= last)
+        {
             say(format_args!("go on with --seed {next}"));
         }
         self.judging.conclude(&summary, &campaign.settings)

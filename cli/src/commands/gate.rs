@@ -21,7 +21,10 @@ pub struct CorpusFlag {
 
 impl CorpusFlag {
     /// The corpus, and what shows the progress through it.
-    pub fn open(&self, judging: &Judging) -> Result<(Corpus, impl FnMut(&ProgramReport) + use<>), Error> {
+    pub fn open(
+        &self,
+        judging: &Judging,
+    ) -> Result<(Corpus, impl FnMut(&ProgramReport) + use<>), Error> {
         let corpus = Corpus::discover(&self.corpus, || judging.jdk())?;
         let mut progress = Progress::new(Some(corpus.program_count() as u64));
         Ok((corpus, move |report: &ProgramReport| progress.show(report)))
@@ -30,7 +33,9 @@ impl CorpusFlag {
 
 /// Compare the modes on a corpus of Java programs
 #[derive(Args)]
-#[command(after_help = "Example: jitfuzz path-gate --corpus oracle/regression --fail-on-ir-verify-reject")]
+#[command(
+    after_help = "Example: jitfuzz path-gate --corpus oracle/regression --fail-on-ir-verify-reject"
+)]
 pub struct PathGate {
     #[command(flatten)]
     corpus: CorpusFlag,
@@ -44,8 +49,13 @@ pub struct PathGate {
 impl PathGate {
     pub fn execute(self) -> Result<Status, Error> {
         let settings = self.judging.interruptible_settings()?;
-        let file = self.known.as_deref().or(Some(Path::new(KNOWN)).filter(|file| file.exists()));
-        let known = file.map(|file| KnownFindings::read(file, &settings)).transpose()?;
+        let file = self
+            .known
+            .as_deref()
+            .or(Some(Path::new(KNOWN)).filter(|file| file.exists()));
+        let known = file
+            .map(|file| KnownFindings::read(file, &settings))
+            .transpose()?;
         let (corpus, progress) = self.corpus.open(&self.judging)?;
         let summary = corpus.path_gate(&settings, &known.unwrap_or_default(), progress)?;
         self.judging.conclude(&summary, &settings)
@@ -71,17 +81,26 @@ pub struct Gate {
 impl Gate {
     pub fn execute(self) -> Result<Status, Error> {
         if self.judging.reference.is_some() {
-            warn("error: the reference of `gate` is always `java -Xint`; use `path-gate` with --reference");
+            warn(
+                "error: the reference of `gate` is always `java -Xint`; use `path-gate` with --reference",
+            );
             return Ok(Status::Usage);
         }
         let settings = self.judging.interruptible_settings()?;
         let file = self.ledger.as_deref().unwrap_or(Path::new(LEDGER));
         // No file is a ledger that accepts nothing, which can only make the gate stricter.
-        let mut ledger = if file.exists() { Ledger::read(file)? } else { Ledger::default() };
+        let mut ledger = if file.exists() {
+            Ledger::read(file)?
+        } else {
+            Ledger::default()
+        };
         if self.update_ledger {
             ledger.start_recording();
         } else if self.ledger.is_some() && !file.exists() {
-            warn(format_args!("{} does not exist, so no difference is accepted", file.display()));
+            warn(format_args!(
+                "{} does not exist, so no difference is accepted",
+                file.display()
+            ));
         }
         let jdk = self.judging.jdk()?;
         let (corpus, progress) = self.corpus.open(&self.judging)?;

@@ -11,7 +11,9 @@ use crate::console::{Status, say};
 
 /// Write a program for each of the 202 opcodes
 #[derive(Args)]
-#[command(after_help = "Example: jitfuzz gen-opcodes --out opcode-corpus && jitfuzz matrix --corpus opcode-corpus")]
+#[command(
+    after_help = "Example: jitfuzz gen-opcodes --out opcode-corpus && jitfuzz matrix --corpus opcode-corpus"
+)]
 pub struct GenOpcodes {
     /// The folder to write into
     #[arg(long, value_name = "DIR", default_value = "opcode-corpus")]
@@ -32,9 +34,15 @@ impl GenOpcodes {
         let mut count = 0;
         for recipe in recipes() {
             if self.no_large && recipe.is_large() {
-                say(format_args!("skipped {}: it needs a large method (--no-large)", recipe.opcode()));
+                say(format_args!(
+                    "skipped {}: it needs a large method (--no-large)",
+                    recipe.opcode()
+                ));
             } else if let Some(reason) = recipe.unreachable_reason().filter(|_| self.source_only) {
-                say(format_args!("skipped {}: {reason} (--source-only)", recipe.opcode()));
+                say(format_args!(
+                    "skipped {}: {reason} (--source-only)",
+                    recipe.opcode()
+                ));
             } else {
                 let file = OpcodeFile::of(&recipe)?;
                 if self.dry_run {
@@ -46,7 +54,10 @@ impl GenOpcodes {
             }
         }
         let verb = if self.dry_run { "would write" } else { "wrote" };
-        say(format_args!("{verb} {count} programs to {}", self.out.display()));
+        say(format_args!(
+            "{verb} {count} programs to {}",
+            self.out.display()
+        ));
         Ok(Status::Clean)
     }
 }

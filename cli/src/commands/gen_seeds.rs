@@ -21,7 +21,11 @@ impl GenSeeds {
     pub fn execute(self) -> Result<Status, Error> {
         for &target in Target::ALL {
             let folder = self.out.join(target.name());
-            say(format_args!("wrote {} inputs to {}", write_seed_corpus(target, &folder)?, folder.display()));
+            say(format_args!(
+                "wrote {} inputs to {}",
+                write_seed_corpus(target, &folder)?,
+                folder.display()
+            ));
         }
         Ok(Status::Clean)
     }

@@ -9,17 +9,38 @@ use crate::console::{Status, say, warn};
 
 pub fn modes() -> Status {
     for mode in ModeDefinition::ALL {
-        let knobs: Vec<_> = mode.knobs().iter().map(|(knob, value)| format!("{knob}={value}")).collect();
-        let missing = if mode.is_available() { "" } else { " (missing on this machine)" };
-        say(format_args!("{:18} {} [{}]{missing}", mode.name(), mode.description(), knobs.join(" ")));
+        let knobs: Vec<_> = mode
+            .knobs()
+            .iter()
+            .map(|(knob, value)| format!("{knob}={value}"))
+            .collect();
+        let missing = if mode.is_available() {
+            ""
+        } else {
+            " (missing on this machine)"
+        };
+        say(format_args!(
+            "{:18} {} [{}]{missing}",
+            mode.name(),
+            mode.description(),
+            knobs.join(" ")
+        ));
     }
     Status::Clean
 }
 
 pub fn knobs() -> Status {
     for knob in Knob::ALL {
-        let inherited = if knob.is_inherited() { " (inherited)" } else { "" };
-        say(format_args!("JITFUZZ_{:24} {}{inherited}", knob.name(), knob.description()));
+        let inherited = if knob.is_inherited() {
+            " (inherited)"
+        } else {
+            ""
+        };
+        say(format_args!(
+            "JITFUZZ_{:24} {}{inherited}",
+            knob.name(),
+            knob.description()
+        ));
     }
     Status::Clean
 }
@@ -29,8 +50,17 @@ pub fn plants() -> Status {
         warn("this build has no planted bugs; they need `--features planted-bugs`");
     }
     for plant in Plant::ALL {
-        let facts = format!("(conditions: {}) (blame: {})", plant.conditions(), plant.culprits().join(" "));
-        say(format_args!("{:32} [{}] {} {facts}", plant.name(), plant.kind(), plant.description()));
+        let facts = format!(
+            "(conditions: {}) (blame: {})",
+            plant.conditions(),
+            plant.culprits().join(" ")
+        );
+        say(format_args!(
+            "{:32} [{}] {} {facts}",
+            plant.name(),
+            plant.kind(),
+            plant.description()
+        ));
     }
     Status::Clean
 }

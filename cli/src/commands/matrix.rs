@@ -50,10 +50,21 @@ impl MatrixCommand {
         if self.show_gaps {
             matrix.gaps().iter().for_each(say);
         }
-        self.out.iter().chain(&self.judging.json).try_for_each(|file| matrix.write(file))?;
-        self.html.iter().try_for_each(|file| matrix.write_page(file))?;
+        self.out
+            .iter()
+            .chain(&self.judging.json)
+            .try_for_each(|file| matrix.write(file))?;
+        self.html
+            .iter()
+            .try_for_each(|file| matrix.write_page(file))?;
         let shortfall = baseline.and_then(|baseline| matrix.shortfall(&baseline));
-        shortfall.iter().for_each(|shortfall| say(format_args!("FAILED: {shortfall}")));
-        Ok(if shortfall.is_some() { Status::Findings } else { Status::Clean })
+        shortfall
+            .iter()
+            .for_each(|shortfall| say(format_args!("FAILED: {shortfall}")));
+        Ok(if shortfall.is_some() {
+            Status::Findings
+        } else {
+            Status::Clean
+        })
     }
 }

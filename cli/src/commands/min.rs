@@ -47,16 +47,33 @@ impl Min {
             .failures
             .iter()
             .for_each(|failure| say(format_args!("{failure}\nsignature: {}", failure.signature)));
-        result.command.iter().for_each(|command| say(format_args!("it fails under:\n    {command}")));
-        result.repro.iter().for_each(|repro| say(format_args!("repro (exits 1 while it fails):\n    {repro}")));
+        result
+            .command
+            .iter()
+            .for_each(|command| say(format_args!("it fails under:\n    {command}")));
+        result
+            .repro
+            .iter()
+            .for_each(|repro| say(format_args!("repro (exits 1 while it fails):\n    {repro}")));
         say(format_args!(
             "{} {}: {} instructions outside main, from {}",
-            if result.is_partial { "interrupted; the best so far is" } else { "wrote" },
+            if result.is_partial {
+                "interrupted; the best so far is"
+            } else {
+                "wrote"
+            },
             result.file.display(),
             result.instructions,
             result.instructions_before
         ));
-        self.judging.json.iter().try_for_each(|file| result.summary.write(file))?;
-        Ok(if result.is_partial { Status::Interrupted } else { Status::Clean })
+        self.judging
+            .json
+            .iter()
+            .try_for_each(|file| result.summary.write(file))?;
+        Ok(if result.is_partial {
+            Status::Interrupted
+        } else {
+            Status::Clean
+        })
     }
 }

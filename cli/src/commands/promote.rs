@@ -14,7 +14,9 @@ const REGRESSION: &str = "oracle/regression";
 
 /// Copy a finding's minimized classes and their options into the regression corpus
 #[derive(Args)]
-#[command(after_help = "Example: jitfuzz promote findings/JitFuzz_7 --note 'fold drops the mask of a shift count'")]
+#[command(
+    after_help = "Example: jitfuzz promote findings/JitFuzz_7 --note 'fold drops the mask of a shift count'"
+)]
 pub struct Promote {
     /// A folder that `replay`, `fuzz-jit` or `min` wrote
     finding: PathBuf,
@@ -36,33 +38,52 @@ impl Promote {
         // Outside a checkout the defaults would make files that no test ever reads.
         let defaults = [
             (self.corpus.is_none(), REGRESSION, "--corpus"),
-            (self.known.is_none() && self.note.is_some(), KNOWN, "--known"),
+            (
+                self.known.is_none() && self.note.is_some(),
+                KNOWN,
+                "--known",
+            ),
         ];
-        if let Some((_, path, flag)) = defaults.iter().find(|(is_used, path, _)| *is_used && !Path::new(path).exists())
+        if let Some((_, path, flag)) = defaults
+            .iter()
+            .find(|(is_used, path, _)| *is_used && !Path::new(path).exists())
         {
             warn(format_args!(
                 "error: there is no {path} here; run this from the root of the checkout, or give {flag}"
             ));
             return Ok(Status::Usage);
         }
-        let mut promotion =
-            Promotion::new(self.judging.interruptible_settings()?, self.corpus.clone().unwrap_or(REGRESSION.into()));
+        let mut promotion = Promotion::new(
+            self.judging.interruptible_settings()?,
+            self.corpus.clone().unwrap_or(REGRESSION.into()),
+        );
         let known = self.known.clone().unwrap_or(KNOWN.into());
         promotion.known = self.note.clone().map(|note| (known.clone(), note));
         let promoted = promotion.run(&self.finding, || self.judging.jdk())?;
 
         say(format_args!(
             "{} {}",
-            if promoted.is_new { "wrote" } else { "it is already in" },
+            if promoted.is_new {
+                "wrote"
+            } else {
+                "it is already in"
+            },
             promoted.folder.display()
         ));
-        let modes: Vec<_> = promoted.summary.failures.iter().filter_map(|it| it.mode.as_deref()).collect();
+        let modes: Vec<_> = promoted
+            .summary
+            .failures
+            .iter()
+            .filter_map(|it| it.mode.as_deref())
+            .collect();
         match (modes.join(", "), &self.note) {
             (modes, None) if modes.is_empty() => say("it passes in this build"),
-            (modes, Some(_)) if modes.is_empty() => say("it passes in this build, so it needs no known entry"),
-            (modes, None) => {
-                say(format_args!("it fails in {modes}; to land it before its fix, promote it with --note"))
+            (modes, Some(_)) if modes.is_empty() => {
+                say("it passes in this build, so it needs no known entry")
             }
+            (modes, None) => say(format_args!(
+                "it fails in {modes}; to land it before its fix, promote it with --note"
+            )),
             (modes, Some(_)) => {
                 say(format_args!(
                     "it fails in {modes}; new entries in {}: {}",
@@ -71,7 +92,10 @@ impl Promote {
                 ));
             }
         }
-        self.judging.json.iter().try_for_each(|file| promoted.summary.write(file))?;
+        self.judging
+            .json
+            .iter()
+            .try_for_each(|file| promoted.summary.write(file))?;
         Ok(Status::Clean)
     }
 }

@@ -59,8 +59,14 @@ pub struct Replay {
 }
 
 fn target() -> impl TypedValueParser<Value = Target> {
-    let named = |name: String| Target::ALL.iter().copied().find(|it| it.name().eq_ignore_ascii_case(&name));
-    PossibleValuesParser::new(Target::ALL.iter().map(|it| it.name())).map(move |name| named(name).unwrap_or_default())
+    let named = |name: String| {
+        Target::ALL
+            .iter()
+            .copied()
+            .find(|it| it.name().eq_ignore_ascii_case(&name))
+    };
+    PossibleValuesParser::new(Target::ALL.iter().map(|it| it.name()))
+        .map(move |name| named(name).unwrap_or_default())
 }
 
 impl Replay {
@@ -69,7 +75,9 @@ impl Replay {
         // The fuzz target stops on a rejection, so the artifact of one is not fixed while it shows.
         campaign.settings.fail_on_rejection = true;
         let mut progress = Progress::new(None);
-        let summary = campaign.replay(&self.inputs, self.target, move |report| progress.show(report))?;
+        let summary = campaign.replay(&self.inputs, self.target, move |report| {
+            progress.show(report)
+        })?;
         self.judging.conclude(&summary, &campaign.settings)
     }
 }

@@ -59,7 +59,9 @@ pub fn with_long_flags(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsS
     }
     let command = Run::augment_args(clap::Command::new("run"));
     let takes_value = |flag: &str| {
-        command.get_arguments().any(|it| it.get_long() == flag.strip_prefix("--") && it.get_action().takes_values())
+        command
+            .get_arguments()
+            .any(|it| it.get_long() == flag.strip_prefix("--") && it.get_action().takes_values())
     };
     let mut rest = arguments.iter_mut().skip(2);
     while let Some(argument) = rest.next() {
@@ -82,22 +84,38 @@ pub fn with_long_flags(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsS
 impl Run {
     pub fn execute(self) -> Result<Status, Error> {
         let options = self.options()?;
-        let list = self.class_path.clone().or(env::var_os("CLASSPATH")).unwrap_or_default();
+        let list = self
+            .class_path
+            .clone()
+            .or(env::var_os("CLASSPATH"))
+            .unwrap_or_default();
         let class_path = match ClassPath::parse(list) {
             Ok(class_path) => class_path,
             Err(error) => return Ok(failed(error)),
         };
-        let mut vm = Vm::new().map_err(|cause| Error::Unavailable(format!("the VM did not start: {cause}")))?;
+        let mut vm = Vm::new()
+            .map_err(|cause| Error::Unavailable(format!("the VM did not start: {cause}")))?;
         vm.load(class_path);
         let time = self.timeout;
         thread::spawn(move || {
             thread::sleep(time);
-            warn(format_args!("error: the run took over {} s; --timeout sets the limit", time.as_secs_f64()));
+            warn(format_args!(
+                "error: the run took over {} s; --timeout sets the limit",
+                time.as_secs_f64()
+            ));
             process::exit(TIMED_OUT);
         });
         let (class, arguments) = self.program.split_first().expect("clap requires the class");
-        let outcome = vm.run_streaming(&options, class, arguments, Box::new(io::stdout()), Box::new(io::stderr()));
-        self.dump_compilation_report.iter().try_for_each(|file| write_compilation_report(&outcome.evidence, file))?;
+        let outcome = vm.run_streaming(
+            &options,
+            class,
+            arguments,
+            Box::new(io::stdout()),
+            Box::new(io::stderr()),
+        );
+        self.dump_compilation_report
+            .iter()
+            .try_for_each(|file| write_compilation_report(&outcome.evidence, file))?;
         Ok(match outcome.ending {
             Ending::Exit(code) => Status::Program(code as u8),
             ending => failed(ending),
@@ -107,10 +125,15 @@ impl Run {
     fn options(&self) -> Result<Options, Error> {
         let mut options = ModeDefinition::named(&self.mode)?.options();
         apply_environment(&mut options, env::vars_os())?;
-        self.max_heap.iter().try_for_each(|size| options.set("MAX_HEAP", size))?;
+        self.max_heap
+            .iter()
+            .try_for_each(|size| options.set("MAX_HEAP", size))?;
         if options.compiles() && (self.noverify || !JIT_SUPPORTED) {
-            let why =
-                if self.noverify { "the compilers take only verified code" } else { "the compilers need x86-64 Linux" };
+            let why = if self.noverify {
+                "the compilers take only verified code"
+            } else {
+                "the compilers need x86-64 Linux"
+            };
             warn(format_args!("interpreting only: {why}"));
             options.disable_jit = true;
         }
@@ -133,7 +156,8 @@ mod tests {
 
     #[test]
     fn only_flags_before_the_class_are_respelled() {
-        let respell = |line: &str| with_long_flags(line.split(' ').map(OsString::from)).join(" ".as_ref());
+        let respell =
+            |line: &str| with_long_flags(line.split(' ').map(OsString::from)).join(" ".as_ref());
         assert_eq!(
             respell("jitfuzz run --mode nojit -cp -Xmx -Xmx8m --noverify -Xmx 9m Main -cp -Xmx1"),
             "jitfuzz run --mode nojit --class-path -Xmx --max-heap=8m --noverify --max-heap 9m Main -cp -Xmx1"

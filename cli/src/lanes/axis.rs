@@ -25,7 +25,11 @@ impl Axis {
         match self {
             Self::Default | Self::NoStackMaps => &[],
             Self::GcStress => &[("DBG_GC_STRESS", "65536")],
-            Self::EagerDeopt => &[("DEOPT_EAGER", "1"), ("DEOPT_REAL", "1"), ("DEOPT_VERIFY", "1")],
+            Self::EagerDeopt => &[
+                ("DEOPT_EAGER", "1"),
+                ("DEOPT_REAL", "1"),
+                ("DEOPT_VERIFY", "1"),
+            ],
         }
     }
 
@@ -34,14 +38,28 @@ impl Axis {
         match self {
             Self::Default | Self::GcStress => None,
             Self::EagerDeopt => Some(["nojit", "direct-emit", "ir-jit", "osr-eager", "moving-gc"]),
-            Self::NoStackMaps => Some(["nojit", "interp-decoded", "ir-jit", "osr-eager", "forced-deopt"]),
+            Self::NoStackMaps => Some([
+                "nojit",
+                "interp-decoded",
+                "ir-jit",
+                "osr-eager",
+                "forced-deopt",
+            ]),
         }
     }
 
     /// What seeds stand for on it, unless flags say otherwise.
     pub fn seed_options(self, shape: Shape, settings: &Settings) -> SeedOptions {
-        let options = SeedOptions::of(shape).with_focus(if settings.vm.is_some() { Focus::Loops } else { Focus::Even });
-        if self == Self::NoStackMaps { options.with_class_version(ClassVersion::V49) } else { options }
+        let options = SeedOptions::of(shape).with_focus(if settings.vm.is_some() {
+            Focus::Loops
+        } else {
+            Focus::Even
+        });
+        if self == Self::NoStackMaps {
+            options.with_class_version(ClassVersion::V49)
+        } else {
+            options
+        }
     }
 
     /// Another JVM has none of our knobs.
@@ -52,17 +70,28 @@ impl Axis {
     /// Sets its knobs, and its modes unless the user has named some.
     pub fn apply(self, settings: &mut Settings, modes_are_named: bool) -> Result<(), Error> {
         if !self.suits(settings) {
-            return Err(Error::Usage(format!("the {self} axis sets knobs of the embedded VM; leave out --vm")));
+            return Err(Error::Usage(format!(
+                "the {self} axis sets knobs of the embedded VM; leave out --vm"
+            )));
         }
-        if let Some(modes) = self.modes().filter(|_| !modes_are_named && settings.vm.is_none()) {
+        if let Some(modes) = self
+            .modes()
+            .filter(|_| !modes_are_named && settings.vm.is_none())
+        {
             settings.plan.set_modes(modes)?;
         }
-        self.knobs().iter().try_for_each(|(knob, value)| settings.plan.set_knob(knob, value))
+        self.knobs()
+            .iter()
+            .try_for_each(|(knob, value)| settings.plan.set_knob(knob, value))
     }
 }
 
 impl fmt::Display for Axis {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.to_possible_value().expect("no axis is hidden").get_name())
+        out.write_str(
+            self.to_possible_value()
+                .expect("no axis is hidden")
+                .get_name(),
+        )
     }
 }

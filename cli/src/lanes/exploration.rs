@@ -28,12 +28,20 @@ pub struct AxisResult {
 
 impl AxisResult {
     pub fn of(summary: &Summary) -> Self {
-        let unconfirmed = summary.modes.iter().filter(|(_, tally)| tally.confirmed == 0);
+        let unconfirmed = summary
+            .modes
+            .iter()
+            .filter(|(_, tally)| tally.confirmed == 0);
         Self {
             programs: summary.programs,
             judged: summary.judged,
             unconfirmed: unconfirmed.map(|(mode, _)| mode.clone()).collect(),
-            failures: summary.failures.iter().rev().map(|it| (it.signature.clone(), it.to_string())).collect(),
+            failures: summary
+                .failures
+                .iter()
+                .rev()
+                .map(|it| (it.signature.clone(), it.to_string()))
+                .collect(),
         }
     }
 }
@@ -44,7 +52,10 @@ impl Exploration {
         let result = |(axis, it): (&Axis, &AxisResult)| {
             let mut line = format!("  {axis}: {} programs, {} judged", it.programs, it.judged);
             if !it.failures.is_empty() {
-                line += &format!("; FAILED with {}", it.failures.keys().cloned().collect::<Vec<_>>().join(", "));
+                line += &format!(
+                    "; FAILED with {}",
+                    it.failures.keys().cloned().collect::<Vec<_>>().join(", ")
+                );
             }
             if !it.unconfirmed.is_empty() {
                 line += &format!("; unconfirmed: {}", it.unconfirmed.join(", "));
@@ -52,6 +63,9 @@ impl Exploration {
             line + "\n"
         };
         let results: String = self.axes.iter().map(result).collect();
-        format!("window: {}\n{results}to repeat it:\n    {}", self.window, self.command)
+        format!(
+            "window: {}\n{results}to repeat it:\n    {}",
+            self.window, self.command
+        )
     }
 }

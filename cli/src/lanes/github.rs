@@ -16,7 +16,9 @@ const MAX_BODY: usize = 60_000;
 
 /// Markdown that shows the text as it is. Unlike a fence, an indent cannot be closed from inside.
 pub fn verbatim(text: &str) -> String {
-    text.split(['\n', '\r']).map(|line| format!("    {line}\n")).collect()
+    text.split(['\n', '\r'])
+        .map(|line| format!("    {line}\n"))
+        .collect()
 }
 
 /// Prints a notice. In a job of GitHub Actions it also becomes an annotation and a part of the job summary.
@@ -25,13 +27,20 @@ pub fn announce(title: &'static str, text: &str) {
     if env::var_os("GITHUB_ACTIONS").is_some_and(|it| it == "true") {
         say(format_args!(
             "::notice title={title}::{}",
-            text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+            text.replace('%', "%25")
+                .replace('\r', "%0D")
+                .replace('\n', "%0A")
         ));
     }
     if let Some(file) = env::var_os("GITHUB_STEP_SUMMARY").filter(|file| !file.is_empty()) {
         let opened = OpenOptions::new().create(true).append(true).open(&file);
-        if let Err(cause) = opened.and_then(|mut summary| write!(summary, "### {title}\n\n{}\n", verbatim(text))) {
-            warn(format_args!("{}: the job summary was not written: {cause}", file.display()));
+        if let Err(cause) =
+            opened.and_then(|mut summary| write!(summary, "### {title}\n\n{}\n", verbatim(text)))
+        {
+            warn(format_args!(
+                "{}: the job summary was not written: {cause}",
+                file.display()
+            ));
         }
     }
 }
@@ -42,12 +51,21 @@ fn gh(arguments: &[&str], input: &str) -> Result<String, Error> {
         let mut stdin = tempfile::tempfile()?;
         stdin.write_all(input.as_bytes())?;
         stdin.rewind()?;
-        Command::new("gh").args(arguments).stdin(stdin).stderr(Stdio::inherit()).output()
+        Command::new("gh")
+            .args(arguments)
+            .stdin(stdin)
+            .stderr(Stdio::inherit())
+            .output()
     };
-    let output =
-        run().map_err(|cause| Error::Unavailable(format!("`gh`, GitHub's command, did not start: {cause}")))?;
+    let output = run().map_err(|cause| {
+        Error::Unavailable(format!("`gh`, GitHub's command, did not start: {cause}"))
+    })?;
     if !output.status.success() {
-        return Err(Error::Unavailable(format!("`gh {}` failed with {}", arguments[..2].join(" "), output.status)));
+        return Err(Error::Unavailable(format!(
+            "`gh {}` failed with {}",
+            arguments[..2].join(" "),
+            output.status
+        )));
     }
     Ok(String::from_utf8_lossy(&output.stdout).trim().into())
 }
@@ -63,9 +81,22 @@ struct Issue {
 
 impl Issues {
     pub fn list() -> Result<Self, Error> {
-        let open = ["issue", "list", "--label", LABEL, "--state", "open", "--limit", "1000", "--json", "number,title"];
+        let open = [
+            "issue",
+            "list",
+            "--label",
+            LABEL,
+            "--state",
+            "open",
+            "--limit",
+            "1000",
+            "--json",
+            "number,title",
+        ];
         let issues = serde_json::from_str(&gh(&open, "")?);
-        issues.map(Self).map_err(|cause| Error::Unavailable(format!("`gh issue list` printed no list: {cause}")))
+        issues.map(Self).map_err(|cause| {
+            Error::Unavailable(format!("`gh issue list` printed no list: {cause}"))
+        })
     }
 
     /// Comments on the open issue of this title, or opens one. It gives the address that `gh` printed.
@@ -75,12 +106,42 @@ impl Issues {
             None => body.into(),
         };
         if let Some(issue) = self.0.iter().find(|issue| issue.title == title) {
-            return gh(&["issue", "comment", &issue.number.to_string(), "--body-file", "-"], &body);
+            return gh(
+                &[
+                    "issue",
+                    "comment",
+                    &issue.number.to_string(),
+                    "--body-file",
+                    "-",
+                ],
+                &body,
+            );
         }
         gh(
-            &["label", "create", LABEL, "--force", "--color", "d93f0b", "--description", "Found by jitfuzz explore"],
+            &[
+                "label",
+                "create",
+                LABEL,
+                "--force",
+                "--color",
+                "d93f0b",
+                "--description",
+                "Found by jitfuzz explore",
+            ],
             "",
         )?;
-        gh(&["issue", "create", "--title", title, "--label", LABEL, "--body-file", "-"], &body)
+        gh(
+            &[
+                "issue",
+                "create",
+                "--title",
+                title,
+                "--label",
+                LABEL,
+                "--body-file",
+                "-",
+            ],
+            &body,
+        )
     }
 }

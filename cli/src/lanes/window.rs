@@ -22,7 +22,12 @@ pub struct Window {
 impl Window {
     pub fn starting_at(first: u64, count: NonZeroU64) -> Result<Self, Error> {
         let last = first.checked_add(count.get() - 1);
-        let last = last.ok_or_else(|| Error::Usage(format!("{count} seeds from {first} would pass {}", u64::MAX)))?;
+        let last = last.ok_or_else(|| {
+            Error::Usage(format!(
+                "{count} seeds from {first} would pass {}",
+                u64::MAX
+            ))
+        })?;
         Ok(Self { first, last })
     }
 
@@ -32,8 +37,12 @@ impl Window {
                 "--count {count} would reach into the next day's seeds: a day has {SEEDS_A_DAY}. For more, give --seed"
             )));
         }
-        let days = u64::try_from((day - DateTime::UNIX_EPOCH.date_naive()).num_days())
-            .map_err(|_| Error::Usage(format!("--date {day} is before 1970-01-01, the first day with a window")))?;
+        let days =
+            u64::try_from((day - DateTime::UNIX_EPOCH.date_naive()).num_days()).map_err(|_| {
+                Error::Usage(format!(
+                    "--date {day} is before 1970-01-01, the first day with a window"
+                ))
+            })?;
         Self::starting_at(FIRST_DATED_SEED + SEEDS_A_DAY.get() * days, count)
     }
 
@@ -46,10 +55,16 @@ impl Window {
         let count = self.count();
         // An empty part would be a green run that judged nothing.
         if shard.of > count {
-            return Err(Error::Usage(format!("{count} seeds are too few for {} shards", shard.of)));
+            return Err(Error::Usage(format!(
+                "{count} seeds are too few for {} shards",
+                shard.of
+            )));
         }
         let before = |index: u64| index * (count / shard.of) + index.min(count % shard.of);
-        Ok(Self { first: self.first + before(shard.number - 1), last: self.first + (before(shard.number) - 1) })
+        Ok(Self {
+            first: self.first + before(shard.number - 1),
+            last: self.first + (before(shard.number) - 1),
+        })
     }
 }
 
@@ -70,8 +85,16 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parse = |(number, of): (&str, &str)| Some(Self { number: number.parse().ok()?, of: of.parse().ok()? });
-        let shard = text.split_once('/').and_then(parse).filter(|it| (1..=it.of).contains(&it.number));
+        let parse = |(number, of): (&str, &str)| {
+            Some(Self {
+                number: number.parse().ok()?,
+                of: of.parse().ok()?,
+            })
+        };
+        let shard = text
+            .split_once('/')
+            .and_then(parse)
+            .filter(|it| (1..=it.of).contains(&it.number));
         shard.ok_or("expected I/N with I from 1 to N, such as 1/4")
     }
 }
@@ -82,11 +105,28 @@ mod tests {
 
     #[test]
     fn the_shards_of_a_window_hold_each_seed_once() {
-        for (first, count, of) in [(5, 10, 1), (5, 10, 3), (0, 10, 10), (7, 10_000, 7), (u64::MAX - 4, 5, 2)] {
+        for (first, count, of) in [
+            (5, 10, 1),
+            (5, 10, 3),
+            (0, 10, 10),
+            (7, 10_000, 7),
+            (u64::MAX - 4, 5, 2),
+        ] {
             let window = Window::starting_at(first, NonZeroU64::new(count).unwrap()).unwrap();
-            let parts: Vec<_> = (1..=of).map(|number| window.part(Shard { number, of }).unwrap()).collect();
-            assert!(parts.iter().flat_map(|part| part.first..=part.last).eq(window.first..=window.last));
-            assert!(parts.iter().all(|part| part.count().abs_diff(count / of) <= 1));
+            let parts: Vec<_> = (1..=of)
+                .map(|number| window.part(Shard { number, of }).unwrap())
+                .collect();
+            assert!(
+                parts
+                    .iter()
+                    .flat_map(|part| part.first..=part.last)
+                    .eq(window.first..=window.last)
+            );
+            assert!(
+                parts
+                    .iter()
+                    .all(|part| part.count().abs_diff(count / of) <= 1)
+            );
         }
     }
 

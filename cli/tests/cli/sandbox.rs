@@ -30,19 +30,31 @@ impl Printed {
     /// The line after the one that starts so.
     #[track_caller]
     pub fn line_after(&self, start: &str) -> &str {
-        self.0.lines().skip_while(|line| !line.starts_with(start)).nth(1).unwrap_or_else(|| panic!("{}", self.0))
+        self.0
+            .lines()
+            .skip_while(|line| !line.starts_with(start))
+            .nth(1)
+            .unwrap_or_else(|| panic!("{}", self.0))
     }
 }
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(tempfile::Builder::new().prefix("é it's \"$x\" ").tempdir().unwrap())
+        Self(
+            tempfile::Builder::new()
+                .prefix("é it's \"$x\" ")
+                .tempdir()
+                .unwrap(),
+        )
     }
 
     /// One for a test that needs `java` and `javac`. Without them there is none, which is an error in CI.
     pub fn with_jdk() -> Option<Self> {
         let found = Command::new("javac").arg("-version").output().is_ok();
-        assert!(found || env::var_os("CI").is_none(), "this test needs a JDK");
+        assert!(
+            found || env::var_os("CI").is_none(),
+            "this test needs a JDK"
+        );
         if !found {
             eprintln!("skipped: this test needs a JDK");
         }
@@ -61,12 +73,20 @@ impl Sandbox {
     /// Writes a class whose `main` has this body.
     pub fn write_java(&self, file: &str, body: &str) {
         let name = Path::new(file).file_stem().unwrap().display();
-        self.write(file, format!("public class {name} {{ public static void main(String[] args) {{\n{body}\n}} }}\n"));
+        self.write(
+            file,
+            format!(
+                "public class {name} {{ public static void main(String[] args) {{\n{body}\n}} }}\n"
+            ),
+        );
     }
 
     /// Writes `JitFuzz_1.class` into a folder, and gives its bytes.
     pub fn write_class(&self, folder: &str) -> Vec<u8> {
-        self.shell(0, &format!("jitfuzz fuzz-jit --count 1 --rounds 8 --dry-run --dump {folder}"));
+        self.shell(
+            0,
+            &format!("jitfuzz fuzz-jit --count 1 --rounds 8 --dry-run --dump {folder}"),
+        );
         fs::read(self.path(folder).join("JitFuzz_1.class")).unwrap()
     }
 
@@ -86,12 +106,24 @@ impl Sandbox {
     #[track_caller]
     pub fn shell(&self, exit_code: i32, line: &str) -> Printed {
         let inherited = env::var_os("PATH").unwrap();
-        let folders = Path::new(JITFUZZ).parent().map(PathBuf::from).into_iter().chain(env::split_paths(&inherited));
+        let folders = Path::new(JITFUZZ)
+            .parent()
+            .map(PathBuf::from)
+            .into_iter()
+            .chain(env::split_paths(&inherited));
         let mut command = Command::new("sh");
-        command.args(["-c", line]).current_dir(&self.0).env("PATH", env::join_paths(folders).unwrap());
-        command.env("CHECKOUT", concat!(env!("CARGO_MANIFEST_DIR"), "/..")).env("LC_ALL", "C.UTF-8");
+        command
+            .args(["-c", line])
+            .current_dir(&self.0)
+            .env("PATH", env::join_paths(folders).unwrap());
+        command
+            .env("CHECKOUT", concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+            .env("LC_ALL", "C.UTF-8");
         let is_knob = |name: &String| name.starts_with("JITFUZZ_") || name.starts_with("CRATONVM_");
-        for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(is_knob) {
+        for name in env::vars_os()
+            .filter_map(|(name, _)| name.into_string().ok())
+            .filter(is_knob)
+        {
             command.env_remove(name);
         }
         let output = command.env_remove("CLASSPATH").output().unwrap();

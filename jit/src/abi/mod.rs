@@ -31,7 +31,9 @@
 mod context;
 pub mod object;
 
-pub use context::{ClassEntry, Context, InterfaceEntry, MAX_CLASSES, MAX_METHODS, MAX_STATICS, MethodEntry};
+pub use context::{
+    ClassEntry, Context, InterfaceEntry, MAX_CLASSES, MAX_METHODS, MAX_STATICS, MethodEntry,
+};
 pub(crate) use context::{Stubs, offset};
 
 use jitfuzz_classfile::Bci;

@@ -25,9 +25,17 @@ pub(super) const LOST_OVER_COPIES: PRegSet = with(PRegSet::empty(), RegClass::In
 
 fn environment(withheld: u8, has_vectors: bool) -> MachineEnv {
     // regalloc2's classes must not overlap, so floats and vectors get half of the `xmm` registers each.
-    let (floats, vectors) = XMM.split_at(if has_vectors { XMM.len() / 2 } else { XMM.len() });
+    let (floats, vectors) = XMM.split_at(if has_vectors {
+        XMM.len() / 2
+    } else {
+        XMM.len()
+    });
     let class = |class: RegClass, registers: &[u8]| {
-        let kept = registers.len().saturating_sub(withheld.into()).max(FEWEST).min(registers.len());
+        let kept = registers
+            .len()
+            .saturating_sub(withheld.into())
+            .max(FEWEST)
+            .min(registers.len());
         with(PRegSet::empty(), class, &registers[..kept])
     };
     MachineEnv {
@@ -38,8 +46,12 @@ fn environment(withheld: u8, has_vectors: bool) -> MachineEnv {
         ],
         non_preferred_regs_by_class: [PRegSet::empty(); 3],
         // Not `rax`: it carries a safepoint's result over the moves that follow.
-        scratch_by_class: [(2, RegClass::Int), (15, RegClass::Float), (14, RegClass::Vector)]
-            .map(|(register, class)| Some(PReg::new(register, class))),
+        scratch_by_class: [
+            (2, RegClass::Int),
+            (15, RegClass::Float),
+            (14, RegClass::Vector),
+        ]
+        .map(|(register, class)| Some(PReg::new(register, class))),
         fixed_stack_slots: Vec::new(),
     }
 }
@@ -50,19 +62,28 @@ pub(super) fn allocate<'a>(
     has_vectors: bool,
     buffers: &'a mut Ctx,
 ) -> Result<&'a Output, Bailout> {
-    let rejected = |problem: String| Bailout::Rejected { stage: "register allocation", problem };
+    let rejected = |problem: String| Bailout::Rejected {
+        stage: "register allocation",
+        problem,
+    };
     let environment = environment(options.withheld_registers, has_vectors);
     let algorithm = match options.allocator {
         Allocator::Ion => Algorithm::Ion,
         Allocator::Fast => Algorithm::Fastalloc,
     };
-    let settings = RegallocOptions { verbose_log: false, validate_ssa: options.check_allocation, algorithm };
-    let output =
-        regalloc2::run_with_ctx(function, &environment, &settings, buffers).map_err(|it| rejected(it.to_string()))?;
+    let settings = RegallocOptions {
+        verbose_log: false,
+        validate_ssa: options.check_allocation,
+        algorithm,
+    };
+    let output = regalloc2::run_with_ctx(function, &environment, &settings, buffers)
+        .map_err(|it| rejected(it.to_string()))?;
     if options.check_allocation {
         let mut checker = Checker::new(function, &environment);
         checker.prepare(output);
-        checker.run().map_err(|errors| rejected(format!("{errors:?}")))?;
+        checker
+            .run()
+            .map_err(|errors| rejected(format!("{errors:?}")))?;
     }
     Ok(output)
 }

@@ -79,15 +79,22 @@ pub(super) fn emit(
     cx: &mut Compilation<'_>,
     a: &mut Assembler,
 ) -> Result<NativeCode, Bailout> {
-    let passes_operands = |code: Code| matches!(code, Code::Node(node) if g[node].op.state().is_none());
-    let outgoing = function.instructions.iter().filter(|it| passes_operands(it.code)).map(|it| it.inputs.len()).max();
+    let passes_operands =
+        |code: Code| matches!(code, Code::Node(node) if g[node].op.state().is_none());
+    let outgoing = function
+        .instructions
+        .iter()
+        .filter(|it| passes_operands(it.code))
+        .map(|it| it.inputs.len())
+        .max();
     let outgoing = outgoing.unwrap_or(0).max(usize::from(g.vector_bytes / 8));
     let words = homes.slots.len() + allocation.num_spillslots + outgoing;
     if words > MAX_FRAME_SLOTS {
         return Err(Bailout::Declined("its frame would be larger than 256 KiB"));
     }
 
-    let steps = |block: BlockId| allocation.block_insts_and_edits(function, Block::new(block.index()));
+    let steps =
+        |block: BlockId| allocation.block_insts_and_edits(function, Block::new(block.index()));
     let mut targets: Vec<BlockId> = g.block_ids().collect();
     for block in g.block_ids().skip(1).collect::<Vec<_>>().into_iter().rev() {
         let is_header = g[block].predecessors.iter().any(|&from| from >= block);
@@ -95,7 +102,10 @@ pub(super) fn emit(
             targets[block.index()] = targets[g[block].successors[0].index()];
         }
     }
-    let mut order: Vec<BlockId> = g.block_ids().filter(|&block| targets[block.index()] == block).collect();
+    let mut order: Vec<BlockId> = g
+        .block_ids()
+        .filter(|&block| targets[block.index()] == block)
+        .collect();
     order.sort_by_key(|&block| g[block].cold);
 
     let mut it = Emitter {
@@ -120,14 +130,19 @@ pub(super) fn emit(
         asm!(it.a; =>it.labels[block.index()]);
         for step in steps(block) {
             match step {
-                InstOrEdit::Inst(inst) => it.instruction(function, inst, allocation.inst_allocs(inst)),
+                InstOrEdit::Inst(inst) => {
+                    it.instruction(function, inst, allocation.inst_allocs(inst))
+                }
                 InstOrEdit::Edit(&Edit::Move { from, to }) => it.edit(from, to),
             }
         }
     }
     it.emit_slow_paths();
     it.a.out_of_fuel(it.out_of_fuel);
-    Ok(NativeCode { bytes: it.a.finish(), sites: it.sites })
+    Ok(NativeCode {
+        bytes: it.a.finish(),
+        sites: it.sites,
+    })
 }
 
 impl Emitter<'_> {
@@ -140,9 +155,15 @@ impl Emitter<'_> {
     }
 
     fn edit(&mut self, from: Allocation, to: Allocation) {
-        let is_vector = [from, to].iter().any(|it| it.as_reg().is_some_and(|it| it.class() == RegClass::Vector));
+        let is_vector = [from, to]
+            .iter()
+            .any(|it| it.as_reg().is_some_and(|it| it.class() == RegClass::Vector));
         let (from, to) = (self.locate(from), self.locate(to));
-        if is_vector { self.move_vector(to, from) } else { self.copy(to, from) }
+        if is_vector {
+            self.move_vector(to, from)
+        } else {
+            self.copy(to, from)
+        }
     }
 
     /// Moves a word. It keeps the flags and `rax`, and may destroy `rdx`.
@@ -153,14 +174,20 @@ impl Emitter<'_> {
             (Register(to), Register(from)) => asm!(self.a; mov Rq(to), Rq(from)),
             (Register(to), FloatRegister(from)) => asm!(self.a; movq Rq(to), Rx(from)),
             (Register(to), Slot(from)) => asm!(self.a; mov Rq(to), [rbp + slot_offset(from)]),
-            (Register(to), Constant(bits)) if bits >> 32 == 0 => asm!(self.a; mov Rd(to), DWORD bits as i32),
+            (Register(to), Constant(bits)) if bits >> 32 == 0 => {
+                asm!(self.a; mov Rd(to), DWORD bits as i32)
+            }
             (Register(to), Constant(bits)) => asm!(self.a; mov Rq(to), QWORD bits as i64),
             (FloatRegister(to), FloatRegister(from)) => asm!(self.a; movaps Rx(to), Rx(from)),
             (FloatRegister(to), Register(from)) => asm!(self.a; movq Rx(to), Rq(from)),
-            (FloatRegister(to), Slot(from)) => asm!(self.a; movsd Rx(to), [rbp + slot_offset(from)]),
+            (FloatRegister(to), Slot(from)) => {
+                asm!(self.a; movsd Rx(to), [rbp + slot_offset(from)])
+            }
             (FloatRegister(to), Constant(0)) => asm!(self.a; xorps Rx(to), Rx(to)),
             (Slot(to), Register(from)) => asm!(self.a; mov [rbp + slot_offset(to)], Rq(from)),
-            (Slot(to), FloatRegister(from)) => asm!(self.a; movsd [rbp + slot_offset(to)], Rx(from)),
+            (Slot(to), FloatRegister(from)) => {
+                asm!(self.a; movsd [rbp + slot_offset(to)], Rx(from))
+            }
             _ => {
                 self.copy(Register(RDX), from);
                 self.copy(to, Register(RDX));
@@ -178,10 +205,15 @@ impl Emitter<'_> {
 
     fn instruction(&mut self, function: &Function<'_>, inst: Inst, allocations: &[Allocation]) {
         let instruction = &function.instructions[inst.index()];
-        let mut operands = allocations.iter().map(|&allocation| self.locate(allocation));
+        let mut operands = allocations
+            .iter()
+            .map(|&allocation| self.locate(allocation));
         let mut next = || operands.next().unwrap_or(Location::Register(RAX));
-        let inputs: SmallVec<[Location; 8]> =
-            instruction.inputs.iter().map(|fixed| fixed.unwrap_or_else(&mut next)).collect();
+        let inputs: SmallVec<[Location; 8]> = instruction
+            .inputs
+            .iter()
+            .map(|fixed| fixed.unwrap_or_else(&mut next))
+            .collect();
         let result = next();
         match instruction.code {
             Code::Fetch(from) => self.copy(result, from),
@@ -205,11 +237,19 @@ impl Emitter<'_> {
             Op::Unary(op) if ty.is_float() || operand().is_float() => {
                 self.float_unary(op, operand(), ty, register(result), register(inputs[0]));
             }
-            Op::Unary(op) => self.integer_unary(op, operand(), ty, register(result), register(inputs[0])),
-            Op::Binary(op) if ty.is_float() => {
-                self.float_binary(op, ty, register(result), register(inputs[0]), register(inputs[1]))
+            Op::Unary(op) => {
+                self.integer_unary(op, operand(), ty, register(result), register(inputs[0]))
             }
-            Op::Binary(op) => self.integer_binary(op, ty, register(result), register(inputs[0]), inputs[1]),
+            Op::Binary(op) if ty.is_float() => self.float_binary(
+                op,
+                ty,
+                register(result),
+                register(inputs[0]),
+                register(inputs[1]),
+            ),
+            Op::Binary(op) => {
+                self.integer_binary(op, ty, register(result), register(inputs[0]), inputs[1])
+            }
             Op::Compare(_) => {
                 let flags = self.test(node, inputs);
                 self.set_if(flags, register(result));
@@ -222,7 +262,9 @@ impl Emitter<'_> {
             Op::Result => self.deliver(ty, result, RAX),
             Op::Fuel(units) => self.a.charge_fuel(units, self.out_of_fuel),
             Op::Mark { index, bits } => self.a.mark_coverage(index, bits),
-            Op::Entered(method) => asm!(self.a; mov BYTE [r15 + offset::method(method) + offset::RAN_OPTIMIZED], 1),
+            Op::Entered(method) => {
+                asm!(self.a; mov BYTE [r15 + offset::method(method) + offset::RAN_OPTIMIZED], 1)
+            }
             Op::Vector(op, element) => self.vector(op, element, inputs, result),
             Op::EndVectors => self.end_vectors(),
             Op::Runtime { .. } | Op::Pending | Op::Check(..) | Op::Guard(..) | Op::Poll(_) => {
@@ -262,7 +304,13 @@ impl Emitter<'_> {
         asm!(self.a; movzx Rd(result), al);
     }
 
-    pub fn select(&mut self, flags: Condition, result: Location, if_true: Location, if_false: Location) {
+    pub fn select(
+        &mut self,
+        flags: Condition,
+        result: Location,
+        if_true: Location,
+        if_false: Location,
+    ) {
         let (flags, first, second) = match result == if_true {
             true => (flags.negated(Type::Int), if_true, if_false),
             false => (flags, if_false, if_true),
@@ -310,7 +358,9 @@ impl Emitter<'_> {
             }
             Op::Switch(table) => self.switch(register(inputs[0]), table, successors),
             op => {
-                inputs.iter().for_each(|&value| self.copy(Location::Register(RAX), value));
+                inputs
+                    .iter()
+                    .for_each(|&value| self.copy(Location::Register(RAX), value));
                 if op == Op::Throw {
                     asm!(self.a; mov [r15 + offset::EXCEPTION], rax);
                 }
@@ -336,14 +386,20 @@ impl Emitter<'_> {
             let (low, high) = (cases[0].0, cases[cases.len() - 1].0);
             if (low.abs_diff(high) as usize) < 3 * cases.len() {
                 let mut labels = vec![default; low.abs_diff(high) as usize + 1];
-                cases.iter().for_each(|&(value, to)| labels[low.abs_diff(value) as usize] = self.label(successors[to]));
+                cases.iter().for_each(|&(value, to)| {
+                    labels[low.abs_diff(value) as usize] = self.label(successors[to])
+                });
                 asm!(self.a; mov eax, Rd(key));
                 self.a.jump_table(low, labels.into_iter(), default);
             } else {
                 let ((lower, upper), above) = (cases.split_at(cases.len() / 2), self.a.label());
                 asm!(self.a; cmp Rd(key), upper[0].0);
                 self.jump_if(
-                    if planted!(g.plant, SwitchSearchMissesPivot) { Condition::Gt } else { Condition::Ge },
+                    if planted!(g.plant, SwitchSearchMissesPivot) {
+                        Condition::Gt
+                    } else {
+                        Condition::Ge
+                    },
                     above,
                 );
                 runs.extend([(above, upper), (self.a.label(), lower)]);

@@ -23,7 +23,13 @@ impl Emitter<'_> {
     }
 
     /// Returns the state of the flags in which the condition holds.
-    pub(super) fn float_test(&mut self, condition: Condition, ty: Type, left: u8, right: u8) -> Condition {
+    pub(super) fn float_test(
+        &mut self,
+        condition: Condition,
+        ty: Type,
+        left: u8,
+        right: u8,
+    ) -> Condition {
         use Condition::*;
         let nan_is_less = planted!(self.g.plant, BackendUnorderedLess);
         match condition {
@@ -32,7 +38,9 @@ impl Emitter<'_> {
                 asm!(self.a; setnp al; sete dl; test al, dl);
                 condition.negated(Type::Int)
             }
-            Lt | Le | Above | AboveEq if !nan_is_less => self.float_test(condition.swapped(), ty, right, left),
+            Lt | Le | Above | AboveEq if !nan_is_less => {
+                self.float_test(condition.swapped(), ty, right, left)
+            }
             _ => {
                 self.compare_floats(ty, left, right);
                 Condition::with(condition.outcomes(), true)
@@ -51,9 +59,20 @@ impl Emitter<'_> {
         asm!(self.a; movsx Rd(result), al);
     }
 
-    pub(super) fn float_binary(&mut self, op: Binary, ty: Type, result: u8, left: u8, mut right: u8) {
+    pub(super) fn float_binary(
+        &mut self,
+        op: Binary,
+        ty: Type,
+        result: u8,
+        left: u8,
+        mut right: u8,
+    ) {
         if op == Binary::Rem {
-            let service = if ty == Type::Float { Service::FloatRemainder } else { Service::DoubleRemainder };
+            let service = if ty == Type::Float {
+                Service::FloatRemainder
+            } else {
+                Service::DoubleRemainder
+            };
             self.call_leaf(service, &[FloatRegister(left), FloatRegister(right)]);
             return self.copy(FloatRegister(result), Register(RAX));
         }
@@ -95,7 +114,10 @@ impl Emitter<'_> {
         match op {
             Unary::Neg | Unary::Abs => {
                 let sign = 1 << (to.bits() - 1);
-                self.copy(FloatRegister(SCRATCH), Location::Constant(if op == Unary::Neg { sign } else { sign - 1 }));
+                self.copy(
+                    FloatRegister(SCRATCH),
+                    Location::Constant(if op == Unary::Neg { sign } else { sign - 1 }),
+                );
                 self.copy(FloatRegister(result), FloatRegister(value));
                 match op {
                     Unary::Neg => asm!(self.a; xorps Rx(result), Rx(SCRATCH)),
@@ -104,10 +126,14 @@ impl Emitter<'_> {
             }
             Unary::Sqrt => scalar!(self.a, to; sqrtss | sqrtsd Rx(result), Rx(value)),
             Unary::Reinterpret if to == Type::Int => asm!(self.a; movd Rd(result), Rx(value)),
-            Unary::Reinterpret if to == Type::Long => self.copy(Register(result), FloatRegister(value)),
+            Unary::Reinterpret if to == Type::Long => {
+                self.copy(Register(result), FloatRegister(value))
+            }
             Unary::Reinterpret => self.copy(FloatRegister(result), Register(value)),
             _ if to.is_integer() => self.truncate(from, to, result, value),
-            _ if from.is_float() => scalar!(self.a, from; cvtss2sd | cvtsd2ss Rx(result), Rx(value)),
+            _ if from.is_float() => {
+                scalar!(self.a, from; cvtss2sd | cvtsd2ss Rx(result), Rx(value))
+            }
             _ => {
                 // The conversion keeps the rest of its target, and would wait for it.
                 asm!(self.a; xorps Rx(result), Rx(result));

@@ -37,14 +37,24 @@ impl Address {
         let size = cell.storage().size();
         let (base, index, displacement) = match (cell, inputs.get(1)) {
             (Cell::Field(offset, _), _) => (register(inputs[0]), None, offset as i32),
-            (Cell::Element(_), Some(&Constant(index))) => {
-                (register(inputs[0]), None, object::DATA + index as i32 * i32::from(size))
-            }
-            (Cell::Element(_), _) => (register(inputs[0]), Some((register(inputs[1]), size)), object::DATA),
+            (Cell::Element(_), Some(&Constant(index))) => (
+                register(inputs[0]),
+                None,
+                object::DATA + index as i32 * i32::from(size),
+            ),
+            (Cell::Element(_), _) => (
+                register(inputs[0]),
+                Some((register(inputs[1]), size)),
+                object::DATA,
+            ),
             (Cell::Static(slot, _), _) => (CONTEXT, None, offset::static_slot(slot)),
             (Cell::Epoch(method), _) => (CONTEXT, None, offset::method(method) + offset::EPOCH),
         };
-        Self { base, index, displacement }
+        Self {
+            base,
+            index,
+            displacement,
+        }
     }
 }
 
@@ -55,18 +65,27 @@ impl Emitter<'_> {
             Op::Length => asm!(self.a; mov Rd(result), [Rq(register(inputs[0])) + object::LENGTH]),
             Op::ClassOf => asm!(self.a; mov Rd(result), [Rq(register(inputs[0])) + object::CLASS]),
             Op::Load(cell) => self.load(cell.storage(), result, Address::of(cell, inputs)),
-            Op::Store(cell) => self.store(cell.storage(), Address::of(cell, inputs), inputs[inputs.len() - 1]),
+            Op::Store(cell) => self.store(
+                cell.storage(),
+                Address::of(cell, inputs),
+                inputs[inputs.len() - 1],
+            ),
             Op::Copy => self.copy_bytes(inputs),
             Op::Instance { class, null_passes } => {
-                let (object, [yes, no, done]) = (register(inputs[0]), [(); 3].map(|()| self.a.label()));
+                let (object, [yes, no, done]) =
+                    (register(inputs[0]), [(); 3].map(|()| self.a.label()));
                 asm!(self.a; test Rq(object), Rq(object); jz =>if null_passes { yes } else { no });
                 self.a.jump_if_instance(object, class, yes);
                 asm!(self.a; =>no; xor Rd(result), Rd(result); jmp =>done; =>yes; mov Rd(result), 1; =>done);
             }
             Op::Storable => {
                 // The search needs a third register. `rcx` or `rsi` is lent, whichever does not hold the value.
-                let (array, value, yes, done) =
-                    (register(inputs[0]), register(inputs[1]), self.a.label(), self.a.label());
+                let (array, value, yes, done) = (
+                    register(inputs[0]),
+                    register(inputs[1]),
+                    self.a.label(),
+                    self.a.label(),
+                );
                 let lent = if value == RCX { 6 } else { RCX };
                 asm!(self.a; mov [rsp], Rq(lent));
                 self.a.jump_if_storable(array, value, lent, yes);
@@ -79,7 +98,9 @@ impl Emitter<'_> {
 
     pub(super) fn load(&mut self, storage: Storage, result: u8, from: Address) {
         match storage {
-            Storage::Boolean | Storage::Byte => access!(self.a, from; { movsx Rd(result), BYTE } {}),
+            Storage::Boolean | Storage::Byte => {
+                access!(self.a, from; { movsx Rd(result), BYTE } {})
+            }
             Storage::Char => access!(self.a, from; { movzx Rd(result), WORD } {}),
             Storage::Short => access!(self.a, from; { movsx Rd(result), WORD } {}),
             Storage::Int => access!(self.a, from; { mov Rd(result), } {}),

@@ -29,16 +29,28 @@ struct Liveness<'a> {
 impl Liveness<'_> {
     /// Walks a block backward, showing what is live after each safepoint. Returns what is live on entry.
     fn walk(&self, block: BlockId, mut at_safepoint: impl FnMut(ValueId, &BitSet)) -> BitSet {
-        let (g, number) = (self.g, |value: ValueId| self.numbers[value.index()].map(|it| it as usize));
+        let (g, number) = (self.g, |value: ValueId| {
+            self.numbers[value.index()].map(|it| it as usize)
+        });
         let mut live = BitSet::new(self.references.len());
-        g[block].successors.iter().for_each(|to| live.union(&self.on_entry[to.index()]));
-        for node in g.nodes_of(block).rev().chain(g[block].params.iter().copied()) {
+        g[block]
+            .successors
+            .iter()
+            .for_each(|to| live.union(&self.on_entry[to.index()]));
+        for node in g
+            .nodes_of(block)
+            .rev()
+            .chain(g[block].params.iter().copied())
+        {
             number(node).into_iter().for_each(|it| live.remove(it));
             if let Op::Runtime { .. } = g[node].op {
                 at_safepoint(node, &live);
             }
             let inputs = self.selection.inputs(node).unwrap_or_default();
-            inputs.iter().filter_map(|input| number(input.0)).for_each(|it| live.insert(it));
+            inputs
+                .iter()
+                .filter_map(|input| number(input.0))
+                .for_each(|it| live.insert(it));
         }
         live
     }
@@ -46,16 +58,30 @@ impl Liveness<'_> {
 
 impl Homes {
     pub fn of(g: &Graph, selection: &Selection) -> Self {
-        let values = || g.blocks.iter().flat_map(|block| block.params.iter().chain(&block.body)).copied();
+        let values = || {
+            g.blocks
+                .iter()
+                .flat_map(|block| block.params.iter().chain(&block.body))
+                .copied()
+        };
         let mut homes = Self::default();
         if !values().any(|value| matches!(g[value].op, Op::Runtime { .. })) {
             return homes;
         }
         let references: Vec<ValueId> = values().filter(|&value| g[value].ty == Type::Ref).collect();
         let mut numbers = vec![None; g.nodes.len()];
-        references.iter().zip(0..).for_each(|(value, number)| numbers[value.index()] = Some(number));
+        references
+            .iter()
+            .zip(0..)
+            .for_each(|(value, number)| numbers[value.index()] = Some(number));
         let on_entry = vec![BitSet::new(references.len()); g.blocks.len()];
-        let mut liveness = Liveness { g, selection, references, numbers, on_entry };
+        let mut liveness = Liveness {
+            g,
+            selection,
+            references,
+            numbers,
+            on_entry,
+        };
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for block in g.block_ids().rev() {
@@ -69,7 +95,10 @@ impl Homes {
             liveness.walk(block, |safepoint, live| {
                 let slot = |number: usize| {
                     let next = homes.slots.len() as u32;
-                    *homes.slots.entry(liveness.references[number]).or_insert(next)
+                    *homes
+                        .slots
+                        .entry(liveness.references[number])
+                        .or_insert(next)
                 };
                 let map = live.iter().map(slot).collect();
                 homes.maps.insert(safepoint, map);

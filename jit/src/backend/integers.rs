@@ -18,7 +18,13 @@ impl Emitter<'_> {
 
     pub(super) fn order(&mut self, unordered: i8, ty: Type, result: u8, inputs: &[Location]) {
         if ty.is_float() {
-            return self.float_order(unordered, ty, result, register(inputs[0]), register(inputs[1]));
+            return self.float_order(
+                unordered,
+                ty,
+                result,
+                register(inputs[0]),
+                register(inputs[1]),
+            );
         }
         self.integer_test(ty, register(inputs[0]), inputs[1]);
         asm!(self.a; setg al; setl dl; sub al, dl; movsx Rd(result), al);
@@ -45,7 +51,9 @@ impl Emitter<'_> {
                 self.copy(Register(result), Register(value));
                 sized!(self.a, to; bswap r(result));
             }
-            Unary::BitCount if self.features.popcnt => sized!(self.a, from; popcnt r(result), r(value)),
+            Unary::BitCount if self.features.popcnt => {
+                sized!(self.a, from; popcnt r(result), r(value))
+            }
             Unary::BitCount => {
                 let (next, done) = (self.a.label(), self.a.label());
                 asm!(self.a
@@ -61,12 +69,16 @@ impl Emitter<'_> {
                     ; =>done
                 );
             }
-            Unary::LeadingZeros if self.features.lzcnt => sized!(self.a, from; lzcnt r(result), r(value)),
+            Unary::LeadingZeros if self.features.lzcnt => {
+                sized!(self.a, from; lzcnt r(result), r(value))
+            }
             Unary::LeadingZeros => {
                 sized!(self.a, from; bsr r(RAX), r(value));
                 asm!(self.a; mov edx, -1; cmovz eax, edx; mov Rd(result), from.bits() as i32 - 1; sub Rd(result), eax);
             }
-            Unary::TrailingZeros if self.features.bmi => sized!(self.a, from; tzcnt r(result), r(value)),
+            Unary::TrailingZeros if self.features.bmi => {
+                sized!(self.a, from; tzcnt r(result), r(value))
+            }
             Unary::TrailingZeros => {
                 sized!(self.a, from; bsf r(RAX), r(value));
                 asm!(self.a; mov Rd(result), from.bits() as i32; cmovnz Rd(result), eax);
@@ -75,29 +87,48 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn integer_binary(&mut self, op: Binary, ty: Type, result: u8, left: u8, right: Location) {
+    pub(super) fn integer_binary(
+        &mut self,
+        op: Binary,
+        ty: Type,
+        result: u8,
+        left: u8,
+        right: Location,
+    ) {
         match (op, right) {
             (_, Constant(count)) if op.is_shift() => {
                 self.shift_by(op, ty, result, left, (count % u64::from(ty.bits())) as i8)
             }
             _ if op.is_shift() => self.shift(op, ty, result, left, register(right)),
             (Binary::Div | Binary::Rem, _) => self.divide(op, ty, result, left, register(right)),
-            (Binary::MulHigh, _) => asm!(self.a; mov rax, Rq(left); imul Rq(register(right)); mov Rq(result), rdx),
+            (Binary::MulHigh, _) => {
+                asm!(self.a; mov rax, Rq(left); imul Rq(register(right)); mov Rq(result), rdx)
+            }
             (Binary::Min | Binary::Max, _) => {
                 self.integer_test(ty, left, right);
                 self.select(
-                    if op == Binary::Min { Condition::Lt } else { Condition::Gt },
+                    if op == Binary::Min {
+                        Condition::Lt
+                    } else {
+                        Condition::Gt
+                    },
                     Register(result),
                     Register(left),
                     right,
                 );
             }
-            (Binary::Mul, Constant(bits)) => sized!(self.a, ty; imul r(result), r(left); bits as i32),
+            (Binary::Mul, Constant(bits)) => {
+                sized!(self.a, ty; imul r(result), r(left); bits as i32)
+            }
             (Binary::Add, Constant(bits)) if result != left => {
                 sized!(self.a, ty; lea r(result); [Rq(left) + bits as i32])
             }
             (_, Register(right)) if right == result && left != result => {
-                let (target, other) = if op == Binary::Sub { (RAX, right) } else { (result, left) };
+                let (target, other) = if op == Binary::Sub {
+                    (RAX, right)
+                } else {
+                    (result, left)
+                };
                 if op == Binary::Sub {
                     self.copy(Register(RAX), Register(left));
                 }
@@ -179,6 +210,10 @@ impl Emitter<'_> {
         } else {
             asm!(self.a; cdq; idiv Rd(divisor); =>done);
         }
-        self.deliver(ty, Register(result), if op == Binary::Div { RAX } else { RDX });
+        self.deliver(
+            ty,
+            Register(result),
+            if op == Binary::Div { RAX } else { RDX },
+        );
     }
 }

@@ -54,8 +54,19 @@ struct Lowering<'a> {
 }
 
 pub(super) fn lower<'a>(g: &'a Graph, selection: &Selection, homes: &'a Homes) -> Function<'a> {
-    let function = Function { g, instructions: Vec::new(), operands: Vec::new(), blocks: Vec::new(), registers: 0 };
-    let mut it = Lowering { function, homes, registers: vec![VReg::invalid(); g.nodes.len()], fetched: Fetched::new() };
+    let function = Function {
+        g,
+        instructions: Vec::new(),
+        operands: Vec::new(),
+        blocks: Vec::new(),
+        registers: 0,
+    };
+    let mut it = Lowering {
+        function,
+        homes,
+        registers: vec![VReg::invalid(); g.nodes.len()],
+        fetched: Fetched::new(),
+    };
     let mut fetched_at_end: Vec<Fetched> = Vec::with_capacity(g.blocks.len());
     for block in g.block_ids() {
         let first = Inst::new(it.function.instructions.len());
@@ -63,11 +74,20 @@ pub(super) fn lower<'a>(g: &'a Graph, selection: &Selection, homes: &'a Homes) -
             [from] => fetched_at_end[from.index()].clone(),
             _ => Fetched::new(),
         };
-        let params = || g[block].params.iter().copied().filter(|&param| g[param].ty != Type::Memory);
+        let params = || {
+            g[block]
+                .params
+                .iter()
+                .copied()
+                .filter(|&param| g[param].ty != Type::Memory)
+        };
         let registers = params().map(|param| it.define(param)).collect();
         params().for_each(|param| it.save(param));
         let mut arguments = SmallVec::new();
-        for (node, inputs) in g.nodes_of(block).filter_map(|node| Some((node, selection.inputs(node)?))) {
+        for (node, inputs) in g
+            .nodes_of(block)
+            .filter_map(|node| Some((node, selection.inputs(node)?)))
+        {
             if matches!(g[node].op, Op::Jump) {
                 arguments = inputs.iter().map(|input| it.register(input.0)).collect();
                 it.push(Code::Node(node), SmallVec::new(), []);
@@ -75,7 +95,12 @@ pub(super) fn lower<'a>(g: &'a Graph, selection: &Selection, homes: &'a Homes) -
                 it.node(node, inputs);
             }
         }
-        let numbered = |blocks: &[BlockId]| blocks.iter().map(|block| Block::new(block.index())).collect();
+        let numbered = |blocks: &[BlockId]| {
+            blocks
+                .iter()
+                .map(|block| Block::new(block.index()))
+                .collect()
+        };
         it.function.blocks.push(LoweredBlock {
             instructions: InstRange::new(first, Inst::new(it.function.instructions.len())),
             params: registers,
@@ -132,24 +157,43 @@ impl Lowering<'_> {
     fn save(&mut self, value: ValueId) {
         if let Some(&slot) = self.homes.slots.get(&value) {
             let register = self.registers[value.index()];
-            self.push(Code::Save(slot), [None].into_iter().collect(), [Operand::reg_use(register)]);
+            self.push(
+                Code::Save(slot),
+                [None].into_iter().collect(),
+                [Operand::reg_use(register)],
+            );
             self.remember(value, register);
         }
     }
 
     /// Where a value is without the allocator's help.
     fn fixed(&self, value: ValueId) -> Option<Location> {
-        let home = || self.homes.slots.get(&value).map(|&slot| Location::Slot(slot));
-        self.function.g.bits(value).map(Location::Constant).or_else(home)
+        let home = || {
+            self.homes
+                .slots
+                .get(&value)
+                .map(|&slot| Location::Slot(slot))
+        };
+        self.function
+            .g
+            .bits(value)
+            .map(Location::Constant)
+            .or_else(home)
     }
 
     fn register(&mut self, value: ValueId) -> VReg {
-        let Some(location) = self.fixed(value) else { return self.registers[value.index()] };
+        let Some(location) = self.fixed(value) else {
+            return self.registers[value.index()];
+        };
         if let Some(&(_, register)) = self.fetched.iter().find(|it| it.0 == value) {
             return register;
         }
         let register = self.fresh(self.function.g[value].ty);
-        self.push(Code::Fetch(location), SmallVec::new(), [Operand::reg_def(register)]);
+        self.push(
+            Code::Fetch(location),
+            SmallVec::new(),
+            [Operand::reg_def(register)],
+        );
         if let Location::Slot(_) = location {
             self.remember(value, register);
         }
@@ -162,7 +206,8 @@ impl Lowering<'_> {
         let mut place = |&(value, need): &(ValueId, Need)| {
             let is_small = g[value].ty == Type::Int
                 || g.bits(value).is_some_and(|bits| {
-                    i32::try_from(bits as i64).is_ok() || (planted!(g.plant, ImmediateSignExtended) && bits >> 32 == 0)
+                    i32::try_from(bits as i64).is_ok()
+                        || (planted!(g.plant, ImmediateSignExtended) && bits >> 32 == 0)
                 });
             match (need, self.fixed(value)) {
                 (Need::Anywhere, fixed @ Some(_)) => return fixed,
@@ -192,7 +237,11 @@ impl Lowering<'_> {
 
 impl Function<'_> {
     fn op(&self, inst: Inst) -> Option<Op> {
-        if let Code::Node(node) = self.instructions[inst.index()].code { Some(self.g[node].op) } else { None }
+        if let Code::Node(node) = self.instructions[inst.index()].code {
+            Some(self.g[node].op)
+        } else {
+            None
+        }
     }
 }
 
@@ -244,10 +293,14 @@ impl regalloc2::Function for Function<'_> {
 
     fn inst_clobbers(&self, inst: Inst) -> PRegSet {
         match self.op(inst) {
-            Some(Op::Runtime { work: Work::Call(_), .. }) if planted!(self.g.plant, FloatsSurviveCalls) => {
-                super::allocate::ALL_GENERAL
-            }
-            Some(Op::Runtime { work: Work::Call(_), .. }) => super::allocate::LOST_OVER_CALLS,
+            Some(Op::Runtime {
+                work: Work::Call(_),
+                ..
+            }) if planted!(self.g.plant, FloatsSurviveCalls) => super::allocate::ALL_GENERAL,
+            Some(Op::Runtime {
+                work: Work::Call(_),
+                ..
+            }) => super::allocate::LOST_OVER_CALLS,
             Some(Op::Copy) => super::allocate::LOST_OVER_COPIES,
             _ => PRegSet::empty(),
         }
@@ -258,7 +311,11 @@ impl regalloc2::Function for Function<'_> {
     }
 
     fn spillslot_size(&self, class: RegClass) -> usize {
-        if class == RegClass::Vector { super::vectors::SLOTS as usize } else { 1 }
+        if class == RegClass::Vector {
+            super::vectors::SLOTS as usize
+        } else {
+            1
+        }
     }
 
     fn is_block_cold(&self, block: Block) -> bool {

@@ -35,15 +35,28 @@ pub(crate) fn compile(
 
 /// Keeps each loop in one piece, which the backtracking allocator needs to see its depth. Emission puts cold blocks last.
 fn order_blocks(g: &mut Graph, cx: &mut Compilation<'_>) {
-    let mut ranks: Vec<u32> = g.blocks.iter().map(|block| u32::from(!block.cold)).collect();
-    g.loops().iter().flat_map(|cycle| &cycle.blocks).for_each(|block| ranks[block.index()] += 2);
+    let mut ranks: Vec<u32> = g
+        .blocks
+        .iter()
+        .map(|block| u32::from(!block.cold))
+        .collect();
+    g.loops()
+        .iter()
+        .flat_map(|cycle| &cycle.blocks)
+        .for_each(|block| ranks[block.index()] += 2);
     if cx.options.allocator == Allocator::Fast {
         // It visits a value in every block from its definition to its last use, so a side path stays beside its branch.
-        let side_paths = ranks.iter_mut().zip(&g.blocks).filter(|(_, block)| block.cold || block.successors.is_empty());
+        let side_paths = ranks
+            .iter_mut()
+            .zip(&g.blocks)
+            .filter(|(_, block)| block.cold || block.successors.is_empty());
         side_paths.for_each(|(rank, _)| *rank = u32::MAX);
     }
     if let Some(byte) = cx.perturb() {
-        ranks.iter_mut().zip(0..).for_each(|(rank, index)| *rank = u32::from(byte.rotate_left(index)));
+        ranks
+            .iter_mut()
+            .zip(0..)
+            .for_each(|(rank, index)| *rank = u32::from(byte.rotate_left(index)));
     }
     g.reorder(|_, block| ranks[block.index()]);
 }

@@ -18,7 +18,12 @@ pub(super) struct SlowPath {
 }
 
 fn site(positions: Positions, action: Action) -> Site {
-    Site { return_offset: 0, positions, references: SmallVec::new(), action }
+    Site {
+        return_offset: 0,
+        positions,
+        references: SmallVec::new(),
+        action,
+    }
 }
 
 impl Emitter<'_> {
@@ -37,7 +42,10 @@ impl Emitter<'_> {
 
     /// Describes the call that was just emitted.
     fn place(&mut self, site: Site) {
-        self.sites.push(Site { return_offset: self.a.offset(), ..site });
+        self.sites.push(Site {
+            return_offset: self.a.offset(),
+            ..site
+        });
     }
 
     fn call_runtime(&mut self, site: Site, operands: &[Location]) {
@@ -48,13 +56,26 @@ impl Emitter<'_> {
 
     /// Calls a service that neither throws nor collects, so that nothing asks where it was called from.
     pub(super) fn call_leaf(&mut self, service: Service, operands: &[Location]) {
-        let start = Position { method: self.task.method, bci: Bci(0) };
+        let start = Position {
+            method: self.task.method,
+            bci: Bci(0),
+        };
         self.call_runtime(site(smallvec![start], Action::Service(service)), operands);
     }
 
-    fn slow_path(&mut self, site: Site, operands: &[Location], resume: Option<(Label, bool)>) -> Label {
+    fn slow_path(
+        &mut self,
+        site: Site,
+        operands: &[Location],
+        resume: Option<(Label, bool)>,
+    ) -> Label {
         let start = self.a.label();
-        self.slow_paths.push(SlowPath { start, site, operands: operands.into(), resume });
+        self.slow_paths.push(SlowPath {
+            start,
+            site,
+            operands: operands.into(),
+            resume,
+        });
         start
     }
 
@@ -66,15 +87,29 @@ impl Emitter<'_> {
             }
             _ => value,
         });
-        let exit = self.g.exit(node, |_| values.next().expect("selection has listed each value of the state"));
-        let positions = exit.shape.frames.iter().rev().map(|frame| frame.position).collect();
+        let exit = self.g.exit(node, |_| {
+            values
+                .next()
+                .expect("selection has listed each value of the state")
+        });
+        let positions = exit
+            .shape
+            .frames
+            .iter()
+            .rev()
+            .map(|frame| frame.position)
+            .collect();
         self.slow_path(site(positions, Action::Exit(Box::new(exit))), &[], None)
     }
 
     pub(super) fn runtime(&mut self, node: ValueId, inputs: &[Location], result: Location) {
         let g = self.g;
         match g[node].op {
-            Op::Runtime { work, origin, catches } => self.safepoint(node, work, origin, catches, inputs),
+            Op::Runtime {
+                work,
+                origin,
+                catches,
+            } => self.safepoint(node, work, origin, catches, inputs),
             Op::Pending => {
                 asm!(self.a; mov Rq(register(result)), [r15 + offset::EXCEPTION]; mov QWORD [r15 + offset::EXCEPTION], 0);
             }
@@ -84,9 +119,11 @@ impl Emitter<'_> {
             }
             op => {
                 let failed = match op {
-                    Op::Check(service, origin) => {
-                        self.slow_path(site(g[origin].clone(), Action::Service(service)), &inputs[2..], None)
-                    }
+                    Op::Check(service, origin) => self.slow_path(
+                        site(g[origin].clone(), Action::Service(service)),
+                        &inputs[2..],
+                        None,
+                    ),
                     _ => self.exit(node, &inputs[2..]),
                 };
                 let flags = self.test(g.arg(node, 1), inputs);
@@ -96,14 +133,24 @@ impl Emitter<'_> {
     }
 
     /// Leaves the result in `rax`.
-    fn safepoint(&mut self, node: ValueId, work: Work, origin: OriginId, catches: bool, operands: &[Location]) {
+    fn safepoint(
+        &mut self,
+        node: ValueId,
+        work: Work,
+        origin: OriginId,
+        catches: bool,
+        operands: &[Location],
+    ) {
         let action = match work {
             Work::Call(_) => Action::Invoke,
             Work::New { class, .. } => Action::Service(Service::Allocate(class)),
             Work::NewArray { class, .. } => Action::Service(Service::AllocateArray(class)),
             Work::Service(service) => Action::Service(service),
         };
-        let mut site = Site { references: self.homes.maps[&node].clone(), ..site(self.g[origin].clone(), action) };
+        let mut site = Site {
+            references: self.homes.maps[&node].clone(),
+            ..site(self.g[origin].clone(), action)
+        };
         if planted!(self.g.plant, StackMapMissesSlot) {
             site.references.pop();
         }
@@ -114,7 +161,9 @@ impl Emitter<'_> {
                 self.a.invoke(dispatch);
                 self.place(site);
             }
-            Work::Service(Service::AllocateMultiArray(..) | Service::Throw(_) | Service::ThrowLinkageError) => {
+            Work::Service(
+                Service::AllocateMultiArray(..) | Service::Throw(_) | Service::ThrowLinkageError,
+            ) => {
                 self.call_runtime(site, operands);
             }
             _ => {
@@ -131,7 +180,10 @@ impl Emitter<'_> {
     fn fast_path(&mut self, work: Work, operands: &[Location], slow: Label) {
         match work {
             Work::New { class, size } => self.a.allocate(class, size, slow),
-            Work::NewArray { class, element } => self.a.allocate_array(class, element, register(operands[0]), slow),
+            Work::NewArray { class, element } => {
+                self.a
+                    .allocate_array(class, element, register(operands[0]), slow)
+            }
             Work::Service(Service::Initialize(class)) => {
                 asm!(self.a; cmp BYTE [r15 + offset::class(class) + offset::READY], 0; je =>slow);
             }
@@ -143,7 +195,13 @@ impl Emitter<'_> {
     }
 
     pub(super) fn emit_slow_paths(&mut self) {
-        for SlowPath { start, site, operands, resume } in std::mem::take(&mut self.slow_paths) {
+        for SlowPath {
+            start,
+            site,
+            operands,
+            resume,
+        } in std::mem::take(&mut self.slow_paths)
+        {
             asm!(self.a; =>start);
             if let Action::Exit(_) = site.action {
                 asm!(self.a; call QWORD [r15 + offset::DEOPTIMIZE]);
@@ -153,7 +211,9 @@ impl Emitter<'_> {
             self.call_runtime(site, &operands);
             match resume {
                 Some((done, true)) => asm!(self.a; jmp =>done),
-                Some((done, false)) => asm!(self.a; cmp QWORD [r15 + offset::EXCEPTION], 0; je =>done; leave; ret),
+                Some((done, false)) => {
+                    asm!(self.a; cmp QWORD [r15 + offset::EXCEPTION], 0; je =>done; leave; ret)
+                }
                 None => asm!(self.a; leave; ret),
             }
         }

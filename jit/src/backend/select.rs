@@ -24,16 +24,26 @@ pub(super) struct Selection {
 
 /// The test that a node's condition stands for, and the type that it compares.
 pub(super) fn test(g: &Graph, condition: ValueId) -> (Condition, Type) {
-    g.comparison(condition, true).map_or((Condition::Ne, Type::Int), |(test, left, _)| (test, g[left].ty))
+    g.comparison(condition, true)
+        .map_or((Condition::Ne, Type::Int), |(test, left, _)| {
+            (test, g[left].ty)
+        })
 }
 
 impl Selection {
     pub fn of(g: &mut Graph) -> Self {
         let zero = g.int(0);
-        let mut selection = Self { inputs: Vec::new(), spans: vec![None; g.nodes.len()] };
+        let mut selection = Self {
+            inputs: Vec::new(),
+            spans: vec![None; g.nodes.len()],
+        };
         let mut used = vec![false; g.nodes.len()];
         // Uses come before definitions here, since nothing but a parameter is used across a back edge.
-        for node in g.block_ids().rev().flat_map(|block| g.nodes_of(block).rev()) {
+        for node in g
+            .block_ids()
+            .rev()
+            .flat_map(|block| g.nodes_of(block).rev())
+        {
             let op = g[node].op;
             if matches!(op, Op::Start | Op::Anchor(_) | Op::Virtual(_))
                 || (matches!(op, Op::Compare(_)) && !used[node.index()])
@@ -42,7 +52,9 @@ impl Selection {
             }
             let start = selection.inputs.len();
             selection.inputs.extend(inputs(g, node, zero));
-            selection.inputs[start..].iter().for_each(|input| used[input.0.index()] = true);
+            selection.inputs[start..]
+                .iter()
+                .for_each(|input| used[input.0.index()] = true);
             selection.spans[node.index()] = Some(start as u32..selection.inputs.len() as u32);
         }
         selection
@@ -50,7 +62,9 @@ impl Selection {
 
     /// `None` if the node needs no code.
     pub fn inputs(&self, node: ValueId) -> Option<&[(ValueId, Need)]> {
-        self.spans[node.index()].as_ref().map(|span| &self.inputs[span.start as usize..span.end as usize])
+        self.spans[node.index()]
+            .as_ref()
+            .map(|span| &self.inputs[span.start as usize..span.end as usize])
     }
 }
 
@@ -60,7 +74,9 @@ fn inputs(g: &Graph, node: ValueId, zero: ValueId) -> SmallVec<[(ValueId, Need);
     let mut inputs = SmallVec::new();
     let mut rest = &g[node].args[usize::from(op.takes_memory())..];
     if op.condition().is_some() {
-        let (_, left, right) = g.comparison(rest[0], true).unwrap_or((Condition::Ne, rest[0], zero));
+        let (_, left, right) =
+            g.comparison(rest[0], true)
+                .unwrap_or((Condition::Ne, rest[0], zero));
         inputs.extend([(left, Register), (right, RegisterOrImmediate)]);
         rest = &rest[1..];
     }
@@ -72,17 +88,31 @@ fn inputs(g: &Graph, node: ValueId, zero: ValueId) -> SmallVec<[(ValueId, Need);
         return inputs;
     }
     let need = |index: usize| match (op, index) {
-        (Op::Runtime { work: Work::NewArray { .. }, .. }, _) => Register,
+        (
+            Op::Runtime {
+                work: Work::NewArray { .. },
+                ..
+            },
+            _,
+        ) => Register,
         (Op::Runtime { .. } | Op::Check(..) | Op::Copy | Op::Return | Op::Throw, _) => Anywhere,
-        (Op::Binary(Binary::Div | Binary::Rem | Binary::MulHigh | Binary::Min | Binary::Max), _) => Register,
+        (
+            Op::Binary(Binary::Div | Binary::Rem | Binary::MulHigh | Binary::Min | Binary::Max),
+            _,
+        ) => Register,
         (Op::Binary(_) | Op::Compare(_) | Op::Order(_), 1) => RegisterOrImmediate,
         (Op::Store(cell), _) if index == cell.address().len() => RegisterOrImmediate,
         // A larger index would not fit a displacement.
-        (Op::Load(_) | Op::Store(_), 1) if g.bits(rest[1]).is_some_and(|index| index < 1 << 24) => RegisterOrImmediate,
+        (Op::Load(_) | Op::Store(_), 1) if g.bits(rest[1]).is_some_and(|index| index < 1 << 24) => {
+            RegisterOrImmediate
+        }
         _ => Register,
     };
     inputs.extend(
-        rest.iter().enumerate().filter(|it| g[*it.1].ty != Type::Memory).map(|(index, &value)| (value, need(index))),
+        rest.iter()
+            .enumerate()
+            .filter(|it| g[*it.1].ty != Type::Memory)
+            .map(|(index, &value)| (value, need(index))),
     );
     inputs
 }

@@ -34,7 +34,11 @@ impl Emitter<'_> {
     /// At least one side is a register.
     pub(super) fn move_vector(&mut self, to: Location, from: Location) {
         const RBP: u8 = 5;
-        let spilled = |slot: u32| Address { base: RBP, index: None, displacement: slot_offset(slot + SLOTS - 1) };
+        let spilled = |slot: u32| Address {
+            base: RBP,
+            index: None,
+            displacement: slot_offset(slot + SLOTS - 1),
+        };
         match (to, from) {
             (Slot(slot), _) => self.store_vector(spilled(slot), register(from)),
             (_, Slot(slot)) => self.load_vector(register(to), spilled(slot)),
@@ -50,14 +54,31 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn vector(&mut self, op: Lanewise, element: Storage, inputs: &[Location], result: Location) {
+    pub(super) fn vector(
+        &mut self,
+        op: Lanewise,
+        element: Storage,
+        inputs: &[Location],
+        result: Location,
+    ) {
         let result = register(result);
         match op {
             Lanewise::Load => self.load_vector(result, Address::of(Cell::Element(element), inputs)),
-            Lanewise::Store => self.store_vector(Address::of(Cell::Element(element), inputs), register(inputs[2])),
+            Lanewise::Store => self.store_vector(
+                Address::of(Cell::Element(element), inputs),
+                register(inputs[2]),
+            ),
             Lanewise::Splat => self.splat(element, result, inputs[0]),
-            Lanewise::Binary(op) => self.lanewise(op, element, result, register(inputs[0]), register(inputs[1])),
-            Lanewise::Shift(op, count) => self.shift_lanes(op, element, result, register(inputs[0]), count as i8),
+            Lanewise::Binary(op) => self.lanewise(
+                op,
+                element,
+                result,
+                register(inputs[0]),
+                register(inputs[1]),
+            ),
+            Lanewise::Shift(op, count) => {
+                self.shift_lanes(op, element, result, register(inputs[0]), count as i8)
+            }
             Lanewise::Reduce(op) => self.reduce(op, element, result, register(inputs[0])),
         }
     }
@@ -66,7 +87,10 @@ impl Emitter<'_> {
         // Multiplying spreads the scalar over a word, which is then all that there is to copy.
         let unused = 64 - 8 * element.size() as i8;
         self.copy(Register(RAX), scalar);
-        self.copy(Register(RDX), Location::Constant(u64::MAX / (u64::MAX >> unused)));
+        self.copy(
+            Register(RDX),
+            Location::Constant(u64::MAX / (u64::MAX >> unused)),
+        );
         if !planted!(self.g.plant, VectorSplatUnmasked) {
             asm!(self.a; shl rax, unused; shr rax, unused);
         }
@@ -79,7 +103,10 @@ impl Emitter<'_> {
 
     fn lanewise(&mut self, op: Binary, element: Storage, result: u8, left: u8, mut right: u8) {
         if !self.is_wide() {
-            if right == result && left != result && !planted!(self.g.plant, VectorOperandOverwritten) {
+            if right == result
+                && left != result
+                && !planted!(self.g.plant, VectorOperandOverwritten)
+            {
                 self.copy(FloatRegister(SCRATCH), FloatRegister(right));
                 right = SCRATCH;
             }
@@ -152,10 +179,18 @@ impl Emitter<'_> {
     /// Goes through the outgoing arguments, lane by lane.
     fn reduce(&mut self, op: Binary, element: Storage, result: u8, vector: u8) {
         const RSP: u8 = 4;
-        let lane = |displacement: u8| Address { base: RSP, index: None, displacement: displacement.into() };
+        let lane = |displacement: u8| Address {
+            base: RSP,
+            index: None,
+            displacement: displacement.into(),
+        };
         self.store_vector(lane(0), vector);
         self.load(element, result, lane(0));
-        let bytes = if planted!(self.g.plant, ReductionLowHalfOnly) { 16 } else { self.g.vector_bytes };
+        let bytes = if planted!(self.g.plant, ReductionLowHalfOnly) {
+            16
+        } else {
+            self.g.vector_bytes
+        };
         for at in (element.size()..bytes).step_by(element.size().into()) {
             self.load(element, RDX, lane(at));
             self.integer_binary(op, Type::from(element), result, result, Register(RDX));

@@ -47,7 +47,8 @@ impl Baseline<'_> {
     pub(super) fn divide(&mut self, opcode: Opcode) {
         let (left, right) = self.pop_pair();
         let wide = matches!(opcode, Ldiv | Lrem);
-        let (by_zero, divide, done) = (self.throw(Check::Zero, &[]), self.a.label(), self.a.label());
+        let (by_zero, divide, done) =
+            (self.throw(Check::Zero, &[]), self.a.label(), self.a.label());
         if wide {
             asm!(self.a; mov rax, [rbp + left]; mov rcx, [rbp + right]);
         } else {

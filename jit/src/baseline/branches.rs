@@ -64,11 +64,18 @@ impl Baseline<'_> {
 
     pub(super) fn switch(&mut self, switch: &Switch) {
         let key = self.pop();
-        let targets: Vec<Label> = self.block.successors.iter().map(|&block| self.edge(block)).collect();
+        let targets: Vec<Label> = self
+            .block
+            .successors
+            .iter()
+            .map(|&block| self.edge(block))
+            .collect();
         let (default, cases) = (targets[0], &targets[1..]);
         asm!(self.a; mov eax, [rbp + key]);
         if self.instruction().opcode == Tableswitch {
-            return self.a.jump_table(switch.cases[0].0, cases.iter().copied(), default);
+            return self
+                .a
+                .jump_table(switch.cases[0].0, cases.iter().copied(), default);
         }
         for (&(value, _), &case) in switch.cases.iter().zip(cases) {
             asm!(self.a; cmp eax, value; je =>case);

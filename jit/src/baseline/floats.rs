@@ -33,14 +33,22 @@ impl Baseline<'_> {
     pub(super) fn float_remainder(&mut self) {
         let is_float = self.signature().push() == Some(Kind::Float);
         self.pass_operands();
-        self.call_service(if is_float { Service::FloatRemainder } else { Service::DoubleRemainder });
+        self.call_service(if is_float {
+            Service::FloatRemainder
+        } else {
+            Service::DoubleRemainder
+        });
         self.push_result();
     }
 
     pub(super) fn float_compare(&mut self, opcode: Opcode) {
         let (left, right) = self.pop_pair();
         let done = self.a.label();
-        let unordered = if matches!(opcode, Fcmpl | Dcmpl) { -1 } else { 1 };
+        let unordered = if matches!(opcode, Fcmpl | Dcmpl) {
+            -1
+        } else {
+            1
+        };
         asm!(self.a; movsd xmm0, [rbp + left]; movsd xmm1, [rbp + right]; mov eax, unordered);
         if matches!(opcode, Fcmpl | Fcmpg) {
             asm!(self.a; ucomiss xmm0, xmm1);

@@ -27,8 +27,15 @@ pub(crate) fn compile(
     a: &mut Assembler,
 ) -> Result<CompiledCode, Bailout> {
     let info = linker.method(task.method);
-    let body = info.body.as_deref().ok_or(Bailout::Declined("the method has no bytecode that can be compiled"))?;
-    let outgoing = body.signatures.iter().map(|signature| signature.pops().len()).max().unwrap_or(0);
+    let body = info.body.as_deref().ok_or(Bailout::Declined(
+        "the method has no bytecode that can be compiled",
+    ))?;
+    let outgoing = body
+        .signatures
+        .iter()
+        .map(|signature| signature.pops().len())
+        .max()
+        .unwrap_or(0);
     let words = body.variables.len() + body.stack_slots + 1 + outgoing;
     if words > MAX_FRAME_SLOTS {
         return Err(Bailout::Declined("its frame would be larger than 256 KiB"));
@@ -53,7 +60,9 @@ pub(crate) fn compile(
         slow_paths: Vec::new(),
         sites: Vec::new(),
     };
-    compiler.a.prologue(words, task.osr.is_none(), compiler.out_of_fuel);
+    compiler
+        .a
+        .prologue(words, task.osr.is_none(), compiler.out_of_fuel);
     asm!(compiler.a; mov BYTE [r15 + offset::method(task.method) + offset::RAN_BASELINE], 1);
     match task.osr {
         Some(entry) => compiler.enter_from_loop(entry),
@@ -66,8 +75,17 @@ pub(crate) fn compile(
     }
     compiler.emit_slow_paths();
 
-    let form = Form::Native(NativeCode { bytes: compiler.a.finish(), sites: compiler.sites });
-    Ok(CompiledCode { method: task.method, tier: Tier::Baseline, osr: task.osr, dependencies: Vec::new(), form })
+    let form = Form::Native(NativeCode {
+        bytes: compiler.a.finish(),
+        sites: compiler.sites,
+    });
+    Ok(CompiledCode {
+        method: task.method,
+        tier: Tier::Baseline,
+        osr: task.osr,
+        dependencies: Vec::new(),
+        form,
+    })
 }
 
 struct Baseline<'a> {
@@ -109,7 +127,10 @@ impl<'a> Baseline<'a> {
     }
 
     fn position(&self) -> Position {
-        Position { method: self.task.method, bci: self.instruction().bci }
+        Position {
+            method: self.task.method,
+            bci: self.instruction().bci,
+        }
     }
 
     fn enter_from_call(&mut self) {
@@ -149,11 +170,19 @@ impl<'a> Baseline<'a> {
         }
         let (first_operand, mut depth) = (self.body.variables.len(), 0);
         for &kind in &block.stack {
-            copy(self.body.max_locals() + depth, kind, (first_operand + depth) as u32);
+            copy(
+                self.body.max_locals() + depth,
+                kind,
+                (first_operand + depth) as u32,
+            );
             depth += usize::from(kind.slots());
         }
         if self.info.lock != Lock::None {
-            copy(self.body.max_locals() + depth, Kind::Ref, (first_operand + self.body.stack_slots) as u32);
+            copy(
+                self.body.max_locals() + depth,
+                Kind::Ref,
+                (first_operand + self.body.stack_slots) as u32,
+            );
         }
         asm!(self.a; jmp =>self.labels[entry.block.index()]);
     }
@@ -169,20 +198,35 @@ impl<'a> Baseline<'a> {
             if index == 0 && block.is_loop_header {
                 self.count_heat();
             }
-            if self.body.offers_exit(self.options.forced_exits, block, index) {
+            if self
+                .body
+                .offers_exit(self.options.forced_exits, block, index)
+            {
                 let exit = self.exit(Reason::Forced);
                 asm!(self.a; sub QWORD [r15 + offset::EXIT_COUNTDOWN], 1; js =>exit);
             }
             if self.options.coverage {
-                let osr = if self.task.osr.is_some() { coverage::OSR } else { 0 };
+                let osr = if self.task.osr.is_some() {
+                    coverage::OSR
+                } else {
+                    0
+                };
                 let in_try = if block.in_try { coverage::IN_TRY } else { 0 };
                 let Bci(bci) = self.instruction().bci;
-                self.a.mark_coverage(self.info.coverage_base + u32::from(bci), coverage::BASELINE | osr | in_try);
+                self.a.mark_coverage(
+                    self.info.coverage_base + u32::from(bci),
+                    coverage::BASELINE | osr | in_try,
+                );
             }
             self.bytecode();
         }
         if self.instruction().opcode.falls_through() {
-            self.jump(*block.successors.last().expect("a block that falls through has a successor"));
+            self.jump(
+                *block
+                    .successors
+                    .last()
+                    .expect("a block that falls through has a successor"),
+            );
         }
     }
 
@@ -220,11 +264,17 @@ impl<'a> Baseline<'a> {
                 self.push_bits(Kind::Int, from(Iconst0).into())
             }
             Lconst0 | Lconst1 => self.push_bits(Kind::Long, from(Lconst0).into()),
-            Fconst0 | Fconst1 | Fconst2 => self.push_bits(Kind::Float, f32::from(from(Fconst0)).to_bits().into()),
+            Fconst0 | Fconst1 | Fconst2 => {
+                self.push_bits(Kind::Float, f32::from(from(Fconst0)).to_bits().into())
+            }
             Dconst0 | Dconst1 => self.push_bits(Kind::Double, f64::from(from(Dconst0)).to_bits()),
-            Pop | Pop2 | Dup | DupX1 | DupX2 | Dup2 | Dup2X1 | Dup2X2 | Swap => self.shuffle(opcode),
+            Pop | Pop2 | Dup | DupX1 | DupX2 | Dup2 | Dup2X1 | Dup2X2 | Swap => {
+                self.shuffle(opcode)
+            }
             Iadd | Isub | Imul | Iand | Ior | Ixor | Ishl | Ishr | Iushr => self.int_binary(opcode),
-            Ladd | Lsub | Lmul | Land | Lor | Lxor | Lshl | Lshr | Lushr | Lcmp => self.long_binary(opcode),
+            Ladd | Lsub | Lmul | Land | Lor | Lxor | Lshl | Lshr | Lushr | Lcmp => {
+                self.long_binary(opcode)
+            }
             Idiv | Irem | Ldiv | Lrem => self.divide(opcode),
             Ineg | Lneg | Fneg | Dneg | I2l | L2i | I2b | I2c | I2s => self.bitwise_unary(opcode),
             Fadd | Fsub | Fmul | Fdiv | Dadd | Dsub | Dmul | Ddiv => self.float_binary(opcode),

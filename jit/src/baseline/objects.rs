@@ -15,7 +15,11 @@ impl Baseline<'_> {
     pub(super) fn heap_bytecode(&mut self, opcode: Opcode) {
         let depth = self.stack.len();
         if self.linked(opcode).is_none() {
-            debug_assert_eq!(depth, self.stack.len(), "an instruction is linked before it touches the stack");
+            debug_assert_eq!(
+                depth,
+                self.stack.len(),
+                "an instruction is linked before it touches the stack"
+            );
             self.call_service(Service::ThrowLinkageError);
             self.propagate_exception();
             // The rest of the block never runs, but is compiled all the same.
@@ -36,10 +40,16 @@ impl Baseline<'_> {
                     self.push_result();
                 }
             },
-            Iaload | Laload | Faload | Daload | Aaload | Baload | Caload | Saload => self.array_load(opcode),
-            Iastore | Lastore | Fastore | Dastore | Aastore | Bastore | Castore | Sastore => self.array_store(opcode),
+            Iaload | Laload | Faload | Daload | Aaload | Baload | Caload | Saload => {
+                self.array_load(opcode)
+            }
+            Iastore | Lastore | Fastore | Dastore | Aastore | Bastore | Castore | Sastore => {
+                self.array_store(opcode)
+            }
             Getstatic | Putstatic | Getfield | Putfield => self.field(opcode)?,
-            Invokevirtual | Invokespecial | Invokestatic | Invokeinterface | Invokedynamic => self.invoke(opcode)?,
+            Invokevirtual | Invokespecial | Invokestatic | Invokeinterface | Invokedynamic => {
+                self.invoke(opcode)?
+            }
             New | Newarray | Anewarray | Multianewarray => self.allocate()?,
             Checkcast | Instanceof => self.type_test(opcode),
             Arraylength => {
@@ -94,7 +104,9 @@ impl Baseline<'_> {
             Storage::Char => asm!(self.a; movzx eax, WORD [rsi + displacement]),
             Storage::Short => asm!(self.a; movsx eax, WORD [rsi + displacement]),
             Storage::Int | Storage::Float => asm!(self.a; mov eax, [rsi + displacement]),
-            Storage::Long | Storage::Double | Storage::Ref => asm!(self.a; mov rax, [rsi + displacement]),
+            Storage::Long | Storage::Double | Storage::Ref => {
+                asm!(self.a; mov rax, [rsi + displacement])
+            }
         }
         self.push_result();
     }
@@ -107,7 +119,9 @@ impl Baseline<'_> {
             Storage::Byte => asm!(self.a; mov [rsi + displacement], al),
             Storage::Char | Storage::Short => asm!(self.a; mov [rsi + displacement], ax),
             Storage::Int | Storage::Float => asm!(self.a; mov [rsi + displacement], eax),
-            Storage::Long | Storage::Double | Storage::Ref => asm!(self.a; mov [rsi + displacement], rax),
+            Storage::Long | Storage::Double | Storage::Ref => {
+                asm!(self.a; mov [rsi + displacement], rax)
+            }
         }
     }
 

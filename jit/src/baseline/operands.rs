@@ -25,7 +25,12 @@ impl Baseline<'_> {
 
     /// Drops the top operand, and gives the displacement at which it still lies.
     pub(super) fn pop(&mut self) -> i32 {
-        while self.stack.pop().expect("verified code does not underflow the stack").is_none() {}
+        while self
+            .stack
+            .pop()
+            .expect("verified code does not underflow the stack")
+            .is_none()
+        {}
         slot_offset(self.operand_slot(self.stack.len()))
     }
 
@@ -83,7 +88,10 @@ impl Baseline<'_> {
             Opcode::Dup2X1 => (&[(-1, 1), (-2, 0), (-3, -1), (1, -2), (0, -3)], 2),
             Opcode::Dup2X2 => (&[(-1, 1), (-2, 0), (-3, -1), (-4, -2), (1, -3), (0, -4)], 2),
             _ => {
-                let (upper, lower) = (slot_offset(self.operand_slot(top - 1)), slot_offset(self.operand_slot(top - 2)));
+                let (upper, lower) = (
+                    slot_offset(self.operand_slot(top - 1)),
+                    slot_offset(self.operand_slot(top - 2)),
+                );
                 asm!(self.a; mov rax, [rbp + upper]; mov rdx, [rbp + lower]; mov [rbp + upper], rdx; mov [rbp + lower], rax);
                 return self.stack.swap(top - 1, top - 2);
             }
@@ -93,7 +101,10 @@ impl Baseline<'_> {
             let (from, to) = (top.wrapping_add_signed(from), top.wrapping_add_signed(to));
             self.stack[to] = self.stack[from];
             if self.stack[to].is_some() {
-                let (from, to) = (slot_offset(self.operand_slot(from)), slot_offset(self.operand_slot(to)));
+                let (from, to) = (
+                    slot_offset(self.operand_slot(from)),
+                    slot_offset(self.operand_slot(to)),
+                );
                 asm!(self.a; mov rax, [rbp + from]; mov [rbp + to], rax);
             }
         }

@@ -40,19 +40,40 @@ pub(super) enum SlowPath<'a> {
 impl Baseline<'_> {
     /// The frame slots in use before the current instruction, less the operands that it has popped so far.
     fn occupied(&self) -> impl Iterator<Item = (u32, Kind)> {
-        let variables = self.step.live.iter().map(|variable| (variable as u32, self.body.variables[variable].kind));
-        let operands =
-            self.stack.iter().enumerate().filter_map(|(depth, &kind)| Some((self.operand_slot(depth), kind?)));
-        variables.chain(operands).chain((self.info.lock != Lock::None).then(|| (self.lock_slot(), Kind::Ref)))
+        let variables = self
+            .step
+            .live
+            .iter()
+            .map(|variable| (variable as u32, self.body.variables[variable].kind));
+        let operands = self
+            .stack
+            .iter()
+            .enumerate()
+            .filter_map(|(depth, &kind)| Some((self.operand_slot(depth), kind?)));
+        variables
+            .chain(operands)
+            .chain((self.info.lock != Lock::None).then(|| (self.lock_slot(), Kind::Ref)))
     }
 
     fn site(&self, action: Action) -> Site {
-        let references = self.occupied().filter(|&(_, kind)| kind == Kind::Ref).map(|(slot, _)| slot).collect();
-        Site { return_offset: 0, positions: smallvec![self.position()], references, action }
+        let references = self
+            .occupied()
+            .filter(|&(_, kind)| kind == Kind::Ref)
+            .map(|(slot, _)| slot)
+            .collect();
+        Site {
+            return_offset: 0,
+            positions: smallvec![self.position()],
+            references,
+            action,
+        }
     }
 
     fn place(&mut self, site: Site) {
-        self.sites.push(Site { return_offset: self.a.offset(), ..site });
+        self.sites.push(Site {
+            return_offset: self.a.offset(),
+            ..site
+        });
     }
 
     /// Describes the call that was just emitted.
@@ -71,10 +92,21 @@ impl Baseline<'_> {
     }
 
     /// The label to jump to for a service, and the label to bind where its result is wanted in `rax`.
-    pub(super) fn slow_service(&mut self, service: Service, arguments: &'static [u8], failed: Label) -> (Label, Label) {
+    pub(super) fn slow_service(
+        &mut self,
+        service: Service,
+        arguments: &'static [u8],
+        failed: Label,
+    ) -> (Label, Label) {
         let (start, done) = (self.a.label(), self.a.label());
         let site = self.site(Action::Service(service));
-        self.slow_paths.push(SlowPath::Service { start, site, arguments, failed, done: Some(done) });
+        self.slow_paths.push(SlowPath::Service {
+            start,
+            site,
+            arguments,
+            failed,
+            done: Some(done),
+        });
         (start, done)
     }
 
@@ -82,7 +114,13 @@ impl Baseline<'_> {
     pub(super) fn throw(&mut self, check: Check, arguments: &'static [u8]) -> Label {
         let (start, failed) = (self.a.label(), self.catch());
         let site = self.site(Action::Service(Service::Throw(check)));
-        self.slow_paths.push(SlowPath::Service { start, site, arguments, failed, done: None });
+        self.slow_paths.push(SlowPath::Service {
+            start,
+            site,
+            arguments,
+            failed,
+            done: None,
+        });
         start
     }
 
@@ -93,7 +131,10 @@ impl Baseline<'_> {
         }
         *self.catch.get_or_insert_with(|| {
             let start = self.a.label();
-            self.slow_paths.push(SlowPath::Catch { start, block: self.block });
+            self.slow_paths.push(SlowPath::Catch {
+                start,
+                block: self.block,
+            });
             start
         })
     }
@@ -106,8 +147,18 @@ impl Baseline<'_> {
             stack: self.stack.iter().flatten().copied().collect(),
             locked: self.info.lock != Lock::None,
         };
-        let locations = self.occupied().map(|(slot, _)| Location::Slot(slot)).collect();
-        let exit = Exit { reason, shape: Arc::new(Shape { frames: vec![frame] }), objects: Vec::new(), locations };
+        let locations = self
+            .occupied()
+            .map(|(slot, _)| Location::Slot(slot))
+            .collect();
+        let exit = Exit {
+            reason,
+            shape: Arc::new(Shape {
+                frames: vec![frame],
+            }),
+            objects: Vec::new(),
+            locations,
+        };
         let (start, site) = (self.a.label(), self.site(Action::Exit(Box::new(exit))));
         self.slow_paths.push(SlowPath::Exit { start, site });
         start
@@ -116,7 +167,13 @@ impl Baseline<'_> {
     pub(super) fn emit_slow_paths(&mut self) {
         for path in std::mem::take(&mut self.slow_paths) {
             match path {
-                SlowPath::Service { start, site, arguments, failed, done } => {
+                SlowPath::Service {
+                    start,
+                    site,
+                    arguments,
+                    failed,
+                    done,
+                } => {
                     asm!(self.a; =>start);
                     for (index, &register) in arguments.iter().enumerate() {
                         asm!(self.a; mov [rsp + 8 * index as i32], Rq(register));
@@ -152,7 +209,9 @@ impl Baseline<'_> {
         for handler in &block.handlers {
             let (caught, next) = (self.a.label(), self.a.label());
             if !handler.catches_all {
-                let Some(class) = self.linker.catch_type(self.task.method, handler.row) else { continue };
+                let Some(class) = self.linker.catch_type(self.task.method, handler.row) else {
+                    continue;
+                };
                 self.a.jump_if_instance(RCX, class, caught);
                 asm!(self.a; jmp =>next);
             }

@@ -6,7 +6,9 @@ use super::{Body, Catch, FlowBlock, FlowBlockId, Step, Variable, VariableId};
 use crate::Bailout;
 use crate::bitset::BitSet;
 use crate::linker::Storage;
-use jitfuzz_classfile::{Bci, ClassFile, Code, FieldType, Instruction, Kind, MethodDescriptor, Opcode, Operand};
+use jitfuzz_classfile::{
+    Bci, ClassFile, Code, FieldType, Instruction, Kind, MethodDescriptor, Opcode, Operand,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -22,13 +24,20 @@ pub(super) fn discover(class: Arc<ClassFile>, index: usize) -> Result<Body, Bail
     let method = &class.methods[index];
     let code = method.code.as_ref().ok_or(MALFORMED)?;
     let descriptor = MethodDescriptor::parse(&method.descriptor).map_err(|_| MALFORMED)?;
-    let instructions: Vec<Instruction> =
-        jitfuzz_classfile::instructions(&code.bytes).collect::<Result<_, _>>().map_err(|_| MALFORMED)?;
-    let signatures: Vec<Signature> =
-        instructions.iter().map(|it| Signature::of(it, &class.pool)).collect::<Option<_>>().ok_or(MALFORMED)?;
+    let instructions: Vec<Instruction> = jitfuzz_classfile::instructions(&code.bytes)
+        .collect::<Result<_, _>>()
+        .map_err(|_| MALFORMED)?;
+    let signatures: Vec<Signature> = instructions
+        .iter()
+        .map(|it| Signature::of(it, &class.pool))
+        .collect::<Option<_>>()
+        .ok_or(MALFORMED)?;
 
     let mut leaders = BitSet::new(code.bytes.len() + 1);
-    let handler_bounds = code.handlers.iter().flat_map(|it| [it.start, it.end, it.target]);
+    let handler_bounds = code
+        .handlers
+        .iter()
+        .flat_map(|it| [it.start, it.end, it.target]);
     instructions
         .iter()
         .flat_map(Instruction::targets)
@@ -49,12 +58,17 @@ pub(super) fn discover(class: Arc<ClassFile>, index: usize) -> Result<Body, Bail
 
     let receiver = (!method.is_static()).then_some(Kind::Ref);
     let mut slot = 0;
-    let parameters = (receiver.into_iter().chain(descriptor.params.iter().map(FieldType::kind)))
-        .map(|kind| {
-            slot += kind.slots();
-            search.variable(Variable { slot: slot - kind.slots(), kind })
+    let parameters = (receiver
+        .into_iter()
+        .chain(descriptor.params.iter().map(FieldType::kind)))
+    .map(|kind| {
+        slot += kind.slots();
+        search.variable(Variable {
+            slot: slot - kind.slots(),
+            kind,
         })
-        .collect();
+    })
+    .collect();
 
     search.block(Bci(0), &[], &[]);
     let (mut scanned, mut steps) = (0, 0);
@@ -62,12 +76,19 @@ pub(super) fn discover(class: Arc<ClassFile>, index: usize) -> Result<Body, Bail
         search.scan(scanned)?;
         steps += search.blocks[scanned].steps.len();
         if steps > MAX_STEPS {
-            return Err(Bailout::Declined("its subroutines are nested too deeply to be copied"));
+            return Err(Bailout::Declined(
+                "its subroutines are nested too deeply to be copied",
+            ));
         }
         scanned += 1;
     }
 
-    let Search { blocks, variables, stack_slots, .. } = search;
+    let Search {
+        blocks,
+        variables,
+        stack_slots,
+        ..
+    } = search;
     let result = descriptor.result.map(|result| match result {
         FieldType::Primitive(primitive) => primitive.into(),
         _ => Storage::Ref,
@@ -112,34 +133,55 @@ impl Search<'_> {
     /// The block for a frame that arrives at `bci`. A new one is left for `scan`.
     fn block(&mut self, bci: Bci, stack: &[Entry], addresses: &[(u16, Bci)]) -> FlowBlockId {
         let return_addresses = ReturnAddresses {
-            locals: addresses.iter().copied().filter(|&(slot, _)| self.needed.contains(slot, bci)).collect(),
-            stack: stack.iter().enumerate().filter_map(|(index, entry)| Some((index, entry.1?))).collect(),
+            locals: addresses
+                .iter()
+                .copied()
+                .filter(|&(slot, _)| self.needed.contains(slot, bci))
+                .collect(),
+            stack: stack
+                .iter()
+                .enumerate()
+                .filter_map(|(index, entry)| Some((index, entry.1?)))
+                .collect(),
         };
-        *self.block_ids.entry((bci, return_addresses)).or_insert_with_key(|(_, return_addresses)| {
-            self.blocks.push(FlowBlock {
-                bci,
-                steps: Vec::new(),
-                stack: stack.iter().map(|entry| entry.0).collect(),
-                successors: SmallVec::new(),
-                handlers: Vec::new(),
-                in_try: self.code.handlers.iter().any(|handler| handler.covers(bci)),
-                is_loop_header: false,
-                return_addresses: return_addresses.clone(),
-            });
-            FlowBlockId(self.blocks.len() as u32 - 1)
-        })
+        *self
+            .block_ids
+            .entry((bci, return_addresses))
+            .or_insert_with_key(|(_, return_addresses)| {
+                self.blocks.push(FlowBlock {
+                    bci,
+                    steps: Vec::new(),
+                    stack: stack.iter().map(|entry| entry.0).collect(),
+                    successors: SmallVec::new(),
+                    handlers: Vec::new(),
+                    in_try: self.code.handlers.iter().any(|handler| handler.covers(bci)),
+                    is_loop_header: false,
+                    return_addresses: return_addresses.clone(),
+                });
+                FlowBlockId(self.blocks.len() as u32 - 1)
+            })
     }
 
     fn scan(&mut self, block: usize) -> Result<(), Bailout> {
         let start = self.blocks[block].bci;
         let on_entry = self.blocks[block].return_addresses.clone();
-        let mut stack: SmallVec<[Entry; 4]> = self.blocks[block].stack.iter().map(|&kind| (kind, None)).collect();
-        on_entry.stack.iter().for_each(|&(index, bci)| stack[index].1 = Some(bci));
+        let mut stack: SmallVec<[Entry; 4]> = self.blocks[block]
+            .stack
+            .iter()
+            .map(|&kind| (kind, None))
+            .collect();
+        on_entry
+            .stack
+            .iter()
+            .for_each(|&(index, bci)| stack[index].1 = Some(bci));
         let mut addresses = on_entry.locals.clone();
         let mut steps = Vec::new();
         let mut throws = false;
 
-        let mut index = self.instructions.binary_search_by_key(&start, |it| it.bci).map_err(|_| MALFORMED)?;
+        let mut index = self
+            .instructions
+            .binary_search_by_key(&start, |it| it.bci)
+            .map_err(|_| MALFORMED)?;
         let last = loop {
             let instruction = self.instructions.get(index).ok_or(MALFORMED)?;
             let signature = &self.signatures[index];
@@ -155,12 +197,19 @@ impl Search<'_> {
                 };
                 (access, self.variable(Variable { slot, kind }))
             });
-            steps.push(Step { instruction: index, access, live: BitSet::new(0) });
+            steps.push(Step {
+                instruction: index,
+                access,
+                live: BitSet::new(0),
+            });
             throws |= can_throw(instruction.opcode);
 
-            let address = matches!(instruction.opcode, Opcode::Jsr | Opcode::JsrW).then(|| instruction.next());
+            let address = matches!(instruction.opcode, Opcode::Jsr | Opcode::JsrW)
+                .then(|| instruction.next());
             signature.apply(&mut stack, |kind| (kind, address), |entry| entry.0);
-            self.stack_slots = self.stack_slots.max(stack.iter().map(|entry| usize::from(entry.0.slots())).sum());
+            self.stack_slots = self
+                .stack_slots
+                .max(stack.iter().map(|entry| usize::from(entry.0.slots())).sum());
 
             // The handlers are entered with the addresses that the block starts with, so it ends where they change.
             if !instruction.opcode.falls_through()
@@ -174,10 +223,17 @@ impl Search<'_> {
         };
 
         let mut targets: SmallVec<[Bci; 2]> = match &last.operand {
-            Operand::Switch(switch) => [switch.default].into_iter().chain(switch.cases.iter().map(|it| it.1)).collect(),
-            &Operand::Local(slot) if last.opcode == Opcode::Ret => {
-                [addresses.iter().find(|held| held.0 == slot).ok_or(MALFORMED)?.1].into_iter().collect()
-            }
+            Operand::Switch(switch) => [switch.default]
+                .into_iter()
+                .chain(switch.cases.iter().map(|it| it.1))
+                .collect(),
+            &Operand::Local(slot) if last.opcode == Opcode::Ret => [addresses
+                .iter()
+                .find(|held| held.0 == slot)
+                .ok_or(MALFORMED)?
+                .1]
+            .into_iter()
+            .collect(),
             _ => last.targets().collect(),
         };
         targets.extend(last.opcode.falls_through().then(|| last.next()));
@@ -191,10 +247,20 @@ impl Search<'_> {
             .collect();
 
         let mut handlers = Vec::new();
-        for (row, handler) in self.code.handlers.iter().enumerate().filter(|(_, it)| throws && it.covers(start)) {
+        for (row, handler) in self
+            .code
+            .handlers
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| throws && it.covers(start))
+        {
             let catches_all = handler.catch_type.is_none();
             let block = self.block(handler.target, &[(Kind::Ref, None)], &on_entry.locals);
-            handlers.push(Catch { row, catches_all, block });
+            handlers.push(Catch {
+                row,
+                catches_all,
+                block,
+            });
             if catches_all {
                 break;
             }

@@ -1,6 +1,8 @@
 //! What an instruction does to the frame, and whether it can throw.
 
-use jitfuzz_classfile::{Constant, ConstantPool, FieldType, Instruction, Kind, MethodDescriptor, Opcode, Operand};
+use jitfuzz_classfile::{
+    Constant, ConstantPool, FieldType, Instruction, Kind, MethodDescriptor, Opcode, Operand,
+};
 use smallvec::{SmallVec, smallvec};
 
 /// Whether an opcode tests its operands at run time, and throws if they are wrong.
@@ -8,8 +10,14 @@ pub fn is_guarded(opcode: Opcode) -> bool {
     use Opcode::*;
     (Iaload..=Saload).contains(&opcode)
         || (Iastore..=Sastore).contains(&opcode)
-        || matches!(opcode, Idiv | Irem | Ldiv | Lrem | Getfield | Putfield | Arraylength | Athrow | Checkcast)
-        || matches!(opcode, Invokevirtual | Invokespecial | Invokeinterface | Monitorenter | Monitorexit)
+        || matches!(
+            opcode,
+            Idiv | Irem | Ldiv | Lrem | Getfield | Putfield | Arraylength | Athrow | Checkcast
+        )
+        || matches!(
+            opcode,
+            Invokevirtual | Invokespecial | Invokeinterface | Monitorenter | Monitorexit
+        )
         || matches!(opcode, Newarray | Anewarray | Multianewarray)
 }
 
@@ -22,7 +30,10 @@ pub(crate) fn can_throw(opcode: Opcode) -> bool {
     use Opcode::*;
     is_guarded(opcode)
         || is_invoke(opcode)
-        || matches!(opcode, Ldc | LdcW | Ldc2W | Getstatic | Putstatic | New | Instanceof)
+        || matches!(
+            opcode,
+            Ldc | LdcW | Ldc2W | Getstatic | Putstatic | New | Instanceof
+        )
 }
 
 /// What an instruction does with a local.
@@ -39,7 +50,9 @@ pub(super) fn local_access(instruction: &Instruction) -> Option<(Access, u16)> {
     match instruction.operand {
         Operand::Iinc { local, .. } => Some((Access::Read, local)),
         Operand::Local(local) if instruction.opcode == Opcode::Ret => Some((Access::Read, local)),
-        Operand::Local(local) if instruction.opcode <= Opcode::Aload3 => Some((Access::Load, local)),
+        Operand::Local(local) if instruction.opcode <= Opcode::Aload3 => {
+            Some((Access::Load, local))
+        }
         Operand::Local(local) => Some((Access::Store, local)),
         _ => None,
     }
@@ -77,7 +90,10 @@ impl Signature {
             (Swap, _) => Some(Self::Swap),
             (Dup | DupX1 | DupX2 | Dup2 | Dup2X1 | Dup2X2, _) => {
                 let form = instruction.opcode as u16 - Dup as u16;
-                Some(Self::Dup { copied: form / 3 + 1, skipped: form % 3 })
+                Some(Self::Dup {
+                    copied: form / 3 + 1,
+                    skipped: form % 3,
+                })
             }
             (Jsr | JsrW, _) => typed(smallvec![], Some(Kind::Int)),
             (_, &Operand::MultiArray { dimensions, .. }) => {
@@ -109,9 +125,15 @@ impl Signature {
                     _ => pool.member(index).ok()?.descriptor,
                 };
                 let descriptor = MethodDescriptor::parse(descriptor).ok()?;
-                let receiver = (!matches!(opcode, Invokestatic | Invokedynamic)).then_some(Kind::Ref);
-                let pops = receiver.into_iter().chain(descriptor.params.iter().map(FieldType::kind));
-                typed(pops.collect(), descriptor.result.as_ref().map(FieldType::kind))
+                let receiver =
+                    (!matches!(opcode, Invokestatic | Invokedynamic)).then_some(Kind::Ref);
+                let pops = receiver
+                    .into_iter()
+                    .chain(descriptor.params.iter().map(FieldType::kind));
+                typed(
+                    pops.collect(),
+                    descriptor.result.as_ref().map(FieldType::kind),
+                )
             }
             _ => None,
         }
@@ -134,7 +156,12 @@ impl Signature {
     }
 
     /// Applies it to a stack with one entry for each value.
-    pub fn apply<T: Copy>(&self, stack: &mut SmallVec<[T; 4]>, fresh: impl Fn(Kind) -> T, kind: impl Fn(&T) -> Kind) {
+    pub fn apply<T: Copy>(
+        &self,
+        stack: &mut SmallVec<[T; 4]>,
+        fresh: impl Fn(Kind) -> T,
+        kind: impl Fn(&T) -> Kind,
+    ) {
         // The number of entries under the top `slots` slots.
         let below = |stack: &[T], mut slots: u16| {
             let mut depth = stack.len();

@@ -9,15 +9,31 @@ use smallvec::SmallVec;
 impl Body {
     /// Checks a rebuilt frame against the bytecode: its operands, its live locals and its lock.
     pub fn check_frame(&self, frame: &FrameImage, innermost: bool) -> Result<(), String> {
-        let has_local =
-            |it: Variable| frame.locals.iter().any(|&(slot, value)| (slot, value.kind()) == (it.slot, it.kind));
+        let has_local = |it: Variable| {
+            frame
+                .locals
+                .iter()
+                .any(|&(slot, value)| (slot, value.kind()) == (it.slot, it.kind))
+        };
         let stack: SmallVec<[Kind; 8]> = frame.stack.iter().map(|value| value.kind()).collect();
-        self.check_state(frame.position.bci, has_local, &stack, frame.lock.is_some(), innermost)
+        self.check_state(
+            frame.position.bci,
+            has_local,
+            &stack,
+            frame.lock.is_some(),
+            innermost,
+        )
     }
 
     pub(crate) fn check_shape(&self, shape: &FrameShape, innermost: bool) -> Result<(), String> {
         let has_local = |it: Variable| shape.locals.contains(&(it.slot, it.kind));
-        self.check_state(shape.position.bci, has_local, &shape.stack, shape.locked, innermost)
+        self.check_state(
+            shape.position.bci,
+            has_local,
+            &shape.stack,
+            shape.locked,
+            innermost,
+        )
     }
 
     fn check_state(
@@ -29,12 +45,24 @@ impl Body {
         innermost: bool,
     ) -> Result<(), String> {
         if locked != self.is_synchronized() {
-            return Err(format!("the frame at {bci} {} a lock", if locked { "has" } else { "lacks" }));
+            return Err(format!(
+                "the frame at {bci} {} a lock",
+                if locked { "has" } else { "lacks" }
+            ));
         }
         let mut problem = None;
-        let earlier = self.blocks_by_bci.partition_point(|&block| self.block(block).bci <= bci);
-        for block in self.blocks_by_bci[..earlier].iter().rev().map(|&block| self.block(block)) {
-            let Ok(at) = block.steps.binary_search_by_key(&bci, |step| self.instructions[step.instruction].bci) else {
+        let earlier = self
+            .blocks_by_bci
+            .partition_point(|&block| self.block(block).bci <= bci);
+        for block in self.blocks_by_bci[..earlier]
+            .iter()
+            .rev()
+            .map(|&block| self.block(block))
+        {
+            let Ok(at) = block
+                .steps
+                .binary_search_by_key(&bci, |step| self.instructions[step.instruction].bci)
+            else {
                 continue;
             };
             let mut stack = block.stack.clone();
@@ -42,13 +70,23 @@ impl Body {
                 self.signatures[step.instruction].apply(&mut stack, |kind| kind, |&kind| kind);
             }
             if !innermost {
-                stack.truncate(stack.len() - self.signatures[block.steps[at].instruction].pops().len());
+                stack.truncate(
+                    stack.len() - self.signatures[block.steps[at].instruction].pops().len(),
+                );
             }
-            let mut live = block.steps[at].live.iter().map(|variable| self.variables[variable]);
+            let mut live = block.steps[at]
+                .live
+                .iter()
+                .map(|variable| self.variables[variable]);
             problem = if stack[..] != *operands {
-                Some(format!("the operands at {bci} are {operands:?}, not {stack:?}"))
+                Some(format!(
+                    "the operands at {bci} are {operands:?}, not {stack:?}"
+                ))
             } else if let Some(lost) = live.find(|&it| !has_local(it)) {
-                Some(format!("local {} is a live {:?} at {bci}, but the frame lacks it", lost.slot, lost.kind))
+                Some(format!(
+                    "local {} is a live {:?} at {bci}, but the frame lacks it",
+                    lost.slot, lost.kind
+                ))
             } else {
                 return Ok(());
             };

@@ -10,13 +10,21 @@ pub(super) fn solve(body: &mut Body) {
     while std::mem::take(&mut changed) {
         for (index, block) in body.blocks.iter_mut().enumerate().rev() {
             let (mut live, mut caught) = (empty.clone(), empty.clone());
-            block.successors.iter().for_each(|successor| live.union(&on_entry[successor.index()]));
-            block.handlers.iter().for_each(|handler| caught.union(&on_entry[handler.block.index()]));
+            block
+                .successors
+                .iter()
+                .for_each(|successor| live.union(&on_entry[successor.index()]));
+            block
+                .handlers
+                .iter()
+                .for_each(|handler| caught.union(&on_entry[handler.block.index()]));
             for step in block.steps.iter_mut().rev() {
                 match step.access {
                     Some((Access::Store, variable)) => live.remove(variable.index()),
                     Some((_, variable)) => live.insert(variable.index()),
-                    None if can_throw(body.instructions[step.instruction].opcode) => live.union(&caught),
+                    None if can_throw(body.instructions[step.instruction].opcode) => {
+                        live.union(&caught)
+                    }
                     None => {}
                 }
                 step.live = live.clone();

@@ -141,8 +141,13 @@ impl Body {
     /// The entry for an interpreter frame that has just branched backward to `bci`. Inside a subroutine that depends on
     /// who called it, so `local` gives the return address in a slot.
     pub fn osr_entry(&self, bci: Bci, local: impl Fn(u16) -> u32) -> Option<OsrEntry> {
-        let fits = |block: &FlowBlock| block.bci == bci && block.is_loop_header && block.return_addresses.fit(&local);
-        self.blocks.iter().position(fits).map(|block| OsrEntry { bci, block: FlowBlockId(block as u32) })
+        let fits = |block: &FlowBlock| {
+            block.bci == bci && block.is_loop_header && block.return_addresses.fit(&local)
+        };
+        self.blocks.iter().position(fits).map(|block| OsrEntry {
+            bci,
+            block: FlowBlockId(block as u32),
+        })
     }
 
     pub(crate) fn is_static(&self) -> bool {
@@ -150,11 +155,16 @@ impl Body {
     }
 
     fn is_synchronized(&self) -> bool {
-        self.class.methods[self.method].access.contains(jitfuzz_classfile::Access::SYNCHRONIZED)
+        self.class.methods[self.method]
+            .access
+            .contains(jitfuzz_classfile::Access::SYNCHRONIZED)
     }
 
     fn code(&self) -> &jitfuzz_classfile::Code {
-        self.class.methods[self.method].code.as_ref().expect("an analyzed method has code")
+        self.class.methods[self.method]
+            .code
+            .as_ref()
+            .expect("an analyzed method has code")
     }
 
     pub(crate) fn block(&self, block: FlowBlockId) -> &FlowBlock {
@@ -168,7 +178,10 @@ impl Body {
 
     /// The slots and kinds of a set of variables.
     pub(crate) fn locals(&self, live: &BitSet) -> Vec<(u16, Kind)> {
-        live.iter().map(|variable| self.variables[variable]).map(|it| (it.slot, it.kind)).collect()
+        live.iter()
+            .map(|variable| self.variables[variable])
+            .map(|it| (it.slot, it.kind))
+            .collect()
     }
 
     /// Whether a forced exit point comes before a step of a block.

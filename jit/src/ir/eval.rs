@@ -9,17 +9,29 @@ pub(crate) fn truncate(ty: Type, bits: u64) -> u64 {
 }
 
 pub(crate) fn signed(ty: Type, bits: u64) -> i64 {
-    if ty == Type::Int { (bits as i32).into() } else { bits as i64 }
+    if ty == Type::Int {
+        (bits as i32).into()
+    } else {
+        bits as i64
+    }
 }
 
 /// A `float` widens exactly.
 pub(crate) fn real(ty: Type, bits: u64) -> f64 {
-    if ty == Type::Float { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
+    if ty == Type::Float {
+        f32::from_bits(bits as u32).into()
+    } else {
+        f64::from_bits(bits)
+    }
 }
 
 /// A `double` has over twice the digits of a `float`, so rounding a sum, product, quotient or root twice does no harm.
 pub(crate) fn real_bits(ty: Type, value: f64) -> u64 {
-    if ty == Type::Float { (value as f32).to_bits().into() } else { value.to_bits() }
+    if ty == Type::Float {
+        (value as f32).to_bits().into()
+    } else {
+        value.to_bits()
+    }
 }
 
 /// The value of an arithmetic node with these arguments. `None` for other nodes, and for a division by zero.
@@ -29,9 +41,10 @@ pub(crate) fn node(g: &Graph, node: ValueId, args: &[u64]) -> Option<u64> {
         Op::Unary(op) => unary(op, operand(), g[node].ty, args[0]),
         Op::Binary(op) => binary(op, g[node].ty, args[0], args[1])?,
         Op::Compare(condition) => compare(condition, operand(), args[0], args[1]).into(),
-        Op::Order(unordered) => {
-            truncate(Type::Int, order(operand(), args[0], args[1]).map_or(unordered, |order| order as i8) as u64)
-        }
+        Op::Order(unordered) => truncate(
+            Type::Int,
+            order(operand(), args[0], args[1]).map_or(unordered, |order| order as i8) as u64,
+        ),
         Op::Select => args[if args[0] != 0 { 1 } else { 2 }],
         _ => return None,
     })
@@ -68,9 +81,16 @@ pub(crate) fn unary(op: Unary, from: Type, to: Type, x: u64) -> u64 {
 /// `None` for an integer division by zero.
 pub(crate) fn binary(op: Binary, ty: Type, left: u64, right: u64) -> Option<u64> {
     if ty.is_float() {
-        return Some(real_bits(ty, real_binary(op, real(ty, left), real(ty, right))));
+        return Some(real_bits(
+            ty,
+            real_binary(op, real(ty, left), real(ty, right)),
+        ));
     }
-    let (a, b, count) = (signed(ty, left), signed(ty, right), right as u32 % ty.bits());
+    let (a, b, count) = (
+        signed(ty, left),
+        signed(ty, right),
+        right as u32 % ty.bits(),
+    );
     let result = match op {
         Binary::Div | Binary::Rem if b == 0 => return None,
         Binary::Add => a.wrapping_add(b),
@@ -116,7 +136,11 @@ fn order(ty: Type, left: u64, right: u64) -> Option<Ordering> {
 }
 
 pub(crate) fn compare(condition: Condition, ty: Type, left: u64, right: u64) -> bool {
-    let order = if condition.is_unsigned() && !ty.is_float() { Some(left.cmp(&right)) } else { order(ty, left, right) };
+    let order = if condition.is_unsigned() && !ty.is_float() {
+        Some(left.cmp(&right))
+    } else {
+        order(ty, left, right)
+    };
     match order {
         Some(order) => condition.outcomes() & 1 << (order as i8 + 1) != 0,
         None => condition.is_unsigned() || condition == Condition::Ne,

@@ -35,18 +35,29 @@ pub(crate) struct Counted {
 impl Graph {
     /// Whether a tidy graph has a loop or an irreducible cycle.
     pub fn has_cycle(&self) -> bool {
-        self.block_ids().any(|block| self[block].successors.iter().any(|&to| to <= block))
+        self.block_ids()
+            .any(|block| self[block].successors.iter().any(|&to| to <= block))
     }
 
     /// The loops of a tidy graph, inner ones before those around them.
     pub fn loops(&self) -> Vec<Loop> {
-        self.block_ids().rev().filter_map(|header| self.loop_at(header)).collect()
+        self.block_ids()
+            .rev()
+            .filter_map(|header| self.loop_at(header))
+            .collect()
     }
 
     fn loop_at(&self, header: BlockId) -> Option<Loop> {
         let is_latch = |from: &BlockId| self.dominates(header, *from);
-        self[header].predecessors.iter().find(|from| is_latch(from))?;
-        let (latches, entries): (Vec<_>, Vec<_>) = self[header].predecessors.iter().copied().partition(is_latch);
+        self[header]
+            .predecessors
+            .iter()
+            .find(|from| is_latch(from))?;
+        let (latches, entries): (Vec<_>, Vec<_>) = self[header]
+            .predecessors
+            .iter()
+            .copied()
+            .partition(is_latch);
         let mut members = BitSet::new(self.blocks.len());
         members.insert(header.index());
         let mut work = latches.clone();
@@ -57,9 +68,17 @@ impl Graph {
             }
         }
         let blocks: Vec<BlockId> = members.iter().map(|index| BlockId(index as u32)).collect();
-        let is_innermost = blocks[1..].iter().all(|&block| self[block].predecessors.iter().all(|&from| from < block));
+        let is_innermost = blocks[1..]
+            .iter()
+            .all(|&block| self[block].predecessors.iter().all(|&from| from < block));
         let only = |blocks: &[BlockId]| (blocks.len() == 1).then(|| blocks[0]);
-        Some(Loop { header, blocks, entry: only(&entries), latch: only(&latches), is_innermost })
+        Some(Loop {
+            header,
+            blocks,
+            entry: only(&entries),
+            latch: only(&latches),
+            is_innermost,
+        })
     }
 }
 
@@ -75,30 +94,43 @@ impl Loop {
 
     /// Its nodes, without the parameters.
     pub fn nodes<'a>(&'a self, g: &'a Graph) -> impl Iterator<Item = ValueId> + 'a {
-        self.blocks.iter().flat_map(|&block| g.nodes_of(block)).filter(|&node| !g[node].op.is_gone())
+        self.blocks
+            .iter()
+            .flat_map(|&block| g.nodes_of(block))
+            .filter(|&node| !g[node].op.is_gone())
     }
 
     /// Whether the header's is the only branch out.
     pub fn has_one_exit(&self, g: &Graph) -> bool {
-        self.blocks[1..].iter().all(|&block| g[block].successors.iter().all(|&to| self.contains(to)))
+        self.blocks[1..]
+            .iter()
+            .all(|&block| g[block].successors.iter().all(|&to| self.contains(to)))
     }
 
     pub fn counted(&self, g: &Graph) -> Option<Counted> {
         let (entry, latch, end) = (self.entry?, self.latch?, g.end(self.header));
-        let (Op::Branch, &[if_true, if_false]) = (g[end].op, &g[self.header].successors[..]) else { return None };
+        let (Op::Branch, &[if_true, if_false]) = (g[end].op, &g[self.header].successors[..]) else {
+            return None;
+        };
         let stays_if = self.contains(if_true);
         let (mut condition, mut index, mut limit) = g.comparison(g.arg(end, 0), stays_if)?;
         if self.is_invariant(g, index) {
             (condition, index, limit) = (condition.swapped(), limit, index);
         }
-        let position = g[self.header].params.iter().position(|&param| param == index)?;
+        let position = g[self.header]
+            .params
+            .iter()
+            .position(|&param| param == index)?;
         let (base, step) = g.displaced(g.arg(g.end(latch), position));
         let heads_for_limit = match condition {
             Condition::Lt | Condition::Le => step > 0,
             Condition::Gt | Condition::Ge => step < 0,
             _ => false,
         };
-        let counts = g[index].ty == super::Type::Int && base == index && heads_for_limit && self.is_invariant(g, limit);
+        let counts = g[index].ty == super::Type::Int
+            && base == index
+            && heads_for_limit
+            && self.is_invariant(g, limit);
         (counts && stays_if != self.contains(if_false)).then(|| Counted {
             entry,
             latch,
@@ -116,6 +148,10 @@ impl Loop {
 impl Counted {
     /// What to add to the limit to get the furthest index that passes the test.
     pub fn slack(&self) -> i64 {
-        if matches!(self.condition, Condition::Lt | Condition::Gt) { -self.step.signum() } else { 0 }
+        if matches!(self.condition, Condition::Lt | Condition::Gt) {
+            -self.step.signum()
+        } else {
+            0
+        }
     }
 }

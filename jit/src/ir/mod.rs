@@ -158,37 +158,59 @@ impl Graph {
 
     /// The bits of a constant.
     pub fn bits(&self, value: ValueId) -> Option<u64> {
-        if let Op::Constant(bits) = self[value].op { Some(bits) } else { None }
+        if let Op::Constant(bits) = self[value].op {
+            Some(bits)
+        } else {
+            None
+        }
     }
 
     /// The value of an `int` or `long` constant.
     pub fn integer(&self, value: ValueId) -> Option<i64> {
         let ty = self[value].ty;
-        self.bits(value).filter(|_| ty.is_integer()).map(|bits| eval::signed(ty, bits))
+        self.bits(value)
+            .filter(|_| ty.is_integer())
+            .map(|bits| eval::signed(ty, bits))
     }
 
     /// The operands of a value, if it is this operation.
     pub fn operands(&self, value: ValueId, op: Binary) -> Option<(ValueId, ValueId)> {
-        matches!(self[value].op, Op::Binary(it) if it == op).then(|| (self.arg(value, 0), self.arg(value, 1)))
+        matches!(self[value].op, Op::Binary(it) if it == op)
+            .then(|| (self.arg(value, 0), self.arg(value, 1)))
     }
 
     /// The test that holds when a comparison comes out as `truth`.
     pub fn comparison(&self, value: ValueId, truth: bool) -> Option<(Condition, ValueId, ValueId)> {
-        let Op::Compare(condition) = self[value].op else { return None };
+        let Op::Compare(condition) = self[value].op else {
+            return None;
+        };
         let (left, right) = (self.arg(value, 0), self.arg(value, 1));
-        Some((if truth { condition } else { condition.negated(self[left].ty) }, left, right))
+        Some((
+            if truth {
+                condition
+            } else {
+                condition.negated(self[left].ty)
+            },
+            left,
+            right,
+        ))
     }
 
     /// A value as a base and the constant that is added to it.
     pub fn displaced(&self, value: ValueId) -> (ValueId, i64) {
         let sum = self.operands(value, Binary::Add);
-        sum.and_then(|(base, constant)| Some((base, self.integer(constant)?))).unwrap_or((value, 0))
+        sum.and_then(|(base, constant)| Some((base, self.integer(constant)?)))
+            .unwrap_or((value, 0))
     }
 
     /// The safepoint that a value is the result of, and its work.
     pub fn producer(&self, value: ValueId) -> Option<(ValueId, Work)> {
         let source = matches!(self[value].op, Op::Result).then(|| self.arg(value, 0))?;
-        if let Op::Runtime { work, .. } = self[source].op { Some((source, work)) } else { None }
+        if let Op::Runtime { work, .. } = self[source].op {
+            Some((source, work))
+        } else {
+            None
+        }
     }
 
     /// The class of an object that was allocated here.
@@ -202,8 +224,15 @@ impl Graph {
     /// What each predecessor passes to a parameter.
     pub fn incoming(&self, param: ValueId) -> impl Iterator<Item = ValueId> {
         let block = &self[self[param].block];
-        let index = block.params.iter().position(|&it| it == param).expect("a parameter is in its block");
-        block.predecessors.iter().map(move |&from| self.arg(self.end(from), index))
+        let index = block
+            .params
+            .iter()
+            .position(|&it| it == param)
+            .expect("a parameter is in its block");
+        block
+            .predecessors
+            .iter()
+            .map(move |&from| self.arg(self.end(from), index))
     }
 }
 
@@ -211,11 +240,25 @@ impl Graph {
 impl Graph {
     pub fn add_block(&mut self, cold: bool) -> BlockId {
         self.edges_changed = true;
-        BlockId::of(self, Block { cold, ..Block::default() })
+        BlockId::of(
+            self,
+            Block {
+                cold,
+                ..Block::default()
+            },
+        )
     }
 
     pub fn add_param(&mut self, block: BlockId, ty: Type) -> ValueId {
-        let param = ValueId::of(self, Node { op: Op::Param, ty, block, args: Args::new() });
+        let param = ValueId::of(
+            self,
+            Node {
+                op: Op::Param,
+                ty,
+                block,
+                args: Args::new(),
+            },
+        );
         self[block].params.push(param);
         param
     }
@@ -223,7 +266,15 @@ impl Graph {
     /// Appends a node to the body of the cursor's block.
     pub fn emit(&mut self, op: Op, ty: Type, args: &[ValueId]) -> ValueId {
         let block = self.cursor;
-        let value = ValueId::of(self, Node { op, ty, block, args: Args::from_slice(args) });
+        let value = ValueId::of(
+            self,
+            Node {
+                op,
+                ty,
+                block,
+                args: Args::from_slice(args),
+            },
+        );
         self[block].body.push(value);
         value
     }
@@ -238,11 +289,24 @@ impl Graph {
     /// Ends a block, in place of any end that it had.
     pub fn set_end(&mut self, block: BlockId, op: Op, args: &[ValueId], successors: &[BlockId]) {
         self.edges_changed = true;
-        for old in std::mem::replace(&mut self[block].successors, SmallVec::from_slice(successors)) {
+        for old in std::mem::replace(
+            &mut self[block].successors,
+            SmallVec::from_slice(successors),
+        ) {
             self[old].predecessors.retain(|from| *from != block);
         }
-        successors.iter().for_each(|&to| self[to].predecessors.push(block));
-        self[block].end = Some(ValueId::of(self, Node { op, ty: Type::Void, block, args: Args::from_slice(args) }));
+        successors
+            .iter()
+            .for_each(|&to| self[to].predecessors.push(block));
+        self[block].end = Some(ValueId::of(
+            self,
+            Node {
+                op,
+                ty: Type::Void,
+                block,
+                args: Args::from_slice(args),
+            },
+        ));
     }
 
     pub fn jump(&mut self, from: BlockId, to: BlockId, args: &[ValueId]) {
@@ -294,13 +358,19 @@ impl Graph {
 
     /// Edits every block, in order.
     pub fn edit(&mut self, mut visit: impl FnMut(&mut Self, ValueId)) {
-        self.block_ids().for_each(|block| self.edit_block(block, &mut visit));
+        self.block_ids()
+            .for_each(|block| self.edit_block(block, &mut visit));
     }
 
     pub fn constant(&mut self, ty: Type, bits: u64) -> ValueId {
         let bits = eval::truncate(ty, bits);
         *self.constants.entry((ty, bits)).or_insert_with(|| {
-            self.nodes.push(Node { op: Op::Constant(bits), ty, block: BlockId::ENTRY, args: Args::new() });
+            self.nodes.push(Node {
+                op: Op::Constant(bits),
+                ty,
+                block: BlockId::ENTRY,
+                args: Args::new(),
+            });
             ValueId(self.nodes.len() as u32 - 1)
         })
     }
@@ -319,7 +389,14 @@ impl Graph {
 
     /// An integer operation with a constant on its right.
     pub fn binary_with(&mut self, op: Binary, left: ValueId, right: i64) -> ValueId {
-        let right = self.constant(if op.is_shift() { Type::Int } else { self[left].ty }, right as u64);
+        let right = self.constant(
+            if op.is_shift() {
+                Type::Int
+            } else {
+                self[left].ty
+            },
+            right as u64,
+        );
         self.binary(op, left, right)
     }
 
@@ -334,13 +411,19 @@ impl Graph {
     }
 
     pub fn select(&mut self, condition: ValueId, if_true: ValueId, if_false: ValueId) -> ValueId {
-        self.emit(Op::Select, self[if_true].ty, &[condition, if_true, if_false])
+        self.emit(
+            Op::Select,
+            self[if_true].ty,
+            &[condition, if_true, if_false],
+        )
     }
 
     /// A value as it reads back from a cell that it was stored in.
     pub fn narrow(&mut self, storage: Storage, value: ValueId) -> ValueId {
         match storage {
-            Storage::Byte | Storage::Char | Storage::Short => self.unary(Unary::Narrow(storage), Type::Int, value),
+            Storage::Byte | Storage::Char | Storage::Short => {
+                self.unary(Unary::Narrow(storage), Type::Int, value)
+            }
             _ => value,
         }
     }

@@ -32,7 +32,11 @@ impl Type {
 
     /// The width of a scalar.
     pub fn bits(self) -> u32 {
-        if matches!(self, Self::Int | Self::Float) { 32 } else { 64 }
+        if matches!(self, Self::Int | Self::Float) {
+            32
+        } else {
+            64
+        }
     }
 
     /// What it is to the JVM, if anything.
@@ -204,7 +208,10 @@ impl Binary {
 
     /// Whether integer operands may be reordered and regrouped.
     pub fn is_associative(self) -> bool {
-        matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor | Self::Min | Self::Max)
+        matches!(
+            self,
+            Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor | Self::Min | Self::Max
+        )
     }
 }
 
@@ -245,13 +252,20 @@ impl Condition {
     }
 
     pub fn is_unsigned(self) -> bool {
-        matches!(self, Self::Below | Self::BelowEq | Self::Above | Self::AboveEq)
+        matches!(
+            self,
+            Self::Below | Self::BelowEq | Self::Above | Self::AboveEq
+        )
     }
 
     /// The condition with these outcomes, of which there are one or two. `unsigned` does not affect `Eq` and `Ne`.
     pub fn with(outcomes: u8, unsigned: bool) -> Self {
         let fits = |it: &Self| matches!(it, Self::Eq | Self::Ne) || it.is_unsigned() == unsigned;
-        Self::ALL.into_iter().filter(fits).find(|it| it.outcomes() == outcomes).expect("one or two outcomes")
+        Self::ALL
+            .into_iter()
+            .filter(fits)
+            .find(|it| it.outcomes() == outcomes)
+            .expect("one or two outcomes")
     }
 
     /// The same test with its sides exchanged.
@@ -334,15 +348,26 @@ impl Op {
     /// Whether its first argument is the current memory.
     pub fn takes_memory(self) -> bool {
         use Op::*;
-        matches!(self, Load(_) | Store(_) | Copy | Runtime { .. } | Result | Pending | Return | Throw)
-            || matches!(self, Check(..) | Guard(..) | Poll(_) | Anchor(_) | Vector(Lanewise::Load | Lanewise::Store, _))
+        matches!(
+            self,
+            Load(_) | Store(_) | Copy | Runtime { .. } | Result | Pending | Return | Throw
+        ) || matches!(
+            self,
+            Check(..)
+                | Guard(..)
+                | Poll(_)
+                | Anchor(_)
+                | Vector(Lanewise::Load | Lanewise::Store, _)
+        )
     }
 
     /// Whether it may run where the program would not have run it.
     pub fn is_speculatable(self, ty: Type) -> bool {
         match self {
             Self::Binary(Binary::Div | Binary::Rem) => ty.is_float(),
-            Self::Unary(_) | Self::Binary(_) | Self::Compare(_) | Self::Order(_) | Self::Select => true,
+            Self::Unary(_) | Self::Binary(_) | Self::Compare(_) | Self::Order(_) | Self::Select => {
+                true
+            }
             _ => false,
         }
     }
@@ -352,19 +377,37 @@ impl Op {
         use Op::*;
         matches!(
             self,
-            Unary(_) | Binary(_) | Compare(_) | Order(_) | Select | Length | ClassOf | Instance { .. } | Storable
+            Unary(_)
+                | Binary(_)
+                | Compare(_)
+                | Order(_)
+                | Select
+                | Length
+                | ClassOf
+                | Instance { .. }
+                | Storable
         )
     }
 
     /// Whether it can go when nothing uses it.
     pub fn is_removable(self) -> bool {
         self.is_pure()
-            || matches!(self, Self::Param | Self::Argument { .. } | Self::Load(_) | Self::Result | Self::Virtual(_))
+            || matches!(
+                self,
+                Self::Param
+                    | Self::Argument { .. }
+                    | Self::Load(_)
+                    | Self::Result
+                    | Self::Virtual(_)
+            )
             || matches!(self, Self::Vector(lanewise, _) if lanewise != Lanewise::Store)
     }
 
     pub fn ends_block(self) -> bool {
-        matches!(self, Self::Jump | Self::Branch | Self::Switch(_) | Self::Return | Self::Throw)
+        matches!(
+            self,
+            Self::Jump | Self::Branch | Self::Switch(_) | Self::Return | Self::Throw
+        )
     }
 
     /// Which argument is its condition.

@@ -12,7 +12,11 @@ pub(crate) struct Variable {
 
 impl Variable {
     pub fn new(ty: Type) -> Self {
-        Self { ty, at_end: FxHashMap::default(), on_entry: FxHashMap::default() }
+        Self {
+            ty,
+            at_end: FxHashMap::default(),
+            on_entry: FxHashMap::default(),
+        }
     }
 
     /// Records its value at the end of a block.
@@ -47,7 +51,10 @@ impl Variable {
                 [from] => block = from,
                 _ => {
                     unfilled.push(block);
-                    break *self.on_entry.entry(block).or_insert(g.add_param(block, self.ty));
+                    break *self
+                        .on_entry
+                        .entry(block)
+                        .or_insert(g.add_param(block, self.ty));
                 }
             }
         };

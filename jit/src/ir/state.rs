@@ -10,7 +10,8 @@ impl Graph {
     pub fn exit(&self, node: ValueId, mut locate: impl FnMut(ValueId) -> Location) -> Exit {
         let (state, first) = self[node].op.state().expect("the node has a frame state");
         let mut values = Args::from_slice(&self[node].args[first..]);
-        let (mut snapshots, mut objects, mut locations) = (Vec::new(), Vec::new(), Vec::with_capacity(values.len()));
+        let (mut snapshots, mut objects, mut locations) =
+            (Vec::new(), Vec::new(), Vec::with_capacity(values.len()));
         while let Some(&value) = values.get(locations.len()) {
             locations.push(match self[value].op {
                 Op::Constant(bits) if planted!(self.plant, ExitConstantTruncated) => {
@@ -20,7 +21,9 @@ impl Graph {
                 Op::Virtual(object) => {
                     let index = snapshots
                         .iter()
-                        .position(|&seen| seen == value && !planted!(self.plant, EscapeRebuildsTwice))
+                        .position(|&seen| {
+                            seen == value && !planted!(self.plant, EscapeRebuildsTwice)
+                        })
                         .unwrap_or_else(|| {
                             snapshots.push(value);
                             objects.push(self[object].clone());
@@ -32,7 +35,16 @@ impl Graph {
                 _ => locate(value),
             });
         }
-        let reason = if let Op::Guard(reason, _) = self[node].op { reason } else { Reason::Forced };
-        Exit { reason, shape: self[state].clone(), objects, locations }
+        let reason = if let Op::Guard(reason, _) = self[node].op {
+            reason
+        } else {
+            Reason::Forced
+        };
+        Exit {
+            reason,
+            shape: self[state].clone(),
+            objects,
+            locations,
+        }
     }
 }

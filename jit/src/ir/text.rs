@@ -18,7 +18,10 @@ use std::fmt::{self, Debug, Display};
 /// A variant's name in lower case, with hyphens.
 fn word(variant: impl Debug) -> String {
     let mut text = String::new();
-    for letter in format!("{variant:?}").chars().take_while(|letter| letter.is_alphanumeric()) {
+    for letter in format!("{variant:?}")
+        .chars()
+        .take_while(|letter| letter.is_alphanumeric())
+    {
         if letter.is_uppercase() && !text.is_empty() {
             text.push('-');
         }
@@ -58,7 +61,9 @@ fn work(work: Work) -> String {
         Work::Call(Dispatch::Direct(method)) => format!("call method#{}", method.0),
         Work::Call(Dispatch::Virtual(index)) => format!("call virtual#{index}"),
         Work::Call(Dispatch::Interface(selector)) => format!("call interface#{}", selector.0),
-        Work::New { class, .. } | Work::NewArray { class, .. } => format!("{} class#{}", word(work), class.0),
+        Work::New { class, .. } | Work::NewArray { class, .. } => {
+            format!("{} class#{}", word(work), class.0)
+        }
         Work::Service(it @ Service::Throw(_)) => format!("raise {}", service(it)),
         Work::Service(it) => service(it),
     }
@@ -76,19 +81,33 @@ fn place(positions: impl Iterator<Item = Position>) -> String {
 impl Graph {
     fn operation(&self, op: Op) -> String {
         let origin = |origin: super::OriginId| place(self[origin].iter().rev().copied());
-        let state = |state: super::StateId| place(self[state].frames.iter().map(|frame| frame.position));
+        let state =
+            |state: super::StateId| place(self[state].frames.iter().map(|frame| frame.position));
         let detail = match op {
             Op::Unary(super::Unary::Narrow(storage)) => return format!("narrow {}", word(storage)),
             Op::Unary(op) => return word(op),
             Op::Binary(op) => return word(op),
-            Op::Runtime { work: it, origin: at, catches } => {
-                return format!("{} {}{}", work(it), origin(at), if catches { " catching" } else { "" });
+            Op::Runtime {
+                work: it,
+                origin: at,
+                catches,
+            } => {
+                return format!(
+                    "{} {}{}",
+                    work(it),
+                    origin(at),
+                    if catches { " catching" } else { "" }
+                );
             }
             Op::Argument { word, split } => format!("{word}{}", if split { " split" } else { "" }),
             Op::Compare(condition) => word(condition),
             Op::Order(unordered) => format!("nan={unordered}"),
             Op::Instance { class, null_passes } => {
-                format!("class#{}{}", class.0, if null_passes { " or-null" } else { "" })
+                format!(
+                    "class#{}{}",
+                    class.0,
+                    if null_passes { " or-null" } else { "" }
+                )
             }
             Op::Load(it) | Op::Store(it) => cell(it),
             Op::Check(it, at) => format!("{} {}", service(it), origin(at)),
@@ -110,7 +129,10 @@ impl Graph {
                 Lanewise::Reduce(op) => format!("reduce {} {}", word(op), word(element)),
                 _ => format!("{} {}", word(lanewise), word(element)),
             },
-            Op::Switch(table) => format!("[{}]", joined(self[table].iter().map(|(key, to)| format!("{key}: {to}")))),
+            Op::Switch(table) => format!(
+                "[{}]",
+                joined(self[table].iter().map(|(key, to)| format!("{key}: {to}")))
+            ),
             _ => return word(op),
         };
         format!("{} {detail}", word(op))
@@ -119,9 +141,15 @@ impl Graph {
 
 impl Display for Graph {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let defined = self.blocks.iter().flat_map(|block| block.params.iter().chain(&block.body));
-        let numbers: FxHashMap<ValueId, usize> =
-            defined.copied().filter(|&it| self[it].ty != Type::Void).zip(0..).collect();
+        let defined = self
+            .blocks
+            .iter()
+            .flat_map(|block| block.params.iter().chain(&block.body));
+        let numbers: FxHashMap<ValueId, usize> = defined
+            .copied()
+            .filter(|&it| self[it].ty != Type::Void)
+            .zip(0..)
+            .collect();
         let name = |value: ValueId| match (self[value].op, self[value].ty) {
             (Op::Constant(_), Type::Ref) => "null".into(),
             (Op::Constant(bits), Type::Int) => eval::signed(Type::Int, bits).to_string(),
@@ -140,14 +168,31 @@ impl Display for Graph {
         for id in self.block_ids() {
             let block = &self[id];
             let params = joined(block.params.iter().map(|&param| definition(param)));
-            writeln!(f, "b{}({params}):{}", id.0, if block.cold { " cold" } else { "" })?;
+            writeln!(
+                f,
+                "b{}({params}):{}",
+                id.0,
+                if block.cold { " cold" } else { "" }
+            )?;
             for value in self.nodes_of(id) {
                 let node = &self[value];
-                let target = if node.ty == Type::Void { String::new() } else { format!("{} = ", definition(value)) };
+                let target = if node.ty == Type::Void {
+                    String::new()
+                } else {
+                    format!("{} = ", definition(value))
+                };
                 let args = joined(node.args.iter().map(|&arg| name(arg)));
-                write!(f, "{}", format!("  {target}{} {args}", self.operation(node.op)).trim_end())?;
+                write!(
+                    f,
+                    "{}",
+                    format!("  {target}{} {args}", self.operation(node.op)).trim_end()
+                )?;
                 if Some(value) == block.end && !block.successors.is_empty() {
-                    write!(f, " -> {}", joined(block.successors.iter().map(|to| format!("b{}", to.0))))?;
+                    write!(
+                        f,
+                        " -> {}",
+                        joined(block.successors.iter().map(|to| format!("b{}", to.0)))
+                    )?;
                 }
                 writeln!(f)?;
             }

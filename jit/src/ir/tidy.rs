@@ -11,12 +11,15 @@ impl Graph {
             self.reorder(|_, _| 0);
         }
         while self.replace_trivial_params() {}
-        self.block_ids().for_each(|block| self.drop_gone_params(block));
+        self.block_ids()
+            .for_each(|block| self.drop_gone_params(block));
         for block in self.block_ids() {
             let mut body = std::mem::take(&mut self[block].body);
             body.retain(|&value| !self[value].op.is_gone());
             for value in body.iter().copied().chain(self[block].end) {
-                if self[value].args.iter().fold(false, |stale, &arg| stale | matches!(self[arg].op, Op::Replaced)) {
+                if self[value].args.iter().fold(false, |stale, &arg| {
+                    stale | matches!(self[arg].op, Op::Replaced)
+                }) {
                     self[value].args = self.args(value);
                 }
             }
@@ -30,8 +33,11 @@ impl Graph {
         let mut renumbered = vec![UNSEEN; self.blocks.len()];
         let mut postorder = Vec::with_capacity(self.blocks.len());
         let mut unvisited = |block: BlockId| {
-            let mut successors: SmallVec<[_; 2]> =
-                self[block].successors.iter().map(|&to| (rank(self, to), to)).collect();
+            let mut successors: SmallVec<[_; 2]> = self[block]
+                .successors
+                .iter()
+                .map(|&to| (rank(self, to), to))
+                .collect();
             successors.sort_by_key(|&(rank, _)| std::cmp::Reverse(rank));
             (block, successors)
         };
@@ -51,12 +57,26 @@ impl Graph {
             }
         }
 
-        postorder.iter().rev().zip(0..).for_each(|(old, new)| renumbered[old.index()] = BlockId(new));
-        let blocks: Vec<Block> = postorder.iter().rev().map(|&old| std::mem::take(&mut self[old])).collect();
+        postorder
+            .iter()
+            .rev()
+            .zip(0..)
+            .for_each(|(old, new)| renumbered[old.index()] = BlockId(new));
+        let blocks: Vec<Block> = postorder
+            .iter()
+            .rev()
+            .map(|&old| std::mem::take(&mut self[old]))
+            .collect();
         self.blocks = blocks;
         for (block, id) in self.blocks.iter_mut().zip(0..) {
-            block.predecessors.retain(|from| renumbered[from.index()] != UNSEEN);
-            block.successors.iter_mut().chain(&mut block.predecessors).for_each(|it| *it = renumbered[it.index()]);
+            block
+                .predecessors
+                .retain(|from| renumbered[from.index()] != UNSEEN);
+            block
+                .successors
+                .iter_mut()
+                .chain(&mut block.predecessors)
+                .for_each(|it| *it = renumbered[it.index()]);
             block.predecessors.sort_unstable();
             let values = block.params.iter().chain(&block.body).chain(&block.end);
             values.for_each(|value| self.nodes[value.index()].block = BlockId(id));
@@ -74,8 +94,11 @@ impl Graph {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for block in 1..count {
-                let known =
-                    self.blocks[block].predecessors.iter().map(|it| it.index()).filter(|&it| parent[it] != UNKNOWN);
+                let known = self.blocks[block]
+                    .predecessors
+                    .iter()
+                    .map(|it| it.index())
+                    .filter(|&it| parent[it] != UNKNOWN);
                 let common = known.reduce(|mut a, mut b| {
                     while a != b {
                         (a, b) = (parent[a.max(b)], a.min(b));
@@ -87,7 +110,9 @@ impl Graph {
             }
         }
         let mut size = vec![1; count];
-        (1..count).rev().for_each(|block| size[parent[block]] += size[block]);
+        (1..count)
+            .rev()
+            .for_each(|block| size[parent[block]] += size[block]);
         let mut next_child = vec![1; count];
         self.blocks[0].dominance = (0, size[0]);
         for block in 1..count {
@@ -107,7 +132,8 @@ impl Graph {
     /// The blocks in a preorder of the dominator tree.
     pub fn dominator_order(&self) -> Vec<BlockId> {
         let mut order = vec![BlockId::ENTRY; self.blocks.len()];
-        self.block_ids().for_each(|block| order[self[block].dominance.0 as usize] = block);
+        self.block_ids()
+            .for_each(|block| order[self[block].dominance.0 as usize] = block);
         order
     }
 
@@ -128,9 +154,14 @@ impl Graph {
     }
 
     fn only_input(&self, block: BlockId, index: usize) -> Option<ValueId> {
-        let inputs = self[block].predecessors.iter().map(|&from| self.arg(self.end(from), index));
+        let inputs = self[block]
+            .predecessors
+            .iter()
+            .map(|&from| self.arg(self.end(from), index));
         let mut inputs = inputs.filter(|&input| input != self[block].params[index]);
-        inputs.next().filter(|&first| inputs.all(|input| input == first))
+        inputs
+            .next()
+            .filter(|&first| inputs.all(|input| input == first))
     }
 
     fn drop_gone_params(&mut self, block: BlockId) {

@@ -42,7 +42,10 @@ pub enum Reason {
 impl Reason {
     /// Whether the code guessed wrong, so that the VM must discard it and remember the position.
     pub fn is_failed_speculation(self) -> bool {
-        matches!(self, Self::BranchProfile | Self::TypeProfile | Self::LoopPredicate)
+        matches!(
+            self,
+            Self::BranchProfile | Self::TypeProfile | Self::LoopPredicate
+        )
     }
 
     /// Its name in reports and in the IR's text form.
@@ -103,18 +106,34 @@ pub struct ObjectImage {
 
 impl Deoptimization {
     /// Reads the values that `exit` describes.
-    pub(crate) fn read(exit: &Exit, tier: Tier, code: super::CodeId, bits: impl Fn(Location) -> u64) -> Box<Self> {
+    pub(crate) fn read(
+        exit: &Exit,
+        tier: Tier,
+        code: super::CodeId,
+        bits: impl Fn(Location) -> u64,
+    ) -> Box<Self> {
         let value = |kind: Kind, location: Location| match (location, kind) {
             (Location::Removed(object), _) => Value::Removed(object as usize),
             (_, Kind::Int | Kind::Float) => Value::Bits(kind, bits(location) & u64::from(u32::MAX)),
             _ => Value::Bits(kind, bits(location)),
         };
         let mut locations = exit.locations.iter().copied();
-        let mut next = |kind: Kind| value(kind, locations.next().expect("an exit locates every value of its shape"));
+        let mut next = |kind: Kind| {
+            value(
+                kind,
+                locations
+                    .next()
+                    .expect("an exit locates every value of its shape"),
+            )
+        };
         let frames = (exit.shape.frames.iter())
             .map(|frame| FrameImage {
                 position: frame.position,
-                locals: frame.locals.iter().map(|&(slot, kind)| (slot, next(kind))).collect(),
+                locals: frame
+                    .locals
+                    .iter()
+                    .map(|&(slot, kind)| (slot, next(kind)))
+                    .collect(),
                 stack: frame.stack.iter().map(|&kind| next(kind)).collect(),
                 lock: frame.locked.then(|| next(Kind::Ref)),
             })
@@ -130,7 +149,13 @@ impl Deoptimization {
                     .collect(),
             })
             .collect();
-        Box::new(Self { reason: exit.reason, tier, code, frames, objects })
+        Box::new(Self {
+            reason: exit.reason,
+            tier,
+            code,
+            frames,
+            objects,
+        })
     }
 
     /// The method whose code left.
@@ -141,9 +166,17 @@ impl Deoptimization {
     /// Shows the collector every reference that is not null.
     pub fn visit_roots(&mut self, mut visit: impl FnMut(&mut u64)) {
         let frames = self.frames.iter_mut().flat_map(|frame| {
-            frame.locals.iter_mut().map(|local| &mut local.1).chain(&mut frame.stack).chain(&mut frame.lock)
+            frame
+                .locals
+                .iter_mut()
+                .map(|local| &mut local.1)
+                .chain(&mut frame.stack)
+                .chain(&mut frame.lock)
         });
-        let fields = self.objects.iter_mut().flat_map(|object| object.fields.iter_mut().map(|field| &mut field.2));
+        let fields = self
+            .objects
+            .iter_mut()
+            .flat_map(|object| object.fields.iter_mut().map(|field| &mut field.2));
         for value in frames.chain(fields) {
             if let Value::Bits(Kind::Ref, address @ 1..) = value {
                 visit(address);

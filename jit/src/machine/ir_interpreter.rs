@@ -37,8 +37,27 @@ pub(super) unsafe fn run<H: Host>(
     arguments: &[u64],
 ) -> Completion {
     let context = host.machine().context_pointer();
-    let values = g.nodes.iter().map(|node| if let Op::Constant(bits) = node.op { bits } else { 0 }).collect();
-    let mut it = Interpreter { host, context, code, g, arguments, values, vectors: FxHashMap::default(), result: 0 };
+    let values = g
+        .nodes
+        .iter()
+        .map(|node| {
+            if let Op::Constant(bits) = node.op {
+                bits
+            } else {
+                0
+            }
+        })
+        .collect();
+    let mut it = Interpreter {
+        host,
+        context,
+        code,
+        g,
+        arguments,
+        values,
+        vectors: FxHashMap::default(),
+        result: 0,
+    };
     if !is_osr {
         if (psm::stack_pointer() as usize) < it.context().stack_limit {
             it.host.serve(Request::Throw(Fault::StackOverflow));
@@ -62,7 +81,13 @@ pub(super) unsafe fn run<H: Host>(
 unsafe fn read(address: u64, storage: Storage) -> u64 {
     let mut bytes = [0; 8];
     // SAFETY: the caller's promise.
-    unsafe { std::ptr::copy(address as *const u8, bytes.as_mut_ptr(), storage.size().into()) };
+    unsafe {
+        std::ptr::copy(
+            address as *const u8,
+            bytes.as_mut_ptr(),
+            storage.size().into(),
+        )
+    };
     let (bits, ty) = (u64::from_le_bytes(bytes), Type::from(storage));
     eval::unary(Unary::Narrow(storage), ty, ty, bits)
 }
@@ -71,7 +96,13 @@ unsafe fn read(address: u64, storage: Storage) -> u64 {
 /// As for [`read`].
 unsafe fn write(address: u64, storage: Storage, bits: u64) {
     // SAFETY: the caller's promise.
-    unsafe { std::ptr::copy(bits.to_le_bytes().as_ptr(), address as *mut u8, storage.size().into()) };
+    unsafe {
+        std::ptr::copy(
+            bits.to_le_bytes().as_ptr(),
+            address as *mut u8,
+            storage.size().into(),
+        )
+    };
 }
 
 impl<H: Host> Interpreter<'_, H> {
@@ -83,9 +114,14 @@ impl<H: Host> Interpreter<'_, H> {
         let g = self.g;
         // Only an exit reads a frame state, which is often far longer than the operands before it.
         let gather = |this: &Self, node: ValueId, words: &mut Words| {
-            let operands = g[node].op.state().map_or(&g[node].args[..], |(_, first)| &g[node].args[..first]);
+            let operands = g[node]
+                .op
+                .state()
+                .map_or(&g[node].args[..], |(_, first)| &g[node].args[..first]);
             words.clear();
-            operands.iter().for_each(|arg| words.push(this.values[arg.index()]));
+            operands
+                .iter()
+                .for_each(|arg| words.push(this.values[arg.index()]));
         };
         let mut args = Words::new();
         for &node in &g[block].body {
@@ -98,10 +134,16 @@ impl<H: Host> Interpreter<'_, H> {
         match g[end].op {
             Op::Jump => {
                 let params = || g[successors[0]].params.iter().copied();
-                let passed = params().zip(&g[end].args).filter(|&(param, _)| g[param].ty == Type::Vector);
-                let vectors: Vec<_> = passed.map(|(param, arg)| (param, self.vectors[arg].clone())).collect();
+                let passed = params()
+                    .zip(&g[end].args)
+                    .filter(|&(param, _)| g[param].ty == Type::Vector);
+                let vectors: Vec<_> = passed
+                    .map(|(param, arg)| (param, self.vectors[arg].clone()))
+                    .collect();
                 self.vectors.extend(vectors);
-                params().zip(args).for_each(|(param, word)| self.values[param.index()] = word);
+                params()
+                    .zip(args)
+                    .for_each(|(param, word)| self.values[param.index()] = word);
                 Continue(successors[0])
             }
             Op::Branch => Continue(successors[usize::from(args[0] == 0)]),
@@ -126,26 +168,51 @@ impl<H: Host> Interpreter<'_, H> {
             match op {
                 Op::Argument { word, split } => {
                     let words = &self.arguments[word as usize..];
-                    return Continue(eval::truncate(ty, if split { words[0] | words[1] << 32 } else { words[0] }));
+                    return Continue(eval::truncate(
+                        ty,
+                        if split {
+                            words[0] | words[1] << 32
+                        } else {
+                            words[0]
+                        },
+                    ));
                 }
                 Op::Length => return Continue(read(args[0] + object::LENGTH as u64, Storage::Int)),
                 Op::ClassOf => return Continue(class_of(args[0]).0.into()),
-                Op::Instance { null_passes, .. } if args[0] == 0 => return Continue(null_passes.into()),
-                Op::Instance { class, .. } => return Continue(self.is_instance(args[0], class).into()),
+                Op::Instance { null_passes, .. } if args[0] == 0 => {
+                    return Continue(null_passes.into());
+                }
+                Op::Instance { class, .. } => {
+                    return Continue(self.is_instance(args[0], class).into());
+                }
                 Op::Storable => {
                     let component = self.context().classes[class_of(args[0]).index()].component;
                     return Continue((args[1] == 0 || self.is_instance(args[1], component)).into());
                 }
-                Op::Load(cell) => return Continue(read(self.address(cell, &args[1..]), cell.storage())),
+                Op::Load(cell) => {
+                    return Continue(read(self.address(cell, &args[1..]), cell.storage()));
+                }
                 Op::Result => return Continue(eval::truncate(ty, self.result)),
                 Op::Pending => return Continue(std::mem::take(&mut self.context().exception)),
-                Op::Vector(lanewise, element) => return Continue(self.vector(node, lanewise, element, args)),
-
-                Op::Store(cell) => write(self.address(cell, &args[1..]), cell.storage(), args[args.len() - 1]),
-                Op::Copy => {
-                    std::ptr::copy((args[1] + args[2]) as *const u8, (args[3] + args[4]) as _, args[5] as usize)
+                Op::Vector(lanewise, element) => {
+                    return Continue(self.vector(node, lanewise, element, args));
                 }
-                Op::Runtime { work, origin, catches } => {
+
+                Op::Store(cell) => write(
+                    self.address(cell, &args[1..]),
+                    cell.storage(),
+                    args[args.len() - 1],
+                ),
+                Op::Copy => std::ptr::copy(
+                    (args[1] + args[2]) as *const u8,
+                    (args[3] + args[4]) as _,
+                    args[5] as usize,
+                ),
+                Op::Runtime {
+                    work,
+                    origin,
+                    catches,
+                } => {
                     self.result = self.safepoint(work, origin, &args[1..])?;
                     if self.context().exception != 0 {
                         self.result = if catches { 0 } else { UNWOUND? };
@@ -165,8 +232,18 @@ impl<H: Host> Interpreter<'_, H> {
                 Op::Fuel(units) => return self.charge_fuel(units),
                 Op::Mark { index, bits } => *self.context().coverage.add(index as usize) |= bits,
                 Op::Entered(method) => self.context().methods[method.index()].ran_optimized = true,
-                Op::Start | Op::Check(..) | Op::Guard(..) | Op::Anchor(_) | Op::Virtual(_) | Op::EndVectors => {}
-                _ => return Continue(eval::node(self.g, node, args).expect("a divisor is checked before it is used")),
+                Op::Start
+                | Op::Check(..)
+                | Op::Guard(..)
+                | Op::Anchor(_)
+                | Op::Virtual(_)
+                | Op::EndVectors => {}
+                _ => {
+                    return Continue(
+                        eval::node(self.g, node, args)
+                            .expect("a divisor is checked before it is used"),
+                    );
+                }
             }
         }
         Continue(0)
@@ -180,19 +257,35 @@ impl<H: Host> Interpreter<'_, H> {
     }
 
     fn leave(&self, node: ValueId) -> ControlFlow<Completion, u64> {
-        let exit = self.g.exit(node, |value| Location::Constant(self.values[value.index()]));
-        let bits =
-            |location| if let Location::Constant(bits) = location { bits } else { unreachable!("all are known") };
-        Break(Completion::Deoptimized(Deoptimization::read(&exit, Tier::Optimized, self.code, bits)))
+        let exit = self
+            .g
+            .exit(node, |value| Location::Constant(self.values[value.index()]));
+        let bits = |location| {
+            if let Location::Constant(bits) = location {
+                bits
+            } else {
+                unreachable!("all are known")
+            }
+        };
+        Break(Completion::Deoptimized(Deoptimization::read(
+            &exit,
+            Tier::Optimized,
+            self.code,
+            bits,
+        )))
     }
 
     fn address(&self, cell: Cell, address: &[u64]) -> u64 {
         use crate::abi::offset;
         match cell {
             Cell::Field(offset, _) => address[0] + u64::from(offset),
-            Cell::Element(storage) => address[0] + object::DATA as u64 + address[1] * u64::from(storage.size()),
+            Cell::Element(storage) => {
+                address[0] + object::DATA as u64 + address[1] * u64::from(storage.size())
+            }
             Cell::Static(slot, _) => self.context as u64 + offset::static_slot(slot) as u64,
-            Cell::Epoch(method) => self.context as u64 + (offset::method(method) + offset::EPOCH) as u64,
+            Cell::Epoch(method) => {
+                self.context as u64 + (offset::method(method) + offset::EPOCH) as u64
+            }
         }
     }
 
@@ -202,7 +295,10 @@ impl<H: Host> Interpreter<'_, H> {
         // SAFETY: the class of an instance has its entry filled, and the list ends in `NONE`.
         unsafe {
             let first = self.context().classes[class_of(object).index()].supertypes;
-            (0..).map(|index| *first.add(index)).take_while(|&it| it != ClassId::NONE).any(|it| it == class)
+            (0..)
+                .map(|index| *first.add(index))
+                .take_while(|&it| it != ClassId::NONE)
+                .any(|it| it == class)
         }
     }
 
@@ -214,7 +310,9 @@ impl<H: Host> Interpreter<'_, H> {
         unsafe {
             match dispatch {
                 Dispatch::Direct(method) => method,
-                Dispatch::Virtual(index) => *classes[class_of(arguments[0]).index()].virtual_table.add(index as usize),
+                Dispatch::Virtual(index) => *classes[class_of(arguments[0]).index()]
+                    .virtual_table
+                    .add(index as usize),
                 Dispatch::Interface(selector) => {
                     let mut row = classes[class_of(arguments[0]).index()].interface_table;
                     while ![selector, Selector::END].contains(&(*row).selector) {
@@ -228,12 +326,21 @@ impl<H: Host> Interpreter<'_, H> {
 
     /// # Safety
     /// The operands must be those that the work takes.
-    unsafe fn safepoint(&mut self, work: Work, origin: OriginId, operands: &[u64]) -> ControlFlow<Completion, u64> {
+    unsafe fn safepoint(
+        &mut self,
+        work: Work,
+        origin: OriginId,
+        operands: &[u64],
+    ) -> ControlFlow<Completion, u64> {
         let service = match work {
-            Work::Service(Service::Initialize(class)) if self.context().classes[class.index()].ready => {
+            Work::Service(Service::Initialize(class))
+                if self.context().classes[class.index()].ready =>
+            {
                 return Continue(0);
             }
-            Work::Service(Service::MakeConstant(slot)) if self.context().statics[slot.index()] != 0 => {
+            Work::Service(Service::MakeConstant(slot))
+                if self.context().statics[slot.index()] != 0 =>
+            {
                 return Continue(self.context().statics[slot.index()]);
             }
             Work::Service(service) => Ok(service),
@@ -243,40 +350,73 @@ impl<H: Host> Interpreter<'_, H> {
             Work::Call(dispatch) => Err(unsafe { self.select(dispatch, operands) }),
         };
         let values = std::mem::take(&mut self.values);
-        self.host.machine().activations.push(Activation::Interpreted { code: self.code, origin, values });
+        self.host
+            .machine()
+            .activations
+            .push(Activation::Interpreted {
+                code: self.code,
+                origin,
+                values,
+            });
         let result = match service {
             // SAFETY: the caller's promise.
-            Ok(service) => unsafe { perform(self.host, service, self.g[origin][0], operands.into()) },
+            Ok(service) => unsafe {
+                perform(self.host, service, self.g[origin][0], operands.into())
+            },
             Err(method) => self.host.serve(Request::Invoke(method, operands.into())),
         };
-        let Some(Activation::Interpreted { values, .. }) = self.host.machine().activations.pop() else {
+        let Some(Activation::Interpreted { values, .. }) = self.host.machine().activations.pop()
+        else {
             unreachable!("activations nest")
         };
         self.values = values;
-        if self.context().halted { UNWOUND } else { Continue(result) }
+        if self.context().halted {
+            UNWOUND
+        } else {
+            Continue(result)
+        }
     }
 
     /// # Safety
     /// Every lane of a load or a store must be within its array.
-    unsafe fn vector(&mut self, node: ValueId, op: Lanewise, element: Storage, args: &[u64]) -> u64 {
+    unsafe fn vector(
+        &mut self,
+        node: ValueId,
+        op: Lanewise,
+        element: Storage,
+        args: &[u64],
+    ) -> u64 {
         let (size, ty) = (u64::from(element.size()), Type::from(element));
         let lanes = 0..u64::from(self.g.vector_bytes) / size;
         let vector = |index: usize| self.vectors[&self.g[node].args[index]].iter().copied();
         let address = |lane: u64| self.address(Cell::Element(element), &args[1..]) + lane * size;
-        let combine = |op, left, right| eval::binary(op, ty, left, right).expect("vectors do not divide integers");
+        let combine = |op, left, right| {
+            eval::binary(op, ty, left, right).expect("vectors do not divide integers")
+        };
         let result = match op {
             // SAFETY: the caller's promise.
-            Lanewise::Load => lanes.map(|lane| unsafe { read(address(lane), element) }).collect(),
+            Lanewise::Load => lanes
+                .map(|lane| unsafe { read(address(lane), element) })
+                .collect(),
             Lanewise::Store => {
                 // SAFETY: the caller's promise.
-                lanes.zip(vector(3)).for_each(|(lane, bits)| unsafe { write(address(lane), element, bits) });
+                lanes
+                    .zip(vector(3))
+                    .for_each(|(lane, bits)| unsafe { write(address(lane), element, bits) });
                 return 0;
             }
             Lanewise::Splat => lanes.map(|_| args[0]).collect(),
-            Lanewise::Binary(op) => vector(0).zip(vector(1)).map(|(left, right)| combine(op, left, right)).collect(),
-            Lanewise::Shift(op, count) => vector(0).map(|lane| combine(op, lane, count.into())).collect(),
+            Lanewise::Binary(op) => vector(0)
+                .zip(vector(1))
+                .map(|(left, right)| combine(op, left, right))
+                .collect(),
+            Lanewise::Shift(op, count) => vector(0)
+                .map(|lane| combine(op, lane, count.into()))
+                .collect(),
             Lanewise::Reduce(op) => {
-                return vector(0).reduce(|sum, lane| combine(op, sum, lane)).expect("there are lanes");
+                return vector(0)
+                    .reduce(|sum, lane| combine(op, sum, lane))
+                    .expect("there are lanes");
             }
         };
         self.vectors.insert(node, result);

@@ -50,15 +50,26 @@ impl CodeMemory {
         let file = anonymous_file()?;
         file.set_len(Self::SIZE as u64)?;
         // SAFETY: nothing else has the file, and the executable view is never read as a Rust slice.
-        let (writable, executable) =
-            unsafe { (memmap2::MmapMut::map_mut(&file)?, memmap2::MmapOptions::new().map_exec(&file)?) };
-        Ok(Self { writable, executable, used: 0, permanent: 0 })
+        let (writable, executable) = unsafe {
+            (
+                memmap2::MmapMut::map_mut(&file)?,
+                memmap2::MmapOptions::new().map_exec(&file)?,
+            )
+        };
+        Ok(Self {
+            writable,
+            executable,
+            used: 0,
+            permanent: 0,
+        })
     }
 
     /// Copies code in and returns the address to run it at.
     pub fn append(&mut self, code: &[u8]) -> Option<usize> {
         let start = self.used.next_multiple_of(Self::ALIGNMENT);
-        self.writable.get_mut(start..start + code.len())?.copy_from_slice(code);
+        self.writable
+            .get_mut(start..start + code.len())?
+            .copy_from_slice(code);
         // One more, so that no return address is also the start of the next piece.
         self.used = start + code.len() + 1;
         Some(self.executable.as_ptr() as usize + start)

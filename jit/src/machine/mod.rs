@@ -60,7 +60,9 @@ struct Installed {
 
 impl Installed {
     fn graph(&self) -> &Graph {
-        let Form::Interpreted(graph) = &self.code.form else { unreachable!("only IR is interpreted") };
+        let Form::Interpreted(graph) = &self.code.form else {
+            unreachable!("only IR is interpreted")
+        };
         graph
     }
 }
@@ -69,7 +71,11 @@ enum Activation {
     /// Machine code, with the frame through which it last called the runtime.
     Native(*const ExitFrame),
     /// Interpreted IR that is stopped at a safepoint, with the value of each node.
-    Interpreted { code: CodeId, origin: OriginId, values: Vec<u64> },
+    Interpreted {
+        code: CodeId,
+        origin: OriginId,
+        values: Vec<u64>,
+    },
 }
 
 /// A compiled frame on the native stack.
@@ -139,7 +145,10 @@ impl Machine {
 
     /// Forgets all code. Every method that has an entry must be reset too.
     pub fn clear(&mut self) {
-        assert!(self.activations.is_empty(), "code is cleared only between runs");
+        assert!(
+            self.activations.is_empty(),
+            "code is cleared only between runs"
+        );
         self.installed.clear();
         if let Some(memory) = &mut self.memory {
             memory.clear();
@@ -148,7 +157,10 @@ impl Machine {
 
     /// Copies code into executable memory.
     pub fn install(&mut self, code: Arc<CompiledCode>) -> Result<CodeId, InstallError> {
-        let memory = self.memory.as_mut().ok_or(std::io::Error::from(std::io::ErrorKind::Unsupported))?;
+        let memory = self
+            .memory
+            .as_mut()
+            .ok_or(std::io::Error::from(std::io::ErrorKind::Unsupported))?;
         let address = memory.append(code.bytes()).ok_or(InstallError::Full)?;
         self.installed.push(Installed { address, code });
         Ok(CodeId(self.installed.len() as u32 - 1))
@@ -162,8 +174,12 @@ impl Machine {
     /// Makes compiled callers of `method` go straight to `code`, or with `None` to the VM. Code that is interpreted IR
     /// has no address, so its calls still arrive as [`Request::Invoke`], and the VM passes them to [`call`].
     pub fn set_entry(&mut self, method: MethodId, code: Option<CodeId>) {
-        let native = code.map(|code| &self.installed[code.0 as usize]).filter(|it| !it.code.bytes().is_empty());
-        let address = native.map_or(self.context().stubs.interpret, |installed| installed.address);
+        let native = code
+            .map(|code| &self.installed[code.0 as usize])
+            .filter(|it| !it.code.bytes().is_empty());
+        let address = native.map_or(self.context().stubs.interpret, |installed| {
+            installed.address
+        });
         self.context_mut().methods[method.index()].code = address;
     }
 
@@ -175,16 +191,22 @@ impl Machine {
     /// The Java frames of an activation, innermost first, inlined ones included. There may be none.
     pub fn positions(&self, activation: usize) -> Box<dyn Iterator<Item = Position> + '_> {
         match self.activations[activation] {
-            Activation::Native(exit) => Box::new(self.frames(exit).flat_map(|it| it.site.positions.iter().copied())),
-            Activation::Interpreted { code, origin, .. } => {
-                Box::new(self.installed[code.0 as usize].graph()[origin].iter().copied())
-            }
+            Activation::Native(exit) => Box::new(
+                self.frames(exit)
+                    .flat_map(|it| it.site.positions.iter().copied()),
+            ),
+            Activation::Interpreted { code, origin, .. } => Box::new(
+                self.installed[code.0 as usize].graph()[origin]
+                    .iter()
+                    .copied(),
+            ),
         }
     }
 
     /// The instruction that sent the request being served.
     pub fn caller(&self) -> Option<Position> {
-        self.positions(self.activations.len().checked_sub(1)?).next()
+        self.positions(self.activations.len().checked_sub(1)?)
+            .next()
     }
 
     /// Shows the collector every reference in a compiled frame that is not null, with the method that the frame's code
@@ -195,8 +217,13 @@ impl Machine {
                 Activation::Native(exit) => *exit,
                 Activation::Interpreted { code, values, .. } => {
                     let installed = &self.installed[code.0 as usize];
-                    let references = values.iter_mut().zip(&installed.graph().nodes).filter(|it| it.1.ty == Type::Ref);
-                    references.filter(|it| *it.0 != 0).for_each(|it| visit(installed.code.method, it.0));
+                    let references = values
+                        .iter_mut()
+                        .zip(&installed.graph().nodes)
+                        .filter(|it| it.1.ty == Type::Ref);
+                    references
+                        .filter(|it| *it.0 != 0)
+                        .for_each(|it| visit(installed.code.method, it.0));
                     continue;
                 }
             };
@@ -228,11 +255,21 @@ impl Machine {
 
     /// The site that returns to an address, or `None` for the entry stub.
     fn site(&self, return_address: usize) -> Option<(CodeId, &Site)> {
-        let index = self.installed.partition_point(|installed| installed.address < return_address).checked_sub(1)?;
+        let index = self
+            .installed
+            .partition_point(|installed| installed.address < return_address)
+            .checked_sub(1)?;
         let Installed { address, code } = &self.installed[index];
-        let Form::Native(native) = &code.form else { unreachable!("only machine code has an address") };
+        let Form::Native(native) = &code.form else {
+            unreachable!("only machine code has an address")
+        };
         let offset = (return_address - address) as u32;
-        let site = native.sites.binary_search_by_key(&offset, |site| site.return_offset);
-        Some((CodeId(index as u32), &native.sites[site.expect("every call in compiled code has a site")]))
+        let site = native
+            .sites
+            .binary_search_by_key(&offset, |site| site.return_offset);
+        Some((
+            CodeId(index as u32),
+            &native.sites[site.expect("every call in compiled code has a site")],
+        ))
     }
 }

@@ -89,6 +89,9 @@ impl<'a> Arguments<'a> {
 
 impl<'a> From<&'a [u64]> for Arguments<'a> {
     fn from(words: &'a [u64]) -> Self {
-        Self { first: words.as_ptr(), frame: std::marker::PhantomData }
+        Self {
+            first: words.as_ptr(),
+            frame: std::marker::PhantomData,
+        }
     }
 }

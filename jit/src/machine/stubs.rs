@@ -72,8 +72,11 @@ pub(super) fn install(memory: &mut CodeMemory) -> Stubs {
         let saves = matches!(door, Door::Runtime | Door::Deoptimize);
         asm!(a; push rbp; mov rbp, rsp; sub rsp, SAVE_AREA);
         if saves {
-            GENERAL.iter().for_each(|&r| asm!(a; mov [rsp + 8 * i32::from(r)], Rq(r)));
-            XMM.iter().for_each(|&x| asm!(a; movsd [rsp + FLOATS + 8 * i32::from(x)], Rx(x)));
+            GENERAL
+                .iter()
+                .for_each(|&r| asm!(a; mov [rsp + 8 * i32::from(r)], Rq(r)));
+            XMM.iter()
+                .for_each(|&x| asm!(a; movsd [rsp + FLOATS + 8 * i32::from(x)], Rx(x)));
         }
         asm!(a
             ; mov [r15 + offset::FUEL], r14
@@ -87,8 +90,11 @@ pub(super) fn install(memory: &mut CodeMemory) -> Stubs {
             ; jne =>leave
         );
         if matches!(door, Door::Runtime) {
-            GENERAL.iter().for_each(|&r| asm!(a; mov Rq(r), [rsp + 8 * i32::from(r)]));
-            XMM.iter().for_each(|&x| asm!(a; movsd Rx(x), [rsp + FLOATS + 8 * i32::from(x)]));
+            GENERAL
+                .iter()
+                .for_each(|&r| asm!(a; mov Rq(r), [rsp + 8 * i32::from(r)]));
+            XMM.iter()
+                .for_each(|&x| asm!(a; movsd Rx(x), [rsp + FLOATS + 8 * i32::from(x)]));
         }
         asm!(a; leave);
     };
@@ -108,7 +114,9 @@ pub(super) fn install(memory: &mut CodeMemory) -> Stubs {
     asm!(a; leave; test eax, eax; jnz =>resume; ret; =>resume);
     returning(&mut a, Door::Resume);
 
-    let base = memory.append(&a.finish()).expect("the stubs fit an empty arena");
+    let base = memory
+        .append(&a.finish())
+        .expect("the stubs fit an empty arena");
     memory.make_permanent();
     let at = |offset: u32| base + offset as usize;
     Stubs {

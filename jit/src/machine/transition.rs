@@ -27,10 +27,23 @@ pub unsafe fn call<H: Host>(host: &mut H, code: CodeId, arguments: &[u64]) -> Co
     if let Form::Interpreted(_) = machine.code(code).form {
         let compiled = machine.installed[code.0 as usize].clone();
         // SAFETY: the caller's promise.
-        return unsafe { ir_interpreter::run(host, code, compiled.graph(), compiled.code.osr.is_some(), arguments) };
+        return unsafe {
+            ir_interpreter::run(
+                host,
+                code,
+                compiled.graph(),
+                compiled.code.osr.is_some(),
+                arguments,
+            )
+        };
     }
-    let (context, address) = (machine.context_pointer(), machine.installed[code.0 as usize].address);
-    machine.activations.push(Activation::Native(std::ptr::null()));
+    let (context, address) = (
+        machine.context_pointer(),
+        machine.installed[code.0 as usize].address,
+    );
+    machine
+        .activations
+        .push(Activation::Native(std::ptr::null()));
     // SAFETY: the stub has this signature. `host` is not used here again until the code has returned, and an enclosing
     // activation gets its own pointer back.
     let result = unsafe {
@@ -44,15 +57,34 @@ pub unsafe fn call<H: Host>(host: &mut H, code: CodeId, arguments: &[u64]) -> Co
     };
     let machine = host.machine();
     machine.activations.pop();
-    machine.leaving.take().map_or(Completion::Returned(result), Completion::Deoptimized)
+    machine
+        .leaving
+        .take()
+        .map_or(Completion::Returned(result), Completion::Deoptimized)
 }
 
 /// The one function that the stubs call.
-unsafe extern "C" fn serve<H: Host>(host: *mut H, door: Door, exit: *const ExitFrame, method: MethodId) -> u64 {
+unsafe extern "C" fn serve<H: Host>(
+    host: *mut H,
+    door: Door,
+    exit: *const ExitFrame,
+    method: MethodId,
+) -> u64 {
     // SAFETY: `call` stored the pointer and is suspended. The outgoing arguments lie just above the exit frame.
-    let (host, arguments) = unsafe { (&mut *host, Arguments { first: exit.add(1).cast(), frame: PhantomData }) };
+    let (host, arguments) = unsafe {
+        (
+            &mut *host,
+            Arguments {
+                first: exit.add(1).cast(),
+                frame: PhantomData,
+            },
+        )
+    };
     let machine = host.machine();
-    *machine.activations.last_mut().expect("compiled code runs in an activation") = Activation::Native(exit);
+    *machine
+        .activations
+        .last_mut()
+        .expect("compiled code runs in an activation") = Activation::Native(exit);
     match door {
         Door::Interpret => host.serve(Request::Invoke(method, arguments)),
         Door::StackOverflow => host.serve(Request::Throw(Fault::StackOverflow)),
@@ -61,16 +93,26 @@ unsafe extern "C" fn serve<H: Host>(host: *mut H, door: Door, exit: *const ExitF
             host.serve(Request::Resume(state))
         }
         Door::Runtime => {
-            let site = machine.frames(exit).next().expect("the runtime is called from a compiled frame").site;
-            let Action::Service(service) = site.action else { unreachable!("the site calls the runtime") };
+            let site = machine
+                .frames(exit)
+                .next()
+                .expect("the runtime is called from a compiled frame")
+                .site;
+            let Action::Service(service) = site.action else {
+                unreachable!("the site calls the runtime")
+            };
             let at = site.positions[0];
             // SAFETY: the site has stored the operands of its service.
             unsafe { perform(host, service, at, arguments) }
         }
         Door::Deoptimize => {
             let mut frames = machine.frames(exit);
-            let frame = frames.next().expect("an exit is taken from a compiled frame");
-            let Action::Exit(description) = &frame.site.action else { unreachable!("the site is an exit") };
+            let frame = frames
+                .next()
+                .expect("an exit is taken from a compiled frame");
+            let Action::Exit(description) = &frame.site.action else {
+                unreachable!("the site is an exit")
+            };
             // SAFETY: the stub saved the registers, and the frame is still on the stack.
             let bits = |location| unsafe {
                 match location {
@@ -81,7 +123,8 @@ unsafe extern "C" fn serve<H: Host>(host: *mut H, door: Door, exit: *const ExitF
                     Location::Removed(_) => unreachable!("a removed object has no bits"),
                 }
             };
-            let state = Deoptimization::read(description, machine.code(frame.code).tier, frame.code, bits);
+            let state =
+                Deoptimization::read(description, machine.code(frame.code).tier, frame.code, bits);
             let has_compiled_caller = frames.next().is_some();
             drop(frames);
             machine.leaving = Some(state);
@@ -94,17 +137,27 @@ unsafe extern "C" fn serve<H: Host>(host: *mut H, door: Door, exit: *const ExitF
 ///
 /// # Safety
 /// `arguments` must hold the operands that the service takes, and references among them must be live objects.
-pub(crate) unsafe fn perform(host: &mut impl Host, service: Service, at: Position, arguments: Arguments<'_>) -> u64 {
+pub(crate) unsafe fn perform(
+    host: &mut impl Host,
+    service: Service,
+    at: Position,
+    arguments: Arguments<'_>,
+) -> u64 {
     // SAFETY: the caller's promise.
     let word = |index: usize| unsafe { arguments.first(index + 1)[index] };
     // SAFETY: the caller's promise.
-    let class_of = |index: usize| unsafe { *((word(index) + object::CLASS as u64) as *const ClassId) };
+    let class_of =
+        |index: usize| unsafe { *((word(index) + object::CLASS as u64) as *const ClassId) };
     let int = |index: usize| word(index) as i32;
     let request = match service {
         Service::FloatRemainder => {
-            return (f32::from_bits(word(0) as u32) % f32::from_bits(word(1) as u32)).to_bits().into();
+            return (f32::from_bits(word(0) as u32) % f32::from_bits(word(1) as u32))
+                .to_bits()
+                .into();
         }
-        Service::DoubleRemainder => return (f64::from_bits(word(0)) % f64::from_bits(word(1))).to_bits(),
+        Service::DoubleRemainder => {
+            return (f64::from_bits(word(0)) % f64::from_bits(word(1))).to_bits();
+        }
         Service::Allocate(class) => Request::Allocate(class),
         Service::AllocateArray(class) => Request::AllocateArray(class, int(0)),
         Service::AllocateMultiArray(class, count) => {
@@ -116,9 +169,15 @@ pub(crate) unsafe fn perform(host: &mut impl Host, service: Service, at: Positio
         Service::Throw(check) => Request::Throw(match check {
             Check::Null => Fault::NullPointer,
             Check::Zero => Fault::DivideByZero,
-            Check::Bounds => Fault::IndexOutOfBounds { index: int(0), length: int(1) },
+            Check::Bounds => Fault::IndexOutOfBounds {
+                index: int(0),
+                length: int(1),
+            },
             Check::ArraySize => Fault::NegativeArraySize(int(0)),
-            Check::Cast(to) => Fault::ClassCast { from: class_of(0), to },
+            Check::Cast(to) => Fault::ClassCast {
+                from: class_of(0),
+                to,
+            },
             Check::ArrayStore => Fault::ArrayStore(class_of(0)),
             Check::Monitor => Fault::IllegalMonitorState,
         }),

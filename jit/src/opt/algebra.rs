@@ -26,7 +26,10 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
 }
 
 fn is_boolean(g: &Graph, value: ValueId) -> bool {
-    matches!(g[value].op, Op::Compare(_) | Op::Instance { .. } | Op::Storable)
+    matches!(
+        g[value].op,
+        Op::Compare(_) | Op::Instance { .. } | Op::Storable
+    )
 }
 
 /// The opposite of a value that is 0 or 1, where that costs nothing.
@@ -37,7 +40,8 @@ fn negation(g: &mut Graph, value: ValueId) -> Option<ValueId> {
 
 fn integer_binary(g: &mut Graph, op: Binary, left: ValueId, right: ValueId) -> Option<ValueId> {
     let ty = g[left].ty;
-    let negated = |g: &Graph, value: ValueId| (g[value].op == Op::Unary(Unary::Neg)).then(|| g.arg(value, 0));
+    let negated =
+        |g: &Graph, value: ValueId| (g[value].op == Op::Unary(Unary::Neg)).then(|| g.arg(value, 0));
     Some(match (op, g.integer(left), g.integer(right)) {
         (_, Some(_), None) if op.is_associative() => g.binary(op, right, left),
         (Add | Sub | Or | Xor, _, Some(0)) | (Mul | Div, _, Some(1)) | (And, _, Some(-1)) => left,
@@ -73,7 +77,9 @@ fn integer_binary(g: &mut Graph, op: Binary, left: ValueId, right: ValueId) -> O
 fn rotation(g: &mut Graph, high: ValueId, low: ValueId) -> Option<ValueId> {
     let ((value, up), (other, down)) = (
         g.operands(high, Shl)?,
-        g.operands(low, Ushr).or(g.operands(low, Shr).filter(|_| planted!(g.plant, AlgebraSignedRotation)))?,
+        g.operands(low, Ushr).or(g
+            .operands(low, Shr)
+            .filter(|_| planted!(g.plant, AlgebraSignedRotation)))?,
     );
     let opposite = match (g.integer(up), g.integer(down)) {
         (Some(up), Some(down)) => (up + down) % i64::from(g[value].ty.bits()) == 0,
@@ -87,7 +93,11 @@ fn shift(g: &mut Graph, op: Binary, value: ValueId, count: ValueId) -> Option<Va
     let last_bit = i64::from(ty.bits()) - 1;
     let Some(count) = g.integer(count) else {
         let (unmasked, mask) = g.operands(count, And)?;
-        let needed = if planted!(g.plant, AlgebraLongCountMask) { 31 } else { last_bit };
+        let needed = if planted!(g.plant, AlgebraLongCountMask) {
+            31
+        } else {
+            last_bit
+        };
         return (g.integer(mask)? & needed == needed).then(|| g.binary(op, value, unmasked));
     };
     if count & last_bit != count {
@@ -96,12 +106,19 @@ fn shift(g: &mut Graph, op: Binary, value: ValueId, count: ValueId) -> Option<Va
     if count == 0 {
         return Some(value);
     }
-    let Op::Binary(inner @ (Shl | Shr | Ushr)) = g[value].op else { return None };
+    let Op::Binary(inner @ (Shl | Shr | Ushr)) = g[value].op else {
+        return None;
+    };
     let (base, first) = (g.arg(value, 0), g.integer(g.arg(value, 1))? & last_bit);
     let all = eval::truncate(ty, u64::MAX);
     Some(match (inner, op) {
         (Shr, Shr) => g.binary_with(Shr, base, (first + count).min(last_bit)),
-        _ if inner == op && first + count > last_bit && !planted!(g.plant, AlgebraShiftSumWraps) => g.constant(ty, 0),
+        _ if inner == op
+            && first + count > last_bit
+            && !planted!(g.plant, AlgebraShiftSumWraps) =>
+        {
+            g.constant(ty, 0)
+        }
         _ if inner == op => g.binary_with(op, base, first + count),
         (Shl, Ushr) if first == count => g.binary_with(And, base, (all >> count) as i64),
         (Shr | Ushr, Shl) if first == count => g.binary_with(And, base, (all << count) as i64),
@@ -113,12 +130,14 @@ fn shift(g: &mut Graph, op: Binary, value: ValueId, count: ValueId) -> Option<Va
 fn float_binary(g: &mut Graph, op: Binary, left: ValueId, right: ValueId) -> Option<ValueId> {
     let ty = g[left].ty;
     let constant = eval::real(ty, g.bits(right)?);
-    let is_power_of_two = constant.to_bits() << 12 == 0 && (-100.0..=100.0).contains(&constant.abs().log2());
+    let is_power_of_two =
+        constant.to_bits() << 12 == 0 && (-100.0..=100.0).contains(&constant.abs().log2());
     match op {
         Mul | Div if constant == 1.0 => Some(left),
         Add | Sub
             if constant == 0.0
-                && (constant.is_sign_negative() == (op == Add) || planted!(g.plant, AlgebraAddsZero)) =>
+                && (constant.is_sign_negative() == (op == Add)
+                    || planted!(g.plant, AlgebraAddsZero)) =>
         {
             Some(left)
         }
@@ -135,17 +154,26 @@ fn unary(g: &mut Graph, op: Unary, ty: Type, operand: ValueId) -> Option<ValueId
     if let (Unary::Narrow(storage), Op::Load(cell)) = (op, g[operand].op) {
         return (cell.storage() == storage).then_some(operand);
     }
-    let Op::Unary(inner) = g[operand].op else { return None };
+    let Op::Unary(inner) = g[operand].op else {
+        return None;
+    };
     let source = g.arg(operand, 0);
     match (op, inner) {
         (Unary::Neg, Unary::Neg) | (Unary::ReverseBytes, Unary::ReverseBytes) => Some(source),
         (Unary::Abs, Unary::Neg | Unary::Abs) => Some(g.unary(op, ty, source)),
-        (Unary::Narrow(outer), Unary::Narrow(inner)) if outer.size() <= inner.size() => Some(g.unary(op, ty, source)),
-        (Unary::Narrow(_), Unary::Narrow(_)) if planted!(g.plant, AlgebraWiderCastDropped) => Some(operand),
+        (Unary::Narrow(outer), Unary::Narrow(inner)) if outer.size() <= inner.size() => {
+            Some(g.unary(op, ty, source))
+        }
+        (Unary::Narrow(_), Unary::Narrow(_)) if planted!(g.plant, AlgebraWiderCastDropped) => {
+            Some(operand)
+        }
         (Unary::Convert, Unary::Convert) if g[source].ty == ty => {
-            let is_exact =
-                matches!((ty, g[operand].ty), (Type::Int, Type::Long | Type::Double) | (Type::Float, Type::Double));
-            (is_exact || (planted!(g.plant, AlgebraIntThroughFloat) && ty == Type::Int)).then_some(source)
+            let is_exact = matches!(
+                (ty, g[operand].ty),
+                (Type::Int, Type::Long | Type::Double) | (Type::Float, Type::Double)
+            );
+            (is_exact || (planted!(g.plant, AlgebraIntThroughFloat) && ty == Type::Int))
+                .then_some(source)
         }
         _ => None,
     }
@@ -159,17 +187,32 @@ fn compare(g: &mut Graph, condition: Condition, left: ValueId, right: ValueId) -
         return Some(g.int((condition.outcomes() & Condition::EQUAL != 0).into()));
     }
     let constant = g.bits(right).filter(|_| g[right].ty == Type::Int)?;
-    let holds_for = |value: i64| eval::compare(condition, Type::Int, eval::truncate(Type::Int, value as u64), constant);
+    let holds_for = |value: i64| {
+        eval::compare(
+            condition,
+            Type::Int,
+            eval::truncate(Type::Int, value as u64),
+            constant,
+        )
+    };
     // The test of a value that is one of two constants is the test of what chose between them.
     let (choice, if_true, if_false) = match g[left].op {
         Op::Order(unordered) => {
             let (a, b) = (g.arg(left, 0), g.arg(left, 1));
-            let outcomes = (0..3).filter(|&bit| holds_for(bit - 1)).fold(0, |outcomes, bit| outcomes | 1 << bit);
+            let outcomes = (0..3)
+                .filter(|&bit| holds_for(bit - 1))
+                .fold(0, |outcomes, bit| outcomes | 1 << bit);
             let nan_holds = g[a].ty.is_float() && holds_for(unordered.into());
-            let direct = (1..7).contains(&outcomes).then(|| Condition::with(outcomes, nan_holds))?;
+            let direct = (1..7)
+                .contains(&outcomes)
+                .then(|| Condition::with(outcomes, nan_holds))?;
             return Some(g.compare(direct, a, b));
         }
-        Op::Select => (g.arg(left, 0), g.integer(g.arg(left, 1))?, g.integer(g.arg(left, 2))?),
+        Op::Select => (
+            g.arg(left, 0),
+            g.integer(g.arg(left, 1))?,
+            g.integer(g.arg(left, 2))?,
+        ),
         _ => (left, 1, 0),
     };
     match (holds_for(if_true), holds_for(if_false)) {
@@ -188,17 +231,20 @@ fn select(g: &mut Graph, choice: ValueId, if_true: ValueId, if_false: ValueId) -
         (Type::Int, Some(0), Some(1)) => negation(g, choice),
         _ if ty.is_integer() => {
             let (condition, left, right) = g.comparison(choice, true)?;
-            let condition = if (left, right) == (if_false, if_true) && !planted!(g.plant, AlgebraMinForMax) {
-                condition.swapped()
-            } else {
-                condition
-            };
+            let condition =
+                if (left, right) == (if_false, if_true) && !planted!(g.plant, AlgebraMinForMax) {
+                    condition.swapped()
+                } else {
+                    condition
+                };
             let op = match condition {
                 Condition::Lt | Condition::Le => Min,
                 Condition::Gt | Condition::Ge => Max,
                 _ => return None,
             };
-            [(if_true, if_false), (if_false, if_true)].contains(&(left, right)).then(|| g.binary(op, left, right))
+            [(if_true, if_false), (if_false, if_true)]
+                .contains(&(left, right))
+                .then(|| g.binary(op, left, right))
         }
         _ => None,
     }

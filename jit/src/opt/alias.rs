@@ -19,15 +19,29 @@ pub(super) struct Place {
 pub(super) fn are_distinct(g: &Graph, a: ValueId, b: ValueId) -> bool {
     let is_new = |value| g.allocated_class(value).is_some();
     let is_known = |value: ValueId| is_new(value) || matches!(g[value].op, Op::Argument { .. });
-    a != b && (is_new(a) || is_new(b) || planted!(g.plant, ArgumentsNeverAlias)) && is_known(a) && is_known(b)
+    a != b
+        && (is_new(a) || is_new(b) || planted!(g.plant, ArgumentsNeverAlias))
+        && is_known(a)
+        && is_known(b)
 }
 
 impl Place {
     /// Where a load or a store goes.
     pub fn of(g: &Graph, node: ValueId) -> Option<Self> {
-        let (Op::Load(cell) | Op::Store(cell)) = g[node].op else { return None };
-        let operand = |index: usize| if index <= cell.address().len() { g.arg(node, index) } else { ValueId(0) };
-        Some(Self { cell, operands: [operand(1), operand(2)] })
+        let (Op::Load(cell) | Op::Store(cell)) = g[node].op else {
+            return None;
+        };
+        let operand = |index: usize| {
+            if index <= cell.address().len() {
+                g.arg(node, index)
+            } else {
+                ValueId(0)
+            }
+        };
+        Some(Self {
+            cell,
+            operands: [operand(1), operand(2)],
+        })
     }
 
     pub fn address(&self) -> &[ValueId] {
@@ -39,7 +53,11 @@ impl Place {
         let differ = match (self.address(), other.address()) {
             (&[a, ..], &[b, ..]) if are_distinct(g, a, b) => true,
             (&[_, i], &[_, j]) if g.bits(i).is_some() && g.bits(j).is_some() => i != j,
-            (&[_, i], &[_, j]) if planted!(g.plant, AliasIndexesDiffer) && g.bits(i).or(g.bits(j)).is_some() => true,
+            (&[_, i], &[_, j])
+                if planted!(g.plant, AliasIndexesDiffer) && g.bits(i).or(g.bits(j)).is_some() =>
+            {
+                true
+            }
             (&[_, i], &[_, j]) => {
                 let ((base, offset), (other_base, other_offset)) = (g.displaced(i), g.displaced(j));
                 same_iteration && base == other_base && offset != other_offset
@@ -51,7 +69,9 @@ impl Place {
 
     /// Whether a memory state is the allocation of this place's object.
     pub fn is_allocated_by(&self, g: &Graph, memory: ValueId) -> bool {
-        self.address().first().is_some_and(|&object| g.allocated_class(object).is_some() && g.arg(object, 0) == memory)
+        self.address().first().is_some_and(|&object| {
+            g.allocated_class(object).is_some() && g.arg(object, 0) == memory
+        })
     }
 
     /// The earliest memory state, back from `memory`, since which nothing can have written here. It dominates `memory`.
@@ -78,12 +98,15 @@ impl Place {
 
     /// The state that all paths to a merge come from, if none of them may write here. Each state on the way is seen once.
     fn before_merge(&self, g: &Graph, merge: ValueId, steps: &mut u32) -> Option<ValueId> {
-        let (mut states, mut next, mut source) = (SmallVec::<[ValueId; 16]>::from_slice(&[merge]), 0, None);
+        let (mut states, mut next, mut source) =
+            (SmallVec::<[ValueId; 16]>::from_slice(&[merge]), 0, None);
         while let Some(&memory) = states.get(next) {
             next += 1;
             let mut reach = |earlier: ValueId| {
                 *steps = steps.checked_sub(1)?;
-                if g[earlier].block != g[merge].block && g.dominates(g[earlier].block, g[merge].block) {
+                if g[earlier].block != g[merge].block
+                    && g.dominates(g[earlier].block, g[merge].block)
+                {
                     return (*source.get_or_insert(earlier) == earlier).then_some(());
                 }
                 if !states.contains(&earlier) {
@@ -104,18 +127,32 @@ impl Place {
     fn survives(&self, g: &Graph, memory: ValueId, same_iteration: bool) -> bool {
         match g[memory].op {
             Op::Store(cell) => {
-                cell != self.cell || Self::of(g, memory).is_some_and(|it| !self.may_overlap(g, &it, same_iteration))
+                cell != self.cell
+                    || Self::of(g, memory)
+                        .is_some_and(|it| !self.may_overlap(g, &it, same_iteration))
             }
             Op::Vector(Lanewise::Store, element) => self.cell != Cell::Element(element),
-            Op::Runtime { work: Work::Call(_), .. } => {
-                planted!(g.plant, StaticsSurviveCalls) && matches!(self.cell, Cell::Static(..))
-            }
-            Op::Runtime { work: Work::Service(Service::Initialize(_)), .. } => {
+            Op::Runtime {
+                work: Work::Call(_),
+                ..
+            } => planted!(g.plant, StaticsSurviveCalls) && matches!(self.cell, Cell::Static(..)),
+            Op::Runtime {
+                work: Work::Service(Service::Initialize(_)),
+                ..
+            } => {
                 planted!(g.plant, LoadsIgnoreInitializers)
             }
-            Op::Copy => !matches!(self.cell, Cell::Element(_)) || planted!(g.plant, LoadsIgnoreArraycopy),
-            Op::Runtime { work: Work::New { .. } | Work::NewArray { .. }, .. } => !self.is_allocated_by(g, memory),
-            Op::Runtime { work: Work::Service(Service::MakeConstant(_)), .. } => self.address().is_empty(),
+            Op::Copy => {
+                !matches!(self.cell, Cell::Element(_)) || planted!(g.plant, LoadsIgnoreArraycopy)
+            }
+            Op::Runtime {
+                work: Work::New { .. } | Work::NewArray { .. },
+                ..
+            } => !self.is_allocated_by(g, memory),
+            Op::Runtime {
+                work: Work::Service(Service::MakeConstant(_)),
+                ..
+            } => self.address().is_empty(),
             _ => false,
         }
     }

@@ -32,7 +32,12 @@ fn decided(g: &Graph, block: BlockId) -> Option<usize> {
         Op::Switch(table) if g[table].is_empty() => Some(0),
         Op::Switch(table) => {
             let key = g.integer(g.arg(end, 0))?;
-            Some(g[table].iter().find(|case| i64::from(case.0) == key).map_or(0, |case| case.1))
+            Some(
+                g[table]
+                    .iter()
+                    .find(|case| i64::from(case.0) == key)
+                    .map_or(0, |case| case.1),
+            )
         }
         _ => None,
     }

@@ -29,8 +29,14 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
             _ => g[node].args.iter().for_each(|&arg| reach(arg)),
         }
     }
-    let values = g.blocks.iter().flat_map(|block| block.params.iter().chain(&block.body));
-    let dead: Vec<ValueId> = values.copied().filter(|value| !live[value.index()]).collect();
+    let values = g
+        .blocks
+        .iter()
+        .flat_map(|block| block.params.iter().chain(&block.body));
+    let dead: Vec<ValueId> = values
+        .copied()
+        .filter(|value| !live[value.index()])
+        .collect();
     // Dead values use each other, so they can only go together.
     if !dead.is_empty() && cx.fire(Pass::DeadCode) {
         dead.into_iter().for_each(|value| g.remove(value));

@@ -36,10 +36,26 @@ struct Removed {
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     let mut removed = FxHashMap::default();
     let mut allocations = Vec::new();
-    for (object, Candidate { allocation, shape, .. }) in confined_objects(g) {
+    for (
+        object,
+        Candidate {
+            allocation, shape, ..
+        },
+    ) in confined_objects(g)
+    {
         if (monitor(&shape).is_none() || cx.fire(Pass::Locks)) && cx.fire(Pass::Escape) {
-            let fields = shape.fields.iter().map(|field| Variable::new(field.1.into())).collect();
-            removed.insert(object, Removed { shape: ObjectId::of(g, shape), fields });
+            let fields = shape
+                .fields
+                .iter()
+                .map(|field| Variable::new(field.1.into()))
+                .collect();
+            removed.insert(
+                object,
+                Removed {
+                    shape: ObjectId::of(g, shape),
+                    fields,
+                },
+            );
             allocations.push((object, allocation));
         }
     }
@@ -48,8 +64,10 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     }
     record_assignments(g, &mut removed);
     replace_uses(g, &mut removed);
-    let allocations: FxHashMap<ValueId, ValueId> =
-        allocations.into_iter().map(|(object, node)| (node, object)).collect();
+    let allocations: FxHashMap<ValueId, ValueId> = allocations
+        .into_iter()
+        .map(|(object, node)| (node, object))
+        .collect();
     g.edit(|g, node| {
         if g[node].op == Op::Pending && allocations.contains_key(&g[node].args[0]) {
             let null = g.constant(Type::Ref, 0);
@@ -63,7 +81,10 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
 
 /// Which field is the monitor count, if the object is ever locked.
 fn monitor(shape: &ObjectShape) -> Option<usize> {
-    shape.fields.iter().position(|&(offset, storage)| Cell::Field(offset, storage) == Cell::MONITOR)
+    shape
+        .fields
+        .iter()
+        .position(|&(offset, storage)| Cell::Field(offset, storage) == Cell::MONITOR)
 }
 
 /// The offset and storage that an access uses, if it is a constant one.
@@ -71,8 +92,13 @@ fn field(g: &Graph, place: &Place) -> Option<(u32, Storage)> {
     match place.cell {
         Cell::Field(offset, storage) => Some((offset, storage)),
         Cell::Element(storage) => {
-            let index = g.integer(place.address()[1]).filter(|index| (0..MAX_LENGTH).contains(index))?;
-            Some((object::DATA as u32 + index as u32 * u32::from(storage.size()), storage))
+            let index = g
+                .integer(place.address()[1])
+                .filter(|index| (0..MAX_LENGTH).contains(index))?;
+            Some((
+                object::DATA as u32 + index as u32 * u32::from(storage.size()),
+                storage,
+            ))
         }
         Cell::Static(..) | Cell::Epoch(_) => None,
     }
@@ -84,7 +110,9 @@ impl Candidate {
         let (class, size, length, element) = match work {
             Work::New { class, size } => (class, size, None, None),
             Work::NewArray { class, element } => {
-                let length = g.integer(g.arg(allocation, 1)).filter(|length| (0..=MAX_LENGTH).contains(length))?;
+                let length = g
+                    .integer(g.arg(allocation, 1))
+                    .filter(|length| (0..=MAX_LENGTH).contains(length))?;
                 (
                     class,
                     object::DATA as u32 + length as u32 * u32::from(element.size()),
@@ -94,7 +122,16 @@ impl Candidate {
             }
             _ => return None,
         };
-        Some(Self { allocation, shape: ObjectShape { class, length, fields: Vec::new() }, size, element })
+        Some(Self {
+            allocation,
+            shape: ObjectShape {
+                class,
+                length,
+                fields: Vec::new(),
+            },
+            size,
+            element,
+        })
     }
 
     /// Notes an access. `None` if it does not fit the object, which only code behind a check that always fails can do.
@@ -107,8 +144,11 @@ impl Candidate {
             _ => self.element.is_none(),
         };
         if !self.shape.fields.contains(&(offset, storage)) {
-            let apart =
-                self.shape.fields.iter().all(|&(at, other)| end(at, other) <= offset || end(offset, storage) <= at);
+            let apart = self
+                .shape
+                .fields
+                .iter()
+                .all(|&(at, other)| end(at, other) <= offset || end(offset, storage) <= at);
             (apart && end(offset, storage) <= self.size).then_some(())?;
             self.shape.fields.push((offset, storage));
         }
@@ -121,9 +161,15 @@ fn confined_objects(g: &Graph) -> BTreeMap<ValueId, Candidate> {
     for node in g.block_ids().flat_map(|block| g.nodes_of(block)) {
         candidates.extend(Candidate::of(g, node).map(|candidate| (node, candidate)));
         for (index, arg) in g[node].args.iter().enumerate() {
-            let Some(candidate) = candidates.get_mut(arg) else { continue };
+            let Some(candidate) = candidates.get_mut(arg) else {
+                continue;
+            };
             let is_confined = match Place::of(g, node) {
-                Some(place) => index == 1 && !place.address().is_empty() && candidate.accept(g, &place).is_some(),
+                Some(place) => {
+                    index == 1
+                        && !place.address().is_empty()
+                        && candidate.accept(g, &place).is_some()
+                }
                 None => matches!(g[node].op, Op::Virtual(_)) || g[node].op.state().is_some(),
             };
             if !is_confined {
@@ -135,27 +181,49 @@ fn confined_objects(g: &Graph) -> BTreeMap<ValueId, Candidate> {
 }
 
 /// The removed object that a load or a store goes to, and the index of the field.
-fn accessed(g: &Graph, removed: &FxHashMap<ValueId, Removed>, node: ValueId) -> Option<(ValueId, usize)> {
+fn accessed(
+    g: &Graph,
+    removed: &FxHashMap<ValueId, Removed>,
+    node: ValueId,
+) -> Option<(ValueId, usize)> {
     let place = Place::of(g, node)?;
     let object = *place.address().first()?;
     let fields = &g[removed.get(&object)?.shape].fields;
-    Some((object, fields.iter().position(|&it| Some(it) == field(g, &place))?))
+    Some((
+        object,
+        fields.iter().position(|&it| Some(it) == field(g, &place))?,
+    ))
 }
 
 fn zeros(g: &mut Graph, shape: ObjectId) -> Vec<ValueId> {
-    g[shape].fields.clone().into_iter().map(|field| g.constant(field.1.into(), 0)).collect()
+    g[shape]
+        .fields
+        .clone()
+        .into_iter()
+        .map(|field| g.constant(field.1.into(), 0))
+        .collect()
 }
 
 /// Tells each field's variable what it holds at the end of each block that assigns it.
 fn record_assignments(g: &mut Graph, removed: &mut FxHashMap<ValueId, Removed>) {
     g.edit(|g, node| {
         if let Some(Removed { shape, fields }) = removed.get_mut(&node) {
-            fields.iter_mut().zip(zeros(g, *shape)).for_each(|(field, zero)| field.assign(g.cursor, zero));
-        } else if let (Op::Store(cell), Some((object, index))) = (g[node].op, accessed(g, removed, node)) {
+            fields
+                .iter_mut()
+                .zip(zeros(g, *shape))
+                .for_each(|(field, zero)| field.assign(g.cursor, zero));
+        } else if let (Op::Store(cell), Some((object, index))) =
+            (g[node].op, accessed(g, removed, node))
+        {
             let last = g[node].args.len() - 1;
-            let storage = if planted!(g.plant, EscapeFieldUnnarrowed) { Storage::Int } else { cell.storage() };
+            let storage = if planted!(g.plant, EscapeFieldUnnarrowed) {
+                Storage::Int
+            } else {
+                cell.storage()
+            };
             g[node].args[last] = g.narrow(storage, g.arg(node, last));
-            removed.get_mut(&object).expect("it was just found").fields[index].assign(g.cursor, g[node].args[last]);
+            removed.get_mut(&object).expect("it was just found").fields[index]
+                .assign(g.cursor, g[node].args[last]);
         }
     });
 }
@@ -168,27 +236,42 @@ fn replace_uses(g: &mut Graph, removed: &mut FxHashMap<ValueId, Removed>) {
         g.edit_block(block, |g, node| {
             let access = accessed(g, removed, node);
             if let Some(it) = removed.get(&node) {
-                return assigned
-                    .extend(zeros(g, it.shape).into_iter().enumerate().map(|(index, zero)| ((node, index), zero)));
+                return assigned.extend(
+                    zeros(g, it.shape)
+                        .into_iter()
+                        .enumerate()
+                        .map(|(index, zero)| ((node, index), zero)),
+                );
             }
             if let (Op::Store(_), Some(access)) = (g[node].op, access) {
                 assigned.insert(access, g.arg(node, g[node].args.len() - 1));
                 return g.remove(node);
             }
             let mut read = |g: &mut Graph, object: &mut Removed, key: (ValueId, usize)| {
-                *assigned.entry(key).or_insert_with(|| object.fields[key.1].on_entry(g, block))
+                *assigned
+                    .entry(key)
+                    .or_insert_with(|| object.fields[key.1].on_entry(g, block))
             };
             if let Some(access) = access {
-                let value = read(g, removed.get_mut(&access.0).expect("it was just found"), access);
+                let value = read(
+                    g,
+                    removed.get_mut(&access.0).expect("it was just found"),
+                    access,
+                );
                 return g.replace(node, value);
             }
             for index in 0..g[node].args.len() {
                 let object = g[node].args[index];
-                let Some(it) = removed.get_mut(&object) else { continue };
+                let Some(it) = removed.get_mut(&object) else {
+                    continue;
+                };
                 g[node].args[index] = *snapshots.entry(object).or_insert_with(|| {
-                    let mut fields: Vec<ValueId> =
-                        (0..it.fields.len()).map(|index| read(g, it, (object, index))).collect();
-                    if let Some(monitor) = monitor(&g[it.shape]).filter(|_| planted!(g.plant, EscapeRebuildsUnlocked)) {
+                    let mut fields: Vec<ValueId> = (0..it.fields.len())
+                        .map(|index| read(g, it, (object, index)))
+                        .collect();
+                    if let Some(monitor) =
+                        monitor(&g[it.shape]).filter(|_| planted!(g.plant, EscapeRebuildsUnlocked))
+                    {
                         fields[monitor] = g.int(0);
                     }
                     g.emit(Op::Virtual(it.shape), Type::Ref, &fields)

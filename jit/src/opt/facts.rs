@@ -27,7 +27,11 @@ pub(super) fn apply(g: &mut Graph, cx: &mut Compilation<'_>, pass: Pass, facts: 
         g.edit_block(block, |g, node| {
             if let Some(index) = g[node].op.condition() {
                 let (condition, is_check) = (g.arg(node, index), index > 0);
-                let known = g.bits(condition).is_none().then(|| facts.decide(g, cx, condition)).flatten();
+                let known = g
+                    .bits(condition)
+                    .is_none()
+                    .then(|| facts.decide(g, cx, condition))
+                    .flatten();
                 match known.filter(|_| cx.fire(pass)) {
                     Some(true) if is_check => return g.remove(node),
                     Some(truth) => g[node].args[index] = g.int(truth.into()),

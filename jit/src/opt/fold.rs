@@ -16,10 +16,16 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
             }
             _ if op.is_pure() && g.bits(g.arg(node, 0)).is_some() => {
                 let args = (0..g[node].args.len()).map(|index| g.bits(g.arg(node, index)));
-                let Some(args) = args.collect::<Option<SmallVec<[u64; 3]>>>() else { return };
-                let unmasked =
-                    planted!(cx.options.plant, FoldShiftUnmasked) && (op, ty) == (Op::Binary(Binary::Shl), Type::Int);
-                let bits = if unmasked { Some(args[0] << (args[1] % 64)) } else { eval::node(g, node, &args) };
+                let Some(args) = args.collect::<Option<SmallVec<[u64; 3]>>>() else {
+                    return;
+                };
+                let unmasked = planted!(cx.options.plant, FoldShiftUnmasked)
+                    && (op, ty) == (Op::Binary(Binary::Shl), Type::Int);
+                let bits = if unmasked {
+                    Some(args[0] << (args[1] % 64))
+                } else {
+                    eval::node(g, node, &args)
+                };
                 if let Some(bits) = bits.filter(|_| cx.fire(Pass::Fold)) {
                     let constant = g.constant(ty, bits);
                     g.replace(node, constant);

@@ -12,7 +12,9 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     let mut loaded = Scoped::with_capacity(g.nodes.len() / 8);
     for block in g.dominator_order() {
         g.edit_block(block, |g, node| {
-            let (Op::Load(cell), Some(place)) = (g[node].op, Place::of(g, node)) else { return };
+            let (Op::Load(cell), Some(place)) = (g[node].op, Place::of(g, node)) else {
+                return;
+            };
             let write = place.last_write(g, g.arg(node, 0));
             let is_stored = Place::of(g, write) == Some(place);
             let is_zero = place.is_allocated_by(g, write);
@@ -23,7 +25,9 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
             });
             if goes {
                 let value = earlier.unwrap_or_else(|| match is_stored {
-                    true if planted!(g.plant, LoadsForwardUnnarrowed) => g.arg(write, cell.address().len() + 1),
+                    true if planted!(g.plant, LoadsForwardUnnarrowed) => {
+                        g.arg(write, cell.address().len() + 1)
+                    }
                     true => g.narrow(cell.storage(), g.arg(write, cell.address().len() + 1)),
                     false => g.constant(g[node].ty, 0),
                 });

@@ -55,11 +55,20 @@ const PHASES: [Phase; 10] = {
         ESCAPE,
         ESCAPE,
         ESCAPE,
-        Always(&[(Pass::UnsignedCompare, unsigned_compare::run), (Pass::IfConversion, if_conversion::run)]),
+        Always(&[
+            (Pass::UnsignedCompare, unsigned_compare::run),
+            (Pass::IfConversion, if_conversion::run),
+        ]),
         Loops(&[(Pass::Hoist, hoist::run), (Pass::Peel, peel::run)]),
-        Loops(&[(Pass::Hoist, hoist::run), (Pass::Predicates, predicates::run)]),
+        Loops(&[
+            (Pass::Hoist, hoist::run),
+            (Pass::Predicates, predicates::run),
+        ]),
         DropAnchors,
-        Loops(&[(Pass::Vectorize, vectorize::run), (Pass::Unroll, unroll::run)]),
+        Loops(&[
+            (Pass::Vectorize, vectorize::run),
+            (Pass::Unroll, unroll::run),
+        ]),
         Always(&[(Pass::Strength, strength::run), (Pass::Stores, stores::run)]),
     ]
 };
@@ -118,7 +127,11 @@ impl Pipeline<'_, '_> {
     /// Stops when no other simplifier changes what the last one left, or after [`MAX_ROUNDS`].
     fn simplify(&mut self) -> Result<(), Bailout> {
         let mut idle = 0;
-        for &(pass, run) in SIMPLIFIERS.iter().cycle().take(MAX_ROUNDS * SIMPLIFIERS.len()) {
+        for &(pass, run) in SIMPLIFIERS
+            .iter()
+            .cycle()
+            .take(MAX_ROUNDS * SIMPLIFIERS.len())
+        {
             idle = if self.run(pass, run)? { 1 } else { idle + 1 };
             if idle == SIMPLIFIERS.len() {
                 break;
@@ -129,13 +142,22 @@ impl Pipeline<'_, '_> {
 
     /// Once no guard will move any more, anchors would only keep values alive.
     fn drop_anchors(&mut self) -> Result<(), Bailout> {
-        if !self.g.blocks.iter().flat_map(|block| &block.body).any(|&node| matches!(self.g[node].op, Op::Anchor(_))) {
+        if !self
+            .g
+            .blocks
+            .iter()
+            .flat_map(|block| &block.body)
+            .any(|&node| matches!(self.g[node].op, Op::Anchor(_)))
+        {
             return Ok(());
         }
         let mut snapshots = Vec::new();
         self.g.edit(|g, node| match g[node].op {
             Op::Virtual(_) => snapshots.push(node),
-            Op::Anchor(_) => snapshots.drain(..).chain([node]).for_each(|it| g.remove(it)),
+            Op::Anchor(_) => snapshots
+                .drain(..)
+                .chain([node])
+                .for_each(|it| g.remove(it)),
             _ => snapshots.clear(),
         });
         self.cx.conclude(self.g, "dropping anchors")?;

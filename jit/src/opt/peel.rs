@@ -15,8 +15,15 @@ const MAX_SIZE: usize = 200;
 const MAX_LOOPS: usize = 16;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
-    for cycle in g.loops().into_iter().filter(|cycle| cycle.is_innermost).take(MAX_LOOPS) {
-        let (Some(entry), Some(_)) = (cycle.entry, cycle.latch) else { continue };
+    for cycle in g
+        .loops()
+        .into_iter()
+        .filter(|cycle| cycle.is_innermost)
+        .take(MAX_LOOPS)
+    {
+        let (Some(entry), Some(_)) = (cycle.entry, cycle.latch) else {
+            continue;
+        };
         let gains = cycle.nodes(g).any(|node| repeats_itself(g, &cycle, node));
         if cycle.nodes(g).count() <= MAX_SIZE && cx.decide(gains) && cx.fire(Pass::Peel) {
             peel(g, &cycle, entry);
@@ -28,18 +35,33 @@ fn repeats_itself(g: &Graph, cycle: &Loop, node: ValueId) -> bool {
     let invariant = |args: &[ValueId]| args.iter().all(|&arg| cycle.is_invariant(g, arg));
     match g[node].op {
         Op::Check(..) | Op::Guard(..) => invariant(&g[node].args[1..2]),
-        Op::Branch => invariant(&g[node].args) && g[g[node].block].successors.iter().any(|&to| !cycle.contains(to)),
+        Op::Branch => {
+            invariant(&g[node].args)
+                && g[g[node].block]
+                    .successors
+                    .iter()
+                    .any(|&to| !cycle.contains(to))
+        }
         Op::Length | Op::ClassOf | Op::Instance { .. } => invariant(&g[node].args),
         Op::Load(cell) => !cell.address().is_empty() && invariant(&g[node].args[1..]),
-        Op::Runtime { work: Work::Service(Service::Initialize(_)), catches: false, .. } => true,
+        Op::Runtime {
+            work: Work::Service(Service::Initialize(_)),
+            catches: false,
+            ..
+        } => true,
         _ => false,
     }
 }
 
 fn peel(g: &mut Graph, cycle: &Loop, entry: BlockId) {
-    let outside = g.block_ids().filter(|&block| !cycle.contains(block)).flat_map(|block| g.nodes_of(block));
+    let outside = g
+        .block_ids()
+        .filter(|&block| !cycle.contains(block))
+        .flat_map(|block| g.nodes_of(block));
     let args = outside.flat_map(|user| (0..g[user].args.len()).map(move |index| (user, index)));
-    let later_uses: Vec<_> = args.filter(|&(user, index)| !cycle.is_invariant(g, g[user].args[index])).collect();
+    let later_uses: Vec<_> = args
+        .filter(|&(user, index)| !cycle.is_invariant(g, g[user].args[index]))
+        .collect();
 
     let first = Iteration::copy(g, cycle, &g.args(g.end(entry)), |op| !op.is_gone());
     g.jump(entry, first.block(cycle.header), &[]);
@@ -48,7 +70,14 @@ fn peel(g: &mut Graph, cycle: &Loop, entry: BlockId) {
         for to in g[block].successors.clone() {
             // An exit becomes a merge, which only jumps may lead to.
             let [from_loop, from_copy] = match cycle.contains(to) {
-                true => [to, if to == cycle.header { to } else { first.block(to) }],
+                true => [
+                    to,
+                    if to == cycle.header {
+                        to
+                    } else {
+                        first.block(to)
+                    },
+                ],
                 false => [(); 2].map(|()| {
                     let edge = g.add_block(g[to].cold);
                     g.jump(edge, to, &[]);

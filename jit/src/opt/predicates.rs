@@ -18,17 +18,27 @@ const MAX_FACTOR: i64 = 1 << 10;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     for cycle in g.loops() {
-        let (Some(counted), Some(anchor)) = (cycle.counted(g), anchor(g, &cycle)) else { continue };
+        let (Some(counted), Some(anchor)) = (cycle.counted(g), anchor(g, &cycle)) else {
+            continue;
+        };
         let mut guarded = Vec::new();
         // A check that an iteration may skip says nothing of what the program expects.
-        let on_every_path = cycle.blocks[1..].iter().filter(|&&block| g.dominates(block, counted.latch));
-        for user in on_every_path.flat_map(|&block| g.nodes_of(block)).collect::<Vec<_>>() {
+        let on_every_path = cycle.blocks[1..]
+            .iter()
+            .filter(|&&block| g.dominates(block, counted.latch));
+        for user in on_every_path
+            .flat_map(|&block| g.nodes_of(block))
+            .collect::<Vec<_>>()
+        {
             let position = match g[user].op {
                 Op::Check(Service::Throw(Check::Bounds), _) => 1,
                 Op::Branch if g[g[g[user].block].successors[1]].cold => 0,
                 _ => continue,
             };
-            let Some((Condition::Below, index, length)) = g.comparison(g.arg(user, position), true) else { continue };
+            let Some((Condition::Below, index, length)) = g.comparison(g.arg(user, position), true)
+            else {
+                continue;
+            };
             let fits = g[index].ty == Type::Int
                 && cycle.is_invariant(g, length)
                 && is_linear(g, &cycle, &counted, index, MAX_DEPTH);
@@ -53,8 +63,12 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
 
 /// The header's anchor, if nothing happens before it and its state can be had before the loop.
 fn anchor(g: &Graph, cycle: &Loop) -> Option<ValueId> {
-    let is_idle = |node: ValueId| g[node].op.is_speculatable(g[node].ty) || matches!(g[node].op, Op::Virtual(_));
-    g.nodes_of(cycle.header).find(|&node| !is_idle(node)).filter(|&node| matches!(g[node].op, Op::Anchor(_)))
+    let is_idle = |node: ValueId| {
+        g[node].op.is_speculatable(g[node].ty) || matches!(g[node].op, Op::Virtual(_))
+    };
+    g.nodes_of(cycle.header)
+        .find(|&node| !is_idle(node))
+        .filter(|&node| matches!(g[node].op, Op::Anchor(_)))
 }
 
 fn is_linear(g: &Graph, cycle: &Loop, counted: &Counted, value: ValueId, depth: u32) -> bool {
@@ -62,8 +76,10 @@ fn is_linear(g: &Graph, cycle: &Loop, counted: &Counted, value: ValueId, depth: 
         return true;
     }
     let operand = |index| depth > 0 && is_linear(g, cycle, counted, g.arg(value, index), depth - 1);
-    let constant =
-        |range: std::ops::RangeInclusive<i64>| g.integer(g.arg(value, 1)).is_some_and(|it| range.contains(&it));
+    let constant = |range: std::ops::RangeInclusive<i64>| {
+        g.integer(g.arg(value, 1))
+            .is_some_and(|it| range.contains(&it))
+    };
     match g[value].op {
         Op::Binary(Binary::Add | Binary::Sub) => operand(0) && operand(1),
         Op::Binary(Binary::Mul) => constant(-MAX_FACTOR..=MAX_FACTOR) && operand(0),
@@ -73,12 +89,25 @@ fn is_linear(g: &Graph, cycle: &Loop, counted: &Counted, value: ValueId, depth: 
 }
 
 /// A linear value, exactly, for the loop's index at `at`.
-fn evaluate(g: &mut Graph, cycle: &Loop, counted: &Counted, value: ValueId, at: ValueId) -> ValueId {
+fn evaluate(
+    g: &mut Graph,
+    cycle: &Loop,
+    counted: &Counted,
+    value: ValueId,
+    at: ValueId,
+) -> ValueId {
     match g[value].op {
         _ if value == counted.index => at,
         Op::Binary(op) if !cycle.is_invariant(g, value) => {
-            let (left, right) = (evaluate(g, cycle, counted, g.arg(value, 0), at), g.arg(value, 1));
-            let right = if op.is_shift() { right } else { evaluate(g, cycle, counted, right, at) };
+            let (left, right) = (
+                evaluate(g, cycle, counted, g.arg(value, 0), at),
+                g.arg(value, 1),
+            );
+            let right = if op.is_shift() {
+                right
+            } else {
+                evaluate(g, cycle, counted, right, at)
+            };
             g.binary(op, left, right)
         }
         _ => g.unary(Unary::Convert, Type::Long, value),
@@ -86,12 +115,22 @@ fn evaluate(g: &mut Graph, cycle: &Loop, counted: &Counted, value: ValueId, at: 
 }
 
 /// Holds if the loop does not run, or its index does not overflow and every `(index, length)` is in bounds at both ends.
-fn predicate(g: &mut Graph, cycle: &Loop, counted: &Counted, checks: &[(ValueId, ValueId)]) -> ValueId {
-    let [first, limit] = [counted.first, counted.limit].map(|it| g.unary(Unary::Convert, Type::Long, it));
+fn predicate(
+    g: &mut Graph,
+    cycle: &Loop,
+    counted: &Counted,
+    checks: &[(ValueId, ValueId)],
+) -> ValueId {
+    let [first, limit] =
+        [counted.first, counted.limit].map(|it| g.unary(Unary::Convert, Type::Long, it));
     let mut last = g.binary_with(
         Binary::Add,
         limit,
-        if planted!(g.plant, PredicateMissesInclusiveEnd) { -counted.step.signum() } else { counted.slack() },
+        if planted!(g.plant, PredicateMissesInclusiveEnd) {
+            -counted.step.signum()
+        } else {
+            counted.slack()
+        },
     );
     if counted.step.abs() > 1 {
         let distance = g.binary(Binary::Sub, last, first);
@@ -106,22 +145,35 @@ fn predicate(g: &mut Graph, cycle: &Loop, counted: &Counted, checks: &[(ValueId,
         // Any unsigned test before a cold path is taken for a check, so its bound may be negative.
         let length = g.binary_with(Binary::Max, length, 0);
         let length = g.unary(Unary::Convert, Type::Long, length);
-        for end in [if planted!(g.plant, PredicateTestsLastOnly) { last } else { first }, last] {
+        for end in [
+            if planted!(g.plant, PredicateTestsLastOnly) {
+                last
+            } else {
+                first
+            },
+            last,
+        ] {
             let index = evaluate(g, cycle, counted, index, end);
             let inside = g.compare(Condition::Below, index, length);
             safe = g.binary(Binary::And, safe, inside);
         }
     }
-    let skipped = g.compare(counted.condition.negated(Type::Int), counted.first, counted.limit);
+    let skipped = g.compare(
+        counted.condition.negated(Type::Int),
+        counted.first,
+        counted.limit,
+    );
     g.binary(Binary::Or, skipped, safe)
 }
 
 /// Emits a guard at the cursor, with the state that the anchor has for these values of the header's parameters.
 fn guard(g: &mut Graph, cycle: &Loop, anchor: ValueId, inputs: Args, condition: ValueId) {
-    let mut on_entry: FxHashMap<ValueId, ValueId> = g[cycle.header].params.iter().copied().zip(inputs).collect();
+    let mut on_entry: FxHashMap<ValueId, ValueId> =
+        g[cycle.header].params.iter().copied().zip(inputs).collect();
     for node in g[cycle.header].body.clone() {
         let mut args = g.args(node);
-        args.iter_mut().for_each(|arg| *arg = on_entry.get(arg).copied().unwrap_or(*arg));
+        args.iter_mut()
+            .for_each(|arg| *arg = on_entry.get(arg).copied().unwrap_or(*arg));
         if let (Op::Anchor(state), true) = (g[node].op, node == anchor) {
             args.insert(1, condition);
             g.emit(Op::Guard(Reason::LoopPredicate, state), Type::Void, &args);

@@ -50,10 +50,17 @@ impl<K: Hash + Eq, V: Copy> Scoped<K, V> {
     }
 
     /// Shows `change` the innermost entry, and adds the one that it gives. Returns what it showed.
-    pub fn update(&mut self, g: &Graph, key: K, change: impl FnOnce(Option<V>) -> Option<V>) -> Option<V> {
+    pub fn update(
+        &mut self,
+        g: &Graph,
+        key: K,
+        change: impl FnOnce(Option<V>) -> Option<V>,
+    ) -> Option<V> {
         let head = self.heads.entry(key).or_default();
         let earlier = self.entries.innermost(g, head);
-        change(earlier).into_iter().for_each(|value| self.entries.push(g, head, value));
+        change(earlier)
+            .into_iter()
+            .for_each(|value| self.entries.push(g, head, value));
         earlier
     }
 }
@@ -66,7 +73,10 @@ pub(super) struct ByValue<V> {
 
 impl<V: Copy> ByValue<V> {
     pub fn new() -> Self {
-        Self { heads: Vec::new(), entries: Entries(Vec::new()) }
+        Self {
+            heads: Vec::new(),
+            entries: Entries(Vec::new()),
+        }
     }
 
     /// The innermost entry that holds at the cursor.

@@ -27,7 +27,9 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
                     unobserved.push((place, node));
                 }
             }
-            (_, Some(place)) if planted!(g.plant, StoresIgnoreAliasedLoads) => unobserved.retain(|it| it.0 != place),
+            (_, Some(place)) if planted!(g.plant, StoresIgnoreAliasedLoads) => {
+                unobserved.retain(|it| it.0 != place)
+            }
             (_, Some(place)) => unobserved.retain(|it| !it.0.may_overlap(g, &place, true)),
             (Op::Check(..), _) if planted!(g.plant, StoresIgnoreChecks) => {}
 

@@ -9,8 +9,14 @@ use crate::planted;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     super::peephole(g, cx, Pass::Strength, |g, node| {
-        let Op::Binary(op @ (Mul | Div | Rem)) = g[node].op else { return None };
-        let (value, constant) = (g.arg(node, 0), g.integer(g.arg(node, 1)).filter(|it| it.unsigned_abs() > 1)?);
+        let Op::Binary(op @ (Mul | Div | Rem)) = g[node].op else {
+            return None;
+        };
+        let (value, constant) = (
+            g.arg(node, 0),
+            g.integer(g.arg(node, 1))
+                .filter(|it| it.unsigned_abs() > 1)?,
+        );
         if op == Mul {
             return multiply(g, value, constant);
         }
@@ -19,8 +25,13 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
             Div if constant < 0 => g.unary(Unary::Neg, g[node].ty, quotient),
             Div => quotient,
             _ => {
-                let divisor = if planted!(g.plant, StrengthRemainderSign) { constant } else { constant.wrapping_abs() };
-                let whole = multiply(g, quotient, divisor).unwrap_or_else(|| g.binary_with(Mul, quotient, divisor));
+                let divisor = if planted!(g.plant, StrengthRemainderSign) {
+                    constant
+                } else {
+                    constant.wrapping_abs()
+                };
+                let whole = multiply(g, quotient, divisor)
+                    .unwrap_or_else(|| g.binary_with(Mul, quotient, divisor));
                 g.binary(Sub, value, whole)
             }
         })
@@ -30,7 +41,9 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
 /// For a power of two, or a neighbour of one.
 fn multiply(g: &mut Graph, value: ValueId, factor: i64) -> Option<ValueId> {
     let factor = u64::try_from(factor).ok()?;
-    let power = [factor, factor - 1, factor + 1].into_iter().find(|it| it.is_power_of_two())?;
+    let power = [factor, factor - 1, factor + 1]
+        .into_iter()
+        .find(|it| it.is_power_of_two())?;
     let shifted = g.binary_with(Shl, value, power.ilog2().into());
     Some(match factor.cmp(&power) {
         std::cmp::Ordering::Less => g.binary(Sub, shifted, value),
@@ -47,7 +60,15 @@ fn divide(g: &mut Graph, value: ValueId, divisor: u64) -> ValueId {
     if divisor.is_power_of_two() {
         let bias = g.binary_with(Ushr, sign, bits - log);
         let biased = g.binary(Add, value, bias);
-        return g.binary_with(Shr, if planted!(g.plant, StrengthDivisionFloors) { value } else { biased }, log);
+        return g.binary_with(
+            Shr,
+            if planted!(g.plant, StrengthDivisionFloors) {
+                value
+            } else {
+                biased
+            },
+            log,
+        );
     }
     let magic = (1u128 << (bits + log - 1)) / u128::from(divisor) + 1;
     let floor = if ty == Type::Int {

@@ -17,7 +17,12 @@ const MAX_NODES: usize = 20_000;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     for cycle in g.loops() {
-        let Some(counted) = cycle.counted(g).filter(|counted| counted.step.abs() <= MAX_STEP) else { continue };
+        let Some(counted) = cycle
+            .counted(g)
+            .filter(|counted| counted.step.abs() <= MAX_STEP)
+        else {
+            continue;
+        };
         let size = cycle.nodes(g).count();
         if !cycle.is_innermost
             || !cycle.has_one_exit(g)
@@ -27,9 +32,17 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
         {
             continue;
         }
-        let calls = cycle.nodes(g).any(|node| matches!(g[node].op, Op::Runtime { .. }));
-        let factor = if calls { 1 } else { (TARGET_SIZE / size).min(MAX_FACTOR) };
-        let factor = cx.perturb().map_or(factor, |byte| usize::from(byte % 8) + 1);
+        let calls = cycle
+            .nodes(g)
+            .any(|node| matches!(g[node].op, Op::Runtime { .. }));
+        let factor = if calls {
+            1
+        } else {
+            (TARGET_SIZE / size).min(MAX_FACTOR)
+        };
+        let factor = cx
+            .perturb()
+            .map_or(factor, |byte| usize::from(byte % 8) + 1);
         if factor > 1 && cx.fire(Pass::Unroll) {
             unroll(g, &cycle, &counted, factor as i8);
         }
@@ -47,11 +60,21 @@ fn unroll(g: &mut Graph, cycle: &Loop, counted: &Counted, factor: i8) {
         let copy = Iteration::copy(g, cycle, &values, |op| !matches!(op, Op::Fuel(_)));
         g.jump(previous, copy.block(cycle.header), &[]);
         g.jump(copy.block(cycle.header), copy.block(counted.body), &[]);
-        for &block in cycle.blocks[1..].iter().filter(|&&block| block != counted.latch) {
-            let successors: SmallVec<[BlockId; 2]> = g[block].successors.iter().map(|&to| copy.block(to)).collect();
+        for &block in cycle.blocks[1..]
+            .iter()
+            .filter(|&&block| block != counted.latch)
+        {
+            let successors: SmallVec<[BlockId; 2]> = g[block]
+                .successors
+                .iter()
+                .map(|&to| copy.block(to))
+                .collect();
             copy.end_like(g, block, &successors);
         }
-        (previous, values) = (copy.block(counted.latch), copy.args(g, g.end(counted.latch)));
+        (previous, values) = (
+            copy.block(counted.latch),
+            copy.args(g, g.end(counted.latch)),
+        );
     }
     g.cursor = previous;
     g.emit(Op::Fuel(factor), Type::Void, &[]);

@@ -28,41 +28,68 @@ impl Test {
         let end = Some(g.end(block)).filter(|&end| g[end].op == Op::Branch)?;
         let (condition, value, bound) = g.comparison(g.arg(end, 0), side == 0)?;
         let (passed, failed) = (g[block].successors[side], g[block].successors[1 - side]);
-        (g[value].ty == Type::Int).then_some(Self { condition, value, bound, passed, failed })
+        (g[value].ty == Type::Int).then_some(Self {
+            condition,
+            value,
+            bound,
+            passed,
+            failed,
+        })
     }
 
     /// Where failing leads, if it does nothing on the way.
     fn failure(&self, g: &Graph) -> Option<(BlockId, Args)> {
         let end = g.end(self.failed);
-        (g[self.failed].body.is_empty() && g[end].op == Op::Jump).then(|| (g[self.failed].successors[0], g.args(end)))
+        (g[self.failed].body.is_empty() && g[end].op == Op::Jump)
+            .then(|| (g[self.failed].successors[0], g.args(end)))
     }
 
     /// The least value that passes.
     fn floor(&self, g: &Graph) -> Option<i64> {
-        let is_strict =
-            matches!(self.condition, Condition::Gt | Condition::Ge).then_some(self.condition == Condition::Gt)?;
-        Some(g.integer(self.bound)? + i64::from(is_strict && !planted!(g.plant, UnsignedFloorInclusive)))
+        let is_strict = matches!(self.condition, Condition::Gt | Condition::Ge)
+            .then_some(self.condition == Condition::Gt)?;
+        Some(
+            g.integer(self.bound)?
+                + i64::from(is_strict && !planted!(g.plant, UnsignedFloorInclusive)),
+        )
     }
 }
 
-fn fold(g: &mut Graph, cx: &mut Compilation<'_>, block: BlockId, side: usize, second_side: usize) -> Option<()> {
+fn fold(
+    g: &mut Graph,
+    cx: &mut Compilation<'_>,
+    block: BlockId,
+    side: usize,
+    second_side: usize,
+) -> Option<()> {
     let first = Test::of(g, block, side)?;
     let second = Test::of(g, first.passed, second_side)?;
     // An integer test says nothing of whether an array is null, so a length may be read before it.
-    let runs_anyway = |&node: &ValueId| g[node].op.is_speculatable(g[node].ty) || g[node].op == Op::Length;
+    let runs_anyway =
+        |&node: &ValueId| g[node].op.is_speculatable(g[node].ty) || g[node].op == Op::Length;
     if first.value != second.value
         || first.failure(g)? != second.failure(g)?
         || !g[first.passed].body.iter().all(runs_anyway)
     {
         return None;
     }
-    let (floor, upper) = first.floor(g).map(|floor| (floor, &second)).or_else(|| Some((second.floor(g)?, &first)))?;
+    let (floor, upper) = first
+        .floor(g)
+        .map(|floor| (floor, &second))
+        .or_else(|| Some((second.floor(g)?, &first)))?;
     let span = match g.integer(upper.bound) {
-        Some(ceiling) if ceiling >= floor || planted!(g.plant, UnsignedEmptyRange) => Some(ceiling - floor),
-        None if floor == 0 && (g[upper.bound].op == Op::Length || planted!(g.plant, UnsignedBoundOfAnySign)) => None,
+        Some(ceiling) if ceiling >= floor || planted!(g.plant, UnsignedEmptyRange) => {
+            Some(ceiling - floor)
+        }
+        None if floor == 0
+            && (g[upper.bound].op == Op::Length || planted!(g.plant, UnsignedBoundOfAnySign)) =>
+        {
+            None
+        }
         _ => return None,
     };
-    if !matches!(upper.condition, Condition::Lt | Condition::Le) || !cx.fire(Pass::UnsignedCompare) {
+    if !matches!(upper.condition, Condition::Lt | Condition::Le) || !cx.fire(Pass::UnsignedCompare)
+    {
         return None;
     }
 
@@ -74,6 +101,11 @@ fn fold(g: &mut Graph, cx: &mut Compilation<'_>, block: BlockId, side: usize, se
         None => g.compare(unsigned, offset, upper.bound),
     };
     g.jump(block, first.passed, &[]);
-    g.set_end(first.passed, Op::Branch, &[inside], &[second.passed, second.failed]);
+    g.set_end(
+        first.passed,
+        Op::Branch,
+        &[inside],
+        &[second.passed, second.failed],
+    );
     Some(())
 }

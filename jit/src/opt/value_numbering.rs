@@ -12,12 +12,21 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
         // A constant's safepoint that was found redundant, and the earlier one, whose result follows it.
         let mut superseded = None;
         g.edit_block(block, |g, node| {
-            if let Some(earlier) = superseded.take().filter(|_| matches!(g[node].op, Op::Result)) {
+            if let Some(earlier) = superseded
+                .take()
+                .filter(|_| matches!(g[node].op, Op::Result))
+            {
                 return g.replace(node, earlier);
             }
             let Some(key) = key(g, node) else { return };
             // What stands for a constant is its result, which a later one needs.
-            let is_constant = matches!(g[node].op, Op::Runtime { work: Work::Service(Service::MakeConstant(_)), .. });
+            let is_constant = matches!(
+                g[node].op,
+                Op::Runtime {
+                    work: Work::Service(Service::MakeConstant(_)),
+                    ..
+                }
+            );
             let mut goes = false;
             let earlier = seen.update(g, key, |earlier| {
                 goes = earlier.is_some() && cx.fire(Pass::ValueNumbering);
@@ -48,9 +57,15 @@ fn key(g: &Graph, node: ValueId) -> Option<(Op, Type, Operands)> {
             work: work @ Work::Service(Service::Initialize(_) | Service::MakeConstant(_)),
             catches: false,
             ..
-        } => {
-            Some((Op::Runtime { work, origin: OriginId::default(), catches: false }, Type::Memory, Operands::default()))
-        }
+        } => Some((
+            Op::Runtime {
+                work,
+                origin: OriginId::default(),
+                catches: false,
+            },
+            Type::Memory,
+            Operands::default(),
+        )),
         _ => None,
     };
     match op {
@@ -60,8 +75,12 @@ fn key(g: &Graph, node: ValueId) -> Option<(Op, Type, Operands)> {
         Op::Result => once(g[g.arg(node, 0)].op),
         _ if op.is_pure() => {
             let mut args = Operands::default();
-            args.iter_mut().zip(&g[node].args).for_each(|(slot, &arg)| *slot = g.resolve(arg));
-            if matches!(op, Op::Binary(op) if op.is_associative() && ty.is_integer()) && args[0] > args[1] {
+            args.iter_mut()
+                .zip(&g[node].args)
+                .for_each(|(slot, &arg)| *slot = g.resolve(arg));
+            if matches!(op, Op::Binary(op) if op.is_associative() && ty.is_integer())
+                && args[0] > args[1]
+            {
                 args.swap(0, 1);
             }
             Some((op, ty, args))

@@ -19,7 +19,12 @@ const MAX_SIZE: usize = 100;
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     let avx2 = cx.options.features.on_host().avx2;
     for cycle in g.loops() {
-        let Some(counted) = cycle.counted(g).filter(|it| it.step == 1 && cycle.blocks.len() == 2) else { continue };
+        let Some(counted) = cycle
+            .counted(g)
+            .filter(|it| it.step == 1 && cycle.blocks.len() == 2)
+        else {
+            continue;
+        };
         if cycle.nodes(g).count() <= MAX_SIZE
             && let Some(plan) = Plan::of(g, &cycle, &counted, avx2)
             && cx.fire(Pass::Vectorize)
@@ -51,12 +56,22 @@ struct Plan<'a> {
 }
 
 impl Access {
-    fn of(g: &Graph, cycle: &Loop, counted: &Counted, node: ValueId, storage: Storage) -> Option<Self> {
+    fn of(
+        g: &Graph,
+        cycle: &Loop,
+        counted: &Counted,
+        node: ValueId,
+        storage: Storage,
+    ) -> Option<Self> {
         let (base, mut constant) = g.displaced(g.arg(node, 2));
         let mut invariant = None;
         if base != counted.index {
             let (left, right) = g.operands(base, Add)?;
-            let (varying, fixed) = if cycle.is_invariant(g, left) { (right, left) } else { (left, right) };
+            let (varying, fixed) = if cycle.is_invariant(g, left) {
+                (right, left)
+            } else {
+                (left, right)
+            };
             let (base, more) = g.displaced(varying);
             (base == counted.index && cycle.is_invariant(g, fixed)).then_some(())?;
             (invariant, constant) = (Some(fixed), constant + more);
@@ -70,7 +85,9 @@ impl Access {
     }
 
     fn index(&self, g: &mut Graph, loop_index: ValueId) -> ValueId {
-        let base = self.invariant.map_or(loop_index, |invariant| g.binary(Add, loop_index, invariant));
+        let base = self
+            .invariant
+            .map_or(loop_index, |invariant| g.binary(Add, loop_index, invariant));
         g.binary_with(Add, base, self.constant)
     }
 }
@@ -91,8 +108,19 @@ impl<'a> Plan<'a> {
             }
         }
         let lane_size = accesses.first()?.storage.size();
-        accesses.iter().all(|access| access.storage.size() == lane_size).then_some(())?;
-        let mut plan = Self { cycle, counted, avx2, lane_size, accesses, reductions: Vec::new(), lanewise: Vec::new() };
+        accesses
+            .iter()
+            .all(|access| access.storage.size() == lane_size)
+            .then_some(())?;
+        let mut plan = Self {
+            cycle,
+            counted,
+            avx2,
+            lane_size,
+            accesses,
+            reductions: Vec::new(),
+            lanewise: Vec::new(),
+        };
         for &node in &g[counted.body].body {
             if plan.is_lanewise(g, node) {
                 plan.lanewise.push(node);
@@ -104,19 +132,29 @@ impl<'a> Plan<'a> {
         for (position, &param) in g[cycle.header].params.iter().enumerate() {
             if position != counted.position && g[param].ty != Type::Memory {
                 let next = g.arg(g.end(counted.latch), position);
-                let Op::Binary(op) = g[next].op else { return None };
+                let Op::Binary(op) = g[next].op else {
+                    return None;
+                };
                 let (left, right) = (g.arg(next, 0), g.arg(next, 1));
-                let term = if left == param { right } else { Some(left).filter(|_| right == param)? };
-                let fills_lane = g[param].ty.is_integer() && g[param].ty.bits() == 8 * u32::from(lane_size);
+                let term = if left == param {
+                    right
+                } else {
+                    Some(left).filter(|_| right == param)?
+                };
+                let fills_lane =
+                    g[param].ty.is_integer() && g[param].ty.bits() == 8 * u32::from(lane_size);
                 (fills_lane
-                    && (op.is_associative() || (planted!(g.plant, ReductionOfDifferences) && op == Sub))
+                    && (op.is_associative()
+                        || (planted!(g.plant, ReductionOfDifferences) && op == Sub))
                     && plan.supports(op, g[param].ty)
                     && plan.has_vector(g, term))
                 .then_some(())?;
                 plan.reductions.push((position, op, term));
             }
         }
-        let certain = |(a, b): (&Access, &Access)| a.invariant == b.invariant && g.arg(a.node, 1) == g.arg(b.node, 1);
+        let certain = |(a, b): (&Access, &Access)| {
+            a.invariant == b.invariant && g.arg(a.node, 1) == g.arg(b.node, 1)
+        };
         let dependent = plan.hazards(g).any(certain);
         (!dependent).then_some(plan)
     }
@@ -146,7 +184,8 @@ impl<'a> Plan<'a> {
     fn supports(&self, op: Binary, ty: Type) -> bool {
         match (op, self.element(ty)) {
             (_, None) => false,
-            (Add | Sub | And | Or | Xor, _) | (Mul | Div, Some(Storage::Float | Storage::Double)) => true,
+            (Add | Sub | And | Or | Xor, _)
+            | (Mul | Div, Some(Storage::Float | Storage::Double)) => true,
             (Mul | Shl, Some(Storage::Short))
             | (Shl | Shr | Ushr, Some(Storage::Int))
             | (Shl | Ushr, Some(Storage::Long)) => true,
@@ -156,7 +195,8 @@ impl<'a> Plan<'a> {
     }
 
     fn has_vector(&self, g: &Graph, value: ValueId) -> bool {
-        self.lanewise.contains(&value) || (self.cycle.is_invariant(g, value) && self.element(g[value].ty).is_some())
+        self.lanewise.contains(&value)
+            || (self.cycle.is_invariant(g, value) && self.element(g[value].ty).is_some())
     }
 
     fn is_lanewise(&self, g: &Graph, node: ValueId) -> bool {
@@ -165,7 +205,8 @@ impl<'a> Plan<'a> {
             Op::Load(Cell::Element(_)) => true,
             Op::Store(_) => operand(3),
             Op::Unary(Unary::Narrow(storage)) => {
-                (storage.size() >= self.lane_size || planted!(g.plant, VectorNarrowingDropped)) && operand(0)
+                (storage.size() >= self.lane_size || planted!(g.plant, VectorNarrowingDropped))
+                    && operand(0)
             }
             Op::Binary(Ushr) if planted!(g.plant, VectorShortUshr) && self.lane_size == 2 => {
                 operand(0) && g.bits(g.arg(node, 1)).is_some()
@@ -191,9 +232,14 @@ impl<'a> Plan<'a> {
                 .iter()
                 .any(|access| g[access.node].ty == Type::Memory);
             let distance = i64::from((b.constant - a.constant) as i32);
-            let may_be_close = (a.invariant != b.invariant && !planted!(g.plant, VectorIgnoresVariableOffsets))
-                || (1..self.lanes() - i64::from(planted!(g.plant, VectorDistanceOffByOne))).contains(&distance);
-            writes && may_be_close && a.storage == b.storage && !are_distinct(g, g.arg(a.node, 1), g.arg(b.node, 1))
+            let may_be_close = (a.invariant != b.invariant
+                && !planted!(g.plant, VectorIgnoresVariableOffsets))
+                || (1..self.lanes() - i64::from(planted!(g.plant, VectorDistanceOffByOne)))
+                    .contains(&distance);
+            writes
+                && may_be_close
+                && a.storage == b.storage
+                && !are_distinct(g, g.arg(a.node, 1), g.arg(b.node, 1))
         })
     }
 
@@ -202,8 +248,14 @@ impl<'a> Plan<'a> {
         let mut bound = MainLoop::bound(g, self.counted, self.lanes());
         let (zero, never) = (g.int(0), g.int(i32::MIN));
         let position = |access: &Access| self.accesses.iter().position(|it| it.node == access.node);
-        let hazards: Vec<_> = self.hazards(g).filter_map(|(a, b)| position(a).zip(position(b))).collect();
-        for (a, b) in hazards.into_iter().map(|(a, b)| (&self.accesses[a], &self.accesses[b])) {
+        let hazards: Vec<_> = self
+            .hazards(g)
+            .filter_map(|(a, b)| position(a).zip(position(b)))
+            .collect();
+        for (a, b) in hazards
+            .into_iter()
+            .map(|(a, b)| (&self.accesses[a], &self.accesses[b]))
+        {
             let (from, to) = (a.index(g, zero), b.index(g, zero));
             let distance = g.binary(Sub, to, from);
             let beyond_one = g.binary_with(Sub, distance, 1);
@@ -221,11 +273,20 @@ impl<'a> Plan<'a> {
     }
 
     fn lanewise(&self, g: &mut Graph, op: Lanewise, of: Type, args: &[ValueId]) -> ValueId {
-        g.emit(Op::Vector(op, self.element(of).expect("the plan has checked the type")), Type::Vector, args)
+        g.emit(
+            Op::Vector(op, self.element(of).expect("the plan has checked the type")),
+            Type::Vector,
+            args,
+        )
     }
 
     /// The vector of a value. An invariant is spread over the lanes before the loop.
-    fn vector(&self, g: &mut Graph, vectors: &mut FxHashMap<ValueId, ValueId>, value: ValueId) -> ValueId {
+    fn vector(
+        &self,
+        g: &mut Graph,
+        vectors: &mut FxHashMap<ValueId, ValueId>,
+        value: ValueId,
+    ) -> ValueId {
         *vectors.entry(value).or_insert_with(|| {
             let cursor = std::mem::replace(&mut g.cursor, self.counted.entry);
             let splat = self.lanewise(g, Lanewise::Splat, g[value].ty, &[value]);
@@ -256,21 +317,39 @@ impl<'a> Plan<'a> {
         g.cursor = main.body;
         let mut next = main.params.clone();
         let memory_param = inputs.iter().position(|&input| g[input].ty == Type::Memory);
-        let mut memory = memory_param.map_or(g.arg(self.accesses[0].node, 0), |position| main.params[position]);
+        let mut memory = memory_param.map_or(g.arg(self.accesses[0].node, 0), |position| {
+            main.params[position]
+        });
         for node in self.cycle.nodes(g).collect::<Vec<_>>() {
             let (op, ty) = (g[node].op, g[node].ty);
             if let Some(access) = self.accesses.iter().find(|access| access.node == node) {
-                let mut args =
-                    Args::from_slice(&[memory, g.arg(node, 1), access.index(g, main.params[counted.position])]);
+                let mut args = Args::from_slice(&[
+                    memory,
+                    g.arg(node, 1),
+                    access.index(g, main.params[counted.position]),
+                ]);
                 if ty == Type::Memory {
                     args.push(self.vector(g, &mut vectors, g.arg(node, 3)));
                     memory = g.emit(Op::Vector(Lanewise::Store, access.storage), ty, &args);
                 } else {
-                    vectors.insert(node, g.emit(Op::Vector(Lanewise::Load, access.storage), Type::Vector, &args));
+                    vectors.insert(
+                        node,
+                        g.emit(
+                            Op::Vector(Lanewise::Load, access.storage),
+                            Type::Vector,
+                            &args,
+                        ),
+                    );
                 }
             } else if self.lanewise.contains(&node) {
                 let left = self.vector(g, &mut vectors, g.arg(node, 0));
-                let vector = match (op, g[node].args.get(1).and_then(|&right| g.bits(g.resolve(right)))) {
+                let vector = match (
+                    op,
+                    g[node]
+                        .args
+                        .get(1)
+                        .and_then(|&right| g.bits(g.resolve(right))),
+                ) {
                     (Op::Binary(op), Some(count)) if op.is_shift() => {
                         let width = if planted!(g.plant, VectorShiftMaskedByLane) {
                             8 * self.lane_size
@@ -292,9 +371,16 @@ impl<'a> Plan<'a> {
         }
         for &(position, op, term) in &self.reductions {
             let terms = self.vector(g, &mut vectors, term);
-            next[position] = self.lanewise(g, Lanewise::Binary(op), g[term].ty, &[main.params[position], terms]);
+            next[position] = self.lanewise(
+                g,
+                Lanewise::Binary(op),
+                g[term].ty,
+                &[main.params[position], terms],
+            );
         }
-        memory_param.into_iter().for_each(|position| next[position] = memory);
+        memory_param
+            .into_iter()
+            .for_each(|position| next[position] = memory);
         next[counted.position] = g.binary_with(Add, main.params[counted.position], self.lanes());
         g.emit(Op::Fuel(self.lanes() as i8), Type::Void, &[]);
         g.jump(main.body, main.header, &next);
@@ -302,10 +388,19 @@ impl<'a> Plan<'a> {
         g.cursor = main.exit;
         let mut rest = main.params;
         for &(position, op, term) in &self.reductions {
-            let element = self.element(g[term].ty).expect("the plan has checked the type");
-            let total = g.emit(Op::Vector(Lanewise::Reduce(op), element), g[term].ty, &[rest[position]]);
-            rest[position] =
-                if planted!(g.plant, ReductionDropsStart) { total } else { g.binary(op, scalars[position], total) };
+            let element = self
+                .element(g[term].ty)
+                .expect("the plan has checked the type");
+            let total = g.emit(
+                Op::Vector(Lanewise::Reduce(op), element),
+                g[term].ty,
+                &[rest[position]],
+            );
+            rest[position] = if planted!(g.plant, ReductionDropsStart) {
+                total
+            } else {
+                g.binary(op, scalars[position], total)
+            };
         }
         g.emit(Op::EndVectors, Type::Void, &[]);
         g.jump(main.exit, self.cycle.header, &rest);

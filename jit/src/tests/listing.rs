@@ -6,8 +6,13 @@
 //! and `trapped` on any.
 
 use crate::abi::{ClassId, MethodId, Position, StaticSlot};
-use crate::{Body, BranchProfile, Call, Constant, Dispatch, Field, Instance, Linker, Lock, MethodInfo, Place, Storage};
-use jitfuzz_classfile::{self as classfile, Access, Bci, ClassFile, Code, Format, Handler, Kind, Opcode, Primitive};
+use crate::{
+    Body, BranchProfile, Call, Constant, Dispatch, Field, Instance, Linker, Lock, MethodInfo,
+    Place, Storage,
+};
+use jitfuzz_classfile::{
+    self as classfile, Access, Bci, ClassFile, Code, Format, Handler, Kind, Opcode, Primitive,
+};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -25,11 +30,19 @@ pub struct Listing {
 impl Listing {
     pub fn parse(text: &str) -> Self {
         let mut methods: Vec<(Vec<&str>, Vec<Vec<&str>>)> = Vec::new();
-        for statement in text.lines().flat_map(|line| line.split("; ")).flat_map(|it| it.split_inclusive(": ")) {
+        for statement in text
+            .lines()
+            .flat_map(|line| line.split("; "))
+            .flat_map(|it| it.split_inclusive(": "))
+        {
             let words: Vec<&str> = statement.split_whitespace().collect();
             match words.first() {
                 Some(&("static" | "virtual")) => methods.push((words, Vec::new())),
-                Some(_) => methods.last_mut().expect("a method comes first").1.push(words),
+                Some(_) => methods
+                    .last_mut()
+                    .expect("a method comes first")
+                    .1
+                    .push(words),
                 None => {}
             }
         }
@@ -39,13 +52,30 @@ impl Listing {
             let mut labels = HashMap::new();
             assemble(&mut class, statements, &mut labels, |_, _| {});
             let code = assemble(&mut class, statements, &mut labels, |bci, it| {
-                words.insert(Position { method: MethodId(id), bci }, it.iter().map(|it| it.to_string()).collect());
+                words.insert(
+                    Position {
+                        method: MethodId(id),
+                        bci,
+                    },
+                    it.iter().map(|it| it.to_string()).collect(),
+                );
             });
-            let (name, descriptor) = header[1].split_at(header[1].find('(').expect("a method has a descriptor"));
-            let access = if header[0] == "static" { Access::STATIC } else { Access::PUBLIC };
-            class.methods.push(classfile::Method::new(access, name, descriptor, Some(code)));
+            let (name, descriptor) =
+                header[1].split_at(header[1].find('(').expect("a method has a descriptor"));
+            let access = if header[0] == "static" {
+                Access::STATIC
+            } else {
+                Access::PUBLIC
+            };
+            class
+                .methods
+                .push(classfile::Method::new(access, name, descriptor, Some(code)));
         }
-        Self { class: class.into(), words, names: methods.iter().map(|it| it.0[1].into()).collect() }
+        Self {
+            class: class.into(),
+            words,
+            names: methods.iter().map(|it| it.0[1].into()).collect(),
+        }
     }
 
     fn says(&self, at: Position, word: &str) -> bool {
@@ -78,7 +108,11 @@ fn assemble<'a>(
             continue;
         }
         let label = |index: usize| labels.get(words[index]).copied().unwrap_or(0);
-        let number = |index: usize| words[index].parse::<i16>().expect("the operand is a number");
+        let number = |index: usize| {
+            words[index]
+                .parse::<i16>()
+                .expect("the operand is a number")
+        };
         if words[0] == "catch" {
             code.handlers.push(Handler {
                 start: Bci(label(1)),
@@ -88,7 +122,8 @@ fn assemble<'a>(
             });
             continue;
         }
-        let opcode = Opcode::from_mnemonic(words[0]).unwrap_or_else(|| panic!("{} is no opcode", words[0]));
+        let opcode =
+            Opcode::from_mnemonic(words[0]).unwrap_or_else(|| panic!("{} is no opcode", words[0]));
         note(Bci(here), words);
         code.bytes.push(opcode as u8);
         match opcode.format() {
@@ -97,7 +132,11 @@ fn assemble<'a>(
             Format::Short => code.bytes.extend(number(1).to_be_bytes()),
             Format::Branch => code.bytes.extend(label(1).wrapping_sub(here).to_be_bytes()),
             Format::Pool => {
-                let index = match (words[1].split_once(':'), words[1].find('('), words[1].parse()) {
+                let index = match (
+                    words[1].split_once(':'),
+                    words[1].find('('),
+                    words[1].parse(),
+                ) {
                     (Some((name, descriptor)), ..) => class.pool.add_field("T", name, descriptor),
                     (_, Some(at), _) => class.pool.add_method("T", "callee", &words[1][at..]),
                     (.., Ok(long)) => class.pool.add_long(long),
@@ -114,9 +153,19 @@ fn assemble<'a>(
 impl Linker for Listing {
     fn method(&mut self, method: MethodId) -> MethodInfo {
         let index = Some(method.index() - 1).filter(|&index| index < self.class.methods.len());
-        let body =
-            index.map(|index| Body::analyze(self.class.clone(), index).expect("the listing is well formed").into());
-        MethodInfo { body, lock: Lock::None, inlinable: true, profiled: true, epoch: 0, coverage_base: 0 }
+        let body = index.map(|index| {
+            Body::analyze(self.class.clone(), index)
+                .expect("the listing is well formed")
+                .into()
+        });
+        MethodInfo {
+            body,
+            lock: Lock::None,
+            inlinable: true,
+            profiled: true,
+            epoch: 0,
+            coverage_base: 0,
+        }
     }
 
     fn method_name(&mut self, method: MethodId) -> String {
@@ -124,26 +173,47 @@ impl Linker for Listing {
     }
 
     fn constant(&mut self, at: Position) -> Option<Constant> {
-        Some(Constant::Number(Kind::Long, self.words[&at][1].parse::<i64>().ok()? as u64))
+        Some(Constant::Number(
+            Kind::Long,
+            self.words[&at][1].parse::<i64>().ok()? as u64,
+        ))
     }
 
     fn field(&mut self, at: Position) -> Option<Field> {
         let (id, words) = (self.id(at), &self.words[&at]);
-        let storage = Primitive::from_letter(words[1].chars().last()?).map_or(Storage::Ref, Storage::from);
-        let place =
-            if words[0].ends_with("static") { Place::Static(StaticSlot(id)) } else { Place::Instance(8 + 8 * id) };
-        Some(Field { place, storage, initialize: None })
+        let storage =
+            Primitive::from_letter(words[1].chars().last()?).map_or(Storage::Ref, Storage::from);
+        let place = if words[0].ends_with("static") {
+            Place::Static(StaticSlot(id))
+        } else {
+            Place::Instance(8 + 8 * id)
+        };
+        Some(Field {
+            place,
+            storage,
+            initialize: None,
+        })
     }
 
     fn call(&mut self, at: Position) -> Option<Call> {
         let id = self.id(at);
-        let dispatch =
-            if self.says(at, "invokevirtual") { Dispatch::Virtual(id) } else { Dispatch::Direct(MethodId(id)) };
-        Some(Call { dispatch, initialize: None })
+        let dispatch = if self.says(at, "invokevirtual") {
+            Dispatch::Virtual(id)
+        } else {
+            Dispatch::Direct(MethodId(id))
+        };
+        Some(Call {
+            dispatch,
+            initialize: None,
+        })
     }
 
     fn instance(&mut self, _: Position) -> Option<Instance> {
-        Some(Instance { class: CLASS, size: 128, initialized: true })
+        Some(Instance {
+            class: CLASS,
+            size: 128,
+            initialized: true,
+        })
     }
 
     fn class(&mut self, _: Position) -> Option<ClassId> {
@@ -171,7 +241,10 @@ impl Linker for Listing {
     }
 
     fn branch_profile(&mut self, at: Position) -> BranchProfile {
-        BranchProfile { taken: (!self.says(at, "never")).into(), not_taken: 1 }
+        BranchProfile {
+            taken: (!self.says(at, "never")).into(),
+            not_taken: 1,
+        }
     }
 
     fn receiver_profile(&mut self, at: Position) -> Option<ClassId> {

@@ -94,14 +94,39 @@ fn example(pass: Pass) -> String {
 
 /// Everything is checked and printed, and nothing depends on the host.
 fn options() -> CompileOptions {
-    let features = CpuFeatures { popcnt: false, lzcnt: false, bmi: false, avx2: false };
-    CompileOptions { verify: Lanes::ALL, check_allocation: true, print_ir: true, features, ..CompileOptions::default() }
+    let features = CpuFeatures {
+        popcnt: false,
+        lzcnt: false,
+        bmi: false,
+        avx2: false,
+    };
+    CompileOptions {
+        verify: Lanes::ALL,
+        check_allocation: true,
+        print_ir: true,
+        features,
+        ..CompileOptions::default()
+    }
 }
 
-fn compile_with(compiler: &mut Compiler, text: &str, options: &CompileOptions) -> (CompiledCode, Report) {
-    let (task, mut report) = (Task { method: FIRST, tier: Tier::Optimized, osr: None }, Report::default());
+fn compile_with(
+    compiler: &mut Compiler,
+    text: &str,
+    options: &CompileOptions,
+) -> (CompiledCode, Report) {
+    let (task, mut report) = (
+        Task {
+            method: FIRST,
+            tier: Tier::Optimized,
+            osr: None,
+        },
+        Report::default(),
+    );
     let code = compiler.compile(task, &mut Listing::parse(text), options, &mut report);
-    (code.unwrap_or_else(|bailout| panic!("{bailout}\n{}", report.listing)), report)
+    (
+        code.unwrap_or_else(|bailout| panic!("{bailout}\n{}", report.listing)),
+        report,
+    )
 }
 
 fn report(text: &str, options: &CompileOptions) -> Report {
@@ -109,27 +134,57 @@ fn report(text: &str, options: &CompileOptions) -> Report {
 }
 
 fn rewrites(report: &Report) -> u32 {
-    Pass::ALL.iter().map(|&pass| report.rewrites.get(pass)).sum()
+    Pass::ALL
+        .iter()
+        .map(|&pass| report.rewrites.get(pass))
+        .sum()
 }
 
 #[test]
 fn each_pass_matches_its_snapshot() {
     for &pass in Pass::ALL {
         let report = report(&example(pass), &options());
-        assert!(report.rewrites.get(pass) > 0, "{} does not fire:\n{}", pass.name(), report.listing);
+        assert!(
+            report.rewrites.get(pass) > 0,
+            "{} does not fire:\n{}",
+            pass.name(),
+            report.listing
+        );
         let stages: Vec<&str> = report.listing.split("== ").skip(1).collect();
-        let heading = format!("IR after {}\n", if pass == Pass::Locks { Pass::Escape } else { pass }.name());
+        let heading = format!(
+            "IR after {}\n",
+            if pass == Pass::Locks {
+                Pass::Escape
+            } else {
+                pass
+            }
+            .name()
+        );
         // A pass without a stage of its own works during translation.
-        let stage = stages.iter().position(|stage| stage.contains(&heading)).unwrap_or(0);
-        insta::assert_snapshot!(pass.name(), stages[stage.saturating_sub(1)..=stage].join("\n"));
+        let stage = stages
+            .iter()
+            .position(|stage| stage.contains(&heading))
+            .unwrap_or(0);
+        insta::assert_snapshot!(
+            pass.name(),
+            stages[stage.saturating_sub(1)..=stage].join("\n")
+        );
     }
 }
 
 #[test]
 fn each_pass_can_be_switched_off() {
     for &pass in Pass::ALL {
-        let options = CompileOptions { disabled_passes: [pass].into_iter().collect(), ..options() };
-        assert_eq!(report(&example(pass), &options).rewrites.get(pass), 0, "{}", pass.name());
+        let options = CompileOptions {
+            disabled_passes: [pass].into_iter().collect(),
+            ..options()
+        };
+        assert_eq!(
+            report(&example(pass), &options).rewrites.get(pass),
+            0,
+            "{}",
+            pass.name()
+        );
     }
 }
 
@@ -137,7 +192,11 @@ fn each_pass_can_be_switched_off() {
 fn the_graph_is_right_after_any_number_of_rewrites() {
     for text in Pass::ALL.iter().map(|&pass| example(pass)) {
         for limit in 0..=rewrites(&report(&text, &options())) {
-            let options = CompileOptions { rewrite_limit: Some(limit), print_ir: false, ..options() };
+            let options = CompileOptions {
+                rewrite_limit: Some(limit),
+                print_ir: false,
+                ..options()
+            };
             assert_eq!(rewrites(&report(&text, &options)), limit, "{text}");
         }
     }
@@ -146,7 +205,15 @@ fn the_graph_is_right_after_any_number_of_rewrites() {
 #[test]
 fn control_bytes_overrule_heuristics() {
     let fired = |pass: Pass, byte: u8| {
-        report(&example(pass), &CompileOptions { control: vec![byte; 8], ..options() }).rewrites.get(pass)
+        report(
+            &example(pass),
+            &CompileOptions {
+                control: vec![byte; 8],
+                ..options()
+            },
+        )
+        .rewrites
+        .get(pass)
     };
     for pass in [Pass::Inline, Pass::Peel, Pass::Unroll, Pass::IfConversion] {
         assert_eq!((fired(pass, 0), fired(pass, 7)), (0, 1), "{}", pass.name());
@@ -155,11 +222,18 @@ fn control_bytes_overrule_heuristics() {
 
 #[test]
 fn a_speculation_that_has_failed_is_not_made_again() {
-    for (pass, site) in
-        [(Pass::BranchProfile, "never"), (Pass::TypeProfile, "seen"), (Pass::Predicates, "test: iload_3")]
-    {
+    for (pass, site) in [
+        (Pass::BranchProfile, "never"),
+        (Pass::TypeProfile, "seen"),
+        (Pass::Predicates, "test: iload_3"),
+    ] {
         let text = example(pass).replace(site, &format!("{site} trapped"));
-        assert_eq!(report(&text, &options()).rewrites.get(pass), 0, "{}", pass.name());
+        assert_eq!(
+            report(&text, &options()).rewrites.get(pass),
+            0,
+            "{}",
+            pass.name()
+        );
     }
 }
 
@@ -186,7 +260,9 @@ fn a_load_sees_a_store_past_many_branches_unless_one_of_them_writes_there() {
                 "iload_0; bipush {index}; iand; ifeq skip{index}; iconst_1; putstatic {field}:I; skip{index}: nop\n"
             );
         }
-        report(&(text + "getstatic x:I; ireturn"), &options()).rewrites.get(Pass::Loads)
+        report(&(text + "getstatic x:I; ireturn"), &options())
+            .rewrites
+            .get(Pass::Loads)
     };
     assert_eq!(["y", "x"].map(forwarded), [1, 0]);
 }
@@ -195,16 +271,50 @@ fn a_load_sees_a_store_past_many_branches_unless_one_of_them_writes_there() {
 fn a_stage_limit_keeps_the_stages_up_to_it() {
     let all = report(ADD_ARRAYS, &options()).stages;
     for (count, &(stage, _)) in (1..).zip(&all) {
-        assert_eq!(report(ADD_ARRAYS, &CompileOptions { stage_limit: Some(stage), ..options() }).stages, all[..count]);
+        assert_eq!(
+            report(
+                ADD_ARRAYS,
+                &CompileOptions {
+                    stage_limit: Some(stage),
+                    ..options()
+                }
+            )
+            .stages,
+            all[..count]
+        );
     }
 }
 
 #[test]
 fn a_reused_compiler_must_give_the_same_code_as_a_fresh_one() {
-    let (mut reused, options) = (Compiler::default(), CompileOptions { check_reuse: true, ..options() });
-    Pass::ALL.iter().for_each(|&pass| _ = compile_with(&mut reused, &example(pass), &options));
+    let (mut reused, options) = (
+        Compiler::default(),
+        CompileOptions {
+            check_reuse: true,
+            ..options()
+        },
+    );
+    Pass::ALL
+        .iter()
+        .for_each(|&pass| _ = compile_with(&mut reused, &example(pass), &options));
     crate::x64::asm!(reused.assembler; nop);
-    let task = Task { method: FIRST, tier: Tier::Baseline, osr: None };
-    let refusal = reused.compile(task, &mut Listing::parse(ADD_ARRAYS), &options, &mut Report::default()).unwrap_err();
-    assert!(refusal.to_string().contains("a reused compiler gives `0h  nop`"), "{refusal}");
+    let task = Task {
+        method: FIRST,
+        tier: Tier::Baseline,
+        osr: None,
+    };
+    let refusal = reused
+        .compile(
+            task,
+            &mut Listing::parse(ADD_ARRAYS),
+            &options,
+            &mut Report::default(),
+        )
+        .unwrap_err();
+    assert!(
+        refusal
+            .to_string()
+            .contains("a reused compiler gives `0h  nop`"),
+        "{refusal}"
+    );
 }

@@ -25,14 +25,36 @@ fn binary(g: &Graph, op: Binary) -> ValueId {
 
 /// The graph passes all lanes at first. Once damaged, it must fail `lane`, and with these words.
 fn assert_refused(lane: &str, words: &str, damage: impl FnOnce(&mut Graph)) {
-    let (mut linker, options, mut report) = (Listing::parse(SOURCE), CompileOptions::default(), Report::default());
-    let task = Task { method: FIRST, tier: Tier::Optimized, osr: None };
-    let mut g = crate::translate::translate(&mut Compilation::new(task, &mut linker, &options, &mut report)).unwrap();
+    let (mut linker, options, mut report) = (
+        Listing::parse(SOURCE),
+        CompileOptions::default(),
+        Report::default(),
+    );
+    let task = Task {
+        method: FIRST,
+        tier: Tier::Optimized,
+        osr: None,
+    };
+    let mut g = crate::translate::translate(&mut Compilation::new(
+        task,
+        &mut linker,
+        &options,
+        &mut report,
+    ))
+    .unwrap();
     g.tidy();
-    assert_eq!(Verifier::default().check(&g, Lanes::ALL, &mut linker), Ok(()));
+    assert_eq!(
+        Verifier::default().check(&g, Lanes::ALL, &mut linker),
+        Ok(())
+    );
     damage(&mut g);
-    let problem = Verifier::default().check(&g, Lanes::ALL, &mut linker).expect_err("the damage is noticed");
-    assert!(problem.starts_with(lane) && problem.contains(words), "{problem}");
+    let problem = Verifier::default()
+        .check(&g, Lanes::ALL, &mut linker)
+        .expect_err("the damage is noticed");
+    assert!(
+        problem.starts_with(lane) && problem.contains(words),
+        "{problem}"
+    );
     let alone = Lanes {
         structure: lane == "structure",
         types: lane == "types",
@@ -40,13 +62,18 @@ fn assert_refused(lane: &str, words: &str, damage: impl FnOnce(&mut Graph)) {
         memory_chain: lane == "memory-chain",
         arena_order: lane == "arena-order",
     };
-    assert_eq!(Verifier::default().check(&g, alone, &mut linker), Err(problem));
+    assert_eq!(
+        Verifier::default().check(&g, alone, &mut linker),
+        Err(problem)
+    );
 }
 
 #[test]
 fn structure() {
     assert_refused("structure", "has no end", |g| g[BlockId(1)].end = None);
-    assert_refused("structure", "wrong successors", |g| g[BlockId::ENTRY].successors.truncate(1));
+    assert_refused("structure", "wrong successors", |g| {
+        g[BlockId::ENTRY].successors.truncate(1)
+    });
     assert_refused("structure", "one value for each parameter", |g| {
         let jump = find(g, |op| op == Op::Jump);
         g[jump].args.pop();
@@ -79,12 +106,17 @@ fn frame_states() {
     assert_refused("frame-states", "the frame lacks it", |g| {
         _ = Arc::make_mut(&mut g.states[0]).frames[0].locals.pop()
     });
-    assert_refused("frame-states", "the operands at", |g| Arc::make_mut(&mut g.states[0]).frames[0].stack.clear());
+    assert_refused("frame-states", "the operands at", |g| {
+        Arc::make_mut(&mut g.states[0]).frames[0].stack.clear()
+    });
 }
 
 #[test]
 fn memory_chain() {
-    for (user, words) in [(Op::Return, "take the latest memory"), (Op::Jump, "pass the latest memory")] {
+    for (user, words) in [
+        (Op::Return, "take the latest memory"),
+        (Op::Jump, "pass the latest memory"),
+    ] {
         assert_refused("memory-chain", words, |g| {
             let user = find(g, |op| op == user);
             g[user].args[0] = find(g, |op| op == Op::Start);

@@ -11,9 +11,18 @@ impl Translator<'_, '_> {
     /// Translates an instruction that computes on operands alone. Returns whether it is one.
     pub(super) fn compute(&mut self, instruction: &Instruction) -> bool {
         let opcode = instruction.opcode;
-        let Some(ty) = self.signature().push().map(Type::from) else { return opcode == Nop };
+        let Some(ty) = self.signature().push().map(Type::from) else {
+            return opcode == Nop;
+        };
         let value = if let Some(number) = constant(instruction) {
-            self.g.constant(ty, if ty.is_float() { eval::real_bits(ty, number.into()) } else { number as u64 })
+            self.g.constant(
+                ty,
+                if ty.is_float() {
+                    eval::real_bits(ty, number.into())
+                } else {
+                    number as u64
+                },
+            )
         } else if let Some(op) = operation(opcode) {
             let operands = self.pop_operands();
             if matches!(opcode, Idiv | Irem | Ldiv | Lrem) {
@@ -57,7 +66,9 @@ fn operation(opcode: Opcode) -> Option<Op> {
         Ior | Lor => Op::Binary(Binary::Or),
         Ixor | Lxor => Op::Binary(Binary::Xor),
         Ineg | Lneg | Fneg | Dneg => Op::Unary(Unary::Neg),
-        I2l | I2f | I2d | L2i | L2f | L2d | F2i | F2l | F2d | D2i | D2l | D2f => Op::Unary(Unary::Convert),
+        I2l | I2f | I2d | L2i | L2f | L2d | F2i | F2l | F2d | D2i | D2l | D2f => {
+            Op::Unary(Unary::Convert)
+        }
         I2b => Op::Unary(Unary::Narrow(Storage::Byte)),
         I2c => Op::Unary(Unary::Narrow(Storage::Char)),
         I2s => Op::Unary(Unary::Narrow(Storage::Short)),

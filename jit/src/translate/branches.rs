@@ -38,7 +38,11 @@ impl Translator<'_, '_> {
             _ => unreachable!("{opcode} has no target"),
         };
         let always = self.profiled_outcome();
-        let test = if always == Some(false) { test.negated(Type::Int) } else { test };
+        let test = if always == Some(false) {
+            test.negated(Type::Int)
+        } else {
+            test
+        };
         let condition = match self.stack[self.stack.len() - self.signature().pops().len()..] {
             [left, right] => self.g.compare(test, left, right),
             ref only => self.g.compare_with(test, only[0], 0),
@@ -61,9 +65,13 @@ impl Translator<'_, '_> {
     /// Whether the branch is taken, if it has only ever gone one way.
     fn profiled_outcome(&mut self) -> Option<bool> {
         let at = self.position();
-        let profile = self.info.profiled.then(|| self.cx.linker.branch_profile(at))?;
+        let profile = self
+            .info
+            .profiled
+            .then(|| self.cx.linker.branch_profile(at))?;
         let one_sided = (profile.taken == 0) != (profile.not_taken == 0);
-        (one_sided && !self.cx.linker.has_trapped(at) && self.cx.fire(Pass::BranchProfile)).then_some(profile.taken > 0)
+        (one_sided && !self.cx.linker.has_trapped(at) && self.cx.fire(Pass::BranchProfile))
+            .then_some(profile.taken > 0)
     }
 
     pub(super) fn switch(&mut self, switch: &Switch) {
@@ -77,10 +85,16 @@ impl Translator<'_, '_> {
             })
         };
         let default = index_of(self.block.successors[0]);
-        let cases =
-            switch.cases.iter().zip(&self.block.successors[1..]).map(|(case, &target)| (case.0, index_of(target)));
+        let cases = switch
+            .cases
+            .iter()
+            .zip(&self.block.successors[1..])
+            .map(|(case, &target)| (case.0, index_of(target)));
         let table = TableId::of(self.g, cases.filter(|case| case.1 != default).collect());
-        let edges: Vec<BlockId> = targets.iter().map(|_| self.g.add_block(self.g[from].cold)).collect();
+        let edges: Vec<BlockId> = targets
+            .iter()
+            .map(|_| self.g.add_block(self.g[from].cold))
+            .collect();
         self.g.set_end(from, Op::Switch(table), &[key], &edges);
         let paths: Vec<_> = edges.iter().map(|&edge| self.path_at(edge)).collect();
         for (path, target) in paths.into_iter().zip(targets) {

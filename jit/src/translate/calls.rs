@@ -9,13 +9,18 @@ impl Translator<'_, '_> {
     /// `None`, with nothing emitted, if the call does not link.
     pub(super) fn invoke(&mut self, has_receiver: bool) -> Option<()> {
         let call = self.cx.linker.call(self.position())?;
-        self.initialize(call.initialize.filter(|_| !planted!(self.g.plant, CallSkipsInitialization)));
+        self.initialize(
+            call.initialize
+                .filter(|_| !planted!(self.g.plant, CallSkipsInitialization)),
+        );
         let mut dispatch = call.dispatch;
         if has_receiver {
             let receiver = self.stack[self.stack.len() - self.signature().pops().len()];
             self.check_not_null(receiver);
             if !matches!(dispatch, Dispatch::Direct(_)) {
-                dispatch = self.devirtualize(receiver, dispatch).map_or(dispatch, Dispatch::Direct);
+                dispatch = self
+                    .devirtualize(receiver, dispatch)
+                    .map_or(dispatch, Dispatch::Direct);
             }
         }
         let arguments = self.pop_operands();
@@ -28,7 +33,11 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn call(&mut self, dispatch: Dispatch, arguments: &[ValueId]) {
-        let result = self.safepoint(Work::Call(dispatch), arguments, self.signature().push().map(Type::from));
+        let result = self.safepoint(
+            Work::Call(dispatch),
+            arguments,
+            self.signature().push().map(Type::from),
+        );
         self.stack.extend(result);
     }
 }

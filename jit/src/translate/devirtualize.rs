@@ -14,10 +14,18 @@ use crate::planted;
 
 impl Translator<'_, '_> {
     /// The receiver is not null, and the arguments are still on the stack.
-    pub(super) fn devirtualize(&mut self, receiver: ValueId, dispatch: Dispatch) -> Option<MethodId> {
+    pub(super) fn devirtualize(
+        &mut self,
+        receiver: ValueId,
+        dispatch: Dispatch,
+    ) -> Option<MethodId> {
         let at = self.position();
         if let Some(class) = self.g.allocated_class(receiver) {
-            return self.cx.linker.select(at, class).filter(|_| self.cx.fire(Pass::Hierarchy));
+            return self
+                .cx
+                .linker
+                .select(at, class)
+                .filter(|_| self.cx.fire(Pass::Hierarchy));
         }
         if let Dispatch::Virtual(_) = dispatch
             && let Some(target) = self.cx.linker.unique_target(at)
@@ -26,17 +34,36 @@ impl Translator<'_, '_> {
             let root = self.cx.task.method;
             self.cx.dependencies.push((at, target));
             let epoch = self.load(Cell::Epoch(root), &[]);
-            let unchanged = self.g.compare_with(Condition::Eq, epoch, self.cx.linker.method(root).epoch.into());
+            let unchanged = self.g.compare_with(
+                Condition::Eq,
+                epoch,
+                self.cx.linker.method(root).epoch.into(),
+            );
             if !planted!(self.g.plant, HierarchyNeverUndone) {
                 self.guard(unchanged, Reason::Invalidated);
             }
             return Some(target);
         }
-        let class = self.cx.linker.receiver_profile(at).filter(|_| !self.cx.linker.has_trapped(at))?;
-        let target = self.cx.linker.select(at, class).filter(|_| self.cx.fire(Pass::TypeProfile))?;
+        let class = self
+            .cx
+            .linker
+            .receiver_profile(at)
+            .filter(|_| !self.cx.linker.has_trapped(at))?;
+        let target = self
+            .cx
+            .linker
+            .select(at, class)
+            .filter(|_| self.cx.fire(Pass::TypeProfile))?;
         let actual = self.g.emit(Op::ClassOf, Type::Int, &[receiver]);
         let as_profiled = match planted!(self.g.plant, TypeGuardAcceptsSubclasses) {
-            true => self.g.emit(Op::Instance { class, null_passes: false }, Type::Int, &[receiver]),
+            true => self.g.emit(
+                Op::Instance {
+                    class,
+                    null_passes: false,
+                },
+                Type::Int,
+                &[receiver],
+            ),
             false => self.g.compare_with(Condition::Eq, actual, class.0.into()),
         };
         self.guard(as_profiled, Reason::TypeProfile);

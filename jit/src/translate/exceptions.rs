@@ -13,17 +13,32 @@ use smallvec::smallvec;
 impl Translator<'_, '_> {
     /// Whether an exception from the current instruction needs code of this compilation.
     pub(super) fn catches(&self) -> bool {
-        !self.block.handlers.is_empty() || self.lock.is_some() || self.caller.is_some_and(|caller| caller.catches)
+        !self.block.handlers.is_empty()
+            || self.lock.is_some()
+            || self.caller.is_some_and(|caller| caller.catches)
     }
 
     fn runtime(&mut self, work: Work, operands: &[ValueId], catches: bool) {
         let origin = self.origin();
         let args: Args = [self.memory].iter().chain(operands).copied().collect();
-        self.memory = self.g.emit(Op::Runtime { work, origin, catches }, Type::Memory, &args);
+        self.memory = self.g.emit(
+            Op::Runtime {
+                work,
+                origin,
+                catches,
+            },
+            Type::Memory,
+            &args,
+        );
     }
 
     /// Emits a safepoint, and goes on where it has not thrown.
-    pub(super) fn safepoint(&mut self, work: Work, operands: &[ValueId], result: Option<Type>) -> Option<ValueId> {
+    pub(super) fn safepoint(
+        &mut self,
+        work: Work,
+        operands: &[ValueId],
+        result: Option<Type>,
+    ) -> Option<ValueId> {
         let catches = self.catches();
         self.runtime(work, operands, catches);
         let result = result.map(|ty| self.g.emit(Op::Result, ty, &[self.memory]));
@@ -32,7 +47,10 @@ impl Translator<'_, '_> {
             let none = self.g.compare_with(Condition::Eq, exception, 0);
             let path = self.fork(none);
             self.g[path.block].cold = true;
-            self.raised.push(Path { stack: smallvec![exception], ..path });
+            self.raised.push(Path {
+                stack: smallvec![exception],
+                ..path
+            });
         }
         result
     }
@@ -40,7 +58,10 @@ impl Translator<'_, '_> {
     /// Ends the current path by throwing a reference that is not null.
     pub(super) fn throw(&mut self, exception: ValueId) {
         let path = self.suspend();
-        self.raised.push(Path { stack: smallvec![exception], ..path });
+        self.raised.push(Path {
+            stack: smallvec![exception],
+            ..path
+        });
     }
 
     /// Ends the current path with a service that always throws.
@@ -61,7 +82,11 @@ impl Translator<'_, '_> {
             self.resume(passed);
         } else {
             let origin = self.origin();
-            let args: Args = [self.memory, condition].iter().chain(operands).copied().collect();
+            let args: Args = [self.memory, condition]
+                .iter()
+                .chain(operands)
+                .copied()
+                .collect();
             self.g.emit(Op::Check(service, origin), Type::Void, &args);
         }
     }
@@ -81,14 +106,26 @@ impl Translator<'_, '_> {
             return;
         }
         let mut live = BitSet::new(self.body.variables.len());
-        self.block.handlers.iter().for_each(|handler| live.union(self.body.block(handler.block).live()));
+        self.block
+            .handlers
+            .iter()
+            .for_each(|handler| live.union(self.body.block(handler.block).live()));
         let raised = std::mem::take(&mut self.raised);
         self.merge(raised, live.iter());
         for handler in &self.block.handlers {
             let mut uncaught = None;
             if !handler.catches_all {
-                let Some(class) = self.cx.linker.catch_type(self.method, handler.row) else { continue };
-                let caught = self.g.emit(Op::Instance { class, null_passes: false }, Type::Int, &[self.stack[0]]);
+                let Some(class) = self.cx.linker.catch_type(self.method, handler.row) else {
+                    continue;
+                };
+                let caught = self.g.emit(
+                    Op::Instance {
+                        class,
+                        null_passes: false,
+                    },
+                    Type::Int,
+                    &[self.stack[0]],
+                );
                 uncaught = Some(self.fork(caught));
             }
             if self.body.block(handler.block).bci <= self.block.bci {

@@ -35,12 +35,17 @@ impl Translator<'_, '_> {
             ..self.frames()
         };
         self.g.emit(Op::Fuel(1), Type::Void, &[]);
-        let mut callee = Translator::new(self.g, self.cx, target, &info, Some(&callers), self.memory);
+        let mut callee =
+            Translator::new(self.g, self.cx, target, &info, Some(&callers), self.memory);
         let start = callee.enter_from_call(arguments);
         let outcome = callee.run(start);
 
         let Path { locals, stack, .. } = self.suspend();
-        self.raised.extend(outcome.thrown.into_iter().map(|path| Path { locals: locals.clone(), ..path }));
+        self.raised
+            .extend(outcome.thrown.into_iter().map(|path| Path {
+                locals: locals.clone(),
+                ..path
+            }));
         self.merge(outcome.returned, std::iter::empty());
         self.locals = locals;
         self.stack.insert_from_slice(0, &stack);
@@ -48,11 +53,18 @@ impl Translator<'_, '_> {
     }
 
     fn is_worth_inlining(&mut self, target: MethodId, info: &MethodInfo) -> bool {
-        let Some(size) = info.body.as_ref().map(|body| body.instructions.len()) else { return false };
+        let Some(size) = info.body.as_ref().map(|body| body.instructions.len()) else {
+            return false;
+        };
         let outer = self.caller.map_or(&[][..], |caller| &caller.frames);
-        let copies =
-            outer.iter().map(|frame| frame.position.method).chain([self.method]).filter(|&it| it == target).count();
-        let possible = info.inlinable && size <= HUGE && outer.len() < MAX_DEPTH && copies < MAX_COPIES;
+        let copies = outer
+            .iter()
+            .map(|frame| frame.position.method)
+            .chain([self.method])
+            .filter(|&it| it == target)
+            .count();
+        let possible =
+            info.inlinable && size <= HUGE && outer.len() < MAX_DEPTH && copies < MAX_COPIES;
         let wanted = size <= if info.profiled { HOT } else { SMALL } && !self.g[self.g.cursor].cold;
         possible && self.g.nodes.len() < MAX_NODES && self.cx.decide(wanted)
     }

@@ -18,7 +18,11 @@ enum Intrinsic {
 
 /// A name is enough: all overloads of these take and give numbers of the types that their operation expects.
 fn recognize(method: &str) -> Option<Intrinsic> {
-    let (class, name) = method.strip_prefix("java/lang/")?.split_once('(')?.0.split_once('.')?;
+    let (class, name) = method
+        .strip_prefix("java/lang/")?
+        .split_once('(')?
+        .0
+        .split_once('.')?;
     Some(match (class, name) {
         ("Math", "abs") => Intrinsic::Unary(Unary::Abs),
         ("Math", "sqrt") => Intrinsic::Unary(Unary::Sqrt),
@@ -32,7 +36,8 @@ fn recognize(method: &str) -> Option<Intrinsic> {
         ("Integer" | "Long", "rotateLeft") => Intrinsic::Binary(Binary::RotateLeft),
         ("Integer" | "Long", "rotateRight") => Intrinsic::RotateRight,
         ("Float", "floatToIntBits") | ("Double", "doubleToLongBits") => Intrinsic::CanonicalBits,
-        ("Float", "floatToRawIntBits" | "intBitsToFloat") | ("Double", "doubleToRawLongBits" | "longBitsToDouble") => {
+        ("Float", "floatToRawIntBits" | "intBitsToFloat")
+        | ("Double", "doubleToRawLongBits" | "longBitsToDouble") => {
             Intrinsic::Unary(Unary::Reinterpret)
         }
         ("System", "arraycopy") => Intrinsic::ArrayCopy,
@@ -44,7 +49,9 @@ impl Translator<'_, '_> {
     /// Returns whether it has translated a static call, whose arguments have been popped.
     pub(super) fn intrinsic(&mut self, target: MethodId, arguments: &[ValueId]) -> bool {
         let intrinsic = recognize(&self.cx.linker.method_name(target));
-        let Some(intrinsic) = intrinsic.filter(|_| self.cx.fire(Pass::Intrinsics)) else { return false };
+        let Some(intrinsic) = intrinsic.filter(|_| self.cx.fire(Pass::Intrinsics)) else {
+            return false;
+        };
         let ty = self.signature().push().map_or(Type::Void, Type::from);
         let result = match intrinsic {
             Intrinsic::Unary(op) => self.g.emit(Op::Unary(op), ty, arguments),
@@ -55,7 +62,14 @@ impl Translator<'_, '_> {
             }
             Intrinsic::CanonicalBits => {
                 let is_nan = self.g.compare(Condition::Ne, arguments[0], arguments[0]);
-                let canonical = self.g.constant(ty, if ty == Type::Int { 0x7FC0_0000 } else { 0x7FF8 << 48 });
+                let canonical = self.g.constant(
+                    ty,
+                    if ty == Type::Int {
+                        0x7FC0_0000
+                    } else {
+                        0x7FF8 << 48
+                    },
+                );
                 let raw = self.g.unary(Unary::Reinterpret, ty, arguments[0]);
                 self.g.select(is_nan, canonical, raw)
             }
@@ -70,7 +84,9 @@ impl Translator<'_, '_> {
 
     /// Copies within bounds between primitive arrays of one class. The library does the rest, and all the throwing.
     fn array_copy(&mut self, library: MethodId, arguments: &[ValueId]) {
-        let &[source, from, target, to, count] = arguments else { unreachable!("arraycopy takes five arguments") };
+        let &[source, from, target, to, count] = arguments else {
+            unreachable!("arraycopy takes five arguments")
+        };
         let mut others = Vec::new();
         let mut require = |this: &mut Self, condition: Condition, left: ValueId, right: ValueId| {
             let holds = this.g.compare(condition, left, right);
@@ -86,26 +102,37 @@ impl Translator<'_, '_> {
         let mut size = zero;
         for primitive in Primitive::ALL {
             let array_class = self.cx.linker.primitive_array(primitive);
-            let matches = self.g.compare_with(Condition::Eq, class, array_class.0.into());
+            let matches = self
+                .g
+                .compare_with(Condition::Eq, class, array_class.0.into());
             let its_size = self.g.int(Storage::from(primitive).size().into());
             size = self.g.select(matches, its_size, size);
         }
         require(self, Condition::Ne, size, zero);
-        let signs = [to, count].into_iter().fold(from, |signs, number| self.g.binary(Binary::Or, signs, number));
+        let signs = [to, count].into_iter().fold(from, |signs, number| {
+            self.g.binary(Binary::Or, signs, number)
+        });
         require(self, Condition::Ge, signs, zero);
         for (array, start) in [(source, from), (target, to)] {
-            let (end, length) =
-                (self.g.binary(Binary::Add, start, count), self.g.emit(Op::Length, Type::Int, &[array]));
+            let (end, length) = (
+                self.g.binary(Binary::Add, start, count),
+                self.g.emit(Op::Length, Type::Int, &[array]),
+            );
             require(self, Condition::BelowEq, end, length);
         }
 
         let size = self.g.unary(Unary::Convert, Type::Long, size);
-        let [from, to, count] = [(from, object::DATA), (to, object::DATA), (count, 0)].map(|(elements, header)| {
-            let elements = self.g.unary(Unary::Convert, Type::Long, elements);
-            let bytes = self.g.binary(Binary::Mul, elements, size);
-            self.g.binary_with(Binary::Add, bytes, header.into())
-        });
-        self.memory = self.g.emit(Op::Copy, Type::Memory, &[self.memory, source, from, target, to, count]);
+        let [from, to, count] =
+            [(from, object::DATA), (to, object::DATA), (count, 0)].map(|(elements, header)| {
+                let elements = self.g.unary(Unary::Convert, Type::Long, elements);
+                let bytes = self.g.binary(Binary::Mul, elements, size);
+                self.g.binary_with(Binary::Add, bytes, header.into())
+            });
+        self.memory = self.g.emit(
+            Op::Copy,
+            Type::Memory,
+            &[self.memory, source, from, target, to, count],
+        );
         let copied = self.suspend();
         self.merge(others, std::iter::empty());
         self.call(Dispatch::Direct(library), arguments);

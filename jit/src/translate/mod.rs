@@ -31,7 +31,9 @@ use std::sync::Arc;
 pub(crate) fn translate(cx: &mut Compilation<'_>) -> Result<Graph, Bailout> {
     let task = cx.task;
     let info = cx.linker.method(task.method);
-    let body = info.body.as_deref().ok_or(Bailout::Declined("the method has no bytecode that can be compiled"))?;
+    let body = info.body.as_deref().ok_or(Bailout::Declined(
+        "the method has no bytecode that can be compiled",
+    ))?;
     let mut g = Graph::default();
     (g.cursor, g.plant) = (g.add_block(false), cx.options.plant);
     let memory = g.emit(Op::Start, Type::Memory, &[]);
@@ -40,9 +42,14 @@ pub(crate) fn translate(cx: &mut Compilation<'_>) -> Result<Graph, Bailout> {
     let start = match task.osr {
         Some(entry) => translator.enter_from_loop(entry),
         None => {
-            let kinds = body.parameters.iter().map(|parameter| body.variables[parameter.index()].kind);
-            let arguments: Args =
-                kinds.enumerate().map(|(word, kind)| translator.argument(word, kind, false)).collect();
+            let kinds = body
+                .parameters
+                .iter()
+                .map(|parameter| body.variables[parameter.index()].kind);
+            let arguments: Args = kinds
+                .enumerate()
+                .map(|(word, kind)| translator.argument(word, kind, false))
+                .collect();
             translator.g.receiver = (!body.is_static()).then(|| arguments[0]);
             translator.enter_from_call(&arguments)
         }
@@ -108,7 +115,10 @@ impl<'a, 'c> Translator<'a, 'c> {
         caller: Option<&'a Callers>,
         memory: ValueId,
     ) -> Self {
-        let body = info.body.as_deref().expect("a method that is translated has a body");
+        let body = info
+            .body
+            .as_deref()
+            .expect("a method that is translated has a body");
         let block = body.block(FlowBlockId::ENTRY);
         Self {
             g,
@@ -124,7 +134,11 @@ impl<'a, 'c> Translator<'a, 'c> {
             memory,
             locals: vec![ValueId::default(); body.variables.len()],
             stack: SmallVec::new(),
-            arrivals: body.blocks.iter().map(|_| Arrivals::Waiting(Vec::new())).collect(),
+            arrivals: body
+                .blocks
+                .iter()
+                .map(|_| Arrivals::Waiting(Vec::new()))
+                .collect(),
             raised: Vec::new(),
             outcome: Outcome::default(),
         }
@@ -139,7 +153,10 @@ impl<'a, 'c> Translator<'a, 'c> {
     }
 
     fn position(&self) -> Position {
-        Position { method: self.method, bci: self.instruction().bci }
+        Position {
+            method: self.method,
+            bci: self.instruction().bci,
+        }
     }
 
     fn pop(&mut self) -> ValueId {
@@ -148,16 +165,29 @@ impl<'a, 'c> Translator<'a, 'c> {
 
     /// Pops all that the instruction takes.
     fn pop_operands(&mut self) -> Args {
-        self.stack.drain(self.stack.len() - self.signature().pops().len()..).collect()
+        self.stack
+            .drain(self.stack.len() - self.signature().pops().len()..)
+            .collect()
     }
 
     fn argument(&mut self, word: usize, kind: Kind, split: bool) -> ValueId {
-        self.g.emit(Op::Argument { word: word as u32, split }, kind.into(), &[])
+        self.g.emit(
+            Op::Argument {
+                word: word as u32,
+                split,
+            },
+            kind.into(),
+            &[],
+        )
     }
 
     fn enter_from_call(&mut self, arguments: &[ValueId]) -> FlowBlockId {
         self.g.emit(Op::Entered(self.method), Type::Void, &[]);
-        self.body.parameters.iter().zip(arguments).for_each(|(variable, &value)| self.locals[variable.index()] = value);
+        self.body
+            .parameters
+            .iter()
+            .zip(arguments)
+            .for_each(|(variable, &value)| self.locals[variable.index()] = value);
         self.lock = match self.info.lock {
             Lock::None => None,
             Lock::Receiver => Some(arguments[0]),
@@ -175,13 +205,18 @@ impl<'a, 'c> Translator<'a, 'c> {
         let block = self.body.block(entry.block);
         for variable in block.live().iter() {
             let local = self.body.variables[variable];
-            self.locals[variable] = self.argument(local.slot.into(), local.kind, local.kind.slots() == 2);
+            self.locals[variable] =
+                self.argument(local.slot.into(), local.kind, local.kind.slots() == 2);
         }
         let mut word = self.body.max_locals();
         for &kind in &block.stack {
             let operand = self.argument(word, kind, kind.slots() == 2);
             self.stack.push(operand);
-            word += if planted!(self.g.plant, OsrOperandsOneSlotEach) { 1 } else { usize::from(kind.slots()) };
+            word += if planted!(self.g.plant, OsrOperandsOneSlotEach) {
+                1
+            } else {
+                usize::from(kind.slots())
+            };
         }
         self.lock = (self.info.lock != Lock::None).then(|| self.argument(word, Kind::Ref, false));
         self.g.emit(Op::Entered(self.method), Type::Void, &[]);
@@ -207,19 +242,32 @@ impl<'a, 'c> Translator<'a, 'c> {
                 return;
             }
             self.step = step;
-            if self.body.offers_exit(self.cx.options.forced_exits, block, index) {
+            if self
+                .body
+                .offers_exit(self.cx.options.forced_exits, block, index)
+            {
                 self.emit_with_state(Op::Poll, None);
             }
             if self.cx.options.coverage {
-                let osr = if self.cx.task.osr.is_some() { coverage::OSR } else { 0 };
-                let bits = coverage::OPTIMIZED | osr | if block.in_try { coverage::IN_TRY } else { 0 };
+                let osr = if self.cx.task.osr.is_some() {
+                    coverage::OSR
+                } else {
+                    0
+                };
+                let bits =
+                    coverage::OPTIMIZED | osr | if block.in_try { coverage::IN_TRY } else { 0 };
                 let index = self.info.coverage_base + u32::from(self.instruction().bci.0);
                 self.g.emit(Op::Mark { index, bits }, Type::Void, &[]);
             }
             self.bytecode();
         }
         if self.reachable {
-            self.go_to(*block.successors.last().expect("a block that falls through has a successor"));
+            self.go_to(
+                *block
+                    .successors
+                    .last()
+                    .expect("a block that falls through has a successor"),
+            );
         }
     }
 
@@ -238,8 +286,17 @@ impl<'a, 'c> Translator<'a, 'c> {
             (_, Operand::Target(_)) => self.branch(instruction.opcode),
             _ if instruction.opcode.is_return() => self.leave(),
             _ if !matches!(self.signature(), Signature::Typed { .. }) => {
-                let kind = |value: &ValueId| self.g[*value].ty.kind().expect("an operand is a Java value");
-                self.signature().apply(&mut self.stack, |_| unreachable!("a shuffle makes no value"), kind);
+                let kind = |value: &ValueId| {
+                    self.g[*value]
+                        .ty
+                        .kind()
+                        .expect("an operand is a Java value")
+                };
+                self.signature().apply(
+                    &mut self.stack,
+                    |_| unreachable!("a shuffle makes no value"),
+                    kind,
+                );
             }
             _ if self.compute(instruction) => {}
             _ => self.heap_bytecode(instruction.opcode),
@@ -257,7 +314,9 @@ impl<'a, 'c> Translator<'a, 'c> {
             locked: self.lock.is_some(),
         });
         let locals = self.step.live.iter().map(|variable| self.locals[variable]);
-        state.values.extend(locals.chain(self.stack.iter().copied()).chain(self.lock));
+        state
+            .values
+            .extend(locals.chain(self.stack.iter().copied()).chain(self.lock));
         state
     }
 
@@ -265,7 +324,11 @@ impl<'a, 'c> Translator<'a, 'c> {
     fn emit_with_state(&mut self, op: impl FnOnce(StateId) -> Op, condition: Option<ValueId>) {
         let Callers { frames, values, .. } = self.frames();
         let state = StateId::of(self.g, Arc::new(Shape { frames }));
-        let args: Vec<ValueId> = [self.memory].into_iter().chain(condition).chain(values).collect();
+        let args: Vec<ValueId> = [self.memory]
+            .into_iter()
+            .chain(condition)
+            .chain(values)
+            .collect();
         self.g.emit(op(state), Type::Void, &args);
     }
 
@@ -275,7 +338,10 @@ impl<'a, 'c> Translator<'a, 'c> {
     }
 
     fn origin(&mut self) -> OriginId {
-        let outer = self.caller.iter().flat_map(|it| it.frames.iter().rev().map(|frame| frame.position));
+        let outer = self
+            .caller
+            .iter()
+            .flat_map(|it| it.frames.iter().rev().map(|frame| frame.position));
         let positions = [self.position()].into_iter().chain(outer).collect();
         OriginId::of(self.g, positions)
     }
@@ -286,7 +352,12 @@ impl<'a, 'c> Translator<'a, 'c> {
     }
 
     fn store(&mut self, cell: Cell, address: &[ValueId], value: ValueId) {
-        let args: Args = [self.memory].iter().chain(address).copied().chain([value]).collect();
+        let args: Args = [self.memory]
+            .iter()
+            .chain(address)
+            .copied()
+            .chain([value])
+            .collect();
         self.memory = self.g.emit(Op::Store(cell), Type::Memory, &args);
     }
 

@@ -67,8 +67,12 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn constant_object(&mut self, slot: StaticSlot) -> ValueId {
-        self.safepoint(Work::Service(Service::MakeConstant(slot)), &[], Some(Type::Ref))
-            .expect("a result was asked for")
+        self.safepoint(
+            Work::Service(Service::MakeConstant(slot)),
+            &[],
+            Some(Type::Ref),
+        )
+        .expect("a result was asked for")
     }
 
     pub(super) fn initialize(&mut self, class: Option<ClassId>) {
@@ -82,10 +86,14 @@ impl Translator<'_, '_> {
         self.initialize(field.initialize);
         let value = matches!(opcode, Putstatic | Putfield).then(|| self.pop());
         let (cell, object) = match field.place {
-            Place::Instance(offset) => (Cell::Field(offset, field.storage), Some(self.pop_object())),
+            Place::Instance(offset) => {
+                (Cell::Field(offset, field.storage), Some(self.pop_object()))
+            }
             Place::Static(slot) => (Cell::Static(slot, field.storage), None),
         };
-        let Some(mut value) = value else { return Some(Some(self.load(cell, object.as_slice()))) };
+        let Some(mut value) = value else {
+            return Some(Some(self.load(cell, object.as_slice())));
+        };
         if field.storage == Storage::Boolean {
             value = self.g.binary_with(Binary::And, value, 1);
         }
@@ -122,30 +130,46 @@ impl Translator<'_, '_> {
     fn allocate(&mut self) -> Option<Option<ValueId>> {
         let (at, instruction) = (self.position(), self.instruction());
         let work = match instruction.operand {
-            Operand::MultiArray { dimensions, .. } => {
-                Work::Service(Service::AllocateMultiArray(self.cx.linker.class(at)?, dimensions))
-            }
+            Operand::MultiArray { dimensions, .. } => Work::Service(Service::AllocateMultiArray(
+                self.cx.linker.class(at)?,
+                dimensions,
+            )),
             Operand::NewArray(primitive) => {
                 // `baload` and `bastore` serve both.
-                let element = if primitive == Primitive::Boolean { Storage::Byte } else { primitive.into() };
-                Work::NewArray { class: self.cx.linker.primitive_array(primitive), element }
+                let element = if primitive == Primitive::Boolean {
+                    Storage::Byte
+                } else {
+                    primitive.into()
+                };
+                Work::NewArray {
+                    class: self.cx.linker.primitive_array(primitive),
+                    element,
+                }
             }
-            _ if instruction.opcode == Anewarray => {
-                Work::NewArray { class: self.cx.linker.class(at)?, element: Storage::Ref }
-            }
+            _ if instruction.opcode == Anewarray => Work::NewArray {
+                class: self.cx.linker.class(at)?,
+                element: Storage::Ref,
+            },
             _ => {
                 let instance = self.cx.linker.instance(at)?;
                 self.initialize(
                     (!instance.initialized && !planted!(self.g.plant, NewSkipsInitialization))
                         .then_some(instance.class),
                 );
-                Work::New { class: instance.class, size: instance.size }
+                Work::New {
+                    class: instance.class,
+                    size: instance.size,
+                }
             }
         };
         let lengths = self.pop_operands();
         if let Work::NewArray { .. } = work {
             let not_negative = self.g.compare_with(
-                if planted!(self.g.plant, ArraySizeZeroRefused) { Condition::Gt } else { Condition::Ge },
+                if planted!(self.g.plant, ArraySizeZeroRefused) {
+                    Condition::Gt
+                } else {
+                    Condition::Ge
+                },
                 lengths[0],
                 0,
             );
@@ -162,7 +186,14 @@ impl Translator<'_, '_> {
             self.require(is_null, Service::ThrowLinkageError, &[]);
             return if is_cast { object } else { self.g.int(0) };
         };
-        let passes = self.g.emit(Op::Instance { class, null_passes: is_cast }, Type::Int, &[object]);
+        let passes = self.g.emit(
+            Op::Instance {
+                class,
+                null_passes: is_cast,
+            },
+            Type::Int,
+            &[object],
+        );
         if !is_cast {
             return passes;
         }

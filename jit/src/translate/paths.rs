@@ -25,19 +25,33 @@ pub(super) enum Arrivals {
 impl Translator<'_, '_> {
     /// A copy of the current state, at the end of another block.
     pub(super) fn path_at(&self, block: BlockId) -> Path {
-        Path { block, memory: self.memory, locals: self.locals.clone(), stack: self.stack.clone() }
+        Path {
+            block,
+            memory: self.memory,
+            locals: self.locals.clone(),
+            stack: self.stack.clone(),
+        }
     }
 
     /// Takes the current state, so that nothing reaches the cursor.
     pub(super) fn suspend(&mut self) -> Path {
         self.reachable = false;
-        let (locals, stack) = (std::mem::take(&mut self.locals), std::mem::take(&mut self.stack));
-        Path { block: self.g.cursor, memory: self.memory, locals, stack }
+        let (locals, stack) = (
+            std::mem::take(&mut self.locals),
+            std::mem::take(&mut self.stack),
+        );
+        Path {
+            block: self.g.cursor,
+            memory: self.memory,
+            locals,
+            stack,
+        }
     }
 
     pub(super) fn resume(&mut self, path: Path) {
         self.reachable = true;
-        (self.g.cursor, self.memory, self.locals, self.stack) = (path.block, path.memory, path.locals, path.stack);
+        (self.g.cursor, self.memory, self.locals, self.stack) =
+            (path.block, path.memory, path.locals, path.stack);
     }
 
     /// Goes on where a condition holds, and returns the path on which it does not.
@@ -45,7 +59,8 @@ impl Translator<'_, '_> {
         let from = self.g.cursor;
         let cold = self.g[from].cold;
         let (if_true, if_false) = (self.g.add_block(cold), self.g.add_block(cold));
-        self.g.set_end(from, Op::Branch, &[condition], &[if_true, if_false]);
+        self.g
+            .set_end(from, Op::Branch, &[condition], &[if_true, if_false]);
         self.g.cursor = if_true;
         self.path_at(if_false)
     }
@@ -57,9 +72,15 @@ impl Translator<'_, '_> {
             return;
         };
         if !paths.is_empty() {
-            let cold = paths.iter().chain([&merged]).all(|path| self.g[path.block].cold);
+            let cold = paths
+                .iter()
+                .chain([&merged])
+                .all(|path| self.g[path.block].cold);
             let block = self.g.add_block(cold);
-            paths.iter().chain([&merged]).for_each(|path| self.g.jump(path.block, block, &[]));
+            paths
+                .iter()
+                .chain([&merged])
+                .for_each(|path| self.g.jump(path.block, block, &[]));
             let last_jump = self.g.end(std::mem::replace(&mut merged.block, block));
             let mut join = |value: &mut ValueId, read: &dyn Fn(&Path) -> ValueId| {
                 if paths.iter().any(|path| read(path) != *value) {
@@ -72,8 +93,14 @@ impl Translator<'_, '_> {
                 }
             };
             join(&mut merged.memory, &|path| path.memory);
-            live.for_each(|variable| join(&mut merged.locals[variable], &|path| path.locals[variable]));
-            merged.stack.iter_mut().enumerate().for_each(|(depth, value)| join(value, &|path| path.stack[depth]));
+            live.for_each(|variable| {
+                join(&mut merged.locals[variable], &|path| path.locals[variable])
+            });
+            merged
+                .stack
+                .iter_mut()
+                .enumerate()
+                .for_each(|(depth, value)| join(value, &|path| path.stack[depth]));
         }
         self.resume(merged);
     }
@@ -85,7 +112,11 @@ impl Translator<'_, '_> {
             Arrivals::Waiting(paths) => paths.push(path),
             Arrivals::Header(header, variables) => {
                 let locals = variables.iter().map(|&variable| path.locals[variable]);
-                let args: Args = [path.memory].into_iter().chain(locals).chain(path.stack).collect();
+                let args: Args = [path.memory]
+                    .into_iter()
+                    .chain(locals)
+                    .chain(path.stack)
+                    .collect();
                 self.g.jump(path.block, *header, &args);
             }
         }
@@ -98,21 +129,40 @@ impl Translator<'_, '_> {
         };
         let paths = std::mem::take(paths);
         self.merge(paths, self.block.live().iter());
-        if let Some(cycle) = turn.cycle.as_ref().filter(|cycle| self.reachable || cycle.is_irreducible) {
+        if let Some(cycle) = turn
+            .cycle
+            .as_ref()
+            .filter(|cycle| self.reachable || cycle.is_irreducible)
+        {
             self.open_header(turn.block, cycle);
         }
     }
 
     fn open_header(&mut self, id: FlowBlockId, cycle: &Cycle) {
-        let header = self.g.add_block(self.reachable && self.g[self.g.cursor].cold);
-        let variables: Vec<usize> = self.block.live().iter().filter(|&it| cycle.assigned.contains(it)).collect();
+        let header = self
+            .g
+            .add_block(self.reachable && self.g[self.g.cursor].cold);
+        let variables: Vec<usize> = self
+            .block
+            .live()
+            .iter()
+            .filter(|&it| cycle.assigned.contains(it))
+            .collect();
         let mut path = self.path_at(header);
-        path.locals.resize(self.body.variables.len(), ValueId::default());
+        path.locals
+            .resize(self.body.variables.len(), ValueId::default());
         path.memory = self.g.add_param(header, Type::Memory);
         for &variable in &variables {
-            path.locals[variable] = self.g.add_param(header, self.body.variables[variable].kind.into());
+            path.locals[variable] = self
+                .g
+                .add_param(header, self.body.variables[variable].kind.into());
         }
-        path.stack = self.block.stack.iter().map(|&kind| self.g.add_param(header, kind.into())).collect();
+        path.stack = self
+            .block
+            .stack
+            .iter()
+            .map(|&kind| self.g.add_param(header, kind.into()))
+            .collect();
         self.arrivals[id.index()] = Arrivals::Header(header, variables);
         if self.reachable {
             self.go_to(id);

@@ -21,7 +21,11 @@ pub(super) fn of(body: &Body, start: FlowBlockId) -> Vec<Turn> {
     let count = body.blocks.len();
     let next = |block: FlowBlockId| {
         let block = body.block(block);
-        block.handlers.iter().map(|handler| handler.block).chain(block.successors.iter().copied())
+        block
+            .handlers
+            .iter()
+            .map(|handler| handler.block)
+            .chain(block.successors.iter().copied())
     };
     let mut predecessors = vec![Vec::new(); count];
     let mut latches = vec![Vec::new(); count];
@@ -57,16 +61,27 @@ pub(super) fn of(body: &Body, start: FlowBlockId) -> Vec<Turn> {
         }
         let is_irreducible = header != start && members.contains(start.index());
         let mut assigned = BitSet::new(body.variables.len());
-        let accesses = members.iter().flat_map(|block| &body.blocks[block].steps).filter_map(|step| step.access);
-        accesses.filter(|access| access.0 != Access::Load).for_each(|access| assigned.insert(access.1.index()));
+        let accesses = members
+            .iter()
+            .flat_map(|block| &body.blocks[block].steps)
+            .filter_map(|step| step.access);
+        accesses
+            .filter(|access| access.0 != Access::Load)
+            .for_each(|access| assigned.insert(access.1.index()));
         if is_irreducible {
             assigned.union(body.block(header).live());
         }
-        Cycle { assigned, is_irreducible }
+        Cycle {
+            assigned,
+            is_irreducible,
+        }
     };
     let turn = |block: FlowBlockId| {
         let latches = std::mem::take(&mut latches[block.index()]);
-        Turn { block, cycle: (!latches.is_empty()).then(|| cycle(block, latches)) }
+        Turn {
+            block,
+            cycle: (!latches.is_empty()).then(|| cycle(block, latches)),
+        }
     };
     postorder.into_iter().rev().map(turn).collect()
 }

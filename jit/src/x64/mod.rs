@@ -39,7 +39,9 @@ pub(crate) struct Assembler {
 
 impl Default for Assembler {
     fn default() -> Self {
-        Self { ops: VecAssembler::new(0) }
+        Self {
+            ops: VecAssembler::new(0),
+        }
     }
 }
 
@@ -54,7 +56,10 @@ impl Assembler {
 
     /// Resolves the labels and takes the code, leaving the assembler empty.
     pub fn finish(&mut self) -> Vec<u8> {
-        self.ops.drain().expect("every label that is used is bound").collect()
+        self.ops
+            .drain()
+            .expect("every label that is used is bound")
+            .collect()
     }
 }
 

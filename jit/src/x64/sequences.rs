@@ -142,7 +142,12 @@ impl Assembler {
     }
 
     /// Sends the `int` in `eax` to `cases[eax - low]` through a table of jumps, or to `default`.
-    pub fn jump_table(&mut self, low: i32, cases: impl ExactSizeIterator<Item = Label>, default: Label) {
+    pub fn jump_table(
+        &mut self,
+        low: i32,
+        cases: impl ExactSizeIterator<Item = Label>,
+        default: Label,
+    ) {
         let table = self.label();
         asm!(self
             ; sub eax, low

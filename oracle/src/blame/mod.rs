@@ -26,8 +26,19 @@ const INTERPRETED_IR: Knobs<'_> = &[("IR_INTERP", "1")];
 
 /// Each transition, with the knobs that switch it off.
 const TRANSITIONS: [(Culprit, Knobs<'_>); 3] = [
-    (Culprit::Gc, &[("GC_MOVE_OFTEN", "0"), ("DBG_GC_STRESS", "")]),
-    (Culprit::Deopt, &[("DEOPT_EAGER", "0"), ("DEOPT_EAGER_BCI", ""), ("DEOPT_STRESS", "0"), ("OSR_EXIT_AFTER", "")]),
+    (
+        Culprit::Gc,
+        &[("GC_MOVE_OFTEN", "0"), ("DBG_GC_STRESS", "")],
+    ),
+    (
+        Culprit::Deopt,
+        &[
+            ("DEOPT_EAGER", "0"),
+            ("DEOPT_EAGER_BCI", ""),
+            ("DEOPT_STRESS", "0"),
+            ("OSR_EXIT_AFTER", ""),
+        ],
+    ),
     (Culprit::Osr, &[("JIT_OSR", "0"), ("JIT_OSR_EAGER", "0")]),
 ];
 
@@ -52,16 +63,31 @@ impl Culprit {
     fn words(self) -> (&'static str, &'static str) {
         match self {
             Self::Runtime => ("runtime", "both interpreters fail under these knobs"),
-            Self::FastInterpreter => ("fast-interpreter", "the other tiers agree with each other, and not with it"),
+            Self::FastInterpreter => (
+                "fast-interpreter",
+                "the other tiers agree with each other, and not with it",
+            ),
             Self::DecodedInterpreter => ("decoded-interpreter", "it fails with nothing compiled"),
             Self::Baseline => ("baseline", "the single-pass compiler"),
             Self::Translation => ("translation", "the IR is wrong before any rewrite"),
             Self::Pass(pass) => (pass.name(), "a rewrite of this pass makes the IR wrong"),
-            Self::Backend => ("backend", "the IR is right when it is interpreted, and its machine code is not"),
-            Self::IrInterpreter => ("ir-interpreter", "the machine code is right, and the interpreted IR is not"),
+            Self::Backend => (
+                "backend",
+                "the IR is right when it is interpreted, and its machine code is not",
+            ),
+            Self::IrInterpreter => (
+                "ir-interpreter",
+                "the machine code is right, and the interpreted IR is not",
+            ),
             Self::Osr => ("osr", "it fails only if a loop enters compiled code"),
-            Self::Deopt => ("deopt", "it fails only if compiled code leaves for the interpreter"),
-            Self::Gc => ("gc", "it fails only if objects move, so a stack map or a root is wrong"),
+            Self::Deopt => (
+                "deopt",
+                "it fails only if compiled code leaves for the interpreter",
+            ),
+            Self::Gc => (
+                "gc",
+                "it fails only if objects move, so a stack map or a root is wrong",
+            ),
         }
     }
 
@@ -102,7 +128,11 @@ struct Inquiry<'t, 'a> {
 impl Inquiry<'_, '_> {
     fn with(&self, knobs: Knobs<'_>) -> Mode {
         let mut mode = self.mode.clone();
-        mode.knobs.extend(knobs.iter().map(|&(knob, value)| (knob.into(), value.to_owned().into())));
+        mode.knobs.extend(
+            knobs
+                .iter()
+                .map(|&(knob, value)| (knob.into(), value.to_owned().into())),
+        );
         mode
     }
 
@@ -113,7 +143,10 @@ impl Inquiry<'_, '_> {
     fn cures(&mut self) -> Result<Vec<Pass>, Error> {
         let mut cures = Vec::new();
         for &pass in Pass::ALL {
-            if !self.trial.fails(self.specimen, &without_pass(&self.mode, pass))? {
+            if !self
+                .trial
+                .fails(self.specimen, &without_pass(&self.mode, pass))?
+            {
                 cures.push(pass);
             }
         }
@@ -125,13 +158,21 @@ impl Inquiry<'_, '_> {
         if self.fails(NO_REWRITES)? {
             return Ok((None, self.listing(NO_REWRITES)?));
         }
-        let Some(number) = first_where(|n| self.fails(&[("JIT_REWRITE_BUDGET", &n.to_string())]))? else {
+        let Some(number) = first_where(|n| self.fails(&[("JIT_REWRITE_BUDGET", &n.to_string())]))?
+        else {
             return Ok((None, self.listing(&[])?));
         };
         let mut listing = |n: u32| self.listing(&[("JIT_REWRITE_BUDGET", &n.to_string())]);
         let (before, after) = (listing(number - 1)?, listing(number)?);
         let pass = after.last_pass.filter(|_| after.rewrites == number);
-        Ok((Some(Rewrite { number, pass, change: Change::between(&before, &after) }), after))
+        Ok((
+            Some(Rewrite {
+                number,
+                pass,
+                change: Change::between(&before, &after),
+            }),
+            after,
+        ))
     }
 
     fn transition(&mut self) -> Result<Option<Culprit>, Error> {
@@ -145,7 +186,10 @@ impl Inquiry<'_, '_> {
 
     fn depends_on_allocation(&mut self) -> Result<bool, Error> {
         for (allocator, withheld) in [("ion", "0"), ("fast", "0"), ("ion", "15"), ("fast", "7")] {
-            if !self.fails(&[("JIT_ALLOCATOR", allocator), ("JIT_WITHHELD_REGISTERS", withheld)])? {
+            if !self.fails(&[
+                ("JIT_ALLOCATOR", allocator),
+                ("JIT_WITHHELD_REGISTERS", withheld),
+            ])? {
                 return Ok(true);
             }
         }
@@ -162,7 +206,11 @@ impl Inquiry<'_, '_> {
             self.mode.name = name.into();
             outcomes.push(self.trial.observe(self.specimen, &self.mode)?.observation);
         }
-        Ok(if outcomes[0] == outcomes[1] { Culprit::FastInterpreter } else { Culprit::DecodedInterpreter })
+        Ok(if outcomes[0] == outcomes[1] {
+            Culprit::FastInterpreter
+        } else {
+            Culprit::DecodedInterpreter
+        })
     }
 }
 
@@ -177,15 +225,27 @@ fn first_where(mut holds: impl FnMut(u32) -> Result<bool, Error>) -> Result<Opti
     }
     while high - low > 1 {
         let middle = low.midpoint(high);
-        if holds(middle)? { high = middle } else { low = middle }
+        if holds(middle)? {
+            high = middle
+        } else {
+            low = middle
+        }
     }
     Ok(Some(high))
 }
 
 impl Blame {
     /// Examines a failure of the embedded VM. `mode` should be the simplest that shows it.
-    pub(crate) fn find(trial: &mut Trial<'_>, specimen: &Specimen, mode: &Mode) -> Result<Self, Error> {
-        let mut inquiry = Inquiry { trial, specimen, mode: mode.clone() };
+    pub(crate) fn find(
+        trial: &mut Trial<'_>,
+        specimen: &Specimen,
+        mode: &Mode,
+    ) -> Result<Self, Error> {
+        let mut inquiry = Inquiry {
+            trial,
+            specimen,
+            mode: mode.clone(),
+        };
         let plain = |culprit, machine_code| {
             Ok(Self {
                 culprit,
@@ -198,7 +258,14 @@ impl Blame {
         };
         if inquiry.fails(&[("DISABLE_JIT", "1")])? {
             let collects = !inquiry.fails(TRANSITIONS[0].1)?;
-            return plain(if collects { Culprit::Gc } else { inquiry.interpreter()? }, String::new());
+            return plain(
+                if collects {
+                    Culprit::Gc
+                } else {
+                    inquiry.interpreter()?
+                },
+                String::new(),
+            );
         }
         if inquiry.fails(BASELINE_ONLY)? {
             inquiry.mode = inquiry.with(BASELINE_ONLY);
@@ -210,11 +277,16 @@ impl Blame {
         let is_native_wrong = inquiry.fails(&[("IR_INTERP", "0")])?;
         let is_ir_wrong = inquiry.fails(INTERPRETED_IR)?;
         let (rewrite, listing) = inquiry.bisect()?;
-        let pass = rewrite.as_ref().and_then(|it| it.pass.or(cures.last().copied()));
+        let pass = rewrite
+            .as_ref()
+            .and_then(|it| it.pass.or(cures.last().copied()));
         let needs_allocation = !is_ir_wrong && inquiry.depends_on_allocation()?;
         // All that the branch profile does is to add exits, so it stands for that transition.
         let needs_exit = pass == Some(Pass::BranchProfile) || cures.contains(&Pass::BranchProfile);
-        let culprit = match (pass.filter(|&it| is_ir_wrong && it != Pass::BranchProfile), transition) {
+        let culprit = match (
+            pass.filter(|&it| is_ir_wrong && it != Pass::BranchProfile),
+            transition,
+        ) {
             (Some(pass), _) => Culprit::Pass(pass),
             (None, None | Some(Culprit::Osr)) if needs_exit => Culprit::Deopt,
             (None, Some(Culprit::Osr)) if needs_allocation => Culprit::Backend,
@@ -223,14 +295,35 @@ impl Blame {
             (None, None) if is_ir_wrong => Culprit::Translation,
             (None, None) => Culprit::Backend,
         };
-        let method = rewrite.as_ref().and_then(|it| it.change.as_ref()).map(|it| it.compilation);
+        let method = rewrite
+            .as_ref()
+            .and_then(|it| it.change.as_ref())
+            .map(|it| it.compilation);
         let machine_code = listing.machine_code(specimen, method);
-        Ok(Self { culprit, without_optimizer: false, needs_allocation, rewrite, cures, machine_code })
+        Ok(Self {
+            culprit,
+            without_optimizer: false,
+            needs_allocation,
+            rewrite,
+            cures,
+            machine_code,
+        })
     }
 
     /// The IR around the first bad rewrite, and the machine code.
     pub(crate) fn listings(&self) -> String {
-        let Some(Rewrite { number, change: Some(Change { method, before, after, .. }), .. }) = &self.rewrite else {
+        let Some(Rewrite {
+            number,
+            change:
+                Some(Change {
+                    method,
+                    before,
+                    after,
+                    ..
+                }),
+            ..
+        }) = &self.rewrite
+        else {
             return self.machine_code.clone();
         };
         let section = |when, ir| format!("\n==== {method}: IR {when} rewrite {number}\n{ir}");
@@ -242,13 +335,28 @@ impl fmt::Display for Blame {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (name, meaning) = self.culprit.words();
         write!(out, "blame: {name} ({meaning})")?;
-        if let Some(Rewrite { number, pass, change }) = &self.rewrite {
-            let role =
-                if matches!(self.culprit, Culprit::Pass(_)) { "first bad rewrite" } else { "exposed by rewrite" };
+        if let Some(Rewrite {
+            number,
+            pass,
+            change,
+        }) = &self.rewrite
+        {
+            let role = if matches!(self.culprit, Culprit::Pass(_)) {
+                "first bad rewrite"
+            } else {
+                "exposed by rewrite"
+            };
             write!(out, "\n{role}: {number}")?;
-            pass.iter().try_for_each(|pass| write!(out, ", by {}", pass.name()))?;
-            change.iter().try_for_each(|change| write!(out, ", in {}", change.method))?;
-            write!(out, "; it passes with JITFUZZ_JIT_REWRITE_BUDGET={}", number - 1)?;
+            pass.iter()
+                .try_for_each(|pass| write!(out, ", by {}", pass.name()))?;
+            change
+                .iter()
+                .try_for_each(|change| write!(out, ", in {}", change.method))?;
+            write!(
+                out,
+                "; it passes with JITFUZZ_JIT_REWRITE_BUDGET={}",
+                number - 1
+            )?;
         }
         if !self.cures.is_empty() {
             let names: Vec<_> = self.cures.iter().map(|pass| pass.name()).collect();

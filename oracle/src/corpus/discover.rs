@@ -16,7 +16,8 @@ use super::{Corpus, Entry, FileKind, FoundClass, Runnable, package_root};
 use crate::error::scratch_folder;
 use crate::{Classes, Error, Jdk, TestProgram};
 
-const NO_MAIN: &str = "no `public static void main(String[])`, so only there for the programs beside it";
+const NO_MAIN: &str =
+    "no `public static void main(String[])`, so only there for the programs beside it";
 const NOT_JAVA: &str = "not a .java, .class or .jar file, nor the options of one";
 
 /// What a file holds: its classes, and the programs among them.
@@ -25,26 +26,51 @@ type Contents = (Vec<Arc<ClassFile>>, Vec<TestProgram>);
 impl Corpus {
     /// Searches a folder, or takes a single file. `jdk` is asked for only if there is Java source to compile.
     pub fn discover(path: &Path, jdk: impl FnOnce() -> Result<Jdk, Error>) -> Result<Self, Error> {
-        let base =
-            if path.metadata().map_err(Error::at(path))?.is_dir() { path } else { path.parent().unwrap_or(path) };
-        let relative = |file: &Path| file.strip_prefix(base).unwrap_or(file).to_string_lossy().into_owned();
-        let mut corpus =
-            Self { entries: Vec::new(), classes: Vec::new(), passed_over: BTreeMap::new(), scratch: scratch_folder()? };
+        let base = if path.metadata().map_err(Error::at(path))?.is_dir() {
+            path
+        } else {
+            path.parent().unwrap_or(path)
+        };
+        let relative = |file: &Path| {
+            file.strip_prefix(base)
+                .unwrap_or(file)
+                .to_string_lossy()
+                .into_owned()
+        };
+        let mut corpus = Self {
+            entries: Vec::new(),
+            classes: Vec::new(),
+            passed_over: BTreeMap::new(),
+            scratch: scratch_folder()?,
+        };
         let mut files = Vec::new();
         for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {}
                 Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
-                Ok(entry) => corpus.passed_over.entry(NOT_JAVA).or_default().push(relative(entry.path())),
+                Ok(entry) => corpus
+                    .passed_over
+                    .entry(NOT_JAVA)
+                    .or_default()
+                    .push(relative(entry.path())),
                 Err(error) => {
                     let name = relative(error.path().unwrap_or(path));
-                    corpus.entries.push(Entry { name, program: Err(error.to_string()) });
+                    corpus.entries.push(Entry {
+                        name,
+                        program: Err(error.to_string()),
+                    });
                 }
             }
         }
 
-        let programs = || files.iter().filter_map(|file| Some((file, FileKind::of(file)?)));
-        let java_files = programs().filter(|(_, kind)| *kind == FileKind::Java).map(|(file, _)| &**file);
+        let programs = || {
+            files
+                .iter()
+                .filter_map(|file| Some((file, FileKind::of(file)?)))
+        };
+        let java_files = programs()
+            .filter(|(_, kind)| *kind == FileKind::Java)
+            .map(|(file, _)| &**file);
         let mut compiled = compile(java_files, jdk, corpus.scratch.path())?;
         let mut stems = BTreeMap::<_, u32>::new();
         programs().for_each(|(file, _)| *stems.entry(file.with_extension("")).or_default() += 1);
@@ -61,31 +87,65 @@ impl Corpus {
             let (classes, tests) = match contents {
                 Ok(contents) => contents,
                 Err(cause) => {
-                    corpus.entries.push(Entry { name, program: Err(cause) });
+                    corpus.entries.push(Entry {
+                        name,
+                        program: Err(cause),
+                    });
                     continue;
                 }
             };
             corpus
                 .classes
-                .extend(classes.into_iter().map(|class| FoundClass { class, from_javac: kind == FileKind::Java }));
+                .extend(classes.into_iter().map(|class| FoundClass {
+                    class,
+                    from_javac: kind == FileKind::Java,
+                }));
             if tests.is_empty() {
-                corpus.passed_over.entry(NO_MAIN).or_default().push(relative(file));
+                corpus
+                    .passed_over
+                    .entry(NO_MAIN)
+                    .or_default()
+                    .push(relative(file));
             }
             let (options, several) = (file.with_extension("json"), tests.len() > 1);
             for test in tests {
-                let name = if several { format!("{name}:{}", test.main_class.replace('/', ".")) } else { name.clone() };
-                let extra = options.is_file().then(|| ExtraRuns::read(&options)).transpose();
-                let program = extra.map(|extra| Runnable { file: file.clone(), test, extra });
-                corpus.entries.push(Entry { name, program: program.map_err(|error| error.to_string()) });
+                let name = if several {
+                    format!("{name}:{}", test.main_class.replace('/', "."))
+                } else {
+                    name.clone()
+                };
+                let extra = options
+                    .is_file()
+                    .then(|| ExtraRuns::read(&options))
+                    .transpose();
+                let program = extra.map(|extra| Runnable {
+                    file: file.clone(),
+                    test,
+                    extra,
+                });
+                corpus.entries.push(Entry {
+                    name,
+                    program: program.map_err(|error| error.to_string()),
+                });
                 used_options.insert(options.clone());
             }
         }
-        for file in files.iter().filter(|file| FileKind::of(file).is_none() && !used_options.contains(*file)) {
-            corpus.passed_over.entry(NOT_JAVA).or_default().push(relative(file));
+        for file in files
+            .iter()
+            .filter(|file| FileKind::of(file).is_none() && !used_options.contains(*file))
+        {
+            corpus
+                .passed_over
+                .entry(NOT_JAVA)
+                .or_default()
+                .push(relative(file));
         }
         if corpus.entries.is_empty() {
             let wanted = "no .java, .class or .jar file with a `public static void main(String[])`";
-            return Err(Error::Unavailable(format!("{}: the corpus is empty: {wanted}", path.display())));
+            return Err(Error::Unavailable(format!(
+                "{}: the corpus is empty: {wanted}",
+                path.display()
+            )));
         }
         Ok(corpus)
     }
@@ -98,41 +158,68 @@ pub(super) fn has_main(class: &ClassFile) -> bool {
 
 fn contents(classes: Vec<Arc<ClassFile>>, class_path: &Path) -> Contents {
     let mains = classes.iter().filter(|class| has_main(class));
-    let tests = mains.map(|class| TestProgram::new(&class.name, Classes::Path(class_path.into()))).collect();
+    let tests = mains
+        .map(|class| TestProgram::new(&class.name, Classes::Path(class_path.into())))
+        .collect();
     (classes, tests)
 }
 
 pub(super) fn read_class(file: &Path) -> Result<Arc<ClassFile>, String> {
     let mut bytes = Vec::new();
     // One byte past the limit is enough for the parser to refuse it.
-    let read = File::open(file).and_then(|it| it.take(MAX_CLASS_BYTES as u64 + 1).read_to_end(&mut bytes));
+    let read =
+        File::open(file).and_then(|it| it.take(MAX_CLASS_BYTES as u64 + 1).read_to_end(&mut bytes));
     read.map_err(|cause| Error::at(file)(cause).to_string())?;
-    ClassFile::parse(&bytes).map(Arc::new).map_err(|cause| Error::damaged(file, cause).to_string())
+    ClassFile::parse(&bytes)
+        .map(Arc::new)
+        .map_err(|cause| Error::damaged(file, cause).to_string())
 }
 
 fn package_of(class: &ClassFile) -> &str {
-    class.name.rsplit_once('/').map_or("", |(package, _)| package)
+    class
+        .name
+        .rsplit_once('/')
+        .map_or("", |(package, _)| package)
 }
 
 fn class_file(file: &Path) -> Result<Contents, String> {
     let class = read_class(file)?;
     let whole = std::path::absolute(file).map_err(|cause| Error::at(file)(cause).to_string())?;
     let expected = format!("{}.class", class.name);
-    match whole.parent().and_then(|folder| package_root(folder, package_of(&class))) {
+    match whole
+        .parent()
+        .and_then(|folder| package_root(folder, package_of(&class)))
+    {
         Some(root) if whole.ends_with(&expected) => Ok(contents(vec![class], root)),
         _ if !has_main(&class) => Ok((vec![class], Vec::new())),
-        _ => Err(format!("{}: it holds the class {}, so its path must end in {expected}", file.display(), class.name)),
+        _ => Err(format!(
+            "{}: it holds the class {}, so its path must end in {expected}",
+            file.display(),
+            class.name
+        )),
     }
 }
 
 /// A jar is the program that its manifest names, or else each of its classes that has a `main`.
 fn jar(file: &Path) -> Result<Contents, String> {
     let mut class_path = ClassPath::new();
-    class_path.add_path(file).map_err(|error| error.to_string())?;
-    let classes = class_path.jar_classes().filter_map(|name| class_path.find(name).transpose());
-    let (classes, mut tests) = contents(classes.collect::<Result<_, _>>().map_err(|error| error.to_string())?, file);
+    class_path
+        .add_path(file)
+        .map_err(|error| error.to_string())?;
+    let classes = class_path
+        .jar_classes()
+        .filter_map(|name| class_path.find(name).transpose());
+    let (classes, mut tests) = contents(
+        classes
+            .collect::<Result<_, _>>()
+            .map_err(|error| error.to_string())?,
+        file,
+    );
     if let Some(main) = class_path.jar_main_class() {
-        tests = vec![TestProgram::new(main.replace('.', "/"), Classes::Path(file.into()))];
+        tests = vec![TestProgram::new(
+            main.replace('.', "/"),
+            Classes::Path(file.into()),
+        )];
     }
     Ok((classes, tests))
 }
@@ -160,19 +247,40 @@ fn compile<'a>(
     let mut outputs = BTreeMap::new();
     for (file, source) in readable.into_iter().zip(&sources) {
         let is_own = |class: &&Arc<ClassFile>| {
-            package_of(class) == source.package && class.source_file.as_ref().is_some_and(|it| file.ends_with(it))
+            package_of(class) == source.package
+                && class
+                    .source_file
+                    .as_ref()
+                    .is_some_and(|it| file.ends_with(it))
         };
         let result = compiled[&source.file].clone().and_then(|folder| {
-            let classes = outputs.entry(folder.clone()).or_insert_with(|| classes_under(&folder)).as_ref()?;
-            Ok(contents(classes.iter().filter(is_own).cloned().collect(), &folder))
+            let classes = outputs
+                .entry(folder.clone())
+                .or_insert_with(|| classes_under(&folder))
+                .as_ref()?;
+            Ok(contents(
+                classes.iter().filter(is_own).cloned().collect(),
+                &folder,
+            ))
         });
-        results.insert(file, result.map_err(|cause| format!("{} does not compile:\n{cause}", file.display())));
+        results.insert(
+            file,
+            result.map_err(|cause| format!("{} does not compile:\n{cause}", file.display())),
+        );
     }
     Ok(results)
 }
 
 fn classes_under(folder: &Path) -> Result<Vec<Arc<ClassFile>>, String> {
-    let entries: Result<Vec<PathBuf>, _> =
-        WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| entry.map(|it| it.into_path())).collect();
-    entries.map_err(|error| error.to_string())?.iter().filter(|it| it.is_file()).map(|it| read_class(it)).collect()
+    let entries: Result<Vec<PathBuf>, _> = WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .map(|entry| entry.map(|it| it.into_path()))
+        .collect();
+    entries
+        .map_err(|error| error.to_string())?
+        .iter()
+        .filter(|it| it.is_file())
+        .map(|it| read_class(it))
+        .collect()
 }

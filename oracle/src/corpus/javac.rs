@@ -27,11 +27,17 @@ pub(super) struct Source {
 impl Source {
     pub(super) fn read(file: &Path) -> Result<Self, Error> {
         if file.extension().is_none_or(|extension| extension != "java") {
-            return Err(Error::damaged(file, "javac takes only names that end in .java, in lower case"));
+            return Err(Error::damaged(
+                file,
+                "javac takes only names that end in .java, in lower case",
+            ));
         }
         let bytes = fs::read(file).map_err(Error::at(file))?;
         let file = std::path::absolute(file).map_err(Error::at(file))?;
-        Ok(Self { file, package: package_of(&String::from_utf8_lossy(&bytes)).unwrap_or_default() })
+        Ok(Self {
+            file,
+            package: package_of(&String::from_utf8_lossy(&bytes)).unwrap_or_default(),
+        })
     }
 
     /// The folder in which its siblings are looked up.
@@ -45,7 +51,9 @@ impl Source {
 fn package_of(mut text: &str) -> Option<String> {
     loop {
         text = text.trim_start();
-        match [("//", "\n"), ("/*", "*/")].into_iter().find_map(|(open, close)| Some((text.strip_prefix(open)?, close)))
+        match [("//", "\n"), ("/*", "*/")]
+            .into_iter()
+            .find_map(|(open, close)| Some((text.strip_prefix(open)?, close)))
         {
             Some((comment, close)) => text = comment.split_once(close)?.1,
             None => break,
@@ -59,17 +67,31 @@ fn package_of(mut text: &str) -> Option<String> {
 pub(super) type Compiled = BTreeMap<PathBuf, Result<PathBuf, String>>;
 
 pub(super) fn compile(javac: &Path, sources: &[Source], scratch: &Path) -> Result<Compiled, Error> {
-    let mut compiler = Compiler { javac, scratch, runs: 0, compiled: Compiled::new() };
+    let mut compiler = Compiler {
+        javac,
+        scratch,
+        runs: 0,
+        compiled: Compiled::new(),
+    };
     let mut roots = BTreeMap::<_, Vec<_>>::new();
-    sources.iter().for_each(|source| roots.entry(source.root()).or_default().push(source));
-    if roots.len() > 1 && compiler.run(&sources.iter().collect::<Vec<_>>(), None)?.is_none() {
+    sources
+        .iter()
+        .for_each(|source| roots.entry(source.root()).or_default().push(source));
+    if roots.len() > 1
+        && compiler
+            .run(&sources.iter().collect::<Vec<_>>(), None)?
+            .is_none()
+    {
         return Ok(compiler.compiled);
     }
     for (root, mut batch) in roots {
         let mut siblings = None;
         while !batch.is_empty() {
-            let Some(complaint) = compiler.run(&batch, siblings)? else { break };
-            let blamed = |source: &&Source| complaint.contains(&format!("{}:", source.file.display()));
+            let Some(complaint) = compiler.run(&batch, siblings)? else {
+                break;
+            };
+            let blamed =
+                |source: &&Source| complaint.contains(&format!("{}:", source.file.display()));
             let (mut alone, rest): (Vec<_>, Vec<_>) = batch.iter().copied().partition(blamed);
             if alone.is_empty() {
                 (alone, batch) = (rest, Vec::new());
@@ -94,7 +116,11 @@ struct Compiler<'a> {
 
 impl Compiler<'_> {
     /// Compiles into a new folder and records the result for each source. It gives javac's complaint, if there is one.
-    fn run(&mut self, sources: &[&Source], siblings: Option<&Path>) -> Result<Option<String>, Error> {
+    fn run(
+        &mut self,
+        sources: &[&Source],
+        siblings: Option<&Path>,
+    ) -> Result<Option<String>, Error> {
         self.runs += 1;
         let out = self.scratch.join(self.runs.to_string());
         fs::create_dir(&out).map_err(Error::at(&out))?;
@@ -109,16 +135,35 @@ impl Compiler<'_> {
             "-nowarn",
         ]);
         // Naming the root as "." keeps a colon in its path from splitting it.
-        command.current_dir(siblings.unwrap_or(&out)).args(["-Xmaxerrs", "100000", "-sourcepath", ".", "-cp"]);
-        command.arg(&out).arg("-d").arg(&out).args(sources.iter().map(|source| &source.file));
+        command.current_dir(siblings.unwrap_or(&out)).args([
+            "-Xmaxerrs",
+            "100000",
+            "-sourcepath",
+            ".",
+            "-cp",
+        ]);
+        command
+            .arg(&out)
+            .arg("-d")
+            .arg(&out)
+            .args(sources.iter().map(|source| &source.file));
         let run = capture(&mut command, TIME_LIMIT)?;
-        let complaint = (run.ending != Ending::Exit(0)).then(|| match String::from_utf8_lossy(&run.stderr) {
-            said if said.trim().is_empty() => format!("javac: {}", run.ending),
-            said => said.into_owned(),
+        let complaint =
+            (run.ending != Ending::Exit(0)).then(|| match String::from_utf8_lossy(&run.stderr) {
+                said if said.trim().is_empty() => format!("javac: {}", run.ending),
+                said => said.into_owned(),
+            });
+        let brief = complaint.as_ref().map(|text| {
+            text.lines()
+                .take(ERROR_LINES)
+                .collect::<Vec<_>>()
+                .join("\n")
         });
-        let brief = complaint.as_ref().map(|text| text.lines().take(ERROR_LINES).collect::<Vec<_>>().join("\n"));
         for source in sources {
-            self.compiled.insert(source.file.clone(), brief.clone().map_or(Ok(out.clone()), Err));
+            self.compiled.insert(
+                source.file.clone(),
+                brief.clone().map_or(Ok(out.clone()), Err),
+            );
         }
         Ok(complaint)
     }
@@ -130,7 +175,13 @@ mod tests {
 
     #[test]
     fn the_package_is_read_past_comments_only() {
-        assert_eq!(package_of("/* package x; */\r\n// package y;\r\npackage a.b ;class C{}").as_deref(), Some("a/b"));
-        assert_eq!(package_of("class C { String s = \"\"\"\npackage a;\"\"\"; }"), None);
+        assert_eq!(
+            package_of("/* package x; */\r\n// package y;\r\npackage a.b ;class C{}").as_deref(),
+            Some("a/b")
+        );
+        assert_eq!(
+            package_of("class C { String s = \"\"\"\npackage a;\"\"\"; }"),
+            None
+        );
     }
 }

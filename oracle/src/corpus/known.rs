@@ -37,8 +37,15 @@ impl KnownFindings {
         let mut known: Self = stored::read(file)?;
         for entry in &mut known.splits {
             let ours = || ModeDefinition::named(&entry.mode).map(|mode| mode.name().into());
-            let theirs = |vm: &ExternalVm| vm.mode_named(&entry.mode).or_else(|unknown| ours().map_err(|_| unknown));
-            entry.mode = settings.vm.as_ref().map_or_else(ours, theirs).map_err(|cause| Error::damaged(file, cause))?;
+            let theirs = |vm: &ExternalVm| {
+                vm.mode_named(&entry.mode)
+                    .or_else(|unknown| ours().map_err(|_| unknown))
+            };
+            entry.mode = settings
+                .vm
+                .as_ref()
+                .map_or_else(ours, theirs)
+                .map_err(|cause| Error::damaged(file, cause))?;
         }
         Ok(known)
     }
@@ -50,7 +57,10 @@ impl KnownFindings {
             (Kind::IrVerifyReject, Some(mode)) => (EntryKind::IrVerifyReject, mode),
             _ => return false,
         };
-        let is_new = !self.splits.iter().any(|it| it.program == program && it.mode == *mode && it.kind == kind);
+        let is_new = !self
+            .splits
+            .iter()
+            .any(|it| it.program == program && it.mode == *mode && it.kind == kind);
         self.splits.extend(is_new.then(|| Entry {
             program: program.into(),
             mode: mode.clone(),
@@ -62,14 +72,26 @@ impl KnownFindings {
 
     /// Excuses the findings that are listed, and adds a remark for each entry that ran and no longer shows.
     pub(super) fn review(&self, report: &mut ProgramReport, main_class: Option<&str>) {
-        let names = [Some(report.name.clone()), main_class.map(|class| class.replace('/', "."))];
-        for entry in self.splits.iter().filter(|entry| names.iter().flatten().any(|name| *name == entry.program)) {
+        let names = [
+            Some(report.name.clone()),
+            main_class.map(|class| class.replace('/', ".")),
+        ];
+        for entry in self
+            .splits
+            .iter()
+            .filter(|entry| names.iter().flatten().any(|name| *name == entry.program))
+        {
             let kind = match entry.kind {
                 EntryKind::Split => Kind::Split,
                 EntryKind::IrVerifyReject => Kind::IrVerifyReject,
             };
-            if !report.excuse(kind, &entry.mode, &entry.note) && report.is_clean_in(&entry.mode, kind) {
-                report.resolve(&entry.mode, format!("remove it from the known file: {}", entry.note));
+            if !report.excuse(kind, &entry.mode, &entry.note)
+                && report.is_clean_in(&entry.mode, kind)
+            {
+                report.resolve(
+                    &entry.mode,
+                    format!("remove it from the known file: {}", entry.note),
+                );
             }
         }
     }

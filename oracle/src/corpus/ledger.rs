@@ -49,7 +49,9 @@ impl Ledger {
 
     pub(super) fn review(&mut self, jdk: &str, faults: &[Fault], report: &mut ProgramReport) {
         for (mode, _) in report.modes.clone() {
-            let splits = faults.iter().filter(|fault| fault.kind == Kind::Split && fault.mode.name() == mode);
+            let splits = faults
+                .iter()
+                .filter(|fault| fault.kind == Kind::Split && fault.mode.name() == mode);
             let seen = splits.clone().next().map(|first| Entry {
                 program: report.name.clone(),
                 jdk: jdk.into(),
@@ -57,19 +59,31 @@ impl Ledger {
                 details: first.details.clone(),
                 digest: digest(splits),
             });
-            let is_same_place = |entry: &Entry| entry.program == report.name && entry.jdk == jdk && entry.mode == mode;
+            let is_same_place = |entry: &Entry| {
+                entry.program == report.name && entry.jdk == jdk && entry.mode == mode
+            };
             let held = self.differences.iter().position(is_same_place);
             match (&seen, held.map(|index| &self.differences[index])) {
-                (Some(_), _) if self.recording => _ = report.excuse(Kind::Split, &mode, "recorded in the ledger"),
+                (Some(_), _) if self.recording => {
+                    _ = report.excuse(Kind::Split, &mode, "recorded in the ledger")
+                }
                 (Some(seen), Some(held)) if seen.digest == held.digest => {
                     report.excuse(Kind::Split, &mode, "accepted by the ledger");
                 }
                 (Some(_), Some(held)) => {
-                    let changed = format!("the ledger accepts another difference: {}", held.details.join("; "));
-                    report.remarks_of(Kind::Split, &mode).for_each(|remark| remark.details.push(changed.clone()));
+                    let changed = format!(
+                        "the ledger accepts another difference: {}",
+                        held.details.join("; ")
+                    );
+                    report
+                        .remarks_of(Kind::Split, &mode)
+                        .for_each(|remark| remark.details.push(changed.clone()));
                 }
                 (None, Some(_)) if report.is_clean_in(&mode, Kind::Split) => {
-                    report.resolve(&mode, "it agrees now, and --update-ledger drops its entry".into());
+                    report.resolve(
+                        &mode,
+                        "it agrees now, and --update-ledger drops its entry".into(),
+                    );
                 }
                 (None, Some(_)) => continue,
                 (_, None) => {}
@@ -85,8 +99,17 @@ impl Ledger {
 fn digest<'a>(splits: impl Iterator<Item = &'a Fault>) -> String {
     let mut hash = Sha1::new();
     for fault in splits {
-        let runs = fault.expected.iter().map(|(_, run)| run).chain(&fault.actual);
-        for part in fault.details.iter().map(String::as_bytes).chain(runs.map(|run| &*run.stdout)) {
+        let runs = fault
+            .expected
+            .iter()
+            .map(|(_, run)| run)
+            .chain(&fault.actual);
+        for part in fault
+            .details
+            .iter()
+            .map(String::as_bytes)
+            .chain(runs.map(|run| &*run.stdout))
+        {
             hash.update(&(part.len() as u64).to_be_bytes());
             hash.update(part);
         }

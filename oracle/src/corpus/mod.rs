@@ -17,7 +17,9 @@ use tempfile::TempDir;
 
 use crate::examination::{Examination, Fault};
 use crate::parallel::in_order;
-use crate::{Error, HotSpot, Jdk, Judge, Kind, Lineup, Mode, ProgramReport, Settings, Summary, TestProgram};
+use crate::{
+    Error, HotSpot, Jdk, Judge, Kind, Lineup, Mode, ProgramReport, Settings, Summary, TestProgram,
+};
 use crate::{Executor, Verdict};
 pub use known::KnownFindings;
 pub use ledger::Ledger;
@@ -67,15 +69,25 @@ pub(crate) enum FileKind {
 
 impl FileKind {
     pub(crate) fn of(file: &Path) -> Option<Self> {
-        let kinds = [("java", Self::Java), ("class", Self::Class), ("jar", Self::Jar)];
+        let kinds = [
+            ("java", Self::Java),
+            ("class", Self::Class),
+            ("jar", Self::Jar),
+        ];
         let extension = file.extension()?;
-        kinds.into_iter().find(|(name, _)| extension.eq_ignore_ascii_case(name)).map(|(_, kind)| kind)
+        kinds
+            .into_iter()
+            .find(|(name, _)| extension.eq_ignore_ascii_case(name))
+            .map(|(_, kind)| kind)
     }
 }
 
 /// The folder above a package's folders, if `folder` is laid out by package.
 fn package_root<'a>(folder: &'a Path, package: &str) -> Option<&'a Path> {
-    folder.ancestors().nth(Path::new(package).components().count()).filter(|_| folder.ends_with(package))
+    folder
+        .ancestors()
+        .nth(Path::new(package).components().count())
+        .filter(|_| folder.ends_with(package))
 }
 
 impl Corpus {
@@ -92,7 +104,10 @@ impl Corpus {
         progress: impl FnMut(&ProgramReport),
     ) -> Result<Summary, Error> {
         let review = |entry: &Entry, _: &Examination, report: &mut ProgramReport| {
-            known.review(report, entry.program.as_ref().ok().map(|it| &*it.test.main_class));
+            known.review(
+                report,
+                entry.program.as_ref().ok().map(|it| &*it.test.main_class),
+            );
         };
         self.judge(settings, &settings.lineup(), None, review, progress)
     }
@@ -108,7 +123,10 @@ impl Corpus {
         let version = jdk.version()?;
         let reference = Mode::new(HotSpot::INTERPRETER);
         let lineup = match &settings.vm {
-            Some(vm) => Lineup { reference, ..vm.lineup(None) },
+            Some(vm) => Lineup {
+                reference,
+                ..vm.lineup(None)
+            },
             None => settings.plan.foreign_lineup(reference),
         };
         let review = |_: &Entry, examination: &Examination, report: &mut ProgramReport| {
@@ -124,15 +142,25 @@ impl Corpus {
         mut coverage: impl FnMut(&BTreeMap<String, u8>),
         progress: impl FnMut(&ProgramReport),
     ) -> Result<Summary, Error> {
-        let review = |_: &Entry, examination: &Examination, _: &mut ProgramReport| coverage(&examination.coverage);
+        let review = |_: &Entry, examination: &Examination, _: &mut ProgramReport| {
+            coverage(&examination.coverage)
+        };
         self.judge(settings, &settings.plan.lineup(), None, review, progress)
     }
 
     /// The files that cannot be used, without running anything.
     pub(crate) fn survey(&self, mut progress: impl FnMut(&ProgramReport)) -> Summary {
-        let mut summary = Summary { passed_over: self.passed_over.clone(), ..Summary::default() };
+        let mut summary = Summary {
+            passed_over: self.passed_over.clone(),
+            ..Summary::default()
+        };
         for entry in &self.entries {
-            let examination = entry.program.as_ref().err().map(|cause| bad_input(cause.clone())).unwrap_or_default();
+            let examination = entry
+                .program
+                .as_ref()
+                .err()
+                .map(|cause| bad_input(cause.clone()))
+                .unwrap_or_default();
             let report = examination.report(&entry.name, false);
             progress(&report);
             summary.add(report);
@@ -158,26 +186,54 @@ impl Corpus {
                 Ok(program) => program.examine(judge, lineup.clone(), settings)?,
                 Err(cause) => bad_input(cause.clone()),
             };
-            settings.stop().check().map(|()| (&self.entries[index], examination))
+            settings
+                .stop()
+                .check()
+                .map(|()| (&self.entries[index], examination))
         };
-        let mut summary = Summary { passed_over: self.passed_over.clone(), ..Summary::of(settings) };
-        let outcome = in_order(settings.jobs, 0..self.entries.len(), start, work, |(entry, examination)| {
-            let extra = entry.program.as_ref().ok().and_then(|program| program.extra.as_ref());
-            let fail_on_rejection = settings.fail_on_rejection || extra.is_some_and(|it| it.was_rejected);
-            let mut report = examination.report(&entry.name, fail_on_rejection);
-            review(entry, &examination, &mut report);
-            progress(&report);
-            summary.add(report);
-            Ok(ControlFlow::Continue(()))
-        });
+        let mut summary = Summary {
+            passed_over: self.passed_over.clone(),
+            ..Summary::of(settings)
+        };
+        let outcome = in_order(
+            settings.jobs,
+            0..self.entries.len(),
+            start,
+            work,
+            |(entry, examination)| {
+                let extra = entry
+                    .program
+                    .as_ref()
+                    .ok()
+                    .and_then(|program| program.extra.as_ref());
+                let fail_on_rejection =
+                    settings.fail_on_rejection || extra.is_some_and(|it| it.was_rejected);
+                let mut report = examination.report(&entry.name, fail_on_rejection);
+                review(entry, &examination, &mut report);
+                progress(&report);
+                summary.add(report);
+                Ok(ControlFlow::Continue(()))
+            },
+        );
         summary.ended(settings, outcome)
     }
 }
 
 impl Runnable {
-    fn examine(&self, mut judge: Judge<'_>, mut lineup: Lineup, settings: &Settings) -> Result<Examination, Error> {
-        if let Some(Err(cause)) = self.extra.as_ref().map(|extra| extra.add_to(&mut lineup, settings)) {
-            return Ok(bad_input(Error::damaged(&self.file.with_extension("json"), cause).to_string()));
+    fn examine(
+        &self,
+        mut judge: Judge<'_>,
+        mut lineup: Lineup,
+        settings: &Settings,
+    ) -> Result<Examination, Error> {
+        if let Some(Err(cause)) = self
+            .extra
+            .as_ref()
+            .map(|extra| extra.add_to(&mut lineup, settings))
+        {
+            return Ok(bad_input(
+                Error::damaged(&self.file.with_extension("json"), cause).to_string(),
+            ));
         }
         let verdict = judge.judge(&self.test, &lineup)?;
         Ok(match refusal(&verdict) {
@@ -204,8 +260,12 @@ fn refusal(verdict: &Verdict) -> Option<String> {
         _ => return None,
     };
     // A class whose initializer threw was loaded well enough.
-    let message = thrown.message.filter(|message| !message.starts_with("Could not initialize class"))?;
-    ERRORS.contains(&thrown.class.strip_prefix("java.lang.")?).then(|| format!("{}: {message}", thrown.class))
+    let message = thrown
+        .message
+        .filter(|message| !message.starts_with("Could not initialize class"))?;
+    ERRORS
+        .contains(&thrown.class.strip_prefix("java.lang.")?)
+        .then(|| format!("{}: {message}", thrown.class))
 }
 
 pub(crate) fn bad_input(cause: String) -> Examination {

@@ -31,10 +31,24 @@ pub(crate) struct ProgramOptions {
 }
 
 impl ProgramOptions {
-    pub(crate) fn of_finding(diagnosis: &Diagnosis, reference: &str, vm: Option<&ExternalVm>) -> Self {
+    pub(crate) fn of_finding(
+        diagnosis: &Diagnosis,
+        reference: &str,
+        vm: Option<&ExternalVm>,
+    ) -> Self {
         let fault = &diagnosis.fault;
-        let name = |knob: &str| if vm.is_some() { knob.into() } else { variable(knob) };
-        let mut knobs: BTreeMap<_, _> = fault.mode.knobs().map(|(knob, value)| (name(knob), value.into())).collect();
+        let name = |knob: &str| {
+            if vm.is_some() {
+                knob.into()
+            } else {
+                variable(knob)
+            }
+        };
+        let mut knobs: BTreeMap<_, _> = fault
+            .mode
+            .knobs()
+            .map(|(knob, value)| (name(knob), value.into()))
+            .collect();
         Self {
             vm: vm.map(|vm| vm.name().into()),
             flags: fault.mode.flags.clone(),
@@ -62,28 +76,65 @@ pub(super) struct ExtraRuns {
 
 impl ExtraRuns {
     pub(super) fn read(file: &Path) -> Result<Self, Error> {
-        let ProgramOptions { vm, mode, knobs, flags, kind, .. } = stored::read(file)?;
-        let mut knobs: Vec<Setting> = knobs.into_iter().map(|(knob, value)| (knob.into(), value.into())).collect();
+        let ProgramOptions {
+            vm,
+            mode,
+            knobs,
+            flags,
+            kind,
+            ..
+        } = stored::read(file)?;
+        let mut knobs: Vec<Setting> = knobs
+            .into_iter()
+            .map(|(knob, value)| (knob.into(), value.into()))
+            .collect();
         if vm.is_none() {
             if !flags.is_empty() {
-                return Err(Error::damaged(file, "`flags` are for another JVM, which `vm` must name"));
+                return Err(Error::damaged(
+                    file,
+                    "`flags` are for another JVM, which `vm` must name",
+                ));
             }
-            mode.as_deref().map(available).transpose().map_err(|cause| Error::damaged(file, cause))?;
-            let spelt: Result<_, _> = knobs.iter().map(|(knob, value)| checked(knob, value)).collect();
+            mode.as_deref()
+                .map(available)
+                .transpose()
+                .map_err(|cause| Error::damaged(file, cause))?;
+            let spelt: Result<_, _> = knobs
+                .iter()
+                .map(|(knob, value)| checked(knob, value))
+                .collect();
             knobs = spelt.map_err(|cause| Error::damaged(file, cause))?;
         }
-        let was_rejected = kind.is_some_and(|kind| kind.eq_ignore_ascii_case(Kind::IrVerifyReject.into()));
-        Ok(Self { vm, mode, knobs, flags, was_rejected })
+        let was_rejected =
+            kind.is_some_and(|kind| kind.eq_ignore_ascii_case(Kind::IrVerifyReject.into()));
+        Ok(Self {
+            vm,
+            mode,
+            knobs,
+            flags,
+            was_rejected,
+        })
     }
 
     pub(super) fn add_to(&self, lineup: &mut Lineup, settings: &Settings) -> Result<(), Error> {
         if self.vm.as_deref() != settings.vm.as_ref().map(ExternalVm::name) {
             return Ok(());
         }
-        let compared = || settings.lineup().modes.iter().map(|mode| mode.name().to_owned()).collect();
+        let compared = || {
+            settings
+                .lineup()
+                .modes
+                .iter()
+                .map(|mode| mode.name().to_owned())
+                .collect()
+        };
         for name in self.mode.clone().map_or_else(compared, |name| vec![name]) {
             let mode = match &settings.vm {
-                Some(vm) => vm.mode(&vm.mode_named(&name)?, self.flags.clone(), self.knobs.clone()),
+                Some(vm) => vm.mode(
+                    &vm.mode_named(&name)?,
+                    self.flags.clone(),
+                    self.knobs.clone(),
+                ),
                 None => settings.plan.mode(available(&name)?, self.knobs.clone()),
             };
             if !lineup.modes.contains(&mode) {

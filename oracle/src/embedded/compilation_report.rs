@@ -29,7 +29,11 @@ fn spelt(variant: impl std::fmt::Debug) -> String {
 }
 
 fn rewrites(counts: &PassCounts) -> BTreeMap<&'static str, u32> {
-    Pass::ALL.iter().map(|&pass| (pass.name(), counts.get(pass))).filter(|&(_, count)| count > 0).collect()
+    Pass::ALL
+        .iter()
+        .map(|&pass| (pass.name(), counts.get(pass)))
+        .filter(|&(_, count)| count > 0)
+        .collect()
 }
 
 fn compilation(compilation: &Compilation) -> Value {

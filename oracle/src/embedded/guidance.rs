@@ -53,20 +53,42 @@ impl Guidance {
         for compilation in &evidence.compilations {
             let family = FIRED + PASSES * usize::from(compilation.osr.is_some());
             for (index, &(_, pass)) in compilation.stages.iter().enumerate() {
-                self.raise(family + pass as usize, compilation.rewrites.get(pass).into());
+                self.raise(
+                    family + pass as usize,
+                    compilation.rewrites.get(pass).into(),
+                );
                 if let Some(&(_, next)) = compilation.stages.get(index + 1) {
                     self.raise(PAIRS + PASSES * pass as usize + next as usize, 1);
                 }
             }
         }
-        evidence.transitions.iter().for_each(|transition| self.raise(TRANSITIONS + outline(transition), 1));
-        for method in
-            evidence.methods.iter().filter(|it| (it.ran_baseline || it.ran_optimized) && !it.method.is_built_in())
+        evidence
+            .transitions
+            .iter()
+            .for_each(|transition| self.raise(TRANSITIONS + outline(transition), 1));
+        for method in evidence
+            .methods
+            .iter()
+            .filter(|it| (it.ran_baseline || it.ran_optimized) && !it.method.is_built_in())
         {
-            self.raise(MOVED + usize::from(method.ran_optimized), method.moved_under_compiled_frames);
+            self.raise(
+                MOVED + usize::from(method.ran_optimized),
+                method.moved_under_compiled_frames,
+            );
             let entered = method.baseline_osr_entries + method.optimized_osr_entries > 0;
-            let paths = [method.ran_baseline, method.ran_optimized, entered, !method.deoptimizations.is_empty()];
-            for instruction in method.method.method().code.iter().flat_map(|code| instructions(&code.bytes).flatten()) {
+            let paths = [
+                method.ran_baseline,
+                method.ran_optimized,
+                entered,
+                !method.deoptimizations.is_empty(),
+            ];
+            for instruction in method
+                .method
+                .method()
+                .code
+                .iter()
+                .flat_map(|code| instructions(&code.bytes).flatten())
+            {
                 for (path, _) in paths.iter().enumerate().filter(|(_, ran)| **ran) {
                     self.raise(BY_TIER + path * OPCODES + instruction.opcode as usize, 1);
                 }
@@ -85,5 +107,7 @@ fn outline(it: &Transition) -> usize {
         (it.locks.into(), 2),
         (it.removed_objects.into(), 3),
     ];
-    digits.into_iter().fold(0, |number, (digit, base)| number * base + digit.min(base - 1))
+    digits.into_iter().fold(0, |number, (digit, base)| {
+        number * base + digit.min(base - 1)
+    })
 }

@@ -8,7 +8,9 @@ mod worker;
 
 use jitfuzz_vm::{Bailout, ClassPath, Options, Outcome, Pass, Vm};
 
-use crate::{Classes, Ending, Error, Evidence, Executor, Limits, Mode, Observation, Run, TestProgram, matrix};
+use crate::{
+    Classes, Ending, Error, Evidence, Executor, Limits, Mode, Observation, Run, TestProgram, matrix,
+};
 pub use compilation_report::write_compilation_report;
 pub use guidance::Guidance;
 pub(crate) use modes::Compilers;
@@ -34,9 +36,18 @@ struct Entry {
 impl Embedded {
     /// Maps the VM's memory, which every later run reuses.
     pub fn new() -> Result<Self, Error> {
-        let vm = Vm::new().map_err(|cause| Error::Unavailable(format!("the embedded VM did not start: {cause}")))?;
-        let modes = ModeDefinition::ALL.iter().map(|mode| (mode.name(), mode.witness, mode.checked_options()));
-        Ok(Self { vm, modes: modes.collect(), loaded: Err("no program is loaded".into()), guidance: None })
+        let vm = Vm::new().map_err(|cause| {
+            Error::Unavailable(format!("the embedded VM did not start: {cause}"))
+        })?;
+        let modes = ModeDefinition::ALL
+            .iter()
+            .map(|mode| (mode.name(), mode.witness, mode.checked_options()));
+        Ok(Self {
+            vm,
+            modes: modes.collect(),
+            loaded: Err("no program is loaded".into()),
+            guidance: None,
+        })
     }
 }
 
@@ -45,14 +56,18 @@ impl Executor for Embedded {
         let mut class_path = ClassPath::new();
         let added = match &program.classes {
             Classes::Memory(classes) => {
-                classes.iter().for_each(|class| class_path.add_class(class.clone()));
+                classes
+                    .iter()
+                    .for_each(|class| class_path.add_class(class.clone()));
                 Ok(())
             }
             Classes::Path(path) => class_path.add_path(path).map_err(|error| error.to_string()),
         };
         self.vm.load(class_path);
-        self.loaded =
-            added.map(|()| Entry { main_class: program.main_class.clone(), test_method: program.test_method.clone() });
+        self.loaded = added.map(|()| Entry {
+            main_class: program.main_class.clone(),
+            test_method: program.test_method.clone(),
+        });
         Ok(())
     }
 
@@ -62,33 +77,72 @@ impl Executor for Embedded {
             Err(cause) => return Ok(Run::ended(Ending::Refused(cause.clone()))),
         };
         let name = ModeDefinition::named(mode.name())?.name();
-        let (_, witness, options) = self.modes.iter().find(|row| row.0 == name).expect("every mode has a row");
+        let (_, witness, options) = self
+            .modes
+            .iter()
+            .find(|row| row.0 == name)
+            .expect("every mode has a row");
         let mut options = options.clone();
         options.fuel = limits.fuel;
         for (knob, value) in mode.knobs() {
             options.set(knob, value)?;
         }
         let outcome = self.vm.run(&options, &entry.main_class, &[]);
-        self.guidance.iter_mut().for_each(|guidance| guidance.add(&outcome.evidence));
-        Ok(translate(outcome, *witness, entry, options.compile.interpret_ir))
+        self.guidance
+            .iter_mut()
+            .for_each(|guidance| guidance.add(&outcome.evidence));
+        Ok(translate(
+            outcome,
+            *witness,
+            entry,
+            options.compile.interpret_ir,
+        ))
     }
 }
 
 fn translate(outcome: Outcome, witness: Witness, entry: &Entry, with_stages: bool) -> Run {
     use jitfuzz_vm::Ending as Vm;
-    let own = || outcome.evidence.methods.iter().filter(|it| !it.method.is_built_in());
-    let tested =
-        |name: &String| outcome.evidence.method(&entry.main_class, name).is_some_and(|it| witness.is_met_by_test(it));
-    let rejections = outcome.evidence.bailouts().filter(|(_, bailout)| matches!(bailout, Bailout::Rejected { .. }));
-    let stages = outcome.evidence.compilations.iter().filter(|_| with_stages).flat_map(|it| &it.stages);
+    let own = || {
+        outcome
+            .evidence
+            .methods
+            .iter()
+            .filter(|it| !it.method.is_built_in())
+    };
+    let tested = |name: &String| {
+        outcome
+            .evidence
+            .method(&entry.main_class, name)
+            .is_some_and(|it| witness.is_met_by_test(it))
+    };
+    let rejections = outcome
+        .evidence
+        .bailouts()
+        .filter(|(_, bailout)| matches!(bailout, Bailout::Rejected { .. }));
+    let stages = outcome
+        .evidence
+        .compilations
+        .iter()
+        .filter(|_| with_stages)
+        .flat_map(|it| &it.stages);
     let evidence = Evidence {
-        stages: stages.map(|&(stage, pass)| (stage, pass.name().into())).collect(),
-        confirmed: own().any(|method| witness.is_in(method)) && entry.test_method.as_ref().is_none_or(tested),
+        stages: stages
+            .map(|&(stage, pass)| (stage, pass.name().into()))
+            .collect(),
+        confirmed: own().any(|method| witness.is_in(method))
+            && entry.test_method.as_ref().is_none_or(tested),
         fuel_used: Some(outcome.fuel_used),
         tier_dependent: outcome.observed.any(),
-        rejections: rejections.map(|(compilation, bailout)| format!("{}: {bailout}", compilation.method)).collect(),
-        rewrites: Pass::ALL.iter().fold(0, |sum, &pass| outcome.evidence.rewrites.get(pass).saturating_add(sum)),
-        last_pass: outcome.evidence.pass_at_limit.map(|pass| pass.name().into()),
+        rejections: rejections
+            .map(|(compilation, bailout)| format!("{}: {bailout}", compilation.method))
+            .collect(),
+        rewrites: Pass::ALL.iter().fold(0, |sum, &pass| {
+            outcome.evidence.rewrites.get(pass).saturating_add(sum)
+        }),
+        last_pass: outcome
+            .evidence
+            .pass_at_limit
+            .map(|pass| pass.name().into()),
         coverage: matrix::coverage_by_row(own()),
         exceptions: outcome.evidence.exceptions,
         log: outcome.log,
@@ -101,5 +155,8 @@ fn translate(outcome: Outcome, witness: Witness, entry: &Entry, with_stages: boo
         ending @ Vm::Unsupported(_) => Ending::Unsupported(ending.to_string()),
         ending => Ending::Crash(ending.to_string()),
     };
-    Run { observation: Observation::new(ending, outcome.stdout, outcome.stderr), evidence }
+    Run {
+        observation: Observation::new(ending, outcome.stdout, outcome.stderr),
+        evidence,
+    }
 }

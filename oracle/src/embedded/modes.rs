@@ -76,10 +76,19 @@ impl ModeDefinition {
 
     /// The mode of this name, in any letter case.
     pub fn named(name: &str) -> Result<&'static Self, Error> {
-        Self::ALL.iter().find(|mode| mode.name.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
-            let nearest = Self::ALL.iter().map(Self::name).min_by_key(|other| strsim::damerau_levenshtein(name, other));
-            Error::UnknownMode { name: name.into(), nearest: nearest.unwrap_or_default() }
-        })
+        Self::ALL
+            .iter()
+            .find(|mode| mode.name.eq_ignore_ascii_case(name.trim()))
+            .ok_or_else(|| {
+                let nearest = Self::ALL
+                    .iter()
+                    .map(Self::name)
+                    .min_by_key(|other| strsim::damerau_levenshtein(name, other));
+                Error::UnknownMode {
+                    name: name.into(),
+                    nearest: nearest.unwrap_or_default(),
+                }
+            })
     }
 
     /// Its name.
@@ -106,7 +115,9 @@ impl ModeDefinition {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         for (knob, value) in self.knobs {
-            options.set(knob, value).expect("the table names real knobs");
+            options
+                .set(knob, value)
+                .expect("the table names real knobs");
         }
         options
     }
@@ -125,22 +136,38 @@ mod tests {
 
     #[test]
     fn the_default_modes_are_these_eight() {
-        let names: Vec<_> = ModeDefinition::DEFAULT.iter().map(ModeDefinition::name).collect();
-        let expected = "nojit,interp-decoded,direct-emit,ir-jit,osr-eager,no-osr,forced-deopt,moving-gc";
+        let names: Vec<_> = ModeDefinition::DEFAULT
+            .iter()
+            .map(ModeDefinition::name)
+            .collect();
+        let expected =
+            "nojit,interp-decoded,direct-emit,ir-jit,osr-eager,no-osr,forced-deopt,moving-gc";
         assert_eq!(names.join(","), expected);
     }
 
     #[test]
     fn no_two_modes_are_alike() {
         for (index, mode) in ModeDefinition::ALL.iter().enumerate() {
-            assert!(ModeDefinition::ALL[..index].iter().all(|other| other.options() != mode.options()), "{mode:?}");
-            assert_eq!(mode.options().compiles(), mode.compilers != Compilers::None, "{mode:?}");
+            assert!(
+                ModeDefinition::ALL[..index]
+                    .iter()
+                    .all(|other| other.options() != mode.options()),
+                "{mode:?}"
+            );
+            assert_eq!(
+                mode.options().compiles(),
+                mode.compilers != Compilers::None,
+                "{mode:?}"
+            );
         }
     }
 
     #[test]
     fn a_misspelt_mode_names_the_nearest() {
         let error = ModeDefinition::named("ir_jit").unwrap_err();
-        assert_eq!(error.to_string(), "unknown mode `ir_jit`; the nearest is `ir-jit`");
+        assert_eq!(
+            error.to_string(),
+            "unknown mode `ir_jit`; the nearest is `ir-jit`"
+        );
     }
 }

@@ -34,7 +34,13 @@ impl Witness {
     ///
     /// That is decided from its code, so a method whose only loop or guard is never reached stays unconfirmed.
     pub(super) fn is_met_by_test(self, test: &MethodEvidence) -> bool {
-        let code = || test.method.method().code.iter().flat_map(|code| instructions(&code.bytes).map_while(Result::ok));
+        let code = || {
+            test.method
+                .method()
+                .code
+                .iter()
+                .flat_map(|code| instructions(&code.bytes).map_while(Result::ok))
+        };
         let has_loop = || code().any(|it| it.targets().any(|target| target <= it.bci));
         let owes_event = || match self {
             Self::OsrEntry => has_loop(),
@@ -43,7 +49,9 @@ impl Witness {
             _ => false,
         };
         match self {
-            Self::Interpreted | Self::Baseline | Self::Optimized | Self::Compiled => self.is_in(test),
+            Self::Interpreted | Self::Baseline | Self::Optimized | Self::Compiled => {
+                self.is_in(test)
+            }
             _ => Self::Compiled.is_in(test) && (self.is_in(test) || !owes_event()),
         }
     }

@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Embedded;
 use crate::peer::{Message, Peer, class_parts, read_messages, write_message};
-use crate::{Classes, Ending, Error, Evidence, Executor, Limits, Mode, Observation, Run, TestProgram};
+use crate::{
+    Classes, Ending, Error, Evidence, Executor, Limits, Mode, Observation, Run, TestProgram,
+};
 
 /// The first part of a request. Only `Run` is answered: with the ending and the evidence, then stdout, then stderr.
 #[derive(Serialize, Deserialize)]
@@ -42,7 +44,11 @@ impl Worker {
 
     /// A worker that runs this executable.
     pub fn new(executable: impl Into<PathBuf>) -> Self {
-        Self { executable: executable.into(), peer: None, load: Vec::new() }
+        Self {
+            executable: executable.into(),
+            peer: None,
+            load: Vec::new(),
+        }
     }
 
     fn start(&self) -> Result<Peer, Error> {
@@ -58,9 +64,17 @@ impl Worker {
 
 impl Executor for Worker {
     fn load(&mut self, program: &TestProgram) -> Result<(), Error> {
-        let path = if let Classes::Path(path) = &program.classes { Some(path.into()) } else { None };
+        let path = if let Classes::Path(path) = &program.classes {
+            Some(path.into())
+        } else {
+            None
+        };
         let (main_class, test_method) = (program.main_class.clone(), program.test_method.clone());
-        self.load = vec![encode(&Request::Load { main_class, test_method, path })];
+        self.load = vec![encode(&Request::Load {
+            main_class,
+            test_method,
+            path,
+        })];
         self.load.extend(class_parts(&program.classes)?);
         if let Some(peer) = &mut self.peer {
             peer.send(&self.load);
@@ -70,13 +84,18 @@ impl Executor for Worker {
 
     fn run(&mut self, mode: &Mode, limits: Limits) -> Result<Run, Error> {
         let mut peer = self.peer.take().map_or_else(|| self.start(), Ok)?;
-        peer.send(&[encode(&Request::Run { mode: mode.clone(), fuel: limits.fuel })]);
+        peer.send(&[encode(&Request::Run {
+            mode: mode.clone(),
+            fuel: limits.fuel,
+        })]);
         let answer = match peer.receive(limits.time) {
             Ok(answer) => answer,
             Err(last) => return Ok(last.into()),
         };
         let Some(run) = decode_run(answer) else {
-            return Ok(Run::ended(Ending::Crash("the worker's answer is corrupt".into())));
+            return Ok(Run::ended(Ending::Crash(
+                "the worker's answer is corrupt".into(),
+            )));
         };
         // A VM that failed a check of its own may have damaged more than this run.
         self.peer = Some(peer).filter(|_| !matches!(run.observation.ending, Ending::Crash(_)));
@@ -91,30 +110,65 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
 fn decode_run(answer: Message) -> Option<Run> {
     let [head, stdout, stderr] = answer.try_into().ok()?;
     let (ending, evidence): (Ending, Evidence) = serde_json::from_slice(&head).ok()?;
-    Some(Run { observation: Observation::new(ending, stdout, stderr), evidence })
+    Some(Run {
+        observation: Observation::new(ending, stdout, stderr),
+        evidence,
+    })
 }
 
 /// Answers a [`Worker`]'s requests on stdin and stdout. The process exits when stdin closes, even in the midst of a run.
 pub fn serve_worker() -> Result<(), Error> {
     let mut vm = Embedded::new()?;
     let mut out = BufWriter::new(io::stdout().lock());
-    let mut answer = |parts: &[Vec<u8>]| write_message(&mut out, parts).map_err(Error::at("stdout"));
+    let mut answer =
+        |parts: &[Vec<u8>]| write_message(&mut out, parts).map_err(Error::at("stdout"));
     let corrupt = |cause: &dyn ToString| Error::damaged("stdin".as_ref(), cause.to_string());
     answer(&[])?;
     for message in read_messages(io::stdin(), || process::exit(0)) {
-        let (head, classes) = message.split_first().ok_or_else(|| corrupt(&"an empty request"))?;
+        let (head, classes) = message
+            .split_first()
+            .ok_or_else(|| corrupt(&"an empty request"))?;
         match serde_json::from_slice(head).map_err(|cause| corrupt(&cause))? {
-            Request::Load { main_class, test_method, path } => {
-                let parsed = classes.iter().skip(1).step_by(2).map(|bytes| ClassFile::parse(bytes).map(Arc::new));
+            Request::Load {
+                main_class,
+                test_method,
+                path,
+            } => {
+                let parsed = classes
+                    .iter()
+                    .skip(1)
+                    .step_by(2)
+                    .map(|bytes| ClassFile::parse(bytes).map(Arc::new));
                 let classes = match path {
                     Some(path) => Classes::Path(path.into()),
-                    None => Classes::Memory(parsed.collect::<Result<_, _>>().map_err(|cause| corrupt(&cause))?),
+                    None => Classes::Memory(
+                        parsed
+                            .collect::<Result<_, _>>()
+                            .map_err(|cause| corrupt(&cause))?,
+                    ),
                 };
-                vm.load(&TestProgram { main_class, classes, test_method })?;
+                vm.load(&TestProgram {
+                    main_class,
+                    classes,
+                    test_method,
+                })?;
             }
             Request::Run { mode, fuel } => {
-                let Run { observation, evidence } = vm.run(&mode, Limits { fuel, ..Limits::default() })?;
-                answer(&[encode(&(observation.ending, evidence)), observation.stdout, observation.stderr])?;
+                let Run {
+                    observation,
+                    evidence,
+                } = vm.run(
+                    &mode,
+                    Limits {
+                        fuel,
+                        ..Limits::default()
+                    },
+                )?;
+                answer(&[
+                    encode(&(observation.ending, evidence)),
+                    observation.stdout,
+                    observation.stderr,
+                ])?;
             }
         }
     }

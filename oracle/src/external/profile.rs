@@ -75,12 +75,20 @@ impl Profile {
         jdk: impl FnOnce() -> Result<Jdk, Error>,
     ) -> Result<Self, Error> {
         let mut profile: Self = stored::parse(file, text)?;
-        profile.check().map_err(|cause| Error::damaged(file, cause))?;
+        profile
+            .check()
+            .map_err(|cause| Error::damaged(file, cause))?;
         let first = profile.command.remove(0);
-        let variable = |name: &str| variables.iter().find(|(key, value)| key == name && !value.is_empty());
+        let variable = |name: &str| {
+            variables
+                .iter()
+                .find(|(key, value)| key == name && !value.is_empty())
+        };
         let (executable, base) = match variable_in(&first) {
             Some(name) => {
-                let unset = || Error::Unavailable(format!("set {name} to the executable of {}", profile.name));
+                let unset = || {
+                    Error::Unavailable(format!("set {name} to the executable of {}", profile.name))
+                };
                 let (_, value) = variable(name).ok_or_else(unset)?;
                 profile.source = Source::Variable(name.into(), OsString::new());
                 (value.clone(), Path::new(""))
@@ -94,25 +102,53 @@ impl Profile {
         };
         // A run has a working folder of its own. A bare name is for the system to look up.
         let is_path = Path::new(&executable).components().nth(1).is_some();
-        profile.executable =
-            if is_path { path::absolute(base.join(executable)).map_err(Error::at(file))?.into() } else { executable };
+        profile.executable = if is_path {
+            path::absolute(base.join(executable))
+                .map_err(Error::at(file))?
+                .into()
+        } else {
+            executable
+        };
         if let Source::Variable(_, value) = &mut profile.source {
             value.clone_from(&profile.executable);
         }
-        let is_cleared = |name: &&OsString| profile.clear_env.iter().any(|it| name.to_string_lossy().starts_with(it));
-        profile.cleared = variables.iter().map(|(name, _)| name).filter(is_cleared).cloned().collect();
+        let is_cleared = |name: &&OsString| {
+            profile
+                .clear_env
+                .iter()
+                .any(|it| name.to_string_lossy().starts_with(it))
+        };
+        profile.cleared = variables
+            .iter()
+            .map(|(name, _)| name)
+            .filter(is_cleared)
+            .cloned()
+            .collect();
         profile.cleared.sort();
         Ok(profile)
     }
 
     fn check(&self) -> Result<(), String> {
         let arguments = self.command.get(1..).unwrap_or_default();
-        let is_plain = |name: &str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-        if let Some(name) = self.command.first().and_then(|first| variable_in(first)).filter(|name| !is_plain(name)) {
+        let is_plain = |name: &str| {
+            name.chars()
+                .all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        };
+        if let Some(name) = self
+            .command
+            .first()
+            .and_then(|first| variable_in(first))
+            .filter(|name| !is_plain(name))
+        {
             return Err(format!("`{name}` is no name for an environment variable"));
         }
-        if let Some(missing) = [CLASS_PATH, MAIN].iter().find(|it| !arguments.iter().any(|word| word.contains(*it))) {
-            return Err(format!("`command` needs an executable, and then {missing} among its arguments"));
+        if let Some(missing) = [CLASS_PATH, MAIN]
+            .iter()
+            .find(|it| !arguments.iter().any(|word| word.contains(*it)))
+        {
+            return Err(format!(
+                "`command` needs an executable, and then {missing} among its arguments"
+            ));
         }
         if !arguments.iter().any(|word| word == FLAGS) {
             return Err(format!("`command` needs {FLAGS} as an argument of its own"));
@@ -123,13 +159,25 @@ impl Profile {
         for (index, mode) in self.modes.iter().enumerate() {
             let name = &mode.name;
             if name.is_empty() || name.contains([',', ' ']) {
-                return Err(format!("`{name}` is no name for a mode: it is empty, or has a comma or a space"));
-            } else if self.modes[..index].iter().any(|other| other.name.eq_ignore_ascii_case(name)) {
+                return Err(format!(
+                    "`{name}` is no name for a mode: it is empty, or has a comma or a space"
+                ));
+            } else if self.modes[..index]
+                .iter()
+                .any(|other| other.name.eq_ignore_ascii_case(name))
+            {
                 return Err(format!("two modes are named `{name}`"));
             }
-            mode.env.keys().chain(self.env.keys()).try_for_each(|name| super::check_variable(name))?;
+            mode.env
+                .keys()
+                .chain(self.env.keys())
+                .try_for_each(|name| super::check_variable(name))?;
         }
-        let marks = self.modes.iter().flat_map(|mode| &mode.confirmed_by).chain(&self.rejection);
+        let marks = self
+            .modes
+            .iter()
+            .flat_map(|mode| &mode.confirmed_by)
+            .chain(&self.rejection);
         if marks.chain(&self.clear_env).any(String::is_empty) {
             return Err("an empty text in `confirmed_by`, `rejection` or `clear_env` would match everything".into());
         }
@@ -137,25 +185,49 @@ impl Profile {
     }
 
     pub(super) fn mode(&self, name: &str) -> Result<&ProfileMode, Error> {
-        let names = || self.modes.iter().map(|mode| &*mode.name).collect::<Vec<_>>();
-        self.modes.iter().find(|mode| mode.name == name).ok_or_else(|| unknown_mode(name, &self.name, &names()))
+        let names = || {
+            self.modes
+                .iter()
+                .map(|mode| &*mode.name)
+                .collect::<Vec<_>>()
+        };
+        self.modes
+            .iter()
+            .find(|mode| mode.name == name)
+            .ok_or_else(|| unknown_mode(name, &self.name, &names()))
     }
 
-    pub(super) fn launch(&self, mode: &Mode, class_path: &Path, main_class: &str) -> Result<Launch, Error> {
+    pub(super) fn launch(
+        &self,
+        mode: &Mode,
+        class_path: &Path,
+        main_class: &str,
+    ) -> Result<Launch, Error> {
         let own = self.mode(mode.name())?;
         let mut arguments = Vec::new();
         for word in &self.command {
             if word == FLAGS {
                 arguments.extend(own.flags.iter().chain(&mode.flags).map(OsString::from));
             } else {
-                let pieces: Vec<OsString> =
-                    word.split(CLASS_PATH).map(|it| it.replace(MAIN, main_class).into()).collect();
+                let pieces: Vec<OsString> = word
+                    .split(CLASS_PATH)
+                    .map(|it| it.replace(MAIN, main_class).into())
+                    .collect();
                 arguments.push(pieces.join(OsStr::new(class_path)));
             }
         }
         let mut variables = self.env.clone();
-        variables
-            .extend(own.env.clone().into_iter().chain(mode.knobs().map(|(name, value)| (name.into(), value.into()))));
-        Ok(Launch { cleared: self.cleared.clone(), variables, executable: self.executable.clone(), arguments })
+        variables.extend(
+            own.env.clone().into_iter().chain(
+                mode.knobs()
+                    .map(|(name, value)| (name.into(), value.into())),
+            ),
+        );
+        Ok(Launch {
+            cleared: self.cleared.clone(),
+            variables,
+            executable: self.executable.clone(),
+            arguments,
+        })
     }
 }

@@ -16,7 +16,10 @@ pub(crate) struct Staged {
 
 impl Staged {
     pub(crate) fn new(program: &TestProgram) -> Self {
-        Self { program: program.clone(), folder: OnceCell::new() }
+        Self {
+            program: program.clone(),
+            folder: OnceCell::new(),
+        }
     }
 
     /// As a launcher takes it.
@@ -31,7 +34,9 @@ impl Staged {
             (_, Some(folder)) => folder,
             (Classes::Memory(classes), None) => {
                 let folder = scratch_folder()?;
-                classes.iter().try_for_each(|class| stored::write_class(folder.path(), class))?;
+                classes
+                    .iter()
+                    .try_for_each(|class| stored::write_class(folder.path(), class))?;
                 self.folder.get_or_init(|| folder)
             }
         };

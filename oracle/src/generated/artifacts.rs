@@ -18,25 +18,46 @@ use crate::triage::layout::{LISTING, REPORT};
 pub(super) fn collect(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::new();
     for path in paths {
-        let mut walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+        let mut walk = WalkDir::new(path)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter();
         while let Some(entry) = walk.next() {
             let entry = entry.map_err(|error| Error::Unavailable(error.to_string()))?;
             let file = entry.path();
             let is_options = || file.extension().is_some_and(|it| it == "json");
             if file.join(REPORT).is_file() && file.join(LISTING).is_file() {
-                files.extend(finding_files(file)?.into_iter().filter(|it| !is_helper_class(it)));
+                files.extend(
+                    finding_files(file)?
+                        .into_iter()
+                        .filter(|it| !is_helper_class(it)),
+                );
                 walk.skip_current_dir();
-            } else if entry.file_type().is_file() && (entry.depth() == 0 || !(is_options() || is_helper_class(file))) {
+            } else if entry.file_type().is_file()
+                && (entry.depth() == 0 || !(is_options() || is_helper_class(file)))
+            {
                 files.push(entry.into_path());
             }
         }
     }
-    if let Some(file) = files.iter().find(|file| FileKind::of(file) == Some(FileKind::Java)) {
-        return Err(Error::damaged(file, "Java source, not a fuzz input; reduce it with `jitfuzz min`"));
+    if let Some(file) = files
+        .iter()
+        .find(|file| FileKind::of(file) == Some(FileKind::Java))
+    {
+        return Err(Error::damaged(
+            file,
+            "Java source, not a fuzz input; reduce it with `jitfuzz min`",
+        ));
     }
     if files.is_empty() {
-        let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-        return Err(Error::Unavailable(format!("no fuzz inputs or classes in {}", names.join(", "))));
+        let names: Vec<_> = paths
+            .iter()
+            .map(|path| path.display().to_string())
+            .collect();
+        return Err(Error::Unavailable(format!(
+            "no fuzz inputs or classes in {}",
+            names.join(", ")
+        )));
     }
     Ok(files)
 }
@@ -48,10 +69,19 @@ pub(super) fn read(file: &Path, target: Option<Target>) -> Result<Origin, Error>
         return Ok(Origin::File(whole));
     }
     let folder = whole.parent().and_then(Path::file_name).unwrap_or_default();
-    let of_folder = Target::ALL.iter().copied().find(|target| folder.eq_ignore_ascii_case(target.name()));
+    let of_folder = Target::ALL
+        .iter()
+        .copied()
+        .find(|target| folder.eq_ignore_ascii_case(target.name()));
     let target = target.or(of_folder).unwrap_or_default();
-    let limit = if target == Target::Mutate { MAX_CLASS_BYTES + 1 } else { MAX_INPUT_LEN };
+    let limit = if target == Target::Mutate {
+        MAX_CLASS_BYTES + 1
+    } else {
+        MAX_INPUT_LEN
+    };
     let mut bytes = Vec::new();
-    File::open(file).and_then(|it| it.take(limit as u64).read_to_end(&mut bytes)).map_err(Error::at(file))?;
+    File::open(file)
+        .and_then(|it| it.take(limit as u64).read_to_end(&mut bytes))
+        .map_err(Error::at(file))?;
     Ok(Origin::Input(target, bytes))
 }

@@ -8,7 +8,10 @@ use jitfuzz_classgen::{Program, check_class_shape};
 
 use crate::examination::{Examination, Fault};
 use crate::judge::Rigor;
-use crate::{Classes, Ending, Error, Executor, HotSpot, Judge, Kind, Limits, Lineup, Mode, TestProgram, Verdict};
+use crate::{
+    Classes, Ending, Error, Executor, HotSpot, Judge, Kind, Limits, Lineup, Mode, TestProgram,
+    Verdict,
+};
 
 /// The method of every shape that holds the test. `main` only drives it.
 const TEST_METHOD: &str = "t";
@@ -32,7 +35,9 @@ pub(super) fn lower(program: &Program, rigor: Rigor) -> Result<Vec<ClassFile>, S
         let check = |class: &ClassFile| -> Result<(), Box<dyn std::error::Error>> {
             Ok(check_class_shape(&ClassFile::parse(&class.to_bytes()?)?)?)
         };
-        classes.iter().try_for_each(|class| check(class).map_err(|error| format!("{}: {error}", class.name)))?;
+        classes.iter().try_for_each(|class| {
+            check(class).map_err(|error| format!("{}: {error}", class.name))
+        })?;
     }
     Ok(classes)
 }
@@ -42,7 +47,11 @@ pub(super) fn build_fault(mode: &Mode, cause: String) -> Examination {
 }
 
 impl<E: Executor> Bench<E> {
-    pub(super) fn examine(&mut self, program: &Program, lineup: &Lineup) -> Result<Examination, Error> {
+    pub(super) fn examine(
+        &mut self,
+        program: &Program,
+        lineup: &Lineup,
+    ) -> Result<Examination, Error> {
         self.examine_within(program, lineup, self.limits, self.rigor, true)
     }
 
@@ -58,25 +67,51 @@ impl<E: Executor> Bench<E> {
             Ok(classes) => Classes::Memory(classes.into_iter().map(Arc::new).collect()),
             Err(cause) => return Ok(build_fault(&lineup.reference, cause)),
         };
-        let test = TestProgram { test_method: Some(TEST_METHOD.into()), ..TestProgram::new(program.name(), classes) };
-        let verdict = Judge::new(&mut self.subject).within(limits).with_rigor(rigor).judge(&test, lineup)?;
+        let test = TestProgram {
+            test_method: Some(TEST_METHOD.into()),
+            ..TestProgram::new(program.name(), classes)
+        };
+        let verdict = Judge::new(&mut self.subject)
+            .within(limits)
+            .with_rigor(rigor)
+            .judge(&test, lineup)?;
         if let Some(fault) = invalid(&verdict, lineup) {
             return Ok(fault.into());
         }
         let mut examination = Examination::of(verdict, lineup);
-        for fault in examination.faults.iter_mut().filter(|it| matches!(it.kind, Kind::Unsupported | Kind::BadInput)) {
+        for fault in examination
+            .faults
+            .iter_mut()
+            .filter(|it| matches!(it.kind, Kind::Unsupported | Kind::BadInput))
+        {
             // The generator and the VM are both ours, so one of them is wrong.
             fault.kind = Kind::Invalid;
         }
-        if let Some(hotspot) = self.hotspot.as_mut().filter(|_| ask_hotspot && examination.judged) {
-            let lineup = Lineup::new(Mode::new(HotSpot::INTERPRETER), vec![lineup.reference.clone()]);
-            let mut judge = Judge::new(&mut self.subject).against(hotspot).within(limits).with_rigor(Rigor::Quick);
+        if let Some(hotspot) = self
+            .hotspot
+            .as_mut()
+            .filter(|_| ask_hotspot && examination.judged)
+        {
+            let lineup = Lineup::new(
+                Mode::new(HotSpot::INTERPRETER),
+                vec![lineup.reference.clone()],
+            );
+            let mut judge = Judge::new(&mut self.subject)
+                .against(hotspot)
+                .within(limits)
+                .with_rigor(Rigor::Quick);
             let faults = Examination::of(judge.judge(&test, &lineup)?, &lineup).faults;
-            examination.faults.extend(faults.into_iter().filter_map(|fault| match fault.kind {
-                Kind::IrVerifyReject => None,
-                Kind::Flaky | Kind::Nondeterministic => Some(fault),
-                _ => Some(Fault { kind: Kind::HotSpot, mode: lineup.modes[0].clone(), ..fault }),
-            }));
+            examination
+                .faults
+                .extend(faults.into_iter().filter_map(|fault| match fault.kind {
+                    Kind::IrVerifyReject => None,
+                    Kind::Flaky | Kind::Nondeterministic => Some(fault),
+                    _ => Some(Fault {
+                        kind: Kind::HotSpot,
+                        mode: lineup.modes[0].clone(),
+                        ..fault
+                    }),
+                }));
         }
         Ok(examination)
     }
@@ -89,17 +124,35 @@ impl<E: Executor> Bench<E> {
         fault: &Fault,
     ) -> Result<(Program, Fault), Error> {
         let lineup = Lineup::new(reference.clone(), vec![fault.mode.clone()]);
-        let timed_out = fault.actual.as_ref().is_some_and(|run| run.ending == Ending::Timeout);
+        let timed_out = fault
+            .actual
+            .as_ref()
+            .is_some_and(|run| run.ending == Ending::Timeout);
         let (full, thorough) = (self.limits, self.rigor);
-        let hurried = Limits { time: if timed_out { full.time.min(SHRINK_TIME) } else { full.time }, ..full };
+        let hurried = Limits {
+            time: if timed_out {
+                full.time.min(SHRINK_TIME)
+            } else {
+                full.time
+            },
+            ..full
+        };
         let mut same_fault = |program: &Program, limits, rigor| -> Result<Option<Fault>, Error> {
-            let faults = self.examine_within(program, &lineup, limits, rigor, fault.kind == Kind::HotSpot)?.faults;
-            Ok(faults.into_iter().find(|other| other.kind == fault.kind && other.signature() == fault.signature()))
+            let faults = self
+                .examine_within(program, &lineup, limits, rigor, fault.kind == Kind::HotSpot)?
+                .faults;
+            Ok(faults
+                .into_iter()
+                .find(|other| other.kind == fault.kind && other.signature() == fault.signature()))
         };
         // What fails in a JVM that has run other programs may pass in a new one. Only then is each step checked there.
         for rigor in [Rigor::Quick, thorough] {
-            let best = smallest(original, |candidate| Ok(same_fault(candidate, hurried, rigor)?.is_some()))?;
-            if let Some(fault) = same_fault(&best, full, thorough)?.filter(|_| best != *original || rigor == thorough) {
+            let best = smallest(original, |candidate| {
+                Ok(same_fault(candidate, hurried, rigor)?.is_some())
+            })?;
+            if let Some(fault) = same_fault(&best, full, thorough)?
+                .filter(|_| best != *original || rigor == thorough)
+            {
                 return Ok((best, fault));
             }
         }
@@ -108,7 +161,10 @@ impl<E: Executor> Bench<E> {
 }
 
 /// After a success the search goes on from the same step, and starts over only when a pass has had one.
-fn smallest(original: &Program, mut holds: impl FnMut(&Program) -> Result<bool, Error>) -> Result<Program, Error> {
+fn smallest(
+    original: &Program,
+    mut holds: impl FnMut(&Program) -> Result<bool, Error>,
+) -> Result<Program, Error> {
     let (mut best, mut step, mut progressed) = (original.clone(), 0, false);
     loop {
         let mut smaller = None;
@@ -129,15 +185,32 @@ fn smallest(original: &Program, mut holds: impl FnMut(&Program) -> Result<bool, 
 
 /// A generated program must run to its end and print its checksum, or agreement would mean nothing.
 fn invalid(verdict: &Verdict, lineup: &Lineup) -> Option<Fault> {
-    let Verdict::Judged { reference, .. } = verdict else { return None };
+    let Verdict::Judged { reference, .. } = verdict else {
+        return None;
+    };
     let run = &reference.observation;
     let (symptom, detail) = match run.uncaught() {
-        Some(thrown) => ("exception", format!("uncaught {}: {}", thrown.class, thrown.message.unwrap_or_default())),
+        Some(thrown) => (
+            "exception",
+            format!(
+                "uncaught {}: {}",
+                thrown.class,
+                thrown.message.unwrap_or_default()
+            ),
+        ),
         None if run.ending != Ending::Exit(0) => ("exit-code", run.ending.to_string()),
-        None if run.checksums().next().is_none() => ("no-checksum", "it printed no checksum".into()),
+        None if run.checksums().next().is_none() => {
+            ("no-checksum", "it printed no checksum".into())
+        }
         None => return None,
     };
-    Some(Fault::of_reference(Kind::Invalid, lineup, symptom, detail, run))
+    Some(Fault::of_reference(
+        Kind::Invalid,
+        lineup,
+        symptom,
+        detail,
+        run,
+    ))
 }
 
 #[cfg(test)]
@@ -152,26 +225,45 @@ mod tests {
 
     impl Executor for Fake {
         fn load(&mut self, program: &TestProgram) -> Result<(), Error> {
-            let Classes::Memory(classes) = &program.classes else { panic!("{program:?}") };
+            let Classes::Memory(classes) = &program.classes else {
+                panic!("{program:?}")
+            };
             self.1 = classes[0].methods[0].code.as_ref().unwrap().bytes.len();
             Ok(())
         }
 
         fn run(&mut self, mode: &Mode, _: Limits) -> Result<Run, Error> {
-            Ok(Observation::new(Ending::Exit(0), self.0(mode.name(), self.1).into(), Vec::new()).into())
+            Ok(Observation::new(
+                Ending::Exit(0),
+                self.0(mode.name(), self.1).into(),
+                Vec::new(),
+            )
+            .into())
         }
     }
 
     fn setup(print: fn(&str, usize) -> &'static str) -> (Bench<Fake>, Program, Lineup) {
-        let bench = Bench { subject: Fake(print, 0), hotspot: None, limits: Limits::default(), rigor: Rigor::Thorough };
-        (bench, Program::from_seed(3, &SeedOptions::default()), Lineup::new(Mode::new("a"), vec![Mode::new("b")]))
+        let bench = Bench {
+            subject: Fake(print, 0),
+            hotspot: None,
+            limits: Limits::default(),
+            rigor: Rigor::Thorough,
+        };
+        (
+            bench,
+            Program::from_seed(3, &SeedOptions::default()),
+            Lineup::new(Mode::new("a"), vec![Mode::new("b")]),
+        )
     }
 
     #[test]
     fn agreeing_on_no_checksum_is_invalid() {
         let (mut bench, program, lineup) = setup(|_, _| "1\n");
         let report = bench.examine(&program, &lineup).unwrap().report("p", false);
-        assert_eq!((report.remarks[0].kind, &*report.remarks[0].signature), (Kind::Invalid, "a:no-checksum"));
+        assert_eq!(
+            (report.remarks[0].kind, &*report.remarks[0].signature),
+            (Kind::Invalid, "a:no-checksum")
+        );
         assert!(report.fails() && !report.judged);
     }
 
@@ -185,6 +277,12 @@ mod tests {
         let (small, again) = bench.shrink(&program, &lineup.reference, &fault).unwrap();
         assert_eq!(again.signature(), "b:stdout+checksum[x]");
         assert_eq!(small.rounds(), 0);
-        assert!(small.shrink_steps().all(|step| bench.examine(&step, &lineup).unwrap().faults.is_empty()));
+        assert!(
+            small.shrink_steps().all(|step| bench
+                .examine(&step, &lineup)
+                .unwrap()
+                .faults
+                .is_empty())
+        );
     }
 }

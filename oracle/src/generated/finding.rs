@@ -40,11 +40,20 @@ pub(super) struct Finding {
 
 impl Finding {
     /// Writes it, and makes its program's report say so.
-    pub(super) fn record(&self, campaign: &Campaign, report: &mut ProgramReport) -> Result<(), Error> {
+    pub(super) fn record(
+        &self,
+        campaign: &Campaign,
+        report: &mut ProgramReport,
+    ) -> Result<(), Error> {
         let (folder, diagnosis) = (self.write(campaign)?, &self.diagnosis);
         let mut failures: Vec<_> = report.remarks.iter_mut().filter(|it| it.fails).collect();
-        failures.iter_mut().for_each(|it| (it.folder, it.signature) = (Some(folder.clone()), diagnosis.signature()));
-        failures.into_iter().take(1).for_each(|first| diagnosis.annotate(first));
+        failures.iter_mut().for_each(|it| {
+            (it.folder, it.signature) = (Some(folder.clone()), diagnosis.signature())
+        });
+        failures
+            .into_iter()
+            .take(1)
+            .for_each(|first| diagnosis.annotate(first));
         report.finding = Some(FindingSummary {
             program: self.name.clone(),
             signature: diagnosis.signature(),
@@ -59,11 +68,19 @@ impl Finding {
     fn write(&self, campaign: &Campaign) -> Result<PathBuf, Error> {
         let out = path::absolute(&campaign.out).map_err(Error::at(&campaign.out))?;
         let options_file = format!("{}.json", self.original.specimen.main_class);
-        let (reference, vm) = (campaign.settings.lineup().reference, campaign.settings.vm.as_ref());
+        let (reference, vm) = (
+            campaign.settings.lineup().reference,
+            campaign.settings.vm.as_ref(),
+        );
         let options = |it| stored::to_json(&ProgramOptions::of_finding(it, reference.name(), vm));
-        let identity = [(&*options_file, options(&self.diagnosis)), (LISTING, self.listings())];
+        let identity = [
+            (&*options_file, options(&self.diagnosis)),
+            (LISTING, self.listings()),
+        ];
         let holds_it = |folder: &Path| {
-            identity.iter().all(|(file, text)| fs::read(folder.join(file)).is_ok_and(|bytes| bytes == text.as_bytes()))
+            identity.iter().all(|(file, text)| {
+                fs::read(folder.join(file)).is_ok_and(|bytes| bytes == text.as_bytes())
+            })
         };
         let folder = stored::free_folder(&out, &self.name, holds_it);
         let report = self.report(campaign, &out, &folder)?;
@@ -72,15 +89,33 @@ impl Finding {
             return stored::write_whole(&folder.join(REPORT), report.as_bytes()).map(|()| folder);
         }
         stored::write_folder(&folder, |draft| {
-            for (diagnosis, place) in [(&self.diagnosis, draft), (&self.original, &draft.join(ORIGINAL))] {
-                diagnosis.specimen.classes.iter().try_for_each(|class| stored::write_class(place, class))?;
+            for (diagnosis, place) in [
+                (&self.diagnosis, draft),
+                (&self.original, &draft.join(ORIGINAL)),
+            ] {
+                diagnosis
+                    .specimen
+                    .classes
+                    .iter()
+                    .try_for_each(|class| stored::write_class(place, class))?;
                 stored::write_whole(&place.join(&options_file), options(diagnosis).as_bytes())?;
                 let mut report = diagnosis.crash_report().into_iter();
-                report.try_for_each(|text| stored::write_whole(&place.join(CRASH_REPORT), text.as_bytes()))?;
+                report.try_for_each(|text| {
+                    stored::write_whole(&place.join(CRASH_REPORT), text.as_bytes())
+                })?;
             }
-            if let Some(java @ Diagnosis { source: Some(source), .. }) = &self.java {
+            if let Some(
+                java @ Diagnosis {
+                    source: Some(source),
+                    ..
+                },
+            ) = &self.java
+            {
                 stored::write_whole(&self.java_file(draft), source.as_bytes())?;
-                stored::write_whole(&draft.join(JAVA).join(&options_file), options(java).as_bytes())?;
+                stored::write_whole(
+                    &draft.join(JAVA).join(&options_file),
+                    options(java).as_bytes(),
+                )?;
             }
             if let Origin::Input(_, bytes) = &self.origin {
                 stored::write_whole(&draft.join(INPUT), bytes)?;
@@ -98,7 +133,10 @@ impl Finding {
     fn listings(&self) -> String {
         let (generated, reduced) = (&self.generated, self.diagnosis.specimen.listing());
         let is_reduced = reduced != self.original.specimen.listing();
-        let shrunk = self.shrunk.as_ref().filter(|&shrunk| Some(shrunk) != generated.as_ref());
+        let shrunk = self
+            .shrunk
+            .as_ref()
+            .filter(|&shrunk| Some(shrunk) != generated.as_ref());
         let sections = [
             is_reduced.then(|| format!("==== minimized\n{reduced}")),
             shrunk.map(|program| format!("==== as the generator shrank it\n{}", program.listing())),
@@ -107,35 +145,83 @@ impl Finding {
                 None => format!("==== as given\n{}", self.original.specimen.listing()),
             }),
         ];
-        sections.into_iter().flatten().collect::<Vec<_>>().join("\n")
+        sections
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     fn report(&self, campaign: &Campaign, out: &Path, folder: &Path) -> Result<String, Error> {
-        let Diagnosis { specimen, fault, blame, .. } = &self.diagnosis;
+        let Diagnosis {
+            specimen,
+            fault,
+            blame,
+            ..
+        } = &self.diagnosis;
         let mut text = format!("{} {} in {}\n", fault.kind, self.name, fault.mode.name());
-        campaign.settings.vm.iter().for_each(|vm| text += &format!("    on {}\n", vm.description()));
-        fault.details.iter().for_each(|detail| text += &format!("    {detail}\n"));
-        self.diagnosis.verdict().iter().for_each(|verdict| text += &format!("\n{verdict}\n"));
+        campaign
+            .settings
+            .vm
+            .iter()
+            .for_each(|vm| text += &format!("    on {}\n", vm.description()));
+        fault
+            .details
+            .iter()
+            .for_each(|detail| text += &format!("    {detail}\n"));
+        self.diagnosis
+            .verdict()
+            .iter()
+            .for_each(|verdict| text += &format!("\n{verdict}\n"));
         text += &format!("\nsignature: {}\n", self.diagnosis.signature());
-        text += &format!("instructions outside main: {}, from {}\n", specimen.size(), self.original.specimen.size());
-        text += &format!("before it was reduced it showed: {}\n", self.failing.join(", "));
-        self.unreduced.iter().for_each(|why| text += &format!("not reduced, since {why}; regenerating it does that\n"));
+        text += &format!(
+            "instructions outside main: {}, from {}\n",
+            specimen.size(),
+            self.original.specimen.size()
+        );
+        text += &format!(
+            "before it was reduced it showed: {}\n",
+            self.failing.join(", ")
+        );
+        self.unreduced.iter().for_each(|why| {
+            text += &format!("not reduced, since {why}; regenerating it does that\n")
+        });
 
-        let commands = Commands { campaign, folder, finding: self };
-        text += &format!("\nrepro (exits 1 while it fails):\n    {}\n", commands.repro(out));
+        let commands = Commands {
+            campaign,
+            folder,
+            finding: self,
+        };
+        text += &format!(
+            "\nrepro (exits 1 while it fails):\n    {}\n",
+            commands.repro(out)
+        );
         text += &format!("\nregenerate:\n    {}\n", commands.regenerate(out));
         if matches!(fault.kind, Kind::Split | Kind::IrVerifyReject) {
-            text += &format!("\nkeep it as a regression, from the root of the checkout:\n    {}\n", commands.promote());
+            text += &format!(
+                "\nkeep it as a regression, from the root of the checkout:\n    {}\n",
+                commands.promote()
+            );
         }
-        if let (Some(java), Some(vm), Some(jdk)) = (&self.java, &campaign.settings.vm, &campaign.javac) {
-            let compile =
-                ShellCommand::default().arg(jdk.javac()?).option("-encoding", "UTF-8").arg(self.java_file(folder));
+        if let (Some(java), Some(vm), Some(jdk)) =
+            (&self.java, &campaign.settings.vm, &campaign.javac)
+        {
+            let compile = ShellCommand::default()
+                .arg(jdk.javac()?)
+                .option("-encoding", "UTF-8")
+                .arg(self.java_file(folder));
             let run = vm.command(&java.fault.mode, &folder.join(JAVA), &java.specimen)?;
             text += &format!("\nas Java source, which fails too:\n    {compile} && {run}\n");
         }
         let runs = fault.expected.iter().map(|(mode, run)| (mode, run));
         for (mode, run) in runs.chain(fault.actual.iter().map(|run| (&fault.mode, run))) {
-            text += &format!("\n==== {}: {}\n    {}\n{}", mode.name(), run.ending, commands.run(mode)?, streams(run));
+            text += &format!(
+                "\n==== {}: {}\n    {}\n{}",
+                mode.name(),
+                run.ending,
+                commands.run(mode)?,
+                streams(run)
+            );
         }
         Ok(text + &blame.iter().map(Blame::listings).collect::<String>())
     }
@@ -145,8 +231,17 @@ fn streams(run: &Observation) -> String {
     let [stdout, stderr] = [&run.stdout, &run.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     let mut lines = vec!["-- stdout"];
     lines.extend(stdout.lines().take(STDOUT_LINES));
-    lines.extend(stdout.lines().nth(STDOUT_LINES).map(|_| "-- stdout goes on"));
+    lines.extend(
+        stdout
+            .lines()
+            .nth(STDOUT_LINES)
+            .map(|_| "-- stdout goes on"),
+    );
     lines.push("-- end of stderr");
-    lines.extend(stderr.lines().skip(stderr.lines().count().saturating_sub(STDERR_LINES)));
+    lines.extend(
+        stderr
+            .lines()
+            .skip(stderr.lines().count().saturating_sub(STDERR_LINES)),
+    );
     lines.join("\n") + "\n"
 }

@@ -27,7 +27,14 @@ impl FuzzInput<'_> {
         writeln!(out, "{program:?}knobs drawn:")?;
         let lineup = plan.lineup_for(&program);
         let mut tuned = lineup.modes.iter().filter(|mode| !mode.knobs.is_empty());
-        tuned.try_for_each(|mode| writeln!(out, "  {}: {}", mode.name(), ShellCommand::with_knobs(mode.knobs())))
+        tuned.try_for_each(|mode| {
+            writeln!(
+                out,
+                "  {}: {}",
+                mode.name(),
+                ShellCommand::with_knobs(mode.knobs())
+            )
+        })
     }
 
     /// The name under which libFuzzer saves it after a crash.
@@ -91,23 +98,45 @@ pub enum FuzzFailure {
 impl Fuzzer {
     /// Starts the VM.
     pub fn new(target: Target, plan: Plan) -> Result<Self, Error> {
-        let limits = Limits { fuel: Some(INPUT_FUEL), ..Limits::default() };
+        let limits = Limits {
+            fuel: Some(INPUT_FUEL),
+            ..Limits::default()
+        };
         let mut subject = Embedded::new()?;
         subject.guidance = Some(Guidance::default());
-        let bench = Bench { subject, hotspot: None, limits, rigor: Rigor::Quick };
-        Ok(Self { target, bench, statistics: Statistics::of(&target.lineup(&plan, None)), plan })
+        let bench = Bench {
+            subject,
+            hotspot: None,
+            limits,
+            rigor: Rigor::Quick,
+        };
+        Ok(Self {
+            target,
+            bench,
+            statistics: Statistics::of(&target.lineup(&plan, None)),
+            plan,
+        })
     }
 
     /// Runs an input as its target does. Anything but agreement or a discard is a failure, a flaky split included.
     pub fn test(&mut self, input: FuzzInput<'_>) -> Result<(), FuzzFailure> {
-        self.bench.subject.guidance.iter_mut().for_each(Guidance::clear);
-        let program = (self.target != Target::Mutate).then(|| Program::from_bytes_within(input.0, self.plan.filter()));
+        self.bench
+            .subject
+            .guidance
+            .iter_mut()
+            .for_each(Guidance::clear);
+        let program = (self.target != Target::Mutate)
+            .then(|| Program::from_bytes_within(input.0, self.plan.filter()));
         let examination = match &program {
             Some(program) => self.bench.examine_for(self.target, program, &self.plan)?,
             None => self.bench.examine_class(input.0, &self.plan)?,
         };
         self.statistics.add(&examination);
-        if examination.faults.iter().all(|fault| fault.kind == Kind::Discarded) {
+        if examination
+            .faults
+            .iter()
+            .all(|fault| fault.kind == Kind::Discarded)
+        {
             return Ok(());
         }
         let name = program.as_ref().map_or("the class", Program::name);
@@ -116,7 +145,11 @@ impl Fuzzer {
 
     /// What the latest input made the compilers do.
     pub fn guidance(&self) -> &Guidance {
-        self.bench.subject.guidance.as_ref().expect("a fuzzer's VM keeps it")
+        self.bench
+            .subject
+            .guidance
+            .as_ref()
+            .expect("a fuzzer's VM keeps it")
     }
 
     /// What the inputs so far did.

@@ -44,9 +44,23 @@ pub(super) struct Hunt<'c> {
 }
 
 impl<'c> Hunt<'c> {
-    pub(super) fn new(campaign: &'c Campaign, vm: &'c ExternalVm, deadline: Option<Instant>) -> Self {
-        let stop = Stop { deadline, ..campaign.settings.stop() };
-        Self { campaign, vm, stop, start: Instant::now(), reducing: Duration::ZERO, histories: BTreeMap::new() }
+    pub(super) fn new(
+        campaign: &'c Campaign,
+        vm: &'c ExternalVm,
+        deadline: Option<Instant>,
+    ) -> Self {
+        let stop = Stop {
+            deadline,
+            ..campaign.settings.stop()
+        };
+        Self {
+            campaign,
+            vm,
+            stop,
+            start: Instant::now(),
+            reducing: Duration::ZERO,
+            histories: BTreeMap::new(),
+        }
     }
 
     /// Reduces a finding, or notes why not.
@@ -54,9 +68,10 @@ impl<'c> Hunt<'c> {
         let blame = finding.diagnosis.signature();
         let history = self.histories.entry(blame.clone()).or_default();
         history.findings += 1;
-        let is_short = self.stop.deadline.is_some() && self.reducing * REDUCING_SHARE > self.start.elapsed();
-        let is_routine =
-            history.repeats >= PATIENCE && !history.findings.is_power_of_two() || is_short && history.findings > 1;
+        let is_short =
+            self.stop.deadline.is_some() && self.reducing * REDUCING_SHARE > self.start.elapsed();
+        let is_routine = history.repeats >= PATIENCE && !history.findings.is_power_of_two()
+            || is_short && history.findings > 1;
         if is_routine && matches!(finding.origin, Origin::Seed(..)) {
             finding.unreduced = Some("earlier findings of this blame were");
             return Ok(());
@@ -68,8 +83,11 @@ impl<'c> Hunt<'c> {
             return Ok(());
         }
         let history = self.histories.entry(blame).or_default();
-        history.repeats =
-            if history.signatures.insert(finding.diagnosis.signature()) { 0 } else { history.repeats + 1 };
+        history.repeats = if history.signatures.insert(finding.diagnosis.signature()) {
+            0
+        } else {
+            history.repeats + 1
+        };
         outcome
     }
 
@@ -77,23 +95,42 @@ impl<'c> Hunt<'c> {
     fn reduce(&mut self, finding: &mut Finding) -> Result<(), Error> {
         let (limits, original) = (self.campaign.settings.limits, finding.original.clone());
         let subject = self.vm.executor(self.stop.clone());
-        let mut bench = Bench { subject, hotspot: None, limits, rigor: Rigor::Thorough };
+        let mut bench = Bench {
+            subject,
+            hotspot: None,
+            limits,
+            rigor: Rigor::Thorough,
+        };
         let mut diagnosis = original.clone();
         if let Some(program) = &finding.generated {
-            let (program, fault) = bench.shrink(program, &self.vm.lineup(None).reference, &original.fault)?;
+            let (program, fault) =
+                bench.shrink(program, &self.vm.lineup(None).reference, &original.fault)?;
             diagnosis = Diagnosis::new(built(&program), fault);
             finding.shrunk = Some(program);
         }
         let shrunk = diagnosis.clone();
-        let Some(mut trial) = Trial::new(&mut bench.subject, None, limits, &shrunk.specimen, &shrunk.fault)? else {
+        let Some(mut trial) = Trial::new(
+            &mut bench.subject,
+            None,
+            limits,
+            &shrunk.specimen,
+            &shrunk.fault,
+        )?
+        else {
             finding.diagnosis = diagnosis;
             return Ok(());
         };
         trial.screen_by(&shrunk.specimen)?;
-        diagnosis.minimize(&mut trial, false, |it, trial| it.reduce_classes(trial, &mut |_| ()))?;
+        diagnosis.minimize(&mut trial, false, |it, trial| {
+            it.reduce_classes(trial, &mut |_| ())
+        })?;
         diagnosis.blame_flags(self.vm, &mut trial)?;
         finding.diagnosis = diagnosis;
-        if let Some(program) = finding.shrunk.as_ref().filter(|_| shrunk.fault.kind == Kind::Split) {
+        if let Some(program) = finding
+            .shrunk
+            .as_ref()
+            .filter(|_| shrunk.fault.kind == Kind::Split)
+        {
             finding.java = self.java_form(program, &mut trial, [&finding.diagnosis, &shrunk])?;
         }
         Ok(())
@@ -106,16 +143,30 @@ impl<'c> Hunt<'c> {
         trial: &mut Trial<'_>,
         diagnoses: [&Diagnosis; 2],
     ) -> Result<Option<Diagnosis>, Error> {
-        let jdk = self.campaign.javac.as_ref().filter(|jdk| jdk.javac().is_ok());
-        let (Some(jdk), Some(source)) = (jdk, program.java_source()) else { return Ok(None) };
+        let jdk = self
+            .campaign
+            .javac
+            .as_ref()
+            .filter(|jdk| jdk.javac().is_ok());
+        let (Some(jdk), Some(source)) = (jdk, program.java_source()) else {
+            return Ok(None);
+        };
         // In an empty folder it finds no other source.
         let empty = scratch_folder()?;
-        let mut javac =
-            SourceCompiler::start(jdk, &empty.path().join(format!("{}.java", program.name())), empty.path())?;
+        let mut javac = SourceCompiler::start(
+            jdk,
+            &empty.path().join(format!("{}.java", program.name())),
+            empty.path(),
+        )?;
         let specimen = Specimen::new(program.name(), javac.compile(&source)?);
         for diagnosis in diagnoses.iter().filter(|_| !specimen.classes.is_empty()) {
             if let Some(fault) = trial.confirm(&specimen, &diagnosis.fault.mode)? {
-                return Ok(Some(Diagnosis { specimen, fault, source: Some(source), ..(*diagnosis).clone() }));
+                return Ok(Some(Diagnosis {
+                    specimen,
+                    fault,
+                    source: Some(source),
+                    ..(*diagnosis).clone()
+                }));
             }
         }
         Ok(None)
@@ -129,6 +180,12 @@ pub(super) fn blame(
     subject: &mut dyn Executor,
     it: &mut Diagnosis,
 ) -> Result<(), Error> {
-    let trial = Trial::new(subject, None, campaign.settings.limits, &it.specimen, &it.fault)?;
+    let trial = Trial::new(
+        subject,
+        None,
+        campaign.settings.limits,
+        &it.specimen,
+        &it.fault,
+    )?;
     trial.map_or(Ok(()), |mut trial| it.blame_flags(vm, &mut trial))
 }

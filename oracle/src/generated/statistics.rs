@@ -18,9 +18,18 @@ pub struct Statistics {
 
 impl Statistics {
     pub(super) fn of(lineup: &Lineup) -> Self {
-        let mut confirmed: Vec<_> = lineup.modes.iter().map(|mode| (mode.name().to_owned(), 0)).collect();
+        let mut confirmed: Vec<_> = lineup
+            .modes
+            .iter()
+            .map(|mode| (mode.name().to_owned(), 0))
+            .collect();
         confirmed.dedup();
-        Self { inputs: 0, discards: 0, exceptions: BTreeMap::new(), confirmed }
+        Self {
+            inputs: 0,
+            discards: 0,
+            exceptions: BTreeMap::new(),
+            confirmed,
+        }
     }
 
     /// Counts an input. A mode is confirmed if all of its runs are.
@@ -28,12 +37,18 @@ impl Statistics {
         self.inputs += 1;
         self.discards += u64::from(!examination.judged);
         // Each program names its own classes anew, so their names would grow without end.
-        let names = examination.exceptions.keys().map(|class| class.strip_prefix("java/lang/").unwrap_or("other"));
+        let names = examination
+            .exceptions
+            .keys()
+            .map(|class| class.strip_prefix("java/lang/").unwrap_or("other"));
         for name in names.collect::<BTreeSet<_>>() {
             *self.exceptions.entry(name.into()).or_default() += 1;
         }
         for (name, count) in &mut self.confirmed {
-            let mut runs = examination.runs.iter().filter(|(mode, _)| mode.name() == name);
+            let mut runs = examination
+                .runs
+                .iter()
+                .filter(|(mode, _)| mode.name() == name);
             *count += u64::from(examination.judged && runs.all(|&(_, confirmed)| confirmed));
         }
     }
@@ -56,11 +71,30 @@ impl Statistics {
 
 impl fmt::Display for Statistics {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let share = |count: u64| format!("{:.1}%", 100.0 * count as f64 / self.inputs.max(1) as f64);
-        let list = |items: Vec<String>| if items.is_empty() { "none".into() } else { items.join(", ") };
-        let thrown = self.exceptions.iter().map(|(class, &count)| format!("{class} {}", share(count)));
-        let confirmed = self.confirmed.iter().map(|(mode, count)| format!("{mode} {}", share(*count)));
-        writeln!(out, "== jitfuzz: {} inputs, {} discarded ({})", self.inputs, self.discards, share(self.discards))?;
+        let share =
+            |count: u64| format!("{:.1}%", 100.0 * count as f64 / self.inputs.max(1) as f64);
+        let list = |items: Vec<String>| {
+            if items.is_empty() {
+                "none".into()
+            } else {
+                items.join(", ")
+            }
+        };
+        let thrown = self
+            .exceptions
+            .iter()
+            .map(|(class, &count)| format!("{class} {}", share(count)));
+        let confirmed = self
+            .confirmed
+            .iter()
+            .map(|(mode, count)| format!("{mode} {}", share(*count)));
+        writeln!(
+            out,
+            "== jitfuzz: {} inputs, {} discarded ({})",
+            self.inputs,
+            self.discards,
+            share(self.discards)
+        )?;
         writeln!(out, "   exceptions: {}", list(thrown.collect()))?;
         write!(out, "   confirmed: {}", list(confirmed.collect()))
     }

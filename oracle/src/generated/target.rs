@@ -11,7 +11,10 @@ use crate::embedded::Compilers;
 use crate::examination::{Examination, Fault};
 use crate::executor::Setting;
 use crate::tuning::Tuning;
-use crate::{Classes, Error, Executor, Judge, Kind, Limits, Lineup, ModeDefinition, Plan, TestProgram, Verdict};
+use crate::{
+    Classes, Error, Executor, Judge, Kind, Limits, Lineup, ModeDefinition, Plan, TestProgram,
+    Verdict,
+};
 
 /// What the runs of all stages of one `optimizer` input may spend together. A program that needs more gets a sample of its
 /// stages, or libFuzzer would report it as a timeout.
@@ -38,7 +41,12 @@ pub enum Target {
 
 impl Target {
     /// Every target.
-    pub const ALL: &[Target] = &[Self::Jitfuzz, Self::Optimizer, Self::Recompile, Self::Mutate];
+    pub const ALL: &[Target] = &[
+        Self::Jitfuzz,
+        Self::Optimizer,
+        Self::Recompile,
+        Self::Mutate,
+    ];
 
     /// Its name, which is also that of its folders under `fuzz/`.
     pub fn name(self) -> &'static str {
@@ -53,22 +61,37 @@ impl Target {
     /// The modes that it compares first, under the options that a program draws.
     pub(crate) fn lineup(self, plan: &Plan, tuning: Option<[u8; 16]>) -> Lineup {
         let mut lineup = plan.tuned_lineup(tuning);
-        let fixed = |(knob, value): (&'static str, &'static str)| -> Setting { (knob.into(), value.into()) };
+        let fixed = |(knob, value): (&'static str, &'static str)| -> Setting {
+            (knob.into(), value.into())
+        };
         match self {
             Self::Jitfuzz => {}
             Self::Optimizer => {
-                let (mode, bytes) =
-                    (ModeDefinition::named("ir-interp").expect("it is a mode"), tuning.unwrap_or_default());
+                let (mode, bytes) = (
+                    ModeDefinition::named("ir-interp").expect("it is a mode"),
+                    tuning.unwrap_or_default(),
+                );
                 let tuning = Tuning::new(bytes, plan.control_fuel());
                 // The passes that speculate need the profile of some interpreted calls.
-                lineup.modes =
-                    vec![plan.mode(mode, tuning.knobs(mode).into_iter().chain(tuning.threshold()).collect())];
+                lineup.modes = vec![
+                    plan.mode(
+                        mode,
+                        tuning
+                            .knobs(mode)
+                            .into_iter()
+                            .chain(tuning.threshold())
+                            .collect(),
+                    ),
+                ];
             }
             Self::Recompile => {
+                lineup.modes.retain(|it| {
+                    ModeDefinition::named(it.name()).is_ok_and(|it| it.compilers != Compilers::None)
+                });
                 lineup
                     .modes
-                    .retain(|it| ModeDefinition::named(it.name()).is_ok_and(|it| it.compilers != Compilers::None));
-                lineup.modes.iter_mut().for_each(|mode| mode.knobs.push(fixed(("JIT_CHECK_REUSE", "1"))));
+                    .iter_mut()
+                    .for_each(|mode| mode.knobs.push(fixed(("JIT_CHECK_REUSE", "1"))));
             }
             Self::Mutate => {
                 let modes = lineup.modes.iter_mut().chain([&mut lineup.reference]);
@@ -87,15 +110,25 @@ impl fmt::Display for Target {
 
 impl<E: Executor> Bench<E> {
     /// Examines a generated program as a target does.
-    pub(super) fn examine_for(&mut self, target: Target, program: &Program, plan: &Plan) -> Result<Examination, Error> {
+    pub(super) fn examine_for(
+        &mut self,
+        target: Target,
+        program: &Program,
+        plan: &Plan,
+    ) -> Result<Examination, Error> {
         let lineup = target.lineup(plan, Some(program.tuning()));
         let mut whole = self.examine(program, &lineup)?;
         if target != Target::Optimizer || !whole.judged {
             return Ok(whole);
         }
-        let later = whole.stages.iter().filter(|(stage, _)| **stage > 0).map(|(&stage, pass)| (stage, pass.as_str()));
+        let later = whole
+            .stages
+            .iter()
+            .filter(|(stage, _)| **stage > 0)
+            .map(|(&stage, pass)| (stage, pass.as_str()));
         let stages: Vec<(u16, &str)> = [(0, "translation")].into_iter().chain(later).collect();
-        let stride = (whole.fuel_used.unwrap_or(0) * stages.len() as u64).div_ceil(STAGES_FUEL) as usize;
+        let stride =
+            (whole.fuel_used.unwrap_or(0) * stages.len() as u64).div_ceil(STAGES_FUEL) as usize;
         if whole.faults.is_empty() && stride > 1 {
             let sample: Vec<_> = stages.iter().copied().step_by(stride).collect();
             if self.first_wrong_stage(program, &lineup, &sample)?.is_none() {
@@ -115,31 +148,62 @@ impl<E: Executor> Bench<E> {
         lineup: &Lineup,
         stages: &[(u16, &str)],
     ) -> Result<Option<Fault>, Error> {
-        let mut lineup = Lineup::new(lineup.reference.clone(), vec![lineup.modes[0].clone(); stages.len()]);
+        let mut lineup = Lineup::new(
+            lineup.reference.clone(),
+            vec![lineup.modes[0].clone(); stages.len()],
+        );
         for (mode, (stage, _)) in lineup.modes.iter_mut().zip(stages) {
-            mode.knobs.push(("JIT_STAGE_LIMIT".into(), stage.to_string().into()));
+            mode.knobs
+                .push(("JIT_STAGE_LIMIT".into(), stage.to_string().into()));
         }
-        let Some(mut first) = self.examine(program, &lineup)?.faults.into_iter().next() else { return Ok(None) };
-        let culprit = lineup.modes.iter().zip(stages).find(|(mode, _)| **mode == first.mode);
-        first
-            .details
-            .extend(culprit.map(|(_, (stage, pass))| format!("the IR is first wrong after {pass} (stage {stage})")));
+        let Some(mut first) = self.examine(program, &lineup)?.faults.into_iter().next() else {
+            return Ok(None);
+        };
+        let culprit = lineup
+            .modes
+            .iter()
+            .zip(stages)
+            .find(|(mode, _)| **mode == first.mode);
+        first.details.extend(culprit.map(|(_, (stage, pass))| {
+            format!("the IR is first wrong after {pass} (stage {stage})")
+        }));
         Ok(Some(first))
     }
 
     /// Examines bytes as a class file. One that does not load, does not finish, or sees something that may differ by tier
     /// is not judged, and has no fault.
-    pub(super) fn examine_class(&mut self, bytes: &[u8], plan: &Plan) -> Result<Examination, Error> {
-        let Ok(class) = ClassFile::parse(bytes) else { return Ok(Examination::default()) };
+    pub(super) fn examine_class(
+        &mut self,
+        bytes: &[u8],
+        plan: &Plan,
+    ) -> Result<Examination, Error> {
+        let Ok(class) = ClassFile::parse(bytes) else {
+            return Ok(Examination::default());
+        };
         let program = TestProgram::new(class.name.clone(), Classes::Memory(vec![Arc::new(class)]));
-        let (lineup, limits) = (Target::Mutate.lineup(plan, None), Limits { fuel: Some(CLASS_FUEL), ..self.limits });
+        let (lineup, limits) = (
+            Target::Mutate.lineup(plan, None),
+            Limits {
+                fuel: Some(CLASS_FUEL),
+                ..self.limits
+            },
+        );
         self.subject.load(&program)?;
         // Only the reference is sure to stop: once it has seen a full stack, the other modes get no limit.
-        if self.subject.run(&lineup.reference, limits)?.evidence.tier_dependent {
+        if self
+            .subject
+            .run(&lineup.reference, limits)?
+            .evidence
+            .tier_dependent
+        {
             return Ok(Examination::default());
         }
-        let verdict = Judge::new(&mut self.subject).within(limits).with_rigor(self.rigor).judge(&program, &lineup)?;
-        if matches!(&verdict, Verdict::Judged { modes, .. } if modes.iter().any(|it| it.run.evidence.tier_dependent)) {
+        let verdict = Judge::new(&mut self.subject)
+            .within(limits)
+            .with_rigor(self.rigor)
+            .judge(&program, &lineup)?;
+        if matches!(&verdict, Verdict::Judged { modes, .. } if modes.iter().any(|it| it.run.evidence.tier_dependent))
+        {
             return Ok(Examination::default());
         }
         let mut examination = Examination::of(verdict, &lineup);
@@ -147,7 +211,9 @@ impl<E: Executor> Bench<E> {
             matches!(kind, Kind::Unsupported | Kind::BadInput | Kind::Discarded)
                 || (kind, symptom) == (Kind::Invalid, "output-limit")
         };
-        examination.faults.retain(|fault| !is_excused(fault.kind, &fault.symptom));
+        examination
+            .faults
+            .retain(|fault| !is_excused(fault.kind, &fault.symptom));
         Ok(examination)
     }
 }

@@ -11,7 +11,8 @@ pub(crate) fn collect(folder: &Path, run: &mut Observation) -> Result<(), Error>
         let file = entry.map_err(Error::at(folder))?.path();
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         if name.starts_with("hs_err_pid") {
-            let report = String::from_utf8_lossy(&fs::read(&file).map_err(Error::at(&file))?).into_owned();
+            let report =
+                String::from_utf8_lossy(&fs::read(&file).map_err(Error::at(&file))?).into_owned();
             (run.ending, run.crash_report) = (Ending::Crash(cause(&report)), Some(report));
         } else if !(name.starts_with("replay_pid") || name == "core" || name.starts_with("core.")) {
             continue;
@@ -23,14 +24,28 @@ pub(crate) fn collect(folder: &Path, run: &mut Observation) -> Result<(), Error>
 
 /// The assertion that failed, or else the signal and the top frame. It holds nothing that differs from run to run.
 fn cause(report: &str) -> String {
-    let header = report.lines().take_while(|line| line.starts_with('#')).map(|line| line[1..].trim());
-    let mut lines = header.filter(|line| !line.is_empty()).skip_while(|line| line.starts_with("A fatal error"));
+    let header = report
+        .lines()
+        .take_while(|line| line.starts_with('#'))
+        .map(|line| line[1..].trim());
+    let mut lines = header
+        .filter(|line| !line.is_empty())
+        .skip_while(|line| line.starts_with("A fatal error"));
     let first = lines.next().unwrap_or("an empty report");
-    if let Some((place, _)) = first.strip_prefix("Internal Error (").and_then(|rest| rest.split_once(')')) {
-        let check = lines.next().and_then(|line| line.split_once(" failed")).map(|(check, _)| format!("{check} at "));
-        return check.unwrap_or("internal error at ".into()) + place.rsplit(['/', '\\']).next().unwrap_or(place);
+    if let Some((place, _)) = first
+        .strip_prefix("Internal Error (")
+        .and_then(|rest| rest.split_once(')'))
+    {
+        let check = lines
+            .next()
+            .and_then(|line| line.split_once(" failed"))
+            .map(|(check, _)| format!("{check} at "));
+        return check.unwrap_or("internal error at ".into())
+            + place.rsplit(['/', '\\']).next().unwrap_or(place);
     }
-    let frame = lines.skip_while(|line| !line.starts_with("Problematic frame")).nth(1);
+    let frame = lines
+        .skip_while(|line| !line.starts_with("Problematic frame"))
+        .nth(1);
     match (first.split_once(" (0x"), frame) {
         (Some((signal, _)), Some(frame)) => format!("{signal} in {}", function(frame)),
         (signal, _) => signal.map_or(first, |(signal, _)| signal).into(),
@@ -39,7 +54,12 @@ fn cause(report: &str) -> String {
 
 fn function(frame: &str) -> &str {
     let (kind, rest) = frame.split_once(' ').unwrap_or((frame, ""));
-    match (kind, rest.trim().strip_prefix('[').and_then(|rest| rest.split_once(']'))) {
+    match (
+        kind,
+        rest.trim()
+            .strip_prefix('[')
+            .and_then(|rest| rest.split_once(']')),
+    ) {
         ("J", _) => "compiled code",
         ("j", _) => "the interpreter",
         // A library with no symbols.
@@ -64,10 +84,19 @@ mod tests {
     fn a_crash_is_named_by_its_assertion_or_its_top_frame() {
         let signal = "SIGSEGV (0xb) at pc=0x00007f1, pid=12, tid=13";
         let frame = "V  [libjvm.so+0x9a1]  PhaseIdealLoop::split_if(Node*)+0x1c";
-        assert_eq!(cause_of(signal, frame), "SIGSEGV in PhaseIdealLoop::split_if");
-        assert_eq!(cause_of(signal, "V  [libjvm.so+0x9a1]"), "SIGSEGV in libjvm.so+0x9a1");
         assert_eq!(
-            cause_of(signal, "J 12 c2 JitFuzz_7.t(IJFD)J (80 bytes) @ 0x7f [0x7e+0x1]"),
+            cause_of(signal, frame),
+            "SIGSEGV in PhaseIdealLoop::split_if"
+        );
+        assert_eq!(
+            cause_of(signal, "V  [libjvm.so+0x9a1]"),
+            "SIGSEGV in libjvm.so+0x9a1"
+        );
+        assert_eq!(
+            cause_of(
+                signal,
+                "J 12 c2 JitFuzz_7.t(IJFD)J (80 bytes) @ 0x7f [0x7e+0x1]"
+            ),
             "SIGSEGV in compiled code"
         );
         let check = "Internal Error (/src/opto/node.cpp:830), pid=12, tid=13\n#  assert(i < _max) failed: oob: i=2";

@@ -55,25 +55,39 @@ impl Cures {
         mode: &Mode,
         mut fails: impl FnMut(&Mode) -> Result<bool, Error>,
     ) -> Result<Self, Error> {
-        let mut fails_with = |flags: &[&str]| fails(&mode.clone().with_flags(flags.iter().copied()));
+        let mut fails_with =
+            |flags: &[&str]| fails(&mode.clone().with_flags(flags.iter().copied()));
         let is_c1 = match Tier::named(mode.name())? {
             Tier::TieredOsr => fails_with(&["-XX:TieredStopAtLevel=3"])?,
             tier => !tier.uses_c2(),
         };
         let is_open = |flag: &&str| jvm.flags.has(flag) && !mode.flags().any(|set| set == *flag);
-        let (switches, mut flags) = (Vec::from_iter(SWITCHES.into_iter().filter(is_open)), Vec::new());
+        let (switches, mut flags) = (
+            Vec::from_iter(SWITCHES.into_iter().filter(is_open)),
+            Vec::new(),
+        );
         bisect(&switches, &mut fails_with, &mut flags)?;
-        Ok(Self { compiler: if is_c1 { "c1" } else { "c2" }, flags })
+        Ok(Self {
+            compiler: if is_c1 { "c1" } else { "c2" },
+            flags,
+        })
     }
 
     /// The name of the most telling flag, or the compiler if no flag helps.
     pub(crate) fn culprit(&self) -> &'static str {
-        self.flags.first().and_then(|flag| super::flags::name_of(flag)).unwrap_or(self.compiler)
+        self.flags
+            .first()
+            .and_then(|flag| super::flags::name_of(flag))
+            .unwrap_or(self.compiler)
     }
 
     /// The compiler, and the culprit if that is a flag.
     pub(crate) fn signature(&self) -> String {
-        if self.flags.is_empty() { self.compiler.into() } else { format!("{}:{}", self.compiler, self.culprit()) }
+        if self.flags.is_empty() {
+            self.compiler.into()
+        } else {
+            format!("{}:{}", self.compiler, self.culprit())
+        }
     }
 }
 
@@ -87,7 +101,9 @@ fn bisect(
         [] => {}
         _ if fails_with(switches)? => {}
         [only] => cures.push(only),
-        _ => switches.chunks(switches.len().div_ceil(2)).try_for_each(|half| bisect(half, fails_with, cures))?,
+        _ => switches
+            .chunks(switches.len().div_ceil(2))
+            .try_for_each(|half| bisect(half, fails_with, cures))?,
     }
     Ok(())
 }
@@ -95,7 +111,11 @@ fn bisect(
 impl fmt::Display for Cures {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.flags[..] {
-            [] => write!(out, "blame: {} (no single optimization flag makes it go)", self.compiler),
+            [] => write!(
+                out,
+                "blame: {} (no single optimization flag makes it go)",
+                self.compiler
+            ),
             all => write!(
                 out,
                 "blame: {}, in {}\nit passes with any one of: {}",
@@ -113,7 +133,11 @@ mod tests {
 
     #[test]
     fn bisection_finds_each_cure_in_fewer_runs_than_there_are_switches() {
-        let (wanted, mut runs, mut cures) = (["-XX:-UseSuperWord", "-XX:LoopUnrollLimit=0"], 0, Vec::new());
+        let (wanted, mut runs, mut cures) = (
+            ["-XX:-UseSuperWord", "-XX:LoopUnrollLimit=0"],
+            0,
+            Vec::new(),
+        );
         let mut fails_with = |flags: &[&str]| {
             runs += 1;
             Ok(!wanted.iter().any(|cure| flags.contains(cure)))
@@ -121,6 +145,13 @@ mod tests {
         bisect(&SWITCHES, &mut fails_with, &mut cures).unwrap();
         assert_eq!(cures, wanted);
         assert!(runs < SWITCHES.len());
-        assert_eq!(Cures { compiler: "c2", flags: cures }.signature(), "c2:UseSuperWord");
+        assert_eq!(
+            Cures {
+                compiler: "c2",
+                flags: cures
+            }
+            .signature(),
+            "c2:UseSuperWord"
+        );
     }
 }

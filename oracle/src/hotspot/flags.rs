@@ -13,7 +13,10 @@ struct Declaration {
 
 /// The name in `-XX:+Name`, `-XX:-Name` or `-XX:Name=value`.
 pub(super) fn name_of(flag: &str) -> Option<&str> {
-    flag.strip_prefix("-XX:")?.trim_start_matches(['+', '-']).split('=').next()
+    flag.strip_prefix("-XX:")?
+        .trim_start_matches(['+', '-'])
+        .split('=')
+        .next()
 }
 
 pub(super) fn chooses_collector(flag: &str) -> bool {
@@ -26,18 +29,32 @@ impl FlagTable {
             let mut words = line.split_whitespace();
             let (ty, name, sign) = (words.next()?, words.next()?, words.next()?);
             let is_diagnostic = line.split_once('{')?.1.contains("diagnostic");
-            sign.ends_with('=').then(|| (name.into(), Declaration { is_switch: ty == "bool", is_diagnostic }))
+            sign.ends_with('=').then(|| {
+                (
+                    name.into(),
+                    Declaration {
+                        is_switch: ty == "bool",
+                        is_diagnostic,
+                    },
+                )
+            })
         };
         Self(printed.lines().filter_map(declaration).collect())
     }
 
     /// Whether the JVM knows a flag in this form. It is taken to know all that are not `-XX` flags.
     pub(super) fn has(&self, flag: &str) -> bool {
-        name_of(flag).is_none_or(|name| self.0.get(name).is_some_and(|it| it.is_switch != flag.contains('=')))
+        name_of(flag).is_none_or(|name| {
+            self.0
+                .get(name)
+                .is_some_and(|it| it.is_switch != flag.contains('='))
+        })
     }
 
     pub(super) fn is_diagnostic(&self, flag: &str) -> bool {
-        name_of(flag).and_then(|name| self.0.get(name)).is_some_and(|it| it.is_diagnostic)
+        name_of(flag)
+            .and_then(|name| self.0.get(name))
+            .is_some_and(|it| it.is_diagnostic)
     }
 }
 
@@ -51,8 +68,16 @@ mod tests {
             "[Global flags]\n     bool StressGCM     = false    {C2 diagnostic} {default}\n\
              intx UseAVX    := 2     {ARCH product}\n ccstr LogFile   =       {diagnostic}\n",
         );
-        assert!(["-XX:+StressGCM", "-XX:UseAVX=1", "-XX:LogFile=x", "-Xbatch"].iter().all(|it| table.has(it)));
-        assert!(!["-XX:StressGCM=1", "-XX:+UseAVX", "-XX:+StressCCP"].iter().any(|it| table.has(it)));
+        assert!(
+            ["-XX:+StressGCM", "-XX:UseAVX=1", "-XX:LogFile=x", "-Xbatch"]
+                .iter()
+                .all(|it| table.has(it))
+        );
+        assert!(
+            !["-XX:StressGCM=1", "-XX:+UseAVX", "-XX:+StressCCP"]
+                .iter()
+                .any(|it| table.has(it))
+        );
         assert!(table.is_diagnostic("-XX:-StressGCM") && !table.is_diagnostic("-XX:UseAVX=1"));
     }
 }

@@ -21,21 +21,43 @@ pub struct Jdk {
 
 impl Jdk {
     /// The one that `named` gives (a `java` executable or a JDK's folder), else `java_home`, else the first on `path`.
-    pub fn locate(named: Option<&Path>, java_home: Option<&OsStr>, path: Option<&OsStr>) -> Result<Self, Error> {
+    pub fn locate(
+        named: Option<&Path>,
+        java_home: Option<&OsStr>,
+        path: Option<&OsStr>,
+    ) -> Result<Self, Error> {
         let name = format!("java{EXE_SUFFIX}");
-        let on_path =
-            |name: &Path| std::env::split_paths(path?).map(|folder| folder.join(name)).find(|it| it.is_file());
-        let under = |home: &Path| [home.join("bin").join(&name), home.join(&name)].into_iter().find(|it| it.is_file());
+        let on_path = |name: &Path| {
+            std::env::split_paths(path?)
+                .map(|folder| folder.join(name))
+                .find(|it| it.is_file())
+        };
+        let under = |home: &Path| {
+            [home.join("bin").join(&name), home.join(&name)]
+                .into_iter()
+                .find(|it| it.is_file())
+        };
         let (found, place) = match (named, java_home.filter(|home| !home.is_empty())) {
             (Some(named), _) => {
                 let file = Some(named.to_owned()).filter(|file| file.is_file());
-                (file.or_else(|| under(named)).or_else(|| on_path(named)), format!("at {}", named.display()))
+                (
+                    file.or_else(|| under(named)).or_else(|| on_path(named)),
+                    format!("at {}", named.display()),
+                )
             }
-            (None, Some(home)) => (under(home.as_ref()), format!("under JAVA_HOME, {}", home.display())),
-            (None, None) => (on_path(name.as_ref()), "on PATH; install a JDK, or name one with --java".into()),
+            (None, Some(home)) => (
+                under(home.as_ref()),
+                format!("under JAVA_HOME, {}", home.display()),
+            ),
+            (None, None) => (
+                on_path(name.as_ref()),
+                "on PATH; install a JDK, or name one with --java".into(),
+            ),
         };
         let java = found.ok_or_else(|| Error::Unavailable(format!("no `java` {place}")))?;
-        Ok(Self { java: path::absolute(&java).map_err(Error::at(&java))? })
+        Ok(Self {
+            java: path::absolute(&java).map_err(Error::at(&java))?,
+        })
     }
 
     /// Its `java`.
@@ -45,19 +67,35 @@ impl Jdk {
 
     /// Its `javac`, which sits beside `java` or beside what `java` links to.
     pub fn javac(&self) -> Result<PathBuf, Error> {
-        let places = self.java.canonicalize().into_iter().chain([self.java.clone()]);
-        places.map(|java| java.with_file_name(format!("javac{EXE_SUFFIX}"))).find(|it| it.is_file()).ok_or_else(|| {
-            Error::Unavailable(format!("no `javac` beside {}; .java files need a full JDK", self.java.display()))
-        })
+        let places = self
+            .java
+            .canonicalize()
+            .into_iter()
+            .chain([self.java.clone()]);
+        places
+            .map(|java| java.with_file_name(format!("javac{EXE_SUFFIX}")))
+            .find(|it| it.is_file())
+            .ok_or_else(|| {
+                Error::Unavailable(format!(
+                    "no `javac` beside {}; .java files need a full JDK",
+                    self.java.display()
+                ))
+            })
     }
 
     /// Asks it for its version, such as `17.0.15`.
     pub fn version(&self) -> Result<String, Error> {
         let run = capture(tool(&self.java).arg("-version"), Duration::from_secs(60))?;
         let said = String::from_utf8_lossy(&run.stderr);
-        let version = said.split_once(" version \"").and_then(|(_, rest)| rest.split_once('"'));
+        let version = said
+            .split_once(" version \"")
+            .and_then(|(_, rest)| rest.split_once('"'));
         version.map(|(version, _)| version.into()).ok_or_else(|| {
-            Error::Unavailable(format!("`{} -version` gave no Java version: {}", self.java.display(), said.trim()))
+            Error::Unavailable(format!(
+                "`{} -version` gave no Java version: {}",
+                self.java.display(),
+                said.trim()
+            ))
         })
     }
 }
@@ -65,7 +103,13 @@ impl Jdk {
 /// A command for one of a JDK's tools.
 pub(crate) fn tool(executable: &Path) -> Command {
     let mut command = Command::new(executable);
-    for variable in ["JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS", "JDK_JAVAC_OPTIONS", "CLASSPATH"] {
+    for variable in [
+        "JAVA_TOOL_OPTIONS",
+        "_JAVA_OPTIONS",
+        "JDK_JAVA_OPTIONS",
+        "JDK_JAVAC_OPTIONS",
+        "CLASSPATH",
+    ] {
         command.env_remove(variable);
     }
     // In the POSIX locale a JVM cannot open a path with an accent in it.
@@ -79,11 +123,18 @@ pub(crate) fn capture(command: &mut Command, time: Duration) -> Result<Observati
 }
 
 /// As [`capture`]. Ctrl-C kills the child too, and that must not pass for a crash.
-pub(crate) fn capture_unless(command: &mut Command, time: Duration, stop: &Stop) -> Result<Observation, Error> {
+pub(crate) fn capture_unless(
+    command: &mut Command,
+    time: Duration,
+    stop: &Stop,
+) -> Result<Observation, Error> {
     let program = command.get_program().to_owned();
     let mut run = || {
         let mut files = [tempfile::tempfile()?, tempfile::tempfile()?];
-        command.stdin(Stdio::null()).stdout(files[0].try_clone()?).stderr(files[1].try_clone()?);
+        command
+            .stdin(Stdio::null())
+            .stdout(files[0].try_clone()?)
+            .stderr(files[1].try_clone()?);
         let mut child = command.spawn()?;
         let start = Instant::now();
         let ending = loop {
@@ -98,7 +149,11 @@ pub(crate) fn capture_unless(command: &mut Command, time: Duration, stop: &Stop)
         };
         child.kill()?;
         child.wait()?;
-        Ok(Observation::new(ending, read_back(&mut files[0])?, read_back(&mut files[1])?))
+        Ok(Observation::new(
+            ending,
+            read_back(&mut files[0])?,
+            read_back(&mut files[1])?,
+        ))
     };
     let run = run().map_err(Error::at(program));
     stop.check().and(run)

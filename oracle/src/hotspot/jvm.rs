@@ -14,7 +14,11 @@ pub(super) const UNLOCK: &str = "-XX:+UnlockDiagnosticVMOptions";
 const PROBE_TIME: Duration = Duration::from_secs(120);
 
 /// What every JVM starts with, if it has them. Its stdout then holds the program's output alone.
-const ALWAYS: [&str; 3] = ["-Xmx256m", "-XX:+DisplayVMOutputToStderr", "-XX:-ShowCodeDetailsInExceptionMessages"];
+const ALWAYS: [&str; 3] = [
+    "-Xmx256m",
+    "-XX:+DisplayVMOutputToStderr",
+    "-XX:-ShowCodeDetailsInExceptionMessages",
+];
 
 /// What the interpreter gets when it is compared with another VM, whose output is UTF-8.
 const AGAINST_OTHERS: [&str; 7] = [
@@ -50,8 +54,15 @@ impl Scope {
         };
         // A pattern cannot hold every character that a name can.
         let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_/".contains(letter);
-        let plain = |name: &'a str| name.split(|letter| !is_plain(letter)).next().unwrap_or_default().to_owned();
-        Self { prefixes: classes.into_iter().map(prefix).map(plain).collect() }
+        let plain = |name: &'a str| {
+            name.split(|letter| !is_plain(letter))
+                .next()
+                .unwrap_or_default()
+                .to_owned()
+        };
+        Self {
+            prefixes: classes.into_iter().map(prefix).map(plain).collect(),
+        }
     }
 
     /// Whether it holds the class of this binary name.
@@ -68,8 +79,14 @@ impl Scope {
 impl Jvm {
     /// Asks a JDK for its version and its flags.
     pub(crate) fn probe(jdk: &Jdk) -> Result<Self, Error> {
-        let mut jvm = Self { jdk: jdk.clone(), version: jdk.version()?, flags: FlagTable::default() };
-        let printed = jvm.start(&[UNLOCK.into(), "-XX:+PrintFlagsFinal".into()])?.stdout;
+        let mut jvm = Self {
+            jdk: jdk.clone(),
+            version: jdk.version()?,
+            flags: FlagTable::default(),
+        };
+        let printed = jvm
+            .start(&[UNLOCK.into(), "-XX:+PrintFlagsFinal".into()])?
+            .stdout;
         jvm.flags = FlagTable::parse(&String::from_utf8_lossy(&printed));
         Ok(jvm)
     }
@@ -77,11 +94,19 @@ impl Jvm {
     /// Starts it with these flags, and runs nothing.
     pub(super) fn start(&self, flags: &[String]) -> Result<Observation, Error> {
         let folder = crate::error::scratch_folder()?;
-        capture(tool(self.jdk.java()).current_dir(&folder).args(flags).arg("-version"), PROBE_TIME)
+        capture(
+            tool(self.jdk.java())
+                .current_dir(&folder)
+                .args(flags)
+                .arg("-version"),
+            PROBE_TIME,
+        )
     }
 
     pub(crate) fn has_compilers(&self) -> bool {
-        ["-XX:+TieredCompilation", "-XX:+UseLoopPredicate"].iter().all(|flag| self.flags.has(flag))
+        ["-XX:+TieredCompilation", "-XX:+UseLoopPredicate"]
+            .iter()
+            .all(|flag| self.flags.has(flag))
     }
 
     /// Refuses a mode in which the JVM does not start, or prints to stdout by itself. Either would pass for a split.
@@ -92,9 +117,16 @@ impl Jvm {
             Ending::Exit(0) => ("prints to stdout, where only the program may", run.stdout),
             _ => ("does not start", [run.stdout, run.stderr].concat()),
         };
-        let (java, flags, said) = (self.jdk.java().display(), mode.flags.join(" "), String::from_utf8_lossy(&said));
+        let (java, flags, said) = (
+            self.jdk.java().display(),
+            mode.flags.join(" "),
+            String::from_utf8_lossy(&said),
+        );
         let said = said.lines().take(4).collect::<Vec<_>>().join("\n");
-        Err(Error::Usage(format!("with {flags}, {java} {why}:\n{}", said.trim())))
+        Err(Error::Usage(format!(
+            "with {flags}, {java} {why}:\n{}",
+            said.trim()
+        )))
     }
 
     /// All that comes between `java` and `-cp`.
@@ -116,11 +148,22 @@ impl Jvm {
                 // Hot code would throw with no message and no trace. Generated programs look at neither.
                 fixed.extend((!scope.is_generated()).then_some("-XX:-OmitStackTraceInFastThrow"));
                 fixed.push("-XX:CompileCommand=quiet");
-                only.extend(scope.prefixes.iter().map(|it| format!("-XX:CompileCommand=compileonly,{it}*::*")));
+                only.extend(
+                    scope
+                        .prefixes
+                        .iter()
+                        .map(|it| format!("-XX:CompileCommand=compileonly,{it}*::*")),
+                );
             }
         }
-        let fixed = fixed.into_iter().filter(|flag| self.flags.has(flag)).map(String::from);
-        let mut all: Vec<_> = fixed.chain(only).chain(mode.flags.iter().cloned()).collect();
+        let fixed = fixed
+            .into_iter()
+            .filter(|flag| self.flags.has(flag))
+            .map(String::from);
+        let mut all: Vec<_> = fixed
+            .chain(only)
+            .chain(mode.flags.iter().cloned())
+            .collect();
         if all.iter().any(|flag| self.flags.is_diagnostic(flag)) {
             all.insert(0, UNLOCK.into());
         }
@@ -135,7 +178,10 @@ mod tests {
     #[test]
     fn a_scope_covers_nested_classes_packages_and_names_that_no_pattern_spells() {
         let scope = Scope::of(["Main", "Main$1", "a/b/C", "Caf\u{e9}", "JitFuzz_7$A"]);
-        assert_eq!(Vec::from_iter(&scope.prefixes), ["Caf", "JitFuzz_", "Main", "a/b/"]);
+        assert_eq!(
+            Vec::from_iter(&scope.prefixes),
+            ["Caf", "JitFuzz_", "Main", "a/b/"]
+        );
         assert!(scope.holds("a.b.D") && !scope.holds("java.lang.String") && !scope.is_generated());
     }
 }

@@ -34,9 +34,16 @@ struct Compilation<'l> {
 /// Whether the log of one run shows what a mode promises. Without a test method, any of the program's will do.
 pub(super) fn confirms(log: &str, tier: Tier, scope: &Scope, test: Option<(&str, &str)>) -> bool {
     let mut held: Vec<_> = installed(log).into_values().collect();
-    held.retain(|it| scope.holds(it.class) && it.first_trap.is_none_or(|reason| !NOT_COMPILED.contains(&reason)));
-    let reached =
-        |level| held.iter().any(|it| it.level == level && test.is_none_or(|test| test == (it.class, it.method)));
+    held.retain(|it| {
+        scope.holds(it.class)
+            && it
+                .first_trap
+                .is_none_or(|reason| !NOT_COMPILED.contains(&reason))
+    });
+    let reached = |level| {
+        held.iter()
+            .any(|it| it.level == level && test.is_none_or(|test| test == (it.class, it.method)))
+    };
     match tier {
         Tier::Interpreter => true,
         Tier::C1 => reached(C1_LEVEL),
@@ -74,9 +81,22 @@ fn task(line: &str) -> Option<(u32, Compilation<'_>, &str)> {
     let words: Vec<_> = head.split_whitespace().collect();
     let name = words.iter().position(|word| word.contains("::"))?;
     let ((class, method), marks) = (words[name].split_once("::")?, words.get(2..name)?);
-    let level = marks.last().and_then(|level| level.parse().ok()).unwrap_or(C2_LEVEL);
+    let level = marks
+        .last()
+        .and_then(|level| level.parse().ok())
+        .unwrap_or(C2_LEVEL);
     let is_osr = marks.iter().any(|mark| mark.contains('%'));
-    Some((words[1].parse().ok()?, Compilation { class, method, level, is_osr, first_trap: None }, remark.trim()))
+    Some((
+        words[1].parse().ok()?,
+        Compilation {
+            class,
+            method,
+            level,
+            is_osr,
+            first_trap: None,
+        },
+        remark.trim(),
+    ))
 }
 
 #[cfg(test)]
@@ -90,24 +110,40 @@ mod tests {
     }
 
     fn trap(reason: &str) -> String {
-        format!("<uncommon_trap thread='1' reason='{reason}' action='reinterpret' compile_id='7' compiler='c2'>\n")
+        format!(
+            "<uncommon_trap thread='1' reason='{reason}' action='reinterpret' compile_id='7' compiler='c2'>\n"
+        )
     }
 
     #[test]
     fn code_that_was_skipped_or_trapped_straight_out_confirms_nothing() {
         assert!(holds(Tier::C2, STARTED));
-        assert!(holds(Tier::C2, &format!("{STARTED}{}{}", trap("unstable_if"), trap("unloaded"))));
+        assert!(holds(
+            Tier::C2,
+            &format!("{STARTED}{}{}", trap("unstable_if"), trap("unloaded"))
+        ));
         assert!(!holds(Tier::C2, &format!("{STARTED}{}", trap("unloaded"))));
-        assert!(!holds(Tier::C2, &format!("{STARTED}  42    7    b   T::t (52 bytes)   COMPILE SKIPPED: too big\n")));
-        assert!(!holds(Tier::C2, "  42    3       T::t (52 bytes)   made not entrant\n"));
+        assert!(!holds(
+            Tier::C2,
+            &format!("{STARTED}  42    7    b   T::t (52 bytes)   COMPILE SKIPPED: too big\n")
+        ));
+        assert!(!holds(
+            Tier::C2,
+            "  42    3       T::t (52 bytes)   made not entrant\n"
+        ));
     }
 
     #[test]
     fn the_test_method_must_reach_the_level_of_the_mode() {
-        let line = |marks: &str, method: &str| format!("  41  {} {marks} T::{method} (9 bytes)\n", method.len());
+        let line = |marks: &str, method: &str| {
+            format!("  41  {} {marks} T::{method} (9 bytes)\n", method.len())
+        };
         assert!(holds(Tier::C1, &line("!b 1", "t")) && !holds(Tier::C1, STARTED));
         assert!(!holds(Tier::C2, &line("b 3", "t")) && !holds(Tier::C2, &line("b 4", "reset")));
         assert!(!holds(Tier::TieredOsr, &line("b 4", "t")));
-        assert!(holds(Tier::TieredOsr, &(line("b 4", "t") + &line("% b 3", "m1 @ 4"))));
+        assert!(holds(
+            Tier::TieredOsr,
+            &(line("b 4", "t") + &line("% b 3", "m1 @ 4"))
+        ));
     }
 }

@@ -21,8 +21,14 @@ pub(super) const C2_LEVEL: u8 = 4;
 
 impl Tier {
     /// The reference first.
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Interpreter, Self::C1, Self::C2, Self::C2Profile, Self::TieredOsr, Self::C2Stress];
+    pub(crate) const ALL: [Self; 6] = [
+        Self::Interpreter,
+        Self::C1,
+        Self::C2,
+        Self::C2Profile,
+        Self::TieredOsr,
+        Self::C2Stress,
+    ];
 
     pub(crate) fn name(self) -> &'static str {
         ["xint", "c1", "c2", "c2-profile", "tiered-osr", "c2-stress"][self as usize]
@@ -41,12 +47,23 @@ impl Tier {
         match self {
             Self::Interpreter => &["-Xint"],
             // Nothing is loaded or initialized when a method is compiled.
-            Self::C1 => &["-Xcomp", "-XX:TieredStopAtLevel=1", "-XX:-DontCompileHugeMethods"],
+            Self::C1 => &[
+                "-Xcomp",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:-DontCompileHugeMethods",
+            ],
             // The first compilations trap at classes that are not resolved yet, and the next call compiles again.
-            Self::C2 => &["-Xcomp", "-XX:-TieredCompilation", "-XX:-DontCompileHugeMethods"],
-            Self::C2Profile | Self::C2Stress => {
-                &["-Xbatch", "-XX:-TieredCompilation", "-XX:CompileThreshold=100", "-XX:-DontCompileHugeMethods"]
-            }
+            Self::C2 => &[
+                "-Xcomp",
+                "-XX:-TieredCompilation",
+                "-XX:-DontCompileHugeMethods",
+            ],
+            Self::C2Profile | Self::C2Stress => &[
+                "-Xbatch",
+                "-XX:-TieredCompilation",
+                "-XX:CompileThreshold=100",
+                "-XX:-DontCompileHugeMethods",
+            ],
             Self::TieredOsr => &[
                 "-Xbatch",
                 "-XX:Tier0InvokeNotifyFreqLog=2",

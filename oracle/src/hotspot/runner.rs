@@ -33,9 +33,16 @@ impl Runner {
     pub(super) fn start(mut java: Command) -> Result<Self, Error> {
         let folder = scratch_folder()?;
         stored::write_whole(&folder.path().join("jitfuzz/Runner.class"), CLASS)?;
-        java.current_dir(&folder).args(["-cp", ".", "jitfuzz.Runner"]);
+        java.current_dir(&folder)
+            .args(["-cp", ".", "jitfuzz.Runner"]);
         let peer = Peer::start(java)?;
-        Ok(Self { peer, log: File::open(folder.path().join(log::FILE)).ok(), programs: 0, is_alive: true, folder })
+        Ok(Self {
+            peer,
+            log: File::open(folder.path().join(log::FILE)).ok(),
+            programs: 0,
+            is_alive: true,
+            folder,
+        })
     }
 
     pub(super) fn is_usable(&self) -> bool {
@@ -53,7 +60,11 @@ impl Runner {
         self.programs += 1;
         self.is_alive = false;
         self.peer.send(request);
-        let run = match self.peer.receive_unless(time, stop)?.map(<[_; 3]>::try_from) {
+        let run = match self
+            .peer
+            .receive_unless(time, stop)?
+            .map(<[_; 3]>::try_from)
+        {
             Ok(Ok([code, stdout, stderr])) if code.len() == 1 => {
                 self.is_alive = true;
                 Observation::new(Ending::Exit(code[0].into()), stdout, stderr)
@@ -69,7 +80,8 @@ impl Runner {
         };
         let mut logged = Vec::new();
         if let Some(file) = &mut self.log {
-            file.read_to_end(&mut logged).map_err(Error::at(self.folder.path().join(log::FILE)))?;
+            file.read_to_end(&mut logged)
+                .map_err(Error::at(self.folder.path().join(log::FILE)))?;
         }
         Ok(Some((run, String::from_utf8_lossy(&logged).into())))
     }

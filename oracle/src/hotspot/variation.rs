@@ -11,22 +11,56 @@ use crate::{Ending, Error};
 const BLOCK: u64 = 64;
 
 /// Every build has the first three.
-const COLLECTORS: [&str; 5] =
-    ["-XX:+UseSerialGC", "-XX:+UseG1GC", "-XX:+UseParallelGC", "-XX:+UseZGC", "-XX:+UseShenandoahGC"];
+const COLLECTORS: [&str; 5] = [
+    "-XX:+UseSerialGC",
+    "-XX:+UseG1GC",
+    "-XX:+UseParallelGC",
+    "-XX:+UseZGC",
+    "-XX:+UseShenandoahGC",
+];
 
 /// One of each row is drawn. An empty one leaves the default.
 type Choices = &'static [&'static [&'static str]];
 
 const FOR_BOTH_COMPILERS: Choices = &[
-    &["", "", "-XX:UseAVX=2", "-XX:UseAVX=2", "-XX:UseAVX=3", "-XX:UseAVX=3", "-XX:UseAVX=1", "-XX:UseAVX=0"],
+    &[
+        "",
+        "",
+        "-XX:UseAVX=2",
+        "-XX:UseAVX=2",
+        "-XX:UseAVX=3",
+        "-XX:UseAVX=3",
+        "-XX:UseAVX=1",
+        "-XX:UseAVX=0",
+    ],
     &["", "", "", "", "", "", "", "-XX:-UseCompressedOops"],
 ];
 
 const FOR_C2: Choices = &[
-    &["-XX:-AlignVector", "-XX:-AlignVector", "-XX:-AlignVector", "-XX:+AlignVector"],
-    &["", "", "", "", "", "-XX:MaxVectorSize=16", "-XX:MaxVectorSize=32", "-XX:MaxVectorSize=8"],
+    &[
+        "-XX:-AlignVector",
+        "-XX:-AlignVector",
+        "-XX:-AlignVector",
+        "-XX:+AlignVector",
+    ],
+    &[
+        "",
+        "",
+        "",
+        "",
+        "",
+        "-XX:MaxVectorSize=16",
+        "-XX:MaxVectorSize=32",
+        "-XX:MaxVectorSize=8",
+    ],
     &["-XX:+OptimizeFill", "-XX:+OptimizeFill", ""],
-    &["", "", "", "-XX:LoopUnrollLimit=120", "-XX:LoopUnrollLimit=250"],
+    &[
+        "",
+        "",
+        "",
+        "-XX:LoopUnrollLimit=120",
+        "-XX:LoopUnrollLimit=250",
+    ],
     &["", "", "", "", "-XX:LoopMaxUnroll=4", "-XX:LoopMaxUnroll=8"],
     &["", "", "", "", "-XX:-UseLoopPredicate"],
     &["", "", "", "-XX:+UseCMoveUnconditionally"],
@@ -49,8 +83,18 @@ const STRESS: [&str; 8] = [
 /// What a program with no seed runs under in each mode that has C2. C1 gets the first row.
 const MATRIX: [&[&str]; 3] = [
     &["-XX:+UseG1GC"],
-    &["-XX:+UseSerialGC", "-XX:UseAVX=2", "-XX:-AlignVector", "-XX:+OptimizeFill"],
-    &["-XX:+UseParallelGC", "-XX:UseAVX=0", "-XX:+AlignVector", "-XX:LoopUnrollLimit=250"],
+    &[
+        "-XX:+UseSerialGC",
+        "-XX:UseAVX=2",
+        "-XX:-AlignVector",
+        "-XX:+OptimizeFill",
+    ],
+    &[
+        "-XX:+UseParallelGC",
+        "-XX:UseAVX=0",
+        "-XX:+AlignVector",
+        "-XX:LoopUnrollLimit=250",
+    ],
 ];
 
 /// `main` only drives a generated program, and would cost as much again with the test inlined into it.
@@ -69,7 +113,9 @@ impl Variations {
         let mut collectors = COLLECTORS[..3].to_vec();
         for collector in COLLECTORS[3..].iter().filter(|it| jvm.flags.has(it)) {
             let run = jvm.start(&["-Xmx256m".into(), collector.to_string()])?;
-            collectors.extend((run.ending == Ending::Exit(0) && run.stdout.is_empty()).then_some(collector));
+            collectors.extend(
+                (run.ending == Ending::Exit(0) && run.stdout.is_empty()).then_some(collector),
+            );
         }
         Ok(Self { jvm, collectors })
     }
@@ -78,12 +124,22 @@ impl Variations {
         if tier == Tier::Interpreter {
             return Vec::new();
         }
-        let noise = sha1_smol::Sha1::from(format!("{} {}", tier.name(), seed / BLOCK)).digest().bytes();
+        let noise = sha1_smol::Sha1::from(format!("{} {}", tier.name(), seed / BLOCK))
+            .digest()
+            .bytes();
         let mut noise = noise.into_iter().map(usize::from);
         let mut below = |count: usize| noise.next().expect("a digest outlasts the choices") % count;
-        let mut flags = vec![SPARE_MAIN, COLLECTORS[[0, 0, 0, 1, 1, 1, 2, 2, 3, 4][below(10)]]];
-        let rows = FOR_BOTH_COMPILERS.iter().chain(FOR_C2.iter().filter(|_| tier.uses_c2()));
-        flags.extend(rows.map(|row| row[below(row.len())]).filter(|flag| !flag.is_empty()));
+        let mut flags = vec![
+            SPARE_MAIN,
+            COLLECTORS[[0, 0, 0, 1, 1, 1, 2, 2, 3, 4][below(10)]],
+        ];
+        let rows = FOR_BOTH_COMPILERS
+            .iter()
+            .chain(FOR_C2.iter().filter(|_| tier.uses_c2()));
+        flags.extend(
+            rows.map(|row| row[below(row.len())])
+                .filter(|flag| !flag.is_empty()),
+        );
         if tier.uses_c2() && tier != Tier::TieredOsr {
             // Each loop would be compiled twice, and `tiered-osr` is there for that.
             flags.push("-XX:-UseOnStackReplacement");
@@ -95,22 +151,35 @@ impl Variations {
         match tier {
             Tier::Interpreter => vec![Vec::new()],
             Tier::C1 => vec![self.completed(tier, MATRIX[0], 1)],
-            _ => MATRIX.iter().zip(1..).map(|(row, stress_seed)| self.completed(tier, row, stress_seed)).collect(),
+            _ => MATRIX
+                .iter()
+                .zip(1..)
+                .map(|(row, stress_seed)| self.completed(tier, row, stress_seed))
+                .collect(),
         }
     }
 
     fn completed(&self, tier: Tier, flags: &[&str], stress_seed: usize) -> Vec<String> {
         let mut flags: Vec<_> = flags.iter().map(|&flag| flag.to_owned()).collect();
         if tier == Tier::C2Stress {
-            flags.extend(STRESS.map(String::from).into_iter().chain([format!("-XX:StressSeed={stress_seed}")]));
+            flags.extend(
+                STRESS
+                    .map(String::from)
+                    .into_iter()
+                    .chain([format!("-XX:StressSeed={stress_seed}")]),
+            );
         }
         self.known(flags)
     }
 
     /// Without those that the JVM lacks. Experimental flags are not in its table, and stay if they are unlocked.
     pub(crate) fn known(&self, mut flags: Vec<String>) -> Vec<String> {
-        if !flags.iter().any(|flag| flag == "-XX:+UnlockExperimentalVMOptions") {
-            let is_missing = |flag: &str| COLLECTORS.contains(&flag) && !self.collectors.contains(&flag);
+        if !flags
+            .iter()
+            .any(|flag| flag == "-XX:+UnlockExperimentalVMOptions")
+        {
+            let is_missing =
+                |flag: &str| COLLECTORS.contains(&flag) && !self.collectors.contains(&flag);
             flags.retain(|flag| self.jvm.flags.has(flag) && !is_missing(flag));
         }
         flags
@@ -120,5 +189,7 @@ impl Variations {
 /// Whether a flag of ours must give way to one of the user's. HotSpot refuses two collectors.
 pub(crate) fn is_overridden(ours: &str, users: &str) -> bool {
     let name = name_of(ours).filter(|&name| name != "CompileCommand");
-    ours == users || chooses_collector(ours) && chooses_collector(users) || name.is_some() && name == name_of(users)
+    ours == users
+        || chooses_collector(ours) && chooses_collector(users)
+        || name.is_some() && name == name_of(users)
 }

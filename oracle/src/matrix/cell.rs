@@ -20,8 +20,15 @@ pub(super) enum Axis {
 }
 
 impl Axis {
-    pub(super) const ALL: [Self; 7] =
-        [Self::Fast, Self::Decoded, Self::Baseline, Self::Ir, Self::Osr, Self::Deopt, Self::Exception];
+    pub(super) const ALL: [Self; 7] = [
+        Self::Fast,
+        Self::Decoded,
+        Self::Baseline,
+        Self::Ir,
+        Self::Osr,
+        Self::Deopt,
+        Self::Exception,
+    ];
 
     /// Its name, and the coverage bit that confirms it.
     pub(super) fn describe(self) -> (&'static str, u8) {
@@ -73,20 +80,36 @@ pub(super) enum Cell {
 
 impl Cell {
     pub(super) fn of(facts: Facts, axis: Axis, modes: &[&ModeDefinition]) -> Self {
-        let gap = |gap, fix: &str| Self::Uncovered { gap, fix: fix.into() };
+        let gap = |gap, fix: &str| Self::Uncovered {
+            gap,
+            fix: fix.into(),
+        };
         match (facts.sites, facts.unreachable) {
             _ if facts.coverage & axis.describe().1 != 0 => Self::Confirmed,
             (None, Some(reason)) => Self::UnreachableByConstruction { reason },
-            (None, _) if facts.generated => {
-                gap("not-in-corpus-but-generated", "add the output of `jitfuzz gen-opcodes`")
-            }
+            (None, _) if facts.generated => gap(
+                "not-in-corpus-but-generated",
+                "add the output of `jitfuzz gen-opcodes`",
+            ),
             (None, _) => gap("no-generator", "write a program that has it"),
             _ if !modes.iter().any(|mode| axis.is_driven_by(mode)) => {
-                let driver = ModeDefinition::ALL.iter().find(|mode| axis.is_driven_by(mode));
-                gap("no-mode-drives-axis", &format!("add {} to --modes", driver.expect("each axis has a mode").name()))
+                let driver = ModeDefinition::ALL
+                    .iter()
+                    .find(|mode| axis.is_driven_by(mode));
+                gap(
+                    "no-mode-drives-axis",
+                    &format!(
+                        "add {} to --modes",
+                        driver.expect("each axis has a mode").name()
+                    ),
+                )
             }
-            (Some(sites), _) if axis == Axis::Osr && !sites.in_loop => gap("no-loop-site", "put it in a loop"),
-            (Some(sites), _) if axis == Axis::Exception && !sites.in_try => gap("no-handler-site", "put it in a try"),
+            (Some(sites), _) if axis == Axis::Osr && !sites.in_loop => {
+                gap("no-loop-site", "put it in a loop")
+            }
+            (Some(sites), _) if axis == Axis::Exception && !sites.in_try => {
+                gap("no-handler-site", "put it in a try")
+            }
             _ => Self::Covered,
         }
     }
@@ -140,7 +163,11 @@ mod tests {
     use super::*;
 
     fn state(facts: Facts, axis: Axis, modes: usize) -> &'static str {
-        match Cell::of(facts, axis, &ModeDefinition::DEFAULT[..modes].iter().collect::<Vec<_>>()) {
+        match Cell::of(
+            facts,
+            axis,
+            &ModeDefinition::DEFAULT[..modes].iter().collect::<Vec<_>>(),
+        ) {
             Cell::Confirmed => "confirmed",
             Cell::Covered => "covered",
             Cell::Uncovered { gap, .. } => gap,
@@ -151,21 +178,68 @@ mod tests {
     #[test]
     fn the_first_gap_that_applies_is_named() {
         let absent = Facts::default();
-        let bare = Facts { sites: Some(Sites::default()), ..absent };
+        let bare = Facts {
+            sites: Some(Sites::default()),
+            ..absent
+        };
         assert_eq!(state(absent, Axis::Osr, 1), "no-generator");
-        assert_eq!(state(Facts { generated: true, ..absent }, Axis::Osr, 1), "not-in-corpus-but-generated");
+        assert_eq!(
+            state(
+                Facts {
+                    generated: true,
+                    ..absent
+                },
+                Axis::Osr,
+                1
+            ),
+            "not-in-corpus-but-generated"
+        );
         assert_eq!(state(bare, Axis::Osr, 1), "no-mode-drives-axis");
         assert_eq!(state(bare, Axis::Osr, 8), "no-loop-site");
         assert_eq!(state(bare, Axis::Exception, 8), "no-handler-site");
         assert_eq!(state(bare, Axis::Deopt, 8), "covered");
-        assert_eq!(state(Facts { coverage: coverage::BASELINE, ..bare }, Axis::Baseline, 8), "confirmed");
-        assert_eq!(state(Facts { coverage: coverage::BASELINE, ..bare }, Axis::Ir, 8), "covered");
+        assert_eq!(
+            state(
+                Facts {
+                    coverage: coverage::BASELINE,
+                    ..bare
+                },
+                Axis::Baseline,
+                8
+            ),
+            "confirmed"
+        );
+        assert_eq!(
+            state(
+                Facts {
+                    coverage: coverage::BASELINE,
+                    ..bare
+                },
+                Axis::Ir,
+                8
+            ),
+            "covered"
+        );
     }
 
     #[test]
     fn unreachable_outranks_the_gaps_and_bytes_outrank_it() {
-        let absent = Facts { unreachable: Some("javac"), generated: true, ..Facts::default() };
+        let absent = Facts {
+            unreachable: Some("javac"),
+            generated: true,
+            ..Facts::default()
+        };
         assert_eq!(state(absent, Axis::Fast, 8), "unreachable");
-        assert_eq!(state(Facts { sites: Some(Sites::default()), ..absent }, Axis::Fast, 8), "covered");
+        assert_eq!(
+            state(
+                Facts {
+                    sites: Some(Sites::default()),
+                    ..absent
+                },
+                Axis::Fast,
+                8
+            ),
+            "covered"
+        );
     }
 }

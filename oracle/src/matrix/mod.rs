@@ -44,11 +44,22 @@ impl Baseline {
 
 impl Matrix {
     /// Runs the corpus with coverage on. Only a run that agrees with the reference confirms anything.
-    pub fn measure(corpus: &Corpus, settings: &Settings, progress: impl FnMut(&ProgramReport)) -> Result<Self, Error> {
+    pub fn measure(
+        corpus: &Corpus,
+        settings: &Settings,
+        progress: impl FnMut(&ProgramReport),
+    ) -> Result<Self, Error> {
         let mut settings = settings.clone();
-        settings.plan.inherited.push(("COVERAGE".into(), "1".into()));
+        settings
+            .plan
+            .inherited
+            .push(("COVERAGE".into(), "1".into()));
         let mut coverage = BTreeMap::new();
-        let summary = corpus.trace(&settings, |rows| merge_coverage(&mut coverage, rows), progress)?;
+        let summary = corpus.trace(
+            &settings,
+            |rows| merge_coverage(&mut coverage, rows),
+            progress,
+        )?;
         Ok(Self::new(corpus, &settings.plan, Some(&coverage), summary))
     }
 
@@ -57,11 +68,19 @@ impl Matrix {
         Self::new(corpus, plan, None, corpus.survey(progress))
     }
 
-    fn new(corpus: &Corpus, plan: &Plan, coverage: Option<&BTreeMap<String, u8>>, summary: Summary) -> Self {
+    fn new(
+        corpus: &Corpus,
+        plan: &Plan,
+        coverage: Option<&BTreeMap<String, u8>>,
+        summary: Summary,
+    ) -> Self {
         let recipes = recipes();
         let mut found = HashMap::<Row, Sites>::new();
         let methods = corpus.classes.iter().flat_map(|it| &it.class.methods);
-        for (row, site) in methods.flat_map(|method| &method.code).flat_map(rows::sites) {
+        for (row, site) in methods
+            .flat_map(|method| &method.code)
+            .flat_map(rows::sites)
+        {
             let sites = found.entry(row).or_default();
             sites.in_loop |= site.in_loop;
             sites.in_try |= site.in_try;
@@ -69,19 +88,33 @@ impl Matrix {
         let cells = |row: Row| {
             let facts = Facts {
                 sites: found.get(&row).copied(),
-                coverage: coverage.and_then(|rows| rows.get(&row.to_string())).copied().unwrap_or(0),
+                coverage: coverage
+                    .and_then(|rows| rows.get(&row.to_string()))
+                    .copied()
+                    .unwrap_or(0),
                 unreachable: opcodes::unreachable_reason(row, &recipes),
                 generated: recipes.iter().any(|recipe| recipe.opcode() == row.opcode()),
             };
-            (row, Axis::ALL.map(|axis| Cell::of(facts, axis, &plan.modes)))
+            (
+                row,
+                Axis::ALL.map(|axis| Cell::of(facts, axis, &plan.modes)),
+            )
         };
         let reconcile = opcodes::reconcile(&corpus.classes, &recipes);
-        Self { rows: Row::all().map(cells).collect(), reconcile, ran: coverage.is_some(), summary }
+        Self {
+            rows: Row::all().map(cells).collect(),
+            reconcile,
+            ran: coverage.is_some(),
+            summary,
+        }
     }
 
     fn counts(&self) -> Counts {
         let mut counts = Counts::default();
-        self.rows.iter().flat_map(|(_, cells)| cells).for_each(|cell| counts.add(cell));
+        self.rows
+            .iter()
+            .flat_map(|(_, cells)| cells)
+            .for_each(|cell| counts.add(cell));
         counts
     }
 
@@ -96,10 +129,16 @@ impl Matrix {
         for (row, cells) in &self.rows {
             let mut shared = BTreeMap::<String, Vec<_>>::new();
             for (axis, cell) in Axis::ALL.iter().zip(cells) {
-                let Some(why) = cell.gap(self.ran) else { continue };
+                let Some(why) = cell.gap(self.ran) else {
+                    continue;
+                };
                 shared.entry(why).or_default().push(axis.describe().0);
             }
-            lines.extend(shared.into_iter().map(|(why, axes)| format!("{row} [{}] {why}", axes.join(","))));
+            lines.extend(
+                shared
+                    .into_iter()
+                    .map(|(why, axes)| format!("{row} [{}] {why}", axes.join(","))),
+            );
         }
         lines
     }
@@ -107,18 +146,29 @@ impl Matrix {
     /// What the baseline had more of, if anything.
     pub fn shortfall(&self, baseline: &Baseline) -> Option<String> {
         let [now, then] = [self.counts(), baseline.cells];
-        let [offered_now, offered_then] = [now, then].map(|counts| counts.confirmed + counts.covered);
+        let [offered_now, offered_then] =
+            [now, then].map(|counts| counts.confirmed + counts.covered);
         if self.ran && now.confirmed < then.confirmed {
-            return Some(format!("{} cells are confirmed, and the baseline has {}", now.confirmed, then.confirmed));
+            return Some(format!(
+                "{} cells are confirmed, and the baseline has {}",
+                now.confirmed, then.confirmed
+            ));
         }
-        (offered_now < offered_then)
-            .then(|| format!("{offered_now} cells are confirmed or covered, and the baseline has {offered_then}"))
+        (offered_now < offered_then).then(|| {
+            format!(
+                "{offered_now} cells are confirmed or covered, and the baseline has {offered_then}"
+            )
+        })
     }
 
     /// Writes it as JSON, whole or not at all: the summary's fields, the counts under `cells`, and every row.
     pub fn write(&self, file: &Path) -> Result<(), Error> {
         let rows = self.rows.iter().map(|(row, cells)| {
-            let axes: BTreeMap<_, _> = Axis::ALL.iter().map(|axis| axis.describe().0).zip(cells).collect();
+            let axes: BTreeMap<_, _> = Axis::ALL
+                .iter()
+                .map(|axis| axis.describe().0)
+                .zip(cells)
+                .collect();
             json!({"name": row.to_string(), "opcode": row.opcode() as u8, "axes": axes})
         });
         let mut body = json!(self.summary);
@@ -136,7 +186,8 @@ impl Matrix {
 
 /// Adds the bits of each row to those seen so far.
 pub(crate) fn merge_coverage(total: &mut BTreeMap<String, u8>, rows: &BTreeMap<String, u8>) {
-    rows.iter().for_each(|(row, bits)| *total.entry(row.clone()).or_default() |= bits);
+    rows.iter()
+        .for_each(|(row, bits)| *total.entry(row.clone()).or_default() |= bits);
 }
 
 impl fmt::Display for Matrix {
@@ -144,10 +195,21 @@ impl fmt::Display for Matrix {
         let names = Axis::ALL.map(|axis| axis.describe().0);
         writeln!(out, "{:22}{}", "", names.join(" "))?;
         for (row, cells) in &self.rows {
-            let marks = cells.iter().zip(names).map(|(cell, name)| format!("{:^1$} ", cell.mark(), name.len()));
-            writeln!(out, "{:3} {:18}{}", row.opcode() as u8, row.to_string(), marks.collect::<String>().trim_end())?;
+            let marks = cells
+                .iter()
+                .zip(names)
+                .map(|(cell, name)| format!("{:^1$} ", cell.mark(), name.len()));
+            writeln!(
+                out,
+                "{:3} {:18}{}",
+                row.opcode() as u8,
+                row.to_string(),
+                marks.collect::<String>().trim_end()
+            )?;
         }
-        self.reconcile.iter().try_for_each(|line| writeln!(out, "RECONCILE {line}"))?;
+        self.reconcile
+            .iter()
+            .try_for_each(|line| writeln!(out, "RECONCILE {line}"))?;
         let (counts, all) = (self.counts(), self.rows.len() * names.len());
         write!(
             out,

@@ -22,22 +22,31 @@ pub(super) enum Row {
 impl Row {
     /// Every row, in the order of the opcodes.
     pub(super) fn all() -> impl Iterator<Item = Self> {
-        Opcode::ALL.into_iter().flat_map(|opcode| match opcode.format() {
-            Format::Wide => {
-                let widened = Opcode::ALL.into_iter().filter(|it| matches!(it.format(), Format::Local | Format::Iinc));
-                widened.map(Self::Wide).collect()
-            }
-            Format::NewArray => (0..=u8::MAX).filter_map(Primitive::from_code).map(Self::NewArray).collect(),
-            Format::MultiArray => (1..=MANY_DIMENSIONS).map(Self::MultiArray).collect(),
-            _ => vec![Self::Plain(opcode)],
-        })
+        Opcode::ALL
+            .into_iter()
+            .flat_map(|opcode| match opcode.format() {
+                Format::Wide => {
+                    let widened = Opcode::ALL
+                        .into_iter()
+                        .filter(|it| matches!(it.format(), Format::Local | Format::Iinc));
+                    widened.map(Self::Wide).collect()
+                }
+                Format::NewArray => (0..=u8::MAX)
+                    .filter_map(Primitive::from_code)
+                    .map(Self::NewArray)
+                    .collect(),
+                Format::MultiArray => (1..=MANY_DIMENSIONS).map(Self::MultiArray).collect(),
+                _ => vec![Self::Plain(opcode)],
+            })
     }
 
     fn of(instruction: &Instruction) -> Self {
         match instruction.operand {
             _ if instruction.wide => Self::Wide(instruction.opcode),
             Operand::NewArray(element) => Self::NewArray(element),
-            Operand::MultiArray { dimensions, .. } => Self::MultiArray(dimensions.min(MANY_DIMENSIONS)),
+            Operand::MultiArray { dimensions, .. } => {
+                Self::MultiArray(dimensions.min(MANY_DIMENSIONS))
+            }
             _ => Self::Plain(instruction.opcode),
         }
     }
@@ -76,21 +85,35 @@ pub(super) struct Sites {
 /// The row of each instruction, with its surroundings.
 pub(super) fn sites(code: &Code) -> impl Iterator<Item = (Row, Sites)> {
     let decoded = || instructions(&code.bytes).map_while(Result::ok);
-    let back_edge = |it: Instruction| it.targets().min().map(|header| header..=it.bci).filter(|span| !span.is_empty());
+    let back_edge = |it: Instruction| {
+        it.targets()
+            .min()
+            .map(|header| header..=it.bci)
+            .filter(|span| !span.is_empty())
+    };
     let loops: Vec<_> = decoded().filter_map(back_edge).collect();
     decoded().map(move |it| {
         let in_loop = loops.iter().any(|span| span.contains(&it.bci));
-        (Row::of(&it), Sites { in_loop, in_try: code.handlers.iter().any(|handler| handler.covers(it.bci)) })
+        (
+            Row::of(&it),
+            Sites {
+                in_loop,
+                in_try: code.handlers.iter().any(|handler| handler.covers(it.bci)),
+            },
+        )
     })
 }
 
 /// The coverage bits of all instructions of each row. It is empty unless coverage was on.
-pub(crate) fn coverage_by_row<'a>(methods: impl Iterator<Item = &'a MethodEvidence>) -> BTreeMap<String, u8> {
+pub(crate) fn coverage_by_row<'a>(
+    methods: impl Iterator<Item = &'a MethodEvidence>,
+) -> BTreeMap<String, u8> {
     let mut rows = BTreeMap::new();
     for method in methods.filter(|method| !method.coverage.is_empty()) {
         let code = method.method.method().code.iter();
         for instruction in code.flat_map(|code| instructions(&code.bytes).map_while(Result::ok)) {
-            *rows.entry(Row::of(&instruction).to_string()).or_default() |= method.coverage[instruction.bci.index()];
+            *rows.entry(Row::of(&instruction).to_string()).or_default() |=
+                method.coverage[instruction.bci.index()];
         }
     }
     rows
@@ -110,7 +133,10 @@ mod tests {
         for recipe in recipes() {
             let code = Code::new(0, 0, [recipe.encoding(), &[Opcode::Athrow as u8]].concat());
             let found: Vec<_> = sites(&code).map(|(row, _)| row).collect();
-            assert_eq!(found.iter().map(|row| row.opcode()).collect::<Vec<_>>(), [recipe.opcode(), Opcode::Athrow]);
+            assert_eq!(
+                found.iter().map(|row| row.opcode()).collect::<Vec<_>>(),
+                [recipe.opcode(), Opcode::Athrow]
+            );
             assert!(rows.contains(&found[0]), "{}", found[0]);
         }
     }
@@ -119,8 +145,18 @@ mod tests {
     fn a_site_is_in_a_loop_or_a_try_only_within_their_ranges() {
         let [nop, goto, back] = [Opcode::Nop as u8, Opcode::Goto as u8, Opcode::Return as u8];
         let mut code = Code::new(0, 0, vec![nop, nop, goto, 0xff, 0xff, back]);
-        code.handlers = vec![Handler { start: Bci(0), end: Bci(2), target: Bci(5), catch_type: None }];
-        let found: Vec<_> = sites(&code).map(|(_, site)| (site.in_loop, site.in_try)).collect();
-        assert_eq!(found, [(false, true), (true, true), (true, false), (false, false)]);
+        code.handlers = vec![Handler {
+            start: Bci(0),
+            end: Bci(2),
+            target: Bci(5),
+            catch_type: None,
+        }];
+        let found: Vec<_> = sites(&code)
+            .map(|(_, site)| (site.in_loop, site.in_try))
+            .collect();
+        assert_eq!(
+            found,
+            [(false, true), (true, true), (true, false), (false, false)]
+        );
     }
 }

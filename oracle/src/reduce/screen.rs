@@ -21,15 +21,29 @@ impl Screen {
         let mut vm = Embedded::new()?;
         let run = interpret(&mut vm, original, Some(MAX_FUEL))?;
         let ends = matches!(run.observation.ending, Ending::Exit(_));
-        Ok(ends.then(|| Self { vm, conduct: Conduct::of(&run), fuel: fuel_after(&run) }))
+        Ok(ends.then(|| Self {
+            vm,
+            conduct: Conduct::of(&run),
+            fuel: fuel_after(&run),
+        }))
     }
 
     pub(super) fn allows(&mut self, candidate: &Specimen) -> Result<bool, Error> {
-        Ok(self.conduct.allows(&Conduct::of(&interpret(&mut self.vm, candidate, self.fuel)?)))
+        Ok(self.conduct.allows(&Conduct::of(&interpret(
+            &mut self.vm,
+            candidate,
+            self.fuel,
+        )?)))
     }
 }
 
 fn interpret(vm: &mut Embedded, specimen: &Specimen, fuel: Option<u64>) -> Result<Run, Error> {
     vm.load(&specimen.program())?;
-    vm.run(&Plan::default().lineup().reference, Limits { fuel, ..Limits::default() })
+    vm.run(
+        &Plan::default().lineup().reference,
+        Limits {
+            fuel,
+            ..Limits::default()
+        },
+    )
 }

@@ -5,7 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use jitfuzz_classfile::instructions;
-use jitfuzz_classfile::{Access, ClassFile, Code, Constant, ConstantPool, Instruction, Method, Opcode, Operand};
+use jitfuzz_classfile::{
+    Access, ClassFile, Code, Constant, ConstantPool, Instruction, Method, Opcode, Operand,
+};
 use jitfuzz_vm::{ClassPath, ClassPathError, library_class};
 
 use crate::{Classes, TestProgram};
@@ -19,15 +21,24 @@ pub(crate) struct Specimen {
 }
 
 impl Specimen {
-    pub(crate) fn new(main_class: &str, classes: impl IntoIterator<Item = impl Into<Arc<ClassFile>>>) -> Self {
-        Self { main_class: main_class.into(), classes: classes.into_iter().map(Into::into).collect() }
+    pub(crate) fn new(
+        main_class: &str,
+        classes: impl IntoIterator<Item = impl Into<Arc<ClassFile>>>,
+    ) -> Self {
+        Self {
+            main_class: main_class.into(),
+            classes: classes.into_iter().map(Into::into).collect(),
+        }
     }
 
     /// A main class, and each class of its folder or jar that is named from there, in a string too.
     pub(crate) fn read(path: &Path, main_class: &str) -> Result<Self, ClassPathError> {
         let (mut class_path, mut classes) = (ClassPath::new(), Vec::new());
         class_path.add_path(path)?;
-        let (mut pending, mut seen) = (vec![main_class.to_owned()], BTreeSet::from([main_class.to_owned()]));
+        let (mut pending, mut seen) = (
+            vec![main_class.to_owned()],
+            BTreeSet::from([main_class.to_owned()]),
+        );
         while let Some(name) = pending.pop() {
             match class_path.find(&name) {
                 Ok(Some(class)) if class.name == name => {
@@ -39,7 +50,10 @@ impl Specimen {
                 _ => {}
             }
         }
-        Ok(Self { main_class: main_class.into(), classes })
+        Ok(Self {
+            main_class: main_class.into(),
+            classes,
+        })
     }
 
     pub(crate) fn program(&self) -> TestProgram {
@@ -47,14 +61,22 @@ impl Specimen {
     }
 
     pub(crate) fn is_main(&self, class: &ClassFile, method: &Method) -> bool {
-        class.name == self.main_class && method.name == "main" && method.descriptor == "([Ljava/lang/String;)V"
+        class.name == self.main_class
+            && method.name == "main"
+            && method.descriptor == "([Ljava/lang/String;)V"
     }
 
     /// The instructions outside `main`, each with its class's constants.
     pub(crate) fn test_code(&self) -> impl Iterator<Item = (Instruction, &ConstantPool)> {
         self.classes.iter().flat_map(move |class| {
-            let bodies = class.methods.iter().filter(move |it| !self.is_main(class, it)).flat_map(|it| &it.code);
-            bodies.flat_map(|code| instructions(&code.bytes).flatten()).map(|instruction| (instruction, &class.pool))
+            let bodies = class
+                .methods
+                .iter()
+                .filter(move |it| !self.is_main(class, it))
+                .flat_map(|it| &it.code);
+            bodies
+                .flat_map(|code| instructions(&code.bytes).flatten())
+                .map(|instruction| (instruction, &class.pool))
         })
     }
 
@@ -64,7 +86,10 @@ impl Specimen {
     }
 
     pub(crate) fn listing(&self) -> String {
-        self.classes.iter().map(|class| format!("{}\n", class.disassemble())).collect()
+        self.classes
+            .iter()
+            .map(|class| format!("{}\n", class.disassemble()))
+            .collect()
     }
 
     /// A class for the verifier.
@@ -72,11 +97,16 @@ impl Specimen {
     /// Another JVM has classes that we lack. An interface or an exception stands in for each, which lets most uses pass.
     /// That JVM's own verifier has the last word.
     pub(super) fn look_up(&self, name: &str) -> Arc<ClassFile> {
-        let own = self.classes.iter().find(|class| class.name == name).cloned();
+        let own = self
+            .classes
+            .iter()
+            .find(|class| class.name == name)
+            .cloned();
         own.or_else(|| library_class(name)).unwrap_or_else(|| {
             let mut class = ClassFile::new(52, name, "java/lang/Exception");
             if !name.ends_with("Exception") && !name.ends_with("Error") {
-                (class.access, class.super_name) = (Access::INTERFACE, Some("java/lang/Object".into()));
+                (class.access, class.super_name) =
+                    (Access::INTERFACE, Some("java/lang/Object".into()));
             }
             Arc::new(class)
         })
@@ -85,26 +115,47 @@ impl Specimen {
     /// What every reduction must lower, so that the search ends. Whatever is harder to read weighs more.
     pub(super) fn weight(&self) -> usize {
         let of_class = |class: &Arc<ClassFile>| {
-            let flags = class.fields.iter().map(|it| it.access).chain(class.methods.iter().map(|it| it.access));
+            let flags = class
+                .fields
+                .iter()
+                .map(|it| it.access)
+                .chain(class.methods.iter().map(|it| it.access));
             let bodies = class.methods.iter().flat_map(|method| &method.code);
             1000 + 1000 * class.methods.len()
                 + 100 * (class.fields.len() + class.interfaces.len())
-                + flags.map(|access| access.0.count_ones() as usize).sum::<usize>()
-                + class.methods.iter().map(|method| method.descriptor.len()).sum::<usize>()
-                + bodies.map(|code| code_weight(code, &class.pool)).sum::<usize>()
+                + flags
+                    .map(|access| access.0.count_ones() as usize)
+                    .sum::<usize>()
+                + class
+                    .methods
+                    .iter()
+                    .map(|method| method.descriptor.len())
+                    .sum::<usize>()
+                + bodies
+                    .map(|code| code_weight(code, &class.pool))
+                    .sum::<usize>()
         };
         self.classes.iter().map(of_class).sum()
     }
 }
 
 fn possible_names(class: &ClassFile) -> impl Iterator<Item = String> {
-    let texts =
-        class.pool.entries().iter().filter_map(|it| if let Constant::Utf8(text) = it { Some(text) } else { None });
+    let texts = class.pool.entries().iter().filter_map(|it| {
+        if let Constant::Utf8(text) = it {
+            Some(text)
+        } else {
+            None
+        }
+    });
     let names = texts.flat_map(|text| {
-        let described = text.split_inclusive(';').filter_map(|part| Some(part.strip_suffix(';')?.split_once('L')?.1));
+        let described = text
+            .split_inclusive(';')
+            .filter_map(|part| Some(part.strip_suffix(';')?.split_once('L')?.1));
         described.chain([text.as_str()])
     });
-    names.map(|name| name.replace('.', "/")).filter(|name| name.split('/').all(|part| !part.is_empty()))
+    names
+        .map(|name| name.replace('.', "/"))
+        .filter(|name| name.split('/').all(|part| !part.is_empty()))
 }
 
 fn code_weight(code: &Code, pool: &ConstantPool) -> usize {
@@ -130,7 +181,10 @@ fn code_weight(code: &Code, pool: &ConstantPool) -> usize {
                 _ => 120,
             }
     };
-    instructions(&code.bytes).flatten().map(of_instruction).sum::<usize>()
+    instructions(&code.bytes)
+        .flatten()
+        .map(of_instruction)
+        .sum::<usize>()
         + 100 * code.handlers.len()
         + usize::from(!code.lines.is_empty())
 }

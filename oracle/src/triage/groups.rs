@@ -40,12 +40,19 @@ impl Summary {
     pub fn groups(&self) -> Vec<Group<'_>> {
         let mut groups: Vec<Group<'_>> = Vec::new();
         for finding in &self.findings {
-            match groups.iter_mut().find(|group| group.smallest.signature == finding.signature) {
+            match groups
+                .iter_mut()
+                .find(|group| group.smallest.signature == finding.signature)
+            {
                 Some(group) => {
                     group.count += 1;
-                    group.smallest = std::cmp::min_by_key(group.smallest, finding, |it| it.instructions);
+                    group.smallest =
+                        std::cmp::min_by_key(group.smallest, finding, |it| it.instructions);
                 }
-                None => groups.push(Group { count: 1, smallest: finding }),
+                None => groups.push(Group {
+                    count: 1,
+                    smallest: finding,
+                }),
             }
         }
         groups
@@ -54,12 +61,24 @@ impl Summary {
 
 impl fmt::Display for Group<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let FindingSummary { signature, instructions, folder, .. } = self.smallest;
+        let FindingSummary {
+            signature,
+            instructions,
+            folder,
+            ..
+        } = self.smallest;
         match self.count {
             1 => write!(out, "group {signature}: 1 finding, with"),
-            count => write!(out, "group {signature}: {count} findings, the smallest with"),
+            count => write!(
+                out,
+                "group {signature}: {count} findings, the smallest with"
+            ),
         }?;
-        write!(out, " {instructions} instructions outside main\n    see {}", folder.join(REPORT).display())
+        write!(
+            out,
+            " {instructions} instructions outside main\n    see {}",
+            folder.join(REPORT).display()
+        )
     }
 }
 
@@ -76,9 +95,23 @@ mod tests {
             instructions,
             folder: program.into(),
         };
-        let findings = [("a", "fold", 9), ("b", "osr", 1), ("c", "fold", 4), ("d", "fold", 4)].map(finding).into();
-        let summary = Summary { findings, ..Summary::default() };
-        let groups: Vec<_> = summary.groups().iter().map(|it| (it.count, &*it.smallest.program)).collect();
+        let findings = [
+            ("a", "fold", 9),
+            ("b", "osr", 1),
+            ("c", "fold", 4),
+            ("d", "fold", 4),
+        ]
+        .map(finding)
+        .into();
+        let summary = Summary {
+            findings,
+            ..Summary::default()
+        };
+        let groups: Vec<_> = summary
+            .groups()
+            .iter()
+            .map(|it| (it.count, &*it.smallest.program))
+            .collect();
         assert_eq!(groups, [(3, "c"), (1, "b")]);
     }
 }

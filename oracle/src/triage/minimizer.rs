@@ -59,7 +59,13 @@ impl Minimizer {
         jdk: impl Fn() -> Result<Jdk, Error>,
         mut progress: impl FnMut(usize),
     ) -> Result<Minimized, Error> {
-        self.minimize(&mut self.settings.subject(), None, file, &jdk, &mut progress)
+        self.minimize(
+            &mut self.settings.subject(),
+            None,
+            file,
+            &jdk,
+            &mut progress,
+        )
     }
 
     /// Reduces a file on which the modes of any VM disagree.
@@ -89,29 +95,47 @@ impl Minimizer {
         let program = ProgramFile::open(file, jdk)?;
         let original = program.specimen()?;
         let result = self.destination(file, &program, &original)?;
-        let examination = program.examine(Judge::new(vm).within(settings.limits), &lineup, settings);
+        let examination =
+            program.examine(Judge::new(vm).within(settings.limits), &lineup, settings);
         settings.stop().check()?;
         let examination = examination?;
-        let fault = examination.faults.iter().find(|it| matches!(it.kind, Kind::Split | Kind::IrVerifyReject));
+        let fault = examination
+            .faults
+            .iter()
+            .find(|it| matches!(it.kind, Kind::Split | Kind::IrVerifyReject));
         let fault = fault.ok_or_else(|| no_split(file, &examination))?;
-        let mut trial = Trial::new(vm, None, settings.limits, &original, fault)?.expect("it is a comparison");
+        let mut trial =
+            Trial::new(vm, None, settings.limits, &original, fault)?.expect("it is a comparison");
         trial.stop = Some(&settings.stop);
         if external.is_some() {
             trial.screen_by(&original)?;
         }
         if trial.confirm(&original, &fault.mode)?.is_none() {
-            return Err(Error::damaged(file, "it splits from disk, but not from its classes alone"));
+            return Err(Error::damaged(
+                file,
+                "it splits from disk, but not from its classes alone",
+            ));
         }
 
         let (mut diagnosis, mut javac) = (Diagnosis::new(original.clone(), fault.clone()), None);
         if program.kind == FileKind::Java {
-            diagnosis.source = Some(String::from_utf8_lossy(&fs::read(file).map_err(Error::at(file))?).into());
-            javac = Some(trial.unless_stopped(SourceCompiler::start(&jdk()?, file, &source_root(file)?))?);
+            diagnosis.source =
+                Some(String::from_utf8_lossy(&fs::read(file).map_err(Error::at(file))?).into());
+            javac = Some(trial.unless_stopped(SourceCompiler::start(
+                &jdk()?,
+                file,
+                &source_root(file)?,
+            ))?);
         }
-        let mut outcome = diagnosis.minimize(&mut trial, is_embedded, |diagnosis, trial| match &mut javac {
-            Some(javac) => diagnosis.reduce_source(javac, trial, progress),
-            None => diagnosis.reduce_classes(trial, progress),
-        });
+        let mut outcome =
+            diagnosis.minimize(
+                &mut trial,
+                is_embedded,
+                |diagnosis, trial| match &mut javac {
+                    Some(javac) => diagnosis.reduce_source(javac, trial, progress),
+                    None => diagnosis.reduce_classes(trial, progress),
+                },
+            );
         if outcome.is_ok() && is_embedded {
             outcome = diagnosis.blame(&mut trial);
         } else if let (Ok(()), Some(vm)) = (&outcome, external) {
@@ -127,26 +151,59 @@ impl Minimizer {
             outcome?;
         }
         let name = original.main_class.replace('/', ".");
-        let mut report = Examination { faults: vec![diagnosis.fault.clone()], ..examination }.report(&name, true);
-        report.remarks.iter_mut().for_each(|remark| diagnosis.annotate(remark));
+        let mut report = Examination {
+            faults: vec![diagnosis.fault.clone()],
+            ..examination
+        }
+        .report(&name, true);
+        report
+            .remarks
+            .iter_mut()
+            .for_each(|remark| diagnosis.annotate(remark));
         let mut summary = Summary::default();
         summary.add(report);
-        let repro = settings.judging_command("path-gate", &diagnosis.fault).option("--corpus", &result).to_string();
+        let repro = settings
+            .judging_command("path-gate", &diagnosis.fault)
+            .option("--corpus", &result)
+            .to_string();
         let (instructions_before, instructions) = (original.size(), diagnosis.specimen.size());
         let repro = other_lineup.is_none().then_some(repro);
         let out = path::absolute(&self.out).map_err(Error::at(&self.out))?;
-        let class_path = if program.kind == FileKind::Jar { &result } else { &out };
-        let command = external.map(|vm| vm.command(&diagnosis.fault.mode, class_path, &diagnosis.specimen));
+        let class_path = if program.kind == FileKind::Jar {
+            &result
+        } else {
+            &out
+        };
+        let command =
+            external.map(|vm| vm.command(&diagnosis.fault.mode, class_path, &diagnosis.specimen));
         let mut command = command.transpose()?.map(|it| it.to_string());
         if let Some(run) = command.as_mut().filter(|_| program.kind == FileKind::Java) {
-            let compile = ShellCommand::default().arg(jdk()?.javac()?).option("-encoding", "UTF-8");
-            *run = format!("{} && {run}", compile.option("-sourcepath", &out).arg(&result));
+            let compile = ShellCommand::default()
+                .arg(jdk()?.javac()?)
+                .option("-encoding", "UTF-8");
+            *run = format!(
+                "{} && {run}",
+                compile.option("-sourcepath", &out).arg(&result)
+            );
         }
-        Ok(Minimized { file: result, instructions_before, instructions, is_partial, summary, repro, command })
+        Ok(Minimized {
+            file: result,
+            instructions_before,
+            instructions,
+            is_partial,
+            summary,
+            repro,
+            command,
+        })
     }
 
     /// Where the result goes. No file that is written may be one that is read.
-    fn destination(&self, file: &Path, program: &ProgramFile, original: &Specimen) -> Result<PathBuf, Error> {
+    fn destination(
+        &self,
+        file: &Path,
+        program: &ProgramFile,
+        original: &Specimen,
+    ) -> Result<PathBuf, Error> {
         let out = path::absolute(&self.out).map_err(Error::at(&self.out))?;
         let whole = path::absolute(file).map_err(Error::at(file))?;
         let root = match program.kind {
@@ -159,12 +216,20 @@ impl Minimizer {
         if out.components().any(|part| part == Component::ParentDir) {
             fs::create_dir_all(&out).map_err(Error::at(&out))?;
         }
-        let helpers = original.classes.iter().map(|class| PathBuf::from(format!("{}.class", class.name)));
-        let mut written =
-            helpers.filter(|_| program.kind == FileKind::Class).chain([own.into(), own.with_extension("json")]);
-        let is_same = |it: &PathBuf| same_file::is_same_file(root.join(it), out.join(it)).unwrap_or(false);
+        let helpers = original
+            .classes
+            .iter()
+            .map(|class| PathBuf::from(format!("{}.class", class.name)));
+        let mut written = helpers
+            .filter(|_| program.kind == FileKind::Class)
+            .chain([own.into(), own.with_extension("json")]);
+        let is_same =
+            |it: &PathBuf| same_file::is_same_file(root.join(it), out.join(it)).unwrap_or(false);
         match written.find(is_same) {
-            Some(it) => Err(Error::damaged(&root.join(it), "the result would replace it; choose another --out")),
+            Some(it) => Err(Error::damaged(
+                &root.join(it),
+                "the result would replace it; choose another --out",
+            )),
             None => Ok(out.join(own)),
         }
     }
@@ -176,36 +241,66 @@ impl Minimizer {
         }
         let Some(source) = &diagnosis.source else {
             return match FileKind::of(input) {
-                Some(FileKind::Jar) => stored::write_whole(result, &jar(specimen).map_err(Error::at(result))?),
-                _ => specimen.classes.iter().try_for_each(|class| stored::write_class(&self.out, class)),
+                Some(FileKind::Jar) => {
+                    stored::write_whole(result, &jar(specimen).map_err(Error::at(result))?)
+                }
+                _ => specimen
+                    .classes
+                    .iter()
+                    .try_for_each(|class| stored::write_class(&self.out, class)),
             };
         };
         // The siblings that it still needs go along as they are.
-        let files =
-            specimen.classes.iter().filter_map(|it| Some(Path::new(&it.name).with_file_name(it.source_file.as_ref()?)));
-        for sibling in files.filter(|it| it.file_name() != result.file_name()).collect::<BTreeSet<_>>() {
+        let files = specimen
+            .classes
+            .iter()
+            .filter_map(|it| Some(Path::new(&it.name).with_file_name(it.source_file.as_ref()?)));
+        for sibling in files
+            .filter(|it| it.file_name() != result.file_name())
+            .collect::<BTreeSet<_>>()
+        {
             let from = source_root(input)?.join(&sibling);
-            stored::write_whole(&self.out.join(sibling), &fs::read(&from).map_err(Error::at(&from))?)?;
+            stored::write_whole(
+                &self.out.join(sibling),
+                &fs::read(&from).map_err(Error::at(&from))?,
+            )?;
         }
         stored::write_whole(result, source.as_bytes())
     }
 }
 
 fn no_split(file: &Path, examination: &Examination) -> Error {
-    let remarks = examination.report(&file.display().to_string(), false).remarks;
-    let why =
-        remarks.first().map_or(format!("{} runs agree with the reference", examination.runs.len()), Remark::to_string);
-    Error::damaged(file, format!("it does not split, so there is nothing to reduce: {why}"))
+    let remarks = examination
+        .report(&file.display().to_string(), false)
+        .remarks;
+    let why = remarks.first().map_or(
+        format!("{} runs agree with the reference", examination.runs.len()),
+        Remark::to_string,
+    );
+    Error::damaged(
+        file,
+        format!("it does not split, so there is nothing to reduce: {why}"),
+    )
 }
 
 fn jar(specimen: &Specimen) -> io::Result<Vec<u8>> {
     let mut jar = ZipWriter::new(Cursor::new(Vec::new()));
     jar.start_file("META-INF/MANIFEST.MF", SimpleFileOptions::DEFAULT)?;
     // A manifest's line holds 72 bytes, and goes on after a space.
-    let header: Vec<char> = format!("Main-Class: {}", specimen.main_class.replace('/', ".")).chars().collect();
-    let width = if header.iter().all(char::is_ascii) { 71 } else { 17 };
+    let header: Vec<char> = format!("Main-Class: {}", specimen.main_class.replace('/', "."))
+        .chars()
+        .collect();
+    let width = if header.iter().all(char::is_ascii) {
+        71
+    } else {
+        17
+    };
     let lines: Vec<String> = header.chunks(width).map(String::from_iter).collect();
-    write!(jar, "Manifest-Version: 1.0\r\n{}\r\n\r\n", lines.join("\r\n "))?;
+    write!(
+        jar,
+        "Manifest-Version: 1.0\r\n{}\r\n\r\n",
+        lines.join("\r\n ")
+    )?;
     for class in &specimen.classes {
         jar.start_file(format!("{}.class", class.name), SimpleFileOptions::DEFAULT)?;
         jar.write_all(&class.to_bytes().map_err(io::Error::other)?)?;

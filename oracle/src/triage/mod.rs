@@ -11,7 +11,9 @@ use crate::examination::Fault;
 use crate::hotspot::{Cures, Tier};
 use crate::judge::Rigor;
 use crate::reduce::without_inlining;
-use crate::reduce::{SourceCompiler, Specimen, Trial, fewest_knobs, reduce_classes, reduce_source, simplest_mode};
+use crate::reduce::{
+    SourceCompiler, Specimen, Trial, fewest_knobs, reduce_classes, reduce_source, simplest_mode,
+};
 use crate::{Error, ExternalVm, Kind, Mode, ModeDefinition, Remark};
 pub use groups::{FindingSummary, Group};
 pub use minimizer::{Minimized, Minimizer};
@@ -32,7 +34,14 @@ pub(crate) struct Diagnosis {
 
 impl Diagnosis {
     pub(crate) fn new(specimen: Specimen, fault: Fault) -> Self {
-        Self { specimen, fault, blame: None, cures: None, is_reduced: false, source: None }
+        Self {
+            specimen,
+            fault,
+            blame: None,
+            cures: None,
+            is_reduced: false,
+            source: None,
+        }
     }
 
     pub(crate) fn signature(&self) -> String {
@@ -40,10 +49,17 @@ impl Diagnosis {
             (Kind::Split, _) if self.crash_report().is_some() => self.fault.symptom.clone(),
             // A program that is not reduced holds every kind of instruction.
             (Kind::Split, Some(cures)) if !self.is_reduced => cures.signature(),
-            (Kind::Split, Some(cures)) => {
-                signature(&Fault { mode: Mode::new(cures.signature()), ..self.fault.clone() }, &self.specimen, None)
+            (Kind::Split, Some(cures)) => signature(
+                &Fault {
+                    mode: Mode::new(cures.signature()),
+                    ..self.fault.clone()
+                },
+                &self.specimen,
+                None,
+            ),
+            (Kind::Split | Kind::IrVerifyReject, _) => {
+                signature(&self.fault, &self.specimen, self.blame.as_ref())
             }
-            (Kind::Split | Kind::IrVerifyReject, _) => signature(&self.fault, &self.specimen, self.blame.as_ref()),
             _ => self.fault.signature(),
         }
     }
@@ -54,12 +70,18 @@ impl Diagnosis {
 
     /// The name of what is at fault.
     pub(crate) fn culprit(&self) -> Option<&'static str> {
-        self.blame.as_ref().map(|blame| blame.culprit.name()).or(self.cures.as_ref().map(Cures::culprit))
+        self.blame
+            .as_ref()
+            .map(|blame| blame.culprit.name())
+            .or(self.cures.as_ref().map(Cures::culprit))
     }
 
     /// The lines that say what is at fault.
     pub(crate) fn verdict(&self) -> Option<String> {
-        self.blame.as_ref().map(Blame::to_string).or(self.cures.as_ref().map(Cures::to_string))
+        self.blame
+            .as_ref()
+            .map(Blame::to_string)
+            .or(self.cures.as_ref().map(Cures::to_string))
     }
 
     /// Reduces the classes in the present mode. `progress` sees each step.
@@ -68,9 +90,13 @@ impl Diagnosis {
         trial: &mut Trial<'_>,
         progress: &mut dyn FnMut(usize),
     ) -> Result<(), Error> {
-        let Self { specimen, fault, .. } = self;
+        let Self {
+            specimen, fault, ..
+        } = self;
         reduce_classes(specimen, &mut |candidate| {
-            let Some(same) = trial.same(candidate, &fault.mode)? else { return Ok(false) };
+            let Some(same) = trial.same(candidate, &fault.mode)? else {
+                return Ok(false);
+            };
             *fault = same;
             progress(candidate.size());
             Ok(true)
@@ -84,10 +110,25 @@ impl Diagnosis {
         trial: &mut Trial<'_>,
         progress: &mut dyn FnMut(usize),
     ) -> Result<(), Error> {
-        let Self { specimen, fault, source: Some(source), .. } = self else { return Ok(()) };
+        let Self {
+            specimen,
+            fault,
+            source: Some(source),
+            ..
+        } = self
+        else {
+            return Ok(());
+        };
         reduce_source(source, &mut |text| {
-            let candidate = Specimen::new(&specimen.main_class, trial.unless_stopped(javac.compile(text))?);
-            let same = if candidate.classes.is_empty() { None } else { trial.same(&candidate, &fault.mode)? };
+            let candidate = Specimen::new(
+                &specimen.main_class,
+                trial.unless_stopped(javac.compile(text))?,
+            );
+            let same = if candidate.classes.is_empty() {
+                None
+            } else {
+                trial.same(&candidate, &fault.mode)?
+            };
             let Some(same) = same else { return Ok(false) };
             progress(candidate.size());
             (*specimen, *fault) = (candidate, same);
@@ -151,18 +192,36 @@ impl Diagnosis {
     }
 
     /// Finds the flags that cure it, if the VM is HotSpot and the reference its interpreter.
-    pub(crate) fn blame_flags(&mut self, vm: &ExternalVm, trial: &mut Trial<'_>) -> Result<(), Error> {
-        let Self { specimen, fault, cures, .. } = self;
-        let is_compiler = fault.expected.as_ref().is_some_and(|(mode, _)| mode.name() == Tier::Interpreter.name());
+    pub(crate) fn blame_flags(
+        &mut self,
+        vm: &ExternalVm,
+        trial: &mut Trial<'_>,
+    ) -> Result<(), Error> {
+        let Self {
+            specimen,
+            fault,
+            cures,
+            ..
+        } = self;
+        let is_compiler = fault
+            .expected
+            .as_ref()
+            .is_some_and(|(mode, _)| mode.name() == Tier::Interpreter.name());
         if let Some(jvm) = vm.jvm().filter(|_| is_compiler) {
-            *cures = Some(Cures::find(jvm, &fault.mode, |mode| trial.fails_alone(specimen, fault, mode))?);
+            *cures = Some(Cures::find(jvm, &fault.mode, |mode| {
+                trial.fails_alone(specimen, fault, mode)
+            })?);
         }
         Ok(())
     }
 
     /// Finds what is at fault in the embedded VM. Only an interpreter as the reference leaves the compilers to blame.
     pub(crate) fn blame(&mut self, trial: &mut Trial<'_>) -> Result<(), Error> {
-        let reference = self.fault.expected.as_ref().and_then(|(mode, _)| ModeDefinition::named(mode.name()).ok());
+        let reference = self
+            .fault
+            .expected
+            .as_ref()
+            .and_then(|(mode, _)| ModeDefinition::named(mode.name()).ok());
         if reference.is_none_or(|it| it.compilers != Compilers::None) {
             return Ok(());
         }

@@ -26,7 +26,9 @@ impl<C: FindClass> Collection<'_, C> {
     /// Points a reference at its object's new place. Returns whether this is the call that moved the object.
     #[inline]
     pub fn relocate(&mut self, reference: &mut u64) -> bool {
-        let Some(old) = Object::at(*reference) else { return false };
+        let Some(old) = Object::at(*reference) else {
+            return false;
+        };
         if !self.used.contains(reference) || !reference.is_multiple_of(object::ALIGNMENT as u64) {
             self.met_stale = true;
             return false;

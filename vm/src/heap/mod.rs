@@ -55,7 +55,15 @@ impl Heap {
     pub fn new(limit: u64) -> io::Result<Self> {
         let size = Self::ceiling(limit) + OVERDRAFT + ROTATION;
         let (active, idle) = (Space::reserve(size)?, Space::reserve(size)?);
-        Ok(Self { trigger: active.start, active, idle, limit, move_often: false, stress: None, collections: [0; 2] })
+        Ok(Self {
+            trigger: active.start,
+            active,
+            idle,
+            limit,
+            move_often: false,
+            stress: None,
+            collections: [0; 2],
+        })
     }
 
     /// The most bytes of objects, live or not. The margin keeps a nearly full heap from collecting at each step.
@@ -70,7 +78,8 @@ impl Heap {
             *self = Self::new(limit)?;
         }
         (self.active.start, self.idle.start) = (self.active.base(), self.idle.base());
-        (self.limit, self.move_often, self.stress) = (limit, options.gc_move_often, options.gc_stress);
+        (self.limit, self.move_often, self.stress) =
+            (limit, options.gc_move_often, options.gc_stress);
         self.collections = [0; 2];
         (context.heap_top, context.heap_limit) = (self.active.start, self.active.start);
         self.schedule(context, 0, false);
@@ -97,7 +106,8 @@ impl Heap {
         if needed > self.trigger {
             return false;
         }
-        let step = (context.heap_top - self.active.start).clamp(*ZEROING_STEPS.start(), *ZEROING_STEPS.end());
+        let step = (context.heap_top - self.active.start)
+            .clamp(*ZEROING_STEPS.start(), *ZEROING_STEPS.end());
         let limit = (needed + step).min(self.trigger).max(context.heap_limit);
         self.active.fill(context.heap_limit..limit, 0);
         context.heap_limit = limit;
@@ -105,8 +115,18 @@ impl Heap {
     }
 
     /// Just after a collection, readies `size` bytes at the top if they fit beside what survived.
-    pub fn admit(&mut self, context: &mut Context, size: u64, overdraw: bool, compiled_frames: bool) -> bool {
-        let most = if overdraw { Self::ceiling(self.limit) + OVERDRAFT } else { self.limit };
+    pub fn admit(
+        &mut self,
+        context: &mut Context,
+        size: u64,
+        overdraw: bool,
+        compiled_frames: bool,
+    ) -> bool {
+        let most = if overdraw {
+            Self::ceiling(self.limit) + OVERDRAFT
+        } else {
+            self.limit
+        };
         let fits = context.heap_top - self.active.start + size <= most;
         self.schedule(context, if fits { size } else { 0 }, compiled_frames);
         fits && self.extend(context, size)
@@ -123,11 +143,18 @@ impl Heap {
     /// Sets the trigger, counting `size` bytes that are about to be allocated as live.
     fn schedule(&mut self, context: &Context, size: u64, compiled_frames: bool) {
         let live = context.heap_top - self.active.start + size;
-        let mut allowance = (3 * live).max(LEAST_WINDOW).min(Self::ceiling(self.limit).saturating_sub(live));
+        let mut allowance = (3 * live)
+            .max(LEAST_WINDOW)
+            .min(Self::ceiling(self.limit).saturating_sub(live));
         if self.move_often {
             // With the square, the count of collections grows as the cube root of all that is allocated.
-            let late = self.collections[usize::from(compiled_frames)].saturating_sub(EAGER_COLLECTIONS);
-            let for_size = if live > SMALL_LIVE_SET && late > 0 { live / 2 } else { 0 };
+            let late =
+                self.collections[usize::from(compiled_frames)].saturating_sub(EAGER_COLLECTIONS);
+            let for_size = if live > SMALL_LIVE_SET && late > 0 {
+                live / 2
+            } else {
+                0
+            };
             allowance = allowance.min((8 * late * late).max(for_size));
         }
         self.trigger = self.active.start + live + allowance.min(self.stress.unwrap_or(u64::MAX));
@@ -145,16 +172,34 @@ impl Heap {
         self.collections[usize::from(compiled_frames)] += 1;
         let used = self.active.start..top;
         let (from, start) = (&self.active, self.idle.start);
-        let mut collection =
-            Collection { from, used: used.clone(), to: &mut self.idle, top: start, classes, met_stale: false };
+        let mut collection = Collection {
+            from,
+            used: used.clone(),
+            to: &mut self.idle,
+            top: start,
+            classes,
+            met_stale: false,
+        };
         roots(&mut collection);
         collection.finish();
-        let Collection { top: new_top, met_stale, .. } = collection;
+        let Collection {
+            top: new_top,
+            met_stale,
+            ..
+        } = collection;
         if self.move_often || self.stress.is_some() {
             self.active.fill(used, POISON);
-            self.active.start = if top - self.active.base() < ROTATION { top } else { self.active.base() };
+            self.active.start = if top - self.active.base() < ROTATION {
+                top
+            } else {
+                self.active.base()
+            };
         }
         std::mem::swap(&mut self.active, &mut self.idle);
-        if met_stale { Err(StaleReference) } else { Ok(new_top) }
+        if met_stale {
+            Err(StaleReference)
+        } else {
+            Ok(new_top)
+        }
     }
 }

@@ -100,7 +100,10 @@ impl Object {
     /// Counts the monitor up or down, unchecked.
     #[inline(always)]
     pub fn add_to_monitor(self, change: i32) {
-        self.set(object::MONITOR as u32, self.monitor().wrapping_add_signed(change));
+        self.set(
+            object::MONITOR as u32,
+            self.monitor().wrapping_add_signed(change),
+        );
     }
 
     /// Its identity hash, which `draw` supplies the first time. That must not be 0.
@@ -121,7 +124,8 @@ impl Object {
     #[inline(always)]
     pub fn set_element<T: Plain>(self, index: i32, value: T) -> Option<()> {
         // SAFETY: the element is within the array.
-        ((index as u32) < self.length()).then(|| unsafe { *self.data::<T>().add(index as u32 as usize) = value })
+        ((index as u32) < self.length())
+            .then(|| unsafe { *self.data::<T>().add(index as u32 as usize) = value })
     }
 
     /// An array's elements. The borrow must end before anything allocates or stores to the array.
@@ -141,7 +145,12 @@ impl Object {
     /// Copies bytes of fields or elements, counted from the first. The two ranges may overlap.
     pub fn copy_data(self, from: usize, target: Object, to: usize, bytes: usize) {
         // SAFETY: callers keep both ranges within their objects.
-        unsafe { target.data::<u8>().add(to).copy_from(self.data::<u8>().add(from), bytes) }
+        unsafe {
+            target
+                .data::<u8>()
+                .add(to)
+                .copy_from(self.data::<u8>().add(from), bytes)
+        }
     }
 
     #[inline(always)]

@@ -17,12 +17,19 @@ pub(super) struct Space {
 
 impl Space {
     pub fn reserve(size: u64) -> io::Result<Self> {
-        let mut mapping = MmapOptions::new().len(size as usize).no_reserve_swap().map_anon()?;
+        let mut mapping = MmapOptions::new()
+            .len(size as usize)
+            .no_reserve_swap()
+            .map_anon()?;
         let base = mapping.as_mut_ptr().expose_provenance() as u64;
         if base < LOWEST_ADDRESS {
             return Err(io::Error::other("the system placed the heap below 4 GiB"));
         }
-        Ok(Self { _mapping: mapping, bounds: base..base + size, start: base })
+        Ok(Self {
+            _mapping: mapping,
+            bounds: base..base + size,
+            start: base,
+        })
     }
 
     pub fn base(&self) -> u64 {
@@ -42,7 +49,10 @@ impl Space {
     /// Copies `size` bytes of another space.
     #[inline]
     pub fn copy_from(&mut self, to: u64, source: &Space, from: u64, size: u64) {
-        let (to, from) = (self.pointer(&(to..to + size)), source.pointer(&(from..from + size)));
+        let (to, from) = (
+            self.pointer(&(to..to + size)),
+            source.pointer(&(from..from + size)),
+        );
         // SAFETY: each range is within its own mapping.
         unsafe {
             // Most objects are this small, and two moves of a fixed size that may overlap beat a call.
@@ -58,7 +68,11 @@ impl Space {
 
     #[inline]
     fn pointer(&self, range: &Range<u64>) -> *mut u8 {
-        assert!(self.bounds.start <= range.start && range.start <= range.end && range.end <= self.bounds.end);
+        assert!(
+            self.bounds.start <= range.start
+                && range.start <= range.end
+                && range.end <= self.bounds.end
+        );
         std::ptr::with_exposed_provenance_mut(range.start as usize)
     }
 }

@@ -22,10 +22,13 @@ pub(super) fn spin_recipe(mut site: Site<'_>, class: &mut ClassFile) -> Spun {
 
 fn spin(site: &Site<'_>, recipe: &[u16], class: &mut ClassFile) -> Spun {
     let count = |tag| recipe.iter().filter(|&&unit| unit == tag).count();
-    let fits = count(ARGUMENT) == site.descriptor.params.len() && count(CONSTANT) == site.arguments.len();
+    let fits =
+        count(ARGUMENT) == site.descriptor.params.len() && count(CONSTANT) == site.arguments.len();
     require(fits, "the recipe does not fit the arguments")?;
     let Some(result @ FieldType::Object(_)) = &site.descriptor.result else {
-        return Err(IndyError::Invalid("a concatenation must give a string".into()));
+        return Err(IndyError::Invalid(
+            "a concatenation must give a string".into(),
+        ));
     };
     emit::entry(class, &site.descriptor, |code| {
         code.start_text();
@@ -62,7 +65,11 @@ fn append_constant(code: &mut Emitter<'_>, site: &Site<'_>, index: CpIndex) -> S
             code.append_text(&site.caller.pool.string(index)?);
             return Ok(());
         }
-        _ => return Err(IndyError::Unsupported("concatenating a constant that is no string or number".into())),
+        _ => {
+            return Err(IndyError::Unsupported(
+                "concatenating a constant that is no string or number".into(),
+            ));
+        }
     };
     let index = code.pool.add(constant.clone());
     code.pooled(load, index);

@@ -1,7 +1,8 @@
 //! Writes the methods of spun classes: straight code with short forward jumps, and Java's method-call conversions.
 
 use jitfuzz_classfile::{
-    Access, ClassFile, Code, ConstantPool, CpIndex, FieldType, Kind, Method, MethodDescriptor, Opcode, Primitive,
+    Access, ClassFile, Code, ConstantPool, CpIndex, FieldType, Kind, Method, MethodDescriptor,
+    Opcode, Primitive,
 };
 
 use super::{ENTRY, IndyError, OBJECT, STRING, Spun, require};
@@ -30,7 +31,13 @@ pub(super) fn entry(
     descriptor: &MethodDescriptor,
     body: impl FnOnce(&mut Emitter<'_>) -> Spun,
 ) -> Spun {
-    method(class, Access::PUBLIC | Access::STATIC, ENTRY, descriptor, body)
+    method(
+        class,
+        Access::PUBLIC | Access::STATIC,
+        ENTRY,
+        descriptor,
+        body,
+    )
 }
 
 /// Adds a method. Its body ends with the result on the stack.
@@ -42,7 +49,12 @@ pub(super) fn method(
     body: impl FnOnce(&mut Emitter<'_>) -> Spun,
 ) -> Spun {
     let mut max_locals = u16::from(!access.contains(Access::STATIC));
-    let mut emitter = Emitter { pool: &mut class.pool, bytes: Vec::new(), params: Vec::new(), call_slots: 0 };
+    let mut emitter = Emitter {
+        pool: &mut class.pool,
+        bytes: Vec::new(),
+        params: Vec::new(),
+        call_slots: 0,
+    };
     for kind in descriptor.params.iter().map(FieldType::kind) {
         emitter.params.push((max_locals, kind));
         max_locals += kind.slots();
@@ -57,12 +69,21 @@ pub(super) fn method(
         Some(Kind::Double) => Opcode::Dreturn,
         Some(Kind::Ref) => Opcode::Areturn,
     });
-    let Emitter { bytes, call_slots, .. } = emitter;
+    let Emitter {
+        bytes, call_slots, ..
+    } = emitter;
     if bytes.len().max(class.pool.entries().len()) > i16::MAX as usize {
-        return Err(IndyError::Unsupported("a call site with so many arguments".into()));
+        return Err(IndyError::Unsupported(
+            "a call site with so many arguments".into(),
+        ));
     }
     let code = Code::new(call_slots + SCRATCH_SLOTS, max_locals, bytes);
-    class.methods.push(Method::new(access, name, descriptor.to_string(), Some(code)));
+    class.methods.push(Method::new(
+        access,
+        name,
+        descriptor.to_string(),
+        Some(code),
+    ));
     Ok(())
 }
 
@@ -85,7 +106,9 @@ pub(super) fn wrapper(primitive: Primitive) -> &'static str {
 }
 
 fn unwrapped(class: &FieldType) -> Option<Primitive> {
-    Primitive::ALL.into_iter().find(|&primitive| matches!(class, FieldType::Object(name) if name == wrapper(primitive)))
+    Primitive::ALL
+        .into_iter()
+        .find(|&primitive| matches!(class, FieldType::Object(name) if name == wrapper(primitive)))
 }
 
 impl Emitter<'_> {
@@ -167,12 +190,19 @@ impl Emitter<'_> {
     /// Appends the value on the stack to the builder under it.
     pub(super) fn append(&mut self, value: &FieldType) {
         let taken = match value {
-            FieldType::Primitive(Primitive::Byte | Primitive::Short) => FieldType::Primitive(Primitive::Int),
+            FieldType::Primitive(Primitive::Byte | Primitive::Short) => {
+                FieldType::Primitive(Primitive::Int)
+            }
             FieldType::Primitive(_) => value.clone(),
             FieldType::Object(name) if name == STRING => value.clone(),
             _ => object(OBJECT),
         };
-        self.call(Opcode::Invokevirtual, BUILDER, "append", &format!("({taken})L{BUILDER};"));
+        self.call(
+            Opcode::Invokevirtual,
+            BUILDER,
+            "append",
+            &format!("({taken})L{BUILDER};"),
+        );
     }
 
     pub(super) fn append_text(&mut self, units: &[u16]) {
@@ -183,7 +213,12 @@ impl Emitter<'_> {
     }
 
     pub(super) fn finish_text(&mut self) {
-        self.call(Opcode::Invokevirtual, BUILDER, "toString", "()Ljava/lang/String;");
+        self.call(
+            Opcode::Invokevirtual,
+            BUILDER,
+            "toString",
+            "()Ljava/lang/String;",
+        );
     }
 
     /// Converts the value on the stack by a cast, boxing, unboxing and widening.
@@ -195,7 +230,12 @@ impl Emitter<'_> {
                 let boxed = unwrapped(to).unwrap_or(from);
                 self.widen(from, boxed)?;
                 let class = wrapper(boxed);
-                self.call(Opcode::Invokestatic, class, "valueOf", &format!("({})L{class};", boxed.letter()));
+                self.call(
+                    Opcode::Invokestatic,
+                    class,
+                    "valueOf",
+                    &format!("({})L{class};", boxed.letter()),
+                );
                 self.convert(&object(class), to)?;
             }
             (_, &FieldType::Primitive(to)) => {
@@ -233,7 +273,13 @@ impl Emitter<'_> {
             (Long, Float) => self.op(Opcode::L2f),
             (Long, Double) => self.op(Opcode::L2d),
             (Float, Double) => self.op(Opcode::F2d),
-            _ => return Err(IndyError::Invalid(format!("{} does not widen to {}", from.name(), to.name()))),
+            _ => {
+                return Err(IndyError::Invalid(format!(
+                    "{} does not widen to {}",
+                    from.name(),
+                    to.name()
+                )));
+            }
         }
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! `LambdaMetafactory`. The spun class is the lambda's own: it holds what was captured, and forwards to the target.
 
 use jitfuzz_classfile::{
-    Access, ClassFile, Constant, Field, FieldType, HandleKind, Kind, MemberRef, MethodDescriptor, Opcode,
+    Access, ClassFile, Constant, Field, FieldType, HandleKind, Kind, MemberRef, MethodDescriptor,
+    Opcode,
 };
 
 use super::emit::{self, Emitter, object};
@@ -17,17 +18,31 @@ const INSTANCE: &str = "instance";
 pub(super) fn spin(mut site: Site<'_>, class: &mut ClassFile) -> Spun {
     let pool = &site.caller.pool;
     let Some(FieldType::Object(interface)) = site.descriptor.result.clone() else {
-        return Err(IndyError::Invalid("a lambda must implement an interface".into()));
+        return Err(IndyError::Invalid(
+            "a lambda must implement an interface".into(),
+        ));
     };
     let mut erasures = vec![pool.method_type(site.argument()?)?];
     let target = Target::new(pool.method_handle(site.argument()?)?)?;
     let instantiated = MethodDescriptor::parse(pool.method_type(site.argument()?)?)?;
     let mut interfaces = vec![interface.as_str()];
-    let flags = if site.arguments.is_empty() { 0 } else { int_argument(&mut site)? };
-    for _ in 0..if flags & MARKERS != 0 { int_argument(&mut site)? } else { 0 } {
+    let flags = if site.arguments.is_empty() {
+        0
+    } else {
+        int_argument(&mut site)?
+    };
+    for _ in 0..if flags & MARKERS != 0 {
+        int_argument(&mut site)?
+    } else {
+        0
+    } {
         interfaces.push(pool.class_name(site.argument()?)?);
     }
-    for _ in 0..if flags & BRIDGES != 0 { int_argument(&mut site)? } else { 0 } {
+    for _ in 0..if flags & BRIDGES != 0 {
+        int_argument(&mut site)?
+    } else {
+        0
+    } {
         erasures.push(pool.method_type(site.argument()?)?);
     }
     if flags & SERIALIZABLE != 0 {
@@ -56,7 +71,9 @@ pub(super) fn spin(mut site: Site<'_>, class: &mut ClassFile) -> Spun {
 fn int_argument(site: &mut Site<'_>) -> Spun<i32> {
     match site.caller.pool.get(site.argument()?) {
         &Constant::Integer(value) => Ok(value),
-        _ => Err(IndyError::Invalid("a bootstrap argument is not an int".into())),
+        _ => Err(IndyError::Invalid(
+            "a bootstrap argument is not an int".into(),
+        )),
     }
 }
 
@@ -66,10 +83,18 @@ fn capture_name(position: usize) -> String {
 
 /// Adds the fields, the constructor and the entry. A lambda that captures nothing has one instance.
 fn add_factory(class: &mut ClassFile, own: &str, site: &MethodDescriptor) -> Spun {
-    let field = |access, name: String, holds: &FieldType| Field::new(access, name, holds.to_string());
+    let field =
+        |access, name: String, holds: &FieldType| Field::new(access, name, holds.to_string());
     let captured = site.params.iter().enumerate();
-    class.fields.extend(captured.clone().map(|(position, holds)| field(Access::FINAL, capture_name(position), holds)));
-    let constructor = MethodDescriptor { params: site.params.clone(), result: None };
+    class.fields.extend(
+        captured
+            .clone()
+            .map(|(position, holds)| field(Access::FINAL, capture_name(position), holds)),
+    );
+    let constructor = MethodDescriptor {
+        params: site.params.clone(),
+        result: None,
+    };
     emit::method(class, Access::PUBLIC, "<init>", &constructor, |code| {
         code.op(Opcode::Aload0);
         code.call(Opcode::Invokespecial, OBJECT, "<init>", "()V");
@@ -85,14 +110,23 @@ fn add_factory(class: &mut ClassFile, own: &str, site: &MethodDescriptor) -> Spu
         code.typed(Opcode::New, own);
         code.op(Opcode::Dup);
         (0..site.params.len()).for_each(|position| code.param(position));
-        code.call(Opcode::Invokespecial, own, "<init>", &constructor.to_string());
+        code.call(
+            Opcode::Invokespecial,
+            own,
+            "<init>",
+            &constructor.to_string(),
+        );
         Ok(())
     };
     if !site.params.is_empty() {
         return emit::entry(class, site, construct);
     }
     let itself = object(own);
-    class.fields.push(field(Access::STATIC | Access::FINAL, INSTANCE.into(), &itself));
+    class.fields.push(field(
+        Access::STATIC | Access::FINAL,
+        INSTANCE.into(),
+        &itself,
+    ));
     emit::method(class, Access::STATIC, "<clinit>", &constructor, |code| {
         construct(code).map(|()| code.field(Opcode::Putstatic, own, INSTANCE, &itself))
     })?;
@@ -117,13 +151,23 @@ impl<'a> Target<'a> {
         match kind {
             HandleKind::InvokeStatic => {}
             HandleKind::NewInvokeSpecial => {
-                require(matches!(holder, FieldType::Object(_)), "an array has no constructor")?;
+                require(
+                    matches!(holder, FieldType::Object(_)),
+                    "an array has no constructor",
+                )?;
                 function.result = Some(holder);
             }
             _ => function.params.insert(0, holder),
         }
-        require(member.name != "<clinit>" && function.param_slots() <= u8::MAX.into(), "the target cannot be called")?;
-        Ok(Target { kind, member, function })
+        require(
+            member.name != "<clinit>" && function.param_slots() <= u8::MAX.into(),
+            "the target cannot be called",
+        )?;
+        Ok(Target {
+            kind,
+            member,
+            function,
+        })
     }
 
     fn forward(
@@ -159,15 +203,28 @@ impl<'a> Target<'a> {
         match self.kind {
             HandleKind::InvokeStatic => code.pooled(Opcode::Invokestatic, method),
             HandleKind::InvokeVirtual => code.pooled(Opcode::Invokevirtual, method),
-            HandleKind::InvokeInterface => code.call_interface(method, self.function.param_slots() as u8),
-            HandleKind::InvokeSpecial | HandleKind::NewInvokeSpecial => code.pooled(Opcode::Invokespecial, method),
-            _ => return Err(IndyError::Invalid("a lambda's target cannot be a field".into())),
+            HandleKind::InvokeInterface => {
+                code.call_interface(method, self.function.param_slots() as u8)
+            }
+            HandleKind::InvokeSpecial | HandleKind::NewInvokeSpecial => {
+                code.pooled(Opcode::Invokespecial, method)
+            }
+            _ => {
+                return Err(IndyError::Invalid(
+                    "a lambda's target cannot be a field".into(),
+                ));
+            }
         }
         match (&self.function.result, &erased.result) {
             (Some(given), Some(wanted)) => code.convert(given, wanted)?,
-            (Some(given), None) if matches!(given.kind(), Kind::Long | Kind::Double) => code.op(Opcode::Pop2),
+            (Some(given), None) if matches!(given.kind(), Kind::Long | Kind::Double) => {
+                code.op(Opcode::Pop2)
+            }
             (Some(_), None) => code.op(Opcode::Pop),
-            (None, wanted) => require(wanted.is_none(), "a void method cannot give the lambda's result")?,
+            (None, wanted) => require(
+                wanted.is_none(),
+                "a void method cannot give the lambda's result",
+            )?,
         }
         Ok(())
     }

@@ -46,7 +46,11 @@ impl From<DescriptorError> for IndyError {
 type Spun<T = ()> = Result<T, IndyError>;
 
 fn require(holds: bool, otherwise: &str) -> Spun {
-    if holds { Ok(()) } else { Err(IndyError::Invalid(otherwise.into())) }
+    if holds {
+        Ok(())
+    } else {
+        Err(IndyError::Invalid(otherwise.into()))
+    }
 }
 
 /// A call site, as its bootstrap method would see it.
@@ -69,8 +73,11 @@ impl Site<'_> {
 
 /// The class and name of the bootstrap method of a call site or a computed constant, and its static arguments.
 fn bootstrap(caller: &ClassFile, index: CpIndex) -> Spun<((&str, &str), &[CpIndex])> {
-    let method = caller.bootstrap_methods.get(usize::from(caller.pool.dynamic(index)?.bootstrap));
-    let method = method.ok_or_else(|| IndyError::Invalid(format!("constant {index} has no bootstrap method")))?;
+    let method = caller
+        .bootstrap_methods
+        .get(usize::from(caller.pool.dynamic(index)?.bootstrap));
+    let method = method
+        .ok_or_else(|| IndyError::Invalid(format!("constant {index} has no bootstrap method")))?;
     let (_, member) = caller.pool.method_handle(method.handle)?;
     Ok(((member.class, member.name), &method.arguments))
 }
@@ -79,7 +86,12 @@ fn bootstrap(caller: &ClassFile, index: CpIndex) -> Spun<((&str, &str), &[CpInde
 pub(crate) fn spin(caller: &ClassFile, index: CpIndex, name: &str) -> Result<ClassFile, IndyError> {
     let call = caller.pool.dynamic(index)?;
     let (method, arguments) = bootstrap(caller, index)?;
-    let site = Site { caller, name: call.name, descriptor: MethodDescriptor::parse(call.descriptor)?, arguments };
+    let site = Site {
+        caller,
+        name: call.name,
+        descriptor: MethodDescriptor::parse(call.descriptor)?,
+        arguments,
+    };
     let mut class = ClassFile::new(52, name, OBJECT);
     class.access = Access::FINAL | Access::SUPER | Access::SYNTHETIC;
     let spinner = match method {
@@ -89,7 +101,11 @@ pub(crate) fn spin(caller: &ClassFile, index: CpIndex, name: &str) -> Result<Cla
         ("java/lang/runtime/ObjectMethods", "bootstrap") => record::spin,
         ("java/lang/runtime/SwitchBootstraps", "typeSwitch") => switch::spin_types,
         ("java/lang/runtime/SwitchBootstraps", "enumSwitch") => switch::spin_enum,
-        (class, name) => return Err(IndyError::Unsupported(format!("the bootstrap method {class}.{name}"))),
+        (class, name) => {
+            return Err(IndyError::Unsupported(format!(
+                "the bootstrap method {class}.{name}"
+            )));
+        }
     };
     spinner(site, &mut class)?;
     Ok(class)

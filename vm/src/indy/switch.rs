@@ -20,17 +20,31 @@ pub(super) fn spin_types(site: Site<'_>, class: &mut ClassFile) -> Spun {
 /// Here a string names a constant of the enum that is switched on.
 pub(super) fn spin_enum(site: Site<'_>, class: &mut ClassFile) -> Spun {
     let Some(FieldType::Object(selector)) = site.descriptor.params.first() else {
-        return Err(IndyError::Invalid("an enum switch must take an enum".into()));
+        return Err(IndyError::Invalid(
+            "an enum switch must take an enum".into(),
+        ));
     };
-    spin(&site, class, |name| Label::EnumConstant { class: selector.clone(), name })
+    spin(&site, class, |name| Label::EnumConstant {
+        class: selector.clone(),
+        name,
+    })
 }
 
 fn spin(site: &Site<'_>, class: &mut ClassFile, of_string: impl Fn(Vec<u16>) -> Label) -> Spun {
     const INT: FieldType = FieldType::Primitive(Primitive::Int);
     match (&site.descriptor.params[..], &site.descriptor.result) {
         ([selector, INT], Some(INT)) if selector.kind() == Kind::Ref => {}
-        ([_, INT], Some(INT)) => return Err(IndyError::Unsupported("a pattern switch on a primitive".into())),
-        _ => return Err(IndyError::Invalid(format!("a switch cannot have the type {}", site.descriptor))),
+        ([_, INT], Some(INT)) => {
+            return Err(IndyError::Unsupported(
+                "a pattern switch on a primitive".into(),
+            ));
+        }
+        _ => {
+            return Err(IndyError::Invalid(format!(
+                "a switch cannot have the type {}",
+                site.descriptor
+            )));
+        }
     }
     let pool = &site.caller.pool;
     emit::entry(class, &site.descriptor, |code| {
@@ -41,8 +55,9 @@ fn spin(site: &Site<'_>, class: &mut ClassFile, of_string: impl Fn(Vec<u16>) -> 
                 Constant::Class(_) => Label::Type(pool.class_name(index)?.into()),
                 Constant::String(_) => of_string(pool.string(index)?),
                 Constant::Integer(value) => Label::Number(value),
-                _ => enum_description(site.caller, index)
-                    .ok_or_else(|| IndyError::Unsupported(format!("the switch label in constant {index}")))?,
+                _ => enum_description(site.caller, index).ok_or_else(|| {
+                    IndyError::Unsupported(format!("the switch label in constant {index}"))
+                })?,
             };
             code.param(1);
             code.int(position);
@@ -61,19 +76,34 @@ fn enum_description(caller: &ClassFile, index: CpIndex) -> Option<Label> {
         let (method, arguments) = bootstrap(caller, index).ok()?;
         let (&factory, arguments) = arguments.split_first()?;
         let (_, factory) = caller.pool.method_handle(factory).ok()?;
-        (method == ("java/lang/invoke/ConstantBootstraps", "invoke") && (factory.class, factory.name) == (class, "of"))
+        (method == ("java/lang/invoke/ConstantBootstraps", "invoke")
+            && (factory.class, factory.name) == (class, "of"))
             .then_some(arguments)
     };
-    let &[class, name] = arguments_of(index, "java/lang/Enum$EnumDesc")? else { return None };
-    let &[class] = arguments_of(class, "java/lang/constant/ClassDesc")? else { return None };
-    let class = String::from_utf16(&caller.pool.string(class).ok()?).ok()?.replace('.', "/");
+    let &[class, name] = arguments_of(index, "java/lang/Enum$EnumDesc")? else {
+        return None;
+    };
+    let &[class] = arguments_of(class, "java/lang/constant/ClassDesc")? else {
+        return None;
+    };
+    let class = String::from_utf16(&caller.pool.string(class).ok()?)
+        .ok()?
+        .replace('.', "/");
     FieldType::from_class_name(&class).ok()?;
-    Some(Label::EnumConstant { class, name: caller.pool.string(name).ok()? })
+    Some(Label::EnumConstant {
+        class,
+        name: caller.pool.string(name).ok()?,
+    })
 }
 
 fn return_on_match(code: &mut Emitter<'_>, label: &Label, position: i32) {
     let return_if_equal_to = |code: &mut Emitter<'_>| {
-        code.call(Opcode::Invokevirtual, STRING, "equals", "(Ljava/lang/Object;)Z");
+        code.call(
+            Opcode::Invokevirtual,
+            STRING,
+            "equals",
+            "(Ljava/lang/Object;)Z",
+        );
         code.return_unless(Opcode::Ifeq, position);
     };
     match label {
@@ -88,9 +118,10 @@ fn return_on_match(code: &mut Emitter<'_>, label: &Label, position: i32) {
             return_if_equal_to(code);
         }
         Label::Number(value) => {
-            for (class, getter, descriptor) in
-                [("java/lang/Number", "intValue", "()I"), ("java/lang/Character", "charValue", "()C")]
-            {
+            for (class, getter, descriptor) in [
+                ("java/lang/Number", "intValue", "()I"),
+                ("java/lang/Character", "charValue", "()C"),
+            ] {
                 let other = skip_unless_instance(code, class);
                 read(code, class, getter, descriptor);
                 code.int(*value);

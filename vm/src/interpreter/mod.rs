@@ -22,6 +22,10 @@ pub fn run(runtime: &mut Runtime, floor: usize, mut next: Flow<Next>) -> Flow {
             }
             Err(_) => runtime.unwind(floor)?,
         }
-        next = if runtime.options.decoded { decoded::run(runtime) } else { fast::run(runtime, floor) };
+        next = if runtime.options.decoded {
+            decoded::run(runtime)
+        } else {
+            fast::run(runtime, floor)
+        };
     }
 }

@@ -109,16 +109,24 @@ impl Knob {
     /// The knob of this name, in any letter case, with either prefix or none.
     pub fn named(name: &str) -> Result<&'static Knob, KnobError> {
         let upper = name.trim().to_ascii_uppercase();
-        let bare = PREFIXES.iter().find_map(|prefix| upper.strip_prefix(prefix)).unwrap_or(&upper);
-        Self::ALL.iter().find(|knob| knob.name == bare).ok_or_else(|| KnobError::Unknown {
-            name: name.into(),
-            nearest: nearest(bare, Self::ALL.iter().map(Knob::name)),
-        })
+        let bare = PREFIXES
+            .iter()
+            .find_map(|prefix| upper.strip_prefix(prefix))
+            .unwrap_or(&upper);
+        Self::ALL
+            .iter()
+            .find(|knob| knob.name == bare)
+            .ok_or_else(|| KnobError::Unknown {
+                name: name.into(),
+                nearest: nearest(bare, Self::ALL.iter().map(Knob::name)),
+            })
     }
 
     /// The knob that an environment variable sets. There the prefix is needed, and other names are not errors.
     pub fn of_variable(variable: &str) -> Option<&'static Knob> {
-        let bare = PREFIXES.iter().find_map(|prefix| variable.strip_prefix(prefix))?;
+        let bare = PREFIXES
+            .iter()
+            .find_map(|prefix| variable.strip_prefix(prefix))?;
         Self::ALL.iter().find(|knob| knob.name == bare)
     }
 
@@ -147,12 +155,20 @@ impl Options {
     /// Sets the knob of this name: see [`Knob::named`].
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), KnobError> {
         let knob = Knob::named(name)?;
-        let bad = |expected| KnobError::BadValue { name: name.into(), value: value.into(), expected };
+        let bad = |expected| KnobError::BadValue {
+            name: name.into(),
+            value: value.into(),
+            expected,
+        };
         (knob.set)(self, &value.trim().to_ascii_lowercase()).map_err(bad)
     }
 }
 
 fn nearest(text: &str, names: impl Iterator<Item = &'static str>) -> &'static str {
-    let likeness = |name: &str| strsim::sorensen_dice(text, name) + strsim::normalized_damerau_levenshtein(text, name);
-    names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()
+    let likeness = |name: &str| {
+        strsim::sorensen_dice(text, name) + strsim::normalized_damerau_levenshtein(text, name)
+    };
+    names
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        .unwrap_or_default()
 }

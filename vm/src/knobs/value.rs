@@ -55,11 +55,22 @@ macro_rules! numbers {
 numbers!(u8, u16, u32, u64);
 
 /// The value that `text` names.
-fn choose<T: Copy>(text: &str, choices: impl Iterator<Item = (&'static str, T)> + Clone) -> Result<T, String> {
+fn choose<T: Copy>(
+    text: &str,
+    choices: impl Iterator<Item = (&'static str, T)> + Clone,
+) -> Result<T, String> {
     let names = || choices.clone().map(|choice| choice.0);
-    choices.clone().find(|choice| choice.0 == text).map(|choice| choice.1).ok_or_else(|| {
-        format!("the nearest is `{}`, of {}", nearest(text, names()), names().collect::<Vec<_>>().join(", "))
-    })
+    choices
+        .clone()
+        .find(|choice| choice.0 == text)
+        .map(|choice| choice.1)
+        .ok_or_else(|| {
+            format!(
+                "the nearest is `{}`, of {}",
+                nearest(text, names()),
+                names().collect::<Vec<_>>().join(", ")
+            )
+        })
 }
 
 macro_rules! choices {
@@ -101,7 +112,10 @@ impl Syntax<Bci> for Plain {
 
 impl Syntax<u32> for Count {
     fn parse(text: &str) -> Result<u32, String> {
-        text.parse().ok().filter(|&count| count > 0).ok_or_else(|| format!("expected a number from 1 to {}", u32::MAX))
+        text.parse()
+            .ok()
+            .filter(|&count| count > 0)
+            .ok_or_else(|| format!("expected a number from 1 to {}", u32::MAX))
     }
 
     fn show(value: &u32) -> String {
@@ -111,12 +125,23 @@ impl Syntax<u32> for Count {
 
 impl Syntax<u64> for Bytes {
     fn parse(text: &str) -> Result<u64, String> {
-        let scaled =
-            [('k', 10), ('m', 20), ('g', 30)].iter().find_map(|&(unit, by)| Some((text.strip_suffix(unit)?, by)));
+        let scaled = [('k', 10), ('m', 20), ('g', 30)]
+            .iter()
+            .find_map(|&(unit, by)| Some((text.strip_suffix(unit)?, by)));
         let (digits, shift) = scaled.unwrap_or((text, 0));
-        let bytes = digits.parse::<u64>().ok().and_then(|count| count.checked_mul(1 << shift));
-        let expected = || format!("expected a size from 1 to {}g, such as 65536 or 64m", Options::LARGEST_HEAP >> 30);
-        bytes.filter(|bytes| (1..=Options::LARGEST_HEAP).contains(bytes)).ok_or_else(expected)
+        let bytes = digits
+            .parse::<u64>()
+            .ok()
+            .and_then(|count| count.checked_mul(1 << shift));
+        let expected = || {
+            format!(
+                "expected a size from 1 to {}g, such as 65536 or 64m",
+                Options::LARGEST_HEAP >> 30
+            )
+        };
+        bytes
+            .filter(|bytes| (1..=Options::LARGEST_HEAP).contains(bytes))
+            .ok_or_else(expected)
     }
 
     fn show(value: &u64) -> String {
@@ -127,7 +152,9 @@ impl Syntax<u64> for Bytes {
 impl Syntax<Plant> for Plain {
     fn parse(text: &str) -> Result<Plant, String> {
         if Plant::ALL.is_empty() {
-            return Err("this build has no planted bugs; they need `--features planted-bugs`".into());
+            return Err(
+                "this build has no planted bugs; they need `--features planted-bugs`".into(),
+            );
         }
         choose(text, Plant::ALL.iter().map(|&plant| (plant.name(), plant)))
     }
@@ -138,7 +165,9 @@ impl Syntax<Plant> for Plain {
 }
 
 fn list(text: &str) -> impl Iterator<Item = &str> {
-    text.split(',').map(str::trim).filter(|item| !item.is_empty() && *item != NONE)
+    text.split(',')
+        .map(str::trim)
+        .filter(|item| !item.is_empty() && *item != NONE)
 }
 
 fn show_list<'a>(items: impl Iterator<Item = &'a str>) -> String {
@@ -158,7 +187,9 @@ impl Syntax<Vec<String>> for Plain {
 
 impl Syntax<PassSet> for Plain {
     fn parse(text: &str) -> Result<PassSet, String> {
-        list(text).map(|name| choose(name, Pass::ALL.iter().map(|&pass| (pass.name(), pass)))).collect()
+        list(text)
+            .map(|name| choose(name, Pass::ALL.iter().map(|&pass| (pass.name(), pass))))
+            .collect()
     }
 
     fn show(value: &PassSet) -> String {
@@ -181,7 +212,9 @@ impl Syntax<CpuFeatures> for Plain {
         if text == "all" {
             return Ok(features);
         }
-        FEATURES.iter().for_each(|feature| *feature.1(&mut features) = false);
+        FEATURES
+            .iter()
+            .for_each(|feature| *feature.1(&mut features) = false);
         for name in list(text) {
             *choose(name, FEATURES.into_iter())?(&mut features) = true;
         }
@@ -190,13 +223,19 @@ impl Syntax<CpuFeatures> for Plain {
 
     fn show(value: &CpuFeatures) -> String {
         let mut features = *value;
-        show_list(FEATURES.into_iter().filter(|feature| *feature.1(&mut features)).map(|feature| feature.0))
+        show_list(
+            FEATURES
+                .into_iter()
+                .filter(|feature| *feature.1(&mut features))
+                .map(|feature| feature.0),
+        )
     }
 }
 
 impl Syntax<Vec<u8>> for Plain {
     fn parse(text: &str) -> Result<Vec<u8>, String> {
-        hex::decode(if text == NONE { "" } else { text }).map_err(|_| "expected pairs of hexadecimal digits".into())
+        hex::decode(if text == NONE { "" } else { text })
+            .map_err(|_| "expected pairs of hexadecimal digits".into())
     }
 
     fn show(value: &Vec<u8>) -> String {

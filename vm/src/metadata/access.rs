@@ -5,7 +5,11 @@ use jitfuzz_classfile::Access;
 
 /// The class whose rights `class` has.
 fn principal(class: Handle<Class>) -> Handle<Class> {
-    if let Origin::Hidden(host) = class.origin { host } else { class }
+    if let Origin::Hidden(host) = class.origin {
+        host
+    } else {
+        class
+    }
 }
 
 pub(super) fn same_package(first: Handle<Class>, second: Handle<Class>) -> bool {
@@ -24,31 +28,57 @@ pub(super) fn check_class(from: Handle<Class>, class: Handle<Class>) -> LinkResu
     if can_see(from, class) {
         return Ok(());
     }
-    let (class, remark) = (class.element().java_name(), whereabouts(class.element(), from));
-    Err(Linkage::IllegalAccess.with(format!("failed to access class {class} from class {} {remark}", from.java_name())))
+    let (class, remark) = (
+        class.element().java_name(),
+        whereabouts(class.element(), from),
+    );
+    Err(Linkage::IllegalAccess.with(format!(
+        "failed to access class {class} from class {} {remark}",
+        from.java_name()
+    )))
 }
 
 pub(super) fn check_supertypes(class: Handle<Class>) -> LinkResult<()> {
-    let parents = class.superclass.iter().map(|&it| (it, false)).chain(class.interfaces.iter().map(|&it| (it, true)));
+    let parents = class
+        .superclass
+        .iter()
+        .map(|&it| (it, false))
+        .chain(class.interfaces.iter().map(|&it| (it, true)));
     for (parent, implemented) in parents {
         let names = || (class.java_name(), parent.java_name());
         let incompatible = |verb: &str, remark: &str| {
             let (class, parent) = names();
-            Err(Linkage::IncompatibleClassChange.with(format!("class {class} {verb} {parent}{remark}")))
+            Err(Linkage::IncompatibleClassChange
+                .with(format!("class {class} {verb} {parent}{remark}")))
         };
-        let permitted = parent.file.as_ref().and_then(|file| file.permitted_subclasses.as_ref());
+        let permitted = parent
+            .file
+            .as_ref()
+            .and_then(|file| file.permitted_subclasses.as_ref());
         let is_shut_out = permitted.is_some_and(|names| !names.contains(&class.name));
         match (implemented, parent.is_interface()) {
             (false, true) => return incompatible("has interface", " as super class"),
-            (true, false) => return incompatible("can not implement", ", because it is not an interface"),
-            _ if parent.access.contains(Access::FINAL) => return incompatible("cannot inherit from final class", ""),
-            (false, _) if is_shut_out => return incompatible("cannot inherit from sealed class", ""),
-            (true, _) if is_shut_out => return incompatible("cannot implement sealed interface", ""),
+            (true, false) => {
+                return incompatible("can not implement", ", because it is not an interface");
+            }
+            _ if parent.access.contains(Access::FINAL) => {
+                return incompatible("cannot inherit from final class", "");
+            }
+            (false, _) if is_shut_out => {
+                return incompatible("cannot inherit from sealed class", "");
+            }
+            (true, _) if is_shut_out => {
+                return incompatible("cannot implement sealed interface", "");
+            }
             _ => {}
         }
         if !can_see(class, parent) {
             let ((name, parent_name), remark) = (names(), whereabouts(class, parent));
-            let role = if implemented { "superinterface" } else { "superclass" };
+            let role = if implemented {
+                "superinterface"
+            } else {
+                "superclass"
+            };
             let message = format!("class {name} cannot access its {role} {parent_name} {remark}");
             return Err(Linkage::IllegalAccess.with(message));
         }
@@ -72,16 +102,29 @@ impl Metadata {
         member: Member,
         describe: impl FnOnce() -> String,
     ) -> LinkResult<()> {
-        let Member { access, declared_in, named_in } = member;
+        let Member {
+            access,
+            declared_in,
+            named_in,
+        } = member;
         let principal = principal(from);
         let (allowed, modifier) = if access.contains(Access::PUBLIC) || from == declared_in {
             (true, "")
         } else if access.contains(Access::PRIVATE) {
-            (principal == declared_in || self.nest_host(principal) == self.nest_host(declared_in), "private ")
+            (
+                principal == declared_in
+                    || self.nest_host(principal) == self.nest_host(declared_in),
+                "private ",
+            )
         } else if access.contains(Access::PROTECTED) {
-            let related = named_in.is_subtype_of(principal.id) || principal.is_subtype_of(named_in.id);
-            let inherits = principal.is_subtype_of(declared_in.id) && (access.contains(Access::STATIC) || related);
-            (inherits || same_package(principal, declared_in), "protected ")
+            let related =
+                named_in.is_subtype_of(principal.id) || principal.is_subtype_of(named_in.id);
+            let inherits = principal.is_subtype_of(declared_in.id)
+                && (access.contains(Access::STATIC) || related);
+            (
+                inherits || same_package(principal, declared_in),
+                "protected ",
+            )
         } else {
             (same_package(principal, declared_in), "")
         };
@@ -89,12 +132,19 @@ impl Metadata {
             return Ok(());
         }
         let (name, remark) = (from.java_name(), whereabouts(from, declared_in));
-        Err(Linkage::IllegalAccess.with(format!("class {name} tried to access {modifier}{} {remark}", describe())))
+        Err(Linkage::IllegalAccess.with(format!(
+            "class {name} tried to access {modifier}{} {remark}",
+            describe()
+        )))
     }
 
     /// Whether `from` may call a constructor by reflection.
     pub fn may_construct(&mut self, from: Handle<Class>, constructor: Handle<Method>) -> bool {
-        let member = Member { access: constructor.access, declared_in: constructor.class, named_in: constructor.class };
+        let member = Member {
+            access: constructor.access,
+            declared_in: constructor.class,
+            named_in: constructor.class,
+        };
         can_see(from, constructor.class) && self.check_member(from, member, String::new).is_ok()
     }
 
@@ -102,8 +152,15 @@ impl Metadata {
     fn nest_host(&mut self, class: Handle<Class>) -> Handle<Class> {
         let claimed = class.file.as_ref().and_then(|file| file.nest_host.as_ref());
         let admits = |host: &Handle<Class>| {
-            same_package(*host, class) && host.file.as_ref().is_some_and(|it| it.nest_members.contains(&class.name))
+            same_package(*host, class)
+                && host
+                    .file
+                    .as_ref()
+                    .is_some_and(|it| it.nest_members.contains(&class.name))
         };
-        claimed.and_then(|name| self.load(name).ok()).filter(admits).unwrap_or(class)
+        claimed
+            .and_then(|name| self.load(name).ok())
+            .filter(admits)
+            .unwrap_or(class)
     }
 }

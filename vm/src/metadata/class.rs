@@ -67,7 +67,11 @@ pub enum Origin {
 
 impl Origin {
     pub(super) fn owner(self) -> Owner {
-        if self == Self::Library { Owner::Library } else { Owner::Program }
+        if self == Self::Library {
+            Owner::Library
+        } else {
+            Owner::Program
+        }
     }
 }
 
@@ -101,7 +105,9 @@ impl Layout {
     pub fn size(&self, length: u32) -> u64 {
         let end = match *self {
             Self::Instance { end, .. } => u64::from(end),
-            Self::Array(element) => object::DATA as u64 + u64::from(length) * u64::from(element.size()),
+            Self::Array(element) => {
+                object::DATA as u64 + u64::from(length) * u64::from(element.size())
+            }
         };
         end.next_multiple_of(object::ALIGNMENT as u64)
     }
@@ -133,12 +139,18 @@ impl Class {
 
     /// The method that it declares with this name and descriptor.
     pub fn method(&self, name: &str, descriptor: &str) -> Option<Handle<Method>> {
-        self.methods().iter().copied().find(|method| method.is(name, descriptor))
+        self.methods()
+            .iter()
+            .copied()
+            .find(|method| method.is(name, descriptor))
     }
 
     /// The offset of an instance field that the library is known to declare.
     pub fn field_offset(&self, name: &str) -> u32 {
-        let index = self.file.as_ref().and_then(|file| file.fields.iter().position(|field| field.name == name));
+        let index = self
+            .file
+            .as_ref()
+            .and_then(|file| file.fields.iter().position(|field| field.name == name));
         match index.map(|index| self.fields[index].place) {
             Some(Place::Instance(offset)) => offset,
             _ => panic!("the library's {} has no field {name}", self.name),
@@ -162,6 +174,8 @@ impl Handle<Class> {
 
     /// What is left with all array dimensions taken off.
     pub fn element(self) -> Handle<Class> {
-        std::iter::successors(Some(self), |class| class.component).last().unwrap_or(self)
+        std::iter::successors(Some(self), |class| class.component)
+            .last()
+            .unwrap_or(self)
     }
 }

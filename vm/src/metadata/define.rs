@@ -3,11 +3,14 @@
 use super::class::FieldLayout;
 use super::resolve::ObjectConstant;
 use super::{
-    Class, Handle, InitState, Layout, LinkError, LinkResult, Linkage, Metadata, Method, OBJECT, Origin, Owner,
+    Class, Handle, InitState, Layout, LinkError, LinkResult, Linkage, Metadata, Method, OBJECT,
+    Origin, Owner,
 };
 use super::{library, too_many};
 use crate::{ClassPathError, natives};
-use jitfuzz_classfile::{Access, ClassFile, FieldType, Kind, MethodDescriptor, ParseError, Primitive};
+use jitfuzz_classfile::{
+    Access, ClassFile, FieldType, Kind, MethodDescriptor, ParseError, Primitive,
+};
 use jitfuzz_jit::abi::{ClassEntry, ClassId, InterfaceEntry, MethodId, Selector, object};
 use jitfuzz_jit::{Place, Storage};
 use std::cell::{Cell, OnceCell, RefCell};
@@ -41,7 +44,12 @@ impl Metadata {
         if name.starts_with('[') {
             return self.load_type(&FieldType::parse(name).map_err(malformed)?);
         }
-        if let Some(known) = self.library.classes.get(name).or_else(|| self.program.classes.get(name)) {
+        if let Some(known) = self
+            .library
+            .classes
+            .get(name)
+            .or_else(|| self.program.classes.get(name))
+        {
             return known.clone();
         }
         if self.defining.iter().any(|it| it == name) {
@@ -54,7 +62,11 @@ impl Metadata {
         self.defining.push(name.into());
         let (owner, class) = match built_in {
             Some(file) => (Owner::Library, self.define(file, Origin::Library)),
-            None => (Owner::Program, self.read(name).and_then(|file| self.define(file, Origin::Program))),
+            None => (
+                Owner::Program,
+                self.read(name)
+                    .and_then(|file| self.define(file, Origin::Program)),
+            ),
         };
         let name = self.defining.pop().expect("pushed above");
         // A supertype may have met the limit only because of the subclasses that it was loaded for.
@@ -68,33 +80,62 @@ impl Metadata {
         match of {
             FieldType::Primitive(primitive) => Ok(self.primitive(Some(*primitive))),
             FieldType::Object(name) => self.load(name),
-            FieldType::Array(component) => self.load_type(component).and_then(|class| self.array_of(class)),
+            FieldType::Array(component) => self
+                .load_type(component)
+                .and_then(|class| self.array_of(class)),
         }
     }
 
     fn read(&self, name: &str) -> LinkResult<Arc<ClassFile>> {
         // As in a JDK, no program may add to `java.*`.
-        match if name.starts_with("java/") { Ok(None) } else { self.class_path.find(name) } {
+        match if name.starts_with("java/") {
+            Ok(None)
+        } else {
+            self.class_path.find(name)
+        } {
             Ok(Some(file)) if file.name == name => Ok(file),
-            Ok(Some(file)) => Err(Linkage::NoClassDefFound.with(format!("{name} (wrong name: {})", file.name))),
-            Ok(None) if library::is_platform_name(name) => Err(Linkage::NoClassDefFound.in_library(name)),
-            Ok(None) => Err(LinkError::Missing(name.into())),
-            Err(error @ ClassPathError::Class { cause: ParseError::UnsupportedVersion(_), .. }) => {
-                Err(Linkage::UnsupportedClassVersion.with(error.to_string()))
+            Ok(Some(file)) => {
+                Err(Linkage::NoClassDefFound.with(format!("{name} (wrong name: {})", file.name)))
             }
+            Ok(None) if library::is_platform_name(name) => {
+                Err(Linkage::NoClassDefFound.in_library(name))
+            }
+            Ok(None) => Err(LinkError::Missing(name.into())),
+            Err(
+                error @ ClassPathError::Class {
+                    cause: ParseError::UnsupportedVersion(_),
+                    ..
+                },
+            ) => Err(Linkage::UnsupportedClassVersion.with(error.to_string())),
             Err(error @ ClassPathError::Class { .. }) => Err(malformed(error)),
             Err(error) => Err(Linkage::NoClassDefFound.with(error.to_string())),
         }
     }
 
-    pub(super) fn define(&mut self, file: Arc<ClassFile>, origin: Origin) -> LinkResult<Handle<Class>> {
-        let interfaces = file.interfaces.iter().map(|name| self.load(name)).collect::<LinkResult<Vec<_>>>()?;
-        let superclass = file.super_name.as_ref().map(|name| self.load(name)).transpose()?;
+    pub(super) fn define(
+        &mut self,
+        file: Arc<ClassFile>,
+        origin: Origin,
+    ) -> LinkResult<Handle<Class>> {
+        let interfaces = file
+            .interfaces
+            .iter()
+            .map(|name| self.load(name))
+            .collect::<LinkResult<Vec<_>>>()?;
+        let superclass = file
+            .super_name
+            .as_ref()
+            .map(|name| self.load(name))
+            .transpose()?;
         if superclass.is_none() && file.name != OBJECT {
             return Err(malformed(format!("{} has no superclass", file.name)));
         }
         let mut supertypes = Vec::new();
-        for &id in superclass.iter().chain(&interfaces).flat_map(|parent| &parent.supertypes) {
+        for &id in superclass
+            .iter()
+            .chain(&interfaces)
+            .flat_map(|parent| &parent.supertypes)
+        {
             if id != ClassId::NONE && !supertypes.contains(&id) {
                 supertypes.push(id);
             }
@@ -140,7 +181,10 @@ impl Metadata {
             interfaces: Vec::new(),
             component: None,
             supertypes: Vec::new(),
-            layout: Layout::Instance { end: object::DATA as u32, references: Box::default() },
+            layout: Layout::Instance {
+                end: object::DATA as u32,
+                references: Box::default(),
+            },
             fields: Box::default(),
         });
         self.library.classes.insert(key, class.clone());
@@ -149,17 +193,25 @@ impl Metadata {
 
     /// The class of arrays of `component`.
     pub fn array_of(&mut self, component: Handle<Class>) -> LinkResult<Handle<Class>> {
-        let dimensions = 1 + component.name.bytes().take_while(|&byte| byte == b'[').count();
+        let dimensions = 1 + component
+            .name
+            .bytes()
+            .take_while(|&byte| byte == b'[')
+            .count();
         let in_library = component.origin == Origin::Library && dimensions <= LIBRARY_DIMENSIONS;
-        let (owner, origin) =
-            if in_library { (Owner::Library, Origin::Library) } else { (Owner::Program, Origin::Program) };
+        let (owner, origin) = if in_library {
+            (Owner::Library, Origin::Library)
+        } else {
+            (Owner::Program, Origin::Program)
+        };
         if let Some(&array) = self.scope(owner).arrays.get(&component.id) {
             return Ok(array);
         }
         if dimensions > MAX_DIMENSIONS {
             return Err(too_many("array dimensions"));
         }
-        let is_named = |primitive: &Primitive| component.file.is_none() && component.name == primitive.name();
+        let is_named =
+            |primitive: &Primitive| component.file.is_none() && component.name == primitive.name();
         let (name, element) = match Primitive::ALL.into_iter().find(is_named) {
             Some(primitive) => (format!("[{}", primitive.letter()), primitive.into()),
             None if dimensions > 1 => (format!("[{}", component.name), Storage::Ref),
@@ -171,7 +223,10 @@ impl Metadata {
             supertypes.push(self.array_of(self.class(id))?.id);
         }
         let object = self.load(OBJECT)?;
-        let interfaces = vec![self.load("java/lang/Cloneable")?, self.load("java/io/Serializable")?];
+        let interfaces = vec![
+            self.load("java/lang/Cloneable")?,
+            self.load("java/io/Serializable")?,
+        ];
         supertypes.extend([object.id, interfaces[0].id, interfaces[1].id]);
         let array = self.add_class(Outline {
             name,
@@ -212,12 +267,28 @@ impl Metadata {
             };
             fields.push(FieldLayout { place, storage });
         }
-        Ok((Layout::Instance { end, references: references.into() }, fields.into()))
+        Ok((
+            Layout::Instance {
+                end,
+                references: references.into(),
+            },
+            fields.into(),
+        ))
     }
 
     fn add_class(&mut self, outline: Outline) -> LinkResult<Handle<Class>> {
-        let Outline { name, origin, access, file, superclass, interfaces, component, supertypes, layout, fields } =
-            outline;
+        let Outline {
+            name,
+            origin,
+            access,
+            file,
+            superclass,
+            interfaces,
+            component,
+            supertypes,
+            layout,
+            fields,
+        } = outline;
         let owner = origin.owner();
         let mirror = self.new_static(owner)?;
         let class = self.classes.add(owner, |id| Class {
@@ -225,35 +296,62 @@ impl Metadata {
             name,
             origin,
             access,
-            state: Cell::new(if file.is_some() { InitState::Waiting } else { InitState::Done }),
+            state: Cell::new(if file.is_some() {
+                InitState::Waiting
+            } else {
+                InitState::Done
+            }),
             file,
             superclass,
             interfaces,
             component,
-            supertypes: [ClassId(id)].into_iter().chain(supertypes).chain([ClassId::NONE]).collect(),
+            supertypes: [ClassId(id)]
+                .into_iter()
+                .chain(supertypes)
+                .chain([ClassId::NONE])
+                .collect(),
             layout,
             fields,
             mirror,
             members: OnceCell::new(),
-            interface_table: RefCell::new(vec![InterfaceEntry { selector: Selector::END, method: MethodId::UNLINKED }]),
+            interface_table: RefCell::new(vec![InterfaceEntry {
+                selector: Selector::END,
+                method: MethodId::UNLINKED,
+            }]),
             resolved: RefCell::default(),
             verified: OnceCell::new(),
         });
         let class = class.ok_or_else(|| too_many("classes"))?;
-        self.scope(owner).constants.insert(mirror, ObjectConstant::Class(class));
+        self.scope(owner)
+            .constants
+            .insert(mirror, ObjectConstant::Class(class));
         Ok(class)
     }
 
-    fn add_method(&mut self, class: Handle<Class>, file: &Arc<ClassFile>, index: usize) -> LinkResult<Handle<Method>> {
+    fn add_method(
+        &mut self,
+        class: Handle<Class>,
+        file: &Arc<ClassFile>,
+        index: usize,
+    ) -> LinkResult<Handle<Method>> {
         let declared = &file.methods[index];
         let descriptor = MethodDescriptor::parse(&declared.descriptor).map_err(malformed)?;
         // An initializer's flags are ignored (JVMS 4.6).
-        let access = if declared.name == "<clinit>" { Access::STATIC } else { declared.access };
+        let access = if declared.name == "<clinit>" {
+            Access::STATIC
+        } else {
+            declared.access
+        };
         let receiver = (!access.contains(Access::STATIC)).then_some(Kind::Ref);
-        let arguments: Box<[Kind]> =
-            receiver.into_iter().chain(descriptor.params.iter().map(FieldType::kind)).collect();
+        let arguments: Box<[Kind]> = receiver
+            .into_iter()
+            .chain(descriptor.params.iter().map(FieldType::kind))
+            .collect();
         let argument_slots = arguments.iter().map(|kind| u32::from(kind.slots())).sum();
-        let (locals, operands) = declared.code.as_ref().map_or((0, 0), |code| (code.max_locals, code.max_stack));
+        let (locals, operands) = declared
+            .code
+            .as_ref()
+            .map_or((0, 0), |code| (code.max_locals, code.max_stack));
         let local_slots = u32::from(locals).max(argument_slots);
         let is_built_in_native = class.origin == Origin::Library && access.contains(Access::NATIVE);
         let method = self.methods.add(class.owner(), |id| Method {
@@ -283,7 +381,11 @@ impl Metadata {
     }
 
     /// Builds the virtual table, and shows the class to compiled code.
-    fn publish(&mut self, class: Handle<Class>, methods: Box<[Handle<Method>]>) -> LinkResult<Handle<Class>> {
+    fn publish(
+        &mut self,
+        class: Handle<Class>,
+        methods: Box<[Handle<Method>]>,
+    ) -> LinkResult<Handle<Class>> {
         let members = super::dispatch::members(class, methods)?;
         let members = class.members.get_or_init(|| members);
         let has_references = matches!(class.layout, Layout::Array(Storage::Ref));
@@ -291,7 +393,10 @@ impl Metadata {
             supertypes: class.supertypes.as_ptr(),
             virtual_table: members.virtual_ids.as_ptr(),
             interface_table: class.interface_table.borrow().as_ptr(),
-            component: class.component.filter(|_| has_references).map_or(ClassId::NONE, |component| component.id),
+            component: class
+                .component
+                .filter(|_| has_references)
+                .map_or(ClassId::NONE, |component| component.id),
             ready: class.state.get() == InitState::Done,
         };
         Ok(class)

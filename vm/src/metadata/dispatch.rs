@@ -37,11 +37,19 @@ pub enum Target {
 
 /// Gives a new class its virtual table.
 pub(super) fn members(class: Handle<Class>, methods: Box<[Handle<Method>]>) -> LinkResult<Members> {
-    let mut virtuals = class.superclass.as_ref().map_or(Vec::new(), |parent| parent.virtuals().to_vec());
+    let mut virtuals = class
+        .superclass
+        .as_ref()
+        .map_or(Vec::new(), |parent| parent.virtuals().to_vec());
     let inherited = virtuals.len();
-    let is_open = |method: Handle<Method>| method.access.intersects(Access::PUBLIC | Access::PROTECTED);
-    for &method in methods.iter().filter(|method| method.is_virtual() && !class.is_interface()) {
-        let can_override = |other: Handle<Method>| is_open(other) || same_package(class, other.class);
+    let is_open =
+        |method: Handle<Method>| method.access.intersects(Access::PUBLIC | Access::PROTECTED);
+    for &method in methods
+        .iter()
+        .filter(|method| method.is_virtual() && !class.is_interface())
+    {
+        let can_override =
+            |other: Handle<Method>| is_open(other) || same_package(class, other.class);
         for (index, row) in virtuals[..inherited].iter_mut().enumerate() {
             if !row.first.is(method.name(), method.descriptor())
                 || !(can_override(row.selected) || can_override(row.first))
@@ -50,8 +58,11 @@ pub(super) fn members(class: Handle<Class>, methods: Box<[Handle<Method>]>) -> L
             }
             if row.selected.access.contains(Access::FINAL) {
                 let (class, owner) = (class.java_name(), row.selected.class.java_name());
-                let message =
-                    format!("class {class} overrides final method {owner}.{}{}", method.name(), method.descriptor());
+                let message = format!(
+                    "class {class} overrides final method {owner}.{}{}",
+                    method.name(),
+                    method.descriptor()
+                );
                 return Err(Linkage::IncompatibleClassChange.with(message));
             }
             row.selected = method;
@@ -62,11 +73,24 @@ pub(super) fn members(class: Handle<Class>, methods: Box<[Handle<Method>]>) -> L
         }
         if method.virtual_index.get().is_none() {
             method.virtual_index.set(Some(virtuals.len() as u32));
-            virtuals.push(Virtual { first: method, selected: method });
+            virtuals.push(Virtual {
+                first: method,
+                selected: method,
+            });
         }
     }
-    let id = |row: &Virtual| if row.selected.is_abstract() { MethodId::UNLINKED } else { row.selected.id };
-    Ok(Members { methods, virtual_ids: virtuals.iter().map(id).collect(), virtuals })
+    let id = |row: &Virtual| {
+        if row.selected.is_abstract() {
+            MethodId::UNLINKED
+        } else {
+            row.selected.id
+        }
+    };
+    Ok(Members {
+        methods,
+        virtual_ids: virtuals.iter().map(id).collect(),
+        virtuals,
+    })
 }
 
 impl Class {
@@ -79,7 +103,11 @@ impl Class {
     /// The method that an earlier interface call selected.
     #[inline]
     pub fn interface_method(&self, selector: Selector) -> Option<MethodId> {
-        self.interface_table.borrow().iter().find(|entry| entry.selector == selector).map(|entry| entry.method)
+        self.interface_table
+            .borrow()
+            .iter()
+            .find(|entry| entry.selector == selector)
+            .map(|entry| entry.method)
     }
 }
 
@@ -90,29 +118,48 @@ impl Metadata {
         match from.cached(index) {
             Some(Resolved::Call(cached, call)) if cached == opcode => Ok(call),
             _ if opcode == Opcode::Invokedynamic => self.link_dynamic(site),
-            _ => self.link_call(from, index, opcode).inspect(|&call| from.cache(index, Resolved::Call(opcode, call))),
+            _ => self
+                .link_call(from, index, opcode)
+                .inspect(|&call| from.cache(index, Resolved::Call(opcode, call))),
         }
     }
 
     /// The method that a call runs on an instance of `receiver`. It is not abstract.
-    pub fn select(&mut self, call: CallSite, receiver: Handle<Class>) -> LinkResult<Handle<Method>> {
-        let CallSite { target, named, resolved } = call;
+    pub fn select(
+        &mut self,
+        call: CallSite,
+        receiver: Handle<Class>,
+    ) -> LinkResult<Handle<Method>> {
+        let CallSite {
+            target,
+            named,
+            resolved,
+        } = call;
         // No tier checks the receiver of a direct call, so one that comes here must not fail either.
-        if !matches!(target, Target::Static(_) | Target::Direct(_)) && !receiver.is_subtype_of(named.id) {
+        if !matches!(target, Target::Static(_) | Target::Direct(_))
+            && !receiver.is_subtype_of(named.id)
+        {
             let (receiver, named) = (receiver.java_name(), named.java_name());
-            let message = format!("Class {receiver} does not implement the requested interface {named}");
+            let message =
+                format!("Class {receiver} does not implement the requested interface {named}");
             return Err(Linkage::IncompatibleClassChange.with(message));
         }
         let selector = match target {
             Target::Static(method) | Target::Direct(method) => return Ok(method),
-            Target::Virtual(index) => return concrete(Some(receiver.virtual_method(index)), resolved, receiver),
+            Target::Virtual(index) => {
+                return concrete(Some(receiver.virtual_method(index)), resolved, receiver);
+            }
             Target::Interface(selector) => selector,
         };
         if let Some(method) = receiver.interface_method(selector) {
             return Ok(self.method(method));
         }
         let (name, descriptor) = (resolved.name(), resolved.descriptor());
-        let overrides = |class: Handle<Class>| class.method(name, descriptor).filter(|method| method.is_virtual());
+        let overrides = |class: Handle<Class>| {
+            class
+                .method(name, descriptor)
+                .filter(|method| method.is_virtual())
+        };
         let method = match receiver.ancestry().find_map(overrides) {
             _ if !resolved.is_virtual() => Some(resolved),
             None => self.default_method(receiver, name, descriptor)?,
@@ -125,12 +172,23 @@ impl Metadata {
         // A library class implements only the library's interfaces, so it gains no key of a program's.
         let mut table = receiver.interface_table.borrow_mut();
         let end = table.len() - 1;
-        table.insert(end, InterfaceEntry { selector, method: method.id });
+        table.insert(
+            end,
+            InterfaceEntry {
+                selector,
+                method: method.id,
+            },
+        );
         self.machine.context_mut().classes[receiver.id.index()].interface_table = table.as_ptr();
         Ok(method)
     }
 
-    fn link_call(&mut self, from: Handle<Class>, index: CpIndex, opcode: Opcode) -> LinkResult<CallSite> {
+    fn link_call(
+        &mut self,
+        from: Handle<Class>,
+        index: CpIndex,
+        opcode: Opcode,
+    ) -> LinkResult<CallSite> {
         let (named, resolved) = self.resolve_method(from, index)?;
         if resolved.is_static() != (opcode == Opcode::Invokestatic) {
             let expectation = match opcode {
@@ -143,17 +201,30 @@ impl Metadata {
         }
         let target = match (opcode, resolved.virtual_index.get()) {
             (Opcode::Invokestatic, _) => Target::Static(resolved),
-            (Opcode::Invokespecial, _) => Target::Direct(self.special_method(from, named, resolved)?),
+            (Opcode::Invokespecial, _) => {
+                Target::Direct(self.special_method(from, named, resolved)?)
+            }
             // The verifier does not check that a receiver implements an interface, so the table must.
-            _ if named.is_interface() || resolved.class.is_interface() => self.selector(named, resolved)?,
+            _ if named.is_interface() || resolved.class.is_interface() => {
+                self.selector(named, resolved)?
+            }
             (_, Some(row)) => {
                 let method = named.virtual_method(row);
-                let is_final = method.access.contains(Access::FINAL) || named.access.contains(Access::FINAL);
-                if is_final && !method.is_abstract() { Target::Direct(method) } else { Target::Virtual(row) }
+                let is_final =
+                    method.access.contains(Access::FINAL) || named.access.contains(Access::FINAL);
+                if is_final && !method.is_abstract() {
+                    Target::Direct(method)
+                } else {
+                    Target::Virtual(row)
+                }
             }
             (_, None) => Target::Direct(resolved),
         };
-        Ok(CallSite { target, named, resolved })
+        Ok(CallSite {
+            target,
+            named,
+            resolved,
+        })
     }
 
     fn selector(&mut self, named: Handle<Class>, resolved: Handle<Method>) -> LinkResult<Target> {
@@ -161,19 +232,34 @@ impl Metadata {
         if let Some(&selector) = self.scope(owner).selectors.get(&key) {
             return Ok(Target::Interface(selector));
         }
-        let selector = Selector(self.selector_ids.take(owner).ok_or_else(|| too_many("interface methods"))?);
+        let selector = Selector(
+            self.selector_ids
+                .take(owner)
+                .ok_or_else(|| too_many("interface methods"))?,
+        );
         self.scope(owner).selectors.insert(key, selector);
         Ok(Target::Interface(selector))
     }
 
     /// The class that the reference names, and the method that it resolves to.
-    fn resolve_method(&mut self, from: Handle<Class>, index: CpIndex) -> LinkResult<(Handle<Class>, Handle<Method>)> {
+    fn resolve_method(
+        &mut self,
+        from: Handle<Class>,
+        index: CpIndex,
+    ) -> LinkResult<(Handle<Class>, Handle<Method>)> {
         let wanted = from.pool().member(index).map_err(malformed)?;
         let (name, descriptor) = (wanted.name, wanted.descriptor);
         let named = self.resolve_name(from, wanted.class)?;
         if named.is_interface() != (wanted.kind == MemberKind::InterfaceMethod) {
-            let (found, expected) = if named.is_interface() { ("interface", "class") } else { ("class", "interface") };
-            let message = format!("Found {found} {}, but {expected} was expected", named.java_name());
+            let (found, expected) = if named.is_interface() {
+                ("interface", "class")
+            } else {
+                ("class", "interface")
+            };
+            let message = format!(
+                "Found {found} {}, but {expected} was expected",
+                named.java_name()
+            );
             return Err(Linkage::IncompatibleClassChange.with(message));
         }
         let found = if name == "<init>" {
@@ -181,14 +267,21 @@ impl Metadata {
         } else {
             inherited_method(named, name, descriptor).or_else(|| {
                 let candidates = self.most_specific(named, name, descriptor);
-                candidates.iter().find(|method| !method.is_abstract()).or(candidates.first()).copied()
+                candidates
+                    .iter()
+                    .find(|method| !method.is_abstract())
+                    .or(candidates.first())
+                    .copied()
             })
         };
         let Some(method) = found else {
             let what = signature("", &(named.java_name() + "."), name, descriptor);
             let inherits_from_library = name != "<init>" && self.has_library_members(named);
             return Err(
-                if named.origin == Origin::Library || inherits_from_library || THREAD_METHODS.contains(&name) {
+                if named.origin == Origin::Library
+                    || inherits_from_library
+                    || THREAD_METHODS.contains(&name)
+                {
                     Linkage::NoSuchMethod.in_library(&what)
                 } else {
                     Linkage::NoSuchMethod.with(what)
@@ -196,8 +289,16 @@ impl Metadata {
             );
         };
         let is_array_clone = named.component.is_some() && name == "clone";
-        let access = if is_array_clone { Access::PUBLIC } else { method.access };
-        let member = Member { access, declared_in: method.class, named_in: named };
+        let access = if is_array_clone {
+            Access::PUBLIC
+        } else {
+            method.access
+        };
+        let member = Member {
+            access,
+            declared_in: method.class,
+            named_in: named,
+        };
         self.check_member(from, member, || format!("method {}", method.signature()))?;
         Ok((named, method))
     }
@@ -214,30 +315,58 @@ impl Metadata {
             return Ok(resolved);
         }
         let is_hidden = matches!(from.origin, Origin::Hidden(_));
-        let is_super_call = !is_hidden && !named.is_interface() && named != from && from.is_subtype_of(named.id);
+        let is_super_call =
+            !is_hidden && !named.is_interface() && named != from && from.is_subtype_of(named.id);
         let start = from.superclass.filter(|_| is_super_call).unwrap_or(named);
-        let method = match inherited_method(start, name, descriptor).filter(|method| !method.is_static()) {
-            None => self.default_method(start, name, descriptor)?,
-            found => found,
-        };
-        method.filter(|method| !method.is_abstract()).ok_or_else(|| Linkage::AbstractMethod.with(resolved.signature()))
+        let method =
+            match inherited_method(start, name, descriptor).filter(|method| !method.is_static()) {
+                None => self.default_method(start, name, descriptor)?,
+                found => found,
+            };
+        method
+            .filter(|method| !method.is_abstract())
+            .ok_or_else(|| Linkage::AbstractMethod.with(resolved.signature()))
     }
 
     /// The maximally specific superinterface methods.
-    fn most_specific(&self, class: Handle<Class>, name: &str, descriptor: &str) -> Vec<Handle<Method>> {
-        let interfaces = class.supertypes.iter().filter_map(|&id| self.find_class(id)).filter(|it| it.is_interface());
-        let all: Vec<_> =
-            interfaces.filter_map(|it| it.method(name, descriptor)).filter(|it| it.is_virtual()).collect();
-        let is_hidden =
-            |method: Handle<Method>| all.iter().any(|&it| it != method && it.class.is_subtype_of(method.class.id));
-        all.iter().copied().filter(|&method| !is_hidden(method)).collect()
+    fn most_specific(
+        &self,
+        class: Handle<Class>,
+        name: &str,
+        descriptor: &str,
+    ) -> Vec<Handle<Method>> {
+        let interfaces = class
+            .supertypes
+            .iter()
+            .filter_map(|&id| self.find_class(id))
+            .filter(|it| it.is_interface());
+        let all: Vec<_> = interfaces
+            .filter_map(|it| it.method(name, descriptor))
+            .filter(|it| it.is_virtual())
+            .collect();
+        let is_hidden = |method: Handle<Method>| {
+            all.iter()
+                .any(|&it| it != method && it.class.is_subtype_of(method.class.id))
+        };
+        all.iter()
+            .copied()
+            .filter(|&method| !is_hidden(method))
+            .collect()
     }
 
-    fn default_method(&self, class: Handle<Class>, name: &str, descriptor: &str) -> LinkResult<Option<Handle<Method>>> {
+    fn default_method(
+        &self,
+        class: Handle<Class>,
+        name: &str,
+        descriptor: &str,
+    ) -> LinkResult<Option<Handle<Method>>> {
         let mut defaults = self.most_specific(class, name, descriptor);
         defaults.retain(|method| !method.is_abstract());
         if defaults.len() > 1 {
-            let names: Vec<_> = defaults.iter().map(|method| format!("{}.{name}", method.class.name)).collect();
+            let names: Vec<_> = defaults
+                .iter()
+                .map(|method| format!("{}.{name}", method.class.name))
+                .collect();
             let message = format!("Conflicting default methods: {}", names.join(" "));
             return Err(Linkage::IncompatibleClassChange.with(message));
         }
@@ -252,7 +381,10 @@ fn inherited_method(class: Handle<Class>, name: &str, descriptor: &str) -> Optio
             || method.class.name != OBJECT
             || (method.access.contains(Access::PUBLIC) && !method.is_static())
     };
-    class.ancestry().find_map(|it| it.method(name, descriptor)).filter(is_visible)
+    class
+        .ancestry()
+        .find_map(|it| it.method(name, descriptor))
+        .filter(is_visible)
 }
 
 fn concrete(

@@ -11,24 +11,42 @@ impl Metadata {
             return known.clone();
         }
         let call = self.define_call_site(site);
-        self.program.dynamic_sites.insert(site.position(), call.clone());
+        self.program
+            .dynamic_sites
+            .insert(site.position(), call.clone());
         call
     }
 
     fn define_call_site(&mut self, site: Site) -> LinkResult<CallSite> {
         let caller = site.method.class;
         let name = format!("{}$$Lambda${}${}", caller.name, site.method.index, site.bci);
-        let file = indy::spin(&site.method.file, site.pool_index(), &name).map_err(|error| match error {
-            IndyError::Invalid(why) => Linkage::BootstrapMethod.with(why),
-            IndyError::Unsupported(what) => LinkError::Unsupported(format!("{what}, in {}", caller.java_name())),
-        })?;
-        let named = self.define(Arc::new(file), Origin::Hidden(caller)).map_err(|error| match error {
-            // The lambda's type is no interface, which a JDK's bootstrap method finds out first.
-            LinkError::Throw(Linkage::IncompatibleClassChange, why) => Linkage::BootstrapMethod.with(why),
-            other => other,
-        })?;
-        let entry = named.methods().iter().find(|method| method.is_static() && method.name() == indy::ENTRY);
+        let file =
+            indy::spin(&site.method.file, site.pool_index(), &name).map_err(
+                |error| match error {
+                    IndyError::Invalid(why) => Linkage::BootstrapMethod.with(why),
+                    IndyError::Unsupported(what) => {
+                        LinkError::Unsupported(format!("{what}, in {}", caller.java_name()))
+                    }
+                },
+            )?;
+        let named = self
+            .define(Arc::new(file), Origin::Hidden(caller))
+            .map_err(|error| match error {
+                // The lambda's type is no interface, which a JDK's bootstrap method finds out first.
+                LinkError::Throw(Linkage::IncompatibleClassChange, why) => {
+                    Linkage::BootstrapMethod.with(why)
+                }
+                other => other,
+            })?;
+        let entry = named
+            .methods()
+            .iter()
+            .find(|method| method.is_static() && method.name() == indy::ENTRY);
         let resolved = *entry.expect("a call site's class has its entry");
-        Ok(CallSite { target: Target::Static(resolved), named, resolved })
+        Ok(CallSite {
+            target: Target::Static(resolved),
+            named,
+            resolved,
+        })
     }
 }

@@ -69,16 +69,26 @@ pub(super) fn signature(modifier: &str, qualifier: &str, name: &str, descriptor:
             FieldType::Array(component) => source(component) + "[]",
         }
     }
-    let Ok(parsed) = MethodDescriptor::parse(descriptor) else { return format!("{qualifier}{name}{descriptor}") };
+    let Ok(parsed) = MethodDescriptor::parse(descriptor) else {
+        return format!("{qualifier}{name}{descriptor}");
+    };
     let result = parsed.result.as_ref().map_or("void".into(), source);
     let parameters: Vec<_> = parsed.params.iter().map(source).collect();
-    format!("'{modifier}{result} {qualifier}{name}({})'", parameters.join(", "))
+    format!(
+        "'{modifier}{result} {qualifier}{name}({})'",
+        parameters.join(", ")
+    )
 }
 
 impl Method {
     /// Its name in error messages.
     pub fn signature(&self) -> String {
-        signature("", &(self.class.java_name() + "."), self.name(), self.descriptor())
+        signature(
+            "",
+            &(self.class.java_name() + "."),
+            self.name(),
+            self.descriptor(),
+        )
     }
 }
 
@@ -92,6 +102,10 @@ pub fn whereabouts(first: Handle<Class>, second: Handle<Class>) -> String {
     if home(first) == home(second) {
         format!("({first_name} and {second_name} are in {})", home(first))
     } else {
-        format!("({first_name} is in {}; {second_name} is in {})", home(first), home(second))
+        format!(
+            "({first_name} is in {}; {second_name} is in {})",
+            home(first),
+            home(second)
+        )
     }
 }

@@ -13,18 +13,28 @@ static JAR: Lazy<Jar> = Lazy::new(|| {
     Jar::unpack(Path::new("library.jar"), Cursor::new(bytes)).expect("the library is a jar")
 });
 
-static PARSED: Lazy<FxHashMap<&str, OnceCell<Arc<ClassFile>>>> =
-    Lazy::new(|| JAR.class_names().map(|name| (name, OnceCell::new())).collect());
+static PARSED: Lazy<FxHashMap<&str, OnceCell<Arc<ClassFile>>>> = Lazy::new(|| {
+    JAR.class_names()
+        .map(|name| (name, OnceCell::new()))
+        .collect()
+});
 
 /// The class of the built-in library that has this internal name.
 pub fn find(name: &str) -> Option<Arc<ClassFile>> {
-    let parse = || JAR.find(name).ok().flatten().expect("the library's classes are well formed");
+    let parse = || {
+        JAR.find(name)
+            .ok()
+            .flatten()
+            .expect("the library's classes are well formed")
+    };
     Some(PARSED.get(name)?.get_or_init(parse).clone())
 }
 
 /// Whether a JDK would be expected to have a class of this name.
 pub fn is_platform_name(name: &str) -> bool {
-    ["java/", "javax/", "jdk/", "sun/", "com/sun/"].iter().any(|prefix| name.starts_with(prefix))
+    ["java/", "javax/", "jdk/", "sun/", "com/sun/"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
 }
 
 #[cfg(test)]

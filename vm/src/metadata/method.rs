@@ -87,7 +87,11 @@ impl Method {
     }
 
     pub fn reference(&self) -> MethodRef {
-        MethodRef { class: self.file.clone(), index: self.index, built_in: self.class.origin != Origin::Program }
+        MethodRef {
+            class: self.file.clone(),
+            index: self.index,
+            built_in: self.class.origin != Origin::Program,
+        }
     }
 }
 
@@ -100,7 +104,10 @@ pub struct Site {
 
 impl Site {
     pub fn position(self) -> Position {
-        Position { method: self.method.id, bci: self.bci }
+        Position {
+            method: self.method.id,
+            bci: self.bci,
+        }
     }
 
     #[inline]
@@ -110,13 +117,25 @@ impl Site {
 
     /// The instruction after this one, which is an invoke.
     pub fn after_invoke(self) -> Bci {
-        Bci(self.bci.0 + if matches!(self.opcode(), Opcode::Invokeinterface | Opcode::Invokedynamic) { 5 } else { 3 })
+        Bci(self.bci.0
+            + if matches!(
+                self.opcode(),
+                Opcode::Invokeinterface | Opcode::Invokedynamic
+            ) {
+                5
+            } else {
+                3
+            })
     }
 
     /// The constant that the instruction names.
     #[inline]
     pub(super) fn pool_index(self) -> CpIndex {
         let bytes = &self.method.bytes()[self.bci.index()..];
-        CpIndex(if bytes[0] == Opcode::Ldc as u8 { bytes[1].into() } else { u16::from_be_bytes([bytes[1], bytes[2]]) })
+        CpIndex(if bytes[0] == Opcode::Ldc as u8 {
+            bytes[1].into()
+        } else {
+            u16::from_be_bytes([bytes[1], bytes[2]])
+        })
     }
 }

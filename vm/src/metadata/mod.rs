@@ -27,7 +27,9 @@ use crate::ClassPath;
 use crate::heap::Object;
 use jitfuzz_classfile::Primitive;
 use jitfuzz_jit::Machine;
-use jitfuzz_jit::abi::{ClassId, MAX_CLASSES, MAX_METHODS, MAX_STATICS, MethodId, Position, Selector, StaticSlot};
+use jitfuzz_jit::abi::{
+    ClassId, MAX_CLASSES, MAX_METHODS, MAX_STATICS, MethodId, Position, Selector, StaticSlot,
+};
 use rustc_hash::FxHashMap;
 use table::{Ids, Owner, Table};
 
@@ -85,7 +87,9 @@ impl Metadata {
         };
         metadata.primitive_arrays = Vec::from(Primitive::ALL.map(|primitive| {
             let element = metadata.primitive(Some(primitive));
-            metadata.array_of(element).expect("there is room for the first classes")
+            metadata
+                .array_of(element)
+                .expect("there is room for the first classes")
         }));
         metadata
     }
@@ -106,7 +110,8 @@ impl Metadata {
 
     #[inline(always)]
     pub fn class(&self, id: ClassId) -> Handle<Class> {
-        self.find_class(id).expect("an object's header names a class; is the reference stale?")
+        self.find_class(id)
+            .expect("an object's header names a class; is the reference stale?")
     }
 
     #[inline(always)]
@@ -120,7 +125,13 @@ impl Metadata {
     }
 
     /// The machine, beside the ways to find a class and a method, for the collector.
-    pub fn split(&mut self) -> (&mut Machine, impl FindClass, impl Fn(MethodId) -> Handle<Method>) {
+    pub fn split(
+        &mut self,
+    ) -> (
+        &mut Machine,
+        impl FindClass,
+        impl Fn(MethodId) -> Handle<Method>,
+    ) {
         let (classes, methods) = (&self.classes, &self.methods);
         let method = |id: MethodId| methods.get(id.0).expect("a method id names a method");
         (&mut self.machine, |id: ClassId| classes.get(id.0), method)
@@ -132,7 +143,10 @@ impl Metadata {
     }
 
     pub fn site(&self, at: Position) -> Site {
-        Site { method: self.method(at.method), bci: at.bci }
+        Site {
+            method: self.method(at.method),
+            bci: at.bci,
+        }
     }
 
     #[inline]
@@ -142,7 +156,8 @@ impl Metadata {
 
     /// A class that the library is known to have.
     pub fn library_class(&mut self, name: &str) -> Handle<Class> {
-        self.load(name).unwrap_or_else(|error| panic!("the library is incomplete: {error}"))
+        self.load(name)
+            .unwrap_or_else(|error| panic!("the library is incomplete: {error}"))
     }
 
     fn scope(&mut self, owner: Owner) -> &mut Scope {
@@ -153,7 +168,10 @@ impl Metadata {
     }
 
     fn new_static(&mut self, owner: Owner) -> LinkResult<StaticSlot> {
-        self.statics.take(owner).map(StaticSlot).ok_or_else(|| too_many("static fields and constants"))
+        self.statics
+            .take(owner)
+            .map(StaticSlot)
+            .ok_or_else(|| too_many("static fields and constants"))
     }
 }
 

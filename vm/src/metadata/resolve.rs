@@ -2,7 +2,9 @@
 
 use super::access::{Member, check_class};
 use super::define::malformed;
-use super::{CallSite, Class, Handle, LinkError, LinkResult, Linkage, Metadata, Method, OBJECT, Origin, Site};
+use super::{
+    CallSite, Class, Handle, LinkError, LinkResult, Linkage, Metadata, Method, OBJECT, Origin, Site,
+};
 use jitfuzz_classfile::{self as classfile, Access, ConstantPool, CpIndex, Kind, Opcode};
 use jitfuzz_jit::abi::StaticSlot;
 use jitfuzz_jit::{Constant, Place, Storage};
@@ -41,7 +43,11 @@ pub enum ObjectConstant {
 
 impl Class {
     pub(super) fn pool(&self) -> &ConstantPool {
-        &self.file.as_ref().expect("a class with code has a file").pool
+        &self
+            .file
+            .as_ref()
+            .expect("a class with code has a file")
+            .pool
     }
 
     #[inline]
@@ -58,9 +64,15 @@ impl Class {
 
 impl Metadata {
     /// The class that `from` means by `name`.
-    pub(super) fn resolve_name(&mut self, from: Handle<Class>, name: &str) -> LinkResult<Handle<Class>> {
+    pub(super) fn resolve_name(
+        &mut self,
+        from: Handle<Class>,
+        name: &str,
+    ) -> LinkResult<Handle<Class>> {
         let class = match self.load_unless_own(from, name) {
-            Err(LinkError::Missing(missing)) if name.starts_with('[') && name.contains(&format!("L{missing};")) => {
+            Err(LinkError::Missing(missing))
+                if name.starts_with('[') && name.contains(&format!("L{missing};")) =>
+            {
                 Err(LinkError::Missing(name.into()))
             }
             other => other,
@@ -71,7 +83,11 @@ impl Metadata {
 
     /// A hidden class can be found only by itself.
     fn load_unless_own(&mut self, from: Handle<Class>, name: &str) -> LinkResult<Handle<Class>> {
-        if name == from.name { Ok(from) } else { self.load(name) }
+        if name == from.name {
+            Ok(from)
+        } else {
+            self.load(name)
+        }
     }
 
     fn resolve_class(&mut self, from: Handle<Class>, index: CpIndex) -> LinkResult<Handle<Class>> {
@@ -79,7 +95,8 @@ impl Metadata {
             Some(Resolved::Class(class)) => Ok(class),
             Some(Resolved::Array(array)) => Ok(array.component.expect("an array has a component")),
             _ => {
-                let class = self.resolve_name(from, from.pool().class_name(index).map_err(malformed)?)?;
+                let class =
+                    self.resolve_name(from, from.pool().class_name(index).map_err(malformed)?)?;
                 from.cache(index, Resolved::Class(class));
                 Ok(class)
             }
@@ -94,8 +111,12 @@ impl Metadata {
         }
         let class = self.resolve_class(from, index)?;
         match opcode {
-            Opcode::Anewarray => self.array_of(class).inspect(|&array| from.cache(index, Resolved::Array(array))),
-            Opcode::New if !class.is_concrete() => Err(Linkage::Instantiation.with(class.java_name())),
+            Opcode::Anewarray => self
+                .array_of(class)
+                .inspect(|&array| from.cache(index, Resolved::Array(array))),
+            Opcode::New if !class.is_concrete() => {
+                Err(Linkage::Instantiation.with(class.java_name()))
+            }
             _ => Ok(class),
         }
     }
@@ -120,10 +141,18 @@ impl Metadata {
             Entry::Class(_) => Constant::Object(self.resolve_class(from, index)?.mirror),
             Entry::String(_) => Constant::Object(self.resolve_string(from, index)?),
             Entry::MethodHandle(..) | Entry::MethodType(_) | Entry::Dynamic(..) => {
-                let what = format!("a method handle, method type or dynamic constant in {}", from.java_name());
+                let what = format!(
+                    "a method handle, method type or dynamic constant in {}",
+                    from.java_name()
+                );
                 return Err(LinkError::Unsupported(what));
             }
-            _ => return Err(malformed(format!("constant {index} of {} cannot be loaded", from.name))),
+            _ => {
+                return Err(malformed(format!(
+                    "constant {index} of {} cannot be loaded",
+                    from.name
+                )));
+            }
         })
     }
 
@@ -133,13 +162,19 @@ impl Metadata {
         }
         let text = from.pool().string(index).map_err(malformed)?;
         let slot = self.new_static(from.owner())?;
-        self.scope(from.owner()).constants.insert(slot, ObjectConstant::String(text.into()));
+        self.scope(from.owner())
+            .constants
+            .insert(slot, ObjectConstant::String(text.into()));
         from.cache(index, Resolved::String(slot));
         Ok(slot)
     }
 
     pub fn object_constant(&self, slot: StaticSlot) -> ObjectConstant {
-        let constant = self.program.constants.get(&slot).or_else(|| self.library.constants.get(&slot));
+        let constant = self
+            .program
+            .constants
+            .get(&slot)
+            .or_else(|| self.library.constants.get(&slot));
         constant.expect("the slot was made for a constant").clone()
     }
 
@@ -151,24 +186,40 @@ impl Metadata {
             _ => self.resolve_field(from, index)?,
         };
         let wants_static = matches!(opcode, Opcode::Getstatic | Opcode::Putstatic);
-        let (sort, initializer) = if wants_static { ("static", "<clinit>") } else { ("non-static", "<init>") };
+        let (sort, initializer) = if wants_static {
+            ("static", "<clinit>")
+        } else {
+            ("non-static", "<init>")
+        };
         let name = || {
             let name = from.pool().member(index).map_or("", |member| member.name);
             format!("field {}.{name}", field.class.java_name())
         };
         if wants_static != matches!(field.place, Place::Static(_)) {
-            return Err(Linkage::IncompatibleClassChange.with(format!("Expected {sort} {}", name())));
+            return Err(
+                Linkage::IncompatibleClassChange.with(format!("Expected {sort} {}", name()))
+            );
         }
         if field.is_final && matches!(opcode, Opcode::Putfield | Opcode::Putstatic) {
             let refuse = |place| {
-                let message = format!("Update to {sort} final {} attempted from a different {place}", name());
+                let message = format!(
+                    "Update to {sort} final {} attempted from a different {place}",
+                    name()
+                );
                 Err(Linkage::IllegalAccess.with(message))
             };
             if field.class != from {
-                return refuse(format!("class ({}) than the field's declaring class", from.java_name()));
+                return refuse(format!(
+                    "class ({}) than the field's declaring class",
+                    from.java_name()
+                ));
             }
-            if site.method.file.version.major >= STRICT_FINALS && site.method.name() != initializer {
-                return refuse(format!("method ({}) than the initializer method {initializer} ", site.method.name()));
+            if site.method.file.version.major >= STRICT_FINALS && site.method.name() != initializer
+            {
+                return refuse(format!(
+                    "method ({}) than the initializer method {initializer} ",
+                    site.method.name()
+                ));
             }
         }
         Ok(field)
@@ -177,31 +228,56 @@ impl Metadata {
     fn resolve_field(&mut self, from: Handle<Class>, index: CpIndex) -> LinkResult<Field> {
         let wanted = from.pool().member(index).map_err(malformed)?;
         let named_in = self.resolve_name(from, wanted.class)?;
-        let Some((class, position, access)) = find_field(named_in, wanted.name, wanted.descriptor) else {
+        let Some((class, position, access)) = find_field(named_in, wanted.name, wanted.descriptor)
+        else {
             return Err(if self.has_library_members(named_in) {
-                Linkage::NoSuchField.in_library(&format!("{}.{}", named_in.java_name(), wanted.name))
+                Linkage::NoSuchField.in_library(&format!(
+                    "{}.{}",
+                    named_in.java_name(),
+                    wanted.name
+                ))
             } else {
                 Linkage::NoSuchField.with(wanted.name)
             });
         };
         let describe = || format!("field {}.{}", class.java_name(), wanted.name);
-        self.check_member(from, Member { access, declared_in: class, named_in }, describe)?;
+        self.check_member(
+            from,
+            Member {
+                access,
+                declared_in: class,
+                named_in,
+            },
+            describe,
+        )?;
         let layout = class.fields[position];
         let is_final = access.contains(Access::FINAL);
-        let field = Field { class, place: layout.place, storage: layout.storage, is_final };
+        let field = Field {
+            class,
+            place: layout.place,
+            storage: layout.storage,
+            is_final,
+        };
         from.cache(index, Resolved::Field(field));
         Ok(field)
     }
 
     /// Whether a member that `class` lacks may be one that the library leaves out of a supertype other than `Object`.
     pub(super) fn has_library_members(&self, class: Handle<Class>) -> bool {
-        let mut supertypes = class.supertypes.iter().filter_map(|&id| self.find_class(id));
+        let mut supertypes = class
+            .supertypes
+            .iter()
+            .filter_map(|&id| self.find_class(id));
         supertypes.any(|it| it.origin == Origin::Library && it.name != OBJECT)
     }
 }
 
 /// The declaring class, with the field's position and flags (JVMS 5.4.3.2).
-fn find_field(class: Handle<Class>, name: &str, descriptor: &str) -> Option<(Handle<Class>, usize, Access)> {
+fn find_field(
+    class: Handle<Class>,
+    name: &str,
+    descriptor: &str,
+) -> Option<(Handle<Class>, usize, Access)> {
     // Interfaces form a graph, which a walk that did not remember its steps could take exponential time over.
     let (mut pending, mut seen) = (vec![class], Vec::new());
     while let Some(class) = pending.pop() {
@@ -210,7 +286,10 @@ fn find_field(class: Handle<Class>, name: &str, descriptor: &str) -> Option<(Han
         }
         seen.push(class.id);
         let fields = class.file.as_ref().map_or(&[][..], |file| &file.fields);
-        if let Some(position) = fields.iter().position(|it| it.name == name && it.descriptor == descriptor) {
+        if let Some(position) = fields
+            .iter()
+            .position(|it| it.name == name && it.descriptor == descriptor)
+        {
             return Some((class, position, fields[position].access));
         }
         pending.extend(class.superclass.iter().chain(class.interfaces.iter().rev()));

@@ -55,7 +55,12 @@ pub struct Ids {
 
 impl Ids {
     pub fn new(split: u32, limit: usize) -> Self {
-        Self { next_library: 1, next_program: split, split, limit: limit as u32 }
+        Self {
+            next_library: 1,
+            next_program: split,
+            split,
+            limit: limit as u32,
+        }
     }
 
     /// The next id, unless the range is spent.
@@ -80,7 +85,10 @@ pub struct Table<T> {
 
 impl<T> Table<T> {
     pub fn new(split: u32, limit: usize) -> Self {
-        Self { ids: Ids::new(split, limit), entries: vec![None; split as usize] }
+        Self {
+            ids: Ids::new(split, limit),
+            entries: vec![None; split as usize],
+        }
     }
 
     /// Adds the entry that `make` builds for the next id, unless the range is spent.

@@ -19,20 +19,40 @@ struct Side {
 }
 
 impl Side {
-    fn new(runtime: &mut Runtime, role: &'static str, array: Object, index: i32) -> Result<Self, String> {
+    fn new(
+        runtime: &mut Runtime,
+        role: &'static str,
+        array: Object,
+        index: i32,
+    ) -> Result<Self, String> {
         let class = runtime.metadata.class_of(array);
         match (class.component, &class.layout) {
-            (Some(component), &Layout::Array(element)) => Ok(Self { role, array, index, component, element }),
+            (Some(component), &Layout::Array(element)) => Ok(Self {
+                role,
+                array,
+                index,
+                component,
+                element,
+            }),
             _ => Err(format!("{role} type {} is not an array", class.java_name())),
         }
     }
 
     fn element_name(&self) -> &str {
-        if self.element == Storage::Ref { "object array" } else { &self.component.name }
+        if self.element == Storage::Ref {
+            "object array"
+        } else {
+            &self.component.name
+        }
     }
 
     fn outside(&self, which: &str, index: i64) -> String {
-        format!("{which}{} index {index} out of bounds for {}[{}]", self.role, self.element_name(), self.array.length())
+        format!(
+            "{which}{} index {index} out of bounds for {}[{}]",
+            self.role,
+            self.element_name(),
+            self.array.length()
+        )
     }
 
     fn offset(&self) -> usize {
@@ -41,11 +61,18 @@ impl Side {
 }
 
 pub(super) fn arraycopy(runtime: &mut Runtime, frame: Frame) -> Flow<u64> {
-    let (source, target, length) = (runtime.object(frame, 0)?, runtime.object(frame, 2)?, runtime.int(frame, 4));
+    let (source, target, length) = (
+        runtime.object(frame, 0)?,
+        runtime.object(frame, 2)?,
+        runtime.int(frame, 4),
+    );
     let (from, to) = (runtime.int(frame, 1), runtime.int(frame, 3));
     let sides = Side::new(runtime, "source", source, from)
         .and_then(|source| Ok([source, Side::new(runtime, "destination", target, to)?]));
-    match sides.map_err(|why| (STORE, why)).and_then(|sides| copy(runtime, sides, length)) {
+    match sides
+        .map_err(|why| (STORE, why))
+        .and_then(|sides| copy(runtime, sides, length))
+    {
         Ok(bytes) => runtime.burn_for_bytes(bytes as u64).map(|()| 0),
         Err((class, why)) => Err(runtime.raise(class, Some(&format!("arraycopy: {why}")))),
     }
@@ -54,7 +81,12 @@ pub(super) fn arraycopy(runtime: &mut Runtime, frame: Frame) -> Flow<u64> {
 /// Gives the count of bytes, or the exception's class and message.
 fn copy(runtime: &Runtime, sides: [Side; 2], length: i32) -> Result<usize, (&'static str, String)> {
     let [source, target] = sides;
-    let mismatch = |from: &str, to: &str| (STORE, format!("type mismatch: can not copy {from}[] into {to}[]"));
+    let mismatch = |from: &str, to: &str| {
+        (
+            STORE,
+            format!("type mismatch: can not copy {from}[] into {to}[]"),
+        )
+    };
     if source.element != target.element {
         return Err(mismatch(source.element_name(), target.element_name()));
     }
@@ -65,19 +97,31 @@ fn copy(runtime: &Runtime, sides: [Side; 2], length: i32) -> Result<usize, (&'st
         return Err((BOUNDS, format!("length {length} is negative")));
     }
     let end = |side: &Side| i64::from(side.index) + i64::from(length);
-    if let Some(side) = sides.iter().find(|side| end(side) > side.array.length().into()) {
+    if let Some(side) = sides
+        .iter()
+        .find(|side| end(side) > side.array.length().into())
+    {
         return Err((BOUNDS, side.outside("last ", end(side))));
     }
     let mut storable = length as usize;
     if !source.component.is_subtype_of(target.component.id) {
         let fits = |&it: &u64| {
-            Object::at(it).is_none_or(|it| runtime.metadata.class_of(it).is_subtype_of(target.component.id))
+            Object::at(it).is_none_or(|it| {
+                runtime
+                    .metadata
+                    .class_of(it)
+                    .is_subtype_of(target.component.id)
+            })
         };
-        storable =
-            source.array.elements()[source.index as usize..][..storable].iter().take_while(|it| fits(it)).count();
+        storable = source.array.elements()[source.index as usize..][..storable]
+            .iter()
+            .take_while(|it| fits(it))
+            .count();
     }
     let bytes = storable * usize::from(source.element.size());
-    source.array.copy_data(source.offset(), target.array, target.offset(), bytes);
+    source
+        .array
+        .copy_data(source.offset(), target.array, target.offset(), bytes);
     if storable == length as usize {
         return Ok(bytes);
     }
@@ -85,6 +129,8 @@ fn copy(runtime: &Runtime, sides: [Side; 2], length: i32) -> Result<usize, (&'st
     if !target.component.is_subtype_of(source.component.id) {
         return Err(mismatch(&from, &to));
     }
-    let why = format!("can not cast one of the elements of {from}[] to the type of the destination array, {to}");
+    let why = format!(
+        "can not cast one of the elements of {from}[] to the type of the destination array, {to}"
+    );
     Err((STORE, format!("element type mismatch: {why}")))
 }

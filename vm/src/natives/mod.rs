@@ -66,8 +66,15 @@ mod tests {
     #[test]
     fn every_native_of_the_library_is_implemented() {
         for class in library::classes() {
-            for method in class.methods.iter().filter(|method| method.access.contains(Access::NATIVE)) {
-                assert!(super::find(&class.name, &method.name, &method.descriptor).is_some(), "{method:?}");
+            for method in class
+                .methods
+                .iter()
+                .filter(|method| method.access.contains(Access::NATIVE))
+            {
+                assert!(
+                    super::find(&class.name, &method.name, &method.descriptor).is_some(),
+                    "{method:?}"
+                );
             }
         }
     }
@@ -75,10 +82,16 @@ mod tests {
     /// The VM makes instances of these where it can run no Java code.
     #[test]
     fn throwables_and_constants_have_no_initializer() {
-        let is_made =
-            |name: &str| ["Exception", "Error", "/Throwable", "/String", "/Class"].iter().any(|it| name.ends_with(it));
-        let made: Vec<_> = library::classes().filter(|class| is_made(&class.name)).collect();
+        let is_made = |name: &str| {
+            ["Exception", "Error", "/Throwable", "/String", "/Class"]
+                .iter()
+                .any(|it| name.ends_with(it))
+        };
+        let made: Vec<_> = library::classes()
+            .filter(|class| is_made(&class.name))
+            .collect();
         assert!(made.len() > 30);
-        made.iter().for_each(|class| assert!(class.method("<clinit>", "()V").is_none(), "{}", class.name));
+        made.iter()
+            .for_each(|class| assert!(class.method("<clinit>", "()V").is_none(), "{}", class.name));
     }
 }

@@ -46,14 +46,22 @@ pub(super) fn math(name: &str, descriptor: &str) -> Option<Native> {
 
 /// Where C gives 1 for a base of ±1, Java gives NaN.
 fn pow(base: f64, exponent: f64) -> f64 {
-    if base.abs() == 1.0 && !exponent.is_finite() { f64::NAN } else { libm::pow(base, exponent) }
+    if base.abs() == 1.0 && !exponent.is_finite() {
+        f64::NAN
+    } else {
+        libm::pow(base, exponent)
+    }
 }
 
 pub(super) fn float(name: &str) -> Option<Native> {
     Some(match name {
         "floatToIntBits" => |runtime, frame| {
             let value = runtime.float(frame, 0);
-            Ok(if value.is_nan() { 0x7fc0_0000 } else { value.to_bits().into() })
+            Ok(if value.is_nan() {
+                0x7fc0_0000
+            } else {
+                value.to_bits().into()
+            })
         },
         "floatToRawIntBits" => |runtime, frame| {
             runtime.run.observed.nan_bits |= runtime.float(frame, 0).is_nan();
@@ -73,7 +81,11 @@ pub(super) fn double(name: &str) -> Option<Native> {
     Some(match name {
         "doubleToLongBits" => |runtime, frame| {
             let value = runtime.double(frame, 0);
-            Ok(if value.is_nan() { 0x7ff8_0000_0000_0000 } else { value.to_bits() })
+            Ok(if value.is_nan() {
+                0x7ff8_0000_0000_0000
+            } else {
+                value.to_bits()
+            })
         },
         "doubleToRawLongBits" => |runtime, frame| {
             runtime.run.observed.nan_bits |= runtime.double(frame, 0).is_nan();
@@ -90,20 +102,33 @@ pub(super) fn double(name: &str) -> Option<Native> {
 }
 
 fn parse<T: FromStr>(runtime: &mut Runtime, frame: Frame) -> Flow<T> {
-    let text = runtime.object(frame, 0).map(|string| runtime.text(string))?;
-    text.parse().map_err(|_| runtime.raise("java/lang/NumberFormatException", Some(&text)))
+    let text = runtime
+        .object(frame, 0)
+        .map(|string| runtime.text(string))?;
+    text.parse()
+        .map_err(|_| runtime.raise("java/lang/NumberFormatException", Some(&text)))
 }
 
 /// As `Double.toString` has it since JDK 19: the nearest of the shortest decimals that round to the value, where two
 /// digits are as short as one.
 fn decimal(value: impl LowerExp) -> String {
     let shortest = format!("{value:e}");
-    let text = if shortest.contains('.') { shortest } else { format!("{value:.1e}") };
-    let Some((mantissa, exponent)) = text.split_once('e') else { return text.replace("inf", "Infinity") };
+    let text = if shortest.contains('.') {
+        shortest
+    } else {
+        format!("{value:.1e}")
+    };
+    let Some((mantissa, exponent)) = text.split_once('e') else {
+        return text.replace("inf", "Infinity");
+    };
     let (sign, magnitude) = mantissa.split_at(usize::from(mantissa.starts_with('-')));
     let digits = magnitude.replace('.', "");
     match exponent.parse::<isize>().expect("an exponent is a number") {
-        power @ -3..0 => format!("{sign}0.{}{}", "0".repeat(power.unsigned_abs() - 1), digits.trim_end_matches('0')),
+        power @ -3..0 => format!(
+            "{sign}0.{}{}",
+            "0".repeat(power.unsigned_abs() - 1),
+            digits.trim_end_matches('0')
+        ),
         power @ 0..7 => {
             let whole = power as usize + 1;
             let padded = format!("{digits:0<width$}", width = whole + 1);
@@ -119,11 +144,27 @@ mod tests {
 
     #[test]
     fn floats_print_as_in_java() {
-        let doubles = [0.0, -0.0, 1.0, 100.0, -12.5, 0.001, 0.00099, 9999999.0, 1e7, 2e23, 5e-324, f64::MAX, f64::NAN];
-        let expected =
-            "0.0 -0.0 1.0 100.0 -12.5 0.001 9.9E-4 9999999.0 1.0E7 2.0E23 4.9E-324 1.7976931348623157E308 NaN";
+        let doubles = [
+            0.0,
+            -0.0,
+            1.0,
+            100.0,
+            -12.5,
+            0.001,
+            0.00099,
+            9999999.0,
+            1e7,
+            2e23,
+            5e-324,
+            f64::MAX,
+            f64::NAN,
+        ];
+        let expected = "0.0 -0.0 1.0 100.0 -12.5 0.001 9.9E-4 9999999.0 1.0E7 2.0E23 4.9E-324 1.7976931348623157E308 NaN";
         assert_eq!(doubles.map(decimal).join(" "), expected);
         let floats = [0.1, 1e-45, 1.0e10, f32::NEG_INFINITY];
-        assert_eq!(floats.map(decimal).join(" "), "0.1 1.4E-45 1.0E10 -Infinity");
+        assert_eq!(
+            floats.map(decimal).join(" "),
+            "0.1 1.4E-45 1.0E10 -Infinity"
+        );
     }
 }

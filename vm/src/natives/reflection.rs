@@ -23,36 +23,57 @@ fn clone(runtime: &mut Runtime, frame: Frame) -> Flow<u64> {
     let this = runtime.object(frame, 0)?;
     let (class, length) = (runtime.metadata.class_of(this), this.length());
     if !class.is_subtype_of(runtime.metadata.library_class("java/lang/Cloneable").id) {
-        return Err(runtime.raise("java/lang/CloneNotSupportedException", Some(&class.java_name())));
+        return Err(runtime.raise(
+            "java/lang/CloneNotSupportedException",
+            Some(&class.java_name()),
+        ));
     }
     let copy = runtime.allocate(class, length)?;
-    runtime.object(frame, 0)?.copy_data(0, copy, 0, class.layout.size(length) as usize - object::DATA as usize);
+    runtime.object(frame, 0)?.copy_data(
+        0,
+        copy,
+        0,
+        class.layout.size(length) as usize - object::DATA as usize,
+    );
     Ok(copy.reference())
 }
 
 fn mirror(runtime: &mut Runtime, class: Option<Handle<Class>>) -> Flow<u64> {
-    class.map_or(Ok(0), |class| runtime.constant_object(class.mirror).map(Object::reference))
+    class.map_or(Ok(0), |class| {
+        runtime.constant_object(class.mirror).map(Object::reference)
+    })
 }
 
 fn class_in(runtime: &mut Runtime, frame: Frame, slot: u16) -> Flow<Handle<Class>> {
-    runtime.object(frame, slot).map(|mirror| runtime.mirrored(mirror))
+    runtime
+        .object(frame, slot)
+        .map(|mirror| runtime.mirrored(mirror))
 }
 
 pub(super) fn class(name: &str) -> Option<Native> {
     Some(match name {
         "getName" => |runtime, frame| {
-            let name = class_in(runtime, frame, 0)?.java_name().encode_utf16().collect();
-            runtime.intern(name, Runtime::new_string).map(Object::reference)
+            let name = class_in(runtime, frame, 0)?
+                .java_name()
+                .encode_utf16()
+                .collect();
+            runtime
+                .intern(name, Runtime::new_string)
+                .map(Object::reference)
         },
         "getSuperclass" => |runtime, frame| {
             let class = class_in(runtime, frame, 0)?;
             mirror(runtime, class.superclass.filter(|_| !class.is_interface()))
         },
-        "getComponentType" => |runtime, frame| class_in(runtime, frame, 0).and_then(|it| mirror(runtime, it.component)),
+        "getComponentType" => |runtime, frame| {
+            class_in(runtime, frame, 0).and_then(|it| mirror(runtime, it.component))
+        },
         "isInterface" => |runtime, frame| Ok(class_in(runtime, frame, 0)?.is_interface().into()),
-        "isAssignableFrom" => {
-            |runtime, frame| Ok(class_in(runtime, frame, 1)?.is_subtype_of(class_in(runtime, frame, 0)?.id).into())
-        }
+        "isAssignableFrom" => |runtime, frame| {
+            Ok(class_in(runtime, frame, 1)?
+                .is_subtype_of(class_in(runtime, frame, 0)?.id)
+                .into())
+        },
         "primitive" => |runtime, frame| {
             let primitive = Primitive::from_letter(char::from(runtime.int(frame, 0) as u8));
             let class = runtime.metadata.primitive(primitive);
@@ -60,10 +81,18 @@ pub(super) fn class(name: &str) -> Option<Native> {
         },
         "innerName" => |runtime, frame| {
             let class = class_in(runtime, frame, 0)?;
-            let own = class.file.iter().flat_map(|file| &file.inner_classes).find(|entry| entry.name == class.name);
+            let own = class
+                .file
+                .iter()
+                .flat_map(|file| &file.inner_classes)
+                .find(|entry| entry.name == class.name);
             runtime.string_result(own.map(|entry| entry.simple_name.as_deref().unwrap_or("")))
         },
-        "initialize" => |runtime, frame| class_in(runtime, frame, 0).and_then(|it| runtime.initialize(it)).map(|()| 0),
+        "initialize" => |runtime, frame| {
+            class_in(runtime, frame, 0)
+                .and_then(|it| runtime.initialize(it))
+                .map(|()| 0)
+        },
         "newArray" => |runtime, frame| {
             let (component, length) = (class_in(runtime, frame, 0)?, runtime.int(frame, 1));
             let class = runtime.linked(|metadata| metadata.array_of(component))?;
@@ -80,12 +109,24 @@ fn new_instance(runtime: &mut Runtime, frame: Frame) -> Flow<u64> {
     let Some(constructor) = class.method("<init>", "()V") else {
         return Err(runtime.raise(INSTANTIATION, Some(&class.java_name())));
     };
-    let caller = runtime.call_sites().nth(1).map_or(class, |site| site.method.class);
+    let caller = runtime
+        .call_sites()
+        .nth(1)
+        .map_or(class, |site| site.method.class);
     if !runtime.metadata.may_construct(caller, constructor) {
-        let words = [(Access::PUBLIC, "public"), (Access::PROTECTED, "protected"), (Access::PRIVATE, "private")];
-        let modifier = words.iter().find(|word| constructor.access.contains(word.0)).map_or("", |word| word.1);
+        let words = [
+            (Access::PUBLIC, "public"),
+            (Access::PROTECTED, "protected"),
+            (Access::PRIVATE, "private"),
+        ];
+        let modifier = words
+            .iter()
+            .find(|word| constructor.access.contains(word.0))
+            .map_or("", |word| word.1);
         let (caller, class) = (caller.java_name(), class.java_name());
-        let message = format!("class {caller} cannot access a member of class {class} with modifiers \"{modifier}\"");
+        let message = format!(
+            "class {caller} cannot access a member of class {class} with modifiers \"{modifier}\""
+        );
         return Err(runtime.raise("java/lang/IllegalAccessException", Some(&message)));
     }
     if !class.is_concrete() {
@@ -94,16 +135,25 @@ fn new_instance(runtime: &mut Runtime, frame: Frame) -> Flow<u64> {
     runtime.initialize(class)?;
     let mut instance = runtime.allocate(class, 0)?;
     let receiver = instance.reference();
-    runtime.holding(&mut instance, |runtime| runtime.invoke(constructor, &[receiver]))?;
+    runtime.holding(&mut instance, |runtime| {
+        runtime.invoke(constructor, &[receiver])
+    })?;
     Ok(instance.reference())
 }
 
 pub(super) fn throwable(name: &str) -> Option<Native> {
     Some(match name {
         "fillInStackTrace" => |runtime, frame| {
-            runtime.object(frame, 0).and_then(|it| runtime.fill_in_stack_trace(it)).map(Object::reference)
+            runtime
+                .object(frame, 0)
+                .and_then(|it| runtime.fill_in_stack_trace(it))
+                .map(Object::reference)
         },
-        "depth" => |runtime, frame| runtime.object(frame, 0).map(|trace| runtime.traced_sites(&trace).len() as u64),
+        "depth" => |runtime, frame| {
+            runtime
+                .object(frame, 0)
+                .map(|trace| runtime.traced_sites(&trace).len() as u64)
+        },
         "frameText" => |runtime, frame| {
             let method = traced_site(runtime, frame)?.method;
             match runtime.int(frame, 2) {
@@ -114,7 +164,9 @@ pub(super) fn throwable(name: &str) -> Option<Native> {
         },
         "frameLine" => |runtime, frame| {
             let Site { method, bci } = traced_site(runtime, frame)?;
-            Ok(method.code().map_or(-2, |code| code.line_at(bci).map_or(-1, i64::from)) as u64)
+            Ok(method
+                .code()
+                .map_or(-2, |code| code.line_at(bci).map_or(-1, i64::from)) as u64)
         },
         _ => return None,
     })
@@ -122,5 +174,8 @@ pub(super) fn throwable(name: &str) -> Option<Native> {
 
 fn traced_site(runtime: &mut Runtime, frame: Frame) -> Flow<Site> {
     let (trace, index) = (runtime.object(frame, 0)?, runtime.int(frame, 1));
-    Ok(runtime.traced_sites(&trace).nth(index as usize).expect("the library stays within the depth"))
+    Ok(runtime
+        .traced_sites(&trace)
+        .nth(index as usize)
+        .expect("the library stays within the depth"))
 }

@@ -57,20 +57,33 @@ pub(super) fn string(name: &str) -> Option<Native> {
         "hashCode" => |runtime, frame| {
             let string = runtime.object(frame, 0)?;
             let add = |hash: u32, &unit: &u16| hash.wrapping_mul(31).wrapping_add(unit.into());
-            Ok(runtime.characters(string).elements().iter().fold(0, add).into())
+            Ok(runtime
+                .characters(string)
+                .elements()
+                .iter()
+                .fold(0, add)
+                .into())
         },
         "intern" => |runtime, frame| {
             let string = runtime.object(frame, 0)?;
             let text = runtime.characters(string).elements::<u16>().into();
-            runtime.intern(text, |_, _| Ok(string)).map(Object::reference)
+            runtime
+                .intern(text, |_, _| Ok(string))
+                .map(Object::reference)
         },
         _ => return None,
     })
 }
 
 pub(super) fn print_stream(name: &str, descriptor: &str) -> Option<Native> {
-    matches!((name, descriptor), ("print" | "println", "(Ljava/lang/String;)V" | "(I)V" | "(J)V" | "()V"))
-        .then_some(print)
+    matches!(
+        (name, descriptor),
+        (
+            "print" | "println",
+            "(Ljava/lang/String;)V" | "(I)V" | "(J)V" | "()V"
+        )
+    )
+    .then_some(print)
 }
 
 fn print(runtime: &mut Runtime, frame: Frame) -> Flow<u64> {
@@ -78,9 +91,21 @@ fn print(runtime: &mut Runtime, frame: Frame) -> Flow<u64> {
         None => String::new(),
         Some(Kind::Int) => runtime.int(frame, 1).to_string(),
         Some(Kind::Long) => (runtime.bits(frame, 1, Kind::Long) as i64).to_string(),
-        Some(_) => Object::at(runtime.bits(frame, 1, Kind::Ref)).map_or_else(|| "null".into(), |it| runtime.text(it)),
+        Some(_) => Object::at(runtime.bits(frame, 1, Kind::Ref))
+            .map_or_else(|| "null".into(), |it| runtime.text(it)),
     };
     text.extend((frame.method.name() == "println").then_some('\n'));
-    let descriptor: i32 = runtime.object(frame, 0)?.get(runtime.known.stream_descriptor);
-    runtime.print(if descriptor == 1 { Stream::Out } else { Stream::Err }, &text).map(|()| 0)
+    let descriptor: i32 = runtime
+        .object(frame, 0)?
+        .get(runtime.known.stream_descriptor);
+    runtime
+        .print(
+            if descriptor == 1 {
+                Stream::Out
+            } else {
+                Stream::Err
+            },
+            &text,
+        )
+        .map(|()| 0)
 }

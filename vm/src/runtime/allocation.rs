@@ -21,7 +21,8 @@ impl Runtime {
     }
 
     pub fn allocate_array(&mut self, class: Handle<Class>, length: i32) -> Flow<Object> {
-        let length = u32::try_from(length).map_err(|_| self.fault(Fault::NegativeArraySize(length)))?;
+        let length =
+            u32::try_from(length).map_err(|_| self.fault(Fault::NegativeArraySize(length)))?;
         self.allocate(class, length)
     }
 
@@ -34,7 +35,9 @@ impl Runtime {
         if let (Some(component), inner @ [_, ..]) = (class.component, &lengths[1..]) {
             for index in 0..lengths[0] {
                 self.burn(u64::from(index % 64 == 63))?;
-                let element = self.holding(&mut array, |runtime| runtime.allocate_nested(component, inner))?;
+                let element = self.holding(&mut array, |runtime| {
+                    runtime.allocate_nested(component, inner)
+                })?;
                 array.set_element(index, element.reference());
             }
         }
@@ -63,12 +66,15 @@ impl Runtime {
             return Ok(());
         }
         self.run.observed.heap_exhaustion = true;
-        Err(self.halt(Ending::Unsupported("a heap too full for the VM's own exceptions".into())))
+        Err(self.halt(Ending::Unsupported(
+            "a heap too full for the VM's own exceptions".into(),
+        )))
     }
 
     /// Allocates where room has been made. Nothing moves.
     pub fn take(&mut self, class: Handle<Class>, length: u32) -> Object {
-        Object::bump(self.context(), class.id, class.layout.size(length), length).expect("room was made")
+        Object::bump(self.context(), class.id, class.layout.size(length), length)
+            .expect("room was made")
     }
 
     fn try_room(&mut self, size: u64, overdraw: bool) -> Flow<bool> {
@@ -84,20 +90,34 @@ impl Runtime {
         let compiled_frames = self.metadata.machine.activations() > 0;
         let (machine, classes, methods) = self.metadata.split();
         let (stack, run, tiers) = (&mut self.stack, &mut self.run, &mut self.tiers);
-        let top = self.heap.collect(machine.context().heap_top, compiled_frames, classes, move |collection| {
-            // These come first, so that an object counts as moved under them even if another root has it too.
-            machine.visit_roots(|method, root| {
-                if collection.relocate(root) {
-                    run.evidence.moved_under_compiled_frames += 1;
-                    tiers.of(methods(method)).moved += 1;
-                }
-            });
-            let context = machine.context_mut();
-            stack.roots().chain(&mut run.interned).for_each(|root| _ = collection.relocate(root));
-            run.static_roots.iter().for_each(|slot| _ = collection.relocate(&mut context.statics[slot.index()]));
-            collection.relocate(&mut context.exception);
-        });
-        let top = top.map_err(|_| self.halt(Ending::CheckFailed("the collector met a stale reference".into())))?;
+        let top = self.heap.collect(
+            machine.context().heap_top,
+            compiled_frames,
+            classes,
+            move |collection| {
+                // These come first, so that an object counts as moved under them even if another root has it too.
+                machine.visit_roots(|method, root| {
+                    if collection.relocate(root) {
+                        run.evidence.moved_under_compiled_frames += 1;
+                        tiers.of(methods(method)).moved += 1;
+                    }
+                });
+                let context = machine.context_mut();
+                stack
+                    .roots()
+                    .chain(&mut run.interned)
+                    .for_each(|root| _ = collection.relocate(root));
+                run.static_roots
+                    .iter()
+                    .for_each(|slot| _ = collection.relocate(&mut context.statics[slot.index()]));
+                collection.relocate(&mut context.exception);
+            },
+        );
+        let top = top.map_err(|_| {
+            self.halt(Ending::CheckFailed(
+                "the collector met a stale reference".into(),
+            ))
+        })?;
         let context = self.metadata.machine.context_mut();
         (context.heap_top, context.heap_limit) = (top, top);
         Ok(self.heap.admit(context, size, overdraw, compiled_frames))

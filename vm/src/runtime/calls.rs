@@ -24,12 +24,22 @@ impl Runtime {
         if !self.stack.has_room(&method, base) {
             return Err(self.fault(Fault::StackOverflow));
         }
-        let frame = Frame { method, base: base as u32, bci: Bci(0), rebuilt: false };
+        let frame = Frame {
+            method,
+            base: base as u32,
+            bci: Bci(0),
+            rebuilt: false,
+        };
         if method.code().is_none() {
             return self.call_native(frame);
         }
         if let Some(code) = self.code_for_call(method)? {
-            let mut words: SmallVec<[u64; 8]> = method.arguments.iter().rev().map(|&it| self.stack.pop(it)).collect();
+            let mut words: SmallVec<[u64; 8]> = method
+                .arguments
+                .iter()
+                .rev()
+                .map(|&it| self.stack.pop(it))
+                .collect();
             words.reverse();
             return self.run_compiled(code, method, &words);
         }
@@ -59,15 +69,24 @@ impl Runtime {
     }
 
     /// Calls installed code of `method`, or enters it by OSR, with the words that it takes.
-    pub fn run_compiled(&mut self, code: CodeId, method: Handle<Method>, words: &[u64]) -> Flow<Next> {
-        self.heap.enter_compiled_code(self.metadata.machine.context_mut());
+    pub fn run_compiled(
+        &mut self,
+        code: CodeId,
+        method: Handle<Method>,
+        words: &[u64],
+    ) -> Flow<Next> {
+        self.heap
+            .enter_compiled_code(self.metadata.machine.context_mut());
         self.run.activation_floors.push(self.stack.frames.len());
         // SAFETY: the words come from a frame or a call of verified code, and the context mirrors the metadata.
-        let completion = self.with_headroom(|runtime| unsafe { jitfuzz_jit::call(runtime, code, words) });
+        let completion =
+            self.with_headroom(|runtime| unsafe { jitfuzz_jit::call(runtime, code, words) });
         self.run.activation_floors.pop();
         match completion {
             Completion::Deoptimized(state) => self.rebuild(state).map(|()| Next::Frame),
-            Completion::Returned(_) if self.context().exception != 0 || self.context().halted => Err(Abrupt),
+            Completion::Returned(_) if self.context().exception != 0 || self.context().halted => {
+                Err(Abrupt)
+            }
             Completion::Returned(bits) => Ok(self.returned(method, bits)),
         }
     }
@@ -100,18 +119,30 @@ impl Runtime {
             return Err(self.fault(Fault::StackOverflow));
         }
         self.complete(method, |runtime| {
-            method.arguments.iter().zip(words).for_each(|(&kind, &word)| runtime.stack.push(kind, word));
+            method
+                .arguments
+                .iter()
+                .zip(words)
+                .for_each(|(&kind, &word)| runtime.stack.push(kind, word));
             runtime.call(method)
         })
     }
 
     /// Interprets the frames that `start` opens, of which `method`'s is the outermost. The stack ends as it began.
-    pub fn complete(&mut self, method: Handle<Method>, start: impl FnOnce(&mut Self) -> Flow<Next>) -> Flow<u64> {
+    pub fn complete(
+        &mut self,
+        method: Handle<Method>,
+        start: impl FnOnce(&mut Self) -> Flow<Next>,
+    ) -> Flow<u64> {
         let (floor, top) = (self.stack.frames.len(), self.stack.top);
         let next = start(self);
         let ended = interpreter::run(self, floor, next);
         self.stack.frames.truncate(floor);
         self.stack.top = top;
-        ended.map(|()| method.result.map_or(0, |storage| self.stack.read(top, storage.kind())))
+        ended.map(|()| {
+            method
+                .result
+                .map_or(0, |storage| self.stack.read(top, storage.kind()))
+        })
     }
 }

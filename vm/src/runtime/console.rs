@@ -21,7 +21,10 @@ pub struct Console {
 
 impl Console {
     pub fn streaming(stdout: Box<dyn Write>, stderr: Box<dyn Write>) -> Self {
-        Self { streams: Some([stdout, stderr]), ..Self::default() }
+        Self {
+            streams: Some([stdout, stderr]),
+            ..Self::default()
+        }
     }
 
     /// Adds whole lines to the log. A log that cannot be written does not disturb the run.
@@ -34,7 +37,10 @@ impl Console {
 
     /// Whether all that was written has gone out.
     pub(super) fn flush(&mut self) -> bool {
-        self.streams.iter_mut().flatten().all(|stream| stream.flush().is_ok())
+        self.streams
+            .iter_mut()
+            .flatten()
+            .all(|stream| stream.flush().is_ok())
     }
 }
 

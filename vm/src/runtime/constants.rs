@@ -14,7 +14,9 @@ impl Runtime {
             return Ok(made);
         }
         let object = match self.metadata.object_constant(slot) {
-            ObjectConstant::String(text) => self.intern(text, |runtime, text| runtime.new_string(text))?,
+            ObjectConstant::String(text) => {
+                self.intern(text, |runtime, text| runtime.new_string(text))?
+            }
             ObjectConstant::Class(class) => {
                 let mirror = self.allocate(self.known.class, 0)?;
                 mirror.set(self.known.class_id, class.id.0);
@@ -27,8 +29,17 @@ impl Runtime {
     }
 
     /// The one string of this text, which `make` supplies if there is none yet.
-    pub fn intern(&mut self, text: Rc<[u16]>, make: impl FnOnce(&mut Self, &[u16]) -> Flow<Object>) -> Flow<Object> {
-        if let Some(known) = self.run.intern_table.get(&text).and_then(|&index| Object::at(self.run.interned[index])) {
+    pub fn intern(
+        &mut self,
+        text: Rc<[u16]>,
+        make: impl FnOnce(&mut Self, &[u16]) -> Flow<Object>,
+    ) -> Flow<Object> {
+        if let Some(known) = self
+            .run
+            .intern_table
+            .get(&text)
+            .and_then(|&index| Object::at(self.run.interned[index]))
+        {
             return Ok(known);
         }
         let string = make(self, &text)?;
@@ -39,7 +50,8 @@ impl Runtime {
 
     /// The class that a `Class` object stands for.
     pub fn mirrored(&self, mirror: Object) -> Handle<Class> {
-        self.metadata.class(ClassId(mirror.get(self.known.class_id)))
+        self.metadata
+            .class(ClassId(mirror.get(self.known.class_id)))
     }
 
     pub fn new_string(&mut self, units: &[u16]) -> Flow<Object> {
@@ -53,12 +65,19 @@ impl Runtime {
 
     pub(super) fn string_size(&self, units: &[u16]) -> u64 {
         self.known.string.layout.size(0)
-            + self.metadata.primitive_array(Primitive::Char).layout.size(units.len() as u32)
+            + self
+                .metadata
+                .primitive_array(Primitive::Char)
+                .layout
+                .size(units.len() as u32)
     }
 
     /// Makes a string where room has been made.
     pub(super) fn take_string(&mut self, units: &[u16]) -> Object {
-        let characters = self.take(self.metadata.primitive_array(Primitive::Char), units.len() as u32);
+        let characters = self.take(
+            self.metadata.primitive_array(Primitive::Char),
+            units.len() as u32,
+        );
         characters.fill(units);
         let string = self.take(self.known.string, 0);
         string.set(self.known.string_value, characters.reference());
@@ -67,12 +86,15 @@ impl Runtime {
 
     /// A string's `char[]`.
     pub fn characters(&self, string: Object) -> Object {
-        Object::at(string.get(self.known.string_value)).expect("a constructed string has characters")
+        Object::at(string.get(self.known.string_value))
+            .expect("a constructed string has characters")
     }
 
     /// A string as UTF-8, with `?` for each unpaired surrogate, as Java encodes it.
     pub fn text(&self, string: Object) -> String {
         let characters = self.characters(string);
-        char::decode_utf16(characters.elements::<u16>().iter().copied()).map(|unit| unit.unwrap_or('?')).collect()
+        char::decode_utf16(characters.elements::<u16>().iter().copied())
+            .map(|unit| unit.unwrap_or('?'))
+            .collect()
     }
 }

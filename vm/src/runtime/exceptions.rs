@@ -27,7 +27,10 @@ impl Runtime {
         self.overdraw(class.layout.size(0) + message_size + self.trace_size(&trace))?;
         let (exception, cause) = (self.take(class, 0), self.context().exception);
         exception.set(self.known.cause, cause);
-        exception.set(self.known.message, message.map_or(0, |units| self.take_string(&units).reference()));
+        exception.set(
+            self.known.message,
+            message.map_or(0, |units| self.take_string(&units).reference()),
+        );
         self.attach_trace(exception, &trace);
         Ok(exception)
     }
@@ -41,13 +44,24 @@ impl Runtime {
                 "java/lang/ArrayIndexOutOfBoundsException",
                 Some(format!("Index {index} out of bounds for length {length}")),
             ),
-            Fault::NegativeArraySize(length) => ("java/lang/NegativeArraySizeException", Some(length.to_string())),
+            Fault::NegativeArraySize(length) => (
+                "java/lang/NegativeArraySizeException",
+                Some(length.to_string()),
+            ),
             Fault::ClassCast { from, to } => {
                 let (from, to) = (self.metadata.class(from), self.metadata.class(to));
                 let (from, to, remark) = (from.java_name(), to.java_name(), whereabouts(from, to));
-                ("java/lang/ClassCastException", Some(format!("class {from} cannot be cast to class {to} {remark}")))
+                (
+                    "java/lang/ClassCastException",
+                    Some(format!(
+                        "class {from} cannot be cast to class {to} {remark}"
+                    )),
+                )
             }
-            Fault::ArrayStore(class) => ("java/lang/ArrayStoreException", Some(self.metadata.class(class).java_name())),
+            Fault::ArrayStore(class) => (
+                "java/lang/ArrayStoreException",
+                Some(self.metadata.class(class).java_name()),
+            ),
             Fault::IllegalMonitorState => ("java/lang/IllegalMonitorStateException", None),
             Fault::StackOverflow => {
                 self.run.observed.stack_exhaustion = true;
@@ -65,7 +79,10 @@ impl Runtime {
 
     /// Throws the error of a link that failed.
     #[inline]
-    pub fn linked<T>(&mut self, link: impl FnOnce(&mut crate::metadata::Metadata) -> LinkResult<T>) -> Flow<T> {
+    pub fn linked<T>(
+        &mut self,
+        link: impl FnOnce(&mut crate::metadata::Metadata) -> LinkResult<T>,
+    ) -> Flow<T> {
         link(&mut self.metadata).map_err(|error| self.linkage_error(error))
     }
 
@@ -75,7 +92,10 @@ impl Runtime {
             LinkError::Unsupported(what) => self.halt(Ending::Unsupported(what)),
             LinkError::Throw(kind, message) => self.raise(&kind.class_name(), Some(&message)),
             LinkError::Missing(name) => {
-                self.raise("java/lang/ClassNotFoundException", Some(&name.replace('/', ".")));
+                self.raise(
+                    "java/lang/ClassNotFoundException",
+                    Some(&name.replace('/', ".")),
+                );
                 self.linkage_error(Linkage::NoClassDefFound.with(name))
             }
         }
@@ -102,9 +122,19 @@ impl Runtime {
         let frame = *self.stack.frame();
         let exception = Object::at(self.context().exception).expect("an exception is pending");
         let thrown = self.metadata.class_of(exception);
-        let mut covering = frame.method.code()?.handlers.iter().filter(|handler| handler.covers(frame.bci));
-        let mut catches =
-            |index| self.metadata.catch_type(frame.method, index).is_some_and(|it| thrown.is_subtype_of(it.id));
-        covering.find(|handler| handler.catch_type.is_none_or(&mut catches)).map(|handler| handler.target)
+        let mut covering = frame
+            .method
+            .code()?
+            .handlers
+            .iter()
+            .filter(|handler| handler.covers(frame.bci));
+        let mut catches = |index| {
+            self.metadata
+                .catch_type(frame.method, index)
+                .is_some_and(|it| thrown.is_subtype_of(it.id))
+        };
+        covering
+            .find(|handler| handler.catch_type.is_none_or(&mut catches))
+            .map(|handler| handler.target)
     }
 }

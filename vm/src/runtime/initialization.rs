@@ -23,27 +23,50 @@ impl Runtime {
         if !self.options.no_verify {
             return self.metadata.verify(class);
         }
-        class.supertypes.iter().filter_map(|&id| self.metadata.find_class(id)).try_for_each(|it| it.check_encoding())
+        class
+            .supertypes
+            .iter()
+            .filter_map(|&id| self.metadata.find_class(id))
+            .try_for_each(|it| it.check_encoding())
     }
 
     fn begin_initialization(&mut self, class: Handle<Class>) -> Flow {
-        self.verify(class).map_err(|error| self.linkage_error(error))?;
+        self.verify(class)
+            .map_err(|error| self.linkage_error(error))?;
         self.run.initialized.push(class);
         self.set_state(class, InitState::Running);
         self.invalidate_dependents(class);
-        let result = self.prepare(class).and_then(|()| self.initialize_supertypes(class)).and_then(|()| {
-            let Some(initializer) = class.method("<clinit>", "()V") else { return Ok(()) };
-            self.invoke(initializer, &[]).map(drop).map_err(|_| self.wrap_failure())
-        });
-        self.set_state(class, if result.is_ok() { InitState::Done } else { InitState::Failed });
+        let result = self
+            .prepare(class)
+            .and_then(|()| self.initialize_supertypes(class))
+            .and_then(|()| {
+                let Some(initializer) = class.method("<clinit>", "()V") else {
+                    return Ok(());
+                };
+                self.invoke(initializer, &[])
+                    .map(drop)
+                    .map_err(|_| self.wrap_failure())
+            });
+        self.set_state(
+            class,
+            if result.is_ok() {
+                InitState::Done
+            } else {
+                InitState::Failed
+            },
+        );
         result
     }
 
     fn set_state(&mut self, class: Handle<Class>, state: InitState) {
         class.state.set(state);
-        self.context().classes[class.id.index()].ready = matches!(state, InitState::Running | InitState::Done);
+        self.context().classes[class.id.index()].ready =
+            matches!(state, InitState::Running | InitState::Done);
         if state == InitState::Failed {
-            class.methods().iter().for_each(|method| method.plain_entry.set(false));
+            class
+                .methods()
+                .iter()
+                .for_each(|method| method.plain_entry.set(false));
         }
     }
 
@@ -51,9 +74,15 @@ impl Runtime {
     fn prepare(&mut self, class: Handle<Class>) -> Flow {
         let declared = class.file.iter().flat_map(|file| &file.fields);
         for (field, layout) in declared.zip(&class.fields) {
-            let Place::Static(slot) = layout.place else { continue };
-            self.run.static_roots.extend((layout.storage == Storage::Ref).then_some(slot));
-            let Some(index) = field.constant else { continue };
+            let Place::Static(slot) = layout.place else {
+                continue;
+            };
+            self.run
+                .static_roots
+                .extend((layout.storage == Storage::Ref).then_some(slot));
+            let Some(index) = field.constant else {
+                continue;
+            };
             let bits = match self.linked(|metadata| metadata.constant(class, index))? {
                 Constant::Number(_, bits) if layout.storage == Storage::Boolean => bits & 1,
                 Constant::Number(_, bits) => bits,
@@ -68,17 +97,30 @@ impl Runtime {
         if class.is_interface() {
             return Ok(());
         }
-        class.superclass.into_iter().try_for_each(|parent| self.initialize(parent))?;
+        class
+            .superclass
+            .into_iter()
+            .try_for_each(|parent| self.initialize(parent))?;
         let mut interfaces = Vec::new();
         list_interfaces(class, &mut interfaces);
-        let has_default = |it: &Handle<Class>| it.methods().iter().any(|it| !it.is_abstract() && !it.is_static());
-        interfaces.into_iter().filter(has_default).try_for_each(|interface| self.initialize(interface))
+        let has_default = |it: &Handle<Class>| {
+            it.methods()
+                .iter()
+                .any(|it| !it.is_abstract() && !it.is_static())
+        };
+        interfaces
+            .into_iter()
+            .filter(has_default)
+            .try_for_each(|interface| self.initialize(interface))
     }
 
     fn wrap_failure(&mut self) -> Abrupt {
         let error = self.metadata.library_class("java/lang/Error");
         match Object::at(self.context().exception) {
-            Some(thrown) if !self.metadata.class_of(thrown).is_subtype_of(error.id) && !self.context().halted => {
+            Some(thrown)
+                if !self.metadata.class_of(thrown).is_subtype_of(error.id)
+                    && !self.context().halted =>
+            {
                 self.raise("java/lang/ExceptionInInitializerError", None)
             }
             _ => Abrupt,

@@ -7,11 +7,19 @@ use crate::{Ending, Evidence, Options, Outcome};
 use jitfuzz_classfile::Access;
 
 impl Runtime {
-    pub fn run(&mut self, options: &Options, main_class: &str, arguments: &[String], console: Console) -> Outcome {
+    pub fn run(
+        &mut self,
+        options: &Options,
+        main_class: &str,
+        arguments: &[String],
+        console: Console,
+    ) -> Outcome {
         self.options.clone_from(options);
         self.options.disable_jit |= !crate::JIT_SUPPORTED;
         self.run.console = console;
-        let fuel = options.fuel.map_or(i64::MAX, |fuel| fuel.try_into().unwrap_or(i64::MAX));
+        let fuel = options
+            .fuel
+            .map_or(i64::MAX, |fuel| fuel.try_into().unwrap_or(i64::MAX));
         let context = self.context();
         (context.fuel, context.exception, context.halted) = (fuel, 0, false);
         self.start_tiering();
@@ -21,34 +29,75 @@ impl Runtime {
             Err(Abrupt) => self.run.ending.take().unwrap_or(Ending::OutOfFuel),
         };
         let is_cut_short = !self.run.console.flush() && matches!(ending, Ending::Exit(_));
-        let ending = if is_cut_short { Ending::OutputLimit } else { ending };
+        let ending = if is_cut_short {
+            Ending::OutputLimit
+        } else {
+            ending
+        };
 
         self.forget_initialization();
         let methods = self.end_tiering();
-        let Run { console, evidence, observed, exceptions, .. } = std::mem::take(&mut self.run);
-        let exceptions = exceptions.into_iter().map(|(class, count)| (class.name.clone(), count)).collect();
-        let evidence = Evidence { methods, exceptions, collections: self.heap.collections(), ..evidence };
-        let Console { kept: [stdout, stderr], log, .. } = console;
+        let Run {
+            console,
+            evidence,
+            observed,
+            exceptions,
+            ..
+        } = std::mem::take(&mut self.run);
+        let exceptions = exceptions
+            .into_iter()
+            .map(|(class, count)| (class.name.clone(), count))
+            .collect();
+        let evidence = Evidence {
+            methods,
+            exceptions,
+            collections: self.heap.collections(),
+            ..evidence
+        };
+        let Console {
+            kept: [stdout, stderr],
+            log,
+            ..
+        } = console;
         let fuel_used = fuel.abs_diff(self.context().fuel.max(0));
-        Outcome { ending, stdout, stderr, fuel_used, observed, log, evidence }
+        Outcome {
+            ending,
+            stdout,
+            stderr,
+            fuel_used,
+            observed,
+            log,
+            evidence,
+        }
     }
 
     /// Gives the exit code, unless the run is halted.
     fn launch(&mut self, main_class: &str, arguments: &[String]) -> Flow<i32> {
-        if let Err(cause) = self.heap.reset(&self.options, self.metadata.machine.context_mut()) {
-            return Err(self.halt(Ending::CouldNotLoad(format!("could not reserve the heap: {cause}"))));
+        if let Err(cause) = self
+            .heap
+            .reset(&self.options, self.metadata.machine.context_mut())
+        {
+            return Err(self.halt(Ending::CouldNotLoad(format!(
+                "could not reserve the heap: {cause}"
+            ))));
         }
-        let (class, main) = self.find_main(main_class).map_err(|ending| self.halt(ending))?;
+        let (class, main) = self
+            .find_main(main_class)
+            .map_err(|ending| self.halt(ending))?;
         if self.run_main(class, main, arguments).is_ok() {
             return Ok(0);
         }
         let throwable = self.metadata.library_class("java/lang/Throwable");
-        let report = throwable.method("reportUncaught", "(Ljava/lang/Throwable;)V").expect("the library has it");
+        let report = throwable
+            .method("reportUncaught", "(Ljava/lang/Throwable;)V")
+            .expect("the library has it");
         let uncaught = self.take_exception()?;
         if self.invoke(report, &[uncaught.reference()]).is_err() {
             let second = self.take_exception()?;
             let name = self.metadata.class_of(second).java_name();
-            let line = format!("\nException: {name} thrown from the UncaughtExceptionHandler in thread \"main\"\n");
+            let line = format!(
+                "\nException: {name} thrown from the UncaughtExceptionHandler in thread \"main\"\n"
+            );
             self.print(Stream::Err, &line)?;
         }
         Ok(1)
@@ -56,33 +105,54 @@ impl Runtime {
 
     fn take_exception(&mut self) -> Flow<Object> {
         let context = self.context();
-        Object::at(std::mem::take(&mut context.exception)).filter(|_| !context.halted).ok_or(Abrupt)
+        Object::at(std::mem::take(&mut context.exception))
+            .filter(|_| !context.halted)
+            .ok_or(Abrupt)
     }
 
     fn find_main(&mut self, name: &str) -> Result<(Handle<Class>, Handle<Method>), Ending> {
         let loaded = self.metadata.load(&name.replace('.', "/"));
-        let class = loaded.and_then(|class| self.verify(class).map(|()| class)).map_err(|error| match error {
-            LinkError::Unsupported(what) => Ending::Unsupported(what),
-            error => Ending::CouldNotLoad(format!("could not find or load main class {name}: {error}")),
-        })?;
-        let main = class.ancestry().find_map(|it| it.method("main", "([Ljava/lang/String;)V"));
+        let class = loaded
+            .and_then(|class| self.verify(class).map(|()| class))
+            .map_err(|error| match error {
+                LinkError::Unsupported(what) => Ending::Unsupported(what),
+                error => Ending::CouldNotLoad(format!(
+                    "could not find or load main class {name}: {error}"
+                )),
+            })?;
+        let main = class
+            .ancestry()
+            .find_map(|it| it.method("main", "([Ljava/lang/String;)V"));
         match main.filter(|main| main.access.contains(Access::PUBLIC | Access::STATIC)) {
             Some(main) => Ok((class, main)),
-            None => Err(Ending::CouldNotLoad(format!("class {name} has no `public static void main(String[])`"))),
+            None => Err(Ending::CouldNotLoad(format!(
+                "class {name} has no `public static void main(String[])`"
+            ))),
         }
     }
 
     /// Initializes what a JDK has before `main`, so that it cannot fail later for want of stack or heap. It is the same in
     /// every run, and not worth compiling.
     fn boot(&mut self) -> Flow {
-        let classes = [self.known.string, self.known.class, self.metadata.library_class("java/lang/System")];
+        let classes = [
+            self.known.string,
+            self.known.class,
+            self.metadata.library_class("java/lang/System"),
+        ];
         let threshold = std::mem::replace(&mut self.options.threshold, u32::MAX);
-        let booted = classes.into_iter().try_for_each(|class| self.initialize(class));
+        let booted = classes
+            .into_iter()
+            .try_for_each(|class| self.initialize(class));
         self.options.threshold = threshold;
         booted
     }
 
-    fn run_main(&mut self, class: Handle<Class>, main: Handle<Method>, arguments: &[String]) -> Flow {
+    fn run_main(
+        &mut self,
+        class: Handle<Class>,
+        main: Handle<Method>,
+        arguments: &[String],
+    ) -> Flow {
         self.boot()?;
         self.initialize(class)?;
         let string = self.known.string;

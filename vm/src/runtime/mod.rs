@@ -82,9 +82,13 @@ pub struct Known {
 impl Runtime {
     pub fn new() -> io::Result<Self> {
         let mut metadata = Metadata::new(Machine::new()?);
-        let [string, class, throwable, stream] =
-            ["java/lang/String", "java/lang/Class", "java/lang/Throwable", "java/io/PrintStream"]
-                .map(|name| metadata.library_class(name));
+        let [string, class, throwable, stream] = [
+            "java/lang/String",
+            "java/lang/Class",
+            "java/lang/Throwable",
+            "java/io/PrintStream",
+        ]
+        .map(|name| metadata.library_class(name));
         let known = Known {
             string,
             class,
@@ -97,7 +101,15 @@ impl Runtime {
         };
         let options = Options::default();
         let (stack, heap) = (Stack::new()?, Heap::new(options.max_heap)?);
-        Ok(Self { stack, options, run: Run::default(), tiers: Tiers::default(), heap, known, metadata })
+        Ok(Self {
+            stack,
+            options,
+            run: Run::default(),
+            tiers: Tiers::default(),
+            heap,
+            known,
+            metadata,
+        })
     }
 
     #[inline(always)]
@@ -116,7 +128,11 @@ impl Runtime {
     #[inline]
     pub fn burn(&mut self, fuel: u64) -> Flow {
         self.context().fuel -= fuel as i64;
-        if self.context().fuel < 0 { Err(self.halt(Ending::OutOfFuel)) } else { Ok(()) }
+        if self.context().fuel < 0 {
+            Err(self.halt(Ending::OutOfFuel))
+        } else {
+            Ok(())
+        }
     }
 
     /// Pays for work on many bytes at once.

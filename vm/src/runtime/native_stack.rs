@@ -32,7 +32,9 @@ impl Runtime {
     /// Runs `work`, which calls compiled code, with room for a deep recursion.
     #[inline]
     pub(super) fn with_headroom<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        if stack_pointer() >= self.context().stack_limit + HEADROOM || self.run.stack_segments == MAX_SEGMENTS {
+        if stack_pointer() >= self.context().stack_limit + HEADROOM
+            || self.run.stack_segments == MAX_SEGMENTS
+        {
             return work(self);
         }
         self.run.stack_segments += 1;

@@ -43,7 +43,10 @@ pub struct Frame {
 
 impl Frame {
     pub fn site(self) -> Site {
-        Site { method: self.method, bci: self.bci }
+        Site {
+            method: self.method,
+            bci: self.bci,
+        }
     }
 
     pub fn local(self, slot: u16) -> usize {
@@ -58,9 +61,17 @@ impl Frame {
 
 impl Stack {
     pub fn new() -> io::Result<Self> {
-        let mut mapping = MmapOptions::new().len(RESERVED_SLOTS * size_of::<u64>()).no_reserve_swap().map_anon()?;
+        let mut mapping = MmapOptions::new()
+            .len(RESERVED_SLOTS * size_of::<u64>())
+            .no_reserve_swap()
+            .map_anon()?;
         let bottom = mapping.as_mut_ptr().cast();
-        Ok(Self { _mapping: mapping, bottom, top: 0, frames: Vec::with_capacity(MAX_FRAMES) })
+        Ok(Self {
+            _mapping: mapping,
+            bottom,
+            top: 0,
+            frames: Vec::with_capacity(MAX_FRAMES),
+        })
     }
 
     /// The address of slot 0. Any frame that [`Stack::has_room`] admits is followed by plenty of mapped slots.
@@ -103,14 +114,22 @@ impl Stack {
     #[inline]
     pub fn read(&mut self, slot: usize, kind: Kind) -> u64 {
         let slots = self.slots();
-        if kind.slots() == 2 { slots[slot] | slots[slot + 1] << 32 } else { slots[slot] }
+        if kind.slots() == 2 {
+            slots[slot] | slots[slot + 1] << 32
+        } else {
+            slots[slot]
+        }
     }
 
     /// Stores a value by its bits. Those beyond its kind are ignored.
     #[inline]
     pub fn write(&mut self, slot: usize, kind: Kind, bits: u64) {
         let slots = self.slots();
-        slots[slot] = if kind == Kind::Ref { bits } else { bits % LOWEST_ADDRESS };
+        slots[slot] = if kind == Kind::Ref {
+            bits
+        } else {
+            bits % LOWEST_ADDRESS
+        };
         if kind.slots() == 2 {
             slots[slot + 1] = bits >> 32;
         }
@@ -137,6 +156,8 @@ impl Stack {
     /// The references that are not null.
     pub fn roots(&mut self) -> impl Iterator<Item = &mut u64> {
         let top = self.top;
-        self.slots()[..top].iter_mut().filter(|slot| **slot >= LOWEST_ADDRESS)
+        self.slots()[..top]
+            .iter_mut()
+            .filter(|slot| **slot >= LOWEST_ADDRESS)
     }
 }

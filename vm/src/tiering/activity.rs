@@ -71,7 +71,9 @@ impl Tiers {
     /// The words of an instruction's profile, if its method has one.
     fn profile(&mut self, site: Site) -> Option<&mut [u32; 2]> {
         let base = self.activities[site.method.activity.get()?.0 as usize].base as usize;
-        self.profiles.get_mut(base + site.bci.index()..)?.first_chunk_mut()
+        self.profiles
+            .get_mut(base + site.bci.index()..)?
+            .first_chunk_mut()
     }
 
     pub fn record_branch(&mut self, site: Site, taken: bool) {
@@ -82,12 +84,18 @@ impl Tiers {
 
     pub fn record_receiver(&mut self, site: Site, ClassId(class): ClassId) {
         if let Some([seen, _]) = self.profile(site) {
-            *seen = if *seen == ClassId::NONE.0 || *seen == class { class } else { MANY_RECEIVERS };
+            *seen = if *seen == ClassId::NONE.0 || *seen == class {
+                class
+            } else {
+                MANY_RECEIVERS
+            };
         }
     }
 
     pub(super) fn branch_profile(&mut self, site: Site) -> BranchProfile {
-        self.profile(site).map(|&mut [not_taken, taken]| BranchProfile { taken, not_taken }).unwrap_or_default()
+        self.profile(site)
+            .map(|&mut [not_taken, taken]| BranchProfile { taken, not_taken })
+            .unwrap_or_default()
     }
 
     pub(super) fn only_receiver(&mut self, site: Site) -> Option<ClassId> {
@@ -127,7 +135,9 @@ impl Runtime {
         if self.options.compiles() && !self.options.no_ir {
             tiers.profiles.resize(base + method.bytes().len(), 0);
         }
-        method.activity.set(Some(ActivityId(tiers.activities.len() as u32)));
+        method
+            .activity
+            .set(Some(ActivityId(tiers.activities.len() as u32)));
         tiers.activities.push(Activity {
             method,
             base: base as u32,
@@ -146,7 +156,10 @@ impl Runtime {
             deoptimizations: Vec::new(),
             moved: 0,
         });
-        let budget = self.options.c2_threshold.unwrap_or(self.options.threshold.saturating_mul(4));
+        let budget = self
+            .options
+            .c2_threshold
+            .unwrap_or(self.options.threshold.saturating_mul(4));
         self.context().methods[method.id.index()].budget = budget.try_into().unwrap_or(i32::MAX);
     }
 
@@ -162,7 +175,8 @@ impl Runtime {
             let (method, base) = (activity.method, activity.base as usize);
             let entry = &machine.context().methods[method.id.index()];
             let (ran_baseline, ran_optimized) = (entry.ran_baseline, entry.ran_optimized);
-            let interpreted = activity.interpreted_calls > 0 || !activity.deoptimizations.is_empty();
+            let interpreted =
+                activity.interpreted_calls > 0 || !activity.deoptimizations.is_empty();
             machine.reset_method(method.id);
             method.activity.set(None);
             method.plain_entry.set(false);
@@ -176,7 +190,11 @@ impl Runtime {
                 optimized_osr_entries: activity.optimized_osr_entries,
                 deoptimizations: activity.deoptimizations,
                 moved_under_compiled_frames: activity.moved,
-                coverage: tiers.coverage.get(base..base + method.bytes().len()).unwrap_or_default().to_vec(),
+                coverage: tiers
+                    .coverage
+                    .get(base..base + method.bytes().len())
+                    .unwrap_or_default()
+                    .to_vec(),
             })
         };
         let methods = tiers.activities.drain(..).filter_map(close).collect();

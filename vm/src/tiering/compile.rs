@@ -28,16 +28,26 @@ impl Runtime {
         tier: Tier,
         osr: Option<OsrEntry>,
     ) -> Flow<Option<CodeId>> {
-        let tiers: &[Tier] =
-            if tier == Tier::Optimized { &[Tier::Optimized, Tier::Baseline] } else { &[Tier::Baseline] };
+        let tiers: &[Tier] = if tier == Tier::Optimized {
+            &[Tier::Optimized, Tier::Baseline]
+        } else {
+            &[Tier::Baseline]
+        };
         for &tier in tiers {
             if self.activity(method).refused_by.contains(&tier) {
                 continue;
             }
-            let task = Task { method: method.id, tier, osr };
+            let task = Task {
+                method: method.id,
+                tier,
+                osr,
+            };
             match self.with_red_zone(|runtime| runtime.attempt(method, task))? {
                 Some(code) => return Ok(Some(code)),
-                None => self.activity(method).refused_by.extend(osr.is_none().then_some(tier)),
+                None => self
+                    .activity(method)
+                    .refused_by
+                    .extend(osr.is_none().then_some(tier)),
             }
         }
         Ok(None)
@@ -47,34 +57,70 @@ impl Runtime {
         let (options, mut report) = (self.compile_options(method, task), Report::default());
         let mut compiler = self.tiers.compiler.take().unwrap_or_default();
         let compiled = self.analyzed(method).and_then(|_| {
-            compiler.compile(task, &mut Answers { runtime: self, compiling: method }, &options, &mut report)
+            compiler.compile(
+                task,
+                &mut Answers {
+                    runtime: self,
+                    compiling: method,
+                },
+                &options,
+                &mut report,
+            )
         });
         self.tiers.compiler = Some(compiler);
         let installed = compiled.and_then(|code| {
-            self.metadata.machine.install(Arc::new(code)).map_err(|_| Bailout::Declined("the code cache is full"))
+            self.metadata
+                .machine
+                .install(Arc::new(code))
+                .map_err(|_| Bailout::Declined("the code cache is full"))
         });
-        installed.iter().for_each(|&code| self.register_dependencies(method, code));
+        installed
+            .iter()
+            .for_each(|&code| self.register_dependencies(method, code));
 
-        let result = installed.clone().map(|code| self.metadata.machine.code(code).bytes().len());
+        let result = installed
+            .clone()
+            .map(|code| self.metadata.machine.code(code).bytes().len());
         let (tier, osr, rewrites) = (task.tier, task.osr.map(OsrEntry::bci), report.rewrites);
-        let compilation =
-            Compilation { method: method.reference(), tier, osr, rewrites, stages: report.stages, result };
+        let compilation = Compilation {
+            method: method.reference(),
+            tier,
+            osr,
+            rewrites,
+            stages: report.stages,
+            result,
+        };
         self.run.console.log(&report.listing);
         if self.options.log_compiles {
             self.run.console.log(&format!("{compilation}\n"));
         }
         let is_fatal = installed.as_ref().is_err_and(|bailout| {
-            self.options.bailout_fatal || (self.options.verify_fatal && matches!(bailout, Bailout::Rejected { .. }))
+            self.options.bailout_fatal
+                || (self.options.verify_fatal && matches!(bailout, Bailout::Rejected { .. }))
         });
-        let verdict = if is_fatal { Err(self.halt(Ending::CheckFailed(compilation.to_string()))) } else { Ok(()) };
+        let verdict = if is_fatal {
+            Err(self.halt(Ending::CheckFailed(compilation.to_string())))
+        } else {
+            Ok(())
+        };
         let evidence = &mut self.run.evidence;
-        if options.rewrite_limit.is_some_and(|limit| Pass::ALL.iter().map(|&it| rewrites.get(it)).sum::<u32>() >= limit)
+        if options
+            .rewrite_limit
+            .is_some_and(|limit| Pass::ALL.iter().map(|&it| rewrites.get(it)).sum::<u32>() >= limit)
         {
-            evidence.pass_at_limit = compilation.stages.last().map(|&(_, pass)| pass).or(evidence.pass_at_limit);
+            evidence.pass_at_limit = compilation
+                .stages
+                .last()
+                .map(|&(_, pass)| pass)
+                .or(evidence.pass_at_limit);
         }
         evidence.rewrites += rewrites;
         evidence.compilations.push(compilation);
-        if self.options.stop_after_compiles.is_some_and(|most| evidence.compilations.len() >= most as usize) {
+        if self
+            .options
+            .stop_after_compiles
+            .is_some_and(|most| evidence.compilations.len() >= most as usize)
+        {
             return Err(self.halt(Ending::OutOfFuel));
         }
         verdict.map(|()| installed.ok())
@@ -83,16 +129,20 @@ impl Runtime {
     fn compile_options(&mut self, method: Handle<Method>, task: Task) -> CompileOptions {
         let is_hot = self.activity(method).is_hot;
         let options = &self.options;
-        let everywhere = options.deopt_stress || (options.deopt_eager && options.deopt_eager_bci.is_none());
+        let everywhere =
+            options.deopt_stress || (options.deopt_eager && options.deopt_eager_bci.is_none());
         let mut compile = options.compile.clone();
         if let Some(budget) = options.rewrite_budget {
-            let left =
-                Pass::ALL.iter().fold(budget, |left, &it| left.saturating_sub(self.run.evidence.rewrites.get(it)));
-            compile.rewrite_limit = Some(compile.rewrite_limit.map_or(left, |limit| limit.min(left)));
+            let left = Pass::ALL.iter().fold(budget, |left, &it| {
+                left.saturating_sub(self.run.evidence.rewrites.get(it))
+            });
+            compile.rewrite_limit =
+                Some(compile.rewrite_limit.map_or(left, |limit| limit.min(left)));
         }
         let exits = &mut compile.forced_exits;
         exits.loop_headers = everywhere || (task.osr.is_some() && options.osr_exit_after.is_some());
-        (exits.guards, exits.safepoints, exits.at) = (everywhere, options.deopt_stress, options.deopt_eager_bci);
+        (exits.guards, exits.safepoints, exits.at) =
+            (everywhere, options.deopt_stress, options.deopt_eager_bci);
         // Baseline code for a hot method stands in for the optimizer, and has nowhere to go.
         let is_tiered = !self.stays_baseline(method)
             && !options.force_c2

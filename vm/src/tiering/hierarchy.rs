@@ -20,40 +20,70 @@ impl Runtime {
     /// The class that a virtual call names, and its row. An interface call has none: its receiver may be any object.
     fn virtual_row(&mut self, at: Position) -> Option<(Handle<Class>, u32)> {
         let call = self.metadata.call_at(self.metadata.site(at)).ok()?;
-        if let Target::Virtual(row) = call.target { Some((call.named, row)) } else { None }
+        if let Target::Virtual(row) = call.target {
+            Some((call.named, row))
+        } else {
+            None
+        }
     }
 
     pub(super) fn unique_target(&mut self, at: Position) -> Option<Handle<Method>> {
         let (named, row) = self.virtual_row(at)?;
-        let receivers =
-            self.run.initialized.iter().filter(|class| class.is_concrete() && class.is_subtype_of(named.id));
+        let receivers = self
+            .run
+            .initialized
+            .iter()
+            .filter(|class| class.is_concrete() && class.is_subtype_of(named.id));
         // The VM throws its exceptions where code does not look at its epoch. They override nothing, so it is enough to
         // count the library's own method from the start.
-        let inherited =
-            Some(named.virtual_method(row)).filter(|it| named.origin == Origin::Library && !it.is_abstract());
-        let mut targets = receivers.map(|class| class.virtual_method(row)).chain(inherited);
+        let inherited = Some(named.virtual_method(row))
+            .filter(|it| named.origin == Origin::Library && !it.is_abstract());
+        let mut targets = receivers
+            .map(|class| class.virtual_method(row))
+            .chain(inherited);
         let first = targets.next().filter(|first| !first.is_abstract())?;
         targets.all(|target| target == first).then_some(first)
     }
 
     pub(super) fn register_dependencies(&mut self, dependent: Handle<Method>, code: CodeId) {
         for (at, target) in self.metadata.machine.code(code).dependencies.clone() {
-            let (named, row) = self.virtual_row(at).expect("a dependency is on a virtual call");
-            self.tiers.dependencies.push(Dependency { dependent, named, row, target: self.metadata.method(target) });
+            let (named, row) = self
+                .virtual_row(at)
+                .expect("a dependency is on a virtual call");
+            self.tiers.dependencies.push(Dependency {
+                dependent,
+                named,
+                row,
+                target: self.metadata.method(target),
+            });
         }
     }
 
     /// Discards the code that instances of `class` would prove wrong, and makes its frames leave.
     pub fn invalidate_dependents(&mut self, class: Handle<Class>) {
         let breaks = |it: &&Dependency| {
-            class.is_concrete() && class.is_subtype_of(it.named.id) && class.virtual_method(it.row) != it.target
+            class.is_concrete()
+                && class.is_subtype_of(it.named.id)
+                && class.virtual_method(it.row) != it.target
         };
-        while let Some(method) = self.tiers.dependencies.iter().find(breaks).map(|it| it.dependent) {
+        while let Some(method) = self
+            .tiers
+            .dependencies
+            .iter()
+            .find(breaks)
+            .map(|it| it.dependent)
+        {
             self.tiers.dependencies.retain(|it| it.dependent != method);
-            self.discard(method, |runtime, code| !runtime.metadata.machine.code(code).dependencies.is_empty());
+            self.discard(method, |runtime, code| {
+                !runtime.metadata.machine.code(code).dependencies.is_empty()
+            });
             self.context().methods[method.id.index()].epoch += 1;
             if self.options.log_compiles {
-                self.run.console.log(&format!("[ir] invalidated {} for {}\n", method.reference(), class.name));
+                self.run.console.log(&format!(
+                    "[ir] invalidated {} for {}\n",
+                    method.reference(),
+                    class.name
+                ));
             }
         }
     }

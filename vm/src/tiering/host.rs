@@ -17,21 +17,26 @@ impl Host for Runtime {
             Request::Invoke(method, arguments) => self.invoke_for_compiled_code(method, arguments),
             Request::Resume(state) => {
                 let method = self.metadata.method(state.method());
-                self.complete(method, |runtime| runtime.rebuild(state).map(|()| Next::Frame))
+                self.complete(method, |runtime| {
+                    runtime.rebuild(state).map(|()| Next::Frame)
+                })
             }
-            Request::Allocate(class) => self.allocate(self.metadata.class(class), 0).map(Object::reference),
-            Request::AllocateArray(class, length) => {
-                self.allocate_array(self.metadata.class(class), length).map(Object::reference)
-            }
-            Request::AllocateMultiArray(class, lengths) => {
-                self.allocate_nested(self.metadata.class(class), &lengths).map(Object::reference)
-            }
+            Request::Allocate(class) => self
+                .allocate(self.metadata.class(class), 0)
+                .map(Object::reference),
+            Request::AllocateArray(class, length) => self
+                .allocate_array(self.metadata.class(class), length)
+                .map(Object::reference),
+            Request::AllocateMultiArray(class, lengths) => self
+                .allocate_nested(self.metadata.class(class), &lengths)
+                .map(Object::reference),
             Request::Initialize(class) => self.initialize(self.metadata.class(class)).map(|()| 0),
             Request::MakeConstant(slot) => self.constant_object(slot).map(Object::reference),
             Request::Throw(fault) => Err(self.fault(fault)),
             Request::ThrowLinkageError(at) => {
                 let site = self.metadata.site(at);
-                let error = link(&mut self.metadata, site).expect_err("it did not link when it was compiled");
+                let error = link(&mut self.metadata, site)
+                    .expect_err("it did not link when it was compiled");
                 Err(self.linkage_error(error))
             }
         };
@@ -40,13 +45,24 @@ impl Host for Runtime {
 }
 
 impl Runtime {
-    fn invoke_for_compiled_code(&mut self, method: MethodId, arguments: Arguments<'_>) -> Flow<u64> {
+    fn invoke_for_compiled_code(
+        &mut self,
+        method: MethodId,
+        arguments: Arguments<'_>,
+    ) -> Flow<u64> {
         let method = if method == MethodId::UNLINKED {
-            let site = self.metadata.site(self.metadata.machine.caller().expect("compiled code made the call"));
+            let site = self.metadata.site(
+                self.metadata
+                    .machine
+                    .caller()
+                    .expect("compiled code made the call"),
+            );
             // SAFETY: only a call with a receiver goes through a table.
             let receiver = self.non_null(unsafe { arguments.first(1)[0] })?;
             self.linked(|metadata| {
-                metadata.call_at(site).and_then(|it| metadata.select(it, metadata.class_of(receiver)))
+                metadata
+                    .call_at(site)
+                    .and_then(|it| metadata.select(it, metadata.class_of(receiver)))
             })?
         } else {
             self.metadata.method(method)

@@ -4,7 +4,9 @@ use crate::metadata::{Class, Handle, InitState, Metadata, Method, Site, Target};
 use crate::runtime::Runtime;
 use jitfuzz_classfile::Primitive;
 use jitfuzz_jit::abi::{ClassId, MethodId, Position};
-use jitfuzz_jit::{BranchProfile, Call, Constant, Dispatch, Field, Instance, Linker, Lock, MethodInfo, Place};
+use jitfuzz_jit::{
+    BranchProfile, Call, Constant, Dispatch, Field, Instance, Linker, Lock, MethodInfo, Place,
+};
 
 /// A method whose guesses have failed this often is compiled without any, so that recompiling comes to an end.
 const MAX_FAILED_SPECULATIONS: u32 = 8;
@@ -35,7 +37,10 @@ impl Linker for Answers<'_> {
         // With a threshold of 1 nothing is meant to be interpreted, so what has been is no fair sample.
         let enough = Some(u64::from(runtime.options.threshold / 2)).filter(|&count| count > 0);
         let activity = runtime.activity(method);
-        let (heat, coverage_base) = (activity.interpreted_calls + activity.back_edges, activity.base);
+        let (heat, coverage_base) = (
+            activity.interpreted_calls + activity.back_edges,
+            activity.base,
+        );
         MethodInfo {
             body: runtime.body(method),
             lock: match (method.is_synchronized(), method.is_static()) {
@@ -62,19 +67,30 @@ impl Linker for Answers<'_> {
     fn field(&mut self, at: Position) -> Option<Field> {
         let site = self.site(at);
         let field = self.metadata().field_at(site).ok()?;
-        let initialize = unless_initialized(field.class).filter(|_| matches!(field.place, Place::Static(_)));
-        Some(Field { place: field.place, storage: field.storage, initialize })
+        let initialize =
+            unless_initialized(field.class).filter(|_| matches!(field.place, Place::Static(_)));
+        Some(Field {
+            place: field.place,
+            storage: field.storage,
+            initialize,
+        })
     }
 
     fn call(&mut self, at: Position) -> Option<Call> {
         let site = self.site(at);
         let (dispatch, initialize) = match self.metadata().call_at(site).ok()?.target {
-            Target::Static(method) => (Dispatch::Direct(method.id), unless_initialized(method.class)),
+            Target::Static(method) => (
+                Dispatch::Direct(method.id),
+                unless_initialized(method.class),
+            ),
             Target::Direct(method) => (Dispatch::Direct(method.id), None),
             Target::Virtual(row) => (Dispatch::Virtual(row), None),
             Target::Interface(selector) => (Dispatch::Interface(selector), None),
         };
-        Some(Call { dispatch, initialize })
+        Some(Call {
+            dispatch,
+            initialize,
+        })
     }
 
     fn instance(&mut self, at: Position) -> Option<Instance> {
@@ -98,7 +114,9 @@ impl Linker for Answers<'_> {
 
     fn catch_type(&mut self, method: MethodId, handler: usize) -> Option<ClassId> {
         let method = self.metadata().method(method);
-        self.metadata().catch_type(method, method.code()?.handlers[handler].catch_type?).map(|class| class.id)
+        self.metadata()
+            .catch_type(method, method.code()?.handlers[handler].catch_type?)
+            .map(|class| class.id)
     }
 
     fn is_subtype(&mut self, class: ClassId, to: ClassId) -> bool {
@@ -108,7 +126,10 @@ impl Linker for Answers<'_> {
     fn select(&mut self, at: Position, receiver: ClassId) -> Option<MethodId> {
         let (site, metadata) = (self.site(at), self.metadata());
         let call = metadata.call_at(site).ok()?;
-        metadata.select(call, metadata.class(receiver)).ok().map(|method| method.id)
+        metadata
+            .select(call, metadata.class(receiver))
+            .ok()
+            .map(|method| method.id)
     }
 
     fn unique_target(&mut self, at: Position) -> Option<MethodId> {

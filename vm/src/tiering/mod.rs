@@ -35,7 +35,14 @@ impl Runtime {
         } else if self.starts_interpreted(method) {
             self.activity(method).loop_trips = 0;
         } else if calls >= self.options.threshold {
-            let tier = self.allowed_tier(method, if is_hot { Tier::Optimized } else { Tier::Baseline });
+            let tier = self.allowed_tier(
+                method,
+                if is_hot {
+                    Tier::Optimized
+                } else {
+                    Tier::Baseline
+                },
+            );
             if let Some(code) = self.compile(method, tier, None)? {
                 self.set_entry(method, Some(code));
                 return Ok(Some(code));
@@ -48,12 +55,19 @@ impl Runtime {
 
     /// Whether every call of the method is to reach compiled code by OSR alone.
     fn starts_interpreted(&mut self, method: Handle<Method>) -> bool {
-        self.options.osr_eager && self.options.osr && self.body(method).is_some_and(|body| body.has_loop())
+        self.options.osr_eager
+            && self.options.osr
+            && self.body(method).is_some_and(|body| body.has_loop())
     }
 
     /// Whether the options keep the optimizer off a method.
     fn stays_baseline(&self, method: Handle<Method>) -> bool {
-        self.options.no_ir || self.options.baseline_methods.iter().any(|name| name.eq_ignore_ascii_case(method.name()))
+        self.options.no_ir
+            || self
+                .options
+                .baseline_methods
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(method.name()))
     }
 
     /// The compiler that takes the place of `wanted` under the options.
@@ -72,7 +86,11 @@ impl Runtime {
 
     /// Stops entering those of a method's codes that are `obsolete`. Frames that are in them go on.
     fn discard(&mut self, method: Handle<Method>, obsolete: impl Fn(&Self, CodeId) -> bool) {
-        if self.activity(method).entry.is_some_and(|code| obsolete(self, code)) {
+        if self
+            .activity(method)
+            .entry
+            .is_some_and(|code| obsolete(self, code))
+        {
             self.set_entry(method, None);
         }
         let mut loops = std::mem::take(&mut self.activity(method).loops);

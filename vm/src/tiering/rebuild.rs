@@ -30,13 +30,24 @@ impl Runtime {
         let objects = self.restore_objects(&mut state)?;
         for image in &state.frames {
             let method = self.metadata.method(image.position.method);
-            let frame = Frame { method, base: self.stack.top as u32, bci: image.position.bci, rebuilt: true };
+            let frame = Frame {
+                method,
+                base: self.stack.top as u32,
+                bci: image.position.bci,
+                rebuilt: true,
+            };
             self.stack.open(frame);
-            let locals = image.locals.iter().map(|&(slot, value)| (frame.local(slot), value));
+            let locals = image
+                .locals
+                .iter()
+                .map(|&(slot, value)| (frame.local(slot), value));
             for (slot, value) in locals.chain(image.lock.map(|lock| (frame.lock(), lock))) {
                 self.stack.write(slot, value.kind(), bits(value, &objects));
             }
-            image.stack.iter().for_each(|&value| self.stack.push(value.kind(), bits(value, &objects)));
+            image
+                .stack
+                .iter()
+                .for_each(|&value| self.stack.push(value.kind(), bits(value, &objects)));
         }
         Ok(())
     }
@@ -46,22 +57,32 @@ impl Runtime {
         if state.objects.is_empty() {
             return Ok(Vec::new());
         }
-        let shapes = state.objects.iter().map(|it| (self.metadata.class(it.class), it.length.unwrap_or(0) as u32));
+        let shapes = state
+            .objects
+            .iter()
+            .map(|it| (self.metadata.class(it.class), it.length.unwrap_or(0) as u32));
         let shapes: Vec<_> = shapes.collect();
         // The state's references wait on the stack, where the collector sees them.
         let first = self.stack.top;
         state.visit_roots(|root| self.stack.push(Kind::Ref, *root));
-        self.overdraw(shapes.iter().map(|(class, length)| class.layout.size(*length)).sum())?;
+        self.overdraw(
+            shapes
+                .iter()
+                .map(|(class, length)| class.layout.size(*length))
+                .sum(),
+        )?;
         self.stack.top = first;
         let mut moved = self.stack.slots()[first..].iter();
         state.visit_roots(|root| *root = *moved.next().expect("it was pushed"));
 
-        let objects: Vec<_> = shapes.into_iter().map(|(class, length)| self.take(class, length)).collect();
+        let objects: Vec<_> = shapes
+            .into_iter()
+            .map(|(class, length)| self.take(class, length))
+            .collect();
         for (object, image) in objects.iter().zip(&state.objects) {
-            image
-                .fields
-                .iter()
-                .for_each(|&(offset, storage, value)| object.set_bits(offset, storage, bits(value, &objects)));
+            image.fields.iter().for_each(|&(offset, storage, value)| {
+                object.set_bits(offset, storage, bits(value, &objects))
+            });
         }
         self.run.evidence.rebuilt_objects += objects.len() as u64;
         Ok(objects)
@@ -69,36 +90,69 @@ impl Runtime {
 
     fn check(&mut self, state: &mut Deoptimization) -> Result<(), String> {
         for (index, image) in state.frames.iter().enumerate() {
-            let body = self.body(self.metadata.method(image.position.method)).ok_or("a frame has no bytecode")?;
+            let body = self
+                .body(self.metadata.method(image.position.method))
+                .ok_or("a frame has no bytecode")?;
             body.check_frame(image, index + 1 == state.frames.len())?;
         }
         let mut are_objects = true;
         state.visit_roots(|&mut root| {
             are_objects &= self.heap.contains(self.metadata.machine.context(), root)
-                && Object::at(root).is_some_and(|object| self.metadata.find_class(object.class()).is_some());
+                && Object::at(root)
+                    .is_some_and(|object| self.metadata.find_class(object.class()).is_some());
         });
-        if are_objects { Ok(()) } else { Err("it holds a reference that is no object's".into()) }
+        if are_objects {
+            Ok(())
+        } else {
+            Err("it holds a reference that is no object's".into())
+        }
     }
 
     fn record_exit(&mut self, state: &Deoptimization) {
-        let operands =
-            state.frames.last().into_iter().flat_map(|it| &it.stack).map(|it| usize::from(it.kind().slots()));
+        let operands = state
+            .frames
+            .last()
+            .into_iter()
+            .flat_map(|it| &it.stack)
+            .map(|it| usize::from(it.kind().slots()));
         let locks = state.frames.iter().filter(|it| it.lock.is_some()).count();
-        let counts = [state.frames.len(), operands.sum(), locks, state.objects.len()];
-        self.run.evidence.transitions.insert(Transition::new(state.tier, Some(state.reason), counts));
+        let counts = [
+            state.frames.len(),
+            operands.sum(),
+            locks,
+            state.objects.len(),
+        ];
+        self.run.evidence.transitions.insert(Transition::new(
+            state.tier,
+            Some(state.reason),
+            counts,
+        ));
         for image in &state.frames {
-            let counts = &mut self.activity(self.metadata.method(image.position.method)).deoptimizations;
-            match counts.iter_mut().find(|count| (count.0, count.1) == (state.tier, state.reason)) {
+            let counts = &mut self
+                .activity(self.metadata.method(image.position.method))
+                .deoptimizations;
+            match counts
+                .iter_mut()
+                .find(|count| (count.0, count.1) == (state.tier, state.reason))
+            {
                 Some(count) => count.2 += 1,
                 None => counts.push((state.tier, state.reason, 1)),
             }
         }
         if self.options.log_compiles {
             let place = |image: &FrameImage| {
-                format!("{} at {}", self.metadata.method(image.position.method).reference(), image.position.bci)
+                format!(
+                    "{} at {}",
+                    self.metadata.method(image.position.method).reference(),
+                    image.position.bci
+                )
             };
             let places: Vec<_> = state.frames.iter().rev().map(place).collect();
-            self.run.console.log(&format!("[deopt] {}: {}\n", state.reason.name(), places.join(", inlined in ")));
+            self.run.console.log(&format!(
+                "[deopt] {}: {}\n",
+                state.reason.name(),
+                places.join(", inlined in ")
+            ));
         }
     }
 
@@ -116,13 +170,18 @@ impl Runtime {
                 let activity = self.activity(method);
                 (activity.calls, activity.loop_trips) = (threshold, osr_backedge);
                 if !std::mem::replace(&mut activity.is_hot, true) {
-                    self.discard(method, |runtime, code| runtime.metadata.machine.code(code).tier == Tier::Baseline);
+                    self.discard(method, |runtime, code| {
+                        runtime.metadata.machine.code(code).tier == Tier::Baseline
+                    });
                 }
                 // Its other baseline frames follow at their next loop header, unless they could not come back.
-                self.context().methods[method.id.index()].budget = if self.options.osr { 0 } else { i32::MAX };
+                self.context().methods[method.id.index()].budget =
+                    if self.options.osr { 0 } else { i32::MAX };
             }
             reason if reason.is_failed_speculation() => {
-                let at = self.metadata.site(state.frames.last().expect("an exit has a frame").position);
+                let at = self
+                    .metadata
+                    .site(state.frames.last().expect("an exit has a frame").position);
                 let traps = &mut self.activity(at.method).traps;
                 let is_new = !traps.contains(&at.bci);
                 traps.extend(is_new.then_some(at.bci));
@@ -138,7 +197,11 @@ impl Runtime {
 
     /// Sets how many exit points are passed before the next forced exit. Under stress, one more each time.
     pub(super) fn reload_exit_countdown(&mut self) {
-        let turn = if self.options.deopt_stress { self.tiers.forced_exits } else { 0 };
+        let turn = if self.options.deopt_stress {
+            self.tiers.forced_exits
+        } else {
+            0
+        };
         self.context().exit_countdown = i64::from(self.options.deopt_eager_skip) + i64::from(turn);
     }
 }

@@ -5,7 +5,9 @@ use jitfuzz_vm::Ending;
 
 #[test]
 fn runaway_recursion_overflows_and_releases_its_locks() {
-    let Some(mut program) = Program::new("Limits recurse") else { return };
+    let Some(mut program) = Program::new("Limits recurse") else {
+        return;
+    };
     let outcome = program.run_everywhere("");
     assert_eq!(text(&outcome.stdout), "10000\noverflow, locked: false\n");
     assert!(outcome.observed.stack_exhaustion);
@@ -13,7 +15,9 @@ fn runaway_recursion_overflows_and_releases_its_locks() {
 
 #[test]
 fn a_full_heap_throws_and_is_usable_afterwards() {
-    let Some(mut program) = Program::new("Limits fill") else { return };
+    let Some(mut program) = Program::new("Limits fill") else {
+        return;
+    };
     let outcome = program.run_everywhere("MAX_HEAP=1m");
     assert_eq!(
         text(&outcome.stdout),
@@ -25,41 +29,73 @@ fn a_full_heap_throws_and_is_usable_afterwards() {
 #[test]
 fn no_handler_outlasts_the_fuel() {
     for way in ["spin", "spin-calls", "spin-allocations", "spin-collections"] {
-        let Some(mut program) = Program::new(&format!("Limits {way}")) else { return };
+        let Some(mut program) = Program::new(&format!("Limits {way}")) else {
+            return;
+        };
         let outcome = program.run_everywhere("FUEL=20000");
-        assert_eq!((outcome.ending, outcome.fuel_used, outcome.stdout), (Ending::OutOfFuel, 20000, vec![]), "{way}");
+        assert_eq!(
+            (outcome.ending, outcome.fuel_used, outcome.stdout),
+            (Ending::OutOfFuel, 20000, vec![]),
+            "{way}"
+        );
     }
 }
 
 #[test]
 fn output_stops_at_its_limit() {
-    let Some(mut program) = Program::new("Limits print") else { return };
+    let Some(mut program) = Program::new("Limits print") else {
+        return;
+    };
     let outcome = program.run_everywhere("MAX_OUTPUT=10");
-    assert_eq!((outcome.ending, text(&outcome.stdout)), (Ending::OutputLimit, "0\n1\n2\n3\n4\n".into()));
+    assert_eq!(
+        (outcome.ending, text(&outcome.stdout)),
+        (Ending::OutputLimit, "0\n1\n2\n3\n4\n".into())
+    );
 }
 
 #[test]
 fn exit_runs_no_finally_block() {
-    let Some(mut program) = Program::new("Limits exit") else { return };
+    let Some(mut program) = Program::new("Limits exit") else {
+        return;
+    };
     let outcome = program.run_everywhere("");
     assert_eq!((outcome.ending, outcome.stdout), (Ending::Exit(7), vec![]));
 }
 
 #[test]
 fn a_missing_library_class_cannot_be_caught() {
-    let Some(mut program) = Program::new("Limits unsupported") else { return };
+    let Some(mut program) = Program::new("Limits unsupported") else {
+        return;
+    };
     let message = program.run_everywhere("").ending.to_string();
-    assert!(message.contains("java/util/TreeMap") && message.contains("--vm hotspot"), "{message}");
+    assert!(
+        message.contains("java/util/TreeMap") && message.contains("--vm hotspot"),
+        "{message}"
+    );
 }
 
 #[test]
 fn clocks_and_raw_nans_are_noted() {
-    let observed = |way| Some(Program::new(&format!("Limits {way}"))?.run(SETTINGS[0]).observed);
-    let (Some(clock), Some(nan), Some(neither)) = (observed("clock"), observed("nan"), observed("exit")) else {
+    let observed = |way| {
+        Some(
+            Program::new(&format!("Limits {way}"))?
+                .run(SETTINGS[0])
+                .observed,
+        )
+    };
+    let (Some(clock), Some(nan), Some(neither)) =
+        (observed("clock"), observed("nan"), observed("exit"))
+    else {
         return;
     };
     assert_eq!(
-        (clock.clock, clock.nan_bits, nan.clock, nan.nan_bits, neither.any()),
+        (
+            clock.clock,
+            clock.nan_bits,
+            nan.clock,
+            nan.nan_bits,
+            neither.any()
+        ),
         (true, false, false, true, false)
     );
 }

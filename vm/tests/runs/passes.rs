@@ -11,23 +11,45 @@ use std::path::{Path, PathBuf};
 fn evidence(program: &str) -> Option<Evidence> {
     static CLASSES: Lazy<Option<PathBuf>> = Lazy::new(|| {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("optimizer-seeds");
-        let sources = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../oracle/seeds/optimizer")).unwrap();
-        let status = jdk_tool("javac")?.arg("-d").arg(&folder).args(sources.map(|file| file.unwrap().path())).status();
+        let sources = fs::read_dir(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/../oracle/seeds/optimizer"
+        ))
+        .unwrap();
+        let status = jdk_tool("javac")?
+            .arg("-d")
+            .arg(&folder)
+            .args(sources.map(|file| file.unwrap().path()))
+            .status();
         assert!(status.unwrap().success());
         Some(folder)
     });
     let mut vm = vm_with(ClassPath::parse(CLASSES.as_ref()?).unwrap());
-    let [reference, tiered] = ["DISABLE_JIT=1", ""].map(|knobs| vm.run(&options(knobs), program, &[]));
-    assert_eq!((&tiered.ending, text(&tiered.stdout)), (&Ending::Exit(0), text(&reference.stdout)), "{program}");
+    let [reference, tiered] =
+        ["DISABLE_JIT=1", ""].map(|knobs| vm.run(&options(knobs), program, &[]));
+    assert_eq!(
+        (&tiered.ending, text(&tiered.stdout)),
+        (&Ending::Exit(0), text(&reference.stdout)),
+        "{program}"
+    );
     Some(tiered.evidence)
 }
 
 #[test]
 fn each_pass_fires_in_the_program_of_its_name() {
     for &pass in Pass::ALL {
-        let Some(evidence) = evidence(&format!("{pass:?}")) else { return };
-        let mut own = evidence.compilations.iter().filter(|it| !it.method.is_built_in());
-        assert!(own.any(|it| it.rewrites.get(pass) > 0), "{} does not fire", pass.name());
+        let Some(evidence) = evidence(&format!("{pass:?}")) else {
+            return;
+        };
+        let mut own = evidence
+            .compilations
+            .iter()
+            .filter(|it| !it.method.is_built_in());
+        assert!(
+            own.any(|it| it.rewrites.get(pass) > 0),
+            "{} does not fire",
+            pass.name()
+        );
     }
 }
 
@@ -39,9 +61,14 @@ fn each_speculation_fails_in_its_program() {
         ("PredicatesFails", Reason::LoopPredicate),
         ("HierarchyFailsOnStack", Reason::Invalidated),
     ] {
-        let Some(evidence) = evidence(program) else { return };
+        let Some(evidence) = evidence(program) else {
+            return;
+        };
         assert!(
-            evidence.transitions.iter().any(|it| it.reason == Some(reason)),
+            evidence
+                .transitions
+                .iter()
+                .any(|it| it.reason == Some(reason)),
             "{program}: {:?}",
             evidence.transitions
         );
@@ -51,8 +78,12 @@ fn each_speculation_fails_in_its_program() {
 #[test]
 fn a_failed_speculation_rebuilds_inlined_frames_removed_objects_and_locks() {
     let rebuilds = |program: &str, wanted: fn(&Transition) -> bool| {
-        let Some(Evidence { transitions, .. }) = evidence(program) else { return };
-        let mut failures = transitions.iter().filter(|it| it.reason.is_some_and(Reason::is_failed_speculation));
+        let Some(Evidence { transitions, .. }) = evidence(program) else {
+            return;
+        };
+        let mut failures = transitions
+            .iter()
+            .filter(|it| it.reason.is_some_and(Reason::is_failed_speculation));
         assert!(failures.any(wanted), "{program}: {transitions:?}");
     };
     rebuilds("DeoptInlinedFrames", |it| it.frames > 2);

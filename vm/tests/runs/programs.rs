@@ -24,8 +24,15 @@ pub const SETTINGS: [&str; 10] = [
 /// Options from `NAME=value` words, with every check on.
 pub fn options(knobs: &str) -> Options {
     let mut options = Options::default();
-    (options.deopt_verify, options.bailout_fatal, options.compile.verify) = (true, true, Lanes::ALL);
-    for (name, value) in knobs.split_whitespace().map(|knob| knob.split_once('=').unwrap()) {
+    (
+        options.deopt_verify,
+        options.bailout_fatal,
+        options.compile.verify,
+    ) = (true, true, Lanes::ALL);
+    for (name, value) in knobs
+        .split_whitespace()
+        .map(|knob| knob.split_once('=').unwrap())
+    {
         options.set(name, value).unwrap();
     }
     options
@@ -41,10 +48,17 @@ pub fn vm_with(class_path: ClassPath) -> Vm {
 pub fn classes() -> Option<&'static Path> {
     static FOLDER: Lazy<Option<PathBuf>> = Lazy::new(|| {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("vm-programs");
-        let sources = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runs/java")).unwrap();
+        let sources =
+            fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runs/java")).unwrap();
         let mut javac = jdk_tool("javac")?;
         assert!(
-            javac.arg("-d").arg(&folder).args(sources.map(|file| file.unwrap().path())).status().unwrap().success()
+            javac
+                .arg("-d")
+                .arg(&folder)
+                .args(sources.map(|file| file.unwrap().path()))
+                .status()
+                .unwrap()
+                .success()
         );
         Some(folder)
     });
@@ -53,7 +67,8 @@ pub fn classes() -> Option<&'static Path> {
 
 /// One of those classes, after a change.
 pub fn changed(classes: &Path, name: &str, change: impl FnOnce(&mut ClassFile)) -> ClassFile {
-    let mut class = ClassFile::parse(&fs::read(classes.join(format!("{name}.class"))).unwrap()).unwrap();
+    let mut class =
+        ClassFile::parse(&fs::read(classes.join(format!("{name}.class"))).unwrap()).unwrap();
     change(&mut class);
     class
 }
@@ -63,7 +78,10 @@ pub struct Program(Vm, Vec<String>);
 
 impl Program {
     pub fn new(command: &str) -> Option<Self> {
-        Some(Self(vm_with(ClassPath::parse(classes()?).unwrap()), command.split(' ').map(String::from).collect()))
+        Some(Self(
+            vm_with(ClassPath::parse(classes()?).unwrap()),
+            command.split(' ').map(String::from).collect(),
+        ))
     }
 
     pub fn run(&mut self, knobs: &str) -> Outcome {
@@ -79,8 +97,17 @@ impl Program {
 /// The outcome that all [`SETTINGS`] agree on.
 pub fn agreed(mut run: impl FnMut(&str) -> Outcome) -> Outcome {
     let reference = run(SETTINGS[0]);
-    let seen = |it: &Outcome| (it.ending.clone(), text(&it.stdout), text(&it.stderr), it.observed.stack_exhaustion);
-    SETTINGS[1..].iter().for_each(|setting| assert_eq!(seen(&run(setting)), seen(&reference), "with `{setting}`"));
+    let seen = |it: &Outcome| {
+        (
+            it.ending.clone(),
+            text(&it.stdout),
+            text(&it.stderr),
+            it.observed.stack_exhaustion,
+        )
+    };
+    SETTINGS[1..]
+        .iter()
+        .for_each(|setting| assert_eq!(seen(&run(setting)), seen(&reference), "with `{setting}`"));
     reference
 }
 

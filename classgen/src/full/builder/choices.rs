@@ -38,10 +38,19 @@ impl Pools {
         use Prim::*;
         let seed = header.pool_seed();
         let mut fields = Stream::new(seed).record().fields();
-        let prims = [&[Int, Int, Int, Long][..], &[Long, Byte, Short, Char, Float, Double, Int], &Prim::ALL];
+        let prims = [
+            &[Int, Int, Int, Long][..],
+            &[Long, Byte, Short, Char, Float, Double, Int],
+            &Prim::ALL,
+        ];
         let prims = prims.map(|options| fields.pick(options));
         let constants = Num::ALL.map(|num| [(); 3].map(|()| Number::decode(num, &mut fields)));
-        Self { seed, switched_off: header.switched_off(), constants, prims }
+        Self {
+            seed,
+            switched_off: header.switched_off(),
+            constants,
+            prims,
+        }
     }
 }
 
@@ -53,7 +62,9 @@ impl Builder {
 
     /// Runs `body` on choices that only the pools and `topic` decide, so that no record's edit changes them.
     pub(super) fn about<T>(&self, topic: u64, body: impl FnOnce() -> T) -> T {
-        let current = self.choices.replace(Stream::new(self.pools.seed ^ topic << 32).record().fields());
+        let current = self
+            .choices
+            .replace(Stream::new(self.pools.seed ^ topic << 32).record().fields());
         let result = body();
         self.choices.replace(current);
         result
@@ -112,12 +123,24 @@ impl Builder {
     }
 
     pub(crate) fn num(&self) -> Num {
-        self.allowed(self.pick(&[Num::Int, Num::Long, Num::Int, Num::Double, Num::Int, Num::Long, Num::Float]).into())
-            .num()
+        self.allowed(
+            self.pick(&[
+                Num::Int,
+                Num::Long,
+                Num::Int,
+                Num::Double,
+                Num::Int,
+                Num::Long,
+                Num::Float,
+            ])
+            .into(),
+        )
+        .num()
     }
 
     pub(crate) fn integral(&self) -> Num {
-        self.allowed(self.pick(&[Prim::Int, Prim::Long, Prim::Int])).num()
+        self.allowed(self.pick(&[Prim::Int, Prim::Long, Prim::Int]))
+            .num()
     }
 
     /// One of the program's few types of fields and elements.
@@ -127,7 +150,9 @@ impl Builder {
 
     /// As [`Self::prim`], but never `boolean`, for which the library has fewer methods.
     pub(crate) fn numeric_prim(&self) -> Prim {
-        Some(self.prim()).filter(|&prim| prim != Prim::Boolean).unwrap_or(Prim::Byte)
+        Some(self.prim())
+            .filter(|&prim| prim != Prim::Boolean)
+            .unwrap_or(Prim::Byte)
     }
 
     fn allowed(&self, prim: Prim) -> Prim {
@@ -145,7 +170,11 @@ impl Builder {
     /// An operator that cannot throw, and does not shift.
     pub(crate) fn combiner(&self, num: Num) -> Arith {
         use Arith::*;
-        self.pick(if num.is_integral() { &[Add, Xor, Sub, Mul, And, Or, Add] } else { &[Add, Mul, Sub] })
+        self.pick(if num.is_integral() {
+            &[Add, Xor, Sub, Mul, And, Or, Add]
+        } else {
+            &[Add, Mul, Sub]
+        })
     }
 
     /// A small constant, one of the program's own, one next to a power of two, or an edge value.
@@ -153,11 +182,22 @@ impl Builder {
         let choice = self.byte();
         let variant = usize::from(choice / 8);
         match choice % 8 {
-            0..=2 => [1, 2, 3, 0, -1, 7, 5, 4, 10, -2, 8, 100, 31, -3, 16, 11][variant % 16].to(num),
+            0..=2 => {
+                [1, 2, 3, 0, -1, 7, 5, 4, 10, -2, 8, 100, 31, -3, 16, 11][variant % 16].to(num)
+            }
             3..=5 => num.select(self.pools.constants)[variant % 3].into(),
             6 => {
                 let power = 1i64 << self.below(num.select([32, 64, 32, 64]));
-                Number::whole(num, [power, power.wrapping_sub(1), power.wrapping_neg(), power + 1][variant % 4]).into()
+                Number::whole(
+                    num,
+                    [
+                        power,
+                        power.wrapping_sub(1),
+                        power.wrapping_neg(),
+                        power + 1,
+                    ][variant % 4],
+                )
+                .into()
             }
             _ => self.draw(|fields| Number::decode(num, fields)).into(),
         }
@@ -166,7 +206,13 @@ impl Builder {
     /// A constant shift count, mostly at the edge of some type's width.
     pub(crate) fn shift_count(&self) -> i32 {
         let choice = self.byte();
-        let edges = [1, 2, 3, 7, 8, 9, 15, 16, 17, 24, 31, 32, 33, 63, 64, 0, -1, 4, 25, 48];
-        if choice < 200 { edges[usize::from(choice) % edges.len()] } else { self.between(0, 70) }
+        let edges = [
+            1, 2, 3, 7, 8, 9, 15, 16, 17, 24, 31, 32, 33, 63, 64, 0, -1, 4, 25, 48,
+        ];
+        if choice < 200 {
+            edges[usize::from(choice) % edges.len()]
+        } else {
+            self.between(0, 70)
+        }
     }
 }

@@ -16,14 +16,17 @@ impl Builder {
 
     /// `new Class(key)`
     pub(crate) fn construct(&self, class: Class, key: impl Term) -> Expr {
-        let lineage = std::iter::successors(Some(class), |class| Some(class.parent()).filter(|it| it.is_own()));
+        let lineage = std::iter::successors(Some(class), |class| {
+            Some(class.parent()).filter(|it| it.is_own())
+        });
         self.named.borrow_mut().instantiated.extend(lineage);
         Expr::new(Op::New(class), Ty::Object(class), [key.to(Num::Int)])
     }
 
     /// A new object of `A` or a subclass, as an `A`.
     pub(crate) fn new_object(&self) -> Expr {
-        self.construct(self.object_class(), self.leaf(Num::Int)).upcast(Ty::A)
+        self.construct(self.object_class(), self.leaf(Num::Int))
+            .upcast(Ty::A)
     }
 
     /// A virtual or an interface call, as the receiver's type has it.
@@ -31,13 +34,22 @@ impl Builder {
         let selector = self.pick(&[Selector::F, Selector::F, Selector::G]);
         self.named.borrow_mut().selectors.insert(selector);
         self.charge(DISPATCH_COST);
-        Expr::new(Op::Dispatch(selector), Num::Int, [receiver.into(), argument.to(Num::Int)])
+        Expr::new(
+            Op::Dispatch(selector),
+            Num::Int,
+            [receiver.into(), argument.to(Num::Int)],
+        )
     }
 
     /// Gives a class its static initializer, unless it has one.
     pub(crate) fn initializer(&self, class: Class, body: impl FnOnce()) {
         let signature = Signature::new(class, Purpose::Initializer, Ty::Void);
-        if !self.methods.borrow().values().any(|method| method.signature == signature) {
+        if !self
+            .methods
+            .borrow()
+            .values()
+            .any(|method| method.signature == signature)
+        {
             let was_leaf = std::mem::replace(&mut self.frame.borrow_mut().is_leaf, true);
             self.method(signature, &[], || {
                 body();
@@ -55,10 +67,13 @@ impl Builder {
             (named.instantiated.clone(), named.selectors.clone())
         };
         if classes.contains(&Class::A) {
-            self.instance_method(Signature::new(Class::A, Purpose::Constructor, Ty::Void), |this, key| {
-                self.set(this.dot(self.named(Field::KEY)), key);
-                None
-            });
+            self.instance_method(
+                Signature::new(Class::A, Purpose::Constructor, Ty::Void),
+                |this, key| {
+                    self.set(this.dot(self.named(Field::KEY)), key);
+                    None
+                },
+            );
         }
         for selector in selectors {
             let has_default = selector == Selector::G && self.version == ClassVersion::V52;
@@ -79,19 +94,25 @@ impl Builder {
 
     fn virtual_method(&self, class: Class, selector: Selector) {
         let is_synchronized = class != Class::I && self.one_in(8);
-        let signature = Signature { is_synchronized, ..Signature::new(class, Purpose::Virtual(selector), Ty::INT) };
+        let signature = Signature {
+            is_synchronized,
+            ..Signature::new(class, Purpose::Virtual(selector), Ty::INT)
+        };
         self.instance_method(signature, |this, argument| {
             let is_subclass = class.parent().is_own();
-            let state = (class == Class::A || is_subclass).then(|| this.upcast(Ty::A).dot(self.named(Field::KEY)));
+            let state = (class == Class::A || is_subclass)
+                .then(|| this.upcast(Ty::A).dot(self.named(Field::KEY)));
             match (self.below(4), &state) {
                 (2, Some(state)) => self.set(state, state + argument),
                 (3, _) => self.simple(),
                 _ => {}
             }
             let base = match state {
-                _ if is_subclass && self.one_in(3) => {
-                    Expr::new(Op::Super(selector), Num::Int, [this.into(), argument.into()])
-                }
+                _ if is_subclass && self.one_in(3) => Expr::new(
+                    Op::Super(selector),
+                    Num::Int,
+                    [this.into(), argument.into()],
+                ),
                 Some(state) if self.flag() => state ^ argument,
                 _ => argument.into(),
             };
@@ -101,7 +122,8 @@ impl Builder {
     }
 
     fn instance_method(&self, signature: Signature, body: impl FnOnce(Var, Var) -> Option<Expr>) {
-        let [this, argument] = [Ty::Object(signature.owner), Ty::INT].map(|ty| self.fresh(ty, true));
+        let [this, argument] =
+            [Ty::Object(signature.owner), Ty::INT].map(|ty| self.fresh(ty, true));
         self.method(signature, &[this, argument], || body(this, argument));
     }
 }

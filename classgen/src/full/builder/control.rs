@@ -38,7 +38,10 @@ impl Builder {
     pub(crate) fn sealed(&self, body: impl FnOnce()) -> Block {
         let (loops, may_return) = {
             let mut frame = self.frame.borrow_mut();
-            (std::mem::take(&mut frame.loops), std::mem::take(&mut frame.may_return))
+            (
+                std::mem::take(&mut frame.loops),
+                std::mem::take(&mut frame.may_return),
+            )
         };
         let block = self.block(body);
         let mut frame = self.frame.borrow_mut();
@@ -48,12 +51,27 @@ impl Builder {
 
     /// A switch of a few arms. `arm` builds each, by its position, and then the default.
     pub(crate) fn switch(&self, is_table: bool, mut arm: impl FnMut(usize)) {
-        let (first, gap) = (self.pick(&[0, 1, -2, i32::MIN, i32::MAX - 7, 100]), self.pick(&[1, 1, 2]));
+        let (first, gap) = (
+            self.pick(&[0, 1, -2, i32::MIN, i32::MAX - 7, 100]),
+            self.pick(&[1, 1, 2]),
+        );
         let count = self.between(2, 4);
         let selector = self.opaque(Num::Int) & self.pick(&[3, 7, 1]);
-        let (scale, first) = if is_table { (1, first) } else { (self.pick(&[1, 1000, -(1 << 28)]), first) };
-        let selector = if scale == 1 { selector } else { selector * scale };
-        let selector = if first == 0 { selector } else { selector + first };
+        let (scale, first) = if is_table {
+            (1, first)
+        } else {
+            (self.pick(&[1, 1000, -(1 << 28)]), first)
+        };
+        let selector = if scale == 1 {
+            selector
+        } else {
+            selector * scale
+        };
+        let selector = if first == 0 {
+            selector
+        } else {
+            selector + first
+        };
         let arms = (0..count).map(|index| Arm {
             key: first.wrapping_add(index * gap * scale),
             falls_through: self.one_in(4),
@@ -61,18 +79,35 @@ impl Builder {
         });
         let arms: Vec<_> = arms.collect();
         let default = self.block(|| arm(arms.len()));
-        self.push(Stmt::Switch(Switch { selector, arms, default, is_table }.into()));
+        self.push(Stmt::Switch(
+            Switch {
+                selector,
+                arms,
+                default,
+                is_table,
+            }
+            .into(),
+        ));
     }
 
     /// `try`, with a handler of every unchecked exception, and sometimes one of a single class before it.
     pub(crate) fn attempt(&self, body: impl FnOnce()) {
         let first = self.one_in(3).then(|| self.exception_class());
-        self.catch(self.block(body), first.into_iter().chain([Class::RuntimeException]));
+        self.catch(
+            self.block(body),
+            first.into_iter().chain([Class::RuntimeException]),
+        );
     }
 
     pub(crate) fn exception_class(&self) -> Class {
         use Class::*;
-        self.pick(&[ArithmeticException, IndexOutOfBoundsException, NullPointerException, CastException, X])
+        self.pick(&[
+            ArithmeticException,
+            IndexOutOfBoundsException,
+            NullPointerException,
+            CastException,
+            X,
+        ])
     }
 
     /// `try`, with handlers that observe the exception's class and the variables.
@@ -87,7 +122,11 @@ impl Builder {
     }
 
     fn observe_catch(&self, exception: Var) {
-        self.observe([&GET_CLASS, &GET_NAME, &HASH_CODE].into_iter().fold(exception.into(), |it, get| get.of([it])));
+        self.observe(
+            [&GET_CLASS, &GET_NAME, &HASH_CODE]
+                .into_iter()
+                .fold(exception.into(), |it, get| get.of([it])),
+        );
         // The rest are observed when their method ends, with whatever the failed statement left in them.
         if let Some(var) = self.pick_visible(|var| !var.is_final && var.ty.num().is_some()) {
             self.observe(var);

@@ -11,9 +11,13 @@ use crate::sequences::Relation;
 impl Builder {
     /// A number of at most `depth` levels of operators.
     pub(crate) fn expr(&self, num: Num, depth: u8) -> Expr {
-        let Some(depth) = depth.checked_sub(1) else { return self.leaf(num) };
+        let Some(depth) = depth.checked_sub(1) else {
+            return self.leaf(num);
+        };
         if self.opcodes.is_some() {
-            return self.allowed_operator(num, depth).unwrap_or_else(|| self.leaf(num));
+            return self
+                .allowed_operator(num, depth)
+                .unwrap_or_else(|| self.leaf(num));
         }
         match self.below(24) {
             0..=3 => self.leaf(num),
@@ -21,7 +25,9 @@ impl Builder {
             13 => -self.expr(num, depth),
             14 | 15 => self.expr(self.num(), depth).to(num),
             16 if num.is_integral() => self.expr(Num::Int, depth).cast(self.narrow()).to(num),
-            16 | 17 => self.test(depth).select(self.expr(num, depth), self.leaf(num)),
+            16 | 17 => self
+                .test(depth)
+                .select(self.expr(num, depth), self.leaf(num)),
             18 | 19 if self.has(Feature::Calls) => self.intrinsic(self.expr(num, depth)).to(num),
             20 => self.call_again(num).unwrap_or_else(|| self.leaf(num)),
             21 => self.with_effect(num, depth),
@@ -58,8 +64,16 @@ impl Builder {
             Arith::Shl | Arith::Shr | Arith::Ushr if self.one_in(3) => self.expr(Num::Int, depth),
             Arith::Shl | Arith::Shr | Arith::Ushr => self.shift_count().into(),
             Arith::Div | Arith::Rem if num.is_integral() && !self.risky(8) => {
-                let divisor = if self.flag() { self.expr(num, depth) } else { self.constant(num) };
-                if divisor.constant().is_some_and(|it| it.bits() != 0) { divisor } else { divisor | 1 }
+                let divisor = if self.flag() {
+                    self.expr(num, depth)
+                } else {
+                    self.constant(num)
+                };
+                if divisor.constant().is_some_and(|it| it.bits() != 0) {
+                    divisor
+                } else {
+                    divisor | 1
+                }
             }
             _ => self.expr(num, depth),
         }
@@ -77,7 +91,9 @@ impl Builder {
             1 => &MAX[num as usize],
             2 => &ABS[num as usize],
             3 if self.has(Feature::Floats) => &REINTERPRET[num as usize],
-            4 if num.is_integral() && self.has(Feature::Faults) => self.pick_ref(PARTIAL[num as usize]),
+            4 if num.is_integral() && self.has(Feature::Faults) => {
+                self.pick_ref(PARTIAL[num as usize])
+            }
             _ => self.pick_ref(library::intrinsics(num)),
         };
         self.apply(function, argument)
@@ -85,7 +101,11 @@ impl Builder {
 
     /// Calls a function of numbers, with leaves after its first argument.
     pub(crate) fn apply(&self, function: &'static Function, first: Expr) -> Expr {
-        let others = function.operands().skip(1).flatten().map(|prim| self.leaf(prim.num()));
+        let others = function
+            .operands()
+            .skip(1)
+            .flatten()
+            .map(|prim| self.leaf(prim.num()));
         function.of([first].into_iter().chain(others))
     }
 
@@ -93,10 +113,14 @@ impl Builder {
     fn with_effect(&self, num: Num, depth: u8) -> Expr {
         let place = self.place();
         match place.op {
-            Op::Local(var) if var.ty == Ty::INT && self.flag() => {
-                Expr::new(Op::PostAdd(self.pick(&[1, -1, 2, 127, -129])), Num::Int, [place])
+            Op::Local(var) if var.ty == Ty::INT && self.flag() => Expr::new(
+                Op::PostAdd(self.pick(&[1, -1, 2, 127, -129])),
+                Num::Int,
+                [place],
+            ),
+            _ if place.storage() == Some(place.ty) => {
+                place.clone().assigned(self.expr(place.num(), depth))
             }
-            _ if place.storage() == Some(place.ty) => place.clone().assigned(self.expr(place.num(), depth)),
             _ => place,
         }
         .to(num)
@@ -105,7 +129,9 @@ impl Builder {
     fn unusual_expr(&self, num: Num, depth: u8) -> Expr {
         match self.below(3) {
             0 => self.expr(num, depth).before(self.effect()),
-            1 => self.three_way(self.pick(&[Lcmp, Fcmpl, Fcmpg, Dcmpl, Dcmpg]), depth).to(num),
+            1 => self
+                .three_way(self.pick(&[Lcmp, Fcmpl, Fcmpg, Dcmpl, Dcmpg]), depth)
+                .to(num),
             _ => {
                 let arith = self.pick(Arith::of(num));
                 let right = self.right_operand(num, arith, depth);
@@ -124,7 +150,8 @@ impl Builder {
     pub(crate) fn test(&self, depth: u8) -> Expr {
         let inner = depth.saturating_sub(1);
         match self.below(12) {
-            0..=2 => (self.opaque(Num::Int) & self.pick(&[1, 2, 3, 4, 7])).is(self.pick(&Relation::ALL[..2]), 0),
+            0..=2 => (self.opaque(Num::Int) & self.pick(&[1, 2, 3, 4, 7]))
+                .is(self.pick(&Relation::ALL[..2]), 0),
             3 if depth > 0 => self.test(inner).and(self.test(inner)),
             4 if depth > 0 => self.test(inner).or(self.test(inner)),
             5 if depth > 0 => !self.test(inner),
@@ -135,7 +162,11 @@ impl Builder {
             }
             _ => {
                 let num = self.num();
-                let left = if self.flag() { self.expr(num, depth) } else { self.opaque(num) };
+                let left = if self.flag() {
+                    self.expr(num, depth)
+                } else {
+                    self.opaque(num)
+                };
                 left.is(self.relation(), self.leaf(num))
             }
         }
@@ -148,7 +179,8 @@ impl Builder {
 
     /// The test that the warm-up is over.
     pub(crate) fn late(&self) -> Expr {
-        self.calls().is(Relation::Gt, Expr::new(Op::WarmCalls, Num::Int, []))
+        self.calls()
+            .is(Relation::Gt, Expr::new(Op::WarmCalls, Num::Int, []))
     }
 
     /// 0 during the warm-up and then 1, with no branch: a compiler meets the change with no earlier guard to warn it.
@@ -158,18 +190,26 @@ impl Builder {
 
     /// A test that never holds during the warm-up, or only seldom.
     pub(crate) fn rarely(&self) -> Expr {
-        let sometimes = || (self.opaque(Num::Int) & self.pick(&[3, 1, 7, 15])).is(Relation::Eq, self.between(0, 1));
+        let sometimes = || {
+            (self.opaque(Num::Int) & self.pick(&[3, 1, 7, 15])).is(Relation::Eq, self.between(0, 1))
+        };
         match self.below(4) {
             0 => self.late(),
             1 => self.late().and(sometimes()),
             2 => (self.opaque(Num::Int) & self.late_bit()).present(),
-            _ => self.opaque(Num::Int).is(Relation::Eq, self.pick(&[0, 5, -1, i32::MIN, i32::MAX])),
+            _ => self
+                .opaque(Num::Int)
+                .is(Relation::Eq, self.pick(&[0, 5, -1, i32::MIN, i32::MAX])),
         }
     }
 
     /// A value near the least or the greatest of its type, and inwards of it by `distance`.
     pub(crate) fn near_edge(num: Num, is_high: bool, distance: impl Term) -> Expr {
-        let (edge, arith) = if is_high { (Number::max(num), Arith::Sub) } else { (Number::min(num), Arith::Add) };
+        let (edge, arith) = if is_high {
+            (Number::max(num), Arith::Sub)
+        } else {
+            (Number::min(num), Arith::Add)
+        };
         let distance = distance.to(num);
         match distance.constant() {
             Some(it) if is_high => Number::whole(num, edge.bits() - it.bits()).into(),

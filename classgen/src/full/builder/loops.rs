@@ -12,7 +12,13 @@ impl Header {
         let start: Expr = start.into();
         let num = start.num();
         let step = (Arith::Add, Number::whole(num, stride));
-        Self { start, relation, limit: limit.to(num), step, layout: Layout::TestAtTop }
+        Self {
+            start,
+            relation,
+            limit: limit.to(num),
+            step,
+            layout: Layout::TestAtTop,
+        }
     }
 }
 
@@ -37,10 +43,21 @@ impl Builder {
     }
 
     /// As [`Self::run`], and gives a variable with the counter's last value.
-    pub(crate) fn run_for_counter(&self, header: Header, max_trips: i32, body: impl FnOnce(Var)) -> Var {
+    pub(crate) fn run_for_counter(
+        &self,
+        header: Header,
+        max_trips: i32,
+        body: impl FnOnce(Var),
+    ) -> Var {
         let it = self.make_loop(header, self.afford(max_trips), body);
         let last = self.fresh(it.counter.ty, true);
-        self.push(Stmt::Loop(Loop { last: Some(last), ..it }.into()));
+        self.push(Stmt::Loop(
+            Loop {
+                last: Some(last),
+                ..it
+            }
+            .into(),
+        ));
         self.reveal(last)
     }
 
@@ -56,12 +73,21 @@ impl Builder {
     fn make_loop(&self, header: Header, max_trips: i32, body: impl FnOnce(Var)) -> Loop {
         let counter = self.fresh(header.start.ty, true);
         let provable = self.facts.borrow_mut().declare_counter(counter, &header);
-        let provable = provable.and_then(|trips| i32::try_from(trips).ok()).filter(|&trips| trips <= max_trips);
+        let provable = provable
+            .and_then(|trips| i32::try_from(trips).ok())
+            .filter(|&trips| trips <= max_trips);
         let max_trips = provable.unwrap_or(max_trips);
         self.frame.borrow_mut().loops.push(counter);
         let body = self.weighted(max_trips, || self.block(|| body(self.reveal(counter))));
         self.frame.borrow_mut().loops.pop();
-        Loop { counter, header, max_trips, is_guarded: provable.is_none(), body, last: None }
+        Loop {
+            counter,
+            header,
+            max_trips,
+            is_guarded: provable.is_none(),
+            body,
+            last: None,
+        }
     }
 
     /// Sometimes gives a loop another layout.
@@ -92,19 +118,33 @@ impl Builder {
 
     /// A loop that is short, middling or as long as the arrays.
     pub(crate) fn some_trips(&self, body: impl FnOnce(Var)) {
-        self.repeat(self.pick(&[3, self.len, 2, 8, self.len / 2, 5, 17, self.len - 1]).min(self.len), body);
+        self.repeat(
+            self.pick(&[3, self.len, 2, 8, self.len / 2, 5, 17, self.len - 1])
+                .min(self.len),
+            body,
+        );
     }
 
     /// A loop over the indexes of the shared arrays, short of `before` at their start and `after` at their end.
     /// Some overrun that range.
-    pub(crate) fn sweep(&self, array: &Expr, [before, after]: [i32; 2], stride: i32, body: impl FnOnce(Var)) {
+    pub(crate) fn sweep(
+        &self,
+        array: &Expr,
+        [before, after]: [i32; 2],
+        stride: i32,
+        body: impl FnOnce(Var),
+    ) {
         let all = self.sweep_trips([before, after], stride);
         let trips = self.afford(all);
         if trips == all && self.risky(4) {
             return self.overrunning_sweep([before, after], stride, body);
         }
         let header = if trips == all && self.one_in(3) {
-            let limit = if after == 0 { array.length() } else { array.length() - after };
+            let limit = if after == 0 {
+                array.length()
+            } else {
+                array.length() - after
+            };
             Header::new(before, Relation::Lt, limit, stride.into())
         } else {
             self.across(before, before + (trips - 1) * stride + 1, stride)
@@ -113,16 +153,31 @@ impl Builder {
     }
 
     /// As [`Self::sweep`], but mostly in the one form that every vectorizer takes.
-    pub(crate) fn plain_sweep(&self, array: &Expr, [before, after]: [i32; 2], stride: i32, body: impl FnOnce(Var)) {
+    pub(crate) fn plain_sweep(
+        &self,
+        array: &Expr,
+        [before, after]: [i32; 2],
+        stride: i32,
+        body: impl FnOnce(Var),
+    ) {
         let all = self.sweep_trips([before, after], stride);
         if self.one_in(3) || self.afford(all) < all {
             return self.sweep(array, [before, after], stride, body);
         }
-        self.run(Header::new(before, Relation::Lt, self.len - after, stride.into()), all, body);
+        self.run(
+            Header::new(before, Relation::Lt, self.len - after, stride.into()),
+            all,
+            body,
+        );
     }
 
     /// A sweep that goes one index too far once the warm-up is over, at its start or at its end.
-    pub(crate) fn overrunning_sweep(&self, [before, after]: [i32; 2], stride: i32, body: impl FnOnce(Var)) {
+    pub(crate) fn overrunning_sweep(
+        &self,
+        [before, after]: [i32; 2],
+        stride: i32,
+        body: impl FnOnce(Var),
+    ) {
         let (mut first, mut last) = (Expr::from(before), Expr::from(self.len - after - 1));
         if self.flag() {
             first = first - self.late_bit() * (before + 1);
@@ -135,7 +190,11 @@ impl Builder {
             1 => Header::new(first, Relation::Le, last, step),
             _ => Header::new(last, Relation::Ge, first, -step),
         };
-        self.run(header, self.sweep_trips([before, after], stride) + after + before + 1, body);
+        self.run(
+            header,
+            self.sweep_trips([before, after], stride) + after + before + 1,
+            body,
+        );
     }
 
     fn sweep_trips(&self, [before, after]: [i32; 2], stride: i32) -> i32 {
@@ -153,7 +212,12 @@ impl Builder {
             10 if stride == 1 => Header::new(low, Relation::Ne, high, 1),
             11 | 12 => Header::new(low, Relation::Lt, high.to(Num::Int) - slack(), step),
             13 => Header::new(slack() + low, Relation::Lt, high, step),
-            14 => Header::new(low, Relation::Lt, MIN[0].of([self.opaque(Num::Int) | (high / 2), high.into()]), step),
+            14 => Header::new(
+                low,
+                Relation::Lt,
+                MIN[0].of([self.opaque(Num::Int) | (high / 2), high.into()]),
+                step,
+            ),
             _ => Header::new(low, Relation::Lt, high, step),
         })
     }

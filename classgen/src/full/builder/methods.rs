@@ -34,7 +34,12 @@ impl Builder {
     ) -> (MethodId, Vec<Expr>) {
         let id = MethodId(self.next_method.replace(self.next_method.get() + 1));
         let is_leaf = self.frame.borrow().is_leaf;
-        let caller = self.frame.replace(Frame { visible: parameters.into(), captures, is_leaf, ..Frame::default() });
+        let caller = self.frame.replace(Frame {
+            visible: parameters.into(),
+            captures,
+            is_leaf,
+            ..Frame::default()
+        });
         if let Some(result) = body() {
             let result = match signature.result {
                 // The return instruction narrows too.
@@ -45,11 +50,19 @@ impl Builder {
             self.push(Stmt::Return(Some(result)));
         }
         let frame = self.frame.replace(caller);
-        if !frame.block.iter().any(|stmt| self.facts.borrow().may_throw(stmt)) {
+        if !frame
+            .block
+            .iter()
+            .any(|stmt| self.facts.borrow().may_throw(stmt))
+        {
             self.facts.borrow_mut().declare_total(id);
         }
         let (captured, arguments): (Vec<_>, Vec<_>) = frame.captures.into_iter().flatten().unzip();
-        let method = Method { signature, parameters: [parameters, &captured].concat(), body: frame.block };
+        let method = Method {
+            signature,
+            parameters: [parameters, &captured].concat(),
+            body: frame.block,
+        };
         self.methods.borrow_mut().insert(id, method);
         (id, arguments)
     }
@@ -62,7 +75,11 @@ impl Builder {
             Some(num) => argument.to(num),
             None => argument.upcast(parameter.ty),
         };
-        let arguments: Vec<_> = arguments.into_iter().zip(&method.parameters).map(convert).collect();
+        let arguments: Vec<_> = arguments
+            .into_iter()
+            .zip(&method.parameters)
+            .map(convert)
+            .collect();
         Expr::new(Op::Call(id), method.signature.result.widened(), arguments)
     }
 
@@ -73,20 +90,34 @@ impl Builder {
         arguments: [Expr; N],
         body: impl FnOnce([Var; N]) -> Option<Expr>,
     ) -> Expr {
-        let parameters = arguments.each_ref().map(|argument| self.fresh(argument.ty, true));
-        self.call(self.method(Signature::helper(result), &parameters, || body(parameters)), arguments)
+        let parameters = arguments
+            .each_ref()
+            .map(|argument| self.fresh(argument.ty, true));
+        self.call(
+            self.method(Signature::helper(result), &parameters, || body(parameters)),
+            arguments,
+        )
     }
 
     /// A shared array or object under a name: that of a new parameter if the method can take one, or else of a local.
     pub(crate) fn pass(&self, shared: Expr) -> Var {
-        let can_take = self.frame.borrow().captures.as_ref().is_some_and(|it| it.len() < CONFIG.max_parameters / 4);
+        let can_take = self
+            .frame
+            .borrow()
+            .captures
+            .as_ref()
+            .is_some_and(|it| it.len() < CONFIG.max_parameters / 4);
         if !can_take {
             return self.value(shared);
         }
         let parameter = self.fresh(shared.ty, true);
         // Every caller passes a shared one, so what is known of this one holds for all.
         self.facts.borrow_mut().declare(parameter, &shared);
-        self.frame.borrow_mut().captures.get_or_insert_default().push((parameter, shared));
+        self.frame
+            .borrow_mut()
+            .captures
+            .get_or_insert_default()
+            .push((parameter, shared));
         self.reveal(parameter)
     }
 
@@ -95,11 +126,37 @@ impl Builder {
         if self.callees.borrow().len() + 1 >= CONFIG.max_methods {
             return body();
         }
-        let count = self.pick(&[2, 1, 3, 2, 4, 0, 1, 3, 2, 6, 1, 9, 2, 3, 4, CONFIG.max_parameters * 3 / 4]);
+        let count = self.pick(&[
+            2,
+            1,
+            3,
+            2,
+            4,
+            0,
+            1,
+            3,
+            2,
+            6,
+            1,
+            9,
+            2,
+            3,
+            4,
+            CONFIG.max_parameters * 3 / 4,
+        ]);
         let types = self.byte();
-        let num = |index: usize| if index == 0 && types % 4 < 3 { Num::Int } else { self.num() };
+        let num = |index: usize| {
+            if index == 0 && types % 4 < 3 {
+                Num::Int
+            } else {
+                self.num()
+            }
+        };
         let arguments: Vec<_> = (0..count).map(|index| self.argument(num(index))).collect();
-        let parameters: Vec<_> = arguments.iter().map(|argument| self.fresh(argument.ty, false)).collect();
+        let parameters: Vec<_> = arguments
+            .iter()
+            .map(|argument| self.fresh(argument.ty, false))
+            .collect();
         let signature = self.outlined_signature();
 
         let before = self.spent.get();
@@ -127,24 +184,52 @@ impl Builder {
             7 if self.has(Feature::Memory) => Ty::Prim(self.pick(&Prim::ALL)),
             _ => Ty::LONG,
         };
-        let encodings = [Encoding::WideLocals, Encoding::WideOperands, Encoding::Padded];
-        let encoding = if self.unusual(6) { self.pick(&encodings) } else { Encoding::Shortest };
-        Signature { encoding, is_synchronized: self.one_in(12), ..Signature::helper(result) }
+        let encodings = [
+            Encoding::WideLocals,
+            Encoding::WideOperands,
+            Encoding::Padded,
+        ];
+        let encoding = if self.unusual(6) {
+            self.pick(&encodings)
+        } else {
+            Encoding::Shortest
+        };
+        Signature {
+            encoding,
+            is_synchronized: self.one_in(12),
+            ..Signature::helper(result)
+        }
     }
 
     /// Observes what a call gives, if it gives anything.
     pub(crate) fn use_result(&self, call: Expr) {
-        if call.ty == Ty::Void { self.eval(call) } else { self.observe(call) }
+        if call.ty == Ty::Void {
+            self.eval(call)
+        } else {
+            self.observe(call)
+        }
     }
 
     fn argument(&self, num: Num) -> Expr {
-        if self.one_in(4) { self.leaf(num) } else { self.opaque(num) }
+        if self.one_in(4) {
+            self.leaf(num)
+        } else {
+            self.opaque(num)
+        }
     }
 
     /// A call of an earlier method, if one is cheap enough here.
     pub(crate) fn call_earlier(&self, budget: i32) -> Option<Expr> {
-        let is_cheap = |callee: &Callee| callee.cost.saturating_mul(self.weight.get()) <= budget * self.reach();
-        let cheap: Vec<_> = self.callees.borrow().iter().copied().filter(is_cheap).collect();
+        let is_cheap = |callee: &Callee| {
+            callee.cost.saturating_mul(self.weight.get()) <= budget * self.reach()
+        };
+        let cheap: Vec<_> = self
+            .callees
+            .borrow()
+            .iter()
+            .copied()
+            .filter(is_cheap)
+            .collect();
         if cheap.is_empty() || self.frame.borrow().is_leaf {
             return None;
         }
@@ -160,7 +245,11 @@ impl Builder {
     }
 
     pub(super) fn call_again(&self, num: Num) -> Option<Expr> {
-        let call = self.has(Feature::Calls).then(|| self.call_earlier(1)).flatten();
-        call.filter(|call| call.ty != Ty::Void).map(|call| call.to(num))
+        let call = self
+            .has(Feature::Calls)
+            .then(|| self.call_earlier(1))
+            .flatten();
+        call.filter(|call| call.ty != Ty::Void)
+            .map(|call| call.to(num))
     }
 }

@@ -19,7 +19,9 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(crate) use choices::{Feature, Pools};
 
 use super::facts::{Facts, Interval};
-use super::tree::{Arith, Block, Class, Expr, Field, Method, MethodId, Op, Selector, Stmt, Term, Ty, Var, VarId};
+use super::tree::{
+    Arith, Block, Class, Expr, Field, Method, MethodId, Op, Selector, Stmt, Term, Ty, Var, VarId,
+};
 use crate::input::{Fields, Record};
 use crate::number::{Num, Prim};
 use crate::{CONFIG, ClassVersion, OpcodeSet};
@@ -73,7 +75,12 @@ struct Frame {
 }
 
 impl Builder {
-    pub(crate) fn new(version: ClassVersion, len: i32, pools: Pools, opcodes: Option<OpcodeSet>) -> Self {
+    pub(crate) fn new(
+        version: ClassVersion,
+        len: i32,
+        pools: Pools,
+        opcodes: Option<OpcodeSet>,
+    ) -> Self {
         Self {
             version,
             len,
@@ -108,7 +115,11 @@ impl Builder {
 
     /// Counts the work of so many statements here.
     pub(crate) fn charge(&self, statements: i32) {
-        self.spent.set(self.spent.get().saturating_add(statements.saturating_mul(self.weight.get())));
+        self.spent.set(
+            self.spent
+                .get()
+                .saturating_add(statements.saturating_mul(self.weight.get())),
+        );
     }
 
     /// The statements that `body` pushes. Its variables are not visible afterwards.
@@ -125,7 +136,11 @@ impl Builder {
 
     /// A variable that is not declared yet.
     pub(crate) fn fresh(&self, ty: impl Into<Ty>, is_final: bool) -> Var {
-        Var { id: VarId(self.next_var.replace(self.next_var.get() + 1)), ty: ty.into(), is_final }
+        Var {
+            id: VarId(self.next_var.replace(self.next_var.get() + 1)),
+            ty: ty.into(),
+            is_final,
+        }
     }
 
     /// Lets free expressions use a variable until its block ends.
@@ -185,7 +200,11 @@ impl Builder {
     pub(crate) fn observe(&self, value: impl Term) {
         let value: Expr = value.into();
         let num = value.num();
-        let bits = if num.is_integral() { value } else { super::tree::library::REINTERPRET[num as usize].of([value]) };
+        let bits = if num.is_integral() {
+            value
+        } else {
+            super::tree::library::REINTERPRET[num as usize].of([value])
+        };
         let hash = self.frame.borrow().hash;
         let hash = hash.map_or_else(|| self.named(Field::SINK).into(), Expr::from);
         // A difference in bit 63 alone would cancel in the cheap step, on its second occurrence.
@@ -201,9 +220,16 @@ impl Builder {
         let mut assigned = Vec::new();
         let frame = self.frame.borrow();
         for stmt in &frame.block {
-            stmt.walk_exprs(&mut |expr| assigned.extend(expr.assigns().then(|| expr.operands[0].op)));
+            stmt.walk_exprs(&mut |expr| {
+                assigned.extend(expr.assigns().then(|| expr.operands[0].op))
+            });
         }
-        let changed: Vec<_> = frame.visible.iter().copied().filter(|&var| assigned.contains(&Op::Local(var))).collect();
+        let changed: Vec<_> = frame
+            .visible
+            .iter()
+            .copied()
+            .filter(|&var| assigned.contains(&Op::Local(var)))
+            .collect();
         drop(frame);
         changed.into_iter().for_each(|var| self.observe(var));
     }
@@ -211,8 +237,17 @@ impl Builder {
     /// One of the variables in scope that are wanted. Zero chooses the latest, and late ones are likelier.
     pub(crate) fn pick_visible(&self, wanted: impl Fn(Var) -> bool) -> Option<Var> {
         let (frame, choice) = (self.frame.borrow(), usize::from(self.byte()));
-        let candidates = || frame.visible.iter().rev().copied().filter(|&var| wanted(var));
-        let count = candidates().count().min(if choice % 2 == 0 { 3 } else { usize::MAX });
+        let candidates = || {
+            frame
+                .visible
+                .iter()
+                .rev()
+                .copied()
+                .filter(|&var| wanted(var))
+        };
+        let count = candidates()
+            .count()
+            .min(if choice % 2 == 0 { 3 } else { usize::MAX });
         candidates().nth((choice / 2).checked_rem(count)?)
     }
 }

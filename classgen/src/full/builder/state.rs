@@ -3,7 +3,9 @@
 
 use super::{Builder, Feature};
 use crate::full::tree::library::REINTERPRET;
-use crate::full::tree::{Arith, Class, Expr, Field, MethodId, Purpose, Role, Signature, Term, Ty, Unit, Var};
+use crate::full::tree::{
+    Arith, Class, Expr, Field, MethodId, Purpose, Role, Signature, Term, Ty, Unit, Var,
+};
 use crate::number::{Num, Number, Prim};
 
 /// An odd constant whose multiples look random.
@@ -13,32 +15,43 @@ impl Builder {
     /// The program whose `t` runs what `body` builds.
     pub(crate) fn finish(&self, body: impl FnOnce()) -> Unit {
         let parameters = Num::ALL.map(|num| self.fresh(num, false));
-        let id = self.method(Signature::new(Class::Main, Purpose::Test, Ty::LONG), &parameters, || {
-            let hash = self.open_hash();
-            let body = self.block(|| {
-                body();
-                self.ensure_an_array();
-                self.observe_assigned();
-            });
-            self.complete_classes();
-            self.tame(parameters);
-            let reset = self.about(0, || self.reset(parameters));
-            if self.named.borrow().fields.contains(&Field::CALLS) {
-                let count = self.block(|| self.update(Field::CALLS, Arith::Add, 1));
-                self.frame.borrow_mut().block.splice(..0, count);
-            }
-            reset.into_iter().for_each(|call| self.eval(call));
-            self.frame.borrow_mut().block.extend(body);
-            self.digest().into_iter().for_each(|call| self.observe(call));
-            Some(hash.into())
-        });
+        let id = self.method(
+            Signature::new(Class::Main, Purpose::Test, Ty::LONG),
+            &parameters,
+            || {
+                let hash = self.open_hash();
+                let body = self.block(|| {
+                    body();
+                    self.ensure_an_array();
+                    self.observe_assigned();
+                });
+                self.complete_classes();
+                self.tame(parameters);
+                let reset = self.about(0, || self.reset(parameters));
+                if self.named.borrow().fields.contains(&Field::CALLS) {
+                    let count = self.block(|| self.update(Field::CALLS, Arith::Add, 1));
+                    self.frame.borrow_mut().block.splice(..0, count);
+                }
+                reset.into_iter().for_each(|call| self.eval(call));
+                self.frame.borrow_mut().block.extend(body);
+                self.digest()
+                    .into_iter()
+                    .for_each(|call| self.observe(call));
+                Some(hash.into())
+            },
+        );
         debug_assert_eq!(id, MethodId::T);
         Unit::link(self.methods.take(), self.len)
     }
 
     /// A program that never allocates would give a moving collector nothing to do.
     fn ensure_an_array(&self) {
-        if self.opcodes.is_none() && !self.fields(Role::Static).iter().any(|it| matches!(it.ty, Ty::Array(_))) {
+        if self.opcodes.is_none()
+            && !self
+                .fields(Role::Static)
+                .iter()
+                .any(|it| matches!(it.ty, Ty::Array(_)))
+        {
             self.observe(self.shared_array(Prim::Int, 0).at(0));
         }
     }
@@ -58,7 +71,12 @@ impl Builder {
     /// The named fields of the main class or of `A` that have a role.
     fn fields(&self, role: Role) -> Vec<Field> {
         let named = self.named.borrow();
-        named.fields.iter().copied().filter(|field| field.role == role).collect()
+        named
+            .fields
+            .iter()
+            .copied()
+            .filter(|field| field.role == role)
+            .collect()
     }
 
     fn reset(&self, [a, ..]: [Var; 4]) -> Option<Expr> {
@@ -79,7 +97,9 @@ impl Builder {
                 }
                 self.each_element(&fields, |field, prim, index| {
                     let topic = 64 + 2 * prim as u64 + u64::from(field.index);
-                    self.about(topic, || self.set(field.at(index), self.datum(prim, index + seed)));
+                    self.about(topic, || {
+                        self.set(field.at(index), self.datum(prim, index + seed))
+                    });
                 });
                 None
             })
@@ -89,17 +109,30 @@ impl Builder {
 
     /// One loop over all the shared arrays.
     fn each_element(&self, fields: &[Field], visit: impl Fn(Field, Prim, Var)) {
-        let arrays =
-            || fields.iter().filter_map(|&it| if let Ty::Array(prim) = it.ty { Some((it, prim)) } else { None });
+        let arrays = || {
+            fields.iter().filter_map(|&it| {
+                if let Ty::Array(prim) = it.ty {
+                    Some((it, prim))
+                } else {
+                    None
+                }
+            })
+        };
         if arrays().next().is_some() {
-            self.count_to(self.len, self.len, |index| arrays().for_each(|(field, prim)| visit(field, prim, index)));
+            self.count_to(self.len, self.len, |index| {
+                arrays().for_each(|(field, prim)| visit(field, prim, index))
+            });
         }
     }
 
     /// The first value of an element: a ramp, noise, masks, single bits, one-signed numbers, or special floats.
     fn datum(&self, prim: Prim, position: Expr) -> Expr {
         let num = prim.num();
-        let bits = if num.is_integral() { num } else { num.bit_twin() };
+        let bits = if num.is_integral() {
+            num
+        } else {
+            num.bit_twin()
+        };
         let noise = |position: Expr| position.to(bits) * Number::whole(bits, GOLDEN);
         match (self.below(8), num.is_integral()) {
             _ if self.opcodes.is_some() => position.to(num),
@@ -119,18 +152,22 @@ impl Builder {
     fn digest(&self) -> Option<Expr> {
         let (fields, sink) = (self.fields(Role::Static), self.fields(Role::Sink));
         let id = (fields.len() + sink.len() > 0).then(|| {
-            self.method(Signature::new(Class::Main, Purpose::Digest, Ty::LONG), &[], || {
-                let hash = self.open_hash();
-                for &field in fields.iter().chain(&sink) {
-                    match field.ty {
-                        Ty::Prim(_) => self.observe(field),
-                        Ty::Array(_) => self.observe(field.length()),
-                        _ => self.when(field.present(), || self.observe_object(&field)),
+            self.method(
+                Signature::new(Class::Main, Purpose::Digest, Ty::LONG),
+                &[],
+                || {
+                    let hash = self.open_hash();
+                    for &field in fields.iter().chain(&sink) {
+                        match field.ty {
+                            Ty::Prim(_) => self.observe(field),
+                            Ty::Array(_) => self.observe(field.length()),
+                            _ => self.when(field.present(), || self.observe_object(&field)),
+                        }
                     }
-                }
-                self.each_element(&fields, |field, _, index| self.observe(field.at(index)));
-                Some(hash.into())
-            })
+                    self.each_element(&fields, |field, _, index| self.observe(field.at(index)));
+                    Some(hash.into())
+                },
+            )
         })?;
         Some(self.call(id, []))
     }
@@ -141,7 +178,9 @@ impl Builder {
         for field in self.fields(Role::Instance) {
             match field.ty {
                 Ty::Prim(_) => self.observe(object.dot(field)),
-                _ => self.when(object.dot(field).present(), || self.observe(object.dot(field).dot(Field::KEY))),
+                _ => self.when(object.dot(field).present(), || {
+                    self.observe(object.dot(field).dot(Field::KEY))
+                }),
             }
         }
     }

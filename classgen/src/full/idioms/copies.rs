@@ -9,7 +9,11 @@ pub(super) fn fill_copy(b: &Builder) {
     let prim = b.numeric_prim();
     // A new array's zeroing may be dropped where a fill or a copy seems to cover it.
     let is_new = b.one_in(4) && b.afford(b.len) == b.len;
-    let target = if is_new { b.value(b.new_array(Ty::Array(prim), b.len)).into() } else { b.any_array(prim) };
+    let target = if is_new {
+        b.value(b.new_array(Ty::Array(prim), b.len)).into()
+    } else {
+        b.any_array(prim)
+    };
     match b.below(8) {
         0..=3 => by_loop(b, &target, prim),
         4 | 5 if b.afford(b.len) == b.len => by_library(b, &target, prim),
@@ -25,9 +29,17 @@ pub(super) fn fill_copy(b: &Builder) {
 
 fn by_loop(b: &Builder, target: &Expr, prim: Prim) {
     let source = b.one_in(3).then(|| b.any_array(prim));
-    let filler = if b.flag() { b.value(b.opaque(prim.num())).into() } else { b.constant(prim.num()) };
+    let filler = if b.flag() {
+        b.value(b.opaque(prim.num())).into()
+    } else {
+        b.constant(prim.num())
+    };
     let (margins, extra) = ([b.between(0, 3), b.between(0, 3)], b.below(12));
-    let offset: Expr = if b.one_in(3) { b.value(b.opaque(Num::Int) & margins[1]).into() } else { margins[1].into() };
+    let offset: Expr = if b.one_in(3) {
+        b.value(b.opaque(Num::Int) & margins[1]).into()
+    } else {
+        margins[1].into()
+    };
     b.sweep(target, margins, if extra == 1 { 2 } else { 1 }, |i| {
         let index = match extra {
             2 | 3 => i + &offset,
@@ -35,7 +47,12 @@ fn by_loop(b: &Builder, target: &Expr, prim: Prim) {
             5 => i >> 1,
             _ => i.into(),
         };
-        let store = || b.set(target.at(index), source.as_ref().map_or(filler, |source| source.at(i)));
+        let store = || {
+            b.set(
+                target.at(index),
+                source.as_ref().map_or(filler, |source| source.at(i)),
+            )
+        };
         if extra == 6 {
             b.when(b.test(0), store)
         } else {
@@ -58,17 +75,36 @@ fn by_library(b: &Builder, target: &Expr, prim: Prim) {
         7 if b.risky(2) => b.late_bit() * b.pick(&[-1, b.len]),
         _ => b.opaque(Num::Int) & quarter,
     };
-    let count = || if b.flag() { b.between(0, 8).min(b.len / 2).into() } else { position() + b.len / 2 };
+    let count = || {
+        if b.flag() {
+            b.between(0, 8).min(b.len / 2).into()
+        } else {
+            position() + b.len / 2
+        }
+    };
     let source = b.any_array(prim);
     b.charge(b.len);
     b.times(0, 1, || b.set(source.at(b.index()), b.leaf(prim.num())));
     match b.below(6) {
-        0..=2 => b.eval(ARRAYCOPY.of([source.clone(), position(), target.clone(), position(), count()])),
-        3 => b.eval(FILL[prim as usize].of([target.clone(), position(), position() + quarter, b.leaf(prim.num())])),
+        0..=2 => b.eval(ARRAYCOPY.of([
+            source.clone(),
+            position(),
+            target.clone(),
+            position(),
+            count(),
+        ])),
+        3 => b.eval(FILL[prim as usize].of([
+            target.clone(),
+            position(),
+            position() + quarter,
+            b.leaf(prim.num()),
+        ])),
         _ => {
             let copy = b.value(if b.flag() {
-                COPY_OF[prim as usize]
-                    .of([source.clone(), (b.len.to(Num::Int) - (b.opaque(Num::Int) & 1)).at_most(b.len)])
+                COPY_OF[prim as usize].of([
+                    source.clone(),
+                    (b.len.to(Num::Int) - (b.opaque(Num::Int) & 1)).at_most(b.len),
+                ])
             } else {
                 Expr::new(Op::CloneArray, source.ty, [source.clone()])
             });
@@ -83,23 +119,46 @@ fn by_library(b: &Builder, target: &Expr, prim: Prim) {
 /// A matrix whose rows are filled, and may be shared.
 fn rows(b: &Builder, prim: Prim) {
     let (ty, [height, width]) = (Ty::Matrix(prim), [b.between(2, 3), b.between(2, 6)]);
-    let matrix = b.value(Expr::new(Op::NewArray(ty), ty, [height, width].map(|length| length.at_most(b.len))));
+    let matrix = b.value(Expr::new(
+        Op::NewArray(ty),
+        ty,
+        [height, width].map(|length| length.at_most(b.len)),
+    ));
     if b.one_in(3) {
         b.set(matrix.at(1), matrix.at(b.opaque(Num::Int) & 1));
     }
     b.repeat(height, |row| {
-        b.repeat(width, |column| b.update(matrix.at(row).at(column), b.combiner(prim.num()), b.leaf(prim.num())))
+        b.repeat(width, |column| {
+            b.update(
+                matrix.at(row).at(column),
+                b.combiner(prim.num()),
+                b.leaf(prim.num()),
+            )
+        })
     });
-    b.count_to(height, height, |row| b.observe_elements(&matrix.at(row), width));
+    b.count_to(height, height, |row| {
+        b.observe_elements(&matrix.at(row), width)
+    });
 }
 
 /// The pieces of one value in neighbouring elements, which a compiler may merge into one store.
 fn adjacent_stores(b: &Builder, target: &Expr, prim: Prim) {
-    let (base, value) = (b.value(b.opaque(Num::Int) & 3), b.value(b.leaf(b.integral())));
+    let (base, value) = (
+        b.value(b.opaque(Num::Int) & 3),
+        b.value(b.leaf(b.integral())),
+    );
     let (count, is_reversed) = (b.pick(&[2, 4, 3]), b.one_in(4));
     let width = [32, 64, 32, 64, 8, 16, 16][prim as usize];
     for piece in 0..count {
-        let shift = width * if is_reversed { count - 1 - piece } else { piece };
-        b.set(target.at(base + piece), value >> if b.one_in(8) { b.shift_count() } else { shift });
+        let shift = width
+            * if is_reversed {
+                count - 1 - piece
+            } else {
+                piece
+            };
+        b.set(
+            target.at(base + piece),
+            value >> if b.one_in(8) { b.shift_count() } else { shift },
+        );
     }
 }

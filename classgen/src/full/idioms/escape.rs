@@ -12,7 +12,11 @@ pub(super) fn escape_analysis(b: &Builder) {
         4..=6 => arrays(b),
         _ => boxes(b),
     };
-    if b.one_in(3) { b.few_trips(|_| body()) } else { body() }
+    if b.one_in(3) {
+        b.few_trips(|_| body())
+    } else {
+        body()
+    }
 }
 
 /// Runs a step as it is, in a loop, on a cold path or under a lock.
@@ -31,24 +35,51 @@ fn anywhere(b: &Builder, lock: Var, step: impl Fn() + Copy) {
 
 fn objects(b: &Builder) {
     let (first, second) = (b.value(b.new_object()), b.variable(b.new_object()));
-    let (field, next) = (b.field(Role::Instance, if b.flag() { b.narrow() } else { b.prim() }), Field::NEXT);
+    let (field, next) = (
+        b.field(Role::Instance, if b.flag() { b.narrow() } else { b.prim() }),
+        Field::NEXT,
+    );
     let num = field.ty.num().unwrap_or(Num::Int);
     let step = || {
-        let (one, other) = if b.flag() { (second, first) } else { (first, second) };
+        let (one, other) = if b.flag() {
+            (second, first)
+        } else {
+            (first, second)
+        };
         match b.below(14) {
             0 | 1 => b.set(one.dot(field), b.leaf(num)),
             2 => b.update(one.dot(field), b.combiner(num), other.dot(field)),
             3 | 4 => b.observe(one.dot(field)),
             5 => b.set(one.dot(b.named(next)), b.pick(&[other, one])),
-            6 => b.when(one.dot(b.named(next)).present(), || b.set(one.dot(next).dot(field), b.leaf(num))),
-            7 => b.set(second, b.test(0).select(first, if b.flag() { b.new_object() } else { second.into() })),
-            8 => b.set(second, b.construct(b.object_class(), second.dot(b.named(Field::KEY)) + 1)),
+            6 => b.when(one.dot(b.named(next)).present(), || {
+                b.set(one.dot(next).dot(field), b.leaf(num))
+            }),
+            7 => b.set(
+                second,
+                b.test(0).select(
+                    first,
+                    if b.flag() {
+                        b.new_object()
+                    } else {
+                        second.into()
+                    },
+                ),
+            ),
+            8 => b.set(
+                second,
+                b.construct(b.object_class(), second.dot(b.named(Field::KEY)) + 1),
+            ),
             9 => b.when(b.rarely(), || b.set(b.shared_object(), one)),
-            10 => b.observe(one.is(Relation::Eq, other).select(1, one.instance_of(b.object_class()) + 2)),
+            10 => b.observe(
+                one.is(Relation::Eq, other)
+                    .select(1, one.instance_of(b.object_class()) + 2),
+            ),
             11 => b.observe(b.dispatch(one, b.leaf(Num::Int))),
             12 => b.synchronized(one, || b.update(other.dot(field), b.combiner(num), 1)),
             _ => b.observe(b.helper(num, [one.into()], |[object]| {
-                b.when(b.rarely(), || b.update(object.dot(field), b.combiner(num), 3));
+                b.when(b.rarely(), || {
+                    b.update(object.dot(field), b.combiner(num), 3)
+                });
                 Some(object.dot(field))
             })),
         }
@@ -61,11 +92,24 @@ fn objects(b: &Builder) {
 
 fn arrays(b: &Builder) {
     let (prim, len) = (b.numeric_prim(), b.pick(&[2, 3, 1, 4, 8]));
-    let (first, second) = (b.value(b.new_array(Ty::Array(prim), len)), b.variable(b.new_array(Ty::Array(prim), len)));
-    let index = || if b.one_in(6) { b.opaque(Num::Int).ushr(1) % len } else { b.between(0, len - 1).into() };
+    let (first, second) = (
+        b.value(b.new_array(Ty::Array(prim), len)),
+        b.variable(b.new_array(Ty::Array(prim), len)),
+    );
+    let index = || {
+        if b.one_in(6) {
+            b.opaque(Num::Int).ushr(1) % len
+        } else {
+            b.between(0, len - 1).into()
+        }
+    };
     b.set(first.at(index()), b.opaque(prim.num()));
     let step = || {
-        let (one, other) = if b.flag() { (second, first) } else { (first, second) };
+        let (one, other) = if b.flag() {
+            (second, first)
+        } else {
+            (first, second)
+        };
         match b.below(10) {
             0 | 1 => b.set(one.at(index()), b.leaf(prim.num())),
             2 => b.update(one.at(index()), b.combiner(prim.num()), other.at(index())),
@@ -73,7 +117,10 @@ fn arrays(b: &Builder) {
             4..=6 => {
                 let (count, shared) = (b.between(1, len), || b.shared_array(prim, 0));
                 let [from, to] = [(); 2].map(|()| match b.below(5) {
-                    0 | 1 => [b.pick(&[one, other]).into(), b.between(0, len - count).into()],
+                    0 | 1 => [
+                        b.pick(&[one, other]).into(),
+                        b.between(0, len - count).into(),
+                    ],
                     2 => [one.into(), b.opaque(Num::Int) & (len - count)],
                     3 => [other.into(), 0.into()],
                     _ => [shared(), 0.into()],
@@ -81,7 +128,10 @@ fn arrays(b: &Builder) {
                 b.eval(ARRAYCOPY.of(from.into_iter().chain(to).chain([count.into()])));
             }
             7 | 8 => b.set(second, Expr::new(Op::CloneArray, one.ty, [one.into()])),
-            _ => b.set(second, COPY_OF[prim as usize].of([one.into(), len.at_most(b.len)])),
+            _ => b.set(
+                second,
+                COPY_OF[prim as usize].of([one.into(), len.at_most(b.len)]),
+            ),
         }
     };
     b.times(2, 5, || anywhere(b, first, step));

@@ -70,7 +70,11 @@ fn fault(b: &Builder) -> Expr {
     });
     let fault = unguarded_fault(b, bad);
     // A test that averts the fault must stay ahead of it.
-    if b.one_in(5) { bad.present().select(b.leaf(Num::Int), fault) } else { fault }
+    if b.one_in(5) {
+        bad.present().select(b.leaf(Num::Int), fault)
+    } else {
+        fault
+    }
 }
 
 fn unguarded_fault(b: &Builder, bad: Var) -> Expr {
@@ -79,34 +83,62 @@ fn unguarded_fault(b: &Builder, bad: Var) -> Expr {
         0 | 1 => {
             let num = b.integral();
             let divisor = b.value((bad - 1).to(num) * b.pick(&[1, -1, -7]));
-            b.leaf(num).arith(b.pick(&[Arith::Div, Arith::Rem]), divisor).to(Num::Int)
+            b.leaf(num)
+                .arith(b.pick(&[Arith::Div, Arith::Rem]), divisor)
+                .to(Num::Int)
         }
-        2 | 3 => b.any_array(b.prim()).at(bad * b.pick(&[b.len, -1, i32::MIN, i32::MAX])).to(Num::Int),
+        2 | 3 => b
+            .any_array(b.prim())
+            .at(bad * b.pick(&[b.len, -1, i32::MIN, i32::MAX]))
+            .to(Num::Int),
         4 => pick(b.shared_object(), Expr::null(Ty::A)).dot(b.named(Field::KEY)),
         5 => {
             let array = b.shared_array(b.prim(), 0);
             let array = pick(array.clone(), Expr::null(array.ty));
-            if b.flag() { array.length() } else { array.at(b.index()).to(Num::Int) }
+            if b.flag() {
+                array.length()
+            } else {
+                array.at(b.index()).to(Num::Int)
+            }
         }
-        6 => b.new_array(Ty::Array(b.prim()), bad * -b.between(1, 5) + b.between(0, 3)).length(),
+        6 => b
+            .new_array(
+                Ty::Array(b.prim()),
+                bad * -b.between(1, 5) + b.between(0, 3),
+            )
+            .length(),
         7 => {
             let ty = Ty::Matrix(b.prim());
-            let lengths = [b.between(0, 2).at_most(b.len), (bad * -2 + 1).at_most(b.len)];
+            let lengths = [
+                b.between(0, 2).at_most(b.len),
+                (bad * -2 + 1).at_most(b.len),
+            ];
             Expr::new(Op::NewArray(ty), ty, lengths).length()
         }
         8 => {
             let object = pick(b.construct(Class::B, 1).upcast(Ty::A), b.new_object());
-            object.check_cast(Class::B).upcast(Ty::A).dot(b.named(Field::KEY))
+            object
+                .check_cast(Class::B)
+                .upcast(Ty::A)
+                .dot(b.named(Field::KEY))
         }
         9 => {
-            let cells = b.value(b.new_array(Ty::Objects(Class::B), 2).upcast(Ty::Objects(Class::A)));
+            let cells = b.value(
+                b.new_array(Ty::Objects(Class::B), 2)
+                    .upcast(Ty::Objects(Class::A)),
+            );
             let stored = pick(b.construct(Class::B, 2).upcast(Ty::A), b.new_object());
-            cells.at(b.opaque(Num::Int) & b.pick(&[1, 1, 3])).assigned(stored).dot(b.named(Field::KEY))
+            cells
+                .at(b.opaque(Num::Int) & b.pick(&[1, 1, 3]))
+                .assigned(stored)
+                .dot(b.named(Field::KEY))
         }
         10 => {
             let num = b.integral();
             let operand = Builder::near_edge(num, b.flag(), (bad ^ 1) * 1000);
-            b.pick_ref(PARTIAL[num as usize]).of([operand, bad + 1]).to(Num::Int)
+            b.pick_ref(PARTIAL[num as usize])
+                .of([operand, bad + 1])
+                .to(Num::Int)
         }
         _ => throw_from_depth(b, bad.into(), b.between(0, 2)),
     }

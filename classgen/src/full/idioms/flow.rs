@@ -10,7 +10,9 @@ pub(super) fn statements(b: &Builder) {
 
 /// A statement with at most `depth` levels of statements inside it.
 pub(super) fn statement(b: &Builder, depth: u8) {
-    let Some(depth) = depth.checked_sub(1) else { return b.simple() };
+    let Some(depth) = depth.checked_sub(1) else {
+        return b.simple();
+    };
     let body = || b.times(1, 2, || statement(b, depth));
     match b.below(16) {
         3 | 4 => b.when(b.test(1), body),
@@ -32,7 +34,10 @@ pub(super) fn statement(b: &Builder, depth: u8) {
 
 /// Up to 16 blocks that jump anywhere among themselves, which makes loops with several entries.
 pub(super) fn free_flow(b: &Builder) {
-    let (count, fuel) = (b.pick(&[3, 4, 2, 5, 6, 8, 4, 3, 5, 12, 6, 16]), b.afford(b.between(3, 12)));
+    let (count, fuel) = (
+        b.pick(&[3, 4, 2, 5, 6, 8, 4, 3, 5, 12, 6, 16]),
+        b.afford(b.between(3, 12)),
+    );
     let carry = |_| {
         let value = b.leaf(b.num());
         (b.fresh(value.ty, true), value)
@@ -42,16 +47,41 @@ pub(super) fn free_flow(b: &Builder) {
     let node = |index: usize| {
         let target = |_| b.below(count + 1);
         let jump = match b.below(6) {
-            0..=2 => Some(Jump { targets: vec![target(0)], on: b.test(0) }),
-            3 => Some(Jump { targets: (0..b.between(1, 3)).map(target).collect(), on: steering & 3 }),
+            0..=2 => Some(Jump {
+                targets: vec![target(0)],
+                on: b.test(0),
+            }),
+            3 => Some(Jump {
+                targets: (0..b.between(1, 3)).map(target).collect(),
+                on: steering & 3,
+            }),
             _ => None,
         };
         // Its value tells the path apart, and sends each visit of a node another way.
         let record_path = || b.set(steering, steering * 5 + (index as i32 + 1));
-        Node { body: b.sealed(|| if b.one_in(3) { b.simple() } else { record_path() }), jump }
+        Node {
+            body: b.sealed(|| {
+                if b.one_in(3) {
+                    b.simple()
+                } else {
+                    record_path()
+                }
+            }),
+            jump,
+        }
     };
     let nodes = b.weighted(fuel, || (0..count).map(node).collect());
     let results: Vec<_> = carried.iter().map(|(var, _)| *var).collect();
-    b.push(Stmt::Graph(Graph { carried, nodes, fuel }.into()));
-    results.into_iter().chain([steering]).for_each(|var| b.observe(var));
+    b.push(Stmt::Graph(
+        Graph {
+            carried,
+            nodes,
+            fuel,
+        }
+        .into(),
+    ));
+    results
+        .into_iter()
+        .chain([steering])
+        .for_each(|var| b.observe(var));
 }

@@ -10,7 +10,9 @@ const LONG_LOOP: i32 = 8;
 
 /// Constants, floats and references that are live through a loop which is entered or left halfway.
 pub(super) fn osr_state(b: &Builder) {
-    let live: Vec<_> = (0..b.between(2, 5)).map(|_| live_value(b, b.pick(&Num::ALL))).collect();
+    let live: Vec<_> = (0..b.between(2, 5))
+        .map(|_| live_value(b, b.pick(&Num::ALL)))
+        .collect();
     let body = |i: Var| {
         b.times(1, 2, || match b.below(6) {
             0 | 1 => disturb(b, &live),
@@ -19,17 +21,34 @@ pub(super) fn osr_state(b: &Builder) {
             3 | 4 => {
                 let end = b.range(&i.into()).high.clamp(0, i32::MAX.into()) as i32;
                 let near_end = i.is(Relation::Eq, end - b.between(0, 2));
-                b.when(if b.flag() { near_end.and(b.late()) } else { near_end }, || disturb(b, &live));
+                b.when(
+                    if b.flag() {
+                        near_end.and(b.late())
+                    } else {
+                        near_end
+                    },
+                    || disturb(b, &live),
+                );
             }
             _ => b.observe(b.opaque(b.num()).before(b.effect()) + safepoint(b)),
         });
     };
     match b.below(6) {
         0 | 1 => {
-            let call = if b.flag() { Expr::new(Op::WarmCalls, Num::Int, []) + 1 } else { 1.into() };
+            let call = if b.flag() {
+                Expr::new(Op::WarmCalls, Num::Int, []) + 1
+            } else {
+                1.into()
+            };
             b.once(b.calls().is(Relation::Eq, call), LONG_LOOP, body);
         }
-        2 => b.switch(b.flag(), |arm| if arm % 2 == 0 { b.some_trips(body) } else { disturb(b, &live) }),
+        2 => b.switch(b.flag(), |arm| {
+            if arm % 2 == 0 {
+                b.some_trips(body)
+            } else {
+                disturb(b, &live)
+            }
+        }),
         3 => b.few_trips(|_| {
             b.some_trips(body);
             disturb(b, &live);
@@ -43,7 +62,9 @@ pub(super) fn osr_state(b: &Builder) {
 pub(super) fn spills(b: &Builder) {
     // Each class of registers runs out only if most values are of it.
     let types = b.pick(&[&Num::ALL[..], &Num::INTEGRAL, &Num::FLOATING]);
-    let live: Vec<_> = (0..b.pick(&[8, 6, 12, 16, 20])).map(|_| live_value(b, b.pick(types))).collect();
+    let live: Vec<_> = (0..b.pick(&[8, 6, 12, 16, 20]))
+        .map(|_| live_value(b, b.pick(types)))
+        .collect();
     let body = || {
         b.times(1, 3, || match b.below(5) {
             0 => disturb(b, &live),
@@ -83,14 +104,21 @@ fn rotate(b: &Builder, live: &[Var]) {
     let ty = b.pick(live).ty;
     let ring: Vec<_> = live.iter().copied().filter(|var| var.ty == ty).collect();
     let first = b.value(ring[0]);
-    ring.iter().zip(ring[1..].iter().chain([&first])).for_each(|(&to, &from)| b.set(to, from));
+    ring.iter()
+        .zip(ring[1..].iter().chain([&first]))
+        .for_each(|(&to, &from)| b.set(to, from));
 }
 
 /// An int whose evaluation calls or allocates.
 fn safepoint(b: &Builder) -> Expr {
     match b.below(5) {
-        0 => b.new_array(Ty::Array(b.prim()), b.opaque(Num::Int) & 7).length(),
-        1 => b.shared_object().assigned(b.new_object()).dot(b.named(Field::KEY)),
+        0 => b
+            .new_array(Ty::Array(b.prim()), b.opaque(Num::Int) & 7)
+            .length(),
+        1 => b
+            .shared_object()
+            .assigned(b.new_object())
+            .dot(b.named(Field::KEY)),
         2 => b.dispatch(b.shared_object(), b.leaf(Num::Int)),
         3 => (b.opaque(Num::Double) % b.constant(Num::Double)).to(Num::Int),
         _ => b.helper(Num::Int, [b.opaque(Num::Int)], |[key]| {
@@ -101,5 +129,11 @@ fn safepoint(b: &Builder) -> Expr {
 }
 
 fn observe_all(b: &Builder, live: &[Var]) {
-    live.iter().for_each(|&var| b.observe(if var.ty == Ty::A { var.dot(b.named(Field::KEY)) } else { var.into() }));
+    live.iter().for_each(|&var| {
+        b.observe(if var.ty == Ty::A {
+            var.dot(b.named(Field::KEY))
+        } else {
+            var.into()
+        })
+    });
 }

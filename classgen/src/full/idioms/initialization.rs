@@ -24,14 +24,18 @@ pub(super) fn class_init(b: &Builder) {
         let (before, between) = (b.value(&place), b.variable(&place));
         let first_use = match b.below(4) {
             // The class is initialized before the argument is read, and its constructor runs after.
-            0 => b.construct(class, between.assigned(&place)).instance_of(class),
+            0 => b
+                .construct(class, between.assigned(&place))
+                .instance_of(class),
             1 => own.into(),
             2 => own.assigned(&place),
             _ => {
                 let argument = b.fresh(Num::Int, true);
-                let id = b.method(Signature::new(class, Purpose::Helper, Ty::INT), &[argument], || {
-                    Some(if b.flag() { argument + own } else { -argument })
-                });
+                let id = b.method(
+                    Signature::new(class, Purpose::Helper, Ty::INT),
+                    &[argument],
+                    || Some(if b.flag() { argument + own } else { -argument }),
+                );
                 b.call(id, [place.clone()])
             }
         };
@@ -43,5 +47,9 @@ pub(super) fn class_init(b: &Builder) {
         2 => b.when(b.rarely(), body),
         _ => b.few_trips(|i| b.when(i.present(), body)),
     };
-    if fails { b.catch(b.block(|| b.when(b.rarely(), body)), [Class::Throwable]) } else { sometime() }
+    if fails {
+        b.catch(b.block(|| b.when(b.rarely(), body)), [Class::Throwable])
+    } else {
+        sometime()
+    }
 }

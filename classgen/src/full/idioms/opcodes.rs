@@ -11,9 +11,16 @@ use crate::number::{Num, Number, Prim};
 use crate::sequences::Relation;
 
 pub(super) fn opcodes(b: &Builder) {
-    let choices = b.opcodes.map_or_else(|| Opcode::ALL.into(), |allowed| allowed.iter().collect::<Vec<_>>());
+    let choices = b.opcodes.map_or_else(
+        || Opcode::ALL.into(),
+        |allowed| allowed.iter().collect::<Vec<_>>(),
+    );
     let body = || b.times(1, 3, || focus(b, b.pick(&choices)));
-    if b.one_in(3) { b.count_to(3, 3, |_| body()) } else { body() }
+    if b.one_in(3) {
+        b.count_to(3, 3, |_| body())
+    } else {
+        body()
+    }
 }
 
 /// The position of an opcode in the family that starts with `first`.
@@ -28,8 +35,15 @@ fn focus(b: &Builder, op: Opcode) {
     } else if let Some(constant) = constant(b, op) {
         b.observe(b.value(constant));
     } else if let Format::ImplicitLocal(slot) = op.format() {
-        local(b, rank(op, if op < Istore0 { Iload0 } else { Istore0 }) / 4, slot.into());
-    } else if let Some(family) = within(Iload, Aload).or(within(Istore, Astore)).or(within(Ireturn, Areturn)) {
+        local(
+            b,
+            rank(op, if op < Istore0 { Iload0 } else { Istore0 }) / 4,
+            slot.into(),
+        );
+    } else if let Some(family) = within(Iload, Aload)
+        .or(within(Istore, Astore))
+        .or(within(Ireturn, Areturn))
+    {
         local(b, family, 4);
     } else if let Some(family) = within(Iaload, Saload).or(within(Iastore, Sastore)) {
         element(b, family);
@@ -60,7 +74,9 @@ fn constant(b: &Builder, op: Opcode) -> Option<Expr> {
 
 /// An object or null.
 fn maybe_object(b: &Builder) -> Expr {
-    b.opaque(Num::Int).is(Relation::Lt, 0).select(Expr::null(Ty::A), b.construct(Class::A, b.leaf(Num::Int)))
+    b.opaque(Num::Int)
+        .is(Relation::Lt, 0)
+        .select(Expr::null(Ty::A), b.construct(Class::A, b.leaf(Num::Int)))
 }
 
 fn key(b: &Builder, object: impl Term) -> Expr {
@@ -69,37 +85,74 @@ fn key(b: &Builder, object: impl Term) -> Expr {
 
 /// A method that stores to, loads and returns a local in a slot: an int, a long, a float, a double or a reference.
 fn local(b: &Builder, family: usize, slot: usize) {
-    let value = || Num::ALL.get(family).map_or_else(|| b.construct(Class::A, b.leaf(Num::Int)), |&num| b.expr(num, 1));
-    let arguments: Vec<_> = (0..slot).map(|_| b.leaf(Num::Int)).chain([value()]).collect();
-    let parameters: Vec<_> = arguments.iter().map(|argument| b.fresh(argument.ty, false)).collect();
+    let value = || {
+        Num::ALL.get(family).map_or_else(
+            || b.construct(Class::A, b.leaf(Num::Int)),
+            |&num| b.expr(num, 1),
+        )
+    };
+    let arguments: Vec<_> = (0..slot)
+        .map(|_| b.leaf(Num::Int))
+        .chain([value()])
+        .collect();
+    let parameters: Vec<_> = arguments
+        .iter()
+        .map(|argument| b.fresh(argument.ty, false))
+        .collect();
     let id = b.method(Signature::helper(parameters[slot].ty), &parameters, || {
         b.set(parameters[slot], value());
         Some(parameters[slot].into())
     });
     let result = b.call(id, arguments);
-    b.observe(if result.ty == Ty::A { key(b, result) } else { result });
+    b.observe(if result.ty == Ty::A {
+        key(b, result)
+    } else {
+        result
+    });
 }
 
 fn element(b: &Builder, family: usize) {
-    let index = || if b.flag() { b.opaque(Num::Int) } else { b.between(0, 1).into() };
+    let index = || {
+        if b.flag() {
+            b.opaque(Num::Int)
+        } else {
+            b.between(0, 1).into()
+        }
+    };
     if family == 4 {
         let array = b.value(b.new_array(Ty::Objects(Class::A), 2));
         b.set(array.at(index()), b.construct(Class::A, b.leaf(Num::Int)));
         return b.observe(key(b, array.at(index())));
     }
-    let prim = if family == 5 && b.one_in(4) { Prim::Boolean } else { Prim::ALL[family - usize::from(family > 4)] };
+    let prim = if family == 5 && b.one_in(4) {
+        Prim::Boolean
+    } else {
+        Prim::ALL[family - usize::from(family > 4)]
+    };
     let array = b.value(b.new_array(Ty::Array(prim), 2));
     b.eval(array.at(index()).assign(b.expr(prim.num(), 1)));
     b.observe(array.at(index()));
 }
 
 fn shuffle(b: &Builder, op: Opcode) {
-    let num = if matches!(op, Pop2 | Dup2 | Dup2X1 | Dup2X2) { Num::Long } else { Num::Int };
+    let num = if matches!(op, Pop2 | Dup2 | Dup2X1 | Dup2X2) {
+        Num::Long
+    } else {
+        Num::Int
+    };
     let place = match op {
         Pop | Pop2 => return b.eval(b.expr(num, 1)),
-        Swap => return b.observe(Expr::new(Op::Swapped(Arith::Add), num, [b.expr(num, 1), b.expr(num, 1)])),
+        Swap => {
+            return b.observe(Expr::new(
+                Op::Swapped(Arith::Add),
+                num,
+                [b.expr(num, 1), b.expr(num, 1)],
+            ));
+        }
         Dup | Dup2 => b.variable(b.leaf(num)).into(),
-        DupX1 | Dup2X1 => b.construct(Class::A, 0).dot(b.field(Role::Instance, num.into())),
+        DupX1 | Dup2X1 => b
+            .construct(Class::A, 0)
+            .dot(b.field(Role::Instance, num.into())),
         _ => b.new_array(Ty::Array(num.into()), 1).at(0),
     };
     b.observe(place.assigned(b.expr(num, 1)));
@@ -112,7 +165,9 @@ fn branch(b: &Builder, op: Opcode) {
         Ifnull | Ifnonnull => maybe_object(b).is(opposite(Ifnull), Expr::null(Ty::A)),
         IfAcmpeq | IfAcmpne => maybe_object(b).is(opposite(IfAcmpeq), maybe_object(b)),
         _ if op < IfIcmpeq => b.expr(Num::Int, 1).is(opposite(Ifeq), 0),
-        _ => b.expr(Num::Int, 1).is(opposite(IfIcmpeq), b.opaque(Num::Int)),
+        _ => b
+            .expr(Num::Int, 1)
+            .is(opposite(IfIcmpeq), b.opaque(Num::Int)),
     };
     b.observe(test.select(1, 2));
 }
@@ -121,15 +176,22 @@ fn other(b: &Builder, op: Opcode) {
     let observe = || b.observe(b.expr(Num::Int, 1));
     let encoded = |encoding| {
         let argument = b.fresh(Num::Int, false);
-        let id = b.method(Signature { encoding, ..Signature::helper(Num::Int) }, &[argument], || {
-            let step = || b.update(argument, Arith::Add, 3);
-            if op == JsrW {
-                b.finally(step, step)
-            } else {
-                b.count_to(2, 2, |_| step())
-            }
-            Some(argument.into())
-        });
+        let id = b.method(
+            Signature {
+                encoding,
+                ..Signature::helper(Num::Int)
+            },
+            &[argument],
+            || {
+                let step = || b.update(argument, Arith::Add, 3);
+                if op == JsrW {
+                    b.finally(step, step)
+                } else {
+                    b.count_to(2, 2, |_| step())
+                }
+                Some(argument.into())
+            },
+        );
         b.observe(b.call(id, [b.leaf(Num::Int)]));
     };
     match op {
@@ -145,20 +207,40 @@ fn other(b: &Builder, op: Opcode) {
             b.observe(field);
         }
         Invokevirtual => b.observe(b.dispatch(maybe_object(b), b.leaf(Num::Int))),
-        Invokedynamic if b.version == ClassVersion::V52 => b.observe(b.dispatch(lambda(b), b.leaf(Num::Int))),
-        Invokeinterface => b.observe(b.dispatch(maybe_object(b).upcast(Ty::Object(Class::I)), b.leaf(Num::Int))),
+        Invokedynamic if b.version == ClassVersion::V52 => {
+            b.observe(b.dispatch(lambda(b), b.leaf(Num::Int)))
+        }
+        Invokeinterface => b.observe(b.dispatch(
+            maybe_object(b).upcast(Ty::Object(Class::I)),
+            b.leaf(Num::Int),
+        )),
         Invokestatic | Return => b.eval(b.helper(Ty::Void, [b.leaf(Num::Int)], |[value]| {
             b.observe(value);
             None
         })),
-        Newarray | Arraylength => b.observe(b.new_array(Ty::Array(b.pick(&Prim::ALL)), b.between(0, 8)).length()),
+        Newarray | Arraylength => b.observe(
+            b.new_array(Ty::Array(b.pick(&Prim::ALL)), b.between(0, 8))
+                .length(),
+        ),
         Anewarray => b.observe(b.new_array(Ty::Objects(Class::A), b.between(0, 8)).length()),
         Multianewarray => {
             let ty = Ty::Matrix(b.pick(&Prim::ALL));
-            b.observe(Expr::new(Op::NewArray(ty), ty, [(); 2].map(|()| b.between(0, 3).at_most(b.len))).length());
+            b.observe(
+                Expr::new(
+                    Op::NewArray(ty),
+                    ty,
+                    [(); 2].map(|()| b.between(0, 3).at_most(b.len)),
+                )
+                .length(),
+            );
         }
-        Athrow => b.when(b.opaque(Num::Int).is(Relation::Lt, 0), || b.push(Stmt::Throw(b.construct(Class::X, 0)))),
-        Checkcast => b.observe(key(b, maybe_object(b).check_cast(b.object_class()).upcast(Ty::A))),
+        Athrow => b.when(b.opaque(Num::Int).is(Relation::Lt, 0), || {
+            b.push(Stmt::Throw(b.construct(Class::X, 0)))
+        }),
+        Checkcast => b.observe(key(
+            b,
+            maybe_object(b).check_cast(b.object_class()).upcast(Ty::A),
+        )),
         Instanceof => b.observe(maybe_object(b).instance_of(b.object_class())),
         Monitorenter | Monitorexit => b.synchronized(maybe_object(b), observe),
         _ => b.observe(key(b, maybe_object(b))),

@@ -23,18 +23,32 @@ pub(super) fn store_motion(b: &Builder) {
 fn cell(b: &Builder) -> Cell {
     let prim = b.prim();
     let (place, alias) = match b.below(5) {
-        0 | 4 => (b.field(Role::Static, prim).into(), b.field(Role::Static, prim).into()),
+        0 | 4 => (
+            b.field(Role::Static, prim).into(),
+            b.field(Role::Static, prim).into(),
+        ),
         1 | 2 => {
             let field = b.field(Role::Instance, prim);
-            (b.pass(b.shared_object()).dot(field), b.pass(b.shared_object()).dot(field))
+            (
+                b.pass(b.shared_object()).dot(field),
+                b.pass(b.shared_object()).dot(field),
+            )
         }
         _ => {
             let index = b.index();
-            let other = if b.flag() { index.clone() } else { b.opaque(Num::Int) & 3 };
+            let other = if b.flag() {
+                index.clone()
+            } else {
+                b.opaque(Num::Int) & 3
+            };
             (b.any_array(prim).at(index), b.any_array(prim).at(other))
         }
     };
-    Cell { place, alias, usual: b.leaf(prim.num()) }
+    Cell {
+        place,
+        alias,
+        usual: b.leaf(prim.num()),
+    }
 }
 
 fn nest(b: &Builder, cell: &Cell, depth: u8) {
@@ -42,14 +56,29 @@ fn nest(b: &Builder, cell: &Cell, depth: u8) {
         b.times(1, 3, || match b.below(8) {
             4 | 5 if depth > 0 => nest(b, cell, depth - 1),
             6 => b.leave_if(b.test(0)),
-            7 => b.either(b.test(0), || access(b, cell), || b.times(0, 1, || access(b, cell))),
+            7 => b.either(
+                b.test(0),
+                || access(b, cell),
+                || b.times(0, 1, || access(b, cell)),
+            ),
             _ => access(b, cell),
         });
     };
-    if depth == 2 && !b.one_in(3) { b.some_trips(body) } else { b.repeat(b.between(1, 4), body) }
+    if depth == 2 && !b.one_in(3) {
+        b.some_trips(body)
+    } else {
+        b.repeat(b.between(1, 4), body)
+    }
 }
 
-fn access(b: &Builder, Cell { place, alias, usual }: &Cell) {
+fn access(
+    b: &Builder,
+    Cell {
+        place,
+        alias,
+        usual,
+    }: &Cell,
+) {
     let num = place.num();
     match b.below(20) {
         0..=2 => b.set(place, b.opaque(num)),
@@ -60,7 +89,14 @@ fn access(b: &Builder, Cell { place, alias, usual }: &Cell) {
         10 => b.set(alias, b.leaf(num)),
         // The alias is used between two uses of the place.
         15..=18 => {
-            b.set(place, if b.flag() { usual.clone() } else { b.opaque(num) });
+            b.set(
+                place,
+                if b.flag() {
+                    usual.clone()
+                } else {
+                    b.opaque(num)
+                },
+            );
             if b.flag() {
                 b.observe(alias);
                 b.set(place, b.leaf(num));
@@ -85,14 +121,20 @@ fn access(b: &Builder, Cell { place, alias, usual }: &Cell) {
 fn write_in_callee(b: &Builder, place: &Expr) {
     let value = b.opaque(place.num());
     b.eval(match (place.op, &place.operands[..]) {
-        (Op::Field(field), [object]) => b.helper(Ty::Void, [object.clone(), value], |[object, value]| {
-            b.set(object.dot(field), value);
-            None
-        }),
-        (_, [array, index]) => b.helper(Ty::Void, [array.clone(), index.clone(), value], |[array, index, value]| {
-            b.set(array.at(index), value);
-            None
-        }),
+        (Op::Field(field), [object]) => {
+            b.helper(Ty::Void, [object.clone(), value], |[object, value]| {
+                b.set(object.dot(field), value);
+                None
+            })
+        }
+        (_, [array, index]) => b.helper(
+            Ty::Void,
+            [array.clone(), index.clone(), value],
+            |[array, index, value]| {
+                b.set(array.at(index), value);
+                None
+            },
+        ),
         _ => b.helper(Ty::Void, [value], |[value]| {
             b.set(place, place + value);
             None

@@ -15,12 +15,18 @@ pub(super) fn string_builders(b: &Builder) {
     b.charge(CHAIN_COST);
     let word = b.value(word(b));
     let first = b.value(chain(b, &word.into()));
-    let text = if b.one_in(3) { b.value(chain(b, &first.into())) } else { first };
+    let text = if b.one_in(3) {
+        b.value(chain(b, &first.into()))
+    } else {
+        first
+    };
     b.observe(match b.below(8) {
         0..=3 => HASH_CODE.of([text.into()]),
         4 => STRING_LENGTH.of([text.into()]),
         5 => CHAR_AT.of([text.into(), b.opaque(Num::Int) & 3]),
-        6 => b.pick(&[&INDEX_OF, &COMPARE_TO]).of([text.into(), literal(b)]),
+        6 => b
+            .pick(&[&INDEX_OF, &COMPARE_TO])
+            .of([text.into(), literal(b)]),
         _ => STRING_EQUALS.of([text.into(), first.into()]),
     });
 }
@@ -33,7 +39,9 @@ fn literal(b: &Builder) -> Expr {
 fn word(b: &Builder) -> Expr {
     match b.below(4) {
         0 => literal(b),
-        1 => b.rarely().select(Expr::null(Ty::Object(Class::String)), literal(b)),
+        1 => b
+            .rarely()
+            .select(Expr::null(Ty::Object(Class::String)), literal(b)),
         2 => b.test(0).select(literal(b), literal(b)),
         _ => INT_TO_STRING.of([b.leaf(Num::Int)]),
     }
@@ -43,7 +51,8 @@ fn chain(b: &Builder, word: &Expr) -> Expr {
     let start = match b.below(4) {
         0 | 1 => NEW_BUILDER.of([]),
         2 => NEW_FILLED_BUILDER.of([word.clone()]),
-        _ => NEW_SIZED_BUILDER.of([((b.opaque(Num::Int) & 7) - b.late_bit() * b.between(0, 8)).at_most(b.len)]),
+        _ => NEW_SIZED_BUILDER
+            .of([((b.opaque(Num::Int) & 7) - b.late_bit() * b.between(0, 8)).at_most(b.len)]),
     };
     let append = |builder: Expr| {
         let (function, piece) = match b.below(8) {
@@ -53,7 +62,14 @@ fn chain(b: &Builder, word: &Expr) -> Expr {
             6 => (&APPEND_CHAR, b.leaf(Num::Int)),
             _ => (&APPEND_LONG, b.leaf(Num::Long)),
         };
-        function.of([builder, if b.unusual(8) { piece.before(b.effect()) } else { piece }])
+        function.of([
+            builder,
+            if b.unusual(8) {
+                piece.before(b.effect())
+            } else {
+                piece
+            },
+        ])
     };
     if !b.one_in(4) {
         return TO_STRING.of([(0..b.between(1, 4)).fold(start, |builder, _| append(builder))]);

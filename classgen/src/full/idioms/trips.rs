@@ -8,7 +8,13 @@ use crate::sequences::Relation::{self, *};
 
 /// A near-empty loop whose counter, or something that follows it, is used afterwards.
 pub(super) fn trip_counts(b: &Builder) {
-    b.times(1, 3, || if b.one_in(6) { overrun(b) } else { counting_loop(b) });
+    b.times(1, 3, || {
+        if b.one_in(6) {
+            overrun(b)
+        } else {
+            counting_loop(b)
+        }
+    });
 }
 
 /// A loop whose range checks can leave it, until the warm-up is over. Each trip that ran must show once.
@@ -19,13 +25,21 @@ fn overrun(b: &Builder) {
 
 fn counting_loop(b: &Builder) {
     let trips = b.afford(b.pick(&[7, b.len, 3, 20, 2, 3 * b.len, 1, 33]));
-    let header = b.vary(if b.one_in(6) { recurrence(b) } else { counted(b, trips) });
+    let header = b.vary(if b.one_in(6) {
+        recurrence(b)
+    } else {
+        counted(b, trips)
+    });
     let follower = b.variable(b.leaf(b.num()));
     let num = Expr::from(follower).num();
     let last = b.run_for_counter(header, 2 * trips + 8, |i| {
         b.times(0, 2, || match b.below(10) {
             // What a counter that never wraps would decide.
-            8 | 9 => b.update(follower, Arith::Add, i.is(b.relation(), b.pick(&[0, -1, 100, -100])).select(1, 2)),
+            8 | 9 => b.update(
+                follower,
+                Arith::Add,
+                i.is(b.relation(), b.pick(&[0, -1, 100, -100])).select(1, 2),
+            ),
             0 | 1 => b.update(follower, b.pick(&[Arith::Add, Arith::Sub]), b.constant(num)),
             2 => b.set(follower, i),
             3 => b.update(follower, b.combiner(num), i),
@@ -43,9 +57,19 @@ fn counting_loop(b: &Builder) {
 fn counted(b: &Builder, trips: i32) -> Header {
     let (num, rises) = (b.integral(), !b.one_in(3));
     let huge = i64::from(i32::MAX / (trips + 2));
-    let stride = b.pick(&[1, 2, 3, 1, 7, 5, 4, 1000, 1 << 16, huge, 1 << huge.ilog2()]).min(huge);
-    let (span, sign) = (stride * i64::from(trips) - b.below(3) as i64 % stride, if rises { 1 } else { -1 });
-    let edge = if rises { Number::max(num) } else { Number::min(num) }.bits();
+    let stride = b
+        .pick(&[1, 2, 3, 1, 7, 5, 4, 1000, 1 << 16, huge, 1 << huge.ilog2()])
+        .min(huge);
+    let (span, sign) = (
+        stride * i64::from(trips) - b.below(3) as i64 % stride,
+        if rises { 1 } else { -1 },
+    );
+    let edge = if rises {
+        Number::max(num)
+    } else {
+        Number::min(num)
+    }
+    .bits();
     // The counter cannot wrap if the limit is a stride or more from the edge.
     let limit = match b.below(8) {
         0 => sign * span,
@@ -59,13 +83,19 @@ fn counted(b: &Builder, trips: i32) -> Header {
         let constant = Expr::from(Number::whole(num, value));
         match b.below(8) {
             3 | 4 => constant - (b.opaque(Num::Int) & 3) * sign as i32,
-            5 => b.test(0).select(constant, Number::whole(num, value.wrapping_sub(sign * 2))),
+            5 => b
+                .test(0)
+                .select(constant, Number::whole(num, value.wrapping_sub(sign * 2))),
             6 if b.flag() => constant - b.late_bit() * sign as i32,
             7 if b.one_in(3) => b.opaque(num),
             _ => constant,
         }
     });
-    let relation = b.pick(&if rises { [Lt, Le, Lt, Ne] } else { [Gt, Ge, Gt, Ne] });
+    let relation = b.pick(&if rises {
+        [Lt, Le, Lt, Ne]
+    } else {
+        [Gt, Ge, Gt, Ne]
+    });
     Header::new(start, relation, limit, sign * stride)
 }
 
@@ -73,14 +103,35 @@ fn counted(b: &Builder, trips: i32) -> Header {
 fn recurrence(b: &Builder) -> Header {
     let num = b.num();
     let (start, relation, limit, step) = match (b.below(3), num.is_integral()) {
-        (0, _) => (b.between(1, 5).to(num), Lt, b.constant(num), (Arith::Mul, Number::whole(num, b.pick(&[2, 3, -2])))),
-        (1, true) => {
-            (b.opaque(num), b.pick(&[Ne, Gt]), 0.into(), (b.pick(&Arith::SHIFTS), Number::int(b.between(1, 4))))
-        }
-        (_, true) => (b.opaque(num), Gt, 1.into(), (Arith::Div, Number::whole(num, b.pick(&[2, 3, 10])))),
-        (_, false) => (b.leaf(num), Lt, b.constant(num), (Arith::Add, Number::real(num, b.pick(&[1.0, 0.1, 0.75])))),
+        (0, _) => (
+            b.between(1, 5).to(num),
+            Lt,
+            b.constant(num),
+            (Arith::Mul, Number::whole(num, b.pick(&[2, 3, -2]))),
+        ),
+        (1, true) => (
+            b.opaque(num),
+            b.pick(&[Ne, Gt]),
+            0.into(),
+            (b.pick(&Arith::SHIFTS), Number::int(b.between(1, 4))),
+        ),
+        (_, true) => (
+            b.opaque(num),
+            Gt,
+            1.into(),
+            (Arith::Div, Number::whole(num, b.pick(&[2, 3, 10]))),
+        ),
+        (_, false) => (
+            b.leaf(num),
+            Lt,
+            b.constant(num),
+            (Arith::Add, Number::real(num, b.pick(&[1.0, 0.1, 0.75]))),
+        ),
     };
-    Header { step, ..Header::new(start, relation, limit, 1) }
+    Header {
+        step,
+        ..Header::new(start, relation, limit, 1)
+    }
 }
 
 /// Every spelling of a range test, on values near its bounds: alone, as the exit of a loop, or before an array access.
@@ -93,8 +144,14 @@ pub(super) fn unsigned_compares(b: &Builder) {
             let test = range_test(b, value, bound);
             match b.below(6) {
                 0 | 1 => b.observe(test.select(1, 2)),
-                2 => b.either(test, || b.observe(value), || b.observe(range_test(b, value, bound).select(3, 4))),
-                3 => b.when(test, || b.observe(value.is(b.relation(), b.leaf(num)).select(5, 6))),
+                2 => b.either(
+                    test,
+                    || b.observe(value),
+                    || b.observe(range_test(b, value, bound).select(3, 4)),
+                ),
+                3 => b.when(test, || {
+                    b.observe(value.is(b.relation(), b.leaf(num)).select(5, 6))
+                }),
                 _ => {
                     b.leave_if(if b.flag() { test } else { !test });
                     b.observe(value);
@@ -137,18 +194,26 @@ fn range_test(b: &Builder, value: Var, bound: Var) -> Expr {
         _ => bound + b.between(-2, 3),
     };
     match b.below(14) {
-        0 | 1 | 10 | 11 => value.is(b.pick(&[Ge, Gt]), low).and(value.is(b.pick(&[Lt, Le]), bound)),
-        2 | 12 | 13 => value.is(b.pick(&[Lt, Le]), low).or(value.is(b.pick(&[Ge, Gt]), bound)),
+        0 | 1 | 10 | 11 => value
+            .is(b.pick(&[Ge, Gt]), low)
+            .and(value.is(b.pick(&[Lt, Le]), bound)),
+        2 | 12 | 13 => value
+            .is(b.pick(&[Lt, Le]), low)
+            .or(value.is(b.pick(&[Ge, Gt]), bound)),
         3 => (value + least).is(order, bound + least),
         4 => (value ^ least).is(order, bound ^ least),
-        5 => COMPARE_UNSIGNED[num as usize].of([value - low, bound.into()]).is(order, 0),
+        5 => COMPARE_UNSIGNED[num as usize]
+            .of([value - low, bound.into()])
+            .is(order, 0),
         6 => {
             let mask = Number::whole(Num::Long, u32::MAX.into());
             (value.to(Num::Long) & mask).is(order, bound.to(Num::Long) & mask)
         }
         7 => (value | (bound - 1 - value)).is(b.pick(&[Ge, Lt]), 0),
         8 => (value - bound).is(order, low),
-        _ => value.is(b.relation(), bound).and((value + b.constant(num)).is(b.relation(), low)),
+        _ => value
+            .is(b.relation(), bound)
+            .and((value + b.constant(num)).is(b.relation(), low)),
     }
 }
 
@@ -161,13 +226,29 @@ fn guarded_access(b: &Builder) {
         2 => b.late_bit() * b.pick(&[1, -1, i32::MAX, i32::MIN]),
         _ => b.opaque(Num::Int),
     });
-    let (scale, length) = (b.pick(&[1, 1, -1, 2, 3, -2, 1 << 30]), b.value(array.length()));
+    let (scale, length) = (
+        b.pick(&[1, 1, -1, 2, 3, -2, 1 << 30]),
+        b.value(array.length()),
+    );
     b.repeat(b.len, |i| {
-        let index = b.value(if scale == 1 { i + offset } else { i * scale + offset });
-        let access = || if b.flag() { b.set(array.at(index), i) } else { b.observe(array.at(index)) };
+        let index = b.value(if scale == 1 {
+            i + offset
+        } else {
+            i * scale + offset
+        });
+        let access = || {
+            if b.flag() {
+                b.set(array.at(index), i)
+            } else {
+                b.observe(array.at(index))
+            }
+        };
         let tests: [Relation; 2] = [b.pick(&[Ge, Ge, Gt]), b.pick(&[Lt, Lt, Lt, Le])];
         match b.below(4) {
-            0 | 1 => b.when(index.is(tests[0], 0).and(index.is(tests[1], length)), access),
+            0 | 1 => b.when(
+                index.is(tests[0], 0).and(index.is(tests[1], length)),
+                access,
+            ),
             2 => b.when(range_test(b, index, length), access),
             _ => access(),
         }

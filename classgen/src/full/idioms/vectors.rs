@@ -12,7 +12,15 @@ pub(super) fn narrow_lanes(b: &Builder) {
 }
 
 fn lane_loop(b: &Builder) {
-    let from = b.pick(&[Prim::Byte, Prim::Short, Prim::Char, Prim::Int, Prim::Long, Prim::Int, b.prim()]);
+    let from = b.pick(&[
+        Prim::Byte,
+        Prim::Short,
+        Prim::Char,
+        Prim::Int,
+        Prim::Long,
+        Prim::Int,
+        b.prim(),
+    ]);
     let to = if b.one_in(8) { b.prim() } else { from };
     // One operation that a vector unit lacks keeps the whole loop scalar.
     let step = if b.one_in(3) { lane } else { common_lane };
@@ -25,7 +33,8 @@ fn lane_loop(b: &Builder) {
             None if b.flag() => invariant.into(),
             None => b.constant(from.num()),
         };
-        let value = (0..b.pick(&[1, 1, 2, 1, 2, 3])).fold(input.at(i), |value, _| step(b, value, &operand));
+        let value =
+            (0..b.pick(&[1, 1, 2, 1, 2, 3])).fold(input.at(i), |value, _| step(b, value, &operand));
         b.set(output.at(i), value);
     });
 }
@@ -35,13 +44,23 @@ fn common_lane(b: &Builder, value: Expr, operand: &dyn Fn() -> Expr) -> Expr {
     let num = value.num();
     match (b.below(10), num.is_integral()) {
         (0..=2, true) => {
-            let count = if b.flag() { b.shift_count() } else { b.between(1, 31) };
-            value.arith(b.pick(&[Arith::Shl, Arith::Ushr, Arith::Shl, Arith::Shr]), count)
+            let count = if b.flag() {
+                b.shift_count()
+            } else {
+                b.between(1, 31)
+            };
+            value.arith(
+                b.pick(&[Arith::Shl, Arith::Ushr, Arith::Shl, Arith::Shr]),
+                count,
+            )
         }
         (3, true) => value.cast(b.narrow()).to(num),
         (4, _) => operand().to(num) - value,
         // The value outlives its first use, so a two-address instruction cannot take its register.
-        (8 | 9, _) => value.clone().arith(b.combiner(num), operand()).arith(b.combiner(num), value),
+        (8 | 9, _) => value
+            .clone()
+            .arith(b.combiner(num), operand())
+            .arith(b.combiner(num), value),
         (5, _) => operand().to(num).arith(b.combiner(num), value),
         _ => value.arith(b.combiner(num), operand()),
     }
@@ -50,12 +69,25 @@ fn common_lane(b: &Builder, value: Expr, operand: &dyn Fn() -> Expr) -> Expr {
 /// One operation that some vector units have.
 fn lane(b: &Builder, value: Expr, operand: &dyn Fn() -> Expr) -> Expr {
     let num = value.num();
-    let count = || if b.one_in(4) { operand().to(Num::Int) } else { b.shift_count().into() };
+    let count = || {
+        if b.one_in(4) {
+            operand().to(Num::Int)
+        } else {
+            b.shift_count().into()
+        }
+    };
     match (b.below(16), num.is_integral()) {
         (0..=3, true) => value.arith(b.pick(&Arith::SHIFTS), count()),
         (4..=7, _) => {
             let function = b.pick_ref(library::intrinsics(num));
-            function.of([value, if function.name.starts_with("rotate") { count() } else { operand() }])
+            function.of([
+                value,
+                if function.name.starts_with("rotate") {
+                    count()
+                } else {
+                    operand()
+                },
+            ])
         }
         (8, _) => [&MIN, &MAX][b.below(2)][num as usize].of([value, operand()]),
         (9, _) if b.flag() => ABS[num as usize].of([value]),
@@ -65,7 +97,10 @@ fn lane(b: &Builder, value: Expr, operand: &dyn Fn() -> Expr) -> Expr {
         (11, _) => value.to(b.num()).to(num),
         (12, _) => {
             let other = operand().to(num);
-            value.clone().is(b.relation(), &other).select(if b.flag() { value } else { b.constant(num) }, other)
+            value
+                .clone()
+                .is(b.relation(), &other)
+                .select(if b.flag() { value } else { b.constant(num) }, other)
         }
         (13, true) => value & b.pick(&[0xff, 0xffff, 0x7f, 0x7fff, -256]),
         (13, false) => value / operand(),
@@ -84,20 +119,40 @@ fn dependent_loop(b: &Builder) {
     let stride = b.pick(&[1, 1, 1, 2, 1, 4, 1, 1, 1, 1, 2, 3]).min(widest);
     let is_unrolled = stride > 1 && !b.one_in(4);
     // A distance that only shows at run time.
-    let unknown = b.one_in(3).then(|| b.value(b.opaque(Num::Int) & b.pick(&[1, 3, 7]).min(widest)));
+    let unknown = b
+        .one_in(3)
+        .then(|| b.value(b.opaque(Num::Int) & b.pick(&[1, 3, 7]).min(widest)));
     let usual = b.numeric_prim();
-    let stream = |_| Stream::new(b, if b.one_in(4) { b.numeric_prim() } else { usual }, widest, unknown);
+    let stream = |_| {
+        Stream::new(
+            b,
+            if b.one_in(4) { b.numeric_prim() } else { usual },
+            widest,
+            unknown,
+        )
+    };
     let streams: Vec<_> = (0..b.pick(&[2, 1, 2, 1, 3])).map(stream).collect();
-    let farthest = streams.iter().flat_map(|stream| &stream.offsets).map(|offset| b.range(offset).high as i32).max();
+    let farthest = streams
+        .iter()
+        .flat_map(|stream| &stream.offsets)
+        .map(|offset| b.range(offset).high as i32)
+        .max();
     let margin = farthest.unwrap_or(0) + if is_unrolled { stride } else { 0 };
-    b.plain_sweep(&streams[0].target, [b.below(3) as i32, margin], stride, |i| {
-        let lanes = 0..if is_unrolled { stride } else { 1 };
-        if b.flag() {
-            streams.iter().for_each(|stream| lanes.clone().for_each(|lane| stream.store(b, i, lane)));
-        } else {
-            lanes.for_each(|lane| streams.iter().for_each(|stream| stream.store(b, i, lane)));
-        }
-    });
+    b.plain_sweep(
+        &streams[0].target,
+        [b.below(3) as i32, margin],
+        stride,
+        |i| {
+            let lanes = 0..if is_unrolled { stride } else { 1 };
+            if b.flag() {
+                streams
+                    .iter()
+                    .for_each(|stream| lanes.clone().for_each(|lane| stream.store(b, i, lane)));
+            } else {
+                lanes.for_each(|lane| streams.iter().for_each(|stream| stream.store(b, i, lane)));
+            }
+        },
+    );
 }
 
 /// `target[i + ahead] = source[i + behind] <arith> operand`
@@ -119,21 +174,35 @@ impl Stream {
         let offsets = [(); 2].map(|()| match (b.below(4), unknown) {
             (0 | 1, _) => 0.into(),
             (2, Some(unknown)) => unknown.into(),
-            _ => b.pick(&[1, 2, 3, 4, 2, 8, 1, 7, 5, 6, 3, 7, 15, 16, 31, 3, 7]).min(widest).into(),
+            _ => b
+                .pick(&[1, 2, 3, 4, 2, 8, 1, 7, 5, 6, 3, 7, 15, 16, 31, 3, 7])
+                .min(widest)
+                .into(),
         });
         let num = source.ty.element().num().unwrap_or(Num::Int);
-        Self { target, source, offsets, step: (!b.one_in(5)).then(|| (b.combiner(num), b.constant(num))) }
+        Self {
+            target,
+            source,
+            offsets,
+            step: (!b.one_in(5)).then(|| (b.combiner(num), b.constant(num))),
+        }
     }
 
     fn store(&self, b: &Builder, i: Var, lane: i32) {
-        let [to, from] =
-            self.offsets.each_ref().map(|offset| match offset.constant().map(|it| it.bits() as i32 + lane) {
+        let [to, from] = self.offsets.each_ref().map(|offset| {
+            match offset.constant().map(|it| it.bits() as i32 + lane) {
                 Some(0) => i.into(),
                 Some(offset) => i + offset,
                 None if lane == 0 => i + offset,
                 None => i + offset + lane,
+            }
+        });
+        let value = self
+            .step
+            .iter()
+            .fold(self.source.at(from), |value, (arith, operand)| {
+                value.arith(*arith, operand)
             });
-        let value = self.step.iter().fold(self.source.at(from), |value, (arith, operand)| value.arith(*arith, operand));
         b.set(self.target.at(to), value);
     }
 }
@@ -144,7 +213,11 @@ pub(super) fn reductions(b: &Builder) {
 }
 
 fn reduction(b: &Builder) {
-    let prim = if b.one_in(3) { b.numeric_prim() } else { b.integral().into() };
+    let prim = if b.one_in(3) {
+        b.numeric_prim()
+    } else {
+        b.integral().into()
+    };
     let num = if b.one_in(6) { b.num() } else { prim.num() };
     // The sign that all terms of a minimum or a maximum may have, and that the start then shares.
     let is_negative = b.flag();
@@ -156,7 +229,9 @@ fn reduction(b: &Builder) {
     };
     let fold = |total: &Expr, index: Var| {
         let term = match (b.below(6), &other) {
-            (0..=3, Some(other)) => input.at(index).arith(b.combiner(prim.num()), other.at(index)),
+            (0..=3, Some(other)) => input
+                .at(index)
+                .arith(b.combiner(prim.num()), other.at(index)),
             (4, _) => lane(b, input.at(index), &|| b.constant(prim.num())),
             (5, _) => index.into(),
             _ => input.at(index),
@@ -164,15 +239,28 @@ fn reduction(b: &Builder) {
         let num = total.num();
         match b.below(8) {
             0 | 1 => b.update(total, b.combiner(num), term),
-            2 => b.set(total, term.to(num).arith(b.pick(&[Arith::Sub, Arith::Add]), total)),
+            2 => b.set(
+                total,
+                term.to(num).arith(b.pick(&[Arith::Sub, Arith::Add]), total),
+            ),
             3 | 4 => {
-                let extremum = if is_negative != b.one_in(4) { &MAX } else { &MIN };
-                let term = if b.one_in(4) { term.to(num) } else { one_signed(term.to(num), is_negative) };
+                let extremum = if is_negative != b.one_in(4) {
+                    &MAX
+                } else {
+                    &MIN
+                };
+                let term = if b.one_in(4) {
+                    term.to(num)
+                } else {
+                    one_signed(term.to(num), is_negative)
+                };
                 b.set(total, extremum[num as usize].of([total.clone(), term]));
             }
             5 => b.set(total, term.to(num).arith(b.combiner(num), total)),
             6 => b.set(total, total * b.constant(num) + term),
-            _ => b.when(term.clone().to(num).is(b.relation(), total), || b.set(total, term)),
+            _ => b.when(term.clone().to(num).is(b.relation(), total), || {
+                b.set(total, term)
+            }),
         }
     };
     if b.one_in(6) {
@@ -180,10 +268,18 @@ fn reduction(b: &Builder) {
         return b.sweep(&output, [0, 0], 1, |outer| {
             let total = output.at(outer);
             let (first, trips) = (b.between(0, 3), b.afford(b.between(2, 5)));
-            b.run(Header::new(first, Relation::Lt, first + trips, 1), trips, |inner| fold(&total, inner));
+            b.run(
+                Header::new(first, Relation::Lt, first + trips, 1),
+                trips,
+                |inner| fold(&total, inner),
+            );
         });
     }
-    let total: Expr = if b.one_in(5) { b.field(Role::Static, num.into()).into() } else { b.variable(start()).into() };
+    let total: Expr = if b.one_in(5) {
+        b.field(Role::Static, num.into()).into()
+    } else {
+        b.variable(start()).into()
+    };
     let output = b.one_in(8).then(|| b.any_array(num.into()));
     b.plain_sweep(&input, [0, 0], b.pick(&[1, 1, 1, 1, 1, 2]), |index| {
         (0..b.pick(&[1, 1, 1, 2])).for_each(|_| fold(&total, index));

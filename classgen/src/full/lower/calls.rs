@@ -24,12 +24,19 @@ impl Lowering<'_, '_, '_> {
             }
             Op::Dispatch(selector) => {
                 let class = operands[0].ty.class().expect("a receiver is an object");
-                let op = if class == Class::I { Invokeinterface } else { Invokevirtual };
+                let op = if class == Class::I {
+                    Invokeinterface
+                } else {
+                    Invokevirtual
+                };
                 (op, class, selector.name(), VIRTUAL_DESCRIPTOR)
             }
-            Op::Super(selector) => {
-                (Invokespecial, self.method.signature.owner.parent(), selector.name(), VIRTUAL_DESCRIPTOR)
-            }
+            Op::Super(selector) => (
+                Invokespecial,
+                self.method.signature.owner.parent(),
+                selector.name(),
+                VIRTUAL_DESCRIPTOR,
+            ),
             _ => unreachable!("{expr:?} is no call"),
         };
         self.exprs(operands);
@@ -39,7 +46,12 @@ impl Lowering<'_, '_, '_> {
     fn call_static(&mut self, id: MethodId, arguments: &[Expr]) {
         let signature = self.unit.methods[&id].signature;
         self.exprs(arguments);
-        self.code.invoke(Invokestatic, self.names.class(signature.owner), &signature.name(id), self.names.method(id));
+        self.code.invoke(
+            Invokestatic,
+            self.names.class(signature.owner),
+            &signature.name(id),
+            self.names.method(id),
+        );
     }
 
     fn recurse(&mut self, ty: Ty, operands: &[Expr]) {
@@ -48,7 +60,12 @@ impl Lowering<'_, '_, '_> {
             it.code.load(depth).int(1).op(Isub);
             it.call_static(it.id, &operands[1..]);
         };
-        self.select(ty, |it, bottom| _ = it.code.load(depth).jump(Ifle, bottom), deeper, &operands[0]);
+        self.select(
+            ty,
+            |it, bottom| _ = it.code.load(depth).jump(Ifle, bottom),
+            deeper,
+            &operands[0],
+        );
     }
 
     fn call_library(&mut self, function: &'static Function, operands: &[Expr]) {
@@ -67,20 +84,34 @@ impl Lowering<'_, '_, '_> {
             Form::Virtual => Invokevirtual,
             Form::Constructor => Invokespecial,
         };
-        self.code.invoke(op, function.class, function.name, function.descriptor);
+        self.code
+            .invoke(op, function.class, function.name, function.descriptor);
     }
 
     fn lambda(&mut self, id: MethodId, captures: &[Expr]) {
         let (names, signature) = (self.names, self.unit.methods[&id].signature);
         self.exprs(captures);
-        self.code.invoke_dynamic(Selector::F.name(), names.lambda(id), |pool| {
-            let factory = pool.add_method("java/lang/invoke/LambdaMetafactory", "metafactory", METAFACTORY);
-            let target = pool.add_method(names.class(signature.owner), &signature.name(id), names.method(id));
-            let [handle, target] =
-                [factory, target].map(|member| pool.add(Constant::MethodHandle(HandleKind::InvokeStatic, member)));
-            let descriptor = pool.add_utf8(VIRTUAL_DESCRIPTOR);
-            let ty = pool.add(Constant::MethodType(descriptor));
-            BootstrapMethod { handle, arguments: vec![ty, target, ty] }
-        });
+        self.code
+            .invoke_dynamic(Selector::F.name(), names.lambda(id), |pool| {
+                let factory = pool.add_method(
+                    "java/lang/invoke/LambdaMetafactory",
+                    "metafactory",
+                    METAFACTORY,
+                );
+                let target = pool.add_method(
+                    names.class(signature.owner),
+                    &signature.name(id),
+                    names.method(id),
+                );
+                let [handle, target] = [factory, target].map(|member| {
+                    pool.add(Constant::MethodHandle(HandleKind::InvokeStatic, member))
+                });
+                let descriptor = pool.add_utf8(VIRTUAL_DESCRIPTOR);
+                let ty = pool.add(Constant::MethodType(descriptor));
+                BootstrapMethod {
+                    handle,
+                    arguments: vec![ty, target, ty],
+                }
+            });
     }
 }

@@ -15,7 +15,9 @@ impl Lowering<'_, '_, '_> {
         match expr.op {
             Op::Local(var) => self.load(var),
             Op::PostAdd(amount) => {
-                let Op::Local(var) = operands[0].op else { unreachable!("{expr:?} increments no local") };
+                let Op::Local(var) = operands[0].op else {
+                    unreachable!("{expr:?} increments no local")
+                };
                 self.load(var);
                 self.increment(var, amount);
             }
@@ -67,7 +69,10 @@ impl Lowering<'_, '_, '_> {
         yes: impl FnOnce(&mut Self),
         no: &Expr,
     ) {
-        let (otherwise, join) = (self.code.label_here(), self.code.label_above(&[self.names.stack_type(ty)]));
+        let (otherwise, join) = (
+            self.code.label_here(),
+            self.code.label_above(&[self.names.stack_type(ty)]),
+        );
         unless(self, otherwise);
         yes(self);
         self.goto(join);
@@ -99,8 +104,19 @@ impl Lowering<'_, '_, '_> {
     }
 
     /// Pops a `ty`, and jumps if its relation to `right` comes out as `outcome`. No relation but `!=` holds of a NaN.
-    pub(super) fn compare(&mut self, ty: Ty, relation: Relation, right: &Expr, outcome: bool, target: Label) {
-        let wanted = if outcome { relation } else { relation.negated() };
+    pub(super) fn compare(
+        &mut self,
+        ty: Ty,
+        relation: Relation,
+        right: &Expr,
+        outcome: bool,
+        target: Label,
+    ) {
+        let wanted = if outcome {
+            relation
+        } else {
+            relation.negated()
+        };
         let is_implicit = right.op == Op::Null || right.constant() == Some(Number::int(0));
         if !is_implicit {
             self.expr(right);
@@ -112,7 +128,11 @@ impl Lowering<'_, '_, '_> {
             Some(Num::Int) => wanted.between_ints(),
             Some(num) => {
                 let is_less = matches!(relation, Relation::Lt | Relation::Le);
-                self.code.op(num.select(if is_less { [Nop, Lcmp, Fcmpg, Dcmpg] } else { [Nop, Lcmp, Fcmpl, Dcmpl] }));
+                self.code.op(num.select(if is_less {
+                    [Nop, Lcmp, Fcmpg, Dcmpg]
+                } else {
+                    [Nop, Lcmp, Fcmpl, Dcmpl]
+                }));
                 wanted.against_zero()
             }
         };
@@ -121,7 +141,9 @@ impl Lowering<'_, '_, '_> {
 
     /// `var <arith>= value`
     pub(super) fn update_local(&mut self, var: Var, arith: Arith, value: &Expr) {
-        let amount = value.constant().filter(|it| arith == Arith::Add && it.num == Num::Int);
+        let amount = value
+            .constant()
+            .filter(|it| arith == Arith::Add && it.num == Num::Int);
         if let Some(amount) = amount.and_then(|it| i16::try_from(it.bits()).ok()) {
             return self.increment(var, amount);
         }
@@ -135,7 +157,10 @@ impl Lowering<'_, '_, '_> {
     fn apply(&mut self, expr: &Expr) {
         let (code, names, operands) = (&mut *self.code, self.names, &expr.operands);
         match expr.op {
-            Op::Const(number) if number.num == Num::Int && self.method.signature.encoding == Encoding::WideOperands => {
+            Op::Const(number)
+                if number.num == Num::Int
+                    && self.method.signature.encoding == Encoding::WideOperands =>
+            {
                 code.int_wide(number.bits() as i32)
             }
             Op::Const(number) => code.number(number),
@@ -144,10 +169,23 @@ impl Lowering<'_, '_, '_> {
             Op::WarmCalls => code.int(self.setting.driver.warm_calls()),
             Op::AtMost(_) => code,
             Op::Field(field) => {
-                let op = if field.is_static() { Getstatic } else { Getfield };
-                code.field(op, names.class(field.owner), &field.to_string(), names.descriptor(field.ty))
+                let op = if field.is_static() {
+                    Getstatic
+                } else {
+                    Getfield
+                };
+                code.field(
+                    op,
+                    names.class(field.owner),
+                    &field.to_string(),
+                    names.descriptor(field.ty),
+                )
             }
-            Op::Element => code.op(if let Ty::Array(prim) = operands[0].ty { prim.load_op() } else { Aaload }),
+            Op::Element => code.op(if let Ty::Array(prim) = operands[0].ty {
+                prim.load_op()
+            } else {
+                Aaload
+            }),
             Op::Arith(arith) => code.op(arith.opcode(expr.num())),
             Op::Swapped(arith) => {
                 let is_wide = |expr: &Expr| matches!(expr.num(), Num::Long | Num::Double);
@@ -171,7 +209,8 @@ impl Lowering<'_, '_, '_> {
             Op::NewArray(ty) => code.new_multi_array(names.descriptor(ty), operands.len() as u8),
             Op::CloneArray => {
                 let array = names.descriptor(operands[0].ty);
-                code.invoke(Invokevirtual, array, "clone", "()Ljava/lang/Object;").check_cast(array)
+                code.invoke(Invokevirtual, array, "clone", "()Ljava/lang/Object;")
+                    .check_cast(array)
             }
             _ => unreachable!("{expr:?} is no plain value"),
         };
@@ -210,8 +249,20 @@ impl Lowering<'_, '_, '_> {
         match (place.op, place.storage()) {
             (Op::Local(var), _) => self.store(var),
             (Op::Field(field), _) => {
-                let (op, names) = (if field.is_static() { Putstatic } else { Putfield }, self.names);
-                self.code.field(op, names.class(field.owner), &field.to_string(), names.descriptor(field.ty));
+                let (op, names) = (
+                    if field.is_static() {
+                        Putstatic
+                    } else {
+                        Putfield
+                    },
+                    self.names,
+                );
+                self.code.field(
+                    op,
+                    names.class(field.owner),
+                    &field.to_string(),
+                    names.descriptor(field.ty),
+                );
             }
             (_, Some(Ty::Prim(prim))) => _ = self.code.op(prim.store_op()),
             _ => _ = self.code.op(Aastore),

@@ -10,10 +10,18 @@ use crate::full::tree::{Block, Class, Encoding, Expr, Stmt, Ty, Var};
 impl Lowering<'_, '_, '_> {
     pub(super) fn catch(&mut self, body: &[Stmt], clauses: &[(Var, Block)]) {
         let (join, names) = (self.code.label(), self.names);
-        let handlers: Vec<_> =
-            clauses.iter().map(|(var, _)| self.code.handler(var.ty.class().map(|class| names.class(class)))).collect();
+        let handlers: Vec<_> = clauses
+            .iter()
+            .map(|(var, _)| {
+                self.code
+                    .handler(var.ty.class().map(|class| names.class(class)))
+            })
+            .collect();
         // The innermost range is searched first.
-        handlers.iter().rev().for_each(|&handler| _ = self.code.begin_try(handler));
+        handlers
+            .iter()
+            .rev()
+            .for_each(|&handler| _ = self.code.begin_try(handler));
         self.block(body);
         handlers.iter().for_each(|_| _ = self.code.end_try());
         for (handler, (exception, clause)) in handlers.iter().zip(clauses) {
@@ -32,16 +40,32 @@ impl Lowering<'_, '_, '_> {
         }
         // A subroutine's callers keep only the locals that its label knows, so the exception needs one before that.
         let scope = self.code.scope();
-        let pending = self.code.op(AconstNull).define(self.names.stack_type(Ty::Object(Class::Throwable)));
-        let (subroutine, join, handler) = (self.code.subroutine(), self.code.label(), self.code.handler(None));
-        let jsr = if self.encoding() == Encoding::WideOperands { JsrW } else { Jsr };
+        let pending = self
+            .code
+            .op(AconstNull)
+            .define(self.names.stack_type(Ty::Object(Class::Throwable)));
+        let (subroutine, join, handler) = (
+            self.code.subroutine(),
+            self.code.label(),
+            self.code.handler(None),
+        );
+        let jsr = if self.encoding() == Encoding::WideOperands {
+            JsrW
+        } else {
+            Jsr
+        };
         self.code.begin_try(handler);
         self.block(body);
         if self.code.end_try().is_reachable() {
             self.code.call_subroutine(jsr, subroutine);
             self.goto(join);
         }
-        self.code.bind(handler.label()).store(pending).call_subroutine(jsr, subroutine).load(pending).op(Athrow);
+        self.code
+            .bind(handler.label())
+            .store(pending)
+            .call_subroutine(jsr, subroutine)
+            .load(pending)
+            .op(Athrow);
         let address = self.code.bind(subroutine).define(Type::ReturnAddress);
         self.block(last);
         if self.code.is_reachable() {
@@ -61,14 +85,21 @@ impl Lowering<'_, '_, '_> {
 
     /// Runs `body`, and then a copy of `leave` however it ends.
     fn protect(&mut self, body: &[Stmt], leave: impl Fn(&mut Self)) {
-        let (scope, join, handler) = (self.code.scope(), self.code.label(), self.code.handler(None));
+        let (scope, join, handler) = (
+            self.code.scope(),
+            self.code.label(),
+            self.code.handler(None),
+        );
         self.code.begin_try(handler);
         self.block(body);
         if self.code.end_try().is_reachable() {
             leave(self);
             self.goto(join);
         }
-        let pending = self.code.bind(handler.label()).define(self.names.stack_type(Ty::Object(Class::Throwable)));
+        let pending = self
+            .code
+            .bind(handler.label())
+            .define(self.names.stack_type(Ty::Object(Class::Throwable)));
         leave(self);
         if self.code.is_reachable() {
             self.code.load(pending).op(Athrow);

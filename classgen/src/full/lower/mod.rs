@@ -28,11 +28,23 @@ pub(crate) struct Setting<'p> {
 /// The class files of a unit, the main class first.
 pub(crate) fn lower(unit: &Unit, setting: Setting<'_>) -> Result<Vec<ClassFile>, BuildError> {
     let names = Names::new(unit, setting.driver.class);
-    unit.classes.iter().map(|&class| lower_class(unit, setting, &names, class)).collect()
+    unit.classes
+        .iter()
+        .map(|&class| lower_class(unit, setting, &names, class))
+        .collect()
 }
 
-fn lower_class<'a>(unit: &Unit, setting: Setting<'a>, names: &'a Names, class: Class) -> Result<ClassFile, BuildError> {
-    let mut out = Assembler::new(setting.version, names.class(class), names.class(class.parent()));
+fn lower_class<'a>(
+    unit: &Unit,
+    setting: Setting<'a>,
+    names: &'a Names,
+    class: Class,
+) -> Result<ClassFile, BuildError> {
+    let mut out = Assembler::new(
+        setting.version,
+        names.class(class),
+        names.class(class.parent()),
+    );
     for &other in &unit.classes {
         out.assume_subtype(names.class(other), names.class(other.parent()));
         if other.implements_interface() && unit.classes.contains(&Class::I) {
@@ -43,12 +55,20 @@ fn lower_class<'a>(unit: &Unit, setting: Setting<'a>, names: &'a Names, class: C
         }
     }
     for field in unit.fields.iter().filter(|field| field.owner == class) {
-        let flags = [(field.is_static(), Access::STATIC), (field.is_volatile, Access::VOLATILE)];
-        out.field(public(flags), &field.to_string(), names.descriptor(field.ty));
+        let flags = [
+            (field.is_static(), Access::STATIC),
+            (field.is_volatile, Access::VOLATILE),
+        ];
+        out.field(
+            public(flags),
+            &field.to_string(),
+            names.descriptor(field.ty),
+        );
     }
     if class == Class::I {
         out.access(Access::PUBLIC | Access::INTERFACE | Access::ABSTRACT);
-        unit.abstract_selectors().for_each(|selector| out.abstract_method(selector.name(), VIRTUAL_DESCRIPTOR));
+        unit.abstract_selectors()
+            .for_each(|selector| out.abstract_method(selector.name(), VIRTUAL_DESCRIPTOR));
     } else if class != Class::Main && !unit.defines(class, Purpose::Constructor) {
         out.method(Access::PUBLIC, "<init>", CONSTRUCTOR_DESCRIPTOR, |code| {
             construct_parent(code, names, class);
@@ -57,10 +77,28 @@ fn lower_class<'a>(unit: &Unit, setting: Setting<'a>, names: &'a Names, class: C
     }
     for (id, method) in unit.methods_of(class) {
         let signature = method.signature;
-        let flags = [(signature.is_static(), Access::STATIC), (signature.is_synchronized, Access::SYNCHRONIZED)];
-        out.method(public(flags), &signature.name(id), names.method(id), |code| {
-            Lowering { code, unit, names, setting, id, method, locals: Vec::new(), loops: Vec::new() }.method();
-        })?;
+        let flags = [
+            (signature.is_static(), Access::STATIC),
+            (signature.is_synchronized, Access::SYNCHRONIZED),
+        ];
+        out.method(
+            public(flags),
+            &signature.name(id),
+            names.method(id),
+            |code| {
+                Lowering {
+                    code,
+                    unit,
+                    names,
+                    setting,
+                    id,
+                    method,
+                    locals: Vec::new(),
+                    loops: Vec::new(),
+                }
+                .method();
+            },
+        )?;
     }
     if class == Class::Main {
         setting.driver.add_main(&mut out)?;
@@ -69,7 +107,10 @@ fn lower_class<'a>(unit: &Unit, setting: Setting<'a>, names: &'a Names, class: C
 }
 
 fn public(flags: [(bool, Access); 2]) -> Access {
-    flags.into_iter().filter(|(is_set, _)| *is_set).fold(Access::PUBLIC, |access, (_, flag)| access | flag)
+    flags
+        .into_iter()
+        .filter(|(is_set, _)| *is_set)
+        .fold(Access::PUBLIC, |access, (_, flag)| access | flag)
 }
 
 fn construct_parent<'a>(code: &mut Code<'_, 'a>, names: &'a Names, class: Class) {
@@ -82,7 +123,11 @@ fn construct_parent<'a>(code: &mut Code<'_, 'a>, names: &'a Names, class: Class)
         Invokespecial,
         names.class(parent),
         "<init>",
-        if parent.is_own() { CONSTRUCTOR_DESCRIPTOR } else { "()V" },
+        if parent.is_own() {
+            CONSTRUCTOR_DESCRIPTOR
+        } else {
+            "()V"
+        },
     );
 }
 
@@ -108,7 +153,13 @@ struct OpenLoop {
 impl<'a> Lowering<'_, '_, 'a> {
     fn method(mut self) {
         let (method, signature) = (self.method, self.method.signature);
-        self.locals.extend(method.parameters.iter().enumerate().map(|(index, &var)| (var, self.code.parameter(index))));
+        self.locals.extend(
+            method
+                .parameters
+                .iter()
+                .enumerate()
+                .map(|(index, &var)| (var, self.code.parameter(index))),
+        );
         if signature.purpose == Purpose::Constructor {
             construct_parent(self.code, self.names, signature.owner);
         }
@@ -123,13 +174,20 @@ impl<'a> Lowering<'_, '_, 'a> {
     }
 
     fn local(&self, var: Var) -> Local<'a> {
-        let binding = self.locals.iter().rev().find(|(bound, _)| bound.id == var.id);
-        binding.expect("the builder and the shrinker keep variables in scope").1
+        let binding = self
+            .locals
+            .iter()
+            .rev()
+            .find(|(bound, _)| bound.id == var.id);
+        binding
+            .expect("the builder and the shrinker keep variables in scope")
+            .1
     }
 
     /// Pops the top value into a new variable.
     fn declare(&mut self, var: Var) {
-        self.locals.push((var, self.code.new_local(self.names.stack_type(var.ty))));
+        self.locals
+            .push((var, self.code.new_local(self.names.stack_type(var.ty))));
         self.store(var);
     }
 
@@ -163,7 +221,14 @@ impl<'a> Lowering<'_, '_, 'a> {
     /// Jumps, unless control cannot get here.
     fn goto(&mut self, target: Label) {
         if self.code.is_reachable() {
-            self.code.jump(if self.encoding() == Encoding::WideOperands { GotoW } else { Goto }, target);
+            self.code.jump(
+                if self.encoding() == Encoding::WideOperands {
+                    GotoW
+                } else {
+                    Goto
+                },
+                target,
+            );
         }
     }
 }

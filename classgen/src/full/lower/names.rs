@@ -20,14 +20,23 @@ impl Names {
             _ if unit.classes.contains(&class) => format!("[L{main}${class:?};"),
             _ => String::new(),
         });
-        let mut names = Self { arrays, methods: BTreeMap::new(), lambdas: BTreeMap::new() };
+        let mut names = Self {
+            arrays,
+            methods: BTreeMap::new(),
+            lambdas: BTreeMap::new(),
+        };
         for (&id, method) in &unit.methods {
-            names.methods.insert(id, names.signature(method.declared_parameters(), method.signature.result));
+            names.methods.insert(
+                id,
+                names.signature(method.declared_parameters(), method.signature.result),
+            );
             if unit.classes.contains(&Class::I) {
                 method.walk_exprs(|expr| {
                     if let Op::Lambda(target) = expr.op {
                         let captures = &unit.methods[&target].parameters[..expr.operands.len()];
-                        names.lambdas.insert(target, names.signature(captures, Ty::Object(Class::I)));
+                        names
+                            .lambdas
+                            .insert(target, names.signature(captures, Ty::Object(Class::I)));
                     }
                 });
             }
@@ -56,7 +65,9 @@ impl Names {
             Ty::Array(prim) => prim.array_descriptor(),
             Ty::Matrix(prim) => prim.matrix_descriptor(),
             Ty::Object(class) => &self.descriptor(Ty::Objects(class))[1..],
-            Ty::Objects(class) => class.library_array().unwrap_or_else(|| &self.arrays[class as usize]),
+            Ty::Objects(class) => class
+                .library_array()
+                .unwrap_or_else(|| &self.arrays[class as usize]),
         }
     }
 
@@ -70,6 +81,10 @@ impl Names {
 
     fn signature(&self, parameters: &[Var], result: Ty) -> String {
         let parameters = parameters.iter().map(|var| self.descriptor(var.ty));
-        ["("].into_iter().chain(parameters).chain([")", self.descriptor(result)]).collect()
+        ["("]
+            .into_iter()
+            .chain(parameters)
+            .chain([")", self.descriptor(result)])
+            .collect()
     }
 }

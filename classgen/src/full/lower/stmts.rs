@@ -73,14 +73,19 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn open_loop(&self, counter: Var) -> &OpenLoop {
-        self.loops.iter().find(|open| open.counter == counter).expect("a jump stays inside its loop")
+        self.loops
+            .iter()
+            .find(|open| open.counter == counter)
+            .expect("a jump stays inside its loop")
     }
 
     fn repeat(&mut self, it: &Loop) {
         let (counter, header, scope) = (it.counter, &it.header, self.code.scope());
         self.expr(&header.start);
         self.declare(counter);
-        let trips_left = it.is_guarded.then(|| self.code.int(it.max_trips).define(Type::Int));
+        let trips_left = it
+            .is_guarded
+            .then(|| self.code.int(it.max_trips).define(Type::Int));
         let [head, next, test, exit] = [(); 4].map(|()| self.code.label());
         let compare = |this: &mut Self, outcome, target| {
             this.load(counter);
@@ -94,9 +99,16 @@ impl Lowering<'_, '_, '_> {
             compare(self, false, exit);
         }
         if let Some(trips_left) = trips_left {
-            self.code.iinc(trips_left, -1).load(trips_left).jump(Iflt, exit);
+            self.code
+                .iinc(trips_left, -1)
+                .load(trips_left)
+                .jump(Iflt, exit);
         }
-        self.loops.push(OpenLoop { counter, next, exit });
+        self.loops.push(OpenLoop {
+            counter,
+            next,
+            exit,
+        });
         self.block(&it.body);
         self.loops.pop();
         self.code.bind(next);
@@ -116,13 +128,24 @@ impl Lowering<'_, '_, '_> {
     fn switch(&mut self, it: &Switch) {
         let (default, join) = (self.code.label_here(), self.code.label_here());
         let labels: Vec<_> = it.arms.iter().map(|_| self.code.label_here()).collect();
-        let mut cases: Vec<(i32, Label)> = it.arms.iter().map(|arm| arm.key).zip(labels.iter().copied()).collect();
+        let mut cases: Vec<(i32, Label)> = it
+            .arms
+            .iter()
+            .map(|arm| arm.key)
+            .zip(labels.iter().copied())
+            .collect();
         cases.sort_unstable_by_key(|case| case.0);
         self.expr(&it.selector);
         match (cases.first(), cases.last()) {
             (Some(&(low, _)), Some(&(high, _))) if it.is_table => {
-                let target = |key| cases.iter().find(|case| case.0 == key).map_or(default, |case| case.1);
-                self.code.table_switch(low, &(low..=high).map(target).collect::<Vec<_>>(), default)
+                let target = |key| {
+                    cases
+                        .iter()
+                        .find(|case| case.0 == key)
+                        .map_or(default, |case| case.1)
+                };
+                self.code
+                    .table_switch(low, &(low..=high).map(target).collect::<Vec<_>>(), default)
             }
             _ => self.code.lookup_switch(&cases, default),
         };
@@ -142,15 +165,21 @@ impl Lowering<'_, '_, '_> {
         let scope = self.code.scope();
         let fuel = self.code.int(it.fuel).define(Type::Int);
         it.carried.iter().for_each(|(_, value)| self.expr(value));
-        let labels: Vec<_> = (0..=it.nodes.len()).map(|_| self.code.label_here()).collect();
+        let labels: Vec<_> = (0..=it.nodes.len())
+            .map(|_| self.code.label_here())
+            .collect();
         for (index, node) in it.nodes.iter().enumerate() {
             let next = labels[index + 1];
             self.code.bind(labels[index]);
             if let Some(num) = it.carried.last().and_then(|(var, _)| var.ty.num()) {
-                self.code.number(Number::whole(num, index as i64 + 1)).op(num.op(Iadd));
+                self.code
+                    .number(Number::whole(num, index as i64 + 1))
+                    .op(num.op(Iadd));
             }
             self.block(&node.body);
-            let Some(jump) = node.jump.as_ref().filter(|_| self.code.is_reachable()) else { continue };
+            let Some(jump) = node.jump.as_ref().filter(|_| self.code.is_reachable()) else {
+                continue;
+            };
             if jump.targets.iter().any(|&target| target <= index) {
                 self.code.iinc(fuel, -1).load(fuel).jump(Iflt, next);
             }
@@ -158,10 +187,21 @@ impl Lowering<'_, '_, '_> {
                 self.branch(&jump.on, true, labels[jump.targets[0]]);
             } else {
                 self.expr(&jump.on);
-                self.code.table_switch(0, &jump.targets.iter().map(|&to| labels[to]).collect::<Vec<_>>(), next);
+                self.code.table_switch(
+                    0,
+                    &jump
+                        .targets
+                        .iter()
+                        .map(|&to| labels[to])
+                        .collect::<Vec<_>>(),
+                    next,
+                );
             }
         }
         self.code.bind(labels[it.nodes.len()]).end_scope(scope);
-        it.carried.iter().rev().for_each(|&(var, _)| self.declare(var));
+        it.carried
+            .iter()
+            .rev()
+            .for_each(|&(var, _)| self.declare(var));
     }
 }

@@ -5,13 +5,19 @@ use crate::full::tree::{Class, Expr, Form, Function, MethodId, Op, Ty};
 
 impl Printer<'_> {
     pub(super) fn expr(&self, expr: &Expr) -> String {
-        self.is_java.then(|| self.java_expr(expr)).flatten().unwrap_or_else(|| self.bare(expr))
+        self.is_java
+            .then(|| self.java_expr(expr))
+            .flatten()
+            .unwrap_or_else(|| self.bare(expr))
     }
 
     /// Its own operation as the listing has it.
     pub(super) fn bare(&self, expr: &Expr) -> String {
         let operands = &expr.operands;
-        let (whole, part) = (|index: usize| self.expr(&operands[index]), |index: usize| self.operand(&operands[index]));
+        let (whole, part) = (
+            |index: usize| self.expr(&operands[index]),
+            |index: usize| self.operand(&operands[index]),
+        );
         let infix = |symbol: &str| format!("{} {symbol} {}", part(0), part(1));
         let call = |name: &str| format!("{name}({})", self.list(operands));
         match expr.op {
@@ -21,7 +27,9 @@ impl Printer<'_> {
             Op::WarmCalls => self.source.driver.warm_calls().to_string(),
             Op::AtMost(_) => whole(0),
             Op::Local(var) => self.var(var),
-            Op::Field(field) if field.is_static() => format!("{}{field}", self.qualifier(field.owner)),
+            Op::Field(field) if field.is_static() => {
+                format!("{}{field}", self.qualifier(field.owner))
+            }
             Op::Field(field) => format!("{}.{field}", part(0)),
             Op::Element => format!("{}[{}]", part(0), whole(1)),
             Op::Set => format!("{} = {}", whole(0), whole(1)),
@@ -41,19 +49,35 @@ impl Printer<'_> {
             Op::Or => infix("||"),
             Op::Not => format!("!{}", part(0)),
             Op::Length => part(0) + ".length",
-            Op::InstanceOf(class) => format!("{} instanceof {} ? 1 : 0", part(0), self.class_name(class)),
+            Op::InstanceOf(class) => {
+                format!("{} instanceof {} ? 1 : 0", part(0), self.class_name(class))
+            }
             Op::CheckCast(class) => format!("({}) {}", self.class_name(class), part(0)),
             Op::NewArray(ty) => {
                 let lengths = (0..operands.len()).map(whole);
-                format!("new {}", lengths.fold(self.type_name(ty), |it, len| it.replacen("[]", &format!("[{len}]"), 1)))
+                format!(
+                    "new {}",
+                    lengths.fold(self.type_name(ty), |it, len| it.replacen(
+                        "[]",
+                        &format!("[{len}]"),
+                        1
+                    ))
+                )
             }
             Op::CloneArray => part(0) + ".clone()",
             Op::New(class) => call(&format!("new {}", self.class_name(class))),
             Op::Call(id) => call(&self.method_name(id)),
             Op::Recurse => {
-                let (name, method) = (self.method_name(self.method), &self.source.unit.methods[&self.method]);
+                let (name, method) = (
+                    self.method_name(self.method),
+                    &self.source.unit.methods[&self.method],
+                );
                 let depth = self.var(method.parameters[0]);
-                format!("{depth} > 0 ? {name}({depth} - 1, {}) : {}", self.list(&operands[1..]), part(0))
+                format!(
+                    "{depth} > 0 ? {name}({depth} - 1, {}) : {}",
+                    self.list(&operands[1..]),
+                    part(0)
+                )
             }
             Op::Dispatch(selector) if operands[0].ty == Ty::Object(Class::I) => {
                 format!("((I) {}).{}({})", part(0), selector.name(), whole(1))
@@ -61,7 +85,9 @@ impl Printer<'_> {
             Op::Dispatch(selector) => format!("{}.{}({})", part(0), selector.name(), whole(1)),
             Op::Super(selector) => format!("super.{}({})", selector.name(), whole(1)),
             Op::Lambda(id) => {
-                let captures: String = (0..operands.len()).map(|index| whole(index) + ", ").collect();
+                let captures: String = (0..operands.len())
+                    .map(|index| whole(index) + ", ")
+                    .collect();
                 format!("x -> {}({captures}x)", self.method_name(id))
             }
             Op::Library(function) => self.library_call(function, operands),
@@ -75,29 +101,58 @@ impl Printer<'_> {
             Op::AtMost(_) => return self.operand(&expr.operands[0]),
             _ if self.is_java && (self.is_boolean(expr) || expr.op == Op::Null) => false,
             Op::Const(_) => !text.starts_with('-'),
-            Op::Null | Op::Text(_) | Op::WarmCalls | Op::Local(_) | Op::Field(_) | Op::Element | Op::Length => true,
-            Op::Swapped(_) | Op::Compare(_) | Op::Mix | Op::Then | Op::CloneArray | Op::New(_) => true,
+            Op::Null
+            | Op::Text(_)
+            | Op::WarmCalls
+            | Op::Local(_)
+            | Op::Field(_)
+            | Op::Element
+            | Op::Length => true,
+            Op::Swapped(_) | Op::Compare(_) | Op::Mix | Op::Then | Op::CloneArray | Op::New(_) => {
+                true
+            }
             Op::Call(_) | Op::Dispatch(_) | Op::Super(_) | Op::Library(_) => true,
             _ => false,
         };
-        if is_primary { text } else { format!("({text})") }
+        if is_primary {
+            text
+        } else {
+            format!("({text})")
+        }
     }
 
     pub(super) fn list(&self, exprs: &[Expr]) -> String {
-        exprs.iter().map(|expr| self.expr(expr)).collect::<Vec<_>>().join(", ")
+        exprs
+            .iter()
+            .map(|expr| self.expr(expr))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     fn library_call(&self, function: &Function, operands: &[Expr]) -> String {
         let class = function.class.rsplit('/').next().unwrap_or_default();
         let argument = |(operand, prim): (_, Option<crate::number::Prim>)| match prim {
-            Some(prim) if prim.narrowing().is_some() => format!("({}) {}", prim.name(), self.operand(operand)),
+            Some(prim) if prim.narrowing().is_some() => {
+                format!("({}) {}", prim.name(), self.operand(operand))
+            }
             _ => self.expr(operand),
         };
-        let arguments: Vec<_> = operands.iter().zip(function.operands()).map(argument).collect();
+        let arguments: Vec<_> = operands
+            .iter()
+            .zip(function.operands())
+            .map(argument)
+            .collect();
         match function.form {
             Form::Constructor => format!("new {class}({})", arguments.join(", ")),
-            Form::Virtual => format!("{}.{}({})", self.operand(&operands[0]), function.name, arguments[1..].join(", ")),
-            Form::Total | Form::Static => format!("{class}.{}({})", function.name, arguments.join(", ")),
+            Form::Virtual => format!(
+                "{}.{}({})",
+                self.operand(&operands[0]),
+                function.name,
+                arguments[1..].join(", ")
+            ),
+            Form::Total | Form::Static => {
+                format!("{class}.{}({})", function.name, arguments.join(", "))
+            }
         }
     }
 
@@ -108,7 +163,12 @@ impl Printer<'_> {
 
     fn qualifier(&self, owner: Class) -> String {
         // Another class may have a field of the same name.
-        let is_at_home = owner == Class::Main && self.source.unit.methods[&self.method].signature.owner == owner;
-        if is_at_home { String::new() } else { self.class_name(owner) + "." }
+        let is_at_home =
+            owner == Class::Main && self.source.unit.methods[&self.method].signature.owner == owner;
+        if is_at_home {
+            String::new()
+        } else {
+            self.class_name(owner) + "."
+        }
     }
 }

@@ -17,12 +17,27 @@ impl Printer<'_> {
         Some(match (expr.op, operands) {
             _ if self.is_boolean(expr) => format!("{} ? 1 : 0", self.bare(expr)),
             (Op::Null, _) => format!("({}) null", self.type_name(expr.ty)),
-            (Op::Text(text), _) => format!("\"{}\"", text.encode_utf16().map(escaped).collect::<String>()),
-            (Op::Set, [place, value]) => format!("{} = {}", self.bare(place), self.stored(place.storage()?, value)),
+            (Op::Text(text), _) => format!(
+                "\"{}\"",
+                text.encode_utf16().map(escaped).collect::<String>()
+            ),
+            (Op::Set, [place, value]) => format!(
+                "{} = {}",
+                self.bare(place),
+                self.stored(place.storage()?, value)
+            ),
             (Op::Update(arith), [place, value]) if self.is_boolean(place) => {
-                format!("{} = {}", self.bare(place), self.stored(BOOLEAN, &place.arith(arith, value)))
+                format!(
+                    "{} = {}",
+                    self.bare(place),
+                    self.stored(BOOLEAN, &place.arith(arith, value))
+                )
             }
-            (Op::InstanceOf(class), _) => format!("{} instanceof {} ? 1 : 0", as_object(), self.class_name(class)),
+            (Op::InstanceOf(class), _) => format!(
+                "{} instanceof {} ? 1 : 0",
+                as_object(),
+                self.class_name(class)
+            ),
             (Op::CheckCast(class), _) => format!("({}) {}", self.class_name(class), as_object()),
             (Op::Mix, _) => {
                 let body = format!("h = (h ^ x) * {FNV_PRIME:#x}L; return h ^ h >>> 32;");
@@ -31,9 +46,15 @@ impl Printer<'_> {
             (Op::Then, [value, effect]) => {
                 let (ty, effect_text) = (self.type_name(expr.ty), self.expr(effect));
                 let is_boolean = effect.assigns() && self.is_boolean(&effect.operands[0]);
-                let effect = if is_boolean { format!("({effect_text}) ? 1 : 0") } else { effect_text };
-                let (parameters, arguments) =
-                    (format!("{ty} x, double effect"), format!("{}, {effect}", self.expr(value)));
+                let effect = if is_boolean {
+                    format!("({effect_text}) ? 1 : 0")
+                } else {
+                    effect_text
+                };
+                let (parameters, arguments) = (
+                    format!("{ty} x, double effect"),
+                    format!("{}, {effect}", self.expr(value)),
+                );
                 self.supported(&ty, "first", &parameters, "return x;", &arguments)
             }
             (Op::Swapped(arith), _) => self.swapped(arith, expr),
@@ -43,7 +64,11 @@ impl Printer<'_> {
             (Op::Library(function), [builder, value])
                 if function.name == "append" && function.descriptor.starts_with("(I") =>
             {
-                format!("{}.append((int) {})", self.operand(builder), self.operand(value))
+                format!(
+                    "{}.append((int) {})",
+                    self.operand(builder),
+                    self.operand(value)
+                )
             }
             _ => return None,
         })
@@ -64,7 +89,9 @@ impl Printer<'_> {
         match ty {
             _ if !self.is_java => self.expr(value),
             BOOLEAN => format!("({} & 1) != 0", self.operand(value)),
-            Ty::Prim(prim) if prim.narrowing().is_some() && value.op != Op::Cast(prim) => self.expr(&value.cast(prim)),
+            Ty::Prim(prim) if prim.narrowing().is_some() && value.op != Op::Cast(prim) => {
+                self.expr(&value.cast(prim))
+            }
             _ => self.expr(value),
         }
     }
@@ -75,19 +102,36 @@ impl Printer<'_> {
             _ if !self.is_java || expr.ty == Ty::Void => self.expr(expr) + ";",
             Op::Set | Op::PostAdd(1) => self.expr(expr) + ";",
             Op::Call(_) | Op::Dispatch(_) | Op::Library(_) | Op::New(_) => self.bare(expr) + ";",
-            _ => format!("{{ {} unused = {}; }}", self.type_name(expr.ty), self.expr(expr)),
+            _ => format!(
+                "{{ {} unused = {}; }}",
+                self.type_name(expr.ty),
+                self.expr(expr)
+            ),
         }
     }
 
     /// Writes the constructor of a class that has none in the tree.
     pub(super) fn default_constructor(&mut self, class: Class) {
-        let body = if class.parent().is_own() { " super(x); " } else { "" };
+        let body = if class.parent().is_own() {
+            " super(x); "
+        } else {
+            ""
+        };
         self.line(format!("{}(int x) {{{body}}}", self.class_name(class)));
     }
 
     /// A call of a method that the main class gets for the purpose.
-    fn supported(&self, result: &str, name: &str, parameters: &str, body: &str, arguments: &str) -> String {
-        self.support.borrow_mut().insert(format!("static {result} {name}({parameters}) {{ {body} }}"));
+    fn supported(
+        &self,
+        result: &str,
+        name: &str,
+        parameters: &str,
+        body: &str,
+        arguments: &str,
+    ) -> String {
+        self.support
+            .borrow_mut()
+            .insert(format!("static {result} {name}({parameters}) {{ {body} }}"));
         format!("{name}({arguments})")
     }
 
@@ -96,7 +140,13 @@ impl Printer<'_> {
         let name = format!("swapped_{}", arith.opcode(num).mnemonic());
         let parameters = format!("{} y, {} x", arith.right(num).name(), num.name());
         let body = format!("return x {} y;", arith.symbol());
-        self.supported(num.name(), &name, &parameters, &body, &self.list(&expr.operands))
+        self.supported(
+            num.name(),
+            &name,
+            &parameters,
+            &body,
+            &self.list(&expr.operands),
+        )
     }
 
     fn three_way(&self, op: Opcode, operands: &[Expr]) -> String {
@@ -105,24 +155,50 @@ impl Printer<'_> {
             Lcmp | Fcmpg | Dcmpg => "return x < y ? -1 : x == y ? 0 : 1;",
             _ => "return x > y ? 1 : x == y ? 0 : -1;",
         };
-        self.supported("int", op.mnemonic(), &format!("{ty} x, {ty} y"), body, &self.list(operands))
+        self.supported(
+            "int",
+            op.mnemonic(),
+            &format!("{ty} x, {ty} y"),
+            body,
+            &self.list(operands),
+        )
     }
 
     /// Java captures only variables that never change, as that method's parameters are.
     fn lambda(&self, id: MethodId, captures: &[Expr]) -> String {
-        let typed = captures.iter().enumerate().map(|(index, it)| format!("{} c{index}", self.type_name(it.ty)));
-        let passed: String = (0..captures.len()).map(|index| format!("c{index}, ")).collect();
-        let (name, body) = (format!("lambda{}", id.0), format!("return x -> m{}({passed}x);", id.0));
-        self.supported("I", &name, &typed.collect::<Vec<_>>().join(", "), &body, &self.list(captures))
+        let typed = captures
+            .iter()
+            .enumerate()
+            .map(|(index, it)| format!("{} c{index}", self.type_name(it.ty)));
+        let passed: String = (0..captures.len())
+            .map(|index| format!("c{index}, "))
+            .collect();
+        let (name, body) = (
+            format!("lambda{}", id.0),
+            format!("return x -> m{}({passed}x);", id.0),
+        );
+        self.supported(
+            "I",
+            &name,
+            &typed.collect::<Vec<_>>().join(", "),
+            &body,
+            &self.list(captures),
+        )
     }
 }
 
 /// Whether control never goes on after it.
 pub(super) fn jumps(stmt: &Stmt) -> bool {
-    matches!(stmt, Stmt::Break(_) | Stmt::Continue(_) | Stmt::Return(_) | Stmt::Throw(_))
+    matches!(
+        stmt,
+        Stmt::Break(_) | Stmt::Continue(_) | Stmt::Return(_) | Stmt::Throw(_)
+    )
 }
 
 /// So that the file means the same in every encoding.
 fn escaped(unit: u16) -> String {
-    u8::try_from(unit).ok().filter(u8::is_ascii).map_or_else(|| format!("\\u{unit:04x}"), |it| char::from(it).into())
+    u8::try_from(unit)
+        .ok()
+        .filter(u8::is_ascii)
+        .map_or_else(|| format!("\\u{unit:04x}"), |it| char::from(it).into())
 }

@@ -26,12 +26,23 @@ impl Source<'_> {
             method.walk(|stmt| is_java &= !matches!(stmt, Stmt::Graph(_) | Stmt::Snippet(..)));
         }
         let text = is_java.then(|| self.print(true))?;
-        Some(if text.contains("Arrays.") { format!("import java.util.Arrays;\n\n{text}") } else { text })
+        Some(if text.contains("Arrays.") {
+            format!("import java.util.Arrays;\n\n{text}")
+        } else {
+            text
+        })
     }
 
     fn print(&self, is_java: bool) -> String {
         let (text, support) = Default::default();
-        let mut printer = Printer { source: self, is_java, text, depth: 0, method: MethodId::T, support };
+        let mut printer = Printer {
+            source: self,
+            is_java,
+            text,
+            depth: 0,
+            method: MethodId::T,
+            support,
+        };
         printer.class(Class::Main);
         printer.text
     }
@@ -56,7 +67,8 @@ struct Printer<'u> {
 
 impl Printer<'_> {
     fn line(&mut self, line: impl AsRef<str>) {
-        self.text.extend(std::iter::repeat_n("    ", self.depth).chain([line.as_ref(), "\n"]));
+        self.text
+            .extend(std::iter::repeat_n("    ", self.depth).chain([line.as_ref(), "\n"]));
     }
 
     fn indented(&mut self, body: impl FnOnce(&mut Self)) {
@@ -81,27 +93,45 @@ impl Printer<'_> {
         self.line(heading + " {");
         self.indented(|it| {
             for field in unit.fields.iter().filter(|field| field.owner == class) {
-                let flags = words([(field.is_static(), "static "), (field.is_volatile, "volatile ")]);
+                let flags = words([
+                    (field.is_static(), "static "),
+                    (field.is_volatile, "volatile "),
+                ]);
                 it.line(format!("{flags}{} {field};", it.type_name(field.ty)));
             }
             if class == Class::I {
-                unit.abstract_selectors().for_each(|selector| it.line(format!("int {}(int x);", selector.name())));
-            } else if it.is_java && class != Class::Main && !unit.defines(class, Purpose::Constructor) {
+                unit.abstract_selectors()
+                    .for_each(|selector| it.line(format!("int {}(int x);", selector.name())));
+            } else if it.is_java
+                && class != Class::Main
+                && !unit.defines(class, Purpose::Constructor)
+            {
                 it.default_constructor(class);
             }
             if it.is_java && class.implements_interface() && unit.classes.contains(&Class::I) {
                 // A class file may lack a method that is never called on it.
                 let lacks = |&selector: &_| !unit.defines(class, Purpose::Virtual(selector));
                 for selector in unit.abstract_selectors().filter(lacks) {
-                    it.line(format!("public int {}(int x) {{ throw new AbstractMethodError(); }}", selector.name()));
+                    it.line(format!(
+                        "public int {}(int x) {{ throw new AbstractMethodError(); }}",
+                        selector.name()
+                    ));
                 }
             }
-            unit.methods_of(class).for_each(|(id, method)| it.method(id, method));
+            unit.methods_of(class)
+                .for_each(|(id, method)| it.method(id, method));
             if class == Class::Main {
-                unit.classes.iter().skip(1).for_each(|&nested| it.class(nested));
+                unit.classes
+                    .iter()
+                    .skip(1)
+                    .for_each(|&nested| it.class(nested));
             }
             if class == Class::Main && it.is_java {
-                it.support.take().into_iter().chain(it.source.driver.java_main()).for_each(|line| it.line(line));
+                it.support
+                    .take()
+                    .into_iter()
+                    .chain(it.source.driver.java_main())
+                    .for_each(|line| it.line(line));
             }
         });
         self.line("}");
@@ -109,7 +139,11 @@ impl Printer<'_> {
 
     fn method(&mut self, id: MethodId, method: &Method) {
         let signature = method.signature;
-        let parameters: Vec<_> = method.declared_parameters().iter().map(|&var| self.declaration(var)).collect();
+        let parameters: Vec<_> = method
+            .declared_parameters()
+            .iter()
+            .map(|&var| self.declaration(var))
+            .collect();
         let flags = words([
             (signature.is_static(), "static "),
             (!signature.is_static() && self.is_java, "public "),
@@ -118,9 +152,18 @@ impl Printer<'_> {
         ]);
         let heading = match signature.purpose {
             Purpose::Initializer => "static".into(),
-            Purpose::Constructor => format!("{}({})", self.class_name(signature.owner), parameters.join(", ")),
+            Purpose::Constructor => format!(
+                "{}({})",
+                self.class_name(signature.owner),
+                parameters.join(", ")
+            ),
             _ => {
-                format!("{flags}{} {}({})", self.type_name(signature.result), signature.name(id), parameters.join(", "))
+                format!(
+                    "{flags}{} {}({})",
+                    self.type_name(signature.result),
+                    signature.name(id),
+                    parameters.join(", ")
+                )
             }
         };
         let note = match signature.encoding {
@@ -138,7 +181,10 @@ impl Printer<'_> {
 
     fn class_name(&self, class: Class) -> String {
         match class.library_array() {
-            Some(array) => array.trim_start_matches("[Ljava/lang/").trim_end_matches(';').into(),
+            Some(array) => array
+                .trim_start_matches("[Ljava/lang/")
+                .trim_end_matches(';')
+                .into(),
             None if class == Class::Main => self.source.driver.class.into(),
             None => format!("{class:?}"),
         }
@@ -157,10 +203,18 @@ impl Printer<'_> {
     /// `t`'s parameters have the names that the inputs are listed with. Other variables start with their type's letter.
     fn var(&self, var: Var) -> String {
         let method = &self.source.unit.methods[&self.method];
-        match method.parameters.iter().position(|&parameter| parameter == var) {
+        match method
+            .parameters
+            .iter()
+            .position(|&parameter| parameter == var)
+        {
             Some(0) if !method.signature.is_static() => "this".into(),
             Some(index) if self.method == MethodId::T => ["a", "b", "f", "d"][index].into(),
-            _ => format!("{}{}", var.ty.num().map_or("r", |num| &num.name()[..1]), var.id.0),
+            _ => format!(
+                "{}{}",
+                var.ty.num().map_or("r", |num| &num.name()[..1]),
+                var.id.0
+            ),
         }
     }
 
@@ -170,5 +224,8 @@ impl Printer<'_> {
 }
 
 fn words<const N: usize>(options: [(bool, &str); N]) -> String {
-    options.into_iter().filter_map(|(is_set, word)| is_set.then_some(word)).collect()
+    options
+        .into_iter()
+        .filter_map(|(is_set, word)| is_set.then_some(word))
+        .collect()
 }

@@ -38,7 +38,11 @@ impl Printer<'_> {
 
     fn stmt(&mut self, stmt: &Stmt) {
         match stmt {
-            Stmt::Let(var, value) => self.line(format!("{} = {};", self.declaration(*var), self.expr(value))),
+            Stmt::Let(var, value) => self.line(format!(
+                "{} = {};",
+                self.declaration(*var),
+                self.expr(value)
+            )),
             Stmt::Eval(expr) => self.line(self.evaluation(expr)),
             Stmt::Idiom(kind, body) => {
                 self.line(format!("{{ // {}", kind.name()));
@@ -56,11 +60,22 @@ impl Printer<'_> {
             Stmt::Loop(it) => self.repeat(it),
             Stmt::Switch(it) => self.switch(it),
             Stmt::Try(body, handlers) => {
-                let handlers = handlers.iter().map(|(var, it)| (format!("catch ({})", self.declaration(*var)), it));
-                self.clauses([("try".into(), body)].into_iter().chain(handlers).collect::<Vec<_>>());
+                let handlers = handlers
+                    .iter()
+                    .map(|(var, it)| (format!("catch ({})", self.declaration(*var)), it));
+                self.clauses(
+                    [("try".into(), body)]
+                        .into_iter()
+                        .chain(handlers)
+                        .collect::<Vec<_>>(),
+                );
             }
-            Stmt::Finally(body, last) => self.clauses([("try".into(), body), ("finally".into(), last)]),
-            Stmt::Synchronized(lock, body) => self.clauses([(format!("synchronized ({})", self.expr(lock)), body)]),
+            Stmt::Finally(body, last) => {
+                self.clauses([("try".into(), body), ("finally".into(), last)])
+            }
+            Stmt::Synchronized(lock, body) => {
+                self.clauses([(format!("synchronized ({})", self.expr(lock)), body)])
+            }
             Stmt::Break(counter) => self.line(format!("break loop_{};", self.var(*counter))),
             Stmt::Continue(counter) => self.line(format!("continue loop_{};", self.var(*counter))),
             Stmt::Return(Some(value)) => {
@@ -71,23 +86,40 @@ impl Printer<'_> {
             Stmt::Throw(exception) => self.line(format!("throw {};", self.expr(exception))),
             Stmt::Graph(it) => self.graph(it),
             Stmt::Snippet(var, snippet, arguments) => {
-                self.line(format!("{} = snippet({}); // {snippet:?}", self.declaration(*var), self.list(arguments)));
+                self.line(format!(
+                    "{} = snippet({}); // {snippet:?}",
+                    self.declaration(*var),
+                    self.list(arguments)
+                ));
             }
         }
     }
 
     fn repeat(&mut self, it: &Loop) {
         let (counter, header) = (self.var(it.counter), &it.header);
-        let start = format!("{} = {}", self.declaration(it.counter), self.expr(&header.start));
-        let test = format!("{counter} {} {}", header.relation.symbol(), self.operand(&header.limit));
+        let start = format!(
+            "{} = {}",
+            self.declaration(it.counter),
+            self.expr(&header.start)
+        );
+        let test = format!(
+            "{counter} {} {}",
+            header.relation.symbol(),
+            self.operand(&header.limit)
+        );
         let step = format!("{counter} {}= {:?}", header.step.0.symbol(), header.step.1);
         let mut is_named = false;
         for stmt in &it.body {
             stmt.walk(&mut |stmt| {
-                is_named |= matches!(stmt, Stmt::Break(to) | Stmt::Continue(to) if *to == it.counter)
+                is_named |=
+                    matches!(stmt, Stmt::Break(to) | Stmt::Continue(to) if *to == it.counter)
             });
         }
-        let label = if is_named { format!("loop_{counter}: ") } else { String::new() };
+        let label = if is_named {
+            format!("loop_{counter}: ")
+        } else {
+            String::new()
+        };
         let guard = match (it.is_guarded, self.is_java) {
             (false, _) => String::new(),
             (true, false) => format!(" // left after {} trips", it.max_trips),
@@ -102,14 +134,24 @@ impl Printer<'_> {
         }
         if header.layout == Layout::DoWhile {
             self.line(format!("{label}do {{{guard}"));
-            self.body(&it.body, format!("}} while (({step}){});", &test[counter.len()..]));
+            self.body(
+                &it.body,
+                format!("}} while (({step}){});", &test[counter.len()..]),
+            );
         } else {
-            let layout = if header.layout == Layout::TestAtBottom { " // tested at the bottom" } else { "" };
+            let layout = if header.layout == Layout::TestAtBottom {
+                " // tested at the bottom"
+            } else {
+                ""
+            };
             let start = if is_declared_before { "" } else { &start };
-            self.line(format!("{label}for ({start}; {test}; {step}) {{{guard}{layout}"));
+            self.line(format!(
+                "{label}for ({start}; {test}; {step}) {{{guard}{layout}"
+            ));
             self.body(&it.body, "}");
         }
-        it.last.inspect(|&last| self.line(format!("{} = {counter};", self.declaration(last))));
+        it.last
+            .inspect(|&last| self.line(format!("{} = {counter};", self.declaration(last))));
     }
 
     fn switch(&mut self, it: &Switch) {
@@ -130,21 +172,35 @@ impl Printer<'_> {
     }
 
     fn graph(&mut self, it: &Graph) {
-        self.line(format!("// jumps that may lead backwards are tried {} times in all", it.fuel));
-        it.carried.iter().for_each(|(_, value)| self.line(format!("push({});", self.expr(value))));
+        self.line(format!(
+            "// jumps that may lead backwards are tried {} times in all",
+            it.fuel
+        ));
+        it.carried
+            .iter()
+            .for_each(|(_, value)| self.line(format!("push({});", self.expr(value))));
         for (index, node) in it.nodes.iter().enumerate() {
-            let addition = if it.carried.is_empty() { String::new() } else { format!(" push(pop() + {});", index + 1) };
+            let addition = if it.carried.is_empty() {
+                String::new()
+            } else {
+                format!(" push(pop() + {});", index + 1)
+            };
             self.line(format!("node{index}:{addition}"));
             self.inside(&node.body);
             let Some(jump) = &node.jump else { continue };
             let (on, targets) = (self.expr(&jump.on), jump.targets.iter().enumerate());
-            let cases: String = targets.map(|(key, target)| format!("case {key}: goto node{target}; ")).collect();
+            let cases: String = targets
+                .map(|(key, target)| format!("case {key}: goto node{target}; "))
+                .collect();
             self.indented(|it| match jump.on.ty {
                 Ty::Test => it.line(format!("if ({on}) goto node{};", jump.targets[0])),
                 _ => it.line(format!("switch ({on}) {{ {cases}}}")),
             });
         }
         self.line(format!("node{}:", it.nodes.len()));
-        it.carried.iter().rev().for_each(|(var, _)| self.line(format!("{} = pop();", self.declaration(*var))));
+        it.carried
+            .iter()
+            .rev()
+            .for_each(|(var, _)| self.line(format!("{} = pop();", self.declaration(*var))));
     }
 }

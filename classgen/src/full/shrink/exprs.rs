@@ -7,8 +7,17 @@ use crate::number::Number;
 
 /// Offers the replacements of every expression that is read, outer ones first.
 fn each_value(unit: &mut Unit, countdown: &mut Countdown, replacements: fn(&Expr) -> Vec<Expr>) {
-    fn visit(expr: &mut Expr, is_read: bool, countdown: &mut Countdown, replacements: fn(&Expr) -> Vec<Expr>) {
-        let mut options = if is_read && !countdown.is_over() { replacements(expr) } else { Vec::new() };
+    fn visit(
+        expr: &mut Expr,
+        is_read: bool,
+        countdown: &mut Countdown,
+        replacements: fn(&Expr) -> Vec<Expr>,
+    ) {
+        let mut options = if is_read && !countdown.is_over() {
+            replacements(expr)
+        } else {
+            Vec::new()
+        };
         if let Some(index) = countdown.among(options.len()) {
             *expr = options.swap_remove(index);
         }
@@ -35,18 +44,31 @@ pub(super) fn replace(unit: &mut Unit, countdown: &mut Countdown) {
         if matches!(expr.op, Op::AtMost(_) | Op::Const(_)) {
             return Vec::new();
         }
-        let constants = expr.ty.num().into_iter().flat_map(|num| [0.to(num), 1.to(num)]);
-        let fits = |operand: &&Expr| operand.ty == expr.ty || expr.ty == Ty::Void && operand.ty != Ty::Test;
-        constants.chain(expr.operands.iter().filter(fits).cloned()).collect()
+        let constants = expr
+            .ty
+            .num()
+            .into_iter()
+            .flat_map(|num| [0.to(num), 1.to(num)]);
+        let fits = |operand: &&Expr| {
+            operand.ty == expr.ty || expr.ty == Ty::Void && operand.ty != Ty::Test
+        };
+        constants
+            .chain(expr.operands.iter().filter(fits).cloned())
+            .collect()
     });
 }
 
 /// Moves a constant to 0 or 1, or halfway there. That shortens loops and arrays too.
 pub(super) fn lessen_constants(unit: &mut Unit, countdown: &mut Countdown) {
     each_value(unit, countdown, |expr| {
-        let Some(number) = expr.constant() else { return Vec::new() };
+        let Some(number) = expr.constant() else {
+            return Vec::new();
+        };
         let [zero, one] = [0, 1].map(|value| Number::whole(number.num, value));
-        let half = number.num.is_integral().then(|| Number::whole(number.num, number.bits() / 2));
+        let half = number
+            .num
+            .is_integral()
+            .then(|| Number::whole(number.num, number.bits() / 2));
         let mut options = if number == zero {
             vec![]
         } else if number == one {

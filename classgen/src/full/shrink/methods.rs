@@ -7,7 +7,9 @@ use crate::full::tree::{Class, Encoding, Expr, Method, MethodId, Op, Part, Purpo
 /// How many expressions of the program have this operation.
 fn count(unit: &Unit, op: Op) -> usize {
     let mut count = 0;
-    unit.methods.values().for_each(|method| method.walk_exprs(|expr| count += usize::from(expr.op == op)));
+    unit.methods
+        .values()
+        .for_each(|method| method.walk_exprs(|expr| count += usize::from(expr.op == op)));
     count
 }
 
@@ -21,7 +23,10 @@ fn recurses(method: &Method) -> bool {
 pub(super) fn simplify(unit: &mut Unit, countdown: &mut Countdown) {
     for id in unit.methods.keys().copied().collect::<Vec<_>>() {
         let has_fixed_parameters = count(unit, Op::Call(id)) == 0 || recurses(&unit.methods[&id]);
-        let method = unit.methods.get_mut(&id).expect("no edit has been made yet");
+        let method = unit
+            .methods
+            .get_mut(&id)
+            .expect("no edit has been made yet");
         let signature = &mut method.signature;
         let is_optional = match signature.purpose {
             Purpose::Virtual(_) => signature.owner.parent().is_own(),
@@ -33,9 +38,17 @@ pub(super) fn simplify(unit: &mut Unit, countdown: &mut Countdown) {
             signature.is_synchronized = false;
         } else if signature.encoding != Encoding::Shortest && countdown.is_due() {
             signature.encoding = Encoding::Shortest;
-        } else if let Some(index) = countdown.among(if has_fixed_parameters { 0 } else { method.parameters.len() }) {
+        } else if let Some(index) = countdown.among(if has_fixed_parameters {
+            0
+        } else {
+            method.parameters.len()
+        }) {
             method.parameters.remove(index);
-            for stmt in unit.methods.values_mut().flat_map(|method| &mut method.body) {
+            for stmt in unit
+                .methods
+                .values_mut()
+                .flat_map(|method| &mut method.body)
+            {
                 stmt.walk_exprs_mut(&mut |expr| {
                     if expr.op == Op::Call(id) {
                         expr.operands.remove(index);
@@ -52,12 +65,27 @@ pub(super) fn inline(unit: &mut Unit, countdown: &mut Countdown) {
     let is_inlinable = |&(&id, method): &(&MethodId, &Method)| {
         let mut returns = 0;
         method.walk(|stmt| returns += usize::from(matches!(stmt, Stmt::Return(_))));
-        let is_straight = returns == usize::from(matches!(method.body.last(), Some(Stmt::Return(_))));
+        let is_straight =
+            returns == usize::from(matches!(method.body.last(), Some(Stmt::Return(_))));
         let is_called_once = count(unit, Op::Call(id)) == 1 && !is_called_in_graph(unit, id);
         method.signature.owner == Class::Main && is_straight && is_called_once && !recurses(method)
     };
-    let Some((&id, _)) = unit.methods.iter().filter(is_inlinable).find(|_| countdown.is_due()) else { return };
-    let Some(Method { parameters, mut body, .. }) = unit.methods.remove(&id) else { return };
+    let Some((&id, _)) = unit
+        .methods
+        .iter()
+        .filter(is_inlinable)
+        .find(|_| countdown.is_due())
+    else {
+        return;
+    };
+    let Some(Method {
+        parameters,
+        mut body,
+        ..
+    }) = unit.methods.remove(&id)
+    else {
+        return;
+    };
     let result = match body.pop() {
         Some(Stmt::Return(result)) => result,
         last => {
@@ -80,7 +108,10 @@ pub(super) fn inline(unit: &mut Unit, countdown: &mut Countdown) {
                 });
             });
             if let Some(arguments) = arguments {
-                let bindings = parameters.iter().zip(arguments).map(|(&var, value)| Stmt::Let(var, value));
+                let bindings = parameters
+                    .iter()
+                    .zip(arguments)
+                    .map(|(&var, value)| Stmt::Let(var, value));
                 block.splice(index..index, bindings.chain(body.iter().cloned()));
                 done.is_due();
                 return;

@@ -52,5 +52,9 @@ pub(crate) fn shrink_steps(unit: &Unit) -> impl Iterator<Item = Unit> {
             countdown.is_over().then_some(edited)
         })
     };
-    PASSES.into_iter().flat_map(edits).filter(Unit::is_sound).map(|unit| Unit::link(unit.methods, unit.max_len))
+    PASSES
+        .into_iter()
+        .flat_map(edits)
+        .filter(Unit::is_sound)
+        .map(|unit| Unit::link(unit.methods, unit.max_len))
 }

@@ -4,8 +4,16 @@ use super::Countdown;
 use crate::full::tree::{Block, Expr, Layout, Op, Part, Stmt, Unit};
 
 /// Offers every block to `edit`, outer ones first, until an edit is made.
-pub(super) fn each_block(unit: &mut Unit, countdown: &mut Countdown, edit: impl Fn(&mut Block, &mut Countdown)) {
-    let mut level: Vec<&mut Block> = unit.methods.values_mut().map(|method| &mut method.body).collect();
+pub(super) fn each_block(
+    unit: &mut Unit,
+    countdown: &mut Countdown,
+    edit: impl Fn(&mut Block, &mut Countdown),
+) {
+    let mut level: Vec<&mut Block> = unit
+        .methods
+        .values_mut()
+        .map(|method| &mut method.body)
+        .collect();
     while !level.is_empty() {
         let mut inner = Vec::new();
         for block in level {
@@ -40,12 +48,16 @@ pub(super) fn unwrap(unit: &mut Unit, countdown: &mut Countdown) {
         let found = block.iter().enumerate().find_map(|(index, stmt)| {
             let mut inside = None;
             stmt.parts(|part| match part {
-                Part::Block(inner) if !inner.is_empty() && countdown.is_due() => inside = Some(inner.clone()),
+                Part::Block(inner) if !inner.is_empty() && countdown.is_due() => {
+                    inside = Some(inner.clone())
+                }
                 _ => {}
             });
             Some((index, inside?))
         });
-        let Some((index, mut inside)) = found else { return };
+        let Some((index, mut inside)) = found else {
+            return;
+        };
         if let Stmt::Loop(it) = &block[index] {
             inside.insert(0, Stmt::Let(it.counter, it.header.start.clone()));
             inside.extend(it.last.map(|last| Stmt::Let(last, it.counter.into())));
@@ -57,7 +69,9 @@ pub(super) fn unwrap(unit: &mut Unit, countdown: &mut Countdown) {
 /// Takes one detail from a statement: a trip, a guard, an arm, a handler, a jump.
 pub(super) fn simplify(unit: &mut Unit, countdown: &mut Countdown) {
     fn remove_one<T>(items: &mut Vec<T>, countdown: &mut Countdown) {
-        countdown.among(items.len()).inspect(|&index| _ = items.remove(index));
+        countdown
+            .among(items.len())
+            .inspect(|&index| _ = items.remove(index));
     }
     let simplify = |stmt: &mut Stmt, countdown: &mut Countdown| match stmt {
         Stmt::Loop(it) => {
@@ -75,12 +89,21 @@ pub(super) fn simplify(unit: &mut Unit, countdown: &mut Countdown) {
         Stmt::Try(_, handlers) if handlers.len() > 1 => remove_one(handlers, countdown),
         Stmt::Graph(it) => {
             remove_one(&mut it.carried, countdown);
-            if let Some(node) = it.nodes.iter_mut().filter(|node| node.jump.is_some()).find(|_| countdown.is_due()) {
+            if let Some(node) = it
+                .nodes
+                .iter_mut()
+                .filter(|node| node.jump.is_some())
+                .find(|_| countdown.is_due())
+            {
                 node.jump = None;
             }
             if let Some(index) = countdown.among(it.nodes.len()) {
                 it.nodes.remove(index);
-                let targets = it.nodes.iter_mut().flat_map(|node| &mut node.jump).flat_map(|jump| &mut jump.targets);
+                let targets = it
+                    .nodes
+                    .iter_mut()
+                    .flat_map(|node| &mut node.jump)
+                    .flat_map(|jump| &mut jump.targets);
                 targets.for_each(|target| *target -= usize::from(*target > index));
             }
             if it.fuel > 1 && countdown.is_due() {
@@ -89,7 +112,9 @@ pub(super) fn simplify(unit: &mut Unit, countdown: &mut Countdown) {
         }
         _ => {}
     };
-    each_block(unit, countdown, |block, countdown| block.iter_mut().for_each(|stmt| simplify(stmt, countdown)));
+    each_block(unit, countdown, |block, countdown| {
+        block.iter_mut().for_each(|stmt| simplify(stmt, countdown))
+    });
 }
 
 /// Puts the value of a declaration or an assignment where the variable is read, if that is one place or the value is a
@@ -99,7 +124,11 @@ pub(super) fn forward(unit: &mut Unit, countdown: &mut Countdown) {
         for index in 0..block.len() {
             let (var, value) = match &block[index] {
                 Stmt::Let(var, value) => (*var, value),
-                Stmt::Eval(Expr { op: Op::Set, operands, .. }) => match operands[0].op {
+                Stmt::Eval(Expr {
+                    op: Op::Set,
+                    operands,
+                    ..
+                }) => match operands[0].op {
                     Op::Local(var) => (var, &operands[1]),
                     _ => continue,
                 },
@@ -112,14 +141,20 @@ pub(super) fn forward(unit: &mut Unit, countdown: &mut Countdown) {
                     is_assigned |= expr.assigns() && expr.operands[0].op == Op::Local(var);
                 });
             }
-            if !is_assigned && (uses == 1 || uses > 1 && value.operands.is_empty()) && countdown.is_due() {
+            if !is_assigned
+                && (uses == 1 || uses > 1 && value.operands.is_empty())
+                && countdown.is_due()
+            {
                 let value = value.clone();
                 block.remove(index);
                 for stmt in &mut block[index..] {
                     stmt.walk_exprs_mut(&mut |expr| {
                         let is_use = expr.op == Op::Local(var);
                         if is_use {
-                            *expr = Expr { ty: expr.ty, ..value.clone() };
+                            *expr = Expr {
+                                ty: expr.ty,
+                                ..value.clone()
+                            };
                         }
                         !is_use
                     });

@@ -109,11 +109,17 @@ impl Arith {
 
     /// The operators that are defined on a type.
     pub(crate) fn of(num: Num) -> &'static [Self] {
-        if num.is_integral() { &Self::ALL } else { &Self::ALL[..5] }
+        if num.is_integral() {
+            &Self::ALL
+        } else {
+            &Self::ALL[..5]
+        }
     }
 
     pub(crate) fn opcode(self, num: Num) -> Opcode {
-        num.op([Iadd, Isub, Imul, Idiv, Irem, Ishl, Ishr, Iushr, Iand, Ior, Ixor][self as usize])
+        num.op([
+            Iadd, Isub, Imul, Idiv, Irem, Ishl, Ishr, Iushr, Iand, Ior, Ixor,
+        ][self as usize])
     }
 
     pub(crate) fn symbol(self) -> &'static str {
@@ -126,13 +132,21 @@ impl Arith {
 
     /// The type of its right operand, given that of the left.
     pub(crate) fn right(self, left: Num) -> Num {
-        if Self::SHIFTS.contains(&self) { Num::Int } else { left }
+        if Self::SHIFTS.contains(&self) {
+            Num::Int
+        } else {
+            left
+        }
     }
 }
 
 impl Expr {
     pub(crate) fn new(op: Op, ty: impl Into<Ty>, operands: impl Into<Vec<Expr>>) -> Self {
-        Self { op, ty: ty.into(), operands: operands.into() }
+        Self {
+            op,
+            ty: ty.into(),
+            operands: operands.into(),
+        }
     }
 
     pub(crate) fn null(ty: Ty) -> Self {
@@ -145,11 +159,17 @@ impl Expr {
 
     /// The type of a numeric expression.
     pub(crate) fn num(&self) -> Num {
-        self.ty.num().unwrap_or_else(|| unreachable!("{self:?} is no number"))
+        self.ty
+            .num()
+            .unwrap_or_else(|| unreachable!("{self:?} is no number"))
     }
 
     pub(crate) fn constant(&self) -> Option<Number> {
-        if let Op::Const(number) = self.op { Some(number) } else { None }
+        if let Op::Const(number) = self.op {
+            Some(number)
+        } else {
+            None
+        }
     }
 
     /// The declared type of a place, or `None` for any other expression.
@@ -176,7 +196,9 @@ impl Expr {
     /// As [`Self::walk`]. Each visit says whether to go on into the operands that it left.
     pub(crate) fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Expr) -> bool) {
         if visit(self) {
-            self.operands.iter_mut().for_each(|operand| operand.walk_mut(visit));
+            self.operands
+                .iter_mut()
+                .for_each(|operand| operand.walk_mut(visit));
         }
     }
 }

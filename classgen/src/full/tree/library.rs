@@ -28,17 +28,31 @@ impl Function {
         let mut rest = &self.descriptor[1..];
         let parameters = std::iter::from_fn(move || {
             let element = rest.trim_start_matches('[');
-            let (letter, is_array) = (element.chars().next().filter(|&it| it != ')')?, element.len() < rest.len());
-            rest = if letter == 'L' { element.split_once(';')?.1 } else { &element[1..] };
+            let (letter, is_array) = (
+                element.chars().next().filter(|&it| it != ')')?,
+                element.len() < rest.len(),
+            );
+            rest = if letter == 'L' {
+                element.split_once(';')?.1
+            } else {
+                &element[1..]
+            };
             Some(Prim::from_letter(letter).filter(|_| !is_array))
         });
-        (self.form == Form::Virtual).then_some(None).into_iter().chain(parameters)
+        (self.form == Form::Virtual)
+            .then_some(None)
+            .into_iter()
+            .chain(parameters)
     }
 
     /// Its declared result.
     pub(crate) fn result(&self) -> Ty {
         let result = self.descriptor.rsplit(')').next().unwrap_or_default();
-        let name = if self.form == Form::Constructor { self.class } else { result.trim_matches(['L', ';']) };
+        let name = if self.form == Form::Constructor {
+            self.class
+        } else {
+            result.trim_matches(['L', ';'])
+        };
         match (name, name.chars().last().and_then(Prim::from_letter)) {
             ("V", _) => Ty::Void,
             (_, Some(prim)) if name.starts_with('[') => Ty::Array(prim),
@@ -58,7 +72,11 @@ impl Function {
             Some(prim) => operand.to(prim.num()),
             None => operand,
         };
-        let operands: Vec<_> = operands.into_iter().zip(self.operands()).map(convert).collect();
+        let operands: Vec<_> = operands
+            .into_iter()
+            .zip(self.operands())
+            .map(convert)
+            .collect();
         Expr::new(Op::Library(self), self.result().widened(), operands)
     }
 }
@@ -140,12 +158,18 @@ pub(crate) static REINTERPRET: [Function; 4] = [
     function!(Total Float.floatToIntBits "(F)I"),
     function!(Total Double.doubleToLongBits "(D)J"),
 ];
-pub(crate) static COMPARE_UNSIGNED: [Function; 2] =
-    [function!(Total Integer.compareUnsigned "(II)I"), function!(Total Long.compareUnsigned "(JJ)I")];
-pub(crate) static BOX: [Function; 2] =
-    [function!(Total Integer.valueOf "(I)Ljava/lang/Integer;"), function!(Total Long.valueOf "(J)Ljava/lang/Long;")];
-pub(crate) static UNBOX: [Function; 2] =
-    [function!(Virtual Integer.intValue "()I"), function!(Virtual Long.longValue "()J")];
+pub(crate) static COMPARE_UNSIGNED: [Function; 2] = [
+    function!(Total Integer.compareUnsigned "(II)I"),
+    function!(Total Long.compareUnsigned "(JJ)I"),
+];
+pub(crate) static BOX: [Function; 2] = [
+    function!(Total Integer.valueOf "(I)Ljava/lang/Integer;"),
+    function!(Total Long.valueOf "(J)Ljava/lang/Long;"),
+];
+pub(crate) static UNBOX: [Function; 2] = [
+    function!(Virtual Integer.intValue "()I"),
+    function!(Virtual Long.longValue "()J"),
+];
 
 /// Functions that never throw and whose first operand is a `num`. Compilers know most of them as intrinsics.
 pub(crate) fn intrinsics(num: Num) -> &'static [Function] {
@@ -177,9 +201,13 @@ pub(crate) fn intrinsics(num: Num) -> &'static [Function] {
 }
 
 /// Functions on ints, and on longs, that may throw `ArithmeticException`.
-pub(crate) static PARTIAL: [&[Function]; 2] = [partial_functions!(Integer "I"), partial_functions!(Long "J")];
+pub(crate) static PARTIAL: [&[Function]; 2] = [
+    partial_functions!(Integer "I"),
+    partial_functions!(Long "J"),
+];
 
-pub(crate) static ARRAYCOPY: Function = function!(Static System.arraycopy "(Ljava/lang/Object;ILjava/lang/Object;II)V");
+pub(crate) static ARRAYCOPY: Function =
+    function!(Static System.arraycopy "(Ljava/lang/Object;ILjava/lang/Object;II)V");
 pub(crate) static GET_CLASS: Function = function!(Virtual Object.getClass "()Ljava/lang/Class;");
 pub(crate) static GET_NAME: Function = function!(Virtual Class.getName "()Ljava/lang/String;");
 
@@ -187,17 +215,25 @@ pub(crate) static HASH_CODE: Function = function!(Virtual String.hashCode "()I")
 pub(crate) static STRING_LENGTH: Function = function!(Virtual String.length "()I");
 pub(crate) static CHAR_AT: Function = function!(Virtual String.charAt "(I)C");
 pub(crate) static INDEX_OF: Function = function!(Virtual String.indexOf "(Ljava/lang/String;)I");
-pub(crate) static COMPARE_TO: Function = function!(Virtual String.compareTo "(Ljava/lang/String;)I");
-pub(crate) static STRING_EQUALS: Function = function!(Virtual String.equals "(Ljava/lang/Object;)Z");
-pub(crate) static INT_TO_STRING: Function = function!(Total Integer.toString "(I)Ljava/lang/String;");
+pub(crate) static COMPARE_TO: Function =
+    function!(Virtual String.compareTo "(Ljava/lang/String;)I");
+pub(crate) static STRING_EQUALS: Function =
+    function!(Virtual String.equals "(Ljava/lang/Object;)Z");
+pub(crate) static INT_TO_STRING: Function =
+    function!(Total Integer.toString "(I)Ljava/lang/String;");
 
 pub(crate) static NEW_BUILDER: Function = function!(Constructor StringBuilder "()V");
 pub(crate) static NEW_SIZED_BUILDER: Function = function!(Constructor StringBuilder "(I)V");
-pub(crate) static NEW_FILLED_BUILDER: Function = function!(Constructor StringBuilder "(Ljava/lang/String;)V");
+pub(crate) static NEW_FILLED_BUILDER: Function =
+    function!(Constructor StringBuilder "(Ljava/lang/String;)V");
 pub(crate) static APPEND_STRING: Function =
     function!(Virtual StringBuilder.append "(Ljava/lang/String;)Ljava/lang/StringBuilder;");
-pub(crate) static APPEND_INT: Function = function!(Virtual StringBuilder.append "(I)Ljava/lang/StringBuilder;");
-pub(crate) static APPEND_LONG: Function = function!(Virtual StringBuilder.append "(J)Ljava/lang/StringBuilder;");
-pub(crate) static APPEND_CHAR: Function = function!(Virtual StringBuilder.append "(C)Ljava/lang/StringBuilder;");
+pub(crate) static APPEND_INT: Function =
+    function!(Virtual StringBuilder.append "(I)Ljava/lang/StringBuilder;");
+pub(crate) static APPEND_LONG: Function =
+    function!(Virtual StringBuilder.append "(J)Ljava/lang/StringBuilder;");
+pub(crate) static APPEND_CHAR: Function =
+    function!(Virtual StringBuilder.append "(C)Ljava/lang/StringBuilder;");
 pub(crate) static BUILDER_LENGTH: Function = function!(Virtual StringBuilder.length "()I");
-pub(crate) static TO_STRING: Function = function!(Virtual StringBuilder.toString "()Ljava/lang/String;");
+pub(crate) static TO_STRING: Function =
+    function!(Virtual StringBuilder.toString "()Ljava/lang/String;");

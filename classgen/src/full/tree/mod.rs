@@ -70,7 +70,13 @@ pub(crate) struct Signature {
 
 impl Signature {
     pub(crate) fn new(owner: Class, purpose: Purpose, result: Ty) -> Self {
-        Self { owner, purpose, result, is_synchronized: false, encoding: Encoding::Shortest }
+        Self {
+            owner,
+            purpose,
+            result,
+            is_synchronized: false,
+            encoding: Encoding::Shortest,
+        }
     }
 
     /// That of a static method of the main class.
@@ -127,7 +133,9 @@ impl Method {
     }
 
     pub(crate) fn walk_exprs(&self, mut visit: impl FnMut(&Expr)) {
-        self.body.iter().for_each(|stmt| stmt.walk_exprs(&mut visit));
+        self.body
+            .iter()
+            .for_each(|stmt| stmt.walk_exprs(&mut visit));
     }
 
     /// The parameters that its descriptor lists.
@@ -140,7 +148,13 @@ impl Unit {
     /// Keeps the methods that `t` can reach, and declares the classes and fields that those name.
     pub(crate) fn link(mut pending: BTreeMap<MethodId, Method>, max_len: i32) -> Self {
         let (methods, classes) = (BTreeMap::new(), BTreeSet::from([Class::Main]));
-        let mut unit = Self { methods, max_len, classes, fields: BTreeSet::new(), selectors: BTreeSet::new() };
+        let mut unit = Self {
+            methods,
+            max_len,
+            classes,
+            fields: BTreeSet::new(),
+            selectors: BTreeSet::new(),
+        };
         let mut wanted = vec![MethodId::T];
         while let Some(id) = wanted.pop() {
             if let Some(method) = pending.remove(&id) {
@@ -148,7 +162,12 @@ impl Unit {
                 unit.methods.insert(id, method);
             }
             if wanted.is_empty() {
-                wanted.extend(pending.iter().filter(|(_, it)| unit.implies(it.signature)).map(|(id, _)| id));
+                wanted.extend(
+                    pending
+                        .iter()
+                        .filter(|(_, it)| unit.implies(it.signature))
+                        .map(|(id, _)| id),
+                );
             }
         }
         unit
@@ -156,17 +175,24 @@ impl Unit {
 
     /// The methods of one class.
     pub(crate) fn methods_of(&self, class: Class) -> impl Iterator<Item = (MethodId, &Method)> {
-        self.methods.iter().filter(move |(_, method)| method.signature.owner == class).map(|(id, it)| (*id, it))
+        self.methods
+            .iter()
+            .filter(move |(_, method)| method.signature.owner == class)
+            .map(|(id, it)| (*id, it))
     }
 
     /// Whether a class declares a method for this purpose.
     pub(crate) fn defines(&self, class: Class, purpose: Purpose) -> bool {
-        self.methods_of(class).any(|(_, method)| method.signature.purpose == purpose)
+        self.methods_of(class)
+            .any(|(_, method)| method.signature.purpose == purpose)
     }
 
     /// The methods that the interface declares with no body.
     pub(crate) fn abstract_selectors(&self) -> impl Iterator<Item = Selector> {
-        self.selectors.iter().copied().filter(|&selector| !self.defines(Class::I, Purpose::Virtual(selector)))
+        self.selectors
+            .iter()
+            .copied()
+            .filter(|&selector| !self.defines(Class::I, Purpose::Virtual(selector)))
     }
 
     /// Whether a method can run though no expression names it.
@@ -174,18 +200,31 @@ impl Unit {
         match signature.purpose {
             Purpose::Initializer | Purpose::Constructor => self.classes.contains(&signature.owner),
             // A default method is inherited by classes that never mention the interface.
-            Purpose::Virtual(selector) if signature.owner == Class::I => self.selectors.contains(&selector),
-            Purpose::Virtual(selector) => self.classes.contains(&signature.owner) && self.selectors.contains(&selector),
+            Purpose::Virtual(selector) if signature.owner == Class::I => {
+                self.selectors.contains(&selector)
+            }
+            Purpose::Virtual(selector) => {
+                self.classes.contains(&signature.owner) && self.selectors.contains(&selector)
+            }
             _ => false,
         }
     }
 
     fn declare_all(&mut self, method: &Method, wanted: &mut Vec<MethodId>) {
-        let types = method.parameters.iter().map(|var| var.ty).chain([method.signature.result]);
-        types.filter_map(Ty::class).chain([method.signature.owner]).for_each(|class| self.declare(class));
+        let types = method
+            .parameters
+            .iter()
+            .map(|var| var.ty)
+            .chain([method.signature.result]);
+        types
+            .filter_map(Ty::class)
+            .chain([method.signature.owner])
+            .for_each(|class| self.declare(class));
         method.walk(|stmt| match stmt {
             Stmt::Let(var, _) => self.declare_type(var.ty),
-            Stmt::Try(_, handlers) => handlers.iter().for_each(|(var, _)| self.declare_type(var.ty)),
+            Stmt::Try(_, handlers) => handlers
+                .iter()
+                .for_each(|(var, _)| self.declare_type(var.ty)),
             _ => {}
         });
         method.walk_exprs(|expr| {
@@ -195,7 +234,9 @@ impl Unit {
                     self.declare(field.owner);
                     self.declare_type(field.ty);
                 }
-                Op::InstanceOf(class) | Op::CheckCast(class) | Op::New(class) => self.declare(class),
+                Op::InstanceOf(class) | Op::CheckCast(class) | Op::New(class) => {
+                    self.declare(class)
+                }
                 Op::NewArray(ty) => self.declare_type(ty),
                 Op::Dispatch(selector) => _ = self.selectors.insert(selector),
                 Op::Call(id) => wanted.push(id),

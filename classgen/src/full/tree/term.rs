@@ -95,7 +95,11 @@ pub(crate) trait Term: Into<Expr> + Clone {
     /// The test that a number is not zero, or a reference not null.
     fn present(self) -> Expr {
         let value: Expr = self.into();
-        let nothing = if value.ty.num().is_some() { 0.into() } else { Expr::null(value.ty) };
+        let nothing = if value.ty.num().is_some() {
+            0.into()
+        } else {
+            Expr::null(value.ty)
+        };
         value.is(Relation::Ne, nothing)
     }
 
@@ -129,7 +133,11 @@ pub(crate) trait Term: Into<Expr> + Clone {
 
     fn at(&self, index: impl Term) -> Expr {
         let array: Expr = self.clone().into();
-        Expr::new(Op::Element, array.ty.element().widened(), [array, index.to(Num::Int)])
+        Expr::new(
+            Op::Element,
+            array.ty.element().widened(),
+            [array, index.to(Num::Int)],
+        )
     }
 
     fn length(&self) -> Expr {
@@ -153,7 +161,10 @@ pub(crate) trait Term: Into<Expr> + Clone {
     /// The assignment to this place, which is not narrow, as a value.
     fn assigned(self, value: impl Term) -> Expr {
         let assignment = self.assign(value);
-        Expr { ty: assignment.operands[0].ty, ..assignment }
+        Expr {
+            ty: assignment.operands[0].ty,
+            ..assignment
+        }
     }
 }
 

@@ -106,7 +106,11 @@ impl Ty {
     pub(crate) const A: Self = Self::Object(Class::A);
 
     pub(crate) fn num(self) -> Option<Num> {
-        if let Self::Prim(prim) = self { Some(prim.num()) } else { None }
+        if let Self::Prim(prim) = self {
+            Some(prim.num())
+        } else {
+            None
+        }
     }
 
     /// The type of what is read from storage of this type.
@@ -126,11 +130,18 @@ impl Ty {
 
     /// Whether a handler of this type catches all that an operation can throw. A failing initializer has its own.
     pub(crate) fn catches_all(self) -> bool {
-        matches!(self, Self::Object(Class::RuntimeException | Class::Throwable))
+        matches!(
+            self,
+            Self::Object(Class::RuntimeException | Class::Throwable)
+        )
     }
 
     pub(crate) fn class(self) -> Option<Class> {
-        if let Self::Object(class) | Self::Objects(class) = self { Some(class) } else { None }
+        if let Self::Object(class) | Self::Objects(class) = self {
+            Some(class)
+        } else {
+            None
+        }
     }
 }
 
@@ -186,7 +197,13 @@ impl Field {
     pub(crate) const NEXT: Self = Self::new(Class::A, Role::Instance, Ty::A, 0);
 
     pub(crate) const fn new(owner: Class, role: Role, ty: Ty, index: u8) -> Self {
-        Self { owner, role, ty, index, is_volatile: false }
+        Self {
+            owner,
+            role,
+            ty,
+            index,
+            is_volatile: false,
+        }
     }
 
     pub(crate) fn is_static(self) -> bool {
@@ -204,6 +221,11 @@ impl fmt::Display for Field {
             (_, Ty::Array(prim)) => (prim.name(), "s"),
             _ => ("ref", ""),
         };
-        write!(out, "{stem}{plural}{}{}", if self.is_volatile { "V" } else { "" }, self.index)
+        write!(
+            out,
+            "{stem}{plural}{}{}",
+            if self.is_volatile { "V" } else { "" },
+            self.index
+        )
     }
 }

@@ -23,8 +23,15 @@ pub(super) struct Link {
 
 impl Link {
     pub fn opening(g: &Graph, block: BlockId) -> Self {
-        let param = g[block].params.iter().position(|&param| g[param].ty == Type::Memory);
-        Self { param, latest: param.map(|index| g[block].params[index]), ..Self::default() }
+        let param = g[block]
+            .params
+            .iter()
+            .position(|&param| g[param].ty == Type::Memory);
+        Self {
+            param,
+            latest: param.map(|index| g[block].params[index]),
+            ..Self::default()
+        }
     }
 
     #[inline(always)]
@@ -53,7 +60,10 @@ pub(super) fn check_edges(g: &Graph, links: &mut [Link]) -> Verdict {
         for block in g.block_ids() {
             let earlier = g[block].predecessors.iter().filter(|&&from| from < block);
             let mut states = earlier.map(|from| links[from.index()].at_end());
-            let common = states.next().flatten().filter(|&first| states.all(|it| it == Some(first)));
+            let common = states
+                .next()
+                .flatten()
+                .filter(|&first| states.all(|it| it == Some(first)));
             let link = &mut links[block.index()];
             link.on_entry = common.filter(|_| !link.disagrees && link.param.is_none());
             if let Some(user) = link.first_user {
@@ -64,12 +74,22 @@ pub(super) fn check_edges(g: &Graph, links: &mut [Link]) -> Verdict {
                 && let Some(index) = links[to.index()].param
             {
                 let jump = g.end(block);
-                require(Some(g[jump].args[index]) == latest, g, jump, LANE, "does not pass the latest memory")?;
+                require(
+                    Some(g[jump].args[index]) == latest,
+                    g,
+                    jump,
+                    LANE,
+                    "does not pass the latest memory",
+                )?;
             }
         }
         let is_wrongly_assumed = |block: &BlockId| {
             let assumed = links[block.index()].on_entry;
-            assumed.is_some() && g[*block].predecessors.iter().any(|from| links[from.index()].at_end() != assumed)
+            assumed.is_some()
+                && g[*block]
+                    .predecessors
+                    .iter()
+                    .any(|from| links[from.index()].at_end() != assumed)
         };
         match g.block_ids().find(is_wrongly_assumed) {
             Some(block) => links[block.index()].disagrees = true,

@@ -44,28 +44,52 @@ impl Verifier {
             return Ok(());
         }
         if lanes.structure {
-            g.block_ids().try_for_each(|block| structure::check_edges(g, block))?;
+            g.block_ids()
+                .try_for_each(|block| structure::check_edges(g, block))?;
         }
         self.definitions.survey(g, lanes.structure)?;
         if lanes.frame_states {
-            states::check_shapes(&g.states[std::mem::replace(&mut self.checked_shapes, g.states.len())..], linker)?;
+            states::check_shapes(
+                &g.states[std::mem::replace(&mut self.checked_shapes, g.states.len())..],
+                linker,
+            )?;
         }
         self.links.clear();
-        g.block_ids().try_for_each(|block| self.check_block(g, block, lanes))?;
-        if lanes.memory_chain { memory::check_edges(g, &mut self.links) } else { Ok(()) }
+        g.block_ids()
+            .try_for_each(|block| self.check_block(g, block, lanes))?;
+        if lanes.memory_chain {
+            memory::check_edges(g, &mut self.links)
+        } else {
+            Ok(())
+        }
     }
 
     fn check_block(&mut self, g: &Graph, block: BlockId, lanes: Lanes) -> Verdict {
-        if lanes.arena_order && block != BlockId::ENTRY && g[block].predecessors.iter().all(|&from| from >= block) {
-            return Err(format!("arena-order: b{} comes before all of its predecessors", block.0));
+        if lanes.arena_order
+            && block != BlockId::ENTRY
+            && g[block].predecessors.iter().all(|&from| from >= block)
+        {
+            return Err(format!(
+                "arena-order: b{} comes before all of its predecessors",
+                block.0
+            ));
         }
-        let (mut results, mut snapshots) = (structure::Results::default(), states::Snapshots::default());
+        let (mut results, mut snapshots) =
+            (structure::Results::default(), states::Snapshots::default());
         let mut link = memory::Link::opening(g, block);
         for id in g.nodes_of(block) {
             let node = &g[id];
-            let uses = self.definitions.of_arguments(id, &node.args, &mut self.types);
+            let uses = self
+                .definitions
+                .of_arguments(id, &node.args, &mut self.types);
             if lanes.structure {
-                require(uses.exist, g, id, "structure", "uses a node that is in no block")?;
+                require(
+                    uses.exist,
+                    g,
+                    id,
+                    "structure",
+                    "uses a node that is in no block",
+                )?;
                 results.check(g, id, node)?;
             }
             if lanes.types {
@@ -78,7 +102,13 @@ impl Verifier {
                 link.check(g, id, node)?;
             }
             if lanes.arena_order {
-                require(uses.dominate, g, id, "arena-order", "uses a value whose definition does not dominate it")?;
+                require(
+                    uses.dominate,
+                    g,
+                    id,
+                    "arena-order",
+                    "uses a value whose definition does not dominate it",
+                )?;
             }
         }
         self.links.push(link);
@@ -88,7 +118,11 @@ impl Verifier {
 
 #[inline(always)]
 fn require(holds: bool, g: &Graph, node: ValueId, lane: &str, problem: &str) -> Verdict {
-    if holds { Ok(()) } else { Err(describe(g, node, lane, problem)) }
+    if holds {
+        Ok(())
+    } else {
+        Err(describe(g, node, lane, problem))
+    }
 }
 
 #[cold]

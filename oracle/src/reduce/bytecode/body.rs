@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use jitfuzz_classfile::instructions;
-use jitfuzz_classfile::{ClassFile, Draft, Format, Kind, MethodDescriptor, Opcode, Operand, Stacks, Step, VerifyError};
+use jitfuzz_classfile::{
+    ClassFile, Draft, Format, Kind, MethodDescriptor, Opcode, Operand, Stacks, Step, VerifyError,
+};
 
 use crate::reduce::Specimen;
 
@@ -40,7 +42,14 @@ impl Body {
         let (mut draft, max_locals) = (Draft::of(code).ok()?, code.max_locals);
         let stacks = install(&mut specimen.clone(), at, &mut draft)?;
         let descriptor = MethodDescriptor::parse(&method.descriptor).ok()?;
-        Some(Self { at, class, descriptor, draft, stacks, max_locals })
+        Some(Self {
+            at,
+            class,
+            descriptor,
+            draft,
+            stacks,
+            max_locals,
+        })
     }
 
     pub(super) fn len(&self) -> usize {
@@ -49,7 +58,9 @@ impl Body {
 
     pub(super) fn edited(&self, specimen: &Specimen, edit: Edit) -> Option<Specimen> {
         let mut draft = self.draft.clone();
-        edit.into_iter().rev().for_each(|(range, steps)| draft.splice(range, steps));
+        edit.into_iter()
+            .rev()
+            .for_each(|(range, steps)| draft.splice(range, steps));
         with_draft(specimen.clone(), self.at, draft)
     }
 
@@ -60,7 +71,10 @@ impl Body {
             let step = &self.draft.steps[*at];
             step.opcode.falls_through() && step.targets().next().is_none()
         };
-        let start = (0..=last).rev().take_while(is_straight).find(|&at| self.stacks[at].len() <= below.len())?;
+        let start = (0..=last)
+            .rev()
+            .take_while(is_straight)
+            .find(|&at| self.stacks[at].len() <= below.len())?;
         (self.stacks[start] == below).then_some((start..last + 1, kind))
     }
 
@@ -68,11 +82,19 @@ impl Body {
     pub(super) fn stand_in(&self, range: Range<usize>) -> Option<Vec<Step>> {
         let (before, after) = (&self.stacks[range.start], self.stacks.get(range.end)?);
         let kept = before.iter().zip(after).take_while(|(a, b)| a == b).count();
-        Some(pops(&before[kept..]).chain(after[kept..].iter().map(|&kind| zero(kind))).collect())
+        Some(
+            pops(&before[kept..])
+                .chain(after[kept..].iter().map(|&kind| zero(kind)))
+                .collect(),
+        )
     }
 }
 
-pub(super) fn with_draft(mut specimen: Specimen, at: MethodAt, mut draft: Draft) -> Option<Specimen> {
+pub(super) fn with_draft(
+    mut specimen: Specimen,
+    at: MethodAt,
+    mut draft: Draft,
+) -> Option<Specimen> {
     install(&mut specimen, at, &mut draft).map(|_| specimen)
 }
 
@@ -82,18 +104,23 @@ fn install(specimen: &mut Specimen, at: MethodAt, draft: &mut Draft) -> Option<S
     let mut class = ClassFile::clone(&specimen.classes[at.class]);
     for _ in 0..MAX_REPAIRS {
         class.methods[at.method].code = Some(draft.encode(&class.pool).ok()?);
-        let bci = match class.compute_frames(at.method, &mut |name: &str| Some(specimen.look_up(name))) {
-            Ok(stacks) => {
-                specimen.classes[at.class] = Arc::new(class);
-                return Some(stacks);
-            }
-            Err(VerifyError::Rejected { bci, .. }) => bci,
-            Err(_) => return None,
-        };
+        let bci =
+            match class.compute_frames(at.method, &mut |name: &str| Some(specimen.look_up(name))) {
+                Ok(stacks) => {
+                    specimen.classes[at.class] = Arc::new(class);
+                    return Some(stacks);
+                }
+                Err(VerifyError::Rejected { bci, .. }) => bci,
+                Err(_) => return None,
+            };
         let bytes = &class.methods[at.method].code.as_ref()?.bytes;
         let position = instructions(bytes).flatten().position(|it| it.bci == bci)?;
         let step = &draft.steps[position];
-        let repair = if step.opcode == Opcode::Iinc { None } else { Some(zero(loaded(step)?.1)) };
+        let repair = if step.opcode == Opcode::Iinc {
+            None
+        } else {
+            Some(zero(loaded(step)?.1))
+        };
         draft.splice(position..position + 1, repair);
     }
     None
@@ -101,25 +128,36 @@ fn install(specimen: &mut Specimen, at: MethodAt, draft: &mut Draft) -> Option<S
 
 /// The local that an instruction pushes.
 pub(super) fn loaded(step: &Step) -> Option<(u16, Kind)> {
-    let Operand::Local(local) = step.operand else { return None };
+    let Operand::Local(local) = step.operand else {
+        return None;
+    };
     Some((local, step.opcode.effect()?.1?))
 }
 
 /// The local that an instruction pops into.
 pub(super) fn stored(step: &Step) -> Option<(u16, Kind)> {
-    let Operand::Local(local) = step.operand else { return None };
+    let Operand::Local(local) = step.operand else {
+        return None;
+    };
     Some((local, *step.opcode.effect()?.0.first()?))
 }
 
 /// The opcode of this format that pops and pushes so.
 fn with_effect(format: Format, popped: &[Kind], pushed: Option<Kind>) -> Option<Opcode> {
-    Opcode::ALL.into_iter().find(|it| it.format() == format && it.effect() == Some((popped, pushed)))
+    Opcode::ALL
+        .into_iter()
+        .find(|it| it.format() == format && it.effect() == Some((popped, pushed)))
 }
 
 fn on_local(local: u16, popped: &[Kind], pushed: Option<Kind>) -> Step {
-    let implicit = u8::try_from(local).ok().and_then(|local| with_effect(Format::ImplicitLocal(local), popped, pushed));
+    let implicit = u8::try_from(local)
+        .ok()
+        .and_then(|local| with_effect(Format::ImplicitLocal(local), popped, pushed));
     let opcode = implicit.or_else(|| with_effect(Format::Local, popped, pushed));
-    Step::new(opcode.expect("every kind has a load and a store"), Operand::Local(local))
+    Step::new(
+        opcode.expect("every kind has a load and a store"),
+        Operand::Local(local),
+    )
 }
 
 pub(super) fn load(local: u16, kind: Kind) -> Step {
@@ -134,9 +172,17 @@ pub(super) fn store(local: u16, kind: Kind) -> Step {
 pub(super) fn move_locals(draft: &mut Draft, new: impl Fn(u16) -> u16) {
     for step in &mut draft.steps {
         let moved = loaded(step).map(|(local, kind)| load(new(local), kind));
-        match (moved.or_else(|| stored(step).map(|(local, kind)| store(new(local), kind))), &mut step.operand) {
+        match (
+            moved.or_else(|| stored(step).map(|(local, kind)| store(new(local), kind))),
+            &mut step.operand,
+        ) {
             (Some(moved), _) if step.wide => step.operand = moved.operand,
-            (Some(moved), _) => *step = Step { line: step.line, ..moved },
+            (Some(moved), _) => {
+                *step = Step {
+                    line: step.line,
+                    ..moved
+                }
+            }
             (None, Operand::Local(local) | Operand::Iinc { local, .. }) => *local = new(*local),
             (None, _) => {}
         }
@@ -163,7 +209,14 @@ pub(super) fn zero(kind: Kind) -> Step {
 
 /// Discards values, given bottom first.
 pub(super) fn pops(kinds: &[Kind]) -> impl Iterator<Item = Step> {
-    kinds.iter().rev().map(|kind| if kind.slots() == 2 { Opcode::Pop2 } else { Opcode::Pop }.into())
+    kinds.iter().rev().map(|kind| {
+        if kind.slots() == 2 {
+            Opcode::Pop2
+        } else {
+            Opcode::Pop
+        }
+        .into()
+    })
 }
 
 /// What turns a value of one kind into one of another, if anything does.

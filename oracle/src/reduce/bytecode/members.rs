@@ -11,7 +11,12 @@ use crate::reduce::Specimen;
 
 fn references(specimen: &Specimen) -> impl Iterator<Item = MemberRef<'_>> {
     specimen.classes.iter().flat_map(|class| {
-        let entries = class.pool.entries().iter().zip(0..).filter(|(entry, _)| matches!(entry, Constant::Member(..)));
+        let entries = class
+            .pool
+            .entries()
+            .iter()
+            .zip(0..)
+            .filter(|(entry, _)| matches!(entry, Constant::Member(..)));
         entries.filter_map(|(_, index)| class.pool.member(CpIndex(index)).ok())
     })
 }
@@ -19,45 +24,86 @@ fn references(specimen: &Specimen) -> impl Iterator<Item = MemberRef<'_>> {
 /// Whether a class names another: as its supertype or its nest's host, in a descriptor, or in a constant.
 fn mentions(class: &ClassFile, name: &str) -> bool {
     let (described, dotted) = (format!("L{name};"), name.replace('/', "."));
-    let texts =
-        class.pool.entries().iter().filter_map(|it| if let Constant::Utf8(text) = it { Some(text) } else { None });
-    let descriptors = class.fields.iter().map(|it| &it.descriptor).chain(class.methods.iter().map(|it| &it.descriptor));
-    let mut all = texts.chain(descriptors).chain(&class.super_name).chain(&class.interfaces).chain(&class.nest_host);
+    let texts = class.pool.entries().iter().filter_map(|it| {
+        if let Constant::Utf8(text) = it {
+            Some(text)
+        } else {
+            None
+        }
+    });
+    let descriptors = class
+        .fields
+        .iter()
+        .map(|it| &it.descriptor)
+        .chain(class.methods.iter().map(|it| &it.descriptor));
+    let mut all = texts
+        .chain(descriptors)
+        .chain(&class.super_name)
+        .chain(&class.interfaces)
+        .chain(&class.nest_host);
     all.any(|text| text == name || *text == dotted || text.contains(&described))
 }
 
 /// Whether only a reference to it can make a method run. The VM or the library may call any other.
 fn is_called_by_name(specimen: &Specimen, class: &ClassFile, method: &Method) -> bool {
-    let is_direct = method.name == "<init>" || method.access.intersects(Access::STATIC | Access::PRIVATE);
+    let is_direct =
+        method.name == "<init>" || method.access.intersects(Access::STATIC | Access::PRIVATE);
     is_direct && method.name != "<clinit>" && !specimen.is_main(class, method)
 }
 
 /// Without the members and classes that nothing refers to.
 fn swept(specimen: &Specimen) -> Specimen {
     // Constructors are not inherited, so theirs are the only references whose class must match.
-    let key = |class, name, descriptor| (if name == "<init>" { class } else { "" }, name, descriptor);
-    let used: HashSet<_> = references(specimen).map(|it| key(it.class, it.name, it.descriptor)).collect();
+    let key =
+        |class, name, descriptor| (if name == "<init>" { class } else { "" }, name, descriptor);
+    let used: HashSet<_> = references(specimen)
+        .map(|it| key(it.class, it.name, it.descriptor))
+        .collect();
     let mut kept = vec![specimen.main_class.as_str()];
     let mut visited = 0;
     while let Some(&name) = kept.get(visited) {
         let class = specimen.look_up(name);
         let others = specimen.classes.iter().map(|other| other.name.as_str());
-        kept.extend(others.filter(|other| !kept.contains(other) && mentions(&class, other)).collect::<Vec<_>>());
+        kept.extend(
+            others
+                .filter(|other| !kept.contains(other) && mentions(&class, other))
+                .collect::<Vec<_>>(),
+        );
         visited += 1;
     }
-    let is_gone = |name: &String| !kept.contains(&name.as_str()) && specimen.classes.iter().any(|it| it.name == *name);
+    let is_gone = |name: &String| {
+        !kept.contains(&name.as_str()) && specimen.classes.iter().any(|it| it.name == *name)
+    };
     let sweep = |class: &'_ Arc<ClassFile>| {
         let is_used = |name: &str, descriptor: &str| {
-            used.contains(&(if name == "<init>" { class.name.as_str() } else { "" }, name, descriptor))
+            used.contains(&(
+                if name == "<init>" {
+                    class.name.as_str()
+                } else {
+                    ""
+                },
+                name,
+                descriptor,
+            ))
         };
         let mut lean = ClassFile::clone(class);
         lean.fields.retain(|it| is_used(&it.name, &it.descriptor));
-        lean.methods.retain(|it| is_used(&it.name, &it.descriptor) || !is_called_by_name(specimen, class, it));
+        lean.methods.retain(|it| {
+            is_used(&it.name, &it.descriptor) || !is_called_by_name(specimen, class, it)
+        });
         lean.nest_members.retain(|name| !is_gone(name));
-        lean.inner_classes.retain(|it| !is_gone(&it.name) && !it.outer.as_ref().is_some_and(is_gone));
+        lean.inner_classes
+            .retain(|it| !is_gone(&it.name) && !it.outer.as_ref().is_some_and(is_gone));
         lean
     };
-    Specimen::new(&specimen.main_class, specimen.classes.iter().filter(|it| !is_gone(&it.name)).map(sweep))
+    Specimen::new(
+        &specimen.main_class,
+        specimen
+            .classes
+            .iter()
+            .filter(|it| !is_gone(&it.name))
+            .map(sweep),
+    )
 }
 
 pub(super) fn drop_unused(search: &mut Search<'_>) -> Result<(), Error> {
@@ -75,18 +121,32 @@ pub(super) fn drop_each(search: &mut Search<'_>) -> Result<(), Error> {
             search.attempt(Some(candidate).filter(allowed)).map(drop)
         };
         for (index, method) in class.methods.iter().enumerate().rev() {
-            attempt(&|it| it.methods[index].access.0 &= !Access::SYNCHRONIZED.0, &|_| true)?;
-            attempt(&|it| _ = it.methods.remove(index), &|rest| can_do_without(rest, &class, method))?;
+            attempt(
+                &|it| it.methods[index].access.0 &= !Access::SYNCHRONIZED.0,
+                &|_| true,
+            )?;
+            attempt(&|it| _ = it.methods.remove(index), &|rest| {
+                can_do_without(rest, &class, method)
+            })?;
         }
         for (index, field) in class.fields.iter().enumerate().rev() {
-            attempt(&|it| it.fields[index].access.0 &= !Access::VOLATILE.0, &|_| true)?;
-            attempt(&|it| _ = it.fields.remove(index), &|rest| references(rest).all(|it| it.name != field.name))?;
+            attempt(
+                &|it| it.fields[index].access.0 &= !Access::VOLATILE.0,
+                &|_| true,
+            )?;
+            attempt(&|it| _ = it.fields.remove(index), &|rest| {
+                references(rest).all(|it| it.name != field.name)
+            })?;
         }
         for index in (0..class.interfaces.len()).rev() {
             attempt(&|it| _ = it.interfaces.remove(index), &|_| true)?;
         }
         let strip = |class: &mut ClassFile| {
-            class.methods.iter_mut().flat_map(|method| &mut method.code).for_each(|code| code.lines.clear());
+            class
+                .methods
+                .iter_mut()
+                .flat_map(|method| &mut method.code)
+                .for_each(|code| code.lines.clear());
         };
         attempt(&strip, &|_| true)?;
     }
@@ -94,9 +154,13 @@ pub(super) fn drop_each(search: &mut Search<'_>) -> Result<(), Error> {
 }
 
 fn can_do_without(rest: &Specimen, class: &ClassFile, method: &Method) -> bool {
-    let mut callers = references(rest).filter(|it| it.name == method.name && it.descriptor == method.descriptor);
+    let mut callers =
+        references(rest).filter(|it| it.name == method.name && it.descriptor == method.descriptor);
     let is_inherited = || {
-        let mut supertypes = rest.classes.iter().filter(|it| it.name != class.name && mentions(class, &it.name));
+        let mut supertypes = rest
+            .classes
+            .iter()
+            .filter(|it| it.name != class.name && mentions(class, &it.name));
         supertypes.any(|it| it.method(&method.name, &method.descriptor).is_some())
     };
     match method.name.as_str() {

@@ -56,11 +56,18 @@ const STAGES: [&[Reducer]; 3] = [
 
 /// Replaces `best` by ever smaller programs for which the predicate holds. After an error it is the best so far.
 pub(crate) fn reduce_classes(best: &mut Specimen, holds: Predicate<'_>) -> Result<(), Error> {
-    let mut search = Search { weight: best.weight(), best, holds, tried: HashSet::new() };
+    let mut search = Search {
+        weight: best.weight(),
+        best,
+        holds,
+        tried: HashSet::new(),
+    };
     let mut stage = 0;
     while let Some(reducers) = STAGES.get(stage) {
         let before = search.weight;
-        reducers.iter().try_for_each(|reducer| reducer(&mut search))?;
+        reducers
+            .iter()
+            .try_for_each(|reducer| reducer(&mut search))?;
         stage = if search.weight < before { 0 } else { stage + 1 };
     }
     Ok(())
@@ -77,9 +84,14 @@ struct Search<'a> {
 impl Search<'_> {
     /// Takes a candidate as the best, if it is better. Its unused constants are dropped first.
     fn attempt(&mut self, candidate: Option<Specimen>) -> Result<bool, Error> {
-        let Some(mut candidate) = candidate else { return Ok(false) };
+        let Some(mut candidate) = candidate else {
+            return Ok(false);
+        };
         let weight = candidate.weight();
-        if weight >= self.weight || !self.is_new_and_valid(&mut candidate) || !(self.holds)(&candidate)? {
+        if weight >= self.weight
+            || !self.is_new_and_valid(&mut candidate)
+            || !(self.holds)(&candidate)?
+        {
             return Ok(false);
         }
         (*self.best, self.weight) = (candidate, weight);
@@ -87,16 +99,20 @@ impl Search<'_> {
     }
 
     fn is_new_and_valid(&mut self, candidate: &mut Specimen) -> bool {
-        let is_changed = |class: &Arc<_>| !self.best.classes.iter().any(|old| Arc::ptr_eq(old, class));
+        let is_changed =
+            |class: &Arc<_>| !self.best.classes.iter().any(|old| Arc::ptr_eq(old, class));
         let mut hasher = DefaultHasher::new();
         for class in &mut candidate.classes {
             let is_compact = !is_changed(class) || Arc::make_mut(class).compact_pool().is_ok();
-            let (true, Ok(bytes)) = (is_compact, class.to_bytes()) else { return false };
+            let (true, Ok(bytes)) = (is_compact, class.to_bytes()) else {
+                return false;
+            };
             bytes.hash(&mut hasher);
         }
         let mut changed = candidate.classes.iter().filter(|class| is_changed(class));
         self.tried.insert(hasher.finish())
-            && changed.all(|class| verify(class, &mut |name: &str| Some(candidate.look_up(name))).is_ok())
+            && changed
+                .all(|class| verify(class, &mut |name: &str| Some(candidate.look_up(name))).is_ok())
     }
 
     /// Tries a candidate in which one body has changed. After a success that body is read anew.
@@ -109,7 +125,11 @@ impl Search<'_> {
     }
 
     /// Tries edits until one succeeds.
-    fn first_of(&mut self, body: &mut Body, edits: impl IntoIterator<Item = Edit>) -> Result<bool, Error> {
+    fn first_of(
+        &mut self,
+        body: &mut Body,
+        edits: impl IntoIterator<Item = Edit>,
+    ) -> Result<bool, Error> {
         for edit in edits {
             if self.replace(body, body.edited(self.best, edit))? {
                 return Ok(true);
@@ -121,14 +141,21 @@ impl Search<'_> {
     fn methods(&self) -> Vec<MethodAt> {
         let classes = self.best.classes.iter().enumerate();
         classes
-            .flat_map(|(class, it)| (0..it.methods.len()).rev().map(move |method| MethodAt { class, method }))
+            .flat_map(|(class, it)| {
+                (0..it.methods.len())
+                    .rev()
+                    .map(move |method| MethodAt { class, method })
+            })
             .collect()
     }
 
-    fn each_method(&mut self, mut reduce: impl FnMut(&mut Self, &mut Body) -> Result<(), Error>) -> Result<(), Error> {
-        self.methods()
-            .into_iter()
-            .try_for_each(|at| Body::of(self.best, at).map_or(Ok(()), |mut it| reduce(self, &mut it)))
+    fn each_method(
+        &mut self,
+        mut reduce: impl FnMut(&mut Self, &mut Body) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.methods().into_iter().try_for_each(|at| {
+            Body::of(self.best, at).map_or(Ok(()), |mut it| reduce(self, &mut it))
+        })
     }
 
     /// Applies a rule to each instruction from the last, so that a use goes before what it uses.
@@ -138,7 +165,11 @@ impl Search<'_> {
             while let Some(at) = next.checked_sub(1) {
                 let (edits, before) = (rule(body, at), body.len());
                 // After a success, what now ends at the same place gets a turn too.
-                next = if search.first_of(body, edits)? { (next + body.len()).saturating_sub(before) } else { at };
+                next = if search.first_of(body, edits)? {
+                    (next + body.len()).saturating_sub(before)
+                } else {
+                    at
+                };
                 next = next.min(body.len());
             }
             Ok(())

@@ -6,19 +6,35 @@ use jitfuzz_classgen::{ClassVersion, Program, SeedOptions, Shape};
 use super::*;
 
 fn seed(seed: u64, shape: Shape, class_version: ClassVersion) -> Specimen {
-    let program = Program::from_seed(seed, &SeedOptions::of(shape).with_class_version(class_version));
+    let program = Program::from_seed(
+        seed,
+        &SeedOptions::of(shape).with_class_version(class_version),
+    );
     Specimen::new(program.name(), program.build().unwrap())
 }
 
 fn has(specimen: &Specimen, opcode: Opcode) -> bool {
-    specimen.test_code().any(|(instruction, _)| instruction.opcode == opcode)
+    specimen
+        .test_code()
+        .any(|(instruction, _)| instruction.opcode == opcode)
 }
 
 #[test]
 fn programs_of_both_shapes_shrink_to_the_instruction_that_is_needed_and_stays_valid() {
     for (number, version) in (0..24).zip(["52", "49"].into_iter().cycle()) {
-        let mut best = seed(number, if number < 16 { Shape::Classic } else { Shape::Full }, version.parse().unwrap());
-        let opcodes: Vec<_> = best.test_code().map(|(instruction, _)| instruction.opcode).collect();
+        let mut best = seed(
+            number,
+            if number < 16 {
+                Shape::Classic
+            } else {
+                Shape::Full
+            },
+            version.parse().unwrap(),
+        );
+        let opcodes: Vec<_> = best
+            .test_code()
+            .map(|(instruction, _)| instruction.opcode)
+            .collect();
         let needed = opcodes[opcodes.len() / 2];
         let mut holds = |candidate: &Specimen| {
             for class in &candidate.classes {
@@ -28,7 +44,11 @@ fn programs_of_both_shapes_shrink_to_the_instruction_that_is_needed_and_stays_va
             Ok(has(candidate, needed))
         };
         reduce_classes(&mut best, &mut holds).unwrap();
-        assert!(has(&best, needed) && best.size() <= 12, "{needed} in seed {number}:\n{}", best.listing());
+        assert!(
+            has(&best, needed) && best.size() <= 12,
+            "{needed} in seed {number}:\n{}",
+            best.listing()
+        );
     }
 }
 
@@ -40,6 +60,9 @@ fn an_error_leaves_the_best_so_far() {
         None => Ok(accepted.replace(candidate.clone()).is_none()),
         Some(_) => Err(Error::Interrupted),
     };
-    assert!(matches!(reduce_classes(&mut best, &mut holds), Err(Error::Interrupted)));
+    assert!(matches!(
+        reduce_classes(&mut best, &mut holds),
+        Err(Error::Interrupted)
+    ));
     assert_eq!(best.listing(), accepted.unwrap().listing());
 }

@@ -23,22 +23,48 @@ impl SourceCompiler {
     /// For versions of `file`, whose siblings are under the full path `root`.
     pub(crate) fn start(jdk: &Jdk, file: &Path, root: &Path) -> Result<Self, Error> {
         let folder = scratch_folder()?;
-        stored::write_whole(&folder.path().join("SourceCompiler.java"), include_bytes!("SourceCompiler.java"))?;
-        let built = capture(tool(&jdk.javac()?).current_dir(&folder).arg("SourceCompiler.java"), TIME_LIMIT)?;
+        stored::write_whole(
+            &folder.path().join("SourceCompiler.java"),
+            include_bytes!("SourceCompiler.java"),
+        )?;
+        let built = capture(
+            tool(&jdk.javac()?)
+                .current_dir(&folder)
+                .arg("SourceCompiler.java"),
+            TIME_LIMIT,
+        )?;
         if built.ending != Ending::Exit(0) {
-            return Err(Error::Unavailable(format!("javac failed: {}", String::from_utf8_lossy(&built.stderr))));
+            return Err(Error::Unavailable(format!(
+                "javac failed: {}",
+                String::from_utf8_lossy(&built.stderr)
+            )));
         }
         let mut java = tool(jdk.java());
-        java.current_dir(&folder).args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]);
-        java.args(["-cp", ".", "SourceCompiler"]).arg(std::path::absolute(file).map_err(Error::at(file))?).arg(root);
-        Ok(Self { peer: Peer::start(java)?, _folder: folder })
+        java.current_dir(&folder).args([
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-XX:-UsePerfData",
+        ]);
+        java.args(["-cp", ".", "SourceCompiler"])
+            .arg(std::path::absolute(file).map_err(Error::at(file))?)
+            .arg(root);
+        Ok(Self {
+            peer: Peer::start(java)?,
+            _folder: folder,
+        })
     }
 
     /// The classes of this text and of the siblings that it uses. There are none if it does not compile.
     pub(crate) fn compile(&mut self, text: &str) -> Result<Vec<ClassFile>, Error> {
         self.peer.send(&[text.into()]);
-        let answer =
-            self.peer.receive(TIME_LIMIT).map_err(|last| Error::Unavailable(format!("javac: {}", last.ending)))?;
-        Ok(answer.iter().map(|bytes| ClassFile::parse(bytes)).collect::<Result<_, _>>().unwrap_or_default())
+        let answer = self
+            .peer
+            .receive(TIME_LIMIT)
+            .map_err(|last| Error::Unavailable(format!("javac: {}", last.ending)))?;
+        Ok(answer
+            .iter()
+            .map(|bytes| ClassFile::parse(bytes))
+            .collect::<Result<_, _>>()
+            .unwrap_or_default())
     }
 }

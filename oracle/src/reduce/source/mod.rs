@@ -26,7 +26,8 @@ pub(crate) fn reduce_source(
 ) -> Result<(), Error> {
     let mut tried = HashSet::new();
     let mut attempt = |best: &mut String, candidate: String| -> Result<bool, Error> {
-        let is_new = candidate.len() < best.len() && tried.insert(sha1_smol::Sha1::from(&candidate).digest());
+        let is_new = candidate.len() < best.len()
+            && tried.insert(sha1_smol::Sha1::from(&candidate).digest());
         let is_better = is_new && holds(&candidate)?;
         if is_better {
             *best = candidate;
@@ -36,7 +37,10 @@ pub(crate) fn reduce_source(
     let mut bare = best.clone();
     for comment in Tokens::of(best).comments.into_iter().rev() {
         let joins_tokens = bare[comment.end..].starts_with(|letter: char| !letter.is_whitespace());
-        bare.replace_range(bare[..comment.start].trim_end().len()..comment.end, if joins_tokens { " " } else { "" });
+        bare.replace_range(
+            bare[..comment.start].trim_end().len()..comment.end,
+            if joins_tokens { " " } else { "" },
+        );
     }
     attempt(best, bare.trim_start().into())?;
 
@@ -46,7 +50,11 @@ pub(crate) fn reduce_source(
         let mut edits = edits_of(best, &Tokens::of(best));
         while let Some((bytes, replacement)) = edits.get(next) {
             let candidate = [&best[..bytes.start], replacement, &best[bytes.end..]].concat();
-            if attempt(best, candidate)? { edits = edits_of(best, &Tokens::of(best)) } else { next += 1 }
+            if attempt(best, candidate)? {
+                edits = edits_of(best, &Tokens::of(best))
+            } else {
+                next += 1
+            }
         }
         stage = if best.len() < before { 0 } else { stage + 1 };
     }
@@ -56,12 +64,17 @@ pub(crate) fn reduce_source(
 /// Deletes a span with the space before it.
 fn deletion(text: &str, tokens: &Tokens<'_>, span: Span) -> Edit {
     let bytes = tokens.bytes(&span);
-    (text[..bytes.start].trim_end().len()..bytes.end, String::new())
+    (
+        text[..bytes.start].trim_end().len()..bytes.end,
+        String::new(),
+    )
 }
 
 /// The file and each of its blocks, the largest first.
 fn blocks(tokens: &Tokens<'_>) -> Vec<Span> {
-    let inner = (0..tokens.len()).filter(|&at| tokens.word(at) == "{").map(|at| tokens.inside(at));
+    let inner = (0..tokens.len())
+        .filter(|&at| tokens.word(at) == "{")
+        .map(|at| tokens.inside(at));
     let mut blocks: Vec<_> = std::iter::once(0..tokens.len()).chain(inner).collect();
     blocks.sort_by_key(|block| std::cmp::Reverse(block.len()));
     blocks
@@ -71,10 +84,16 @@ fn blocks(tokens: &Tokens<'_>) -> Vec<Span> {
 fn deletions(text: &str, tokens: &Tokens<'_>) -> Vec<Edit> {
     let mut edits = Vec::new();
     for items in blocks(tokens).into_iter().map(|block| tokens.items(block)) {
-        let counts = std::iter::successors(Some(items.len()), |&count| (count > 1).then(|| count.div_ceil(2)));
+        let counts = std::iter::successors(Some(items.len()), |&count| {
+            (count > 1).then(|| count.div_ceil(2))
+        });
         for count in counts.filter(|&count| count > 0) {
-            let starts = (0..=items.len() - count).rev().step_by(if count > SLIDING_ITEMS { count } else { 1 });
-            edits.extend(starts.map(|at| deletion(text, tokens, items[at].start..items[at + count - 1].end)));
+            let starts = (0..=items.len() - count)
+                .rev()
+                .step_by(if count > SLIDING_ITEMS { count } else { 1 });
+            edits.extend(
+                starts.map(|at| deletion(text, tokens, items[at].start..items[at + count - 1].end)),
+            );
         }
     }
     edits
@@ -83,7 +102,10 @@ fn deletions(text: &str, tokens: &Tokens<'_>) -> Vec<Edit> {
 /// A statement for what is in one of its blocks, or without its `else`, `catch` or `finally`; a body for a result of 0.
 fn unwrappings(text: &str, tokens: &Tokens<'_>) -> Vec<Edit> {
     let mut edits = Vec::new();
-    for item in blocks(tokens).into_iter().flat_map(|block| tokens.items(block)) {
+    for item in blocks(tokens)
+        .into_iter()
+        .flat_map(|block| tokens.items(block))
+    {
         for at in tokens.outermost(item.clone()) {
             let inside = tokens.inside(at);
             match tokens.word(at) {
@@ -92,7 +114,9 @@ fn unwrappings(text: &str, tokens: &Tokens<'_>) -> Vec<Edit> {
                     edits.push((tokens.bytes(&inside), "return 0;".into()));
                 }
                 "else" | "catch" | "finally" => edits.push(deletion(text, tokens, at..item.end)),
-                "(" if at == item.start + 1 && matches!(tokens.word(item.start), "if" | "for" | "while") => {
+                "(" if at == item.start + 1
+                    && matches!(tokens.word(item.start), "if" | "for" | "while") =>
+                {
                     let header = tokens.bytes(&(item.start..item.end.min(tokens.after(at) + 1)));
                     edits.push((header, tokens.word(tokens.after(at)).into()));
                 }
@@ -105,7 +129,11 @@ fn unwrappings(text: &str, tokens: &Tokens<'_>) -> Vec<Edit> {
 
 /// The end of the operand that starts here, with its calls, indexes and members.
 fn operand_end(tokens: &Tokens<'_>, start: usize) -> Option<usize> {
-    let opens = |at| tokens.word(at).starts_with(|letter| is_word(letter) || "(\"'".contains(letter));
+    let opens = |at| {
+        tokens
+            .word(at)
+            .starts_with(|letter| is_word(letter) || "(\"'".contains(letter))
+    };
     let mut end = Some(tokens.after(start)).filter(|_| opens(start))?;
     loop {
         end = match tokens.word(end) {
@@ -120,25 +148,37 @@ fn operand_end(tokens: &Tokens<'_>, start: usize) -> Option<usize> {
 fn expressions(text: &str, tokens: &Tokens<'_>) -> Vec<Edit> {
     let mut edits = Vec::new();
     let until = |start, stops: &[&str]| {
-        let is_stop = |&at: &usize| stops.contains(&tokens.word(at)) || matches!(tokens.word(at), ")" | "]" | "}");
-        start..tokens.outermost(start..tokens.len()).find(is_stop).unwrap_or(start)
+        let is_stop = |&at: &usize| {
+            stops.contains(&tokens.word(at)) || matches!(tokens.word(at), ")" | "]" | "}")
+        };
+        start
+            ..tokens
+                .outermost(start..tokens.len())
+                .find(is_stop)
+                .unwrap_or(start)
     };
     for at in 0..tokens.len() {
         let word = tokens.word(at);
         let value = until(at + 1, &[";", ","]);
-        if (matches!(word, "return" | "(" | "[" | ",") || word.ends_with('=')) && !value.is_empty() {
+        if (matches!(word, "return" | "(" | "[" | ",") || word.ends_with('=')) && !value.is_empty()
+        {
             edits.extend(["0", "1"].map(|constant| (tokens.bytes(&value), constant.into())));
         }
         if word == "," {
             edits.push(deletion(text, tokens, at..value.end));
         } else if word.starts_with(is_operator) {
             edits.extend(operand_end(tokens, at + 1).map(|end| deletion(text, tokens, at..end)));
-        } else if let Some(end) = operand_end(tokens, at).filter(|_| at > 0 && tokens.word(at - 1) != ".") {
+        } else if let Some(end) =
+            operand_end(tokens, at).filter(|_| at > 0 && tokens.word(at - 1) != ".")
+        {
             let is_followed = tokens.word(end).starts_with(is_operator) || tokens.word(end) == ",";
             let last = tokens.bytes(&(at..end + usize::from(is_followed)));
-            edits.extend(
-                is_followed.then(|| (last.start..text.len() - text[last.end..].trim_start().len(), String::new())),
-            );
+            edits.extend(is_followed.then(|| {
+                (
+                    last.start..text.len() - text[last.end..].trim_start().len(),
+                    String::new(),
+                )
+            }));
         }
     }
     edits
@@ -156,9 +196,14 @@ mod tests {
                 .to_owned();
         let is_balanced = |text: &str| text.matches('(').count() == text.matches(')').count();
         let needs = ["class A {", "int f() {", "x =", "y >>> 33", ";"];
-        reduce_source(&mut text, &mut |text| Ok(is_balanced(text) && needs.iter().all(|it| text.contains(it))))
-            .unwrap();
-        assert_eq!(text, "class A {\r\n  int f() {\r\n    x = (y >>> 33);\r\n  }\r\n}\r\n");
+        reduce_source(&mut text, &mut |text| {
+            Ok(is_balanced(text) && needs.iter().all(|it| text.contains(it)))
+        })
+        .unwrap();
+        assert_eq!(
+            text,
+            "class A {\r\n  int f() {\r\n    x = (y >>> 33);\r\n  }\r\n}\r\n"
+        );
     }
 
     #[test]

@@ -33,20 +33,34 @@ pub(super) fn is_operator(letter: char) -> bool {
 
 impl<'a> Tokens<'a> {
     pub(super) fn of(text: &'a str) -> Self {
-        let mut tokens = Self { text, places: Vec::new(), ends: Vec::new(), comments: Vec::new() };
+        let mut tokens = Self {
+            text,
+            places: Vec::new(),
+            ends: Vec::new(),
+            comments: Vec::new(),
+        };
         let (mut at, mut open) = (0, Vec::new());
-        while let Some((gap, first)) = text[at..].char_indices().find(|(_, letter)| !letter.is_whitespace()) {
+        while let Some((gap, first)) = text[at..]
+            .char_indices()
+            .find(|(_, letter)| !letter.is_whitespace())
+        {
             at += gap;
             let rest = &text[at..];
-            let run = |belongs: &dyn Fn(char) -> bool| rest.find(|letter| !belongs(letter)).unwrap_or(rest.len());
+            let run = |belongs: &dyn Fn(char) -> bool| {
+                rest.find(|letter| !belongs(letter)).unwrap_or(rest.len())
+            };
             let length = match first {
                 '/' if rest.starts_with("//") => run(&|letter| !matches!(letter, '\r' | '\n')),
-                '/' if rest.starts_with("/*") => rest[2..].find("*/").map_or(rest.len(), |end| end + 4),
+                '/' if rest.starts_with("/*") => {
+                    rest[2..].find("*/").map_or(rest.len(), |end| end + 4)
+                }
                 '"' if rest.starts_with("\"\"\"") => quoted(rest, "\"\"\""),
                 '"' | '\'' => quoted(rest, &rest[..1]),
                 '0'..='9' => run(&|letter| is_word(letter) || letter == '.'),
                 _ if is_word(first) => run(&is_word),
-                _ if is_operator(first) => run(&|letter| is_operator(letter) && (letter != '/' || first == '/')),
+                _ if is_operator(first) => {
+                    run(&|letter| is_operator(letter) && (letter != '/' || first == '/'))
+                }
                 _ => first.len_utf8(),
             };
             if rest.starts_with("//") || rest.starts_with("/*") {
@@ -57,7 +71,10 @@ impl<'a> Tokens<'a> {
                 tokens.ends.push(position);
                 match first {
                     '(' | '[' | '{' => open.push(position),
-                    ')' | ']' | '}' => open.pop().into_iter().for_each(|opening| tokens.ends[opening] = position),
+                    ')' | ']' | '}' => open
+                        .pop()
+                        .into_iter()
+                        .for_each(|opening| tokens.ends[opening] = position),
                     _ => {}
                 }
             }
@@ -72,7 +89,9 @@ impl<'a> Tokens<'a> {
 
     /// It is empty past the end.
     pub(super) fn word(&self, at: usize) -> &'a str {
-        self.places.get(at).map_or("", |place| &self.text[place.clone()])
+        self.places
+            .get(at)
+            .map_or("", |place| &self.text[place.clone()])
     }
 
     /// The position after a token, or after all that it opens.
@@ -87,7 +106,8 @@ impl<'a> Tokens<'a> {
 
     /// The tokens of a span that no bracket in it encloses.
     pub(super) fn outermost(&self, span: Span) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(span.start), |&at| Some(self.after(at))).take_while(move |&at| at < span.end)
+        std::iter::successors(Some(span.start), |&at| Some(self.after(at)))
+            .take_while(move |&at| at < span.end)
     }
 
     /// The bytes of a span that is not empty.
@@ -100,8 +120,10 @@ impl<'a> Tokens<'a> {
         let (mut items, mut start) = (Vec::new(), block.start);
         for at in self.outermost(block) {
             let next = self.word(self.after(at));
-            let goes_on = matches!(next, "else" | "catch" | "finally") || (next == "while" && self.word(start) == "do");
-            let ends = self.word(at) == ";" || (self.word(at) == "{" && !matches!(next, ";" | "," | "." | ")"));
+            let goes_on = matches!(next, "else" | "catch" | "finally")
+                || (next == "while" && self.word(start) == "do");
+            let ends = self.word(at) == ";"
+                || (self.word(at) == "{" && !matches!(next, ";" | "," | "." | ")"));
             if ends && !goes_on {
                 items.push(start..self.after(at));
                 start = self.after(at);

@@ -56,11 +56,18 @@ impl Action {
             (Dup2X2, ..) => Self::Duplicate(2, 2),
             (Swap, ..) => Self::Exchange,
             _ if opcode.is_return() => Self::Leave,
-            (Invokevirtual | Invokespecial | Invokestatic | Invokeinterface | Invokedynamic, ..) => Self::Invoke,
+            (
+                Invokevirtual | Invokespecial | Invokestatic | Invokeinterface | Invokedynamic,
+                ..,
+            ) => Self::Invoke,
             (_, _, Some(([Kind::Ref, ..], _))) => Self::Object,
-            (_, Operand::None, Some((&[], Some(kind)))) => Self::Push(kind, arithmetic::constant(opcode)),
+            (_, Operand::None, Some((&[], Some(kind)))) => {
+                Self::Push(kind, arithmetic::constant(opcode))
+            }
             (_, Operand::None, Some((&[only], Some(kind)))) => Self::Unary(only, kind),
-            (_, Operand::None, Some((&[left, right], Some(kind)))) => Self::Binary(left, right, kind),
+            (_, Operand::None, Some((&[left, right], Some(kind)))) => {
+                Self::Binary(left, right, kind)
+            }
             _ => Self::Object,
         }
     }
@@ -75,15 +82,26 @@ pub struct DecodedCode {
 
 impl DecodedCode {
     pub(super) fn of(bytes: &[u8]) -> Self {
-        let steps: Vec<_> = instructions(bytes).flatten().map(|it| (Action::of(&it), it)).collect();
+        let steps: Vec<_> = instructions(bytes)
+            .flatten()
+            .map(|it| (Action::of(&it), it))
+            .collect();
         let mut positions = vec![u16::MAX; bytes.len()];
-        steps.iter().zip(0..u16::MAX).for_each(|((_, it), position)| positions[it.bci.index()] = position);
+        steps
+            .iter()
+            .zip(0..u16::MAX)
+            .for_each(|((_, it), position)| positions[it.bci.index()] = position);
         Self { steps, positions }
     }
 
     /// The instructions from one on. There are none if it is not the start of one.
     pub(super) fn starting_at(&self, bci: Bci) -> &[(Action, Instruction)] {
-        let position = self.positions.get(bci.index()).map(|&position| usize::from(position));
-        position.and_then(|position| self.steps.get(position..)).unwrap_or_default()
+        let position = self
+            .positions
+            .get(bci.index())
+            .map(|&position| usize::from(position));
+        position
+            .and_then(|position| self.steps.get(position..))
+            .unwrap_or_default()
     }
 }

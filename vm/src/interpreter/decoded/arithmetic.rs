@@ -48,10 +48,19 @@ pub(super) fn unary(runtime: &mut Runtime, opcode: Opcode, operand: Kind, kind: 
 }
 
 #[inline(always)]
-pub(super) fn binary(runtime: &mut Runtime, opcode: Opcode, [left, right]: [Kind; 2], kind: Kind) -> Flow {
+pub(super) fn binary(
+    runtime: &mut Runtime,
+    opcode: Opcode,
+    [left, right]: [Kind; 2],
+    kind: Kind,
+) -> Flow {
     let result = match (Number::pop(runtime, right), Number::pop(runtime, left)) {
-        (Whole(0), _) if matches!(opcode, Idiv | Irem | Ldiv | Lrem) => return Err(runtime.fault(Fault::DivideByZero)),
-        (Whole(y), Whole(x)) if opcode == Iushr && planted!(runtime.options.compile.plant, DecodedIushrSigned) => {
+        (Whole(0), _) if matches!(opcode, Idiv | Irem | Ldiv | Lrem) => {
+            return Err(runtime.fault(Fault::DivideByZero));
+        }
+        (Whole(y), Whole(x))
+            if opcode == Iushr && planted!(runtime.options.compile.plant, DecodedIushrSigned) =>
+        {
             Whole(whole(Ishr, x, y, width(kind)))
         }
         (Whole(y), Whole(x)) => Whole(whole(opcode, x, y, width(kind))),
@@ -120,7 +129,11 @@ fn of_one(opcode: Opcode, operand: Number, width: u32) -> Number {
 /// Rounds towards zero, to the nearest integer of `width` bits.
 fn truncate(value: f64, width: u32) -> Number {
     let bound = 1i128 << (width - 1);
-    Whole(if value.is_nan() { 0 } else { (value as i128).clamp(-bound, bound - 1) })
+    Whole(if value.is_nan() {
+        0
+    } else {
+        (value as i128).clamp(-bound, bound - 1)
+    })
 }
 
 fn whole(opcode: Opcode, x: i128, y: i128, width: u32) -> i128 {

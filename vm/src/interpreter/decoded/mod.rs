@@ -30,18 +30,25 @@ enum Control {
 pub(super) fn run(runtime: &mut Runtime) -> Flow<Next> {
     let frame = *runtime.stack.frame();
     let method = frame.method;
-    let code = method.decoded.get_or_init(|| DecodedCode::of(method.bytes()));
+    let code = method
+        .decoded
+        .get_or_init(|| DecodedCode::of(method.bytes()));
     let mut start = frame.bci;
     loop {
         let mut rest = code.starting_at(start).iter();
         start = loop {
             let Some((action, instruction)) = rest.next() else {
-                let what = format!("{} runs past the end of its unverified code", method.reference());
+                let what = format!(
+                    "{} runs past the end of its unverified code",
+                    method.reference()
+                );
                 return Err(runtime.halt(Ending::CouldNotLoad(what)));
             };
             runtime.stack.frame().bci = instruction.bci;
             if runtime.options.compile.coverage {
-                runtime.tiers.cover(frame, instruction.bci, coverage::DECODED);
+                runtime
+                    .tiers
+                    .cover(frame, instruction.bci, coverage::DECODED);
             }
             match step(runtime, frame, *action, instruction)? {
                 Control::Onward => {}
@@ -61,9 +68,17 @@ pub(super) fn run(runtime: &mut Runtime) -> Flow<Next> {
 }
 
 #[inline(always)]
-fn step(runtime: &mut Runtime, frame: Frame, action: Action, instruction: &Instruction) -> Flow<Control> {
+fn step(
+    runtime: &mut Runtime,
+    frame: Frame,
+    action: Action,
+    instruction: &Instruction,
+) -> Flow<Control> {
     let (opcode, stack) = (instruction.opcode, &mut runtime.stack);
-    let site = Site { method: frame.method, bci: instruction.bci };
+    let site = Site {
+        method: frame.method,
+        bci: instruction.bci,
+    };
     match action {
         Action::Nothing => {}
         Action::Push(kind, bits) => stack.push(kind, bits),
@@ -80,7 +95,9 @@ fn step(runtime: &mut Runtime, frame: Frame, action: Action, instruction: &Instr
             stack.write(frame.local(slot), Kind::Int, sum as u64);
         }
         Action::Unary(operand, result) => arithmetic::unary(runtime, opcode, operand, result),
-        Action::Binary(left, right, result) => arithmetic::binary(runtime, opcode, [left, right], result)?,
+        Action::Binary(left, right, result) => {
+            arithmetic::binary(runtime, opcode, [left, right], result)?
+        }
         Action::Discard(slots) => stack.top -= slots,
         Action::Duplicate(count, under) => duplicate(runtime, count, under),
         Action::Exchange => {
@@ -89,27 +106,48 @@ fn step(runtime: &mut Runtime, frame: Frame, action: Action, instruction: &Instr
         }
         Action::Jump(target) => return Ok(Control::Branch(target)),
         Action::Test(kind, target) | Action::Compare(kind, target) => {
-            let right = if matches!(action, Action::Compare(..)) { pop_whole(runtime, kind) } else { 0 };
+            let right = if matches!(action, Action::Compare(..)) {
+                pop_whole(runtime, kind)
+            } else {
+                0
+            };
             let taken = holds(opcode, pop_whole(runtime, kind) - right);
             runtime.tiers.record_branch(site, taken);
-            return Ok(if taken { Control::Branch(target) } else { Control::Onward });
+            return Ok(if taken {
+                Control::Branch(target)
+            } else {
+                Control::Onward
+            });
         }
         Action::Switch => {
-            let Operand::Switch(switch) = &instruction.operand else { unreachable!("{opcode} has a table") };
+            let Operand::Switch(switch) = &instruction.operand else {
+                unreachable!("{opcode} has a table")
+            };
             let key = stack.pop(Kind::Int) as i32;
             return Ok(Control::Branch(
-                switch.cases.iter().find(|case| case.0 == key).map_or(switch.default, |case| case.1),
+                switch
+                    .cases
+                    .iter()
+                    .find(|case| case.0 == key)
+                    .map_or(switch.default, |case| case.1),
             ));
         }
         Action::EnterSubroutine(target) => {
             stack.push(Kind::Int, instruction.next().0.into());
-            return runtime.burn((target <= site.bci).into()).map(|()| Control::Transfer(target));
+            return runtime
+                .burn((target <= site.bci).into())
+                .map(|()| Control::Transfer(target));
         }
         Action::LeaveSubroutine(slot) => {
-            return Ok(Control::Transfer(Bci(stack.read(frame.local(slot), Kind::Int) as u16)));
+            return Ok(Control::Transfer(Bci(
+                stack.read(frame.local(slot), Kind::Int) as u16,
+            )));
         }
         Action::Leave => {
-            let result = frame.method.result.map_or(0, |storage| narrow(storage, stack.pop(storage.kind())));
+            let result = frame
+                .method
+                .result
+                .map_or(0, |storage| narrow(storage, stack.pop(storage.kind())));
             return Ok(Control::Runtime(runtime.leave(result)));
         }
         Action::Invoke => return objects::invoke(runtime, site).map(Control::Runtime),

@@ -15,7 +15,9 @@ pub(super) fn invoke(runtime: &mut Runtime, site: Site) -> Flow<Next> {
         _ => {
             let slot = runtime.stack.top - call.resolved.argument_slots as usize;
             let reference = runtime.stack.read(slot, Kind::Ref);
-            let class = runtime.non_null(reference).map(|receiver| runtime.metadata.class_of(receiver))?;
+            let class = runtime
+                .non_null(reference)
+                .map(|receiver| runtime.metadata.class_of(receiver))?;
             runtime.tiers.record_receiver(site, class.id);
             runtime.linked(|metadata| metadata.select(call, class))?
         }
@@ -34,10 +36,16 @@ pub(super) fn execute(runtime: &mut Runtime, site: Site, instruction: &Instructi
         }
         Getstatic | Getfield => access_field(runtime, site, false)?,
         Putstatic | Putfield => access_field(runtime, site, true)?,
-        Iaload | Laload | Faload | Daload | Aaload | Baload | Caload | Saload => load_element(runtime)?,
-        Iastore | Fastore | Aastore | Bastore | Castore | Sastore => store_element(runtime, Kind::Ref)?,
+        Iaload | Laload | Faload | Daload | Aaload | Baload | Caload | Saload => {
+            load_element(runtime)?
+        }
+        Iastore | Fastore | Aastore | Bastore | Castore | Sastore => {
+            store_element(runtime, Kind::Ref)?
+        }
         Lastore | Dastore => store_element(runtime, Kind::Long)?,
-        Arraylength => pop_object(runtime).map(|array| runtime.stack.push(Kind::Int, array.length().into()))?,
+        Arraylength => {
+            pop_object(runtime).map(|array| runtime.stack.push(Kind::Int, array.length().into()))?
+        }
         Athrow => {
             runtime.context().exception = pop_object(runtime)?.reference();
             return Err(Abrupt);
@@ -51,16 +59,23 @@ pub(super) fn execute(runtime: &mut Runtime, site: Site, instruction: &Instructi
             object.add_to_monitor(-1);
         }
         Checkcast => {
-            if let Some((from, to)) = type_test(runtime, site)?.filter(|(from, to)| !from.is_subtype_of(to.id)) {
-                return Err(runtime.fault(Fault::ClassCast { from: from.id, to: to.id }));
+            if let Some((from, to)) =
+                type_test(runtime, site)?.filter(|(from, to)| !from.is_subtype_of(to.id))
+            {
+                return Err(runtime.fault(Fault::ClassCast {
+                    from: from.id,
+                    to: to.id,
+                }));
             }
         }
         Instanceof => {
-            let is_instance = type_test(runtime, site)?.is_some_and(|(from, to)| from.is_subtype_of(to.id));
+            let is_instance =
+                type_test(runtime, site)?.is_some_and(|(from, to)| from.is_subtype_of(to.id));
             runtime.stack.pop(Kind::Ref);
             runtime.stack.push(Kind::Int, is_instance.into());
         }
-        _ => allocate(runtime, site, instruction).map(|object| runtime.stack.push(Kind::Ref, object.reference()))?,
+        _ => allocate(runtime, site, instruction)
+            .map(|object| runtime.stack.push(Kind::Ref, object.reference()))?,
     }
     Ok(())
 }
@@ -72,7 +87,9 @@ fn pop_object(runtime: &mut Runtime) -> Flow<Object> {
 
 /// The class of the top operand and the one to test for, unless the operand is null.
 fn type_test(runtime: &mut Runtime, site: Site) -> Flow<Option<(Handle<Class>, Handle<Class>)>> {
-    let Some(object) = Object::at(runtime.stack.peek(0)) else { return Ok(None) };
+    let Some(object) = Object::at(runtime.stack.peek(0)) else {
+        return Ok(None);
+    };
     runtime.linked(|metadata| Ok(Some((metadata.class_of(object), metadata.class_at(site)?))))
 }
 
@@ -82,13 +99,20 @@ fn allocate(runtime: &mut Runtime, site: Site, instruction: &Instruction) -> Flo
         _ => runtime.linked(|metadata| metadata.class_at(site))?,
     };
     let dimensions = match instruction.operand {
-        _ if instruction.opcode == New => return runtime.initialize(class).and_then(|()| runtime.allocate(class, 0)),
+        _ if instruction.opcode == New => {
+            return runtime
+                .initialize(class)
+                .and_then(|()| runtime.allocate(class, 0));
+        }
         Operand::MultiArray { dimensions, .. } => dimensions.into(),
         _ => 1,
     };
     runtime.stack.top -= dimensions;
     let first = runtime.stack.top;
-    let lengths: Vec<_> = runtime.stack.slots()[first..][..dimensions].iter().map(|&slot| slot as i32).collect();
+    let lengths: Vec<_> = runtime.stack.slots()[first..][..dimensions]
+        .iter()
+        .map(|&slot| slot as i32)
+        .collect();
     runtime.allocate_nested(class, &lengths)
 }
 
@@ -124,7 +148,9 @@ fn pop_element(runtime: &mut Runtime) -> Flow<(Object, i32, Storage)> {
     if index < 0 || index >= length {
         return Err(runtime.fault(Fault::IndexOutOfBounds { index, length }));
     }
-    let Layout::Array(element) = runtime.metadata.class_of(array).layout else { unreachable!("it has a length") };
+    let Layout::Array(element) = runtime.metadata.class_of(array).layout else {
+        unreachable!("it has a length")
+    };
     Ok((array, index, element))
 }
 
@@ -145,7 +171,10 @@ fn store_element(runtime: &mut Runtime, width: Kind) -> Flow {
     let value = runtime.stack.pop(width);
     let (array, index, element) = pop_element(runtime)?;
     if let (Storage::Ref, Some(object)) = (element, Object::at(value)) {
-        let (class, component) = (runtime.metadata.class_of(object), runtime.metadata.class_of(array).component);
+        let (class, component) = (
+            runtime.metadata.class_of(object),
+            runtime.metadata.class_of(array).component,
+        );
         if !component.is_some_and(|component| class.is_subtype_of(component.id)) {
             return Err(runtime.fault(Fault::ArrayStore(class.id)));
         }

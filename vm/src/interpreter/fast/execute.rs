@@ -13,7 +13,11 @@ use jitfuzz_jit::Fault;
 use jitfuzz_jit::abi::{ClassId, MethodId, Selector, StaticSlot, object};
 
 /// Runs the innermost frame, whose words are `code`. If it is `WATCHED`, it keeps profiles, back edges and coverage.
-pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCode, floor: usize) -> Stop {
+pub(super) fn execute<const WATCHED: bool>(
+    runtime: &mut Runtime,
+    code: &FusedCode,
+    floor: usize,
+) -> Stop {
     let (bottom, frame) = (runtime.stack.bottom(), *runtime.stack.frame());
     let context = runtime.metadata.machine.context_pointer();
     let mut first = code.0.as_ptr();
@@ -79,7 +83,13 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                 ($array:expr, $index:expr, $access:expr) => {
                     match $access {
                         Some(result) => result,
-                        None => throw!(1, Fault::IndexOutOfBounds { index: $index, length: $array.length() as i32 }),
+                        None => throw!(
+                            1,
+                            Fault::IndexOutOfBounds {
+                                index: $index,
+                                length: $array.length() as i32
+                            }
+                        ),
                     }
                 };
             }
@@ -87,14 +97,21 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                 ($bytes:expr, $element:ty => $type:ty, $index:expr, $array:expr) => {{
                     let index: i32 = $index;
                     let array = object!(1, $array);
-                    push!($bytes, in_bounds!(array, index, array.element::<$element>(index)) as $type)
+                    push!(
+                        $bytes,
+                        in_bounds!(array, index, array.element::<$element>(index)) as $type
+                    )
                 }};
             }
             macro_rules! store_element {
                 ($type:ty, |$array:ident, $value:ident| $stored:expr) => {{
                     let ($value, index): ($type, i32) = (r.pop(), r.pop());
                     let $array = object!(1, r.pop());
-                    in_bounds!($array, index, ((index as u32) < $array.length()).then_some(()));
+                    in_bounds!(
+                        $array,
+                        index,
+                        ((index as u32) < $array.length()).then_some(())
+                    );
                     then!(1, $array.set_element(index, $stored))
                 }};
             }
@@ -166,9 +183,19 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                     let taken = $taken;
                     if WATCHED {
                         let bci = Bci(bci!().0 + u16::from(word.length) - 3);
-                        runtime.tiers.record_branch(Site { method: runtime.stack.frame().method, bci }, taken);
+                        runtime.tiers.record_branch(
+                            Site {
+                                method: runtime.stack.frame().method,
+                                bci,
+                            },
+                            taken,
+                        );
                     }
-                    if taken { jump!($distance) } else { r.advance($bytes) }
+                    if taken {
+                        jump!($distance)
+                    } else {
+                        r.advance($bytes)
+                    }
                 }};
             }
             // Equality looks at whole slots, so it serves references too.
@@ -191,7 +218,11 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
             }
             macro_rules! switch {
                 ($distance:ident) => {
-                    jump!($distance(runtime.stack.frame().method.bytes(), bci!().index(), r.pop()))
+                    jump!($distance(
+                        runtime.stack.frame().method.bytes(),
+                        bci!().index(),
+                        r.pop()
+                    ))
                 };
             }
             macro_rules! or_slow {
@@ -212,18 +243,28 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                     let method = $method;
                     let locals = r.top.sub(word.pair());
                     let base = locals.offset_from(bottom) as usize;
-                    let is_plain = method.plain_entry.get() && runtime.stack.has_room(&method, base);
+                    let is_plain =
+                        method.plain_entry.get() && runtime.stack.has_room(&method, base);
                     let code = or_slow!(method.fused.get().filter(|_| is_plain));
                     burn!();
                     runtime.stack.frame().bci = bci!();
-                    runtime.stack.frames.push(Frame { method, base: base as u32, bci: Bci(0), rebuilt: false });
+                    runtime.stack.frames.push(Frame {
+                        method,
+                        base: base as u32,
+                        bci: Bci(0),
+                        rebuilt: false,
+                    });
                     let operands = locals.add(method.local_slots as usize + 1);
                     while r.top < operands {
                         r.top.cast::<[u64; 2]>().write_volatile([0; 2]);
                         r.top = r.top.add(2);
                     }
                     first = code.0.as_ptr();
-                    r = Registers { word: first, top: operands, locals };
+                    r = Registers {
+                        word: first,
+                        top: operands,
+                        locals,
+                    };
                 }};
             }
             macro_rules! leave {
@@ -259,7 +300,11 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                 ConstPair1 => push!(1, i64::from(word.c) << 32 | i64::from(word.a)),
                 ConstPair3 => push!(3, r.long_constant()),
                 ConstObject => {
-                    push!(word.length, or_slow!(Object::at(runtime.context().statics[word.c as usize])).reference())
+                    push!(
+                        word.length,
+                        or_slow!(Object::at(runtime.context().statics[word.c as usize]))
+                            .reference()
+                    )
                 }
 
                 Load1 => push!(1, r.local::<u64>(word.a)),
@@ -270,7 +315,11 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                 Store2 => store!(2, u64),
                 StorePair1 => store!(1, i64),
                 StorePair2 => store!(2, i64),
-                WideLoad => then!(4, (0..word.c as usize).for_each(|half| r.push(r.local::<u64>(word.pair() + half)))),
+                WideLoad => then!(
+                    4,
+                    (0..word.c as usize)
+                        .for_each(|half| r.push(r.local::<u64>(word.pair() + half)))
+                ),
                 WideStore => {
                     for half in (0..word.c as usize).rev() {
                         let slot: u64 = r.pop();
@@ -278,8 +327,17 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                     }
                     r.advance(4);
                 }
-                Increment3 => then!(3, r.set_local(word.a, r.local::<i32>(word.a).wrapping_add(word.c))),
-                Increment6 => then!(6, r.set_local(word.pair(), r.local::<i32>(word.pair()).wrapping_add(word.c))),
+                Increment3 => then!(
+                    3,
+                    r.set_local(word.a, r.local::<i32>(word.a).wrapping_add(word.c))
+                ),
+                Increment6 => then!(
+                    6,
+                    r.set_local(
+                        word.pair(),
+                        r.local::<i32>(word.pair()).wrapping_add(word.c)
+                    )
+                ),
 
                 Pop => r.shuffle::<1, 0>([]),
                 Pop2 => r.shuffle::<2, 0>([]),
@@ -345,10 +403,18 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                 I2c => r.unary(1, |x: i32| i32::from(x as u16)),
                 I2s => r.unary(1, |x: i32| i32::from(x as i16)),
                 Lcmp => r.binary(|x: i64, y: i64| x.cmp(&y) as i32),
-                Fcmpl => r.binary(|x: f32, y: f32| x.partial_cmp(&y).map_or(-1, |order| order as i32)),
-                Fcmpg => r.binary(|x: f32, y: f32| x.partial_cmp(&y).map_or(1, |order| order as i32)),
-                Dcmpl => r.binary(|x: f64, y: f64| x.partial_cmp(&y).map_or(-1, |order| order as i32)),
-                Dcmpg => r.binary(|x: f64, y: f64| x.partial_cmp(&y).map_or(1, |order| order as i32)),
+                Fcmpl => {
+                    r.binary(|x: f32, y: f32| x.partial_cmp(&y).map_or(-1, |order| order as i32))
+                }
+                Fcmpg => {
+                    r.binary(|x: f32, y: f32| x.partial_cmp(&y).map_or(1, |order| order as i32))
+                }
+                Dcmpl => {
+                    r.binary(|x: f64, y: f64| x.partial_cmp(&y).map_or(-1, |order| order as i32))
+                }
+                Dcmpg => {
+                    r.binary(|x: f64, y: f64| x.partial_cmp(&y).map_or(1, |order| order as i32))
+                }
 
                 Ifeq => if_zero!(u64, ==),
                 Ifne => if_zero!(u64, !=),
@@ -384,7 +450,8 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                 Lastore => store_element!(i64, |array, value| value as u64),
                 Castore => store_element!(i32, |array, value| value as u16),
                 Bastore => store_element!(i32, |array, value| {
-                    let holds_booleans = array.class() == runtime.metadata.primitive_array(Primitive::Boolean).id;
+                    let holds_booleans =
+                        array.class() == runtime.metadata.primitive_array(Primitive::Boolean).id;
                     value as u8 & if holds_booleans { 1 } else { 0xff }
                 }),
                 Aastore => store_element!(u64, |array, value| {
@@ -421,9 +488,17 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                     receiver!();
                     call!(runtime.metadata.method(MethodId(word.c as u32)))
                 }
-                CallVirtual => call!(runtime.metadata.class_of(receiver!()).virtual_method(word.c as u32)),
+                CallVirtual => call!(
+                    runtime
+                        .metadata
+                        .class_of(receiver!())
+                        .virtual_method(word.c as u32)
+                ),
                 CallInterface => {
-                    let selected = runtime.metadata.class_of(receiver!()).interface_method(Selector(word.c as u32));
+                    let selected = runtime
+                        .metadata
+                        .class_of(receiver!())
+                        .interface_method(Selector(word.c as u32));
                     call!(runtime.metadata.method(or_slow!(selected)))
                 }
                 ReturnVoid => leave!(),
@@ -433,20 +508,39 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                 New => {
                     let (context, class) = (runtime.context(), ClassId(word.c as u32));
                     or_slow!(context.classes[class.index()].ready.then_some(()));
-                    push!(3, or_slow!(Object::bump(context, class, 8 * word.pair() as u64, 0)).reference())
+                    push!(
+                        3,
+                        or_slow!(Object::bump(context, class, 8 * word.pair() as u64, 0))
+                            .reference()
+                    )
                 }
                 NewArray => {
                     let length = or_slow!(u32::try_from(r.peek(0) as i32).ok());
-                    let size = (object::DATA as u64 + u64::from(length) * u64::from(word.a)).next_multiple_of(8);
-                    let array = or_slow!(Object::bump(runtime.context(), ClassId(word.c as u32), size, length));
+                    let size = (object::DATA as u64 + u64::from(length) * u64::from(word.a))
+                        .next_multiple_of(8);
+                    let array = or_slow!(Object::bump(
+                        runtime.context(),
+                        ClassId(word.c as u32),
+                        size,
+                        length
+                    ));
                     r.unary(word.length, |_: i32| array.reference());
                 }
                 Checkcast => match (Object::at(r.peek(0)), ClassId(word.c as u32)) {
-                    (Some(it), to) if !is_instance!(it, to) => throw!(3, Fault::ClassCast { from: it.class(), to }),
+                    (Some(it), to) if !is_instance!(it, to) => throw!(
+                        3,
+                        Fault::ClassCast {
+                            from: it.class(),
+                            to
+                        }
+                    ),
                     _ => r.advance(3),
                 },
                 Instanceof => r.unary(3, |reference: u64| {
-                    i32::from(Object::at(reference).is_some_and(|it| is_instance!(it, ClassId(word.c as u32))))
+                    i32::from(
+                        Object::at(reference)
+                            .is_some_and(|it| is_instance!(it, ClassId(word.c as u32))),
+                    )
                 }),
                 Monitorenter => then!(1, object!(1, r.pop()).add_to_monitor(1)),
                 Monitorexit => match object!(1, r.pop()) {
@@ -466,15 +560,33 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                     store!(0, u64);
                     push!(word.length, r.local::<u64>(word.b));
                 }
-                LoadGetInt => push!(word.length, object!(3, r.local(word.a)).get::<i32>(word.c as u32)),
-                LoadGetRef => push!(word.length, object!(3, r.local(word.a)).get::<u64>(word.c as u32)),
+                LoadGetInt => push!(
+                    word.length,
+                    object!(3, r.local(word.a)).get::<i32>(word.c as u32)
+                ),
+                LoadGetRef => push!(
+                    word.length,
+                    object!(3, r.local(word.a)).get::<u64>(word.c as u32)
+                ),
                 LoadAddConst => push!(word.length, r.local::<i32>(word.a).wrapping_add(word.c)),
-                LoadShlConst => push!(word.length, r.local::<i32>(word.a).wrapping_shl(word.c as u32)),
-                LoadShrConst => push!(word.length, r.local::<i32>(word.a).wrapping_shr(word.c as u32)),
-                LoadUshrConst => push!(word.length, (r.local::<i32>(word.a) as u32).wrapping_shr(word.c as u32) as i32),
+                LoadShlConst => push!(
+                    word.length,
+                    r.local::<i32>(word.a).wrapping_shl(word.c as u32)
+                ),
+                LoadShrConst => push!(
+                    word.length,
+                    r.local::<i32>(word.a).wrapping_shr(word.c as u32)
+                ),
+                LoadUshrConst => push!(
+                    word.length,
+                    (r.local::<i32>(word.a) as u32).wrapping_shr(word.c as u32) as i32
+                ),
                 LoadAndConst => push!(word.length, r.local::<i32>(word.a) & word.c),
                 LoadOrConst => push!(word.length, r.local::<i32>(word.a) | word.c),
-                AddLocals => push!(word.length, r.local::<i32>(word.a).wrapping_add(r.local(word.b))),
+                AddLocals => push!(
+                    word.length,
+                    r.local::<i32>(word.a).wrapping_add(r.local(word.b))
+                ),
                 LoadI2l => push!(word.length, i64::from(r.local::<i32>(word.a))),
                 AddIntToLong => push!(2, i64::from(r.pop::<i32>()).wrapping_add(r.pop())),
                 LmulConst => push!(4, r.pop::<i64>().wrapping_mul(r.long_constant())),
@@ -492,17 +604,27 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                 XorConst => r.unary(word.length, |x: i32| x ^ word.c),
                 ShlConst => r.unary(word.length, |x: i32| x.wrapping_shl(word.c as u32)),
                 ShrConst => r.unary(word.length, |x: i32| x.wrapping_shr(word.c as u32)),
-                UshrConst => r.unary(word.length, |x: i32| (x as u32).wrapping_shr(word.c as u32) as i32),
+                UshrConst => r.unary(word.length, |x: i32| {
+                    (x as u32).wrapping_shr(word.c as u32) as i32
+                }),
                 AddLocal => push!(word.length, r.pop::<i32>().wrapping_add(r.local(word.a))),
                 SubLocal => push!(word.length, r.pop::<i32>().wrapping_sub(r.local(word.a))),
                 MulLocal => push!(word.length, r.pop::<i32>().wrapping_mul(r.local(word.a))),
                 XorLocal => push!(word.length, r.pop::<i32>() ^ r.local::<i32>(word.a)),
                 AddStore => combine_and_store!(i32::wrapping_add),
                 XorStore => combine_and_store!(|x: i32, y: i32| x ^ y),
-                LocalsIaload => load_element!(word.length, i32 => i32, r.local(word.b), r.local(word.a)),
-                LocalsLaload => load_element!(word.length, u64 => i64, r.local(word.b), r.local(word.a)),
-                LocalsAaload => load_element!(word.length, u64 => u64, r.local(word.b), r.local(word.a)),
-                LocalsBaload => load_element!(word.length, i8 => i32, r.local(word.b), r.local(word.a)),
+                LocalsIaload => {
+                    load_element!(word.length, i32 => i32, r.local(word.b), r.local(word.a))
+                }
+                LocalsLaload => {
+                    load_element!(word.length, u64 => i64, r.local(word.b), r.local(word.a))
+                }
+                LocalsAaload => {
+                    load_element!(word.length, u64 => u64, r.local(word.b), r.local(word.a))
+                }
+                LocalsBaload => {
+                    load_element!(word.length, i8 => i32, r.local(word.b), r.local(word.a))
+                }
                 IndexIaload => load_element!(word.length, i32 => i32, r.local(word.a), r.pop()),
                 IndexLaload => load_element!(word.length, u64 => i64, r.local(word.a), r.pop()),
                 IndexAaload => load_element!(word.length, u64 => u64, r.local(word.a), r.pop()),
@@ -519,7 +641,10 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
                 LocalGt => if_local!(i32, >),
                 LocalLe => if_local!(i32, <=),
                 IncrementGoto => {
-                    r.set_local(word.a, r.local::<i32>(word.a).wrapping_add((word.b as i8).into()));
+                    r.set_local(
+                        word.a,
+                        r.local::<i32>(word.a).wrapping_add((word.b as i8).into()),
+                    );
                     jump!(word.c)
                 }
             }
@@ -534,7 +659,14 @@ pub(super) fn execute<const WATCHED: bool>(runtime: &mut Runtime, code: &FusedCo
 #[cold]
 fn cover(runtime: &mut Runtime, start: Bci, length: u8) {
     let frame = *runtime.stack.frame();
-    let (mut at, end) = (start.index(), frame.method.bytes().len().min(start.index() + usize::from(length)));
+    let (mut at, end) = (
+        start.index(),
+        frame
+            .method
+            .bytes()
+            .len()
+            .min(start.index() + usize::from(length)),
+    );
     while at < end {
         runtime.tiers.cover(frame, Bci(at as u16), coverage::FAST);
         at = next(frame.method.bytes(), at);

@@ -15,9 +15,12 @@ pub(super) fn fuse(words: &mut [Word], code: &[u8]) {
         let yields = |pair: &Word| {
             matches!(pair.op, LoadLoad | LoadConst | StoreLoad)
                 && (triple([words[second], words[third], words[after(third)]]).is_some()
-                    || double(words[second], words[third]).is_some_and(|it| it.op != LoadLoad && it.op != LoadConst))
+                    || double(words[second], words[third])
+                        .is_some_and(|it| it.op != LoadLoad && it.op != LoadConst))
         };
-        if let Some(fused) = triple(sequence).or_else(|| double(sequence[0], sequence[1]).filter(|it| !yields(it))) {
+        if let Some(fused) =
+            triple(sequence).or_else(|| double(sequence[0], sequence[1]).filter(|it| !yields(it)))
+        {
             words[at] = fused;
         }
         at = next(code, at);
@@ -29,10 +32,17 @@ fn triple([first, second, third]: [Word; 3]) -> Option<Word> {
         return None;
     }
     let before = first.length + second.length;
-    let word = |op, c| Word { op, length: before + third.length, a: first.a, b: second.a, c };
+    let word = |op, c| Word {
+        op,
+        length: before + third.length,
+        a: first.a,
+        b: second.a,
+        c,
+    };
     let comparison = |choices: [Op; 6]| {
-        let index =
-            [IfIcmpeq, IfIcmpne, IfIcmplt, IfIcmpge, IfIcmpgt, IfIcmple].iter().position(|&it| it == third.op)?;
+        let index = [IfIcmpeq, IfIcmpne, IfIcmplt, IfIcmpge, IfIcmpgt, IfIcmple]
+            .iter()
+            .position(|&it| it == third.op)?;
         Some((choices[index], third.c + i32::from(before)))
     };
     match (second.op, third.op) {
@@ -42,7 +52,8 @@ fn triple([first, second, third]: [Word; 3]) -> Option<Word> {
         (Load1 | Load2, Aaload) => Some(word(LocalsAaload, 0)),
         (Load1 | Load2, Baload) => Some(word(LocalsBaload, 0)),
         (Load1 | Load2, _) => {
-            comparison([LocalsEq, LocalsNe, LocalsLt, LocalsGe, LocalsGt, LocalsLe]).map(|(op, to)| word(op, to))
+            comparison([LocalsEq, LocalsNe, LocalsLt, LocalsGe, LocalsGt, LocalsLe])
+                .map(|(op, to)| word(op, to))
         }
         (Const1 | Const2 | Const3, Ishl) => Some(word(LoadShlConst, second.c)),
         (Const1 | Const2 | Const3, Ishr) => Some(word(LoadShrConst, second.c)),
@@ -52,9 +63,14 @@ fn triple([first, second, third]: [Word; 3]) -> Option<Word> {
         (Const1 | Const2 | Const3, Iadd) => Some(word(LoadAddConst, second.c)),
         (Const1 | Const2 | Const3, Isub) => Some(word(LoadAddConst, second.c.wrapping_neg())),
         (Const1 | Const2 | Const3, _) => {
-            let (op, distance) = comparison([LocalEq, LocalNe, LocalLt, LocalGe, LocalGt, LocalLe])?;
-            let (constant, distance) = (i16::try_from(second.c).ok()?, i16::try_from(distance).ok()?);
-            Some(word(op, i32::from(constant) << 16 | i32::from(distance as u16)))
+            let (op, distance) =
+                comparison([LocalEq, LocalNe, LocalLt, LocalGe, LocalGt, LocalLe])?;
+            let (constant, distance) =
+                (i16::try_from(second.c).ok()?, i16::try_from(distance).ok()?);
+            Some(word(
+                op,
+                i32::from(constant) << 16 | i32::from(distance as u16),
+            ))
         }
         _ => None,
     }
@@ -104,8 +120,19 @@ fn double(first: Word, second: Word) -> Option<Word> {
         (Store1 | Store2, Goto) => (StoreGoto, first.a, 0, second.c + i32::from(first.length)),
         (Iadd, Store1 | Store2) => (AddStore, second.a, 0, 0),
         (Ixor, Store1 | Store2) => (XorStore, second.a, 0, 0),
-        (Increment3, Goto) => (IncrementGoto, first.a, first.c as u8, second.c + i32::from(first.length)),
+        (Increment3, Goto) => (
+            IncrementGoto,
+            first.a,
+            first.c as u8,
+            second.c + i32::from(first.length),
+        ),
         _ => return None,
     };
-    Some(Word { op, length: first.length + second.length, a, b, c })
+    Some(Word {
+        op,
+        length: first.length + second.length,
+        a,
+        b,
+        c,
+    })
 }

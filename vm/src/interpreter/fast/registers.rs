@@ -50,7 +50,13 @@ pub(super) struct Registers {
 #[inline(always)]
 unsafe fn read<T: Slots>(at: *const u64) -> T {
     // SAFETY: see the top of the file.
-    T::from_bits(unsafe { if T::COUNT == 2 { *at | *at.add(1) << 32 } else { *at } })
+    T::from_bits(unsafe {
+        if T::COUNT == 2 {
+            *at | *at.add(1) << 32
+        } else {
+            *at
+        }
+    })
 }
 
 #[inline(always)]
@@ -59,7 +65,11 @@ unsafe fn write<T: Slots>(at: *mut u64, value: T) {
     // SAFETY: see the top of the file. Volatile keeps two slots from becoming one wide store, which the loads of single
     // slots that follow would have to wait for.
     unsafe {
-        at.write_volatile(if T::COUNT == 2 { bits & u64::from(u32::MAX) } else { bits });
+        at.write_volatile(if T::COUNT == 2 {
+            bits & u64::from(u32::MAX)
+        } else {
+            bits
+        });
         if T::COUNT == 2 {
             at.add(1).write_volatile(bits >> 32);
         }
@@ -117,7 +127,8 @@ impl Registers {
     pub unsafe fn shuffle<const N: usize, const M: usize>(&mut self, order: [usize; M]) {
         // SAFETY: see the top of the file.
         unsafe {
-            let popped: [u64; N] = std::array::from_fn(|index| self.top.sub(N - index).read_volatile());
+            let popped: [u64; N] =
+                std::array::from_fn(|index| self.top.sub(N - index).read_volatile());
             self.top = self.top.sub(N);
             order.into_iter().for_each(|index| self.push(popped[index]));
         }
@@ -137,7 +148,10 @@ impl Registers {
 
     /// Replaces the top two operands, and passes one byte of code.
     #[inline(always)]
-    pub unsafe fn binary<A: Slots, B: Slots, R: Slots>(&mut self, operation: impl FnOnce(A, B) -> R) {
+    pub unsafe fn binary<A: Slots, B: Slots, R: Slots>(
+        &mut self,
+        operation: impl FnOnce(A, B) -> R,
+    ) {
         // SAFETY: see the top of the file.
         unsafe {
             let right = self.pop();

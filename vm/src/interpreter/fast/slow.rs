@@ -14,12 +14,19 @@ pub(super) fn complete(runtime: &mut Runtime) -> Flow<Next> {
     let site = runtime.stack.frame().site();
     let (code, at) = (site.method.bytes(), site.bci.index());
     if at >= code.len() {
-        let what = format!("{} runs past the end of its unverified code", site.method.reference());
+        let what = format!(
+            "{} runs past the end of its unverified code",
+            site.method.reference()
+        );
         return Err(runtime.halt(Ending::CouldNotLoad(what)));
     }
     let result = match site.opcode() {
-        Invokevirtual | Invokespecial | Invokestatic | Invokeinterface | Invokedynamic => return invoke(runtime, site),
-        Ireturn | Lreturn | Freturn | Dreturn | Areturn | Return => return Ok(leave(runtime, site)),
+        Invokevirtual | Invokespecial | Invokestatic | Invokeinterface | Invokedynamic => {
+            return invoke(runtime, site);
+        }
+        Ireturn | Lreturn | Freturn | Dreturn | Areturn | Return => {
+            return Ok(leave(runtime, site));
+        }
         Athrow => {
             let thrown = runtime.stack.pop(Kind::Ref);
             runtime.context().exception = runtime.non_null(thrown)?.reference();
@@ -36,7 +43,8 @@ pub(super) fn complete(runtime: &mut Runtime) -> Flow<Next> {
         // Its class does not resolve, which null does not need. Null and 0 are the same slot.
         Checkcast | Instanceof if runtime.stack.pop(Kind::Ref) == 0 => None,
         Newarray => {
-            let element = Primitive::from_code(code[at + 1]).expect("the encoding has been checked");
+            let element =
+                Primitive::from_code(code[at + 1]).expect("the encoding has been checked");
             let length = runtime.stack.pop(Kind::Int) as i32;
             Some(runtime.allocate_array(runtime.metadata.primitive_array(element), length)?)
         }
@@ -46,14 +54,22 @@ pub(super) fn complete(runtime: &mut Runtime) -> Flow<Next> {
                 runtime.initialize(class)?;
                 Some(runtime.allocate(class, 0)?)
             } else {
-                let dimensions = if opcode == Multianewarray { code[at + 3] } else { 1 };
-                let mut lengths: Vec<_> = (0..dimensions).map(|_| runtime.stack.pop(Kind::Int) as i32).collect();
+                let dimensions = if opcode == Multianewarray {
+                    code[at + 3]
+                } else {
+                    1
+                };
+                let mut lengths: Vec<_> = (0..dimensions)
+                    .map(|_| runtime.stack.pop(Kind::Int) as i32)
+                    .collect();
                 lengths.reverse();
                 Some(runtime.allocate_nested(class, &lengths)?)
             }
         }
     };
-    runtime.stack.push(Kind::Ref, result.map_or(0, Object::reference));
+    runtime
+        .stack
+        .push(Kind::Ref, result.map_or(0, Object::reference));
     runtime.stack.frame().bci = Bci(next(code, at) as u16);
     Ok(Next::Frame)
 }
@@ -64,7 +80,9 @@ fn invoke(runtime: &mut Runtime, site: Site) -> Flow<Next> {
         runtime.initialize(method.class)?;
         return runtime.call(method);
     }
-    let receiver = runtime.stack.peek(call.resolved.argument_slots as usize - 1);
+    let receiver = runtime
+        .stack
+        .peek(call.resolved.argument_slots as usize - 1);
     let receiver = runtime.non_null(receiver)?;
     runtime.tiers.record_receiver(site, receiver.class());
     let method = runtime.linked(|metadata| metadata.select(call, metadata.class_of(receiver)))?;
@@ -73,7 +91,10 @@ fn invoke(runtime: &mut Runtime, site: Site) -> Flow<Next> {
 
 /// A return that unlocks, or that narrows its result to the method's type (JVMS 6.5, `ireturn`).
 fn leave(runtime: &mut Runtime, site: Site) -> Next {
-    let bits = site.method.result.map_or(0, |storage| runtime.stack.pop(storage.kind()));
+    let bits = site
+        .method
+        .result
+        .map_or(0, |storage| runtime.stack.pop(storage.kind()));
     runtime.leave(match site.method.result {
         Some(Storage::Boolean) => bits & 1,
         Some(Storage::Byte) => bits as i8 as u64,

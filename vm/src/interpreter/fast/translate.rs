@@ -26,7 +26,11 @@ fn switch_operands(code: &[u8], at: usize) -> impl Fn(usize) -> i32 {
 /// The distance that a `tableswitch` jumps.
 pub(super) fn table_distance(code: &[u8], at: usize, key: i32) -> i32 {
     let operand = switch_operands(code, at);
-    operand(if (operand(1)..=operand(2)).contains(&key) { 3 + key.abs_diff(operand(1)) as usize } else { 0 })
+    operand(if (operand(1)..=operand(2)).contains(&key) {
+        3 + key.abs_diff(operand(1)) as usize
+    } else {
+        0
+    })
 }
 
 /// The distance that a `lookupswitch` jumps.
@@ -53,7 +57,13 @@ pub(super) fn next(code: &[u8], at: usize) -> usize {
         Format::Short | Format::Iinc | Format::Pool | Format::Branch => at + 3,
         Format::MultiArray => at + 4,
         Format::InvokeInterface | Format::InvokeDynamic | Format::WideBranch => at + 5,
-        Format::Wide => at + if opcode_at(code, at + 1) == Iinc { 6 } else { 4 },
+        Format::Wide => {
+            at + if opcode_at(code, at + 1) == Iinc {
+                6
+            } else {
+                4
+            }
+        }
         Format::TableSwitch => table + 16 + 4 * operand(2).abs_diff(operand(1)) as usize,
         Format::LookupSwitch => table + 8 + 8 * operand(1) as usize,
     }
@@ -65,9 +75,21 @@ pub(super) fn translate(metadata: &mut Metadata, method: Handle<Method>) -> Box<
     let mut words = vec![Word::SLOW; code.len() + 1].into_boxed_slice();
     let mut at = 0;
     while at < code.len() {
-        let (site, end) = (Site { method, bci: Bci(at as u16) }, next(code, at));
-        let word = plain(site).or_else(|| linked(metadata, site, &mut words[at + 1])).unwrap_or(Word::SLOW);
-        let length = if matches!(word.op, Op::Tableswitch | Op::Lookupswitch) { 1 } else { (end - at) as u8 };
+        let (site, end) = (
+            Site {
+                method,
+                bci: Bci(at as u16),
+            },
+            next(code, at),
+        );
+        let word = plain(site)
+            .or_else(|| linked(metadata, site, &mut words[at + 1]))
+            .unwrap_or(Word::SLOW);
+        let length = if matches!(word.op, Op::Tableswitch | Op::Lookupswitch) {
+            1
+        } else {
+            (end - at) as u8
+        };
         words[at] = Word { length, ..word };
         at = end;
     }
@@ -86,9 +108,17 @@ fn plain(site: Site) -> Option<Word> {
         IconstM1 | Iconst0 | Iconst1 | Iconst2 | Iconst3 | Iconst4 | Iconst5 => {
             Word::new(Op::Const1, i32::from(since(IconstM1)) - 1)
         }
-        Fconst0 | Fconst1 | Fconst2 => Word::new(Op::Const1, f32::from(since(Fconst0)).to_bits() as i32),
-        Lconst0 | Lconst1 => Word { a: since(Lconst0), ..bare(Op::ConstPair1) },
-        Dconst0 | Dconst1 => Word::new(Op::ConstPair1, (f64::from(since(Dconst0)).to_bits() >> 32) as i32),
+        Fconst0 | Fconst1 | Fconst2 => {
+            Word::new(Op::Const1, f32::from(since(Fconst0)).to_bits() as i32)
+        }
+        Lconst0 | Lconst1 => Word {
+            a: since(Lconst0),
+            ..bare(Op::ConstPair1)
+        },
+        Dconst0 | Dconst1 => Word::new(
+            Op::ConstPair1,
+            (f64::from(since(Dconst0)).to_bits() >> 32) as i32,
+        ),
         Bipush => Word::new(Op::Const2, (code[at + 1] as i8).into()),
         Sipush => Word::new(Op::Const3, short_at(code, at + 1).into()),
         Faload => bare(Op::Iaload),
@@ -96,7 +126,9 @@ fn plain(site: Site) -> Option<Word> {
         Fastore => bare(Op::Iastore),
         Dastore => bare(Op::Lastore),
         Sastore => bare(Op::Castore),
-        Iinc => Word::new(Op::Increment3, (code[at + 2] as i8).into()).with_pair(code[at + 1].into()),
+        Iinc => {
+            Word::new(Op::Increment3, (code[at + 2] as i8).into()).with_pair(code[at + 1].into())
+        }
         Ret => bare(Op::Ret).with_pair(code[at + 1].into()),
         Ifnull => jump(Op::Ifeq),
         Ifnonnull => jump(Op::Ifne),
@@ -120,12 +152,19 @@ fn plain(site: Site) -> Option<Word> {
         }
         .with_pair(short_at(code, at + 2) as u16),
         _ => match opcode.format() {
-            Format::ImplicitLocal(a) => {
-                Word { a, ..bare(local_op(opcode, [Op::Load1, Op::LoadPair1, Op::Store1, Op::StorePair1])) }
-            }
+            Format::ImplicitLocal(a) => Word {
+                a,
+                ..bare(local_op(
+                    opcode,
+                    [Op::Load1, Op::LoadPair1, Op::Store1, Op::StorePair1],
+                ))
+            },
             Format::Local => Word {
                 a: code[at + 1],
-                ..bare(local_op(opcode, [Op::Load2, Op::LoadPair2, Op::Store2, Op::StorePair2]))
+                ..bare(local_op(
+                    opcode,
+                    [Op::Load2, Op::LoadPair2, Op::Store2, Op::StorePair2],
+                ))
             },
             Format::Branch => jump(Op::of(opcode)?),
             _ => bare(Op::of(opcode)?),
@@ -158,7 +197,14 @@ fn linked(metadata: &mut Metadata, site: Site, extra: &mut Word) -> Option<Word>
                 extra.c = (bits >> 32) as i32;
                 Word::new(Op::ConstPair3, bits as i32)
             }
-            Constant::Number(_, bits) => Word::new(if opcode == Ldc { Op::Const2 } else { Op::Const3 }, bits as i32),
+            Constant::Number(_, bits) => Word::new(
+                if opcode == Ldc {
+                    Op::Const2
+                } else {
+                    Op::Const3
+                },
+                bits as i32,
+            ),
         },
         Getstatic | Putstatic | Getfield | Putfield => {
             let field = metadata.field_at(site).ok()?;
@@ -177,7 +223,8 @@ fn linked(metadata: &mut Metadata, site: Site, extra: &mut Word) -> Option<Word>
                 Place::Instance(offset) => Word::new(access, offset as i32),
                 Place::Static(slot) => {
                     extra.op = access;
-                    Word::new(Op::Static, slot.0 as i32).with_pair(field.class.id.0.try_into().ok()?)
+                    Word::new(Op::Static, slot.0 as i32)
+                        .with_pair(field.class.id.0.try_into().ok()?)
                 }
             }
         }
@@ -193,15 +240,20 @@ fn linked(metadata: &mut Metadata, site: Site, extra: &mut Word) -> Option<Word>
         }
         New => {
             let class = metadata.class_at(site).ok()?;
-            Word::new(Op::New, class.id.0 as i32).with_pair((class.layout.size(0) / 8).try_into().ok()?)
+            Word::new(Op::New, class.id.0 as i32)
+                .with_pair((class.layout.size(0) / 8).try_into().ok()?)
         }
         Newarray => {
             let element = Primitive::from_code(site.method.bytes()[site.bci.index() + 1])?;
-            Word { a: element.size() as u8, ..Word::new(Op::NewArray, metadata.primitive_array(element).id.0 as i32) }
+            Word {
+                a: element.size() as u8,
+                ..Word::new(Op::NewArray, metadata.primitive_array(element).id.0 as i32)
+            }
         }
-        Anewarray => {
-            Word { a: Storage::Ref.size(), ..Word::new(Op::NewArray, metadata.class_at(site).ok()?.id.0 as i32) }
-        }
+        Anewarray => Word {
+            a: Storage::Ref.size(),
+            ..Word::new(Op::NewArray, metadata.class_at(site).ok()?.id.0 as i32)
+        },
         Checkcast => Word::new(Op::Checkcast, metadata.class_at(site).ok()?.id.0 as i32),
         Instanceof => Word::new(Op::Instanceof, metadata.class_at(site).ok()?.id.0 as i32),
         _ => return None,

@@ -19,7 +19,13 @@ impl Word {
     pub const SLOW: Self = Self::new(Op::Slow, 0);
 
     pub const fn new(op: Op, c: i32) -> Self {
-        Self { op, length: 1, a: 0, b: 0, c }
+        Self {
+            op,
+            length: 1,
+            a: 0,
+            b: 0,
+            c,
+        }
     }
 
     pub fn with_pair(self, pair: u16) -> Self {
