@@ -41,6 +41,10 @@ pub(crate) struct Config {
     pub mutated_records: RangeInclusive<usize>,
     /// After this many inputs, the share of those that start over has fallen half of the way from all to a quarter.
     pub fresh_half_life: u64,
+    /// The most rounds of a tree input.
+    pub max_tree_rounds: usize,
+    /// The most argument tuples of a tree input.
+    pub max_tree_arguments: usize,
 }
 
 /// The limits and ratios in force.
@@ -67,4 +71,6 @@ pub(crate) const CONFIG: Config = Config {
     sweeps: 4,
     mutated_records: 4..=16,
     fresh_half_life: 4096,
+    max_tree_rounds: 8,
+    max_tree_arguments: 16,
 };

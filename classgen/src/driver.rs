@@ -1,5 +1,8 @@
 //! `main`, which both shapes share: it prints `t` of each input, calls `t` on all of them for some rounds, and prints a
 //! checksum. The inputs sit in arrays, so references are live across every call.
+//!
+//! A program of the tree format has a shorter `main`, since its cost would rival that of the test.
+//! It passes each input as constants to `step`, and prints the hash after each round.
 
 use std::fmt;
 
@@ -12,15 +15,16 @@ use crate::number::{Num, Number, Prim};
 use crate::sequences::{FNV_OFFSET, FNV_PRIME};
 
 pub(crate) const MAIN_DESCRIPTOR: &str = "([Ljava/lang/String;)V";
+const STEP_DESCRIPTOR: &str = "(JIJFD)J";
 pub(crate) const T_DESCRIPTOR: &str = "(IJFD)J";
 const CHECKSUM_MARK: &str = "##DIFFTEST-CHECKSUM## jitfuzz ";
 
 /// The arguments of one call of `t`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Input {
-    arguments: [Number; 4],
+    pub(crate) arguments: [Number; 4],
     /// Passes `a ^ (round & 3)`, so that a profile does not see one value only.
-    vary: bool,
+    pub(crate) vary: bool,
 }
 
 impl Input {
@@ -42,7 +46,7 @@ impl Input {
         Number::int(if self.vary { 3 } else { 0 })
     }
 
-    fn decode(record: &Record) -> Self {
+    pub(crate) fn decode(record: &Record) -> Self {
         let mut fields = record.fields();
         let vary = fields.one_in(3);
         let arguments = Num::ALL.map(|num| {
@@ -75,6 +79,8 @@ pub(crate) struct Driver<'p> {
     pub(crate) class: &'p str,
     pub(crate) inputs: &'p [Input],
     pub(crate) rounds: u32,
+    /// Whether it calls `step` and not `t`, with constants for arguments.
+    pub(crate) is_stepping: bool,
 }
 
 impl<'p> Driver<'p> {
@@ -88,6 +94,9 @@ impl<'p> Driver<'p> {
 
     /// The lines of `main` as Java.
     pub(crate) fn java_main(self) -> Vec<String> {
+        if self.is_stepping {
+            return self.java_stepping_main();
+        }
         let column = |ty: &str, name: &str, value: &dyn Fn(&Input) -> Number| {
             let values: Vec<_> = self
                 .inputs
@@ -125,13 +134,43 @@ impl<'p> Driver<'p> {
         lines
     }
 
+    fn java_stepping_main(self) -> Vec<String> {
+        let mut lines = vec![
+            "public static void main(String[] args) {".into(),
+            format!("    long h = {FNV_OFFSET}L;"),
+            format!(
+                "    for (int round = 0; round <= {}; round++) {{",
+                self.rounds
+            ),
+        ];
+        for input in self.inputs {
+            let [a, b, f, d] = input.arguments;
+            let flips = if input.vary { " ^ (round & 3)" } else { "" };
+            lines.push(format!(
+                "        h = step(h, {a:?}{flips}, {b:?}, {f:?}, {d:?});"
+            ));
+        }
+        lines.extend([
+            "        System.out.println(h);".into(),
+            "    }".into(),
+            format!("    System.out.print(\"{CHECKSUM_MARK}\");"),
+            "    System.out.println(h);".into(),
+            "}".into(),
+        ]);
+        lines
+    }
+
     pub(crate) fn add_main<'a>(self, class: &mut Assembler<'a>) -> Result<(), BuildError>
     where
         'p: 'a,
     {
         let access = Access::PUBLIC | Access::STATIC;
         class.method(access, "main", MAIN_DESCRIPTOR, |code| {
-            emit_main(code, self.class, self.inputs, self.rounds)
+            if self.is_stepping {
+                emit_stepping_main(code, self.class, self.inputs, self.rounds)
+            } else {
+                emit_main(code, self.class, self.inputs, self.rounds)
+            }
         })
     }
 }
@@ -177,6 +216,30 @@ fn emit_main<'a>(code: &mut Code<'_, 'a>, class: &'a str, inputs: &[Input], roun
             });
         },
     );
+    print_checksum(code, hash);
+}
+
+fn emit_stepping_main<'a>(code: &mut Code<'_, 'a>, class: &'a str, inputs: &[Input], rounds: u32) {
+    let hash = code.long(FNV_OFFSET).define(Type::Long);
+    code.count(0, rounds as i32, 1, |code, round| {
+        code.load(hash);
+        for input in inputs {
+            let [a, b, f, d] = input.arguments;
+            code.number(a);
+            if input.vary {
+                code.load(round).int(3).op(Iand).op(Ixor);
+            }
+            code.number(b).number(f).number(d);
+            code.invoke(Invokestatic, class, "step", STEP_DESCRIPTOR);
+        }
+        code.store(hash);
+        print(code, "println", "(J)V", |code| _ = code.load(hash));
+    });
+    print_checksum(code, hash);
+}
+
+/// Prints the checksum, and returns.
+fn print_checksum<'a>(code: &mut Code<'_, 'a>, hash: Local<'a>) {
     print(code, "print", "(Ljava/lang/String;)V", |code| {
         _ = code.string(CHECKSUM_MARK)
     });

@@ -32,6 +32,7 @@ mod input;
 mod number;
 mod options;
 mod program;
+mod search;
 mod sequences;
 mod shape_check;
 
@@ -42,4 +43,5 @@ pub use filter::{Filter, KindSet, OpcodeSet};
 pub use input::{MAX_INPUT_LEN, crossover, mutate, start_over};
 pub use options::{ClassVersion, Focus, SeedOptions, Shape, UnknownName};
 pub use program::{Program, seed_bytes};
+pub use search::{Search, SearchStatistics, SourceKind, SourceStatistics, smaller_input};
 pub use shape_check::{ShapeError, ShapeFault, check_class_shape};

@@ -9,7 +9,7 @@ use crate::asm::Assembler;
 use crate::classic::{self, Snippet};
 use crate::driver::{self, Driver, Input};
 use crate::full::{self, Kind, Setting, Source, Unit};
-use crate::input::{self, Header, MAX_INPUT_LEN, Stream};
+use crate::input::{self, Header, Stream, TreeInput};
 use crate::sequences::{FNV_OFFSET, FNV_PRIME};
 use crate::{BuildError, ClassVersion, Filter, Focus, SeedOptions, Shape};
 
@@ -20,6 +20,8 @@ pub struct Program {
     version: ClassVersion,
     rounds: u32,
     tuning: [u8; 16],
+    /// Only the tree format has it.
+    mode_tuning: Option<[u8; 10]>,
     inputs: Vec<Input>,
     body: Body,
 }
@@ -81,13 +83,32 @@ impl Program {
         Self::from_bytes_within(bytes, &Filter::default())
     }
 
-    /// The program of a fuzz input, made only of what a filter allows.
+    /// The program of a fuzz input, made only of what a filter allows. An input of the tree format
+    /// holds its program whole, so there the filter applies when a [`Search`](crate::Search) makes it.
     pub fn from_bytes_within(bytes: &[u8], filter: &Filter) -> Self {
-        let bytes = &bytes[..bytes.len().min(MAX_INPUT_LEN)];
+        let bytes = input::significant(bytes);
         let hash = bytes.iter().fold(FNV_OFFSET, |hash, &byte| {
             (hash ^ i64::from(byte)).wrapping_mul(FNV_PRIME)
         });
-        Self::decode(format!("JitFuzz_x{hash:016x}"), bytes, None, filter)
+        let name = format!("JitFuzz_x{hash:016x}");
+        if input::is_tree(bytes) {
+            Self::of_tree(name, TreeInput::decode(bytes))
+        } else {
+            Self::decode(name, bytes, None, filter)
+        }
+    }
+
+    fn of_tree(name: String, input: TreeInput) -> Self {
+        let header = input.header;
+        Self {
+            name,
+            version: header.class_version(),
+            rounds: input.rounds,
+            tuning: header.tuning(),
+            mode_tuning: Some(header.mode_tuning()),
+            inputs: input.arguments,
+            body: Body::Full(input.sketch.complete(&header)),
+        }
     }
 
     fn decode(name: String, bytes: &[u8], options: Option<&SeedOptions>, filter: &Filter) -> Self {
@@ -106,7 +127,8 @@ impl Program {
         );
         let body = match options.shape {
             Shape::Classic if !filter.narrows() => {
-                Body::Classic(classic::decode(&header, &records))
+                let snippets = classic::decode(&header, &records);
+                Body::Classic(snippets.into_iter().map(|it| it.decoded).collect())
             }
             _ => Body::Full(full::decode(
                 &header,
@@ -121,6 +143,7 @@ impl Program {
             version,
             rounds: options.rounds,
             tuning: header.tuning(),
+            mode_tuning: None,
             inputs,
             body,
         }
@@ -155,6 +178,12 @@ impl Program {
         self.tuning
     }
 
+    /// More such bytes, from which the VM under test draws the modes to run it in. Only an input of
+    /// the tree format has them.
+    pub fn mode_tuning(&self) -> Option<[u8; 10]> {
+        self.mode_tuning
+    }
+
     /// Its class files, the main class first.
     pub fn build(&self) -> Result<Vec<ClassFile>, BuildError> {
         match &self.body {
@@ -182,6 +211,7 @@ impl Program {
             class: &self.name,
             inputs: &self.inputs,
             rounds: self.rounds,
+            is_stepping: self.mode_tuning.is_some(),
         }
     }
 
@@ -257,7 +287,11 @@ impl fmt::Debug for Program {
             self.version,
             self.rounds
         )?;
-        writeln!(f, "tuning: {:?}\n", self.tuning)?;
+        writeln!(f, "tuning: {:?}", self.tuning)?;
+        if let Some(bytes) = self.mode_tuning {
+            writeln!(f, "mode tuning: {bytes:?}")?;
+        }
+        f.write_char('\n')?;
         match &self.body {
             Body::Classic(snippets) => {
                 writeln!(f, "snippets of t(int a, long b, float f, double d):")?;

@@ -19,7 +19,7 @@ use jitfuzz_classfile::Opcode::Lreturn;
 
 use crate::CONFIG;
 use crate::asm::{Code, Type};
-use crate::input::{Fields, Header, Record, Stream};
+use crate::input::{Bookmark, Fields, Header, Record, Stream};
 use crate::sequences::FNV_OFFSET;
 pub(crate) use operand::Parameters;
 
@@ -96,6 +96,22 @@ categories! {
     "wide-locals" => frames::WideLocals,
 }
 
+/// A snippet with the choices that made it, which is how a tree input stores one.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct RecordedSnippet {
+    pub(crate) decoded: Snippet,
+    pub(crate) choices: Bookmark,
+}
+
+impl RecordedSnippet {
+    pub(crate) fn decode(category: Category, fields: &mut Fields) -> Self {
+        Self {
+            choices: fields.bookmark(),
+            decoded: Snippet::decode(category, fields),
+        }
+    }
+}
+
 /// What a record's first byte means in a classic program.
 #[derive(Clone, Copy, PartialEq)]
 enum RecordKind {
@@ -128,9 +144,11 @@ pub(crate) fn is_input(record: &Record) -> bool {
 }
 
 /// The snippets that `records` give, filled up to the least number.
-pub(crate) fn decode(header: &Header, records: &[Record]) -> Vec<Snippet> {
+pub(crate) fn decode(header: &Header, records: &[Record]) -> Vec<RecordedSnippet> {
     let snippet = |record: &Record| match KINDS[usize::from(record.kind())] {
-        RecordKind::Snippet(category) => Some(Snippet::decode(category, &mut record.fields())),
+        RecordKind::Snippet(category) => {
+            Some(RecordedSnippet::decode(category, &mut record.fields()))
+        }
         RecordKind::Input | RecordKind::Reserved => None,
     };
     let mut snippets: Vec<_> = records

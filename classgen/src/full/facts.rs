@@ -91,6 +91,7 @@ enum Fact {
 }
 
 /// The facts of one program. They hold wherever their variable is in scope.
+#[derive(Clone)]
 pub(crate) struct Facts {
     vars: Vec<Fact>,
     max_len: i32,

@@ -1,14 +1,17 @@
 //! The full shape: several methods and classes, made of idioms that nest in one another.
 //!
 //! Records drive a builder, which makes a typed tree. The tree is what is shrunk, printed and lowered.
+//! A [`Sketch`] is such a tree without its scaffolding, which is what the search stores and edits.
 
 mod builder;
 mod facts;
 mod idioms;
 mod lower;
+pub(crate) mod mutators;
 mod print;
 mod records;
 mod shrink;
+mod sketch;
 mod soundness;
 mod tree;
 
@@ -17,6 +20,7 @@ pub(crate) use lower::{Setting, lower};
 pub(crate) use print::Source;
 pub(crate) use records::{decode, random_record, seed_records};
 pub(crate) use shrink::shrink_steps;
+pub(crate) use sketch::Sketch;
 pub(crate) use tree::Unit;
 
 use crate::classic::Category;
@@ -55,14 +59,18 @@ impl Kind {
 impl Unit {
     /// The kind of each record that is still in the tree.
     pub(crate) fn kinds(&self) -> Vec<Kind> {
-        let mut kinds = Vec::new();
-        for method in self.methods.values() {
-            method.walk(|stmt| {
-                if let tree::Stmt::Idiom(kind, _) = stmt {
-                    kinds.push(*kind);
-                }
-            });
-        }
-        kinds
+        kinds_in(self.methods.values())
     }
+}
+
+fn kinds_in<'m>(methods: impl Iterator<Item = &'m tree::Method>) -> Vec<Kind> {
+    let mut kinds = Vec::new();
+    for method in methods {
+        method.walk(|stmt| {
+            if let tree::Stmt::Idiom(kind, _) = stmt {
+                kinds.push(*kind);
+            }
+        });
+    }
+    kinds
 }

@@ -15,7 +15,7 @@ use super::Kind;
 use super::builder::{Builder, Pools};
 use super::idioms::Idiom;
 use super::tree::{Stmt, Unit};
-use crate::classic::{Category, Snippet};
+use crate::classic::{Category, RecordedSnippet};
 use crate::input::{Header, Record, Stream};
 use crate::number::Num;
 use crate::{CONFIG, ClassVersion, Filter, Focus};
@@ -25,7 +25,7 @@ const OPEN: u8 = 0xb0;
 const CLOSE: u8 = 0xc0;
 const FIRST_RESERVED: u8 = 0xd0;
 
-/// The idioms that share the kind bytes below the snippets'. A later idiom takes a reserved byte, so this never grows.
+/// The idioms that share the kind bytes below the snippets'. Later ones are drawn by the search and by filters, so this never grows.
 const FIRST_IDIOMS: usize = 20;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -74,6 +74,22 @@ pub(crate) fn decode(
     focus: Focus,
     filter: &Filter,
 ) -> Unit {
+    let builder = Builder::new(
+        version,
+        header.array_len(focus),
+        Pools::new(header),
+        filter.opcodes,
+    );
+    builder.finish(|| build_records(&builder, header, records, filter))
+}
+
+/// Pushes the statements that the records stand for.
+pub(crate) fn build_records(
+    builder: &Builder,
+    header: &Header,
+    records: &[Record],
+    filter: &Filter,
+) {
     let mut records: Vec<_> = records
         .iter()
         .filter(|record| meaning(record).is_some())
@@ -83,18 +99,12 @@ pub(crate) fn decode(
     if !records.iter().any(is_code) {
         records.push(filler(header.filler_seed()));
     }
-    let builder = Builder::new(
-        version,
-        header.array_len(focus),
-        Pools::new(header),
-        filter.opcodes,
-    );
     let reader = Reader {
-        builder: &builder,
+        builder,
         kinds: filter.allowed_kinds(),
         records: RefCell::new(records.iter()),
     };
-    builder.finish(|| reader.block(0))
+    reader.block(0);
 }
 
 /// The idiom of an input that has none.
@@ -199,14 +209,14 @@ impl Reader<'_> {
     }
 }
 
-fn build(b: &Builder, kind: Kind) {
+pub(super) fn build(b: &Builder, kind: Kind) {
     match kind {
         Kind::Idiom(idiom) => idiom.build(b),
         // A snippet's own loops are short, but are not counted against the reach.
         Kind::Snippet(_) if b.afford(b.len) < b.len => b.simple(),
         Kind::Snippet(category) => {
             let (snippet, result) = (
-                b.draw(|fields| Snippet::decode(category, fields)),
+                b.draw(|fields| RecordedSnippet::decode(category, fields)),
                 b.fresh(Num::Long, true),
             );
             b.charge(b.len);

@@ -69,16 +69,10 @@ impl Checker {
                 Part::Block(block) => self.block(&[], block),
             }),
         }
-        match stmt {
-            Stmt::Let(var, value) => {
-                self.facts.declare(*var, value);
-                self.scope.push(*var);
-            }
-            Stmt::Snippet(var, ..) => self.scope.push(*var),
-            Stmt::Loop(it) => self.scope.extend(it.last),
-            Stmt::Graph(it) => self.scope.extend(it.carried.iter().map(|(var, _)| var)),
-            _ => {}
+        if let Stmt::Let(var, value) = stmt {
+            self.facts.declare(*var, value);
         }
+        self.scope.extend(stmt.declared());
     }
 
     fn expr(&mut self, expr: &Expr) {

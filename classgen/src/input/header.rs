@@ -10,7 +10,10 @@
 //! | 21-24 | full shape: seed of its pools |
 //! | 25-28 | full shape: features switched off |
 //! | 29 | full shape: length of its arrays |
-//! | 30-47 | spare |
+//! | 30-37 | the magic of the tree format; in the record format anything else |
+//! | 38-47 | tree format: more tuning, which draws the modes |
+//!
+//! The tree format takes only the class version, the tuning, the pools and the features from bytes 0-29.
 
 use super::Stream;
 use crate::{CONFIG, ClassVersion, Focus, Shape};
@@ -24,8 +27,13 @@ const POOL_SEED: usize = 21;
 const SWITCHED_OFF: usize = 25;
 const ARRAY_LEN: usize = 29;
 const SPARE: usize = 30;
+const MAGIC: std::ops::Range<usize> = 30..38;
+const MODE_TUNING: std::ops::Range<usize> = 38..48;
 
-#[derive(Clone, Copy, Debug)]
+/// What marks an input of the tree format.
+const TREE_MAGIC: &[u8; 8] = b"\x89JITree2";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Header(pub(crate) [u8; HEADER_LEN]);
 
 impl Header {
@@ -37,7 +45,12 @@ impl Header {
             Shape::Classic => 0,
             Shape::Full => 1,
         };
-        for (byte, coin) in bytes[TUNING].iter_mut().zip(&noise[ARRAY_LEN..]) {
+        // A coin must be a byte that decides nothing else. A classic program has no array length.
+        let coins = match shape {
+            Shape::Classic => &noise[ARRAY_LEN..],
+            Shape::Full => &noise[SPARE..],
+        };
+        for (byte, coin) in bytes[TUNING].iter_mut().zip(coins) {
             *byte *= coin & 1;
         }
         match shape {
@@ -50,6 +63,46 @@ impl Header {
             }
         }
         Self(bytes)
+    }
+
+    /// The header of a tree input with the same choices.
+    pub(crate) fn for_tree(mut self) -> Self {
+        self.0[MAGIC].copy_from_slice(TREE_MAGIC);
+        self
+    }
+
+    pub(crate) fn is_tree(&self) -> bool {
+        self.0[MAGIC] == *TREE_MAGIC
+    }
+
+    pub(crate) fn set_class_version(&mut self, version: ClassVersion) {
+        match version {
+            ClassVersion::V49 => self.0[0] |= VERSION_BITS,
+            ClassVersion::V52 => self.0[0] &= !VERSION_BITS,
+        }
+    }
+
+    pub(crate) fn mode_tuning(&self) -> [u8; 10] {
+        std::array::from_fn(|index| self.0[MODE_TUNING.start + index])
+    }
+
+    pub(crate) fn redraw_mode_tuning(&mut self, stream: &mut Stream) {
+        self.0[MODE_TUNING].copy_from_slice(&stream.bytes::<10>());
+    }
+
+    /// Gives each byte of the tuning, with a chance of one in `odds`, a new value or the default.
+    pub(crate) fn redraw_tuning(&mut self, odds: usize, stream: &mut Stream) {
+        for byte in &mut self.0[TUNING] {
+            if stream.one_in(odds) {
+                *byte = if stream.one_in(2) { 0 } else { stream.byte() };
+            }
+        }
+    }
+
+    /// Draws new pools, which also decide what the shared arrays hold.
+    pub(crate) fn redraw_pools(&mut self, stream: &mut Stream) {
+        self.0[POOL_SEED..SWITCHED_OFF].copy_from_slice(&stream.bytes::<4>());
+        self.0[SWITCHED_OFF] = stream.byte() & stream.byte();
     }
 
     /// Gives one byte that has a meaning a new value. Half of the time that is zero, the default.

@@ -40,7 +40,40 @@ pub(crate) struct Fields {
     overflow: Option<Stream>,
 }
 
+/// A place in a record, from which its choices can be read again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Bookmark {
+    pub(crate) record: Record,
+    /// How many choices come before it.
+    pub(crate) skipped: u8,
+}
+
+impl Bookmark {
+    pub(crate) fn fields(&self) -> Fields {
+        let mut fields = self.record.fields();
+        fields.next = (1 + usize::from(self.skipped)).min(FIELDS_END);
+        fields
+    }
+}
+
 impl Fields {
+    /// Choices that never run out, all from one seed.
+    pub(crate) fn endless(seed: u64) -> Self {
+        Self {
+            record: Record::plain(0),
+            next: FIELDS_END,
+            overflow: Some(Stream::new(seed)),
+        }
+    }
+
+    /// Where it is in its record. Choices that it has taken from the seed are not counted.
+    pub(crate) fn bookmark(&self) -> Bookmark {
+        Bookmark {
+            record: self.record,
+            skipped: (self.next - 1) as u8,
+        }
+    }
+
     pub(crate) fn byte(&mut self) -> u8 {
         if self.next < FIELDS_END {
             self.next += 1;

@@ -12,6 +12,7 @@ mod java;
 #[path = "../../../classfile/tests/format/jdk.rs"]
 mod jdk;
 mod mutation;
+mod search;
 mod seeds;
 
 use jitfuzz_classgen::{Census, ClassVersion, Program, SeedOptions, Shape};

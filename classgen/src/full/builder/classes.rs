@@ -41,6 +41,17 @@ impl Builder {
         )
     }
 
+    /// A call of the second interface's method.
+    pub(crate) fn dispatch_second(&self, receiver: impl Term, argument: impl Term) -> Expr {
+        self.named.borrow_mut().calls_second_interface = true;
+        self.charge(DISPATCH_COST);
+        Expr::new(
+            Op::Dispatch(Selector::H),
+            Num::Int,
+            [receiver.into(), argument.to(Num::Int)],
+        )
+    }
+
     /// Gives a class its static initializer, unless it has one.
     pub(crate) fn initializer(&self, class: Class, body: impl FnOnce()) {
         let signature = Signature::new(class, Purpose::Initializer, Ty::Void);
@@ -66,14 +77,13 @@ impl Builder {
             let named = self.named.borrow();
             (named.instantiated.clone(), named.selectors.clone())
         };
-        if classes.contains(&Class::A) {
-            self.instance_method(
-                Signature::new(Class::A, Purpose::Constructor, Ty::Void),
-                |this, key| {
-                    self.set(this.dot(self.named(Field::KEY)), key);
-                    None
-                },
-            );
+        if classes.contains(&Class::A) && !self.is_sketching {
+            self.constructor();
+        }
+        if self.named.borrow().calls_second_interface {
+            for &class in Selector::H.implementers() {
+                self.plain_virtual_method(class, Selector::H);
+            }
         }
         for selector in selectors {
             let has_default = selector == Selector::G && self.version == ClassVersion::V52;
@@ -90,6 +100,23 @@ impl Builder {
                 });
             }
         }
+    }
+
+    /// The constructor of `A`, which stores its key.
+    pub(super) fn constructor(&self) {
+        let signature = Signature::new(Class::A, Purpose::Constructor, Ty::Void);
+        self.instance_method(signature, |this, key| {
+            self.set(this.dot(self.named(Field::KEY)), key);
+            None
+        });
+    }
+
+    /// A virtual method that only tells its class from the others.
+    pub(super) fn plain_virtual_method(&self, class: Class, selector: Selector) {
+        let signature = Signature::new(class, Purpose::Virtual(selector), Ty::INT);
+        self.instance_method(signature, |_, argument| {
+            Some(argument + (class as i32 * 10 + selector as i32))
+        });
     }
 
     fn virtual_method(&self, class: Class, selector: Selector) {

@@ -25,7 +25,7 @@ impl Builder {
             match (choice, frame.loops.first(), frame.loops.last()) {
                 (0..=2, _, Some(&inner)) | (3, Some(&inner), _) => Some(Stmt::Break(inner)),
                 (4 | 5, _, Some(&inner)) | (6, Some(&inner), _) => Some(Stmt::Continue(inner)),
-                _ if frame.may_return => frame.hash.map(|hash| Stmt::Return(Some(hash.into()))),
+                _ if frame.may_return => Some(Stmt::Return(frame.hash.map(Expr::from))),
                 (_, _, inner) => inner.copied().map(Stmt::Break),
             }
         };

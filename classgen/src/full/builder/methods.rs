@@ -161,6 +161,12 @@ impl Builder {
 
         let before = self.spent.get();
         let (id, shared) = self.capturing(signature, &parameters, Some(Vec::new()), || {
+            if self.is_sketching {
+                self.frame.borrow_mut().may_return = signature.result == Ty::Void;
+                body();
+                self.observe_assigned();
+                return signature.result.num().map(|num| self.expr(num, 1));
+            }
             let hash = self.open_hash();
             self.frame.borrow_mut().may_return = signature.result == Ty::LONG;
             body();
@@ -182,6 +188,8 @@ impl Builder {
             5 => Ty::Void,
             6 => self.num().into(),
             7 if self.has(Feature::Memory) => Ty::Prim(self.pick(&Prim::ALL)),
+            // Such a method returns its hash, and a sketch has none.
+            _ if self.is_sketching => Ty::Void,
             _ => Ty::LONG,
         };
         let encodings = [

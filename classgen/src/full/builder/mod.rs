@@ -11,12 +11,14 @@ mod loops;
 mod methods;
 mod operators;
 mod places;
+mod sketching;
 mod state;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use choices::{Feature, Pools};
+pub(super) use sketching::Scope;
 
 use super::facts::{Facts, Interval};
 use super::tree::{
@@ -32,6 +34,8 @@ pub(crate) struct Builder {
     pub(crate) len: i32,
     /// If it is there, free expressions use no other operators.
     pub(crate) opcodes: Option<OpcodeSet>,
+    /// Whether it makes a sketch, which leaves hashing and scaffolding for later.
+    is_sketching: bool,
     pools: Pools,
     choices: RefCell<Fields>,
     facts: RefCell<Facts>,
@@ -53,7 +57,9 @@ pub(crate) struct Builder {
 struct Named {
     fields: BTreeSet<Field>,
     instantiated: BTreeSet<Class>,
+    /// Those of the first interface.
     selectors: BTreeSet<Selector>,
+    calls_second_interface: bool,
 }
 
 /// The method being built.
@@ -85,6 +91,7 @@ impl Builder {
             version,
             len,
             opcodes,
+            is_sketching: false,
             pools,
             choices: Record::plain(0).fields().into(),
             facts: Facts::new(len).into(),
@@ -199,6 +206,9 @@ impl Builder {
     /// Adds a number to the hash, with nothing lost but the bits of a NaN.
     pub(crate) fn observe(&self, value: impl Term) {
         let value: Expr = value.into();
+        if self.is_sketching {
+            return self.push(Stmt::Observe(value));
+        }
         let num = value.num();
         let bits = if num.is_integral() {
             value

@@ -57,7 +57,7 @@ impl Builder {
     }
 
     /// Keeps the arguments small and finite until the warm-up is over, so that the edge values meet compiled code.
-    fn tame(&self, [a, b, f, d]: [Var; 4]) {
+    pub(super) fn tame(&self, [a, b, f, d]: [Var; 4]) {
         if self.opcodes.is_none() && !self.has(Feature::WildWarmUp) {
             self.when(!self.late(), || {
                 self.set(a, (a + self.calls()) & 63);
@@ -79,7 +79,7 @@ impl Builder {
             .collect()
     }
 
-    fn reset(&self, [a, ..]: [Var; 4]) -> Option<Expr> {
+    pub(super) fn reset(&self, [a, ..]: [Var; 4]) -> Option<Expr> {
         let (fields, seed) = (self.fields(Role::Static), self.fresh(Num::Int, true));
         let signature = Signature::new(Class::Main, Purpose::Reset, Ty::Void);
         let has_sink = !self.fields(Role::Sink).is_empty();
@@ -149,7 +149,7 @@ impl Builder {
         }
     }
 
-    fn digest(&self) -> Option<Expr> {
+    pub(super) fn digest(&self) -> Option<Expr> {
         let (fields, sink) = (self.fields(Role::Static), self.fields(Role::Sink));
         let id = (fields.len() + sink.len() > 0).then(|| {
             self.method(
@@ -178,6 +178,9 @@ impl Builder {
         for field in self.fields(Role::Instance) {
             match field.ty {
                 Ty::Prim(_) => self.observe(object.dot(field)),
+                Ty::Array(_) => self.when(object.dot(field).present(), || {
+                    self.observe(object.dot(field).length())
+                }),
                 _ => self.when(object.dot(field).present(), || {
                     self.observe(object.dot(field).dot(Field::KEY))
                 }),

@@ -59,7 +59,7 @@ fn exercise(b: &Builder, num: Num, build: impl Fn(Var, Var) -> Expr) {
 }
 
 /// For a counter from 0 to 7: zero, the least value and those next to them; or both zeros, both infinities and NaN.
-fn edge_value(num: Num, i: Var) -> Expr {
+pub(super) fn edge_value(num: Num, i: Var) -> Expr {
     if num.is_integral() {
         (i.to(num) << -1) - (i >> 1) + 1
     } else {

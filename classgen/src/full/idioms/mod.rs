@@ -10,25 +10,34 @@ mod escape;
 mod exceptions;
 mod flow;
 mod frames;
+mod indexes;
 mod initialization;
+mod lone_faults;
+mod monitors;
 mod opcodes;
+mod operands;
+mod references;
 mod stores;
 mod strings;
+mod switches;
 mod trips;
+mod type_tests;
 mod vectors;
 
 use super::builder::Builder;
+pub(super) use indexes::localize_arrays;
+pub(super) use operands::rare_constant;
 
 macro_rules! idioms {
     ($($variant:ident $name:literal $loop_share:literal $build:path,)*) => {
-        /// The order is that of the kind bytes of records.
+        /// Stored inputs name an idiom by its position, so new ones go last.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum Idiom {
             $($variant,)*
         }
 
         impl Idiom {
-            pub(crate) const ALL: [Self; 20] = [$(Self::$variant,)*];
+            pub(crate) const ALL: [Self; [$($name,)*].len()] = [$(Self::$variant,)*];
 
             pub(crate) fn name(self) -> &'static str {
                 [$($name,)*][self as usize]
@@ -69,4 +78,13 @@ idioms! {
     Calls "calls" 1 calls::calls,
     FreeFlow "free-flow" 2 flow::free_flow,
     Opcodes "opcodes" 1 opcodes::opcodes,
+    LoneFault "lone-fault" 0 lone_faults::lone_fault,
+    TypeTests "type-tests" 0 type_tests::type_tests,
+    ReferenceArrays "reference-arrays" 0 references::reference_arrays,
+    HeldReferences "held-references" 0 references::held_references,
+    Monitors "monitors" 0 monitors::monitors,
+    LocalArrays "local-arrays" 0 indexes::local_arrays,
+    IndexForms "index-forms" 0 indexes::index_forms,
+    OperandPairs "operand-pairs" 0 operands::operand_pairs,
+    ManyCases "many-cases" 0 switches::many_cases,
 }

@@ -3,7 +3,7 @@
 use jitfuzz_classfile::{BootstrapMethod, Constant, HandleKind, Opcode::*};
 
 use super::{CONSTRUCTOR_DESCRIPTOR, Lowering, VIRTUAL_DESCRIPTOR};
-use crate::full::tree::{Class, Expr, Form, Function, MethodId, Op, Selector, Ty};
+use crate::full::tree::{Expr, Form, Function, MethodId, Op, Selector, Ty};
 use crate::number::Prim;
 
 const METAFACTORY: &str = "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;\
@@ -24,7 +24,7 @@ impl Lowering<'_, '_, '_> {
             }
             Op::Dispatch(selector) => {
                 let class = operands[0].ty.class().expect("a receiver is an object");
-                let op = if class == Class::I {
+                let op = if class.is_interface() {
                     Invokeinterface
                 } else {
                     Invokevirtual

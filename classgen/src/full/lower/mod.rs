@@ -47,12 +47,12 @@ fn lower_class<'a>(
     );
     for &other in &unit.classes {
         out.assume_subtype(names.class(other), names.class(other.parent()));
-        if other.implements_interface() && unit.classes.contains(&Class::I) {
-            out.assume_subtype(names.class(other), names.class(Class::I));
-            if other == class {
-                out.implement(names.class(Class::I));
-            }
+        for interface in unit.interfaces_of(other) {
+            out.assume_subtype(names.class(other), names.class(interface));
         }
+    }
+    for interface in unit.interfaces_of(class) {
+        out.implement(names.class(interface));
     }
     for field in unit.fields.iter().filter(|field| field.owner == class) {
         let flags = [
@@ -65,9 +65,10 @@ fn lower_class<'a>(
             names.descriptor(field.ty),
         );
     }
-    if class == Class::I {
+    if class.is_interface() {
         out.access(Access::PUBLIC | Access::INTERFACE | Access::ABSTRACT);
         unit.abstract_selectors()
+            .filter(|selector| selector.interface() == class)
             .for_each(|selector| out.abstract_method(selector.name(), VIRTUAL_DESCRIPTOR));
     } else if class != Class::Main && !unit.defines(class, Purpose::Constructor) {
         out.method(Access::PUBLIC, "<init>", CONSTRUCTOR_DESCRIPTOR, |code| {

@@ -32,6 +32,7 @@ impl Lowering<'_, '_, '_> {
                 self.declare(*var);
             }
             Stmt::Eval(expr) => self.effect(expr),
+            Stmt::Observe(_) => unreachable!("a sketch is completed before it is lowered"),
             Stmt::Idiom(_, body) => self.block(body),
             Stmt::If(test, yes, no) => {
                 let otherwise = self.code.label_here();
@@ -65,7 +66,7 @@ impl Lowering<'_, '_, '_> {
                     self.expr(&arguments[num as usize]);
                     self.code.define(num.ty())
                 }));
-                snippet.emit(self.code, &parameters);
+                snippet.decoded.emit(self.code, &parameters);
                 self.code.end_scope(scope);
                 self.declare(*result);
             }

@@ -1,7 +1,7 @@
 //! Expressions as text. An operand that has an operator of its own is always in parentheses.
 
 use super::Printer;
-use crate::full::tree::{Class, Expr, Form, Function, MethodId, Op, Ty};
+use crate::full::tree::{Class, Expr, Form, Function, MethodId, Op};
 
 impl Printer<'_> {
     pub(super) fn expr(&self, expr: &Expr) -> String {
@@ -79,8 +79,14 @@ impl Printer<'_> {
                     part(0)
                 )
             }
-            Op::Dispatch(selector) if operands[0].ty == Ty::Object(Class::I) => {
-                format!("((I) {}).{}({})", part(0), selector.name(), whole(1))
+            Op::Dispatch(selector) if operands[0].ty.class().is_some_and(Class::is_interface) => {
+                let interface = self.type_name(operands[0].ty);
+                format!(
+                    "(({interface}) {}).{}({})",
+                    part(0),
+                    selector.name(),
+                    whole(1)
+                )
             }
             Op::Dispatch(selector) => format!("{}.{}({})", part(0), selector.name(), whole(1)),
             Op::Super(selector) => format!("super.{}({})", selector.name(), whole(1)),

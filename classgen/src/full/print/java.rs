@@ -39,6 +39,17 @@ impl Printer<'_> {
                 self.class_name(class)
             ),
             (Op::CheckCast(class), _) => format!("({}) {}", self.class_name(class), as_object()),
+            // javac refuses to compare references whose types are unrelated.
+            (Op::Is(relation), [left, right])
+                if left.ty.is_reference() && (left.ty != right.ty || right.op != Op::Null) =>
+            {
+                format!(
+                    "{} {} {}",
+                    as_object(),
+                    relation.symbol(),
+                    self.operand(right)
+                )
+            }
             (Op::Mix, _) => {
                 let body = format!("h = (h ^ x) * {FNV_PRIME:#x}L; return h ^ h >>> 32;");
                 self.supported("long", "mix", "long h, long x", &body, &self.list(operands))

@@ -9,7 +9,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fmt;
 
-use super::tree::{Class, Encoding, Method, MethodId, Purpose, Stmt, Ty, Unit, Var};
+use super::tree::{Class, Encoding, Method, MethodId, Purpose, Selector, Stmt, Ty, Unit, Var};
 use crate::driver::Driver;
 
 /// Displays the classes of a unit, without `main`.
@@ -81,14 +81,23 @@ impl Printer<'_> {
         let (unit, name) = (self.source.unit, self.class_name(class));
         let mut heading = match class {
             Class::Main => format!("public class {name}"),
-            Class::I => format!("interface {name}"),
+            _ if class.is_interface() => format!("interface {name}"),
             _ => format!("static class {name}"),
         };
         if class.parent() != Class::Object {
             heading += &format!(" extends {}", self.class_name(class.parent()));
         }
-        if class.implements_interface() && unit.classes.contains(&Class::I) {
-            heading += " implements I";
+        let interfaces: Vec<_> = unit
+            .interfaces_of(class)
+            .map(|it| self.class_name(it))
+            .collect();
+        if !interfaces.is_empty() {
+            let keyword = if class.is_interface() {
+                "extends"
+            } else {
+                "implements"
+            };
+            heading += &format!(" {keyword} {}", interfaces.join(", "));
         }
         self.line(heading + " {");
         self.indented(|it| {
@@ -99,8 +108,9 @@ impl Printer<'_> {
                 ]);
                 it.line(format!("{flags}{} {field};", it.type_name(field.ty)));
             }
-            if class == Class::I {
+            if class.is_interface() {
                 unit.abstract_selectors()
+                    .filter(|selector| selector.interface() == class)
                     .for_each(|selector| it.line(format!("int {}(int x);", selector.name())));
             } else if it.is_java
                 && class != Class::Main
@@ -108,9 +118,12 @@ impl Printer<'_> {
             {
                 it.default_constructor(class);
             }
-            if it.is_java && class.implements_interface() && unit.classes.contains(&Class::I) {
+            if it.is_java {
                 // A class file may lack a method that is never called on it.
-                let lacks = |&selector: &_| !unit.defines(class, Purpose::Virtual(selector));
+                let lacks = |&selector: &Selector| {
+                    selector.implementers().contains(&class)
+                        && !unit.defines(class, Purpose::Virtual(selector))
+                };
                 for selector in unit.abstract_selectors().filter(lacks) {
                     it.line(format!(
                         "public int {}(int x) {{ throw new AbstractMethodError(); }}",
@@ -210,6 +223,9 @@ impl Printer<'_> {
         {
             Some(0) if !method.signature.is_static() => "this".into(),
             Some(index) if self.method == MethodId::T => ["a", "b", "f", "d"][index].into(),
+            Some(index) if method.signature.purpose == Purpose::Step => {
+                ["h", "a", "b", "f", "d"][index].into()
+            }
             _ => format!(
                 "{}{}",
                 var.ty.num().map_or("r", |num| &num.name()[..1]),

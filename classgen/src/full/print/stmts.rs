@@ -44,6 +44,7 @@ impl Printer<'_> {
                 self.expr(value)
             )),
             Stmt::Eval(expr) => self.line(self.evaluation(expr)),
+            Stmt::Observe(_) => unreachable!("a sketch is completed before it is printed"),
             Stmt::Idiom(kind, body) => {
                 self.line(format!("{{ // {}", kind.name()));
                 self.body(body, "}");
@@ -86,6 +87,7 @@ impl Printer<'_> {
             Stmt::Throw(exception) => self.line(format!("throw {};", self.expr(exception))),
             Stmt::Graph(it) => self.graph(it),
             Stmt::Snippet(var, snippet, arguments) => {
+                let snippet = &snippet.decoded;
                 self.line(format!(
                     "{} = snippet({}); // {snippet:?}",
                     self.declaration(*var),

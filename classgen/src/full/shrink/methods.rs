@@ -22,14 +22,20 @@ fn recurses(method: &Method) -> bool {
 /// Drops a flag, a parameter, or a method that the program can do without.
 pub(super) fn simplify(unit: &mut Unit, countdown: &mut Countdown) {
     for id in unit.methods.keys().copied().collect::<Vec<_>>() {
-        let has_fixed_parameters = count(unit, Op::Call(id)) == 0 || recurses(&unit.methods[&id]);
+        let has_fixed_parameters = id == MethodId::T
+            || count(unit, Op::Call(id)) == 0
+            || count(unit, Op::Lambda(id)) > 0
+            || recurses(&unit.methods[&id]);
         let method = unit
             .methods
             .get_mut(&id)
             .expect("no edit has been made yet");
         let signature = &mut method.signature;
         let is_optional = match signature.purpose {
-            Purpose::Virtual(_) => signature.owner.parent().is_own(),
+            Purpose::Virtual(selector) => {
+                signature.owner.parent().is_own()
+                    && !selector.implementers().contains(&signature.owner)
+            }
             purpose => matches!(purpose, Purpose::Initializer | Purpose::Constructor),
         };
         if is_optional && countdown.is_due() {
@@ -67,8 +73,12 @@ pub(super) fn inline(unit: &mut Unit, countdown: &mut Countdown) {
         method.walk(|stmt| returns += usize::from(matches!(stmt, Stmt::Return(_))));
         let is_straight =
             returns == usize::from(matches!(method.body.last(), Some(Stmt::Return(_))));
-        let is_called_once = count(unit, Op::Call(id)) == 1 && !is_called_in_graph(unit, id);
-        method.signature.owner == Class::Main && is_straight && is_called_once && !recurses(method)
+        let is_called_once = count(unit, Op::Call(id)) == 1
+            && count(unit, Op::Lambda(id)) == 0
+            && !is_called_in_graph(unit, id);
+        // `t` is the method under test, so it stays one.
+        let is_movable = id != MethodId::T && method.signature.owner == Class::Main;
+        is_movable && is_straight && is_called_once && !recurses(method)
     };
     let Some((&id, _)) = unit
         .methods

@@ -45,24 +45,29 @@ impl Function {
             .chain(parameters)
     }
 
+    /// The declared type of each operand, the receiver included.
+    pub(crate) fn operand_types(&self) -> impl Iterator<Item = Ty> {
+        let mut rest = &self.descriptor[1..];
+        let parameters = std::iter::from_fn(move || {
+            let end = match rest.as_bytes()[0] {
+                b')' => return None,
+                b'L' => rest.find(';')? + 1,
+                b'[' => 2,
+                _ => 1,
+            };
+            let (parameter, others) = rest.split_at(end);
+            rest = others;
+            Some(type_named(parameter))
+        });
+        let receiver = (self.form == Form::Virtual).then(|| type_named(self.class));
+        receiver.into_iter().chain(parameters)
+    }
+
     /// Its declared result.
     pub(crate) fn result(&self) -> Ty {
-        let result = self.descriptor.rsplit(')').next().unwrap_or_default();
-        let name = if self.form == Form::Constructor {
-            self.class
-        } else {
-            result.trim_matches(['L', ';'])
-        };
-        match (name, name.chars().last().and_then(Prim::from_letter)) {
-            ("V", _) => Ty::Void,
-            (_, Some(prim)) if name.starts_with('[') => Ty::Array(prim),
-            (_, Some(prim)) => Ty::Prim(prim),
-            ("java/lang/String", _) => Ty::Object(Class::String),
-            ("java/lang/StringBuilder", _) => Ty::Object(Class::StringBuilder),
-            ("java/lang/Integer", _) => Ty::Object(Class::Integer),
-            ("java/lang/Long", _) => Ty::Object(Class::Long),
-            ("java/lang/Class", _) => Ty::Object(Class::Mirror),
-            _ => unreachable!("no type for the result of {self:?}"),
+        match self.form {
+            Form::Constructor => type_named(self.class),
+            _ => type_named(self.descriptor.rsplit(')').next().unwrap_or_default()),
         }
     }
 
@@ -78,6 +83,23 @@ impl Function {
             .map(convert)
             .collect();
         Expr::new(Op::Library(self), self.result().widened(), operands)
+    }
+}
+
+/// The type of a descriptor, or of a class's internal name.
+fn type_named(text: &str) -> Ty {
+    let name = text.trim_matches(['L', ';']);
+    match (name, name.chars().last().and_then(Prim::from_letter)) {
+        ("V", _) => Ty::Void,
+        (_, Some(prim)) if name.starts_with('[') => Ty::Array(prim),
+        (_, Some(prim)) => Ty::Prim(prim),
+        ("java/lang/Object", _) => Ty::OBJECT,
+        ("java/lang/String", _) => Ty::Object(Class::String),
+        ("java/lang/StringBuilder", _) => Ty::Object(Class::StringBuilder),
+        ("java/lang/Integer", _) => Ty::Object(Class::Integer),
+        ("java/lang/Long", _) => Ty::Object(Class::Long),
+        ("java/lang/Class", _) => Ty::Object(Class::Mirror),
+        _ => unreachable!("a tree has no type for {text}"),
     }
 }
 
@@ -208,6 +230,7 @@ pub(crate) static PARTIAL: [&[Function]; 2] = [
 
 pub(crate) static ARRAYCOPY: Function =
     function!(Static System.arraycopy "(Ljava/lang/Object;ILjava/lang/Object;II)V");
+pub(crate) static HOLDS_LOCK: Function = function!(Static Thread.holdsLock "(Ljava/lang/Object;)Z");
 pub(crate) static GET_CLASS: Function = function!(Virtual Object.getClass "()Ljava/lang/Class;");
 pub(crate) static GET_NAME: Function = function!(Virtual Class.getName "()Ljava/lang/String;");
 

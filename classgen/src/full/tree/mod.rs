@@ -36,16 +36,33 @@ impl MethodId {
     pub(crate) const T: Self = Self(0);
 }
 
-/// One of the two virtual methods. Both take an int and give one.
+/// One of the virtual methods. Each takes an int and gives one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Selector {
     F,
     G,
+    H,
 }
 
 impl Selector {
     pub(crate) fn name(self) -> &'static str {
-        ["f", "g"][self as usize]
+        ["f", "g", "h"][self as usize]
+    }
+
+    /// The interface that declares it.
+    pub(crate) fn interface(self) -> Class {
+        match self {
+            Self::F | Self::G => Class::I,
+            Self::H => Class::J,
+        }
+    }
+
+    /// The classes that implement its interface and inherit no method from a superclass.
+    pub(crate) fn implementers(self) -> &'static [Class] {
+        match self {
+            Self::F | Self::G => &[Class::A, Class::E],
+            Self::H => &[Class::C, Class::D, Class::E],
+        }
     }
 }
 
@@ -88,6 +105,7 @@ impl Signature {
         Cow::Borrowed(match self.purpose {
             Purpose::Helper => return format!("m{}", id.0).into(),
             Purpose::Test => "t",
+            Purpose::Step => "step",
             Purpose::Reset => "reset",
             Purpose::Digest => "digest",
             Purpose::Initializer => "<clinit>",
@@ -104,6 +122,8 @@ impl Signature {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
     Test,
+    /// What `main` calls in a program of the tree format: `reset`, `t` and `digest` in turn.
+    Step,
     /// Gives the static fields their first values, at the start of each call of `t`.
     Reset,
     /// Hashes the static fields, at the end of each call of `t`.
@@ -138,6 +158,23 @@ impl Method {
             .for_each(|stmt| stmt.walk_exprs(&mut visit));
     }
 
+    /// Visits every mention of a variable, declarations included.
+    pub(crate) fn walk_vars_mut(&mut self, visit: &mut impl FnMut(&mut Var)) {
+        self.parameters.iter_mut().for_each(&mut *visit);
+        self.body
+            .iter_mut()
+            .for_each(|stmt| stmt.walk_vars_mut(visit));
+    }
+
+    pub(crate) fn walk_exprs_mut(&mut self, mut visit: impl FnMut(&mut Expr)) {
+        for stmt in &mut self.body {
+            stmt.walk_exprs_mut(&mut |expr| {
+                visit(expr);
+                true
+            });
+        }
+    }
+
     /// The parameters that its descriptor lists.
     pub(crate) fn declared_parameters(&self) -> &[Var] {
         &self.parameters[usize::from(!self.signature.is_static())..]
@@ -145,7 +182,7 @@ impl Method {
 }
 
 impl Unit {
-    /// Keeps the methods that `t` can reach, and declares the classes and fields that those name.
+    /// Keeps the methods that `main` can reach, and declares the classes and fields that those name.
     pub(crate) fn link(mut pending: BTreeMap<MethodId, Method>, max_len: i32) -> Self {
         let (methods, classes) = (BTreeMap::new(), BTreeSet::from([Class::Main]));
         let mut unit = Self {
@@ -156,6 +193,13 @@ impl Unit {
             selectors: BTreeSet::new(),
         };
         let mut wanted = vec![MethodId::T];
+        let is_step = |method: &Method| method.signature.purpose == Purpose::Step;
+        wanted.extend(
+            pending
+                .iter()
+                .filter(|(_, it)| is_step(it))
+                .map(|(id, _)| id),
+        );
         while let Some(id) = wanted.pop() {
             if let Some(method) = pending.remove(&id) {
                 unit.declare_all(&method, &mut wanted);
@@ -187,12 +231,19 @@ impl Unit {
             .any(|(_, method)| method.signature.purpose == purpose)
     }
 
-    /// The methods that the interface declares with no body.
+    /// The methods that the program's interfaces declare with no body.
     pub(crate) fn abstract_selectors(&self) -> impl Iterator<Item = Selector> {
-        self.selectors
-            .iter()
-            .copied()
-            .filter(|&selector| !self.defines(Class::I, Purpose::Virtual(selector)))
+        self.selectors.iter().copied().filter(|&selector| {
+            let interface = selector.interface();
+            self.classes.contains(&interface)
+                && !self.defines(interface, Purpose::Virtual(selector))
+        })
+    }
+
+    /// The direct superinterfaces of a class that are part of the program.
+    pub(crate) fn interfaces_of(&self, class: Class) -> impl Iterator<Item = Class> {
+        let interfaces = class.interfaces().iter().copied();
+        interfaces.filter(|interface| self.classes.contains(interface))
     }
 
     /// Whether a method can run though no expression names it.
@@ -259,6 +310,11 @@ impl Unit {
     fn declare(&mut self, class: Class) {
         if class.is_own() && self.classes.insert(class) {
             self.declare(class.parent());
+            // `D` is a `J` only through `K`.
+            if matches!(class, Class::J | Class::K) {
+                self.declare(Class::J);
+                self.declare(Class::K);
+            }
         }
     }
 }

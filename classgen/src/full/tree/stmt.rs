@@ -1,7 +1,7 @@
 //! Statements. All but [`Stmt::Graph`] and [`Stmt::Snippet`] are Java's own.
 
-use super::{Arith, Expr, Var};
-use crate::classic::Snippet;
+use super::{Arith, Expr, Op, Var};
+use crate::classic::RecordedSnippet;
 use crate::full::Kind;
 use crate::number::Number;
 use crate::sequences::{Layout, Relation};
@@ -13,6 +13,8 @@ pub(crate) type Block = Vec<Stmt>;
 pub(crate) enum Stmt {
     Let(Var, Expr),
     Eval(Expr),
+    /// Adds a number to the program's result. Only a sketch has it: see `sketch::hashing`.
+    Observe(Expr),
     /// What one record of the input made.
     Idiom(Kind, Block),
     If(Expr, Block, Block),
@@ -31,7 +33,7 @@ pub(crate) enum Stmt {
     Throw(Expr),
     Graph(Box<Graph>),
     /// Declares a long: the result of a classic snippet on an int, a long, a float and a double.
-    Snippet(Var, Box<Snippet>, Vec<Expr>),
+    Snippet(Var, Box<RecordedSnippet>, Vec<Expr>),
 }
 
 /// `for (counter = start; counter <relation> limit; counter <op>= amount)`
@@ -112,7 +114,7 @@ macro_rules! parts {
             mut visit: impl FnMut(Part<&'s $($mutable)? Expr, &'s $($mutable)? Block>),
         ) {
             match self {
-                Self::Let(_, value) | Self::Eval(value) | Self::Throw(value) | Self::Return(Some(value)) => {
+                Self::Let(_, value) | Self::Eval(value) | Self::Observe(value) | Self::Throw(value) | Self::Return(Some(value)) => {
                     visit(Part::Expr(value));
                 }
                 Self::Break(_) | Self::Continue(_) | Self::Return(None) => {}
@@ -182,6 +184,41 @@ impl Stmt {
             Part::Expr(expr) => expr.walk(visit),
             Part::Block(block) => block.iter().for_each(|stmt| stmt.walk_exprs(visit)),
         });
+    }
+
+    /// Visits every mention of a variable inside it, declarations included.
+    pub(crate) fn walk_vars_mut(&mut self, visit: &mut impl FnMut(&mut Var)) {
+        match self {
+            Self::Let(var, _) | Self::Snippet(var, ..) | Self::Break(var) | Self::Continue(var) => {
+                visit(var)
+            }
+            Self::Loop(it) => {
+                visit(&mut it.counter);
+                it.last.iter_mut().for_each(&mut *visit);
+            }
+            Self::Try(_, handlers) => handlers.iter_mut().for_each(|(var, _)| visit(var)),
+            Self::Graph(it) => it.carried.iter_mut().for_each(|(var, _)| visit(var)),
+            _ => {}
+        }
+        self.parts_mut(|part| match part {
+            Part::Expr(root) => root.walk_mut(&mut |expr| {
+                if let Op::Local(var) = &mut expr.op {
+                    visit(var);
+                }
+                true
+            }),
+            Part::Block(block) => block.iter_mut().for_each(|stmt| stmt.walk_vars_mut(visit)),
+        });
+    }
+
+    /// The variables that it declares for the statements after it.
+    pub(crate) fn declared(&self) -> Vec<Var> {
+        match self {
+            Self::Let(var, _) | Self::Snippet(var, ..) => vec![*var],
+            Self::Loop(it) => it.last.into_iter().collect(),
+            Self::Graph(it) => it.carried.iter().map(|(var, _)| *var).collect(),
+            _ => Vec::new(),
+        }
     }
 
     pub(crate) fn walk_exprs_mut(&mut self, visit: &mut impl FnMut(&mut Expr) -> bool) {

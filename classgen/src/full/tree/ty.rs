@@ -27,6 +27,10 @@ pub(crate) enum Class {
     L1,
     L2,
     L3,
+    /// A second interface, which is unrelated to `I`: `int h(int)`. `C` and `E` implement it.
+    J,
+    /// An interface that extends `J`. `D` implements it.
+    K,
     Object,
     String,
     StringBuilder,
@@ -42,9 +46,9 @@ pub(crate) enum Class {
 }
 
 impl Class {
-    pub(crate) const OWN: [Self; 12] = {
+    pub(crate) const OWN: [Self; 14] = {
         use Class::*;
-        [Main, I, A, B, C, D, E, X, L0, L1, L2, L3]
+        [Main, I, A, B, C, D, E, X, L0, L1, L2, L3, J, K]
     };
     pub(crate) const LAZY: [Self; 4] = [Self::L0, Self::L1, Self::L2, Self::L3];
 
@@ -81,8 +85,43 @@ impl Class {
         }
     }
 
-    pub(crate) fn implements_interface(self) -> bool {
-        matches!(self, Self::A | Self::E)
+    /// Its direct superinterfaces. A class file lists only those that the program names.
+    pub(crate) fn interfaces(self) -> &'static [Self] {
+        match self {
+            Self::A => &[Self::I],
+            Self::E => &[Self::I, Self::J],
+            Self::C | Self::K => &[Self::J],
+            Self::D => &[Self::K],
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn is_interface(self) -> bool {
+        matches!(self, Self::I | Self::J | Self::K)
+    }
+
+    pub(crate) fn is_exception(self) -> bool {
+        self == Self::X || self >= Self::Throwable
+    }
+
+    /// Whether a tree may hold its instances as `Object`s. Boxes, strings and exceptions are kept
+    /// out, because a JVM may share or duplicate them, which `==` and locks would show.
+    pub(crate) fn is_plain(self) -> bool {
+        self <= Self::Object && !matches!(self, Self::Main | Self::X)
+    }
+
+    /// Whether a tree may use an instance of this class as one of `other`.
+    pub(crate) fn is_subclass_of(self, other: Self) -> bool {
+        match other {
+            _ if self == other => true,
+            Self::Object => self.is_plain(),
+            Self::Throwable => self.is_exception(),
+            _ if !self.is_own() => false,
+            _ => {
+                self.parent().is_subclass_of(other)
+                    || self.interfaces().iter().any(|it| it.is_subclass_of(other))
+            }
+        }
     }
 }
 
@@ -104,6 +143,7 @@ impl Ty {
     pub(crate) const INT: Self = Self::Prim(Prim::Int);
     pub(crate) const LONG: Self = Self::Prim(Prim::Long);
     pub(crate) const A: Self = Self::Object(Class::A);
+    pub(crate) const OBJECT: Self = Self::Object(Class::Object);
 
     pub(crate) fn num(self) -> Option<Num> {
         if let Self::Prim(prim) = self {
@@ -116,6 +156,26 @@ impl Ty {
     /// The type of what is read from storage of this type.
     pub(crate) fn widened(self) -> Self {
         self.num().map_or(self, Self::from)
+    }
+
+    pub(crate) fn is_array(self) -> bool {
+        matches!(self, Self::Array(_) | Self::Matrix(_) | Self::Objects(_))
+    }
+
+    pub(crate) fn is_reference(self) -> bool {
+        self.is_array() || matches!(self, Self::Object(_))
+    }
+
+    /// Whether a tree may use a reference of this type as one of `other`.
+    pub(crate) fn is_subtype_of(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Object(from), Self::Object(to)) | (Self::Objects(from), Self::Objects(to)) => {
+                from.is_subclass_of(to)
+            }
+            (Self::Matrix(_), Self::Objects(Class::Object)) => true,
+            (_, Self::OBJECT) => self.is_array(),
+            _ => self.is_array() && self == other,
+        }
     }
 
     /// The type of an array's elements.

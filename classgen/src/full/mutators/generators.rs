@@ -1,0 +1,128 @@
+//! Fresh inputs: one case of one generator, with no more calls than it needs.
+
+use crate::classic::Category;
+use crate::driver::Input;
+use crate::full::builder::Builder;
+use crate::full::records::build;
+use crate::full::tree::Stmt;
+use crate::full::{Idiom, Kind};
+use crate::input::{Header, Record, Stream, TreeInput};
+use crate::{ClassVersion, Filter, Shape};
+
+/// How often each idiom starts an input, relative to the others and to 1 for each classic category.
+/// An idiom with many cases, or with narrow triggers, gets more.
+const IDIOMS: [(Idiom, usize); Idiom::ALL.len()] = {
+    use Idiom::*;
+    [
+        (Statements, 5),
+        (StoreMotion, 8),
+        (NarrowLanes, 12),
+        (TripCounts, 8),
+        (IntegerIdentities, 14),
+        (UnsignedCompares, 10),
+        (ExceptionMotion, 8),
+        (VectorDependences, 12),
+        (OsrState, 4),
+        (EscapeAnalysis, 10),
+        (FloatingPoint, 6),
+        (FillCopy, 4),
+        (Reductions, 8),
+        (StringBuilders, 1),
+        (ClassInit, 3),
+        (Spills, 3),
+        (Dispatch, 4),
+        (Calls, 3),
+        (FreeFlow, 2),
+        (Opcodes, 2),
+        (LoneFault, 4),
+        (TypeTests, 3),
+        (ReferenceArrays, 2),
+        (HeldReferences, 2),
+        (Monitors, 3),
+        (LocalArrays, 2),
+        (IndexForms, 4),
+        (OperandPairs, 5),
+        (ManyCases, 1),
+    ]
+};
+
+/// The lengths of the shared arrays. Most are just enough for two trips of a vector loop over ints,
+/// and the long ones for one over bytes.
+const LENGTHS: [i32; 12] = [16, 17, 19, 20, 24, 33, 35, 36, 41, 48, 67, 131];
+
+/// About how many statements all calls of `t` should run together.
+const WORK: usize = 2000;
+
+/// Every generator, with its weight.
+pub(crate) fn generators() -> impl Iterator<Item = (Kind, usize)> + Clone {
+    let idioms = IDIOMS
+        .into_iter()
+        .map(|(idiom, weight)| (Kind::Idiom(idiom), weight));
+    idioms.chain(Category::ALL.map(|category| (Kind::Snippet(category), 1)))
+}
+
+pub(super) fn pick_generator(filter: &Filter, random: &mut Stream) -> Kind {
+    if let Some(allowed) = filter.allowed_kinds() {
+        return random.pick(&allowed);
+    }
+    let position = random.weighted(generators().map(|(_, weight)| weight));
+    generators().nth(position).expect("it is one of them").0
+}
+
+/// A new input, and the generator that made it.
+pub(crate) fn fresh(filter: &Filter, random: &mut Stream) -> (TreeInput, Kind) {
+    let mut header = Header::from_noise(random.bytes(), Shape::Full).for_tree();
+    header.redraw_mode_tuning(random);
+    let version = if random.one_in(8) {
+        ClassVersion::V49
+    } else {
+        ClassVersion::V52
+    };
+    header.set_class_version(filter.class_version(version));
+
+    let kind = pick_generator(filter, random);
+    let b = Builder::sketching(&header, random.pick(&LENGTHS), filter.opcodes);
+    b.improvise(random.word());
+    let sketch = b.sketch(|| {
+        let case = || {
+            // A snippet is stored as the record that it was read from.
+            if let Kind::Snippet(_) = kind {
+                b.read(&b.draw(|fields| Record(fields.bytes())));
+            }
+            b.push(Stmt::Idiom(kind, b.block(|| build(&b, kind))));
+        };
+        if filter.opcodes.is_some() {
+            case()
+        } else {
+            place(&b, case)
+        }
+    });
+    let mut input = TreeInput {
+        header,
+        rounds: 1,
+        arguments: Vec::new(),
+        sketch,
+    };
+    draw_calls(&mut input, random);
+    (input, kind)
+}
+
+/// Mostly in `t` itself. Whether a handler is around it changes all the code of its checks.
+fn place(b: &Builder, case: impl FnOnce()) {
+    b.contain(b.flag(), || match b.below(12) {
+        0..=2 => b.outline(case),
+        3 => b.few_trips(|_| case()),
+        _ => case(),
+    });
+}
+
+/// Draws the arguments and the rounds. A cheap program gets more arguments.
+pub(super) fn draw_calls(input: &mut TreeInput, random: &mut Stream) {
+    // The last quarter of the passes is what follows the warm-up.
+    input.rounds = random.within(2..=3) as u32;
+    let calls = WORK / (input.sketch.work() + 1);
+    let count = (calls / (input.rounds as usize + 1)).clamp(3, 8);
+    input.arguments = (0..count)
+        .map(|_| Input::decode(&random.record()))
+        .collect();
+}

@@ -1,0 +1,122 @@
+//! The edits that the search makes to a tree input, and the generators that start one.
+//!
+//! A mutator makes one small change in the meaning of a program. It need not keep the tree sound,
+//! since [`Sketch::mended`] runs after it; but the less there is to mend, the more of the change is left.
+//!
+//! To add one, write a function of an [`Edit`] and give it a row in [`MUTATORS`].
+
+mod exprs;
+mod generators;
+mod loops;
+mod settings;
+mod sites;
+mod splice;
+mod stmts;
+mod types;
+mod wrap;
+
+pub(crate) use generators::{fresh, generators};
+pub(crate) use stmts::shrinking_step;
+
+use super::Sketch;
+use super::builder::Builder;
+use super::tree::{Method, MethodId};
+use crate::Filter;
+use crate::input::{Stream, TreeInput};
+use sites::Site;
+
+pub(crate) struct Mutator {
+    pub(crate) name: &'static str,
+    /// How often it is drawn, relative to the others.
+    pub(crate) weight: usize,
+    /// Whether it adds no opcode and no idiom that a [`Filter`] would forbid.
+    pub(crate) keeps_to_filter: bool,
+    /// `None` if it found nothing to change.
+    edit: fn(&mut Edit<'_>) -> Option<()>,
+}
+
+macro_rules! mutators {
+    ($($name:literal $weight:literal $keeps_to_filter:literal $edit:path,)*) => {
+        &[$(Mutator { name: $name, weight: $weight, keeps_to_filter: $keeps_to_filter, edit: $edit },)*]
+    };
+}
+
+pub(crate) const MUTATORS: &[Mutator] = mutators! {
+    "constant" 16 true exprs::constant,
+    "operator" 10 false exprs::operator,
+    "operand" 8 false exprs::operand,
+    "deepen" 8 false exprs::deepen,
+    "type" 5 false types::retype,
+    "loop-header" 8 false loops::header,
+    "insert" 4 true stmts::insert,
+    "statement" 6 false stmts::statement,
+    "repeat" 8 true stmts::repeat,
+    "delete" 2 true stmts::delete,
+    "move" 3 true stmts::relocate,
+    "localize" 1 false stmts::localize,
+    "wrap-loop" 3 false wrap::in_loop,
+    "wrap-handler" 3 false wrap::in_handler,
+    "wrap-lock" 2 false wrap::in_lock,
+    "wrap-branch" 3 false wrap::in_branch,
+    "wrap-call" 5 false wrap::in_call,
+    "splice" 8 true splice::splice,
+    "method-flags" 2 false settings::method_flags,
+    "arguments" 2 true settings::arguments,
+    "data" 2 true settings::data,
+    "options" 6 true settings::options,
+};
+
+/// What a mutator works with.
+pub(crate) struct Edit<'e> {
+    pub(crate) input: &'e mut TreeInput,
+    /// Another input, to take code from.
+    pub(crate) donor: &'e TreeInput,
+    pub(crate) filter: &'e Filter,
+    pub(crate) random: &'e mut Stream,
+}
+
+impl Mutator {
+    /// Makes its edit and mends the sketch. It says whether it found something to change.
+    pub(crate) fn apply(&self, edit: &mut Edit<'_>) -> bool {
+        let has_changed = (self.edit)(edit).is_some();
+        if has_changed {
+            mend(edit.input);
+        }
+        has_changed
+    }
+}
+
+fn mend(input: &mut TreeInput) {
+    let sketch = Sketch {
+        methods: std::mem::take(&mut input.sketch.methods),
+        len: input.sketch.len,
+    };
+    input.sketch = sketch.mended(input.header.class_version());
+}
+
+impl Edit<'_> {
+    /// Lets `change` edit the tree at a site, with a builder that goes on from there.
+    fn build_at<T>(
+        &mut self,
+        site: Site,
+        change: impl FnOnce(&Builder, sites::Cursor<'_>) -> T,
+    ) -> T {
+        let sketch = &mut self.input.sketch;
+        let builder = Builder::sketching(&self.input.header, sketch.len, self.filter.opcodes);
+        builder.improvise(self.random.word());
+        let methods = sketch.methods.len();
+        let cursor = site.open(sketch);
+        builder.resume(&cursor.scope, methods);
+        let result = change(&builder, cursor);
+        sketch.methods.extend(builder.take_methods());
+        result
+    }
+
+    /// Adds a method, and gives its id.
+    fn add_method(&mut self, method: Method) -> MethodId {
+        let methods = &mut self.input.sketch.methods;
+        let id = MethodId(methods.keys().last().map_or(0, |last| last.0 + 1));
+        methods.insert(id, method);
+        id
+    }
+}

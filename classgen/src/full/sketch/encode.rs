@@ -1,0 +1,292 @@
+//! Writes a mended sketch. `decode` reads each part back in the same order.
+
+use super::Sketch;
+use super::ids::*;
+use crate::classic::Category;
+use crate::full::tree::{Arith, Expr, Field, Graph, Loop, Method, Op, Stmt, Switch, Ty, Var};
+use crate::full::{Idiom, Kind};
+use crate::input::Writer;
+use crate::number::{Num, Prim};
+use crate::sequences::Relation;
+
+/// `None` if it is past one of the decoder's limits.
+pub(super) fn sketch(sketch: &Sketch, out: &mut Writer) -> Option<()> {
+    out.unsigned(sketch.len as u64);
+    let mut encoder = Encoder {
+        out,
+        nodes: 0,
+        depth: 0,
+        fits: true,
+    };
+    encoder.list(sketch.methods.values(), MAX_METHODS, Encoder::method);
+    encoder.fits.then_some(())
+}
+
+struct Encoder<'w> {
+    out: &'w mut Writer,
+    nodes: usize,
+    depth: usize,
+    fits: bool,
+}
+
+impl Encoder<'_> {
+    fn list<'i, T: 'i>(
+        &mut self,
+        items: impl IntoIterator<Item = &'i T, IntoIter: ExactSizeIterator>,
+        most: usize,
+        write: impl Fn(&mut Self, &T),
+    ) {
+        let items = items.into_iter();
+        self.fits &= items.len() <= most;
+        self.out.count(items.len());
+        items.for_each(|item| write(self, item));
+    }
+
+    /// Writes one statement or expression, and counts it against the limits.
+    fn node(&mut self, write: impl FnOnce(&mut Self)) {
+        self.fits &= self.nodes < MAX_NODES && self.depth < MAX_DEPTH;
+        self.nodes += 1;
+        self.depth += 1;
+        write(self);
+        self.depth -= 1;
+    }
+
+    fn method(&mut self, method: &Method) {
+        let signature = method.signature;
+        self.out.id(PURPOSES, signature.purpose);
+        self.out.id(CLASSES, signature.owner);
+        self.ty(signature.result);
+        self.out.flag(signature.is_synchronized);
+        self.out.id(ENCODINGS, signature.encoding);
+        self.list(&method.parameters, MAX_PARAMETERS, Self::declaration);
+        self.block(&method.body);
+    }
+
+    fn ty(&mut self, ty: Ty) {
+        let tag = match ty {
+            Ty::Void | Ty::Test | Ty::Prim(_) => TypeTag::Whole(ty),
+            Ty::Array(_) => TypeTag::Array,
+            Ty::Matrix(_) => TypeTag::Matrix,
+            Ty::Object(_) => TypeTag::Object,
+            Ty::Objects(_) => TypeTag::Objects,
+        };
+        self.out.id(TYPES, tag);
+        match ty {
+            Ty::Void | Ty::Test | Ty::Prim(_) => {}
+            Ty::Array(prim) | Ty::Matrix(prim) => self.out.id(&Prim::ALL, prim),
+            Ty::Object(class) | Ty::Objects(class) => self.out.id(CLASSES, class),
+        }
+    }
+
+    fn mention(&mut self, var: Var) {
+        self.out.unsigned(var.id.0.into());
+    }
+
+    fn declaration(&mut self, var: &Var) {
+        self.mention(*var);
+        self.ty(var.ty);
+        self.out.flag(var.is_final);
+    }
+
+    fn block(&mut self, block: &[Stmt]) {
+        self.list(block, MAX_BLOCK, |it, stmt| it.node(|it| it.stmt(stmt)));
+    }
+
+    fn stmt(&mut self, stmt: &Stmt) {
+        self.out.id(STATEMENTS, stmt_tag(stmt));
+        match stmt {
+            Stmt::Observe(value)
+            | Stmt::Eval(value)
+            | Stmt::Throw(value)
+            | Stmt::Return(Some(value)) => self.expr(value),
+            Stmt::Return(None) => {}
+            Stmt::Break(counter) | Stmt::Continue(counter) => self.mention(*counter),
+            Stmt::Let(var, value) => {
+                self.declaration(var);
+                self.expr(value);
+            }
+            Stmt::Idiom(kind, body) => {
+                match *kind {
+                    Kind::Idiom(idiom) => self.out.id(&Idiom::ALL, idiom),
+                    Kind::Snippet(category) => self.out.id(&Category::ALL, category),
+                }
+                self.block(body);
+            }
+            Stmt::Snippet(var, snippet, arguments) => {
+                self.nodes += LARGE_NODE;
+                self.declaration(var);
+                self.out.id(&Category::ALL, snippet.decoded.category());
+                self.out.bytes(&snippet.choices.record.0);
+                self.out.byte(snippet.choices.skipped);
+                arguments.iter().for_each(|argument| self.expr(argument));
+            }
+            Stmt::If(test, yes, no) => {
+                self.expr(test);
+                self.block(yes);
+                self.block(no);
+            }
+            Stmt::Loop(it) => self.repeat(it),
+            Stmt::Switch(it) => self.switch(it),
+            Stmt::Try(body, handlers) => {
+                self.block(body);
+                self.list(handlers, MAX_HANDLERS, |it, (exception, handler)| {
+                    it.declaration(exception);
+                    it.block(handler);
+                });
+            }
+            Stmt::Finally(body, last) => {
+                self.block(body);
+                // It is lowered twice.
+                let before = self.nodes;
+                self.block(last);
+                self.nodes += (self.nodes - before).min(MAX_NODES);
+            }
+            Stmt::Synchronized(lock, body) => {
+                self.expr(lock);
+                self.block(body);
+            }
+            Stmt::Graph(it) => self.graph(it),
+        }
+    }
+
+    fn repeat(&mut self, it: &Loop) {
+        let (step, amount) = it.header.step;
+        self.declaration(&it.counter);
+        self.expr(&it.header.start);
+        self.out.id(&Relation::ALL, it.header.relation);
+        self.expr(&it.header.limit);
+        self.out.id(&Arith::ALL, step);
+        self.out.id(&Num::ALL, amount.num);
+        self.out.number(amount);
+        self.out.id(LAYOUTS, it.header.layout);
+        self.out.unsigned(it.max_trips as u64);
+        self.out.flag(it.is_guarded);
+        self.block(&it.body);
+        self.list(&it.last, 1, Self::declaration);
+    }
+
+    fn switch(&mut self, it: &Switch) {
+        self.nodes += LARGE_NODE;
+        self.expr(&it.selector);
+        self.list(&it.arms, MAX_ARMS, |it, arm| {
+            it.out.signed(arm.key.into());
+            it.block(&arm.body);
+            it.out.flag(arm.falls_through);
+        });
+        self.block(&it.default);
+        self.out.flag(it.is_table);
+    }
+
+    fn graph(&mut self, it: &Graph) {
+        self.nodes += LARGE_NODE;
+        self.list(&it.carried, MAX_CARRIED, |it, (var, value)| {
+            it.declaration(var);
+            it.expr(value);
+        });
+        self.list(&it.nodes, MAX_GRAPH_NODES, |it, node| {
+            it.block(&node.body);
+            it.list(&node.jump, 1, |it, jump| {
+                it.expr(&jump.on);
+                it.list(&jump.targets, MAX_TARGETS, |it, &target| {
+                    it.out.count(target)
+                });
+            });
+        });
+        self.out.unsigned(it.fuel as u64);
+    }
+
+    fn expr(&mut self, expr: &Expr) {
+        // Mending puts the bound back.
+        if let Op::AtMost(_) = expr.op {
+            return self.expr(&expr.operands[0]);
+        }
+        self.node(|it| {
+            let tag = op_tag(expr.op);
+            it.out.id(OPERATIONS, tag);
+            it.ty(expr.ty);
+            it.details(expr.op);
+            match fixed_arity(tag) {
+                Some(_) => expr.operands.iter().for_each(|operand| it.expr(operand)),
+                None => it.list(&expr.operands, MAX_PARAMETERS, Self::expr),
+            }
+        });
+    }
+
+    /// What an operation holds beside its tag.
+    fn details(&mut self, op: Op) {
+        match op {
+            Op::Const(number) => self.out.number(number),
+            Op::Local(var) => self.mention(var),
+            Op::Text(text) => self.out.id(TEXTS, text),
+            Op::Field(field) => self.field(field),
+            Op::Update(arith) | Op::Arith(arith) | Op::Swapped(arith) => {
+                self.out.id(&Arith::ALL, arith)
+            }
+            Op::PostAdd(amount) => self.out.signed(amount.into()),
+            Op::Cast(prim) => self.out.id(&Prim::ALL, prim),
+            Op::Compare(opcode) => self.out.id(COMPARES, opcode),
+            Op::Is(relation) => self.out.id(&Relation::ALL, relation),
+            Op::InstanceOf(class) | Op::CheckCast(class) | Op::New(class) => {
+                self.out.id(CLASSES, class)
+            }
+            Op::NewArray(ty) => self.ty(ty),
+            Op::Call(id) | Op::Lambda(id) => self.out.count(id.0.into()),
+            Op::Dispatch(selector) | Op::Super(selector) => self.out.id(SELECTORS, selector),
+            Op::Library(function) => {
+                let id = functions()
+                    .iter()
+                    .position(|&it| std::ptr::eq(it, function));
+                self.out
+                    .unsigned(id.expect("every function has an id") as u64);
+            }
+            _ => {}
+        }
+    }
+
+    fn field(&mut self, field: Field) {
+        self.out.id(ROLES, field.role);
+        self.out.id(CLASSES, field.owner);
+        self.ty(field.ty);
+        self.out
+            .byte(field.index << 1 | u8::from(field.is_volatile));
+    }
+}
+
+fn stmt_tag(stmt: &Stmt) -> StmtTag {
+    match stmt {
+        Stmt::Observe(_) => StmtTag::Observe,
+        Stmt::Let(..) => StmtTag::Let,
+        Stmt::Eval(_) => StmtTag::Eval,
+        Stmt::Idiom(Kind::Idiom(_), _) => StmtTag::Idiom,
+        Stmt::Idiom(Kind::Snippet(_), _) => StmtTag::SnippetIdiom,
+        Stmt::Snippet(..) => StmtTag::Snippet,
+        Stmt::If(..) => StmtTag::If,
+        Stmt::Loop(_) => StmtTag::Loop,
+        Stmt::Switch(_) => StmtTag::Switch,
+        Stmt::Try(..) => StmtTag::Try,
+        Stmt::Finally(..) => StmtTag::Finally,
+        Stmt::Synchronized(..) => StmtTag::Synchronized,
+        Stmt::Break(_) => StmtTag::Break,
+        Stmt::Continue(_) => StmtTag::Continue,
+        Stmt::Return(None) => StmtTag::Return,
+        Stmt::Return(Some(_)) => StmtTag::ReturnValue,
+        Stmt::Throw(_) => StmtTag::Throw,
+        Stmt::Graph(_) => StmtTag::Graph,
+    }
+}
+
+fn op_tag(op: Op) -> OpTag {
+    macro_rules! same_name {
+        ($($name:ident)*) => {
+            match op {
+                $(Op::$name { .. } => OpTag::$name,)*
+                Op::AtMost(_) => unreachable!("a bound is not written"),
+            }
+        };
+    }
+    same_name! {
+        Const Local Null Text WarmCalls Field Element Set Update PostAdd Arith Swapped Negate Cast
+        Compare Mix Then Select Is And Or Not Length InstanceOf CheckCast NewArray CloneArray New
+        Call Recurse Dispatch Super Lambda Library
+    }
+}

@@ -1,0 +1,153 @@
+//! The tree format: an input that holds its program itself, so that an edit means the same in the
+//! bytes and in the program.
+//!
+//! | part | encoding |
+//! |---|---|
+//! | header | 48 bytes, with the magic |
+//! | rounds | a byte: one less than their number |
+//! | arguments | a byte for one less than their number; for each, a flag and the four values |
+//! | sketch | the length of the arrays, then the methods: see [`Sketch`] |
+
+use super::{HEADER_LEN, Header, MAX_INPUT_LEN, Reader, Writer};
+use crate::driver::Input;
+use crate::full::Sketch;
+use crate::number::Num;
+use crate::{CONFIG, Focus};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TreeInput {
+    pub(crate) header: Header,
+    /// `main` passes over the arguments once more than this.
+    pub(crate) rounds: u32,
+    /// One for each call of `t` in a pass.
+    pub(crate) arguments: Vec<Input>,
+    pub(crate) sketch: Sketch,
+}
+
+impl TreeInput {
+    /// Any bytes give a sound program.
+    pub(crate) fn decode(bytes: &[u8]) -> Self {
+        let mut reader = Reader::new(&bytes[..bytes.len().min(MAX_INPUT_LEN)]);
+        let header = Header(reader.bytes::<HEADER_LEN>());
+        let rounds = 1 + reader.count(CONFIG.max_tree_rounds - 1) as u32;
+        let count = 1 + reader.count(CONFIG.max_tree_arguments - 1);
+        let arguments = (0..count).map(|_| Input {
+            vary: reader.flag(),
+            arguments: Num::ALL.map(|num| reader.number(num)),
+        });
+        Self {
+            header,
+            rounds,
+            arguments: arguments.collect(),
+            sketch: Sketch::decode(&mut reader, header.class_version()),
+        }
+    }
+
+    /// The bytes that decode to it, unless it is past a limit of the format. Its sketch must be mended.
+    pub(crate) fn encode(&self) -> Option<Vec<u8>> {
+        let mut writer = Writer::default();
+        writer.bytes(&self.header.0);
+        writer.count(self.rounds as usize - 1);
+        writer.count(self.arguments.len() - 1);
+        for input in &self.arguments {
+            writer.flag(input.vary);
+            for number in input.arguments {
+                writer.number(number);
+            }
+        }
+        self.sketch.encode(&mut writer)?;
+        Some(writer.0).filter(|bytes| bytes.len() <= MAX_INPUT_LEN)
+    }
+
+    /// An input of either format, as one to edit. That of records keeps its statements, arguments and
+    /// tuning, and gets the tree format's scaffolding.
+    pub(crate) fn of_any(bytes: &[u8]) -> Self {
+        if super::is_tree(bytes) {
+            return Self::decode(bytes);
+        }
+        let (header, records) = super::split(bytes);
+        let given = records
+            .iter()
+            .filter(|record| crate::classic::is_input(record));
+        Self {
+            header: header.for_tree(),
+            rounds: header.rounds(),
+            arguments: Input::decode_all(&header, given),
+            sketch: Sketch::of_records(&header, &records, header.array_len(Focus::Even)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::full::mutators::{Edit, MUTATORS, fresh};
+    use crate::input::Stream;
+    use crate::{Filter, Program, Shape, seed_bytes};
+
+    /// It says whether the input is within the format's limits.
+    fn assert_round_trip(input: &TreeInput) -> bool {
+        let Some(bytes) = input.encode() else {
+            return false;
+        };
+        let decoded = TreeInput::decode(&bytes);
+        assert!(decoded == *input, "{input:#?}\ndecodes as\n{decoded:#?}");
+        true
+    }
+
+    #[test]
+    fn decoding_undoes_encoding_after_any_mutations() {
+        let filter = Filter::default();
+        let mut fitting = 0;
+        for seed in 0..400 {
+            let random = &mut Stream::new(seed);
+            let (mut input, _) = fresh(&filter, random);
+            let (donor, _) = fresh(&filter, random);
+            for _ in 0..16 {
+                fitting += usize::from(assert_round_trip(&input));
+                let mutator = &MUTATORS[random.below(MUTATORS.len())];
+                mutator.apply(&mut Edit {
+                    input: &mut input,
+                    donor: &donor,
+                    filter: &filter,
+                    random,
+                });
+            }
+        }
+        assert!(fitting > 6000, "{fitting}");
+    }
+
+    #[test]
+    fn what_any_bytes_decode_to_builds_and_survives_a_round_trip() {
+        let mut fitting = 0;
+        for seed in 0..4000 {
+            let random = &mut Stream::new(seed);
+            let mut bytes = fresh(&Filter::default(), random)
+                .0
+                .encode()
+                .unwrap_or_default();
+            // Small values are the ids that have a meaning.
+            let most = random.pick(&[4, 16, 40, 256]);
+            for _ in 0..random.pick(&[1, 3, 10, 1000]).min(bytes.len()) {
+                let position = random.within(HEADER_LEN..=bytes.len() - 1);
+                bytes[position] = random.below(most) as u8;
+            }
+            let program = Program::from_bytes(&bytes);
+            program
+                .build()
+                .unwrap_or_else(|error| panic!("seed {seed}: {error}\n{program:?}"));
+            fitting += usize::from(assert_round_trip(&TreeInput::decode(&bytes)));
+        }
+        assert!(fitting > 3000, "{fitting}");
+    }
+
+    #[test]
+    fn inputs_of_the_record_format_convert() {
+        let seeds = (0..150)
+            .flat_map(|seed| [Shape::Classic, Shape::Full].map(|shape| seed_bytes(seed, shape)));
+        let fitting = seeds
+            .filter(|bytes| assert_round_trip(&TreeInput::of_any(bytes)))
+            .count();
+        assert!(fitting > 270, "{fitting}");
+    }
+}

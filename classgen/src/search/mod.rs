@@ -1,0 +1,291 @@
+//! The guided search: which input to try next, and which to keep.
+//!
+//! A fuzzer runs what the search proposes and tells it which features the run showed. An input that
+//! shows a new one is a *find*. A find that is small enters the corpus at once. Any other is first
+//! shrunk for as long as its new features hold, so that the next mutation is likely to hit the part
+//! that matters. A parent is chosen by how seldom its features have been seen since.
+
+mod corpus;
+mod shrinking;
+mod statistics;
+
+pub use statistics::{SearchStatistics, SourceKind, SourceStatistics};
+
+use std::collections::VecDeque;
+
+use crate::full::mutators::{Edit, MUTATORS, fresh, shrinking_step};
+use crate::input::{self, Stream, TreeInput};
+use crate::{CONFIG, Filter};
+use corpus::{Corpus, Feature};
+use shrinking::Shrinking;
+use statistics::Source;
+
+/// Once the search is under way, one input in this many is fresh.
+const FRESH_ODDS: usize = 4;
+/// While finds wait to be shrunk, one input in this many is a step of that.
+const SHRINKING_ODDS: usize = 4;
+/// A fresh find of up to this many statements and expressions is not shrunk.
+const SMALL: usize = 80;
+/// No mutant grows beyond this many. A compiler's time grows faster than its method.
+const LARGE: usize = 300;
+/// How often a proposal is drawn again because it changed nothing or was too large.
+const DRAWS: usize = 16;
+
+/// Proposes fuzz inputs of the tree format, and learns from what they did. It knows nothing of the VM.
+///
+/// ```
+/// use jitfuzz_classgen::{Filter, Program, Search};
+///
+/// let mut search = Search::new(Filter::default());
+/// for seed in 0..100 {
+///     let input = search.propose(seed, 4096);
+///     // A real fuzzer runs the program. Here its one feature is how many classes it has.
+///     let mut counters = [0; 16];
+///     counters[Program::from_bytes(&input).build()?.len()] = 1;
+///     search.learn(&input, &[&counters]);
+/// }
+/// assert!(search.statistics().corpus > 1);
+/// # Ok::<(), jitfuzz_classgen::BuildError>(())
+/// ```
+pub struct Search {
+    filter: Filter,
+    is_blind: bool,
+    corpus: Corpus,
+    /// The finds that wait to enter the corpus, oldest first.
+    waiting: VecDeque<Shrinking>,
+    /// The input that was proposed last, until it has run.
+    proposal: Option<(Vec<u8>, Proposal)>,
+    /// Inputs so far. It is `None` if the search goes on from the corpus of an earlier one.
+    age: Option<u64>,
+    statistics: SearchStatistics,
+}
+
+enum Proposal {
+    Trial(Trial),
+    /// A smaller form of the oldest waiting find.
+    Smaller(TreeInput),
+    /// A find that has been shrunk. It runs once more, so that the fuzzer stores it.
+    Shrunk,
+}
+
+struct Trial {
+    input: TreeInput,
+    sources: Vec<Source>,
+    /// If it is a find and larger than this, it is shrunk.
+    small_size: usize,
+}
+
+impl Search {
+    /// A search with an empty corpus, whose programs are made of what the filter allows.
+    pub fn new(filter: Filter) -> Self {
+        Self {
+            filter,
+            is_blind: false,
+            corpus: Corpus::default(),
+            waiting: VecDeque::new(),
+            proposal: None,
+            age: Some(0),
+            statistics: SearchStatistics::new(),
+        }
+    }
+
+    /// The control for [`Search::new`]: it has the same generators and mutators, but keeps nothing, so
+    /// every parent is a fresh program.
+    pub fn blind(filter: Filter) -> Self {
+        Self {
+            is_blind: true,
+            ..Self::new(filter)
+        }
+    }
+
+    /// The next input to run, of at most `max_len` bytes. The same calls give the same inputs.
+    pub fn propose(&mut self, seed: u64, max_len: usize) -> Vec<u8> {
+        // A fuzzer's seeds may have few bits, and repeat.
+        let random = &mut Stream::new(seed ^ self.statistics.proposals << 32);
+        self.statistics.proposals += 1;
+        for _ in 0..DRAWS {
+            if let Some((bytes, proposal)) = self
+                .draw(random)
+                .filter(|(bytes, _)| bytes.len() <= max_len)
+            {
+                self.proposal = Some((bytes.clone(), proposal));
+                return bytes;
+            }
+        }
+        // Only the record format has programs that are so short.
+        random.bytes::<64>()[..max_len.min(64)].into()
+    }
+
+    fn draw(&mut self, random: &mut Stream) -> Option<(Vec<u8>, Proposal)> {
+        if !self.waiting.is_empty() && random.one_in(SHRINKING_ODDS) {
+            return self.shrink();
+        }
+        let trial = if self.is_fresh_due(random) {
+            self.fresh(random)
+        } else {
+            self.mutant(random)?
+        };
+        Some((trial.input.encode()?, Proposal::Trial(trial)))
+    }
+
+    /// At first nearly every fresh program does something new, and fresh ones meet the shallow bugs
+    /// sooner than mutants do. So their share starts at all, and falls.
+    fn is_fresh_due(&self, random: &mut Stream) -> bool {
+        let half_life = CONFIG.fresh_half_life;
+        let is_early = self
+            .age
+            .is_some_and(|age| random.word() % (age + half_life) < half_life);
+        is_early || random.one_in(FRESH_ODDS)
+    }
+
+    fn fresh(&self, random: &mut Stream) -> Trial {
+        let (input, kind) = fresh(&self.filter, random);
+        Trial {
+            input,
+            sources: vec![Source::generator(kind)],
+            small_size: SMALL,
+        }
+    }
+
+    fn mutant(&mut self, random: &mut Stream) -> Option<Trial> {
+        let parent = self.corpus.choose_parent(random);
+        let parent = parent.unwrap_or_else(|| fresh(&self.filter, random).0);
+        let donor = self.corpus.choose_donor(random);
+        let donor = donor.unwrap_or_else(|| fresh(&self.filter, random).0);
+        let mut input = parent.clone();
+        let mut edit = Edit {
+            input: &mut input,
+            donor: &donor,
+            filter: &self.filter,
+            random,
+        };
+        let weights = MUTATORS.iter().map(|it| {
+            if it.keeps_to_filter || !self.filter.narrows() {
+                it.weight
+            } else {
+                0
+            }
+        });
+        let mut sources = Vec::new();
+        for _ in 0..edit.random.pick(&[1, 1, 2, 2, 3, 4]) {
+            let position = edit.random.weighted(weights.clone());
+            if MUTATORS[position].apply(&mut edit) {
+                sources.push(Source::mutator(position));
+            }
+        }
+        let small_size = parent.sketch.size();
+        let is_worth_a_run = input != parent && input.sketch.size() <= LARGE.max(small_size);
+        is_worth_a_run.then_some(Trial {
+            input,
+            sources,
+            small_size,
+        })
+    }
+
+    fn shrink(&mut self) -> Option<(Vec<u8>, Proposal)> {
+        if let Some(smaller) = self.waiting.front_mut()?.next_candidate() {
+            return Some((smaller.encode()?, Proposal::Smaller(smaller)));
+        }
+        let (input, features) = self.waiting.pop_front()?.finish();
+        let bytes = input.encode();
+        self.corpus.add(input, features);
+        Some((bytes?, Proposal::Shrunk))
+    }
+
+    /// Takes note of what a run of any input showed, and says whether the fuzzer should store it.
+    ///
+    /// Each counter that is not zero is a feature. Pass the same tables, in the same order, every time.
+    pub fn learn(&mut self, input: &[u8], counters: &[&[u8]]) -> bool {
+        let proposal = self.proposal.take_if(|(bytes, _)| bytes == input);
+        self.age = self.age.map(|age| age + 1);
+        match proposal.map(|(_, proposal)| proposal) {
+            Some(Proposal::Trial(trial)) => {
+                let new = self.corpus.count(counters);
+                self.learn_from_trial(trial, new)
+            }
+            Some(Proposal::Smaller(smaller)) => {
+                let find = self
+                    .waiting
+                    .front_mut()
+                    .expect("it was proposed for this find");
+                let holds = find.judge(smaller, counters);
+                self.statistics.count(Source::SHRINKING, holds);
+                false
+            }
+            Some(Proposal::Shrunk) => true,
+            // libFuzzer runs the empty input first, and never stores it.
+            None if input.is_empty() => false,
+            None => self.adopt(input, counters),
+        }
+    }
+
+    fn learn_from_trial(&mut self, trial: Trial, new: Vec<Feature>) -> bool {
+        for &source in &trial.sources {
+            self.statistics.count(source, !new.is_empty());
+        }
+        if new.is_empty() || self.is_blind {
+            return false;
+        }
+        if trial.input.sketch.size() > trial.small_size {
+            self.waiting.push_back(Shrinking::new(trial.input, new));
+            return false;
+        }
+        self.corpus.add(trial.input, new);
+        true
+    }
+
+    /// Learns from an input that the fuzzer had stored, or that another process has found.
+    fn adopt(&mut self, bytes: &[u8], counters: &[&[u8]]) -> bool {
+        if self.is_blind {
+            return false;
+        }
+        let new = self.corpus.count(counters);
+        if new.is_empty() {
+            return false;
+        }
+        // So a job of `-fork`, or a run on yesterday's corpus, does not start with fresh inputs again.
+        if input::is_tree(bytes) {
+            self.age = None;
+        }
+        let parent = TreeInput::of_any(bytes);
+        if parent.sketch.is_within(&self.filter) {
+            self.corpus.add(parent, new);
+        }
+        true
+    }
+
+    /// What it has tried and found so far.
+    pub fn statistics(&self) -> SearchStatistics {
+        SearchStatistics {
+            corpus: self.corpus.len(),
+            features: self.corpus.features(),
+            waiting: self.waiting.len(),
+            ..self.statistics.clone()
+        }
+    }
+}
+
+/// An input of at most `max_len` bytes with a little less in it, for a fuzzer that minimizes a crash.
+///
+/// It keeps its format. The same arguments give the same result.
+pub fn smaller_input(input: &[u8], max_len: usize, seed: u64) -> Vec<u8> {
+    if !input::is_tree(input) {
+        return crate::mutate(input, max_len, seed, |part| part.fill(0));
+    }
+    let random = &mut Stream::new(seed);
+    let original = TreeInput::decode(input);
+    let smaller = (0..DRAWS).find_map(|_| {
+        let smaller = if random.one_in(4) && original.arguments.len() > 1 {
+            let mut smaller = original.clone();
+            smaller
+                .arguments
+                .remove(random.below(original.arguments.len()));
+            smaller
+        } else {
+            let step = random.below(original.sketch.size() / 4 + 1);
+            shrinking_step(&original, step)?
+        };
+        smaller.encode().filter(|bytes| bytes.len() <= max_len)
+    });
+    smaller.unwrap_or_else(|| input[..input.len().min(max_len)].into())
+}
