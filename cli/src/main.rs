@@ -50,13 +50,13 @@ enum Command {
     Matrix(matrix::MatrixCommand),
     /// List the modes, with the knobs that each sets
     #[command(after_help = "Example: jitfuzz modes | grep osr")]
-    Modes,
+    Modes(listings::Format),
     /// List the knobs
     #[command(after_help = "Example: jitfuzz knobs | grep DEOPT")]
     Knobs,
     /// List the planted bugs of this build
     #[command(after_help = "Example: cargo run --features planted-bugs -- plants")]
-    Plants,
+    Plants(listings::Format),
     /// Print the script that completes this command in a shell
     #[command(after_help = "Example: source <(jitfuzz completions bash)")]
     Completions {
@@ -82,9 +82,9 @@ fn main() -> ExitCode {
         Command::GenOpcodes(command) => command.execute(),
         Command::GenSeeds(command) => command.execute(),
         Command::Matrix(command) => command.execute(),
-        Command::Modes => Ok(listings::modes()),
+        Command::Modes(format) => Ok(listings::modes(&format)),
         Command::Knobs => Ok(listings::knobs()),
-        Command::Plants => Ok(listings::plants()),
+        Command::Plants(format) => Ok(listings::plants(&format)),
         Command::Completions { shell } => Ok(listings::completions(shell, Cli::command())),
         Command::Worker => serve_worker().map(|()| Status::Clean),
     };

@@ -1,13 +1,40 @@
 //! `jitfuzz modes`, `knobs`, `plants` and `completions`: what this build has. A table has a line an entry, name first.
 
-use clap::Command;
+use std::collections::BTreeMap;
+
+use clap::{Args, Command};
 use clap_complete::Shell;
 use jitfuzz_oracle::ModeDefinition;
 use jitfuzz_vm::{Knob, Plant};
+use serde_json::{Value, json};
 
 use crate::console::{Status, say, warn};
 
-pub fn modes() -> Status {
+#[derive(Args)]
+pub struct Format {
+    /// Print JSON in place of the table
+    #[arg(long)]
+    json: bool,
+}
+
+fn print_json(key: &str, entries: impl Iterator<Item = Value>) -> Status {
+    let listing = json!({"schema_version": 1, key: Vec::from_iter(entries)});
+    say(format_args!("{listing:#}"));
+    Status::Clean
+}
+
+pub fn modes(format: &Format) -> Status {
+    if format.json {
+        let entries = ModeDefinition::ALL.iter().map(|mode| {
+            json!({
+                "name": mode.name(),
+                "description": mode.description(),
+                "knobs": BTreeMap::from_iter(mode.knobs().iter().copied()),
+                "available": mode.is_available(),
+            })
+        });
+        return print_json("modes", entries);
+    }
     for mode in ModeDefinition::ALL {
         let knobs: Vec<_> = mode
             .knobs()
@@ -45,9 +72,21 @@ pub fn knobs() -> Status {
     Status::Clean
 }
 
-pub fn plants() -> Status {
+pub fn plants(format: &Format) -> Status {
     if Plant::ALL.is_empty() {
         warn("this build has no planted bugs; they need `--features planted-bugs`");
+    }
+    if format.json {
+        let entries = Plant::ALL.iter().map(|plant| {
+            json!({
+                "name": plant.name(),
+                "kind": plant.kind(),
+                "description": plant.description(),
+                "conditions": plant.conditions(),
+                "blame": plant.culprits(),
+            })
+        });
+        return print_json("plants", entries);
     }
     for plant in Plant::ALL {
         let facts = format!(

@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use indicatif::ProgressBar;
-use jitfuzz_oracle::{Error, Minimizer};
+use jitfuzz_oracle::private::write_json;
+use jitfuzz_oracle::{Error, Minimizer, Summary};
+use serde::Serialize;
 
 use crate::console::{Status, say, warn};
 use crate::judging::Judging;
@@ -25,6 +27,17 @@ pub struct Min {
     out: PathBuf,
     #[command(flatten)]
     judging: Judging,
+}
+
+/// What `--json` writes: the usual totals, and the reduced program.
+#[derive(Serialize)]
+struct Reduction<'a> {
+    #[serde(flatten)]
+    summary: &'a Summary,
+    file: String,
+    instructions: usize,
+    instructions_before: usize,
+    repro: Option<&'a str>,
 }
 
 impl Min {
@@ -66,10 +79,16 @@ impl Min {
             result.instructions,
             result.instructions_before
         ));
-        self.judging
-            .json
-            .iter()
-            .try_for_each(|file| result.summary.write(file))?;
+        if let Some(json) = &self.judging.json {
+            let reduction = Reduction {
+                summary: &result.summary,
+                file: result.file.display().to_string(),
+                instructions: result.instructions,
+                instructions_before: result.instructions_before,
+                repro: result.repro.as_deref(),
+            };
+            write_json(json, &reduction)?;
+        }
         Ok(if result.is_partial {
             Status::Interrupted
         } else {

@@ -1,4 +1,4 @@
-//! `--help`, `--version` and `completions`.
+//! `--help`, `--version`, `completions` and the listings.
 
 use crate::sandbox::Sandbox;
 
@@ -28,4 +28,17 @@ fn every_command_has_an_example_and_is_completed() {
     sandbox
         .shell(0, "jitfuzz --version")
         .has(env!("CARGO_PKG_VERSION"));
+}
+
+#[test]
+fn a_listing_has_the_same_entries_as_json() {
+    let sandbox = Sandbox::new();
+    for listing in ["modes", "plants"] {
+        let table = sandbox.shell(0, &format!("jitfuzz {listing}")).0;
+        let names: Vec<_> = table.lines().flat_map(|it| it.split(' ').next()).collect();
+        sandbox.shell(0, &format!("jitfuzz {listing} --json >listing.json"));
+        let json = sandbox.json("listing.json");
+        let entries = json[listing].as_array().unwrap();
+        assert_eq!(Vec::from_iter(entries.iter().map(|it| &it["name"])), names);
+    }
 }

@@ -272,3 +272,29 @@ fn promote_gives_each_finding_a_folder_and_a_note_excuses_it() {
                     JitFuzz_1/JitFuzz_1.class JitFuzz_1/JitFuzz_1.json ";
     assert_eq!(files.replace('\n', " "), expected);
 }
+
+#[test]
+fn the_json_has_the_commands_of_the_report_and_the_size_that_min_reaches() {
+    let sandbox = Sandbox::new();
+    sandbox.write_class("in");
+    sandbox.shell(1, &format!("jitfuzz replay in --json out.json {FAULTY}"));
+    let finding = &sandbox.json("out.json")["findings"][0];
+    let report = sandbox.read("findings/JitFuzz_1/report.txt");
+    for (command, heading) in [
+        (&finding["repro"], "repro"),
+        (&finding["regenerate"], "regenerate"),
+        (&finding["promote"], "keep it"),
+        (&finding["runs"]["nojit"], "==== nojit"),
+    ] {
+        assert_eq!(command, report.line_after(heading).trim());
+    }
+
+    let min = "jitfuzz min findings/JitFuzz_1/JitFuzz_1.class --out small --json min.json";
+    let printed = sandbox.shell(0, min);
+    let json = sandbox.json("min.json");
+    assert_eq!(json["programs"], 1);
+    printed.has(&format!(
+        "{} instructions outside main, from {}",
+        json["instructions"], json["instructions_before"]
+    ));
+}

@@ -42,8 +42,14 @@ impl Commands<'_> {
         }
     }
 
-    pub(super) fn promote(&self) -> ShellCommand {
-        self.campaign.settings.command("promote").arg(self.folder)
+    /// There is none for a failure that `path-gate` would not show.
+    pub(super) fn promote(&self) -> Option<ShellCommand> {
+        match self.finding.diagnosis.fault.kind {
+            Kind::Split | Kind::IrVerifyReject => {
+                Some(self.campaign.settings.command("promote").arg(self.folder))
+            }
+            _ => None,
+        }
     }
 
     pub(super) fn regenerate(&self, out: &Path) -> ShellCommand {

@@ -1,5 +1,6 @@
 //! The folder of one finding. It appears whole or not at all, and never replaces another finding.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
@@ -13,7 +14,7 @@ use crate::corpus::ProgramOptions;
 use crate::shell::ShellCommand;
 use crate::triage::Diagnosis;
 use crate::triage::layout::{CRASH_REPORT, INPUT, JAVA, LISTING, ORIGINAL, REPORT};
-use crate::{Error, FindingSummary, Kind, Observation, ProgramReport, stored};
+use crate::{Error, FindingSummary, Mode, Observation, ProgramReport, stored};
 
 /// How many lines at the end of stderr a report shows.
 const STDERR_LINES: usize = 20;
@@ -45,7 +46,9 @@ impl Finding {
         campaign: &Campaign,
         report: &mut ProgramReport,
     ) -> Result<(), Error> {
-        let (folder, diagnosis) = (self.write(campaign)?, &self.diagnosis);
+        let out = path::absolute(&campaign.out).map_err(Error::at(&campaign.out))?;
+        let folder = self.write(campaign, &out)?;
+        let diagnosis = &self.diagnosis;
         let mut failures: Vec<_> = report.remarks.iter_mut().filter(|it| it.fails).collect();
         failures.iter_mut().for_each(|it| {
             (it.folder, it.signature) = (Some(folder.clone()), diagnosis.signature())
@@ -54,19 +57,39 @@ impl Finding {
             .into_iter()
             .take(1)
             .for_each(|first| diagnosis.annotate(first));
+        let commands = Commands {
+            campaign,
+            folder: &folder,
+            finding: self,
+        };
+        let mut runs = BTreeMap::new();
+        for (mode, _) in self.runs() {
+            runs.insert(mode.name().into(), commands.run(mode)?.to_string());
+        }
         report.finding = Some(FindingSummary {
             program: self.name.clone(),
             signature: diagnosis.signature(),
             blame: diagnosis.culprit(),
             instructions: diagnosis.specimen.size(),
+            instructions_before: self.original.specimen.size(),
+            repro: commands.repro(&out).to_string(),
+            regenerate: commands.regenerate(&out).to_string(),
+            promote: commands.promote().map(|command| command.to_string()),
+            runs,
             folder,
         });
         Ok(())
     }
 
+    /// The reference's run and then the failing one, where they took place.
+    fn runs(&self) -> impl Iterator<Item = (&Mode, &Observation)> {
+        let fault = &self.diagnosis.fault;
+        let expected = fault.expected.iter().map(|(mode, run)| (mode, run));
+        expected.chain(fault.actual.iter().map(|run| (&fault.mode, run)))
+    }
+
     /// Writes it, unless the very same finding is there already, and gives its folder.
-    fn write(&self, campaign: &Campaign) -> Result<PathBuf, Error> {
-        let out = path::absolute(&campaign.out).map_err(Error::at(&campaign.out))?;
+    fn write(&self, campaign: &Campaign, out: &Path) -> Result<PathBuf, Error> {
         let options_file = format!("{}.json", self.original.specimen.main_class);
         let (reference, vm) = (
             campaign.settings.lineup().reference,
@@ -82,8 +105,8 @@ impl Finding {
                 fs::read(folder.join(file)).is_ok_and(|bytes| bytes == text.as_bytes())
             })
         };
-        let folder = stored::free_folder(&out, &self.name, holds_it);
-        let report = self.report(campaign, &out, &folder)?;
+        let folder = stored::free_folder(out, &self.name, holds_it);
+        let report = self.report(campaign, out, &folder)?;
         if folder.exists() {
             // The folder may have been moved since, and the commands name it.
             return stored::write_whole(&folder.join(REPORT), report.as_bytes()).map(|()| folder);
@@ -197,10 +220,9 @@ impl Finding {
             commands.repro(out)
         );
         text += &format!("\nregenerate:\n    {}\n", commands.regenerate(out));
-        if matches!(fault.kind, Kind::Split | Kind::IrVerifyReject) {
+        if let Some(promote) = commands.promote() {
             text += &format!(
-                "\nkeep it as a regression, from the root of the checkout:\n    {}\n",
-                commands.promote()
+                "\nkeep it as a regression, from the root of the checkout:\n    {promote}\n"
             );
         }
         if let (Some(java), Some(vm), Some(jdk)) =
@@ -213,8 +235,7 @@ impl Finding {
             let run = vm.command(&java.fault.mode, &folder.join(JAVA), &java.specimen)?;
             text += &format!("\nas Java source, which fails too:\n    {compile} && {run}\n");
         }
-        let runs = fault.expected.iter().map(|(mode, run)| (mode, run));
-        for (mode, run) in runs.chain(fault.actual.iter().map(|run| (&fault.mode, run))) {
+        for (mode, run) in self.runs() {
             text += &format!(
                 "\n==== {}: {}\n    {}\n{}",
                 mode.name(),

@@ -1,5 +1,6 @@
 //! Findings by signature, so that many findings of one bug read as one.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -23,6 +24,16 @@ pub struct FindingSummary {
     /// Its folder.
     #[serde(serialize_with = "crate::summary::lossy_path")]
     pub folder: PathBuf,
+    /// How many instructions it had outside `main` before it was reduced.
+    pub instructions_before: usize,
+    /// The shell command that exits with 1 while it fails.
+    pub repro: String,
+    /// The shell command that makes the finding again from its seed or input.
+    pub regenerate: String,
+    /// The shell command that keeps it as a regression, if it is of a kind that can be kept.
+    pub promote: Option<String>,
+    /// The shell command of each run in its report, by the name of the mode.
+    pub runs: BTreeMap<String, String>,
 }
 
 /// The findings of one signature. It displays as a line and the place of the report.
@@ -94,6 +105,11 @@ mod tests {
             blame: None,
             instructions,
             folder: program.into(),
+            instructions_before: instructions,
+            repro: String::new(),
+            regenerate: String::new(),
+            promote: None,
+            runs: BTreeMap::new(),
         };
         let findings = [
             ("a", "fold", 9),
