@@ -1,0 +1,9 @@
+//! A module for each task.
+
+pub mod check_plants;
+pub mod check_targets;
+pub mod guidance;
+pub mod keep_inputs;
+pub mod plants;
+pub mod speed;
+pub mod triage;
