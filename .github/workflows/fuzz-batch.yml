@@ -10,10 +10,14 @@ permissions:
   actions: read
   contents: read
 
+# A pruning replaces the stored corpus, which would lose what a batch adds meanwhile.
+concurrency:
+  group: fuzz-corpus
+
 jobs:
   batch:
     runs-on: ubuntu-latest
-    timeout-minutes: 100
+    timeout-minutes: 120
     steps:
       - uses: google/clusterfuzzlite/actions/build_fuzzers@v1
         with:
@@ -27,4 +31,5 @@ jobs:
           github-token: ${{ github.token }}
           storage-repo: ${{ secrets.FUZZ_STORAGE_REPO }}
           mode: batch
+          # The targets share this evenly. xtask/tests/workflows.rs says what each needs.
           fuzz-seconds: 3600

@@ -10,10 +10,14 @@ permissions:
   actions: read
   contents: read
 
+# A pruning replaces the stored corpus, which would lose what a batch adds meanwhile.
+concurrency:
+  group: fuzz-corpus
+
 jobs:
   prune:
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 300
     steps:
       - uses: google/clusterfuzzlite/actions/build_fuzzers@v1
         with:
@@ -27,4 +31,6 @@ jobs:
           github-token: ${{ github.token }}
           storage-repo: ${{ secrets.FUZZ_STORAGE_REPO }}
           mode: prune
-          fuzz-seconds: 1200
+          # The targets share this evenly. xtask/tests/workflows.rs says what each needs.
+          # It is only a limit: a pruning ends when it is done.
+          fuzz-seconds: 14400

@@ -15,7 +15,7 @@ concurrency:
 jobs:
   code-change:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 75
     steps:
       - uses: google/clusterfuzzlite/actions/build_fuzzers@v1
         with:
@@ -29,4 +29,5 @@ jobs:
           github-token: ${{ github.token }}
           storage-repo: ${{ secrets.FUZZ_STORAGE_REPO }}
           mode: code-change
-          fuzz-seconds: 600
+          # The targets share this evenly. xtask/tests/workflows.rs says what each needs.
+          fuzz-seconds: 1600
