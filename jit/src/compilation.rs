@@ -86,6 +86,21 @@ impl<'a> Compilation<'a> {
             write!(self.report.listing, "== {name}: IR after {stage}\n{g}")
                 .expect("writing to a string succeeds");
         }
+        if self.options.verify_last_only {
+            return Ok(());
+        }
+        self.verify(g, stage)
+    }
+
+    /// Verifies the graph that the last stage has left, unless each stage has been verified already.
+    pub fn conclude_pipeline(&mut self, g: &Graph) -> Result<(), Bailout> {
+        if self.options.verify_last_only {
+            self.verify(g, "the last pass")?;
+        }
+        Ok(())
+    }
+
+    fn verify(&mut self, g: &Graph, stage: &'static str) -> Result<(), Bailout> {
         self.verifier
             .check(g, self.options.verify, self.linker)
             .map_err(|problem| Bailout::Rejected { stage, problem })

@@ -116,6 +116,7 @@ impl Compiler {
         let mut graph = crate::translate::translate(&mut cx)?;
         cx.conclude(&mut graph, "translation")?;
         crate::opt::optimize(&mut graph, &mut cx)?;
+        cx.conclude_pipeline(&graph)?;
         let form = match cx.options.interpret_ir {
             true => Form::Interpreted(Box::new(graph)),
             false => Form::Native(crate::backend::compile(

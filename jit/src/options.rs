@@ -19,6 +19,8 @@ pub struct CompileOptions {
     pub interpret_ir: bool,
     /// What the IR verifier checks after each pass.
     pub verify: Lanes,
+    /// The IR verifier runs only once, on the IR that the back end gets.
+    pub verify_last_only: bool,
     /// The passes that do not run.
     pub disabled_passes: PassSet,
     /// Each compilation stops optimizing after this many rewrites, so that a split can be bisected to one.

@@ -4,7 +4,7 @@ use super::listing::{FIRST, Listing};
 use crate::compilation::Compilation;
 use crate::ir::verify::Verifier;
 use crate::ir::{Binary, BlockId, Graph, Op, Type, ValueId};
-use crate::{CompileOptions, Lanes, Report, Task, Tier};
+use crate::{Bailout, CompileOptions, Lanes, Report, Task, Tier};
 use std::sync::Arc;
 
 const SOURCE: &str = "static f(IJ)I
@@ -131,5 +131,37 @@ fn arena_order() {
             let user = binary(g, user);
             g[user].args[0] = binary(g, Binary::Add);
         });
+    }
+}
+
+#[test]
+fn last_only_puts_the_check_off_until_the_pipeline_ends() {
+    for (verify_last_only, expected) in [(false, "a pass"), (true, "the last pass")] {
+        let options = CompileOptions {
+            verify: Lanes::ALL,
+            verify_last_only,
+            ..CompileOptions::default()
+        };
+        let task = Task {
+            method: FIRST,
+            tier: Tier::Optimized,
+            osr: None,
+        };
+        let mut linker = Listing::parse(SOURCE);
+        let mut report = Report::default();
+        let mut cx = Compilation::new(task, &mut linker, &options, &mut report);
+        let mut g = crate::translate::translate(&mut cx).unwrap();
+        cx.conclude(&mut g, "translation").unwrap();
+        cx.conclude_pipeline(&g).unwrap();
+
+        let product = binary(&g, Binary::Mul);
+        g[product].ty = Type::Long;
+        let verdict = cx
+            .conclude(&mut g, "a pass")
+            .and_then(|()| cx.conclude_pipeline(&g));
+        assert!(
+            matches!(verdict, Err(Bailout::Rejected { stage, .. }) if stage == expected),
+            "{verdict:?}"
+        );
     }
 }

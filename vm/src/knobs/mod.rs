@@ -82,6 +82,7 @@ impl Knob {
         "JIT_VERIFY_FRAME_STATES" Plain compile.verify.frame_states, true, "Verify the IR's frame states";
         "JIT_VERIFY_MEMORY_CHAIN" Plain compile.verify.memory_chain, true, "Verify the IR's memory chain";
         "JIT_VERIFY_ARENA_ORDER" Plain compile.verify.arena_order, true, "Verify the IR's block order and dominance";
+        "JIT_VERIFY_LAST_ONLY" Plain compile.verify_last_only, false, "Verify only the final IR, and not the IR after each pass";
         "DBG_IR_COMPILES" Plain log_compiles, true, "Log compilations, rejections and deoptimizations";
         "JIT_VERIFY_FATAL" Plain verify_fatal, true, "Fail when the IR verifier rejects a method";
         "JIT_BAILOUT_FATAL" Plain bailout_fatal, true, "Fail when any compilation is declined";
