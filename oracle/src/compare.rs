@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use crate::observation::{Ending, Observation, Uncaught};
+use crate::observation::{Audit, Ending, Observation, Uncaught};
 
 /// How many characters of a value a report quotes.
 const QUOTED_CHARS: usize = 200;
@@ -27,6 +27,10 @@ pub enum Dimension {
     Stdout,
     /// The declared checksum of this name.
     Checksum(String),
+    /// The stack traces of all exceptions, caught ones too. Only the embedded VM records them.
+    ThrownTraces,
+    /// Monitors that were never released, where the reference released all. Only the embedded VM counts them.
+    HeldMonitors,
 }
 
 impl fmt::Display for Dimension {
@@ -39,6 +43,8 @@ impl fmt::Display for Dimension {
             Self::ExceptionFrames => out.write_str("exception-frames"),
             Self::Stdout => out.write_str("stdout"),
             Self::Checksum(name) => write!(out, "checksum[{name}]"),
+            Self::ThrownTraces => out.write_str("thrown-traces"),
+            Self::HeldMonitors => out.write_str("held-monitors"),
         }
     }
 }
@@ -137,6 +143,33 @@ pub(crate) fn compare(
                 differ(Dimension::Checksum(name.into()), [a, b]);
             }
         }
+    }
+    // A wrong value often changes what is thrown too. Reporting that as well would give one bug two signatures.
+    if found.is_empty()
+        && let (Some(expected), Some(actual)) = (&expected.audit, &actual.audit)
+    {
+        return compare_audits(expected, actual);
+    }
+    found
+}
+
+fn compare_audits(expected: &Audit, actual: &Audit) -> Vec<Difference> {
+    let mut found = Vec::new();
+    let [a, b] = [expected, actual].map(|audit| audit.traces.iter().map(String::as_bytes));
+    if let Some([expected, actual]) = first_difference(a, b) {
+        found.push(Difference {
+            dimension: Dimension::ThrownTraces,
+            expected,
+            actual,
+        });
+    }
+    // Where a program leaves monitors held by itself, the optimizer may rightly remove some with their objects.
+    if expected.held_monitors == 0 && actual.held_monitors > 0 {
+        found.push(Difference {
+            dimension: Dimension::HeldMonitors,
+            expected: expected.held_monitors.to_string(),
+            actual: actual.held_monitors.to_string(),
+        });
     }
     found
 }
@@ -257,6 +290,43 @@ mod tests {
             ..printed("1\n")
         };
         assert_eq!(compare(&printed("1\n"), &noisy, Frames::All), []);
+    }
+
+    fn audited(stdout: &str, trace: &str, held_monitors: u64) -> Observation {
+        let audit = Audit {
+            traces: vec![trace.into()],
+            held_monitors,
+        };
+        Observation {
+            audit: Some(audit),
+            ..printed(stdout)
+        }
+    }
+
+    #[test]
+    fn audits_count_only_if_both_runs_have_one_and_nothing_else_moved() {
+        let base = audited("1", "E at A.f@1", 0);
+        let against_base = |other| moved(&base, &other, Frames::All);
+        assert_eq!(
+            against_base(audited("1", "E at A.f@2", 0)),
+            ["thrown-traces"]
+        );
+        assert_eq!(
+            against_base(audited("1", "E at A.f@1", 1)),
+            ["held-monitors"]
+        );
+        assert_eq!(against_base(audited("2", "E at A.f@2", 1)), ["stdout"]);
+        assert!(against_base(printed("1")).is_empty());
+    }
+
+    #[test]
+    fn monitors_do_not_count_if_the_reference_holds_some() {
+        for held in [0, 2] {
+            assert_eq!(
+                compare(&audited("", "E", 1), &audited("", "E", held), Frames::All),
+                []
+            );
+        }
     }
 
     #[test]

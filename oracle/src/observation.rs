@@ -13,7 +13,7 @@ const UNCAUGHT_MARK: &str = "Exception in thread \"main\" ";
 pub(crate) const MAX_OUTPUT: usize = 64 << 20;
 
 /// The visible result of one run.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 #[non_exhaustive]
 pub struct Observation {
     /// How it ended.
@@ -24,6 +24,25 @@ pub struct Observation {
     pub stderr: Vec<u8>,
     /// What a VM that crashed wrote down about it, such as HotSpot's `hs_err` file.
     pub crash_report: Option<String>,
+    /// The embedded VM's audit, unless the run saw something that may differ by tier.
+    pub(crate) audit: Option<Audit>,
+}
+
+/// The audit is left out, so that a run equals the same run on a VM that keeps none.
+impl PartialEq for Observation {
+    fn eq(&self, other: &Self) -> bool {
+        self.ending == other.ending
+            && self.stdout == other.stdout
+            && self.stderr == other.stderr
+            && self.crash_report == other.crash_report
+    }
+}
+
+/// A [`jitfuzz_vm::Audit`] in a form that a worker can send.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Audit {
+    pub(crate) traces: Vec<String>,
+    pub(crate) held_monitors: u64,
 }
 
 /// How a run ended. Only [`Exit`](Ending::Exit) is a result of the program itself.
@@ -76,6 +95,7 @@ impl Observation {
             stdout,
             stderr,
             crash_report: None,
+            audit: None,
         }
     }
 

@@ -47,5 +47,5 @@ pub use jitfuzz_jit::{
 pub use knobs::{Knob, KnobError};
 pub use metadata::library::find as library_class;
 pub use options::{Options, OsrTier};
-pub use outcome::{Ending, Observed, Outcome};
+pub use outcome::{Audit, Ending, Observed, Outcome};
 pub use vm::Vm;

@@ -51,6 +51,8 @@ pub struct Options {
     pub gc_move_often: bool,
     /// `DBG_GC_STRESS`: collect after this many bytes of allocation.
     pub gc_stress: Option<u64>,
+    /// `AUDIT`: keep an [`Audit`](crate::Audit) of the run.
+    pub audit: bool,
     /// `DBG_IR_COMPILES`: log each compilation, rejection and deoptimization.
     pub log_compiles: bool,
     /// `JIT_VERIFY_FATAL`: end the run when the IR verifier rejects a method.
@@ -106,6 +108,7 @@ impl Default for Options {
             deopt_real: false,
             gc_move_often: false,
             gc_stress: None,
+            audit: false,
             log_compiles: false,
             verify_fatal: false,
             bailout_fatal: false,

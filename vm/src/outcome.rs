@@ -21,6 +21,28 @@ pub struct Outcome {
     pub log: String,
     /// What ran where.
     pub evidence: Evidence,
+    /// What `AUDIT` asked for, if the program ran to its end.
+    pub audit: Option<Audit>,
+}
+
+/// What must be the same in every tier, though a program seldom prints it. It displays as lines of the log.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Audit {
+    /// The first 64 distinct stack traces, caught or not, in the order in which they were filled. Each is a line with
+    /// the exception's class and up to 32 frames, innermost first: `java/lang/Error at Main.f@3, Main.main@10`.
+    pub traces: Vec<String>,
+    /// The objects whose monitor was held when they were collected, or when the run ended.
+    pub held_monitors: u64,
+}
+
+impl fmt::Display for Audit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for trace in &self.traces {
+            writeln!(f, "[audit] {trace}")?;
+        }
+        writeln!(f, "[audit] monitors still held: {}", self.held_monitors)
+    }
 }
 
 /// How a run ended. It displays as a message for the user.

@@ -206,7 +206,8 @@ impl Inquiry<'_, '_> {
             self.mode.name = name.into();
             outcomes.push(self.trial.observe(self.specimen, &self.mode)?.observation);
         }
-        Ok(if outcomes[0] == outcomes[1] {
+        let agree = outcomes[0] == outcomes[1] && outcomes[0].audit == outcomes[1].audit;
+        Ok(if agree {
             Culprit::FastInterpreter
         } else {
             Culprit::DecodedInterpreter

@@ -8,6 +8,7 @@ mod worker;
 
 use jitfuzz_vm::{Bailout, ClassPath, Options, Outcome, Pass, Vm};
 
+use crate::observation::Audit;
 use crate::{
     Classes, Ending, Error, Evidence, Executor, Limits, Mode, Observation, Run, TestProgram, matrix,
 };
@@ -155,8 +156,15 @@ fn translate(outcome: Outcome, witness: Witness, entry: &Entry, with_stages: boo
         ending @ Vm::Unsupported(_) => Ending::Unsupported(ending.to_string()),
         ending => Ending::Crash(ending.to_string()),
     };
+    let mut observation = Observation::new(ending, outcome.stdout, outcome.stderr);
+    if !evidence.tier_dependent {
+        observation.audit = outcome.audit.map(|audit| Audit {
+            traces: audit.traces,
+            held_monitors: audit.held_monitors,
+        });
+    }
     Run {
-        observation: Observation::new(ending, outcome.stdout, outcome.stderr),
+        observation,
         evidence,
     }
 }

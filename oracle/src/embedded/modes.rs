@@ -122,10 +122,11 @@ impl ModeDefinition {
         options
     }
 
-    /// Its options under the oracle, where every lane of the IR verifier is on.
+    /// Its options under the oracle, where every lane of the IR verifier is on, and the run is audited.
     pub(crate) fn checked_options(&self) -> Options {
         let mut options = self.options();
         options.compile.verify = Lanes::ALL;
+        options.audit = true;
         options
     }
 }

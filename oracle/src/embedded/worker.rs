@@ -15,7 +15,8 @@ use crate::{
     Classes, Ending, Error, Evidence, Executor, Limits, Mode, Observation, Run, TestProgram,
 };
 
-/// The first part of a request. Only `Run` is answered: with the ending and the evidence, then stdout, then stderr.
+/// The first part of a request. Only `Run` is answered: with the ending, the evidence and the audit, then stdout,
+/// then stderr.
 #[derive(Serialize, Deserialize)]
 enum Request {
     /// Without a path, the classes follow as further parts.
@@ -109,9 +110,12 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
 
 fn decode_run(answer: Message) -> Option<Run> {
     let [head, stdout, stderr] = answer.try_into().ok()?;
-    let (ending, evidence): (Ending, Evidence) = serde_json::from_slice(&head).ok()?;
+    let (ending, evidence, audit): (Ending, Evidence, _) = serde_json::from_slice(&head).ok()?;
     Some(Run {
-        observation: Observation::new(ending, stdout, stderr),
+        observation: Observation {
+            audit,
+            ..Observation::new(ending, stdout, stderr)
+        },
         evidence,
     })
 }
@@ -165,7 +169,7 @@ pub fn serve_worker() -> Result<(), Error> {
                     },
                 )?;
                 answer(&[
-                    encode(&(observation.ending, evidence)),
+                    encode(&(observation.ending, evidence, observation.audit)),
                     observation.stdout,
                     observation.stderr,
                 ])?;

@@ -100,6 +100,16 @@ impl Heap {
         (self.active.start..context.heap_top).contains(&reference) && reference.is_multiple_of(8)
     }
 
+    /// The objects below `top`, live or not. They end early at a header that wrong code has overwritten.
+    pub fn objects(&self, top: u64, classes: impl FindClass) -> impl Iterator<Item = Object> {
+        let mut next = self.active.start;
+        std::iter::from_fn(move || {
+            let object = Object::at(next).filter(|_| next < top)?;
+            next += classes(object.class())?.layout.size(object.length());
+            Some(object)
+        })
+    }
+
     /// Readies `size` bytes at the top, unless a collection is due first.
     pub fn extend(&mut self, context: &mut Context, size: u64) -> bool {
         let needed = context.heap_top + size;

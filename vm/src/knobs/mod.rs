@@ -100,6 +100,7 @@ impl Knob {
         "PRINT_IR" Plain compile.print_ir, false, "Log the IR after each pass";
         "PRINT_CODE" Plain compile.print_code, false, "Log the machine code";
         "COVERAGE" Plain compile.coverage, false, "Record where each instruction ran";
+        "AUDIT" Plain audit, false, "Record the stack traces of all exceptions, and count the monitors that stay held";
         "PLANT" Plain compile.plant, true, "Switch on a planted bug, in a build that has them";
         "NO_VERIFY" Plain no_verify, false, "Trust the bytecode, and only interpret it";
         "FUEL" Plain fuel, false, "Stop after n calls and back edges";

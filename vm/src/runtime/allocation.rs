@@ -87,6 +87,7 @@ impl Runtime {
 
     /// Collects, and says whether `size` more bytes fit.
     pub fn collect(&mut self, size: u64, overdraw: bool) -> Flow<bool> {
+        let locked_before = self.locked_objects();
         let compiled_frames = self.metadata.machine.activations() > 0;
         let (machine, classes, methods) = self.metadata.split();
         let (stack, run, tiers) = (&mut self.stack, &mut self.run, &mut self.tiers);
@@ -120,6 +121,8 @@ impl Runtime {
         })?;
         let context = self.metadata.machine.context_mut();
         (context.heap_top, context.heap_limit) = (top, top);
+        self.run.audit.died_locked += locked_before.saturating_sub(self.locked_objects());
+        let context = self.metadata.machine.context_mut();
         Ok(self.heap.admit(context, size, overdraw, compiled_frames))
     }
 

@@ -27,6 +27,10 @@ impl Console {
         }
     }
 
+    pub(super) fn is_streaming(&self) -> bool {
+        self.streams.is_some()
+    }
+
     /// Adds whole lines to the log. A log that cannot be written does not disturb the run.
     pub fn log(&mut self, lines: &str) {
         match &mut self.streams {

@@ -28,6 +28,8 @@ impl Runtime {
             Ok(code) => Ending::Exit(code),
             Err(Abrupt) => self.run.ending.take().unwrap_or(Ending::OutOfFuel),
         };
+        let is_audited = options.audit && matches!(ending, Ending::Exit(_));
+        let audit = is_audited.then(|| self.finish_audit());
         let is_cut_short = !self.run.console.flush() && matches!(ending, Ending::Exit(_));
         let ending = if is_cut_short {
             Ending::OutputLimit
@@ -68,6 +70,7 @@ impl Runtime {
             observed,
             log,
             evidence,
+            audit,
         }
     }
 

@@ -4,6 +4,7 @@
 //! a static, in a compiled frame's stack map or is the pending exception. Any service may move every object.
 
 mod allocation;
+mod audit;
 mod calls;
 mod console;
 mod constants;
@@ -61,6 +62,7 @@ pub struct Run {
     intern_table: FxHashMap<Rc<[u16]>, usize>,
     interned: Vec<u64>,
     exceptions: Vec<(Handle<Class>, u64)>,
+    audit: audit::Records,
     /// For each activation of compiled code, how many interpreter frames are under it.
     activation_floors: Vec<usize>,
     /// Extensions of the native stack that are in use.

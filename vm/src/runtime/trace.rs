@@ -72,6 +72,9 @@ impl Runtime {
         array.fill(trace);
         throwable.set(self.known.backtrace, array.reference());
         let class = self.metadata.class_of(throwable);
+        if self.options.audit {
+            self.run.audit.add_trace(class, trace);
+        }
         match self
             .run
             .exceptions

@@ -3,6 +3,7 @@
 #[path = "../../../classfile/tests/format/jdk.rs"]
 mod jdk;
 
+mod audit;
 mod class_path;
 mod generated;
 mod knobs;
