@@ -32,6 +32,8 @@ pub trait Linker {
     fn catch_type(&mut self, method: MethodId, handler: usize) -> Option<ClassId>;
     /// Whether an instance of `class` is assignable to `to`.
     fn is_subtype(&mut self, class: ClassId, to: ClassId) -> bool;
+    /// Whether a class is an interface.
+    fn is_interface(&mut self, class: ClassId) -> bool;
     /// The method that the virtual or interface call selects on an instance of exactly `receiver`, unless that throws.
     fn select(&mut self, at: Position, receiver: ClassId) -> Option<MethodId>;
     /// The one method that the virtual call selects on every class that has instances or is initialized so far. Code that

@@ -228,6 +228,20 @@ plants! {
         ShiftLosesRcx "shift-loses-rcx" 3 ["backend"] "Without BMI2, a variable shift does not restore rcx";
         FloatsSurviveCalls "floats-survive-calls" 3 ["backend"] "Float registers are taken to be kept over a Java call";
     }
+    "blind spots" {
+        RebuildForgetsFieldRoots "rebuild-forgets-field-roots" 4 ["escape", "gc"]
+            "The fields of a removed object are not roots while deoptimization allocates it";
+        LockKeptAfterThrow "lock-kept-after-throw" 3 ["translation", "inline"]
+            "An optimized synchronized method without handlers keeps its lock when it throws";
+        LremCannotThrow "lrem-cannot-throw" 3 ["baseline", "translation"]
+            "The flow analysis leaves lrem out of the opcodes that can throw";
+        StoreCheckAnyArray "store-check-any-array" 3 ["null-checks"]
+            "A store check is dropped for a value that was loaded from any array, not just the same one";
+        TraceOmitsCallers "trace-omits-callers" 2 ["inline"]
+            "A stack trace leaves out the frames that a method is inlined into";
+        InterfacesDisjoint "interfaces-disjoint" 3 ["null-checks"]
+            "Two interfaces are taken to have no instance in common if neither extends the other";
+    }
 }
 
 /// Whether an `Option<Plant>` is the named plant: `planted!(options.plant, FoldShiftUnmasked)`.

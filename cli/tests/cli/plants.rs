@@ -81,3 +81,40 @@ fn a_crash_or_a_hang_in_compiled_code_is_a_finding_and_the_rest_still_runs() {
         assert_eq!(json["judged"], json["programs"]);
     }
 }
+
+/// Each plant of a kind has a class of its name in `source`, which splits with it and not without. A case gives the
+/// plant, a mode, and the dimension that must move.
+fn assert_each_splits(kind: &str, source: &str, cases: &[(&str, &str, &str)]) {
+    let Some(sandbox) = Sandbox::with_jdk() else {
+        return;
+    };
+    let listed = sandbox.shell(0, &format!("jitfuzz plants | grep -F '[{kind}]'"));
+    assert_eq!(listed.0.lines().count(), cases.len());
+    sandbox.shell(
+        0,
+        &format!(r#"javac -d classes "$CHECKOUT/oracle/tests/planted/{source}""#),
+    );
+    for (plant, mode, dimension) in cases {
+        let capitalized = |word: &str| word[..1].to_uppercase() + &word[1..];
+        let class: String = plant.split('-').map(capitalized).collect();
+        let gate = format!("jitfuzz path-gate --modes {mode} --corpus classes/{class}.class");
+        sandbox.shell(0, &gate);
+        sandbox
+            .shell(1, &format!("JITFUZZ_PLANT={plant} {gate}"))
+            .has("SPLIT")
+            .has(dimension);
+    }
+}
+
+#[test]
+fn each_blind_spot_splits_its_program() {
+    let cases = [
+        ("rebuild-forgets-field-roots", "moving-gc", "exit-code"),
+        ("lock-kept-after-throw", "ir-jit", "held-monitors"),
+        ("lrem-cannot-throw", "direct-emit", "exception"),
+        ("store-check-any-array", "ir-jit", "stdout"),
+        ("trace-omits-callers", "ir-jit", "thrown-traces"),
+        ("interfaces-disjoint", "ir-jit", "stdout"),
+    ];
+    assert_each_splits("blind spots", "BlindSpots.java", &cases);
+}

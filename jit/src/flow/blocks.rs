@@ -3,9 +3,9 @@
 use super::effect::{Access, Signature, can_throw, local_access};
 use super::subroutines::{NeededAddresses, ReturnAddresses};
 use super::{Body, Catch, FlowBlock, FlowBlockId, Step, Variable, VariableId};
-use crate::Bailout;
 use crate::bitset::BitSet;
 use crate::linker::Storage;
+use crate::{Bailout, Plant};
 use jitfuzz_classfile::{
     Bci, ClassFile, Code, FieldType, Instruction, Kind, MethodDescriptor, Opcode, Operand,
 };
@@ -20,7 +20,11 @@ const MALFORMED: Bailout = Bailout::Declined("the method has no well-formed byte
 /// An operand's kind, and its value if it is a return address.
 type Entry = (Kind, Option<Bci>);
 
-pub(super) fn discover(class: Arc<ClassFile>, index: usize) -> Result<Body, Bailout> {
+pub(super) fn discover(
+    class: Arc<ClassFile>,
+    index: usize,
+    plant: Option<Plant>,
+) -> Result<Body, Bailout> {
     let method = &class.methods[index];
     let code = method.code.as_ref().ok_or(MALFORMED)?;
     let descriptor = MethodDescriptor::parse(&method.descriptor).map_err(|_| MALFORMED)?;
@@ -54,6 +58,7 @@ pub(super) fn discover(class: Arc<ClassFile>, index: usize) -> Result<Body, Bail
         variables: Vec::new(),
         variable_ids: FxHashMap::default(),
         stack_slots: 1,
+        plant,
     };
 
     let receiver = (!method.is_static()).then_some(Kind::Ref);
@@ -106,6 +111,7 @@ pub(super) fn discover(class: Arc<ClassFile>, index: usize) -> Result<Body, Bail
         parameters,
         result,
         stack_slots,
+        plant,
     })
 }
 
@@ -120,6 +126,7 @@ struct Search<'a> {
     variables: Vec<Variable>,
     variable_ids: FxHashMap<Variable, VariableId>,
     stack_slots: usize,
+    plant: Option<Plant>,
 }
 
 impl Search<'_> {
@@ -202,7 +209,7 @@ impl Search<'_> {
                 access,
                 live: BitSet::new(0),
             });
-            throws |= can_throw(instruction.opcode);
+            throws |= can_throw(instruction.opcode, self.plant);
 
             let address = matches!(instruction.opcode, Opcode::Jsr | Opcode::JsrW)
                 .then(|| instruction.next());

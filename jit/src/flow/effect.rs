@@ -1,5 +1,6 @@
 //! What an instruction does to the frame, and whether it can throw.
 
+use crate::{Plant, planted};
 use jitfuzz_classfile::{
     Constant, ConstantPool, FieldType, Instruction, Kind, MethodDescriptor, Opcode, Operand,
 };
@@ -26,8 +27,11 @@ pub(super) fn is_invoke(opcode: Opcode) -> bool {
 }
 
 /// Whether an opcode is guarded, or links or calls something.
-pub(crate) fn can_throw(opcode: Opcode) -> bool {
+pub(crate) fn can_throw(opcode: Opcode, plant: Option<Plant>) -> bool {
     use Opcode::*;
+    if planted!(plant, LremCannotThrow) && opcode == Lrem {
+        return false;
+    }
     is_guarded(opcode)
         || is_invoke(opcode)
         || matches!(

@@ -22,7 +22,7 @@ pub(super) fn solve(body: &mut Body) {
                 match step.access {
                     Some((Access::Store, variable)) => live.remove(variable.index()),
                     Some((_, variable)) => live.insert(variable.index()),
-                    None if can_throw(body.instructions[step.instruction].opcode) => {
+                    None if can_throw(body.instructions[step.instruction].opcode, body.plant) => {
                         live.union(&caught)
                     }
                     None => {}

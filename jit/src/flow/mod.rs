@@ -42,6 +42,7 @@ pub struct Body {
     pub(crate) result: Option<Storage>,
     /// The most stack slots in use at once.
     pub(crate) stack_slots: usize,
+    plant: Option<crate::Plant>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -128,7 +129,16 @@ impl FlowBlock {
 impl Body {
     /// Analyzes the method at an index of a verified class.
     pub fn analyze(class: Arc<ClassFile>, method: usize) -> Result<Self, Bailout> {
-        let mut body = blocks::discover(class, method)?;
+        Self::analyze_with(class, method, None)
+    }
+
+    /// The same with a planted bug switched on.
+    pub fn analyze_with(
+        class: Arc<ClassFile>,
+        method: usize,
+        plant: Option<crate::Plant>,
+    ) -> Result<Self, Bailout> {
+        let mut body = blocks::discover(class, method, plant)?;
         liveness::solve(&mut body);
         Ok(body)
     }
@@ -191,7 +201,7 @@ impl Body {
         let follows_call = || index > 0 && effect::is_invoke(self.instructions[index - 1].opcode);
         (exits.loop_headers && step == 0 && block.is_loop_header)
             || (exits.guards && is_guarded(instruction.opcode))
-            || (exits.safepoints && (can_throw(instruction.opcode) || follows_call()))
+            || (exits.safepoints && (can_throw(instruction.opcode, self.plant) || follows_call()))
             || exits.at == Some(instruction.bci)
     }
 }

@@ -80,12 +80,20 @@ impl References {
             exactly,
             at_least,
         } = self.of(g, object);
-        let otherwise = match exactly {
+        let mut otherwise = match exactly {
             Some(exactly) => Some(cx.linker.is_subtype(exactly, class)),
             None => {
                 at_least.and_then(|at_least| cx.linker.is_subtype(at_least, class).then_some(true))
             }
         };
+        if planted!(g.plant, InterfacesDisjoint)
+            && let (None, Some(known)) = (otherwise, at_least)
+            && cx.linker.is_interface(known)
+                & cx.linker.is_interface(class)
+                & !cx.linker.is_subtype(class, known)
+        {
+            otherwise = Some(false);
+        }
         match is_null {
             Some(true) => Some(null_passes),
             Some(false) => otherwise,
@@ -137,6 +145,11 @@ impl Facts for References {
                 .or_else(|| self.instance(g, cx, g.arg(condition, 0), class, null_passes)),
             Op::Storable => {
                 let (array, value) = (g.arg(condition, 0), g.arg(condition, 1));
+                if planted!(g.plant, StoreCheckAnyArray)
+                    && matches!(g[value].op, Op::Load(Cell::Element(_)))
+                {
+                    return Some(true);
+                }
                 let came_from_it =
                     matches!(g[value].op, Op::Load(Cell::Element(_))) && g.arg(value, 1) == array;
                 (came_from_it || self.of(g, value).is_null == Some(true)).then_some(true)

@@ -232,6 +232,10 @@ impl Linker for Listing {
         class == to
     }
 
+    fn is_interface(&mut self, _: ClassId) -> bool {
+        false
+    }
+
     fn select(&mut self, at: Position, _: ClassId) -> Option<MethodId> {
         Some(MethodId(self.id(at)))
     }

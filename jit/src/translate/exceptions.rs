@@ -8,11 +8,16 @@ use super::paths::Path;
 use crate::bitset::BitSet;
 use crate::code::{Check, Service};
 use crate::ir::{Args, Condition, Op, Type, ValueId, Work};
+use crate::planted;
 use smallvec::smallvec;
 
 impl Translator<'_, '_> {
     /// Whether an exception from the current instruction needs code of this compilation.
     pub(super) fn catches(&self) -> bool {
+        if planted!(self.g.plant, LockKeptAfterThrow) {
+            return !self.block.handlers.is_empty()
+                || self.caller.is_some_and(|caller| caller.catches);
+        }
         !self.block.handlers.is_empty()
             || self.lock.is_some()
             || self.caller.is_some_and(|caller| caller.catches)

@@ -338,6 +338,10 @@ impl<'a, 'c> Translator<'a, 'c> {
     }
 
     fn origin(&mut self) -> OriginId {
+        if planted!(self.g.plant, TraceOmitsCallers) {
+            let positions = [self.position()].into_iter().collect();
+            return OriginId::of(self.g, positions);
+        }
         let outer = self
             .caller
             .iter()

@@ -372,6 +372,8 @@ impl Metadata {
             fused: OnceCell::new(),
             decoded: OnceCell::new(),
             body: OnceCell::new(),
+            #[cfg(feature = "planted-bugs")]
+            planted_body: OnceCell::new(),
             activity: Cell::new(None),
             plain_entry: Cell::new(false),
         });

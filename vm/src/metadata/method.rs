@@ -33,6 +33,9 @@ pub struct Method {
     pub fused: OnceCell<FusedCode>,
     pub decoded: OnceCell<DecodedCode>,
     pub body: OnceCell<Result<Arc<Body>, Bailout>>,
+    /// A wrong analysis is kept apart, so that a later run without the plant does not get it.
+    #[cfg(feature = "planted-bugs")]
+    pub planted_body: OnceCell<Result<Arc<Body>, Bailout>>,
     /// Where this run keeps its record of the method, once it has one.
     pub activity: Cell<Option<ActivityId>>,
     /// Whether a call in this run needs nothing but a frame.

@@ -14,10 +14,17 @@ impl Runtime {
     }
 
     fn analyzed(&mut self, method: Handle<Method>) -> Result<Arc<Body>, Bailout> {
+        let plant = self.options.compile.plant;
         let analyze = || match (method.code(), self.metadata.verify(method.class)) {
-            (Some(_), Ok(())) => Body::analyze(method.file.clone(), method.index).map(Arc::new),
+            (Some(_), Ok(())) => {
+                Body::analyze_with(method.file.clone(), method.index, plant).map(Arc::new)
+            }
             _ => Err(Bailout::Declined("it has no verified bytecode")),
         };
+        #[cfg(feature = "planted-bugs")]
+        if jitfuzz_jit::planted!(plant, LremCannotThrow) {
+            return method.planted_body.get_or_init(analyze).clone();
+        }
         method.body.get_or_init(analyze).clone()
     }
 

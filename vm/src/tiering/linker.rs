@@ -123,6 +123,10 @@ impl Linker for Answers<'_> {
         self.metadata().class(class).is_subtype_of(to)
     }
 
+    fn is_interface(&mut self, class: ClassId) -> bool {
+        self.metadata().class(class).is_interface()
+    }
+
     fn select(&mut self, at: Position, receiver: ClassId) -> Option<MethodId> {
         let (site, metadata) = (self.site(at), self.metadata());
         let call = metadata.call_at(site).ok()?;

@@ -62,6 +62,10 @@ impl Runtime {
             .iter()
             .map(|it| (self.metadata.class(it.class), it.length.unwrap_or(0) as u32));
         let shapes: Vec<_> = shapes.collect();
+        let mut unrooted = Vec::new();
+        if planted!(self.options.compile.plant, RebuildForgetsFieldRoots) {
+            unrooted = std::mem::take(&mut state.objects);
+        }
         // The state's references wait on the stack, where the collector sees them.
         let first = self.stack.top;
         state.visit_roots(|root| self.stack.push(Kind::Ref, *root));
@@ -74,6 +78,9 @@ impl Runtime {
         self.stack.top = first;
         let mut moved = self.stack.slots()[first..].iter();
         state.visit_roots(|root| *root = *moved.next().expect("it was pushed"));
+        if planted!(self.options.compile.plant, RebuildForgetsFieldRoots) {
+            state.objects = unrooted;
+        }
 
         let objects: Vec<_> = shapes
             .into_iter()
