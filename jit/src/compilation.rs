@@ -3,8 +3,11 @@
 use crate::abi::{MethodId, Position};
 use crate::ir::Graph;
 use crate::ir::verify::Verifier;
-use crate::{Bailout, CompileOptions, Linker, Pass, Report, Task};
+use crate::{Bailout, CompileOptions, Decision, Linker, Pass, Report, Task};
 use std::fmt::Write;
+
+/// A report holds at most this many decisions, which only a huge method reaches.
+const MAX_DECISIONS: usize = 4096;
 
 pub(crate) struct Compilation<'a> {
     pub task: Task,
@@ -66,6 +69,12 @@ impl<'a> Compilation<'a> {
             }
         }
         allowed
+    }
+
+    pub fn record(&mut self, decision: Decision) {
+        if self.report.decisions.len() < MAX_DECISIONS {
+            self.report.decisions.push(decision);
+        }
     }
 
     /// The control plane's say in a heuristic, while its budget lasts.

@@ -3,6 +3,7 @@
 use crate::abi::MethodId;
 use crate::code::{CompiledCode, Form, Tier};
 use crate::compilation::Compilation;
+use crate::decision::Decision;
 use crate::flow::OsrEntry;
 use crate::linker::Linker;
 use crate::options::{CompileOptions, Pass, PassCounts};
@@ -46,6 +47,8 @@ pub struct Report {
     /// number stands for one run of one pass, and for the same in every compilation by this version.
     /// `locks` shares the stage of `escape`.
     pub stages: Vec<(u16, Pass)>,
+    /// What the optimizer decided, in order, up to a limit. A decision may be there more than once.
+    pub decisions: Vec<Decision>,
     /// What `print_ir` and `print_code` asked for.
     pub listing: String,
 }

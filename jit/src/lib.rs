@@ -27,6 +27,7 @@ mod bitset;
 mod code;
 mod compilation;
 mod compiler;
+mod decision;
 mod flow;
 mod ir;
 mod linker;
@@ -41,6 +42,7 @@ mod x64;
 
 pub use code::{CompiledCode, Tier};
 pub use compiler::{Bailout, Compiler, Report, Task};
+pub use decision::Decision;
 pub use flow::{Body, OsrEntry, is_guarded};
 pub use linker::{
     BranchProfile, Call, Constant, Dispatch, Field, Instance, Linker, Lock, MethodInfo, Place,

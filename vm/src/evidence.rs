@@ -1,7 +1,7 @@
 //! What ran where: the proof that a mode did what its name says.
 
 use jitfuzz_classfile::{Bci, ClassFile, Method};
-use jitfuzz_jit::{Bailout, Pass, PassCounts, Reason, Tier};
+use jitfuzz_jit::{Bailout, Decision, Pass, PassCounts, Reason, Tier};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
@@ -26,6 +26,9 @@ pub struct Evidence {
     pub rebuilt_objects: u64,
     /// The kinds of frame that entered or left compiled code.
     pub transitions: BTreeSet<Transition>,
+    /// The same for each method whose code it was.
+    #[doc(hidden)]
+    pub transitions_by_method: Vec<(MethodRef, Transition)>,
     /// Exceptions by internal class name, counted as their stack traces are filled.
     pub exceptions: BTreeMap<String, u64>,
 }
@@ -88,6 +91,10 @@ pub struct Transition {
     pub locks: u8,
     /// The objects that had been removed.
     pub removed_objects: u8,
+    /// Whether one of those had its monitor held.
+    pub restored_lock: bool,
+    /// Whether allocating them took a collection.
+    pub collected: bool,
 }
 
 impl Transition {
@@ -102,6 +109,8 @@ impl Transition {
             operand_slots,
             locks,
             removed_objects,
+            restored_lock: false,
+            collected: false,
         }
     }
 }
@@ -120,6 +129,8 @@ pub struct Compilation {
     pub rewrites: PassCounts,
     /// The passes in the order in which they fired, each with the stage that `JIT_STAGE_LIMIT` knows it by.
     pub stages: Vec<(u16, Pass)>,
+    /// What the optimizer decided, in order. A decision may be there more than once.
+    pub decisions: Vec<Decision>,
     /// The bytes of machine code, or why there is none.
     pub result: Result<usize, Bailout>,
 }

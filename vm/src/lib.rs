@@ -41,8 +41,8 @@ pub use class_path::{ClassPath, ClassPathError};
 pub use evidence::{Compilation, Evidence, MethodEvidence, MethodRef, Transition, coverage};
 pub use jitfuzz_jit::SUPPORTED as JIT_SUPPORTED;
 pub use jitfuzz_jit::{
-    Allocator, Bailout, CompileOptions, CpuFeatures, Lanes, Pass, PassCounts, PassSet, Plant,
-    Reason, Tier,
+    Allocator, Bailout, CompileOptions, CpuFeatures, Decision, Lanes, Pass, PassCounts, PassSet,
+    Plant, Reason, Tier,
 };
 pub use knobs::{Knob, KnobError};
 pub use metadata::library::find as library_class;

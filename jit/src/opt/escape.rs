@@ -8,6 +8,7 @@ use crate::Pass;
 use crate::abi::object;
 use crate::code::ObjectShape;
 use crate::compilation::Compilation;
+use crate::decision::words;
 use crate::ir::{Cell, Graph, ObjectId, Op, Type, ValueId, Variable, Work};
 use crate::linker::Storage;
 use crate::planted;
@@ -41,9 +42,10 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
         Candidate {
             allocation, shape, ..
         },
-    ) in confined_objects(g)
+    ) in confined_objects(g, cx)
     {
         if (monitor(&shape).is_none() || cx.fire(Pass::Locks)) && cx.fire(Pass::Escape) {
+            note_shape(cx, &shape);
             let fields = shape
                 .fields
                 .iter()
@@ -77,6 +79,24 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
             g.remove(node);
         }
     });
+}
+
+fn note_shape(cx: &mut Compilation<'_>, shape: &ObjectShape) {
+    let kind = if shape.length.is_some() {
+        "array"
+    } else {
+        "object"
+    };
+    let locked = words::flag(monitor(shape).is_some(), "locked");
+    let fields = words::count(shape.fields.len());
+    cx.note(Pass::Escape, "removes", &[kind, fields, locked]);
+    for &(_, storage) in &shape.fields {
+        cx.note(
+            Pass::Escape,
+            "field",
+            &[kind, words::storage(storage), fields],
+        );
+    }
 }
 
 /// Which field is the monitor count, if the object is ever locked.
@@ -156,10 +176,14 @@ impl Candidate {
     }
 }
 
-fn confined_objects(g: &Graph) -> BTreeMap<ValueId, Candidate> {
+fn confined_objects(g: &Graph, cx: &mut Compilation<'_>) -> BTreeMap<ValueId, Candidate> {
     let mut candidates = BTreeMap::new();
     for node in g.block_ids().flat_map(|block| g.nodes_of(block)) {
-        candidates.extend(Candidate::of(g, node).map(|candidate| (node, candidate)));
+        if let Some(candidate) = Candidate::of(g, node) {
+            candidates.insert(node, candidate);
+        } else if let Some((_, Work::NewArray { .. })) = g.producer(node) {
+            cx.refuse(Pass::Escape, "length");
+        }
         for (index, arg) in g[node].args.iter().enumerate() {
             let Some(candidate) = candidates.get_mut(arg) else {
                 continue;
@@ -172,7 +196,30 @@ fn confined_objects(g: &Graph) -> BTreeMap<ValueId, Candidate> {
                 }
                 None => matches!(g[node].op, Op::Virtual(_)) || g[node].op.state().is_some(),
             };
+            if let Some((state, _)) = g[node].op.state() {
+                let frames = words::count(g[state].frames.len());
+                let locked = words::flag(monitor(&candidate.shape).is_some(), "locked");
+                cx.note(
+                    Pass::Escape,
+                    "in-frame-state",
+                    &[words::operation(g[node].op), frames, locked],
+                );
+            }
             if !is_confined {
+                let kind = if candidate.element.is_some() {
+                    "array"
+                } else {
+                    "object"
+                };
+                let user = words::operation(g[node].op);
+                let is_access =
+                    index == 1 && Place::of(g, node).is_some_and(|it| !it.address().is_empty());
+                let reason = if is_access {
+                    "unknown-index"
+                } else {
+                    "escapes"
+                };
+                cx.note(Pass::Escape, "refused", &[reason, kind, user]);
                 candidates.remove(arg);
             }
         }

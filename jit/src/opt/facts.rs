@@ -2,6 +2,7 @@
 
 use crate::Pass;
 use crate::compilation::Compilation;
+use crate::decision::words;
 use crate::ir::{Graph, Op, ValueId};
 
 /// An analysis that learns from the tests that have been passed.
@@ -32,7 +33,13 @@ pub(super) fn apply(g: &mut Graph, cx: &mut Compilation<'_>, pass: Pass, facts: 
                     .is_none()
                     .then(|| facts.decide(g, cx, condition))
                     .flatten();
-                match known.filter(|_| cx.fire(pass)) {
+                let known = known.filter(|_| cx.fire(pass));
+                if let Some(truth) = known {
+                    let [user, test] = [node, condition].map(|it| words::operation(g[it].op));
+                    cx.note(pass, "decides", &[user, test, words::flag(truth, "holds")]);
+                    cx.note_rewrite(pass, g, condition);
+                }
+                match known {
                     Some(true) if is_check => return g.remove(node),
                     Some(truth) => g[node].args[index] = g.int(truth.into()),
                     None if is_check => facts.assume(g, condition, true),
@@ -43,6 +50,7 @@ pub(super) fn apply(g: &mut Graph, cx: &mut Compilation<'_>, pass: Pass, facts: 
                 && let Some(better) = facts.visit(g, cx, node)
             {
                 cx.fire(pass);
+                cx.note_rewrite(pass, g, node);
                 g.replace(node, better);
             }
         });

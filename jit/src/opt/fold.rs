@@ -1,6 +1,7 @@
 //! Constant folding.
 
 use crate::compilation::Compilation;
+use crate::decision::words;
 use crate::ir::{Binary, Graph, Op, Type, eval};
 use crate::{Pass, planted};
 use smallvec::SmallVec;
@@ -27,6 +28,12 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
                     eval::node(g, node, &args)
                 };
                 if let Some(bits) = bits.filter(|_| cx.fire(Pass::Fold)) {
+                    let from = words::ty(g[g.arg(node, 0)].ty);
+                    cx.note(
+                        Pass::Fold,
+                        "rule",
+                        &[words::operation(op), from, words::ty(ty)],
+                    );
                     let constant = g.constant(ty, bits);
                     g.replace(node, constant);
                 }

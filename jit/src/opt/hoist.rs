@@ -4,12 +4,16 @@
 use super::alias::Place;
 use crate::Pass;
 use crate::compilation::Compilation;
+use crate::decision::words;
 use crate::ir::{Graph, Loop, Op, Type, ValueId};
 use crate::planted;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     for cycle in g.loops() {
-        let Some(entry) = cycle.entry else { continue };
+        let Some(entry) = cycle.entry else {
+            cx.refuse(Pass::Hoist, "several-entries");
+            continue;
+        };
         let memory_on_entry = g
             .args(g.end(entry))
             .into_iter()
@@ -17,12 +21,23 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
         for &block in &cycle.blocks {
             let mut body = std::mem::take(&mut g[block].body);
             body.retain(|&node| {
-                if (g[block].cold && !g[entry].cold)
-                    || !can_leave(g, &cycle, node)
-                    || !cx.fire(Pass::Hoist)
-                {
+                let op = g[node].op;
+                if g[block].cold && !g[entry].cold {
                     return true;
                 }
+                if !can_leave(g, &cycle, node) {
+                    note_refusal(g, cx, &cycle, node);
+                    return true;
+                }
+                if !cx.fire(Pass::Hoist) {
+                    return true;
+                }
+                let outer = words::flag(!cycle.is_innermost, "outer-loop");
+                cx.note(
+                    Pass::Hoist,
+                    "moves",
+                    &[words::operation(op), words::ty(g[node].ty), outer],
+                );
                 if let (Op::Load(_), Some(memory)) = (g[node].op, memory_on_entry) {
                     g[node].args[0] = memory;
                 }
@@ -33,6 +48,18 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
             g[block].body = body;
         }
     }
+}
+
+/// Most nodes stay because an operand varies, which is not worth recording.
+fn note_refusal(g: &Graph, cx: &mut Compilation<'_>, cycle: &Loop, node: ValueId) {
+    let invariant = |args: &[ValueId]| args.iter().all(|&arg| cycle.is_invariant(g, arg));
+    let reason = match g[node].op {
+        Op::Load(cell) if cell.address().is_empty() => "written-in-loop",
+        Op::Load(_) if invariant(&g[node].args[1..]) => "needs-check",
+        Op::Binary(_) if invariant(&g[node].args) => "may-divide-by-zero",
+        _ => return,
+    };
+    cx.note(Pass::Hoist, "refused", &[reason, words::ty(g[node].ty)]);
 }
 
 fn can_leave(g: &Graph, cycle: &Loop, node: ValueId) -> bool {

@@ -2,7 +2,8 @@
 
 use crate::Pass;
 use crate::compilation::Compilation;
-use crate::ir::{Args, BlockId, Graph, Op, ValueId};
+use crate::decision::words;
+use crate::ir::{Args, BlockId, Graph, Op, Type, ValueId};
 use crate::planted;
 
 /// The most nodes on both sides and selects together, by default and under the control plane.
@@ -11,15 +12,22 @@ const MOST: usize = 16;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     for block in g.block_ids().rev() {
-        if cost(g, block).is_some_and(|cost| cost <= MOST && cx.decide(cost <= CHEAP))
-            && cx.fire(Pass::IfConversion)
-        {
-            convert(g, block);
+        let Some(cost) = cost(g, cx, block) else {
+            continue;
+        };
+        if cost > MOST || !cx.decide(cost <= CHEAP) {
+            cx.note(
+                Pass::IfConversion,
+                "refused",
+                &["too-costly", words::count(cost)],
+            );
+        } else if cx.fire(Pass::IfConversion) {
+            convert(g, cx, block);
         }
     }
 }
 
-fn cost(g: &Graph, block: BlockId) -> Option<usize> {
+fn cost(g: &Graph, cx: &mut Compilation<'_>, block: BlockId) -> Option<usize> {
     let (Op::Branch, &[if_true, if_false]) = (g[g.end(block)].op, &g[block].successors[..]) else {
         return None;
     };
@@ -28,12 +36,19 @@ fn cost(g: &Graph, block: BlockId) -> Option<usize> {
     });
     let meet = ends.iter().all(|&end| g[end].op == Op::Jump)
         && g[if_true].successors == g[if_false].successors;
-    if !meet
-        || !nodes().all(|&node| {
-            g[node].op.is_speculatable(g[node].ty)
-                || (planted!(g.plant, IfConversionDivides) && matches!(g[node].op, Op::Binary(_)))
-        })
-    {
+    if !meet {
+        return None;
+    }
+    let may_run_early = |node: ValueId| {
+        g[node].op.is_speculatable(g[node].ty)
+            || (planted!(g.plant, IfConversionDivides) && matches!(g[node].op, Op::Binary(_)))
+    };
+    if let Some(&node) = nodes().find(|&&node| !may_run_early(node)) {
+        cx.note(
+            Pass::IfConversion,
+            "refused",
+            &["effect", words::operation(g[node].op)],
+        );
         return None;
     }
     let selects = g
@@ -45,7 +60,7 @@ fn cost(g: &Graph, block: BlockId) -> Option<usize> {
     Some(nodes().count() + selects)
 }
 
-fn convert(g: &mut Graph, block: BlockId) {
+fn convert(g: &mut Graph, cx: &mut Compilation<'_>, block: BlockId) {
     let (condition, sides) = (g.arg(g.end(block), 0), g[block].successors.clone());
     g.cursor = block;
     for &side in &sides {
@@ -57,8 +72,31 @@ fn convert(g: &mut Graph, block: BlockId) {
         .args(g.end(sides[0]))
         .into_iter()
         .zip(g.args(g.end(sides[1])));
-    let args: Args = pairs
-        .map(|(a, b): (ValueId, ValueId)| if a == b { a } else { g.select(condition, a, b) })
-        .collect();
+    let tested = g
+        .comparison(condition, true)
+        .map_or(Type::Int, |(_, left, _)| g[left].ty);
+    let mut args = Args::new();
+    let mut selects = 0;
+    let mut previous = Type::Void;
+    for (a, b) in pairs {
+        if a == b {
+            args.push(a);
+            continue;
+        }
+        args.push(g.select(condition, a, b));
+        let ty = g[a].ty;
+        cx.note(
+            Pass::IfConversion,
+            "select",
+            &[words::ty(tested), words::ty(previous), words::ty(ty)],
+        );
+        selects += 1;
+        previous = ty;
+    }
+    cx.note(
+        Pass::IfConversion,
+        "selects",
+        &[words::count(selects), words::ty(tested)],
+    );
     g.jump(block, g[sides[0]].successors[0], &args);
 }

@@ -5,6 +5,7 @@ use super::alias::Place;
 use super::scoped::Scoped;
 use crate::Pass;
 use crate::compilation::Compilation;
+use crate::decision::words;
 use crate::ir::{Graph, Op};
 use crate::planted;
 
@@ -24,6 +25,23 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
                 (!goes).then_some(node)
             });
             if goes {
+                let source = match earlier {
+                    Some(_) => "load",
+                    None if is_stored => "store",
+                    None => "allocation",
+                };
+                let is_far = g[earlier.unwrap_or(write)].block != block;
+                let far = words::flag(is_far, "other-block");
+                cx.note(
+                    Pass::Loads,
+                    "reuses",
+                    &[
+                        source,
+                        words::cell(cell),
+                        words::storage(cell.storage()),
+                        far,
+                    ],
+                );
                 let value = earlier.unwrap_or_else(|| match is_stored {
                     true if planted!(g.plant, LoadsForwardUnnarrowed) => {
                         g.arg(write, cell.address().len() + 1)

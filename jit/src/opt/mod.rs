@@ -178,6 +178,7 @@ fn peephole(
             && let Some(better) = rule(g, node)
         {
             cx.fire(pass);
+            cx.note_rewrite(pass, g, node);
             g.replace(node, better);
             node = better;
             if node.index() < first_new {

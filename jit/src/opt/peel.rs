@@ -5,6 +5,7 @@ use super::iteration::Iteration;
 use crate::Pass;
 use crate::code::Service;
 use crate::compilation::Compilation;
+use crate::decision::words;
 use crate::ir::{BlockId, Graph, Loop, Op, ValueId, Variable, Work};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -22,10 +23,19 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
         .take(MAX_LOOPS)
     {
         let (Some(entry), Some(_)) = (cycle.entry, cycle.latch) else {
+            cx.refuse(Pass::Peel, words::why_uncounted(g, &cycle));
             continue;
         };
-        let gains = cycle.nodes(g).any(|node| repeats_itself(g, &cycle, node));
-        if cycle.nodes(g).count() <= MAX_SIZE && cx.decide(gains) && cx.fire(Pass::Peel) {
+        let gain = cycle.nodes(g).find(|&node| repeats_itself(g, &cycle, node));
+        if cycle.nodes(g).count() > MAX_SIZE {
+            cx.refuse(Pass::Peel, "too-large");
+        } else if !cx.decide(gain.is_some()) {
+            cx.refuse(Pass::Peel, "no-gain");
+        } else if cx.fire(Pass::Peel) {
+            let gain = gain.map_or("nothing", |node| words::operation(g[node].op));
+            let exits = words::flag(!cycle.has_one_exit(g), "several-exits");
+            cx.note(Pass::Peel, "saves", &[gain, exits]);
+            cx.note_loop(Pass::Peel, g, &cycle);
             peel(g, &cycle, entry);
         }
     }

@@ -7,6 +7,7 @@
 use crate::Pass;
 use crate::code::{Check, Service};
 use crate::compilation::Compilation;
+use crate::decision::words;
 use crate::ir::{Args, Binary, Condition, Counted, Graph, Loop, Op, Type, Unary, ValueId};
 use crate::machine::Reason;
 use crate::planted;
@@ -18,7 +19,12 @@ const MAX_FACTOR: i64 = 1 << 10;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     for cycle in g.loops() {
-        let (Some(counted), Some(anchor)) = (cycle.counted(g), anchor(g, &cycle)) else {
+        let Some(counted) = cycle.counted(g) else {
+            cx.refuse(Pass::Predicates, words::why_uncounted(g, &cycle));
+            continue;
+        };
+        let Some(anchor) = anchor(g, &cycle) else {
+            cx.refuse(Pass::Predicates, "no-anchor");
             continue;
         };
         let mut guarded = Vec::new();
@@ -39,10 +45,26 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
             else {
                 continue;
             };
-            let fits = g[index].ty == Type::Int
-                && cycle.is_invariant(g, length)
-                && is_linear(g, &cycle, &counted, index, MAX_DEPTH);
-            if fits && cx.fire(Pass::Predicates) {
+            if g[index].ty != Type::Int || !cycle.is_invariant(g, length) {
+                cx.refuse(Pass::Predicates, "length-varies");
+                continue;
+            }
+            let form = words::operation(g[index].op);
+            if !is_linear(g, &cycle, &counted, index, MAX_DEPTH) {
+                cx.note(Pass::Predicates, "refused", &["not-linear", form]);
+            } else if cx.fire(Pass::Predicates) {
+                let [left, right] = match g[index].op {
+                    Op::Binary(_) => [0, 1].map(|it| term(g, &cycle, &counted, g.arg(index, it))),
+                    _ => [""; 2],
+                };
+                let form = term(g, &cycle, &counted, index);
+                cx.note(Pass::Predicates, "index", &[form, left, right]);
+                let user_kind = words::operation(g[user].op);
+                cx.note(
+                    Pass::Predicates,
+                    "removes",
+                    &[user_kind, form, words::stride(counted.step)],
+                );
                 if !guarded.contains(&(index, length)) {
                     guarded.push((index, length));
                 }
@@ -50,6 +72,8 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
             }
         }
         if !guarded.is_empty() {
+            cx.note_counted(Pass::Predicates, g, &cycle, &counted);
+            cx.note(Pass::Predicates, "checks", &[words::count(guarded.len())]);
             g.cursor = counted.entry;
             let condition = predicate(g, &cycle, &counted, &guarded);
             let mut inputs = g.args(g.end(counted.entry));
@@ -58,6 +82,17 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
             }
             guard(g, &cycle, anchor, inputs, condition);
         }
+    }
+}
+
+/// A word for a part of a linear index.
+fn term(g: &Graph, cycle: &Loop, counted: &Counted, value: ValueId) -> &'static str {
+    match g.integer(value) {
+        Some(..0) => "negative",
+        Some(_) => "constant",
+        None if value == counted.index => "counter",
+        None if cycle.is_invariant(g, value) => "invariant",
+        None => words::operation(g[value].op),
     }
 }
 

@@ -4,6 +4,7 @@
 use super::alias::Place;
 use crate::Pass;
 use crate::compilation::Compilation;
+use crate::decision::words;
 use crate::ir::{Graph, Op, Type, ValueId};
 use crate::planted;
 
@@ -14,13 +15,16 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     for block in g.block_ids() {
         let mut unobserved: Vec<(Place, ValueId)> = Vec::new();
         g.edit_block(block, |g, node| match (g[node].op, Place::of(g, node)) {
-            (Op::Store(_), Some(place)) => {
+            (Op::Store(cell), Some(place)) => {
+                let details = [words::cell(cell), words::storage(cell.storage())];
                 if changes_nothing(g, node, &place) && cx.fire(Pass::Stores) {
+                    cx.note(Pass::Stores, "unchanged", &details);
                     return g.remove(node);
                 }
                 if let Some(index) = unobserved.iter().position(|it| it.0 == place)
                     && cx.fire(Pass::Stores)
                 {
+                    cx.note(Pass::Stores, "overwritten", &details);
                     g.remove(unobserved.remove(index).1);
                 }
                 if unobserved.len() < WINDOW {

@@ -3,6 +3,7 @@
 use super::iteration::{Iteration, MainLoop};
 use crate::Pass;
 use crate::compilation::Compilation;
+use crate::decision::words;
 use crate::ir::{BlockId, Counted, Graph, Loop, Op, Type};
 use smallvec::SmallVec;
 
@@ -17,19 +18,13 @@ const MAX_NODES: usize = 20_000;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     for cycle in g.loops() {
-        let Some(counted) = cycle
-            .counted(g)
-            .filter(|counted| counted.step.abs() <= MAX_STEP)
-        else {
+        let Some(counted) = cycle.counted(g) else {
+            cx.refuse(Pass::Unroll, words::why_uncounted(g, &cycle));
             continue;
         };
         let size = cycle.nodes(g).count();
-        if !cycle.is_innermost
-            || !cycle.has_one_exit(g)
-            || g[cycle.header].settled
-            || size > MAX_SIZE
-            || g.nodes.len() > MAX_NODES
-        {
+        if let Some(reason) = obstacle(g, &cycle, &counted, size) {
+            cx.refuse(Pass::Unroll, reason);
             continue;
         }
         let calls = cycle
@@ -43,9 +38,34 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
         let factor = cx
             .perturb()
             .map_or(factor, |byte| usize::from(byte % 8) + 1);
-        if factor > 1 && cx.fire(Pass::Unroll) {
+        if factor <= 1 {
+            cx.refuse(Pass::Unroll, if calls { "calls" } else { "no-gain" });
+        } else if cx.fire(Pass::Unroll) {
+            cx.note_counted(Pass::Unroll, g, &cycle, &counted);
+            cx.note(
+                Pass::Unroll,
+                "factor",
+                &[words::count(factor), words::stride(counted.step)],
+            );
             unroll(g, &cycle, &counted, factor as i8);
         }
+    }
+}
+
+/// Why a counted loop of this size cannot be unrolled, if it cannot.
+fn obstacle(g: &Graph, cycle: &Loop, counted: &Counted, size: usize) -> Option<&'static str> {
+    if counted.step.abs() > MAX_STEP {
+        Some("huge-stride")
+    } else if !cycle.is_innermost {
+        Some("outer-loop")
+    } else if !cycle.has_one_exit(g) {
+        Some("several-exits")
+    } else if g[cycle.header].settled {
+        Some("vectorized")
+    } else if size > MAX_SIZE || g.nodes.len() > MAX_NODES {
+        Some("too-large")
+    } else {
+        None
     }
 }
 

@@ -3,6 +3,7 @@
 
 use crate::Pass;
 use crate::compilation::Compilation;
+use crate::decision::words;
 use crate::ir::{Args, Binary, BlockId, Condition, Graph, Op, Type, ValueId};
 use crate::planted;
 
@@ -67,16 +68,24 @@ fn fold(
     // An integer test says nothing of whether an array is null, so a length may be read before it.
     let runs_anyway =
         |&node: &ValueId| g[node].op.is_speculatable(g[node].ty) || g[node].op == Op::Length;
-    if first.value != second.value
-        || first.failure(g)? != second.failure(g)?
-        || !g[first.passed].body.iter().all(runs_anyway)
-    {
+    if first.value != second.value {
         return None;
     }
-    let (floor, upper) = first
-        .floor(g)
-        .map(|floor| (floor, &second))
-        .or_else(|| Some((second.floor(g)?, &first)))?;
+    let mut refuse = |reason| {
+        cx.refuse(Pass::UnsignedCompare, reason);
+        None
+    };
+    if first.failure(g)? != second.failure(g)? {
+        return refuse("fail-apart");
+    }
+    if !g[first.passed].body.iter().all(runs_anyway) {
+        return refuse("effect-between");
+    }
+    let (floor, upper) = match (first.floor(g), second.floor(g)) {
+        (Some(floor), _) => (floor, &second),
+        (None, Some(floor)) => (floor, &first),
+        (None, None) => return refuse("no-constant-floor"),
+    };
     let span = match g.integer(upper.bound) {
         Some(ceiling) if ceiling >= floor || planted!(g.plant, UnsignedEmptyRange) => {
             Some(ceiling - floor)
@@ -86,12 +95,22 @@ fn fold(
         {
             None
         }
-        _ => return None,
+        Some(_) => return refuse("empty-range"),
+        None => return refuse("ceiling-of-any-sign"),
     };
-    if !matches!(upper.condition, Condition::Lt | Condition::Le) || !cx.fire(Pass::UnsignedCompare)
-    {
+    if !matches!(upper.condition, Condition::Lt | Condition::Le) {
+        return refuse("no-ceiling");
+    }
+    if !cx.fire(Pass::UnsignedCompare) {
         return None;
     }
+    let [a, b] = [&first, &second].map(|test| words::condition(test.condition));
+    let sign = words::flag(floor < 0, "negative-floor");
+    cx.note(
+        Pass::UnsignedCompare,
+        "folds",
+        &[a, b, words::loop_end(g, upper.bound), sign],
+    );
 
     g.cursor = first.passed;
     let unsigned = Condition::with(upper.condition.outcomes(), true);

@@ -8,6 +8,7 @@ use super::alias::are_distinct;
 use super::iteration::MainLoop;
 use crate::Pass;
 use crate::compilation::Compilation;
+use crate::decision::words;
 use crate::ir::Binary::{self, *};
 use crate::ir::{Args, Cell, Condition, Counted, Graph, Lanewise, Loop, Op, Type, Unary, ValueId};
 use crate::linker::Storage;
@@ -19,20 +20,23 @@ const MAX_SIZE: usize = 100;
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     let avx2 = cx.options.features.on_host().avx2;
     for cycle in g.loops() {
-        let Some(counted) = cycle
-            .counted(g)
-            .filter(|it| it.step == 1 && cycle.blocks.len() == 2)
-        else {
+        let Some(counted) = cycle.counted(g) else {
+            cx.refuse(Pass::Vectorize, words::why_uncounted(g, &cycle));
             continue;
         };
-        if cycle.nodes(g).count() <= MAX_SIZE
-            && let Some(plan) = Plan::of(g, &cycle, &counted, avx2)
-            && cx.fire(Pass::Vectorize)
-        {
-            plan.carry_out(g);
+        match Plan::of(g, &cycle, &counted, avx2) {
+            Err(refusal) => cx.note(Pass::Vectorize, "refused", &refusal),
+            Ok(plan) if cx.fire(Pass::Vectorize) => {
+                plan.note(g, cx);
+                plan.carry_out(g);
+            }
+            Ok(_) => {}
         }
     }
 }
+
+/// Why a loop is not vectorized: a reason, and a word for what is in the way.
+type Refusal = [&'static str; 2];
 
 /// An element access at the loop's index, plus an invariant, plus a constant.
 struct Access {
@@ -93,25 +97,37 @@ impl Access {
 }
 
 impl<'a> Plan<'a> {
-    fn of(g: &Graph, cycle: &'a Loop, counted: &'a Counted, avx2: bool) -> Option<Self> {
+    fn of(g: &Graph, cycle: &'a Loop, counted: &'a Counted, avx2: bool) -> Result<Self, Refusal> {
+        if counted.step != 1 {
+            return Err(["stride", words::stride(counted.step)]);
+        }
+        if cycle.blocks.len() != 2 {
+            return Err(["blocks", words::count(cycle.blocks.len())]);
+        }
+        if cycle.nodes(g).count() > MAX_SIZE {
+            return Err(["too-large", ""]);
+        }
         let mut accesses = Vec::new();
         for node in cycle.nodes(g) {
             match g[node].op {
                 Op::Load(Cell::Element(storage)) | Op::Store(Cell::Element(storage))
                     if g[node].block != cycle.header =>
                 {
-                    accesses.push(Access::of(g, cycle, counted, node, storage)?);
+                    let access = Access::of(g, cycle, counted, node, storage);
+                    accesses.push(access.ok_or(["address", words::storage(storage)])?);
                 }
                 Op::Fuel(_) | Op::Mark { .. } | Op::Entered(_) | Op::Jump | Op::Branch => {}
                 op if op.is_removable() => {}
-                _ => return None,
+                op => return Err(["effect", words::operation(op)]),
             }
         }
-        let lane_size = accesses.first()?.storage.size();
-        accesses
+        let lane_size = accesses.first().ok_or(["no-arrays", ""])?.storage.size();
+        if accesses
             .iter()
-            .all(|access| access.storage.size() == lane_size)
-            .then_some(())?;
+            .any(|access| access.storage.size() != lane_size)
+        {
+            return Err(["mixed-sizes", ""]);
+        }
         let mut plan = Self {
             cycle,
             counted,
@@ -125,7 +141,7 @@ impl<'a> Plan<'a> {
             if plan.is_lanewise(g, node) {
                 plan.lanewise.push(node);
             } else if let Op::Store(_) = g[node].op {
-                return None;
+                return Err(["stored-value", plan.first_scalar(g, g.arg(node, 3))]);
             }
         }
 
@@ -133,30 +149,107 @@ impl<'a> Plan<'a> {
             if position != counted.position && g[param].ty != Type::Memory {
                 let next = g.arg(g.end(counted.latch), position);
                 let Op::Binary(op) = g[next].op else {
-                    return None;
+                    return Err(["not-a-reduction", words::ty(g[param].ty)]);
                 };
                 let (left, right) = (g.arg(next, 0), g.arg(next, 1));
                 let term = if left == param {
                     right
+                } else if right == param {
+                    left
                 } else {
-                    Some(left).filter(|_| right == param)?
+                    return Err(["not-a-reduction", words::ty(g[param].ty)]);
                 };
                 let fills_lane =
                     g[param].ty.is_integer() && g[param].ty.bits() == 8 * u32::from(lane_size);
-                (fills_lane
-                    && (op.is_associative()
-                        || (planted!(g.plant, ReductionOfDifferences) && op == Sub))
-                    && plan.supports(op, g[param].ty)
-                    && plan.has_vector(g, term))
-                .then_some(())?;
+                if !fills_lane {
+                    return Err(["reduction-type", words::ty(g[param].ty)]);
+                }
+                let regroups =
+                    op.is_associative() || (planted!(g.plant, ReductionOfDifferences) && op == Sub);
+                if !regroups || !plan.supports(op, g[param].ty) {
+                    return Err(["reduction-operation", words::binary(op)]);
+                }
+                if !plan.has_vector(g, term) {
+                    return Err(["reduction-term", plan.first_scalar(g, term)]);
+                }
                 plan.reductions.push((position, op, term));
             }
         }
         let certain = |(a, b): (&Access, &Access)| {
             a.invariant == b.invariant && g.arg(a.node, 1) == g.arg(b.node, 1)
         };
-        let dependent = plan.hazards(g).any(certain);
-        (!dependent).then_some(plan)
+        if let Some((earlier, _)) = plan.hazards(g).find(|&pair| certain(pair)) {
+            return Err(["dependence", words::operation(g[earlier.node].op)]);
+        }
+        Ok(plan)
+    }
+
+    /// The operation that keeps a value from having a vector: the first on the way to it that has none.
+    fn first_scalar(&self, g: &Graph, mut value: ValueId) -> &'static str {
+        while matches!(g[value].op, Op::Unary(_) | Op::Binary(_))
+            && let Some(operand) = g
+                .args(value)
+                .into_iter()
+                .find(|&it| !self.cycle.is_invariant(g, it) && !self.has_vector(g, it))
+        {
+            value = operand;
+        }
+        words::operation(g[value].op)
+    }
+
+    fn note(&self, g: &Graph, cx: &mut Compilation<'_>) {
+        let mut note = |topic, details: &[_]| cx.note(Pass::Vectorize, topic, details);
+        let element = words::storage(self.accesses[0].storage);
+        let hazards = words::count(self.hazards(g).count());
+        note(
+            "lanes",
+            &[element, if self.avx2 { "avx2" } else { "sse2" }, hazards],
+        );
+        let reductions = words::count(self.reductions.len());
+        note(
+            "accesses",
+            &[element, words::count(self.accesses.len()), reductions],
+        );
+        let limit = words::loop_end(g, g.resolve(self.counted.limit));
+        let first = words::loop_end(g, g.resolve(self.counted.first));
+        note(
+            "range",
+            &[first, words::condition(self.counted.condition), limit],
+        );
+        for access in &self.accesses {
+            let offset = match access.constant {
+                ..0 => "behind",
+                0 => "",
+                1.. => "ahead",
+            };
+            let invariant = words::flag(access.invariant.is_some(), "invariant");
+            note(
+                words::operation(g[access.node].op),
+                &[words::storage(access.storage), offset, invariant],
+            );
+        }
+        for &node in &self.lanewise {
+            let operand = |index| match g.arg(node, index) {
+                value if self.cycle.is_invariant(g, value) => "invariant",
+                _ => "lanes",
+            };
+            let [left, right] = match g[node].op {
+                Op::Binary(op) if op.is_shift() => [
+                    operand(0),
+                    words::shift_count(g, g.arg(node, 1), g[node].ty),
+                ],
+                Op::Binary(_) => [operand(0), operand(1)],
+                Op::Unary(_) => [""; 2],
+                _ => continue,
+            };
+            note(
+                "operation",
+                &[element, words::operation(g[node].op), left, right],
+            );
+        }
+        for &(_, op, _) in &self.reductions {
+            note("reduction", &[element, words::binary(op), reductions]);
+        }
     }
 
     fn bytes(&self) -> u8 {

@@ -1,12 +1,13 @@
 //! Jumps, switches and returns, and the pruning of branches that the profile has never seen taken.
 
 use super::Translator;
-use crate::Pass;
+use crate::decision::words;
 use crate::flow::FlowBlockId;
 use crate::ir::{Binary, BlockId, Condition, Op, TableId, Type};
 use crate::linker::Storage;
 use crate::machine::Reason;
 use crate::planted;
+use crate::{Decision, Pass};
 use jitfuzz_classfile::Opcode::{self, *};
 use jitfuzz_classfile::Switch;
 use rustc_hash::FxHashMap;
@@ -91,6 +92,7 @@ impl Translator<'_, '_> {
             .zip(&self.block.successors[1..])
             .map(|(case, &target)| (case.0, index_of(target)));
         let table = TableId::of(self.g, cases.filter(|case| case.1 != default).collect());
+        self.note_switch(table, targets.len());
         let edges: Vec<BlockId> = targets
             .iter()
             .map(|_| self.g.add_block(self.g[from].cold))
@@ -101,6 +103,22 @@ impl Translator<'_, '_> {
             self.resume(path);
             self.branch_to(target);
         }
+    }
+
+    fn note_switch(&mut self, table: TableId, targets: usize) {
+        let cases = &self.g[table];
+        let (Some(&(low, _)), Some(&(high, _))) = (cases.first(), cases.last()) else {
+            return;
+        };
+        let is_dense = (low.abs_diff(high) as usize) < 3 * cases.len();
+        let details = [
+            words::count(cases.len()),
+            if is_dense { "dense" } else { "sparse" },
+            words::flag(low < 0, "negative-keys"),
+            words::flag(targets <= cases.len(), "shared-targets"),
+        ];
+        self.cx
+            .record(Decision::new("translation", "switch", &details));
     }
 
     pub(super) fn leave(&mut self) {

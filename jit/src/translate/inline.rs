@@ -4,8 +4,9 @@ use super::paths::Path;
 use super::{Callers, Translator};
 use crate::Pass;
 use crate::abi::MethodId;
+use crate::decision::words;
 use crate::ir::{Op, Type, ValueId};
-use crate::linker::MethodInfo;
+use crate::linker::{Lock, MethodInfo};
 use crate::planted;
 
 /// In instructions: a callee that is always worth it, one that is if it is hot, and the most that the control plane allows.
@@ -26,6 +27,7 @@ impl Translator<'_, '_> {
             return false;
         }
         self.cx.fire(Pass::Inline);
+        self.note_inlining(&info);
         let callers = Callers {
             catches: if planted!(self.g.plant, InlineForgetsOuterHandlers) {
                 !self.block.handlers.is_empty()
@@ -52,6 +54,26 @@ impl Translator<'_, '_> {
         true
     }
 
+    fn note_inlining(&mut self, callee: &MethodInfo) {
+        let Some(body) = &callee.body else { return };
+        let depth = words::count(self.caller.map_or(0, |caller| caller.frames.len()) + 1);
+        let lock = match callee.lock {
+            Lock::None => "",
+            Lock::Receiver => "locks-receiver",
+            Lock::Class(_) => "locks-class",
+        };
+        let handlers = body.blocks.iter().any(|block| !block.handlers.is_empty());
+        let handlers = words::flag(handlers, "has-handlers");
+        let covered = words::flag(self.catches(), "under-handlers");
+        self.cx
+            .note(Pass::Inline, "depth", &[depth, lock, handlers, covered]);
+        let result = body.result.map_or("void", words::storage);
+        let operands = words::flag(!self.stack.is_empty(), "over-operands");
+        let has_loop = words::flag(body.has_loop(), "has-loop");
+        self.cx
+            .note(Pass::Inline, "callee", &[result, has_loop, operands]);
+    }
+
     fn is_worth_inlining(&mut self, target: MethodId, info: &MethodInfo) -> bool {
         let Some(size) = info.body.as_ref().map(|body| body.instructions.len()) else {
             return false;
@@ -63,9 +85,24 @@ impl Translator<'_, '_> {
             .chain([self.method])
             .filter(|&it| it == target)
             .count();
-        let possible =
-            info.inlinable && size <= HUGE && outer.len() < MAX_DEPTH && copies < MAX_COPIES;
-        let wanted = size <= if info.profiled { HOT } else { SMALL } && !self.g[self.g.cursor].cold;
-        possible && self.g.nodes.len() < MAX_NODES && self.cx.decide(wanted)
+        let is_cold = self.g[self.g.cursor].cold;
+        let wanted = size <= if info.profiled { HOT } else { SMALL } && !is_cold;
+        let reason = if !info.inlinable {
+            "not-inlinable"
+        } else if outer.len() >= MAX_DEPTH {
+            "too-deep"
+        } else if copies >= MAX_COPIES {
+            "recursive"
+        } else if size > HUGE || self.g.nodes.len() >= MAX_NODES {
+            "too-large"
+        } else if self.cx.decide(wanted) {
+            return true;
+        } else if is_cold {
+            "cold"
+        } else {
+            "no-gain"
+        };
+        self.cx.refuse(Pass::Inline, reason);
+        false
     }
 }

@@ -3,6 +3,7 @@
 use super::Translator;
 use crate::Pass;
 use crate::abi::{MethodId, object};
+use crate::decision::words;
 use crate::ir::{Binary, Condition, Op, Type, Unary, ValueId};
 use crate::linker::{Dispatch, Storage};
 use jitfuzz_classfile::Primitive;
@@ -53,6 +54,20 @@ impl Translator<'_, '_> {
             return false;
         };
         let ty = self.signature().push().map_or(Type::Void, Type::from);
+        let name = match intrinsic {
+            Intrinsic::Unary(op) => words::unary(op),
+            Intrinsic::Binary(op) => words::binary(op),
+            Intrinsic::RotateRight => "rotate-right",
+            Intrinsic::CanonicalBits => "canonical-bits",
+            Intrinsic::ArrayCopy => "arraycopy",
+        };
+        let is_constant = self.g.bits(arguments[arguments.len() - 1]).is_some();
+        let details = [
+            name,
+            words::ty(self.g[arguments[0]].ty),
+            words::flag(is_constant, "constant"),
+        ];
+        self.cx.note(Pass::Intrinsics, "replaces", &details);
         let result = match intrinsic {
             Intrinsic::Unary(op) => self.g.emit(Op::Unary(op), ty, arguments),
             Intrinsic::Binary(op) => self.g.emit(Op::Binary(op), ty, arguments),

@@ -1,6 +1,6 @@
 //! The embedded VM's evidence of one run, as a JSON file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use jitfuzz_vm::{Bailout, Compilation, Evidence, MethodEvidence, Pass, PassCounts};
@@ -49,6 +49,7 @@ fn compilation(compilation: &Compilation) -> Value {
         "reason": compilation.result.as_ref().err().map(Bailout::to_string),
         "code_bytes": compilation.result.as_ref().ok(),
         "rewrites": rewrites(&compilation.rewrites),
+        "decisions": compilation.decisions.iter().map(ToString::to_string).collect::<BTreeSet<_>>(),
     })
 }
 

@@ -1,39 +1,35 @@
 //! What a run made the compilers do, as counters for a fuzzer. Compiled code has no edge coverage, so this stands in.
+//!
+//! A feature is a few words and small numbers. Its counter is chosen by a hash of them, which is the same in every process.
 
 use jitfuzz_classfile::instructions;
-use jitfuzz_vm::{Evidence, Pass, Tier, Transition};
+use jitfuzz_vm::{Compilation, Evidence, MethodEvidence, MethodRef, Pass, Tier, Transition};
 
-/// Room for this many passes, in each family that is indexed by them.
-const PASSES: usize = 32;
-const OPCODES: usize = 256;
+/// A few thousand features can be reached, so about one in ten shares its counter.
+const COUNTER_BITS: u32 = 15;
 
-/// Where each family starts.
-const FIRED: usize = 0;
-const PAIRS: usize = FIRED + 2 * PASSES;
-const TRANSITIONS: usize = PAIRS + PASSES * PASSES;
-const MOVED: usize = TRANSITIONS + 2 * 8 * 3 * 4 * 2 * 3;
-const BY_TIER: usize = MOVED + 2;
-const END: usize = BY_TIER + 4 * OPCODES;
+/// The methods that drive a generated test. They are much the same in every program.
+const SCAFFOLDING: [&str; 4] = ["main", "step", "reset", "digest"];
 
-const _: () = assert!(Pass::ALL.len() <= PASSES);
-
-/// Counters of what the runs of one input did. libFuzzer keeps an input that takes one to a new power of two.
+/// Counters of what the runs of one input did. Each is 1 if its feature was seen, and else 0.
 ///
-/// They count how often each pass fired, with and without OSR; which pass fired right after which; the outlines of frames
-/// that entered or left compiled code; objects that moved under each compiler's frames; and the opcodes of methods that ran
-/// in each compiler's code, entered it by OSR, or left it.
+/// The features are the optimizer's [decisions](jitfuzz_vm::Decision); roughly how often each pass fired, with and without
+/// OSR; the outlines of frames that entered or left compiled code; roughly how many objects moved under each compiler's
+/// frames; and the opcodes of methods that ran in each compiler's code, entered it by OSR, or left it.
+///
+/// The code of the library, and of methods named `main`, `step`, `reset` or `digest`, gives none.
 #[derive(Clone)]
-pub struct Guidance(Box<[u8; END]>);
+pub struct Guidance(Box<[u8; Guidance::COUNTERS]>);
 
 impl Default for Guidance {
     fn default() -> Self {
-        Self(Box::new([0; END]))
+        Self(Box::new([0; Self::COUNTERS]))
     }
 }
 
 impl Guidance {
     /// How many counters there are.
-    pub const COUNTERS: usize = END;
+    pub const COUNTERS: usize = 1 << COUNTER_BITS;
 
     /// The counters.
     pub fn counters(&self) -> &[u8] {
@@ -44,70 +40,192 @@ impl Guidance {
         self.0.fill(0);
     }
 
-    /// The largest count of any one run stands, so that a counter does not depend on the number of modes.
-    fn raise(&mut self, counter: usize, count: u64) {
-        self.0[counter] = self.0[counter].max(count.try_into().unwrap_or(u8::MAX));
+    fn set(&mut self, feature: Feature) {
+        self.0[feature.counter()] = 1;
     }
 
     pub(super) fn add(&mut self, evidence: &Evidence) {
         for compilation in &evidence.compilations {
-            let family = FIRED + PASSES * usize::from(compilation.osr.is_some());
-            for (index, &(_, pass)) in compilation.stages.iter().enumerate() {
-                self.raise(
-                    family + pass as usize,
-                    compilation.rewrites.get(pass).into(),
-                );
-                if let Some(&(_, next)) = compilation.stages.get(index + 1) {
-                    self.raise(PAIRS + PASSES * pass as usize + next as usize, 1);
-                }
+            if is_under_test(&compilation.method) {
+                self.add_compilation(compilation);
             }
         }
-        evidence
-            .transitions
-            .iter()
-            .for_each(|transition| self.raise(TRANSITIONS + outline(transition), 1));
-        for method in evidence
-            .methods
-            .iter()
-            .filter(|it| (it.ran_baseline || it.ran_optimized) && !it.method.is_built_in())
-        {
-            self.raise(
-                MOVED + usize::from(method.ran_optimized),
-                method.moved_under_compiled_frames,
-            );
-            let entered = method.baseline_osr_entries + method.optimized_osr_entries > 0;
-            let paths = [
-                method.ran_baseline,
-                method.ran_optimized,
-                entered,
-                !method.deoptimizations.is_empty(),
-            ];
-            for instruction in method
-                .method
-                .method()
-                .code
-                .iter()
-                .flat_map(|code| instructions(&code.bytes).flatten())
-            {
-                for (path, _) in paths.iter().enumerate().filter(|(_, ran)| **ran) {
-                    self.raise(BY_TIER + path * OPCODES + instruction.opcode as usize, 1);
-                }
+        for (method, transition) in &evidence.transitions_by_method {
+            if is_under_test(method) {
+                self.add_transition(transition);
+            }
+        }
+        for method in &evidence.methods {
+            if (method.ran_baseline || method.ran_optimized) && is_under_test(&method.method) {
+                self.add_method(method);
+            }
+        }
+    }
+
+    fn add_compilation(&mut self, compilation: &Compilation) {
+        for &pass in Pass::ALL {
+            let count = compilation.rewrites.get(pass);
+            if count > 0 {
+                let fired = Feature::of("fired").word(pass.name());
+                self.set(
+                    fired
+                        .number(compilation.osr.is_some().into())
+                        .magnitude(count.into()),
+                );
+            }
+        }
+        for decision in &compilation.decisions {
+            let topic = Feature::of(decision.pass).word(decision.topic);
+            self.set(decision.details.into_iter().fold(topic, Feature::word));
+        }
+    }
+
+    /// Two features, since one with all the parts would have too many values.
+    fn add_transition(&mut self, transition: &Transition) {
+        let frames = transition.frames.min(4);
+        let frame = Feature::of("frame")
+            .number((transition.tier == Tier::Optimized).into())
+            .word(transition.reason.map_or("osr", |reason| reason.name()))
+            .number(frames)
+            .number(transition.operand_slots.min(3))
+            .number(transition.locks.min(1));
+        self.set(frame);
+        let objects = Feature::of("objects")
+            .number(frames)
+            .number(transition.locks.min(2))
+            .number(transition.removed_objects.min(3))
+            .number(transition.restored_lock.into())
+            .number(transition.collected.into());
+        self.set(objects);
+    }
+
+    fn add_method(&mut self, method: &MethodEvidence) {
+        let moved = Feature::of("moved").number(method.ran_optimized.into());
+        self.set(moved.magnitude(method.moved_under_compiled_frames));
+        let Some(code) = &method.method.method().code else {
+            return;
+        };
+        let entered = method.baseline_osr_entries + method.optimized_osr_entries > 0;
+        let paths = [
+            ("baseline", method.ran_baseline),
+            ("optimized", method.ran_optimized),
+            ("entered", entered),
+            ("left", !method.deoptimizations.is_empty()),
+        ];
+        let paths = paths.map(|(name, taken)| taken.then(|| Feature::of(name)));
+        for instruction in instructions(&code.bytes).flatten() {
+            for path in paths.into_iter().flatten() {
+                self.set(path.number(instruction.opcode as u8));
             }
         }
     }
 }
 
-/// A number whose digits are the parts of a transition, each cut to a few values.
-fn outline(it: &Transition) -> usize {
-    let digits = [
-        (usize::from(it.tier == Tier::Optimized), 2),
-        (it.reason.map_or(0, |reason| reason as usize + 1), 8),
-        (usize::from(it.frames) - 1, 3),
-        (it.operand_slots.into(), 4),
-        (it.locks.into(), 2),
-        (it.removed_objects.into(), 3),
-    ];
-    digits.into_iter().fold(0, |number, (digit, base)| {
-        number * base + digit.min(base - 1)
-    })
+fn is_under_test(method: &MethodRef) -> bool {
+    !method.is_built_in() && !SCAFFOLDING.contains(&method.method().name.as_str())
+}
+
+/// The FNV-1a hash of a feature's parts so far.
+#[derive(Clone, Copy)]
+struct Feature(u64);
+
+impl Feature {
+    fn of(family: &str) -> Self {
+        Self(0xcbf2_9ce4_8422_2325).word(family)
+    }
+
+    fn number(self, number: u8) -> Self {
+        Self((self.0 ^ u64::from(number)).wrapping_mul(0x100_0000_01b3))
+    }
+
+    fn word(self, word: &str) -> Self {
+        word.bytes().fold(self, Self::number).number(0)
+    }
+
+    /// A count as 0, 1, 2 to 3, 4 to 7, 8 to 15, or more.
+    fn magnitude(self, count: u64) -> Self {
+        self.number((u64::BITS - count.leading_zeros()).min(5) as u8)
+    }
+
+    /// The multiplication carries the last part, which FNV has hardly mixed, into the top bits.
+    fn counter(self) -> usize {
+        (self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - COUNTER_BITS)) as usize
+    }
+}
+
+#[cfg(all(test, target_arch = "x86_64", target_os = "linux"))]
+mod tests {
+    use super::*;
+    use crate::ModeDefinition;
+    use jitfuzz_classfile::{Access, ClassFile, Code, Method, Opcode};
+    use jitfuzz_vm::Vm;
+
+    /// The evidence of a class whose initializer and `main` both have this code.
+    fn run(code: &[Opcode]) -> Evidence {
+        let method = |name, descriptor, code: &[Opcode]| {
+            let bytes = code
+                .iter()
+                .chain(&[Opcode::Return])
+                .map(|&it| it as u8)
+                .collect();
+            Method::new(
+                Access::PUBLIC | Access::STATIC,
+                name,
+                descriptor,
+                Some(Code::new(4, 1, bytes)),
+            )
+        };
+        let mut class = ClassFile::new(52, "A", "java/lang/Object");
+        class.methods.push(method("<clinit>", "()V", code));
+        class
+            .methods
+            .push(method("main", "([Ljava/lang/String;)V", code));
+        let mut vm = Vm::new().unwrap();
+        vm.load([class].into_iter().collect());
+        vm.run(
+            &ModeDefinition::named("ir-jit").unwrap().options(),
+            "A",
+            &[],
+        )
+        .evidence
+    }
+
+    fn counters(evidence: &Evidence) -> Vec<u8> {
+        let mut guidance = Guidance::default();
+        guidance.add(evidence);
+        guidance.counters().to_vec()
+    }
+
+    #[test]
+    fn the_int_and_the_long_form_of_a_rule_have_counters_of_their_own() {
+        use Opcode::*;
+        let [int, long] = [
+            [Iconst1, Iconst1, Iadd, Pop],
+            [Lconst1, Lconst1, Ladd, Pop2],
+        ]
+        .map(|code| {
+            let mut evidence = run(&code);
+            // Only the decisions are left to tell the two apart.
+            evidence.methods.clear();
+            evidence
+                .compilations
+                .iter_mut()
+                .for_each(|it| it.rewrites = Default::default());
+            counters(&evidence)
+        });
+        assert!(int.contains(&1) && long.contains(&1) && int != long);
+    }
+
+    #[test]
+    fn scaffolding_gives_no_features() {
+        let mut evidence = run(&[Opcode::Iconst1, Opcode::Ineg, Opcode::Pop]);
+        evidence
+            .methods
+            .retain(|it| it.method.method().name == "main");
+        evidence
+            .compilations
+            .retain(|it| it.method.method().name == "main");
+        assert!(!evidence.compilations[0].decisions.is_empty());
+        assert!(!counters(&evidence).contains(&1));
+    }
 }

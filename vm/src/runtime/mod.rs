@@ -22,10 +22,10 @@ pub use stack::{Frame, Stack};
 use crate::heap::Heap;
 use crate::metadata::{Class, Handle, Metadata};
 use crate::tiering::Tiers;
-use crate::{Ending, Evidence, Observed, Options};
+use crate::{Ending, Evidence, Observed, Options, Transition};
 use jitfuzz_jit::Machine;
-use jitfuzz_jit::abi::{Context, StaticSlot};
-use rustc_hash::FxHashMap;
+use jitfuzz_jit::abi::{Context, MethodId, StaticSlot};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::io;
 use std::rc::Rc;
 
@@ -50,6 +50,8 @@ pub struct Run {
     pub console: Console,
     pub evidence: Evidence,
     pub observed: Observed,
+    /// The transitions that the evidence has already.
+    pub transitions: FxHashSet<(MethodId, Transition)>,
     /// The classes whose initialization has started.
     pub initialized: Vec<Handle<Class>>,
     /// Identity hashes that have been handed out.

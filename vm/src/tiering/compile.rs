@@ -95,6 +95,7 @@ impl Runtime {
             osr,
             rewrites,
             stages: report.stages,
+            decisions: report.decisions,
             result,
         };
         self.run.console.log(&report.listing);

@@ -42,10 +42,7 @@ impl Runtime {
             method.is_synchronized().into(),
             0,
         ];
-        self.run
-            .evidence
-            .transitions
-            .insert(Transition::new(tier, None, counts));
+        self.record_transition(method, Transition::new(tier, None, counts));
         match tier {
             Tier::Baseline => self.activity(method).baseline_osr_entries += 1,
             _ => self.activity(method).optimized_osr_entries += 1,

@@ -1,6 +1,7 @@
 //! Deoptimization: turns what a compiled frame knew into interpreter frames, and learns from why it left.
 
 use crate::heap::Object;
+use crate::metadata::{Handle, Method};
 use crate::runtime::{Flow, Frame, Runtime};
 use crate::{Ending, Transition};
 use jitfuzz_classfile::Kind;
@@ -27,7 +28,14 @@ impl Runtime {
         {
             std::mem::swap(below, top);
         }
+        let collections = self.heap.collections();
         let objects = self.restore_objects(&mut state)?;
+        let transition = Transition {
+            restored_lock: objects.iter().any(|object| object.monitor() != 0),
+            collected: self.heap.collections() != collections,
+            ..outline(&state)
+        };
+        self.record_transition(self.metadata.method(state.method()), transition);
         for image in &state.frames {
             let method = self.metadata.method(image.position.method);
             let frame = Frame {
@@ -115,25 +123,17 @@ impl Runtime {
         }
     }
 
+    pub(super) fn record_transition(&mut self, method: Handle<Method>, transition: Transition) {
+        if self.run.transitions.insert((method.id, transition)) {
+            let evidence = &mut self.run.evidence;
+            evidence.transitions.insert(transition);
+            evidence
+                .transitions_by_method
+                .push((method.reference(), transition));
+        }
+    }
+
     fn record_exit(&mut self, state: &Deoptimization) {
-        let operands = state
-            .frames
-            .last()
-            .into_iter()
-            .flat_map(|it| &it.stack)
-            .map(|it| usize::from(it.kind().slots()));
-        let locks = state.frames.iter().filter(|it| it.lock.is_some()).count();
-        let counts = [
-            state.frames.len(),
-            operands.sum(),
-            locks,
-            state.objects.len(),
-        ];
-        self.run.evidence.transitions.insert(Transition::new(
-            state.tier,
-            Some(state.reason),
-            counts,
-        ));
         for image in &state.frames {
             let counts = &mut self
                 .activity(self.metadata.method(image.position.method))
@@ -211,6 +211,23 @@ impl Runtime {
         };
         self.context().exit_countdown = i64::from(self.options.deopt_eager_skip) + i64::from(turn);
     }
+}
+
+fn outline(state: &Deoptimization) -> Transition {
+    let operands = state
+        .frames
+        .last()
+        .into_iter()
+        .flat_map(|it| &it.stack)
+        .map(|it| usize::from(it.kind().slots()));
+    let locks = state.frames.iter().filter(|it| it.lock.is_some()).count();
+    let counts = [
+        state.frames.len(),
+        operands.sum(),
+        locks,
+        state.objects.len(),
+    ];
+    Transition::new(state.tier, Some(state.reason), counts)
 }
 
 fn bits(value: Value, objects: &[Object]) -> u64 {

@@ -1,7 +1,7 @@
 //! The programs in `oracle/seeds/optimizer/` make each pass fire and each speculation fail, under ordinary tiering.
 
 use crate::jdk::jdk_tool;
-use crate::programs::{options, text, vm_with};
+use crate::programs::{Program, options, text, vm_with};
 use jitfuzz_vm::{ClassPath, Ending, Evidence, Pass, Reason, Transition};
 use once_cell::sync::Lazy;
 use std::fs;
@@ -89,4 +89,36 @@ fn a_failed_speculation_rebuilds_inlined_frames_removed_objects_and_locks() {
     rebuilds("DeoptInlinedFrames", |it| it.frames > 2);
     rebuilds("DeoptRemovedObjects", |it| it.removed_objects > 0);
     rebuilds("DeoptLocks", |it| it.locks > 0 && it.removed_objects > 0);
+}
+
+#[test]
+fn decisions_name_the_rule_the_shape_or_the_reason_for_a_refusal() {
+    let Some(mut program) = Program::new("Decided") else {
+        return;
+    };
+    let evidence = program
+        .run("JIT_THRESHOLD=1 JIT_FORCE_C2=1 JIT_DISABLE_PASSES=inline")
+        .evidence;
+    for (method, expected) in [
+        ("divideInt", "strength: rule div int power-of-two"),
+        ("divideLong", "strength: rule div long power-of-two"),
+        ("add", "vectorize: operation int add lanes invariant"),
+        ("stride", "vectorize: refused stride 2..4"),
+        ("count", "vectorize: refused stored-value merge"),
+    ] {
+        let compilation = evidence
+            .compilations
+            .iter()
+            .find(|it| it.method.method().name == method);
+        let decisions: Vec<_> = compilation
+            .unwrap()
+            .decisions
+            .iter()
+            .map(ToString::to_string)
+            .collect();
+        assert!(
+            decisions.iter().any(|it| it == expected),
+            "{method}: {decisions:#?}"
+        );
+    }
 }
