@@ -118,3 +118,22 @@ fn each_blind_spot_splits_its_program() {
     ];
     assert_each_splits("blind spots", "BlindSpots.java", &cases);
 }
+
+#[test]
+fn each_deep_plant_splits_its_program() {
+    let cases = [
+        ("reductions-share-identity", "ir-jit", "stdout"),
+        ("vector-minuend-swapped", "ir-jit", "stdout"),
+        ("unroll-overruns-downward", "ir-jit", "stdout"),
+        ("unroll-stale-merge", "ir-jit", "stdout"),
+        ("rebuild-loses-inlined-lock", "no-osr", "held-monitors"),
+        ("rebuild-truncates-wide-field", "no-osr", "stdout"),
+        ("inline-skips-finally", "ir-jit", "stdout"),
+        ("strength-wide-neighbour", "ir-jit", "stdout"),
+        ("algebra-long-constants-wrap", "ir-jit", "stdout"),
+        ("selects-of-two-types-swapped", "ir-jit", "stdout"),
+        ("loads-forward-char-signed", "ir-jit", "stdout"),
+        ("osr-odd-double-in-try", "osr-eager", "stdout"),
+    ];
+    assert_each_splits("deep", "Deep.java", &cases);
+}

@@ -53,7 +53,14 @@ fn integer_binary(g: &mut Graph, op: Binary, left: ValueId, right: ValueId) -> O
         (And, _, Some(1)) if is_boolean(g, left) => left,
         (_, _, Some(_)) if op.is_associative() => {
             let (base, inner) = g.operands(left, op)?;
-            let both = eval::binary(op, ty, g.bits(inner)?, g.bits(right)?)?;
+            let (first, second) = (g.bits(inner)?, g.bits(right)?);
+            let both = eval::binary(op, ty, first, second)?;
+            if planted!(g.plant, AlgebraLongConstantsWrap) {
+                let fits = |bits: u64| i64::from(bits as i32) == bits as i64;
+                if (ty == Type::Long) & fits(first) & fits(second) & !fits(both) {
+                    return Some(g.binary_with(op, base, (both as i32).into()));
+                }
+            }
             g.binary_with(op, base, both as i64)
         }
         (Sub | Xor, ..) if left == right => g.constant(ty, 0),

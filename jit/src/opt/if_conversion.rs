@@ -83,8 +83,15 @@ fn convert(g: &mut Graph, cx: &mut Compilation<'_>, block: BlockId) {
             args.push(a);
             continue;
         }
-        args.push(g.select(condition, a, b));
         let ty = g[a].ty;
+        let select = g.select(condition, a, b);
+        if planted!(g.plant, SelectsOfTwoTypesSwapped) {
+            let is_wide = (tested == Type::Long) | (tested == Type::Double);
+            if is_wide & (selects > 0) & (previous != ty) {
+                g[select].args.swap(1, 2);
+            }
+        }
+        args.push(select);
         cx.note(
             Pass::IfConversion,
             "select",

@@ -6,7 +6,8 @@ use super::scoped::Scoped;
 use crate::Pass;
 use crate::compilation::Compilation;
 use crate::decision::words;
-use crate::ir::{Graph, Op};
+use crate::ir::{Cell, Graph, Op};
+use crate::linker::Storage;
 use crate::planted;
 
 pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
@@ -30,25 +31,28 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
                     None if is_stored => "store",
                     None => "allocation",
                 };
+                let storage = cell.storage();
                 let is_far = g[earlier.unwrap_or(write)].block != block;
                 let far = words::flag(is_far, "other-block");
                 cx.note(
                     Pass::Loads,
                     "reuses",
-                    &[
-                        source,
-                        words::cell(cell),
-                        words::storage(cell.storage()),
-                        far,
-                    ],
+                    &[source, words::cell(cell), words::storage(storage), far],
                 );
-                let value = earlier.unwrap_or_else(|| match is_stored {
+                let mut value = earlier.unwrap_or_else(|| match is_stored {
                     true if planted!(g.plant, LoadsForwardUnnarrowed) => {
                         g.arg(write, cell.address().len() + 1)
                     }
-                    true => g.narrow(cell.storage(), g.arg(write, cell.address().len() + 1)),
+                    true => g.narrow(storage, g.arg(write, cell.address().len() + 1)),
                     false => g.constant(g[node].ty, 0),
                 });
+                if planted!(g.plant, LoadsForwardCharSigned) {
+                    let is_char_element =
+                        matches!(cell, Cell::Element(_)) & (storage == Storage::Char);
+                    if is_stored & is_far & is_char_element {
+                        value = g.narrow(Storage::Short, value);
+                    }
+                }
                 g.replace(node, value);
             }
         });

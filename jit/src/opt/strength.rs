@@ -25,11 +25,19 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
             Div if constant < 0 => g.unary(Unary::Neg, g[node].ty, quotient),
             Div => quotient,
             _ => {
-                let divisor = if planted!(g.plant, StrengthRemainderSign) {
+                let mut divisor = if planted!(g.plant, StrengthRemainderSign) {
                     constant
                 } else {
                     constant.wrapping_abs()
                 };
+                if planted!(g.plant, StrengthWideNeighbour) {
+                    let magnitude = constant.unsigned_abs();
+                    let is_above = (magnitude - 1).is_power_of_two();
+                    let is_below = (magnitude + 1).is_power_of_two();
+                    if (magnitude > 1 << 32) & (is_above | is_below) {
+                        divisor = divisor.wrapping_add(i64::from(is_below) - i64::from(is_above));
+                    }
+                }
                 let whole = multiply(g, quotient, divisor)
                     .unwrap_or_else(|| g.binary_with(Mul, quotient, divisor));
                 g.binary(Sub, value, whole)

@@ -4,7 +4,8 @@ use super::iteration::{Iteration, MainLoop};
 use crate::Pass;
 use crate::compilation::Compilation;
 use crate::decision::words;
-use crate::ir::{BlockId, Counted, Graph, Loop, Op, Type};
+use crate::ir::{Binary, BlockId, Condition, Counted, Graph, Loop, Op, Type};
+use crate::planted;
 use smallvec::SmallVec;
 
 /// The size, in nodes, that the main loop should stay under, and the largest loop that the control plane may unroll.
@@ -71,12 +72,18 @@ fn obstacle(g: &Graph, cycle: &Loop, counted: &Counted, size: usize) -> Option<&
 
 fn unroll(g: &mut Graph, cycle: &Loop, counted: &Counted, factor: i8) {
     g.cursor = counted.entry;
-    let bound = MainLoop::bound(g, counted, factor.into());
+    let mut bound = MainLoop::bound(g, counted, factor.into());
+    if planted!(g.plant, UnrollOverrunsDownward)
+        & (counted.condition == Condition::Ge)
+        & (counted.step < -1)
+    {
+        bound = g.binary_with(Binary::Add, bound, counted.step);
+    }
     let main = MainLoop::insert(g, cycle, counted, bound, &g.args(g.end(counted.entry)));
     g.jump(main.exit, cycle.header, &main.params);
 
     let (mut previous, mut values) = (main.body, main.params.clone());
-    for _ in 0..factor {
+    for turn in 1..=factor {
         let copy = Iteration::copy(g, cycle, &values, |op| !matches!(op, Op::Fuel(_)));
         g.jump(previous, copy.block(cycle.header), &[]);
         g.jump(copy.block(cycle.header), copy.block(counted.body), &[]);
@@ -91,10 +98,22 @@ fn unroll(g: &mut Graph, cycle: &Loop, counted: &Counted, factor: i8) {
                 .collect();
             copy.end_like(g, block, &successors);
         }
-        (previous, values) = (
-            copy.block(counted.latch),
-            copy.args(g, g.end(counted.latch)),
-        );
+        let mut next = copy.args(g, g.end(counted.latch));
+        if planted!(g.plant, UnrollStaleMerge) {
+            let stores = values
+                .iter()
+                .fold(false, |stores, &it| stores | (g[it].ty == Type::Memory));
+            for (position, value) in g.args(g.end(counted.latch)).into_iter().enumerate() {
+                let node = &g[value];
+                let is_merge = matches!(node.op, Op::Param) & (node.block > cycle.header);
+                let is_wide = (node.ty == Type::Long) | (node.ty == Type::Double);
+                if (turn == factor) & stores & is_merge & is_wide {
+                    next[position] = values[position];
+                }
+            }
+        }
+        previous = copy.block(counted.latch);
+        values = next;
     }
     g.cursor = previous;
     g.emit(Op::Fuel(factor), Type::Void, &[]);

@@ -404,6 +404,16 @@ impl<'a> Plan<'a> {
             };
             let identity = g.constant(g[term].ty, i64::from(identity) as u64);
             inputs[position] = self.vector(g, &mut vectors, identity);
+            if planted!(g.plant, ReductionsShareIdentity) {
+                let first = self.reductions[0].0;
+                let stores = self
+                    .accesses
+                    .iter()
+                    .fold(false, |stores, it| stores | (g[it.node].ty == Type::Memory));
+                if stores & (inputs[first] != inputs[position]) {
+                    inputs[position] = inputs[first];
+                }
+            }
         }
         let main = MainLoop::insert(g, self.cycle, counted, bound, &inputs);
 
@@ -453,7 +463,17 @@ impl<'a> Plan<'a> {
                     }
                     (Op::Binary(op), _) => {
                         let right = self.vector(g, &mut vectors, g.arg(node, 1));
-                        self.lanewise(g, Lanewise::Binary(op), ty, &[left, right])
+                        let mut operands = [left, right];
+                        if planted!(g.plant, VectorMinuendSwapped) {
+                            let [minuend, subtrahend] = [0, 1].map(|it| &g[g.arg(node, it)]);
+                            let is_invariant = minuend.block != counted.body;
+                            let is_computed = (subtrahend.block == counted.body)
+                                & !matches!(subtrahend.op, Op::Load(_));
+                            if (op == Sub) & (self.lane_size < 4) & is_invariant & is_computed {
+                                operands.reverse();
+                            }
+                        }
+                        self.lanewise(g, Lanewise::Binary(op), ty, &operands)
                     }
                     _ => left,
                 };

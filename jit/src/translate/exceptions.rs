@@ -3,8 +3,8 @@
 //! Where no frame has a handler or a lock, an exception unwinds the compiled frame from the node that throws it. Elsewhere
 //! it is a value, and finding its handler is ordinary control flow.
 
-use super::Translator;
 use super::paths::Path;
+use super::{Callers, Translator};
 use crate::bitset::BitSet;
 use crate::code::{Check, Service};
 use crate::ir::{Args, Condition, Op, Type, ValueId, Work};
@@ -118,6 +118,16 @@ impl Translator<'_, '_> {
         let raised = std::mem::take(&mut self.raised);
         self.merge(raised, live.iter());
         for handler in &self.block.handlers {
+            if planted!(self.g.plant, InlineSkipsFinally) {
+                const NONE: &Callers = &Callers {
+                    frames: Vec::new(),
+                    values: Vec::new(),
+                    catches: false,
+                };
+                if handler.catches_all & self.caller.unwrap_or(NONE).catches {
+                    break;
+                }
+            }
             let mut uncaught = None;
             if !handler.catches_all {
                 let Some(class) = self.cx.linker.catch_type(self.method, handler.row) else {

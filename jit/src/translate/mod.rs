@@ -207,6 +207,13 @@ impl<'a, 'c> Translator<'a, 'c> {
             let local = self.body.variables[variable];
             self.locals[variable] =
                 self.argument(local.slot.into(), local.kind, local.kind.slots() == 2);
+            if planted!(self.g.plant, OsrOddDoubleInTry)
+                & block.in_try
+                & (local.kind == Kind::Double)
+                & (local.slot % 2 == 1)
+            {
+                self.locals[variable] = self.argument(local.slot.into(), local.kind, false);
+            }
         }
         let mut word = self.body.max_locals();
         for &kind in &block.stack {

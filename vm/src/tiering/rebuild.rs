@@ -5,7 +5,7 @@ use crate::metadata::{Handle, Method};
 use crate::runtime::{Flow, Frame, Runtime};
 use crate::{Ending, Transition};
 use jitfuzz_classfile::Kind;
-use jitfuzz_jit::{Deoptimization, FrameImage, Reason, Tier, Value, planted};
+use jitfuzz_jit::{Deoptimization, FrameImage, Reason, Storage, Tier, Value, planted};
 
 impl Runtime {
     /// Opens the frames on top of the stack. The innermost is ready to go on.
@@ -36,7 +36,7 @@ impl Runtime {
             ..outline(&state)
         };
         self.record_transition(self.metadata.method(state.method()), transition);
-        for image in &state.frames {
+        for (depth, image) in state.frames.iter().enumerate() {
             let method = self.metadata.method(image.position.method);
             let frame = Frame {
                 method,
@@ -51,6 +51,12 @@ impl Runtime {
                 .map(|&(slot, value)| (frame.local(slot), value));
             for (slot, value) in locals.chain(image.lock.map(|lock| (frame.lock(), lock))) {
                 self.stack.write(slot, value.kind(), bits(value, &objects));
+            }
+            if planted!(self.options.compile.plant, RebuildLosesInlinedLock)
+                & (depth > 0)
+                & matches!(image.lock, Some(Value::Removed(_)))
+            {
+                self.stack.write(frame.lock(), Kind::Ref, 0);
             }
             image
                 .stack
@@ -98,6 +104,18 @@ impl Runtime {
             image.fields.iter().for_each(|&(offset, storage, value)| {
                 object.set_bits(offset, storage, bits(value, &objects))
             });
+            if planted!(self.options.compile.plant, RebuildTruncatesWideField) {
+                for (index, &(offset, storage, value)) in image.fields.iter().enumerate() {
+                    let is_wide = (storage == Storage::Long) | (storage == Storage::Double);
+                    if is_wide & (index > 0) & (state.frames.len() > 1) {
+                        object.set_bits(
+                            offset,
+                            storage,
+                            bits(value, &objects) & u64::from(u32::MAX),
+                        );
+                    }
+                }
+            }
         }
         self.run.evidence.rebuilt_objects += objects.len() as u64;
         Ok(objects)
