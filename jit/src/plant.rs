@@ -252,7 +252,7 @@ plants! {
             "The bound of an unrolled loop that counts down to an inclusive limit is widened by the stride instead of 1";
         UnrollStaleMerge "unroll-stale-merge" 5 ["unroll"]
             "In an unrolled loop that stores, a long or double that a branch assigns loses what the last copy did";
-        RebuildLosesInlinedLock "rebuild-loses-inlined-lock" 4 ["escape", "locks", "deopt"]
+        RebuildLosesInlinedLock "rebuild-loses-inlined-lock" 4 ["escape", "deopt"]
             "The rebuilt frame of an inlined synchronized method never unlocks a receiver that had been removed";
         RebuildTruncatesWideField "rebuild-truncates-wide-field" 5 ["escape", "deopt"]
             "Under inlined frames, a removed object's long or double field is rebuilt from 32 bits unless it is the first";

@@ -298,7 +298,7 @@ mod tests {
             held_monitors,
         };
         Observation {
-            audit: Some(audit),
+            audit: Some(Box::new(audit)),
             ..printed(stdout)
         }
     }

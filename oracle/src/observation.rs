@@ -25,7 +25,7 @@ pub struct Observation {
     /// What a VM that crashed wrote down about it, such as HotSpot's `hs_err` file.
     pub crash_report: Option<String>,
     /// The embedded VM's audit, unless the run saw something that may differ by tier.
-    pub(crate) audit: Option<Audit>,
+    pub(crate) audit: Option<Box<Audit>>,
 }
 
 /// The audit is left out, so that a run equals the same run on a VM that keeps none.

@@ -109,7 +109,7 @@ fn assert_each_splits(kind: &str, source: &str, cases: &[(&str, &str, &str)]) {
 #[test]
 fn each_blind_spot_splits_its_program() {
     let cases = [
-        ("rebuild-forgets-field-roots", "moving-gc", "exit-code"),
+        ("rebuild-forgets-field-roots", "moving-gc", "stdout"),
         ("lock-kept-after-throw", "ir-jit", "held-monitors"),
         ("lrem-cannot-throw", "direct-emit", "exception"),
         ("store-check-any-array", "ir-jit", "stdout"),

@@ -158,9 +158,11 @@ fn translate(outcome: Outcome, witness: Witness, entry: &Entry, with_stages: boo
     };
     let mut observation = Observation::new(ending, outcome.stdout, outcome.stderr);
     if !evidence.tier_dependent {
-        observation.audit = outcome.audit.map(|audit| Audit {
-            traces: audit.traces,
-            held_monitors: audit.held_monitors,
+        observation.audit = outcome.audit.map(|audit| {
+            Box::new(Audit {
+                traces: audit.traces,
+                held_monitors: audit.held_monitors,
+            })
         });
     }
     Run {
