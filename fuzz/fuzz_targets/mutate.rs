@@ -1,18 +1,12 @@
 //! Takes the input as a class file. The reader and the verifier must not panic, and what they accept must not split.
 #![no_main]
 
-use std::cell::RefCell;
-
 use jitfuzz_fuzz::{Session, initialize, mutate_class};
 use jitfuzz_oracle::{FuzzInput, Target};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 
-thread_local! {
-    static SESSION: RefCell<Session> = Session::start(Target::Mutate).into();
-}
-
-fuzz_target!(init: initialize(), |class: &[u8]| {
-    SESSION.with_borrow_mut(|session| session.test(FuzzInput(class)));
+fuzz_target!(init: initialize(Target::Mutate), |class: &[u8]| {
+    Session::with(|session| session.test(FuzzInput(class)));
 });
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {

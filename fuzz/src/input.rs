@@ -1,4 +1,4 @@
-//! A target's input, and the mutator and the crossover that libFuzzer makes new ones with.
+//! A target's input, and the mutator of the target whose inputs are class files.
 
 use std::{env, fmt};
 
@@ -26,13 +26,6 @@ impl fmt::Debug for Input<'_> {
     }
 }
 
-/// Mutates the first `size` bytes of `data` record by record, or with libFuzzer's own mutator inside one record.
-pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
-    let mutate_part = |part: &mut [u8]| _ = fuzzer_mutate(part, part.len(), part.len());
-    let mutant = jitfuzz_classgen::mutate(&data[..size], max_size, seed.into(), mutate_part);
-    hand_over(&mutant, data)
-}
-
 /// Mutates a class file. Nearly any change to its raw bytes makes it malformed, so most changes are to a few bytes of code.
 pub fn mutate_class(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
     let seed = seed as usize;
@@ -54,14 +47,6 @@ pub fn mutate_class(data: &mut [u8], size: usize, max_size: usize, seed: u32) ->
         Some(mutant) => hand_over(&mutant, data),
         None => fuzzer_mutate(data, size, max_size),
     }
-}
-
-/// Splices records of `second` into `first`.
-pub fn crossover(first: &[u8], second: &[u8], out: &mut [u8], seed: u32) -> usize {
-    hand_over(
-        &jitfuzz_classgen::crossover(first, second, out.len(), seed.into()),
-        out,
-    )
 }
 
 pub(crate) fn hand_over(input: &[u8], out: &mut [u8]) -> usize {

@@ -37,6 +37,7 @@ mod hotspot;
 mod judge;
 mod knobs;
 mod matrix;
+mod mode_draw;
 mod observation;
 mod parallel;
 mod peer;
@@ -56,7 +57,9 @@ pub use embedded::{Embedded, Guidance, ModeDefinition, Worker, serve_worker};
 pub use error::Error;
 pub use executor::{Classes, Evidence, Executor, Limits, Mode, Run, TestProgram};
 pub use external::ExternalVm;
-pub use generated::{Campaign, FuzzFailure, FuzzInput, Fuzzer, Seeds, Statistics, Target};
+pub use generated::{
+    Campaign, FuzzFailure, FuzzInput, Fuzzer, ModeStatistics, Seeds, Statistics, Target,
+};
 pub use hotspot::{HotSpot, Jdk};
 pub use judge::{Agreement, Judge, Lineup, ModeVerdict, Verdict};
 pub use matrix::{Baseline, Matrix};

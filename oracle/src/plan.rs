@@ -2,11 +2,13 @@
 
 use std::ffi::OsString;
 
+use jitfuzz_classfile::ClassFile;
 use jitfuzz_classgen::{Filter, Program};
 
 use crate::embedded::Compilers;
 use crate::executor::Setting;
 use crate::knobs::{checked, knob_variables, variable};
+use crate::mode_draw::ModeDraw;
 use crate::shell::ShellCommand;
 use crate::tuning::{BASELINE_ALONE, OPTIMIZER_ALONE, Tuning};
 use crate::{Error, Lineup, Mode, ModeDefinition, filter};
@@ -151,13 +153,26 @@ impl Plan {
         self.tuned_lineup(None)
     }
 
-    /// The lineup of a fuzz input's program, under the options that it draws.
+    /// The lineup of a fuzz input's program: every mode, under the options that it draws.
     pub fn lineup_for(&self, program: &Program) -> Lineup {
-        self.tuned_lineup(Some(program.tuning()))
+        self.tuned_lineup(Some(program))
     }
 
-    pub(crate) fn tuned_lineup(&self, tuning: Option<[u8; 16]>) -> Lineup {
-        let tuning = tuning.map(|bytes| Tuning::new(bytes, self.control_fuel));
+    /// The plan with only the modes that a program draws, given its classes. One of the record format
+    /// draws them all.
+    pub(crate) fn drawn_by(&self, program: &Program, classes: &[ClassFile]) -> Self {
+        let mut plan = self.clone();
+        if let Some(draw) = program.mode_tuning().map(ModeDraw) {
+            let drawn = draw.choose(&self.modes, classes);
+            plan.modes.retain(|mode| drawn.contains(&mode.name()));
+            plan.extra.extend(draw.shortcut());
+        }
+        plan
+    }
+
+    /// The lineup under the options that a program draws, if one is given.
+    pub(crate) fn tuned_lineup(&self, program: Option<&Program>) -> Lineup {
+        let tuning = program.map(|program| Tuning::of(program, self.control_fuel));
         let reference = Mode {
             knobs: self.inherited.clone(),
             ..Mode::new(self.reference.name())

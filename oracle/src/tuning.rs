@@ -17,11 +17,13 @@
 
 use std::borrow::Cow;
 
+use jitfuzz_classgen::Program;
 use jitfuzz_vm::Pass;
 
 use crate::ModeDefinition;
 use crate::embedded::{Compilers, Witness};
 use crate::executor::Setting;
+use crate::mode_draw::ModeDraw;
 
 pub(crate) const BASELINE_ALONE: Setting = fixed("JIT_NO_IR", "1");
 pub(crate) const OPTIMIZER_ALONE: Setting = fixed("JIT_FORCE_C2", "1");
@@ -35,7 +37,7 @@ const PASS_SLOTS: u8 = 64;
 /// These settle the edge cases that a later pass may get wrong, before it sees them.
 const MASKING: [Pass; 4] = [Pass::Ranges, Pass::Peel, Pass::Algebra, Pass::Ranges];
 
-const fn fixed(knob: &'static str, value: &'static str) -> Setting {
+pub(crate) const fn fixed(knob: &'static str, value: &'static str) -> Setting {
     (Cow::Borrowed(knob), Cow::Borrowed(value))
 }
 
@@ -48,11 +50,32 @@ pub(crate) struct Tuning {
     bytes: [u8; 16],
     /// What every mode with a compiler gets.
     compiler: Vec<Setting>,
+    /// Only an input of the tree format has one.
+    draw: Option<ModeDraw>,
 }
 
 impl Tuning {
+    /// The options that a program draws.
+    pub(crate) fn of(program: &Program, decisions: u16) -> Self {
+        let Some(draw) = program.mode_tuning().map(ModeDraw) else {
+            return Self::new(program.tuning(), decisions);
+        };
+        let mut tuning = Self::new(draw.restrict(program.tuning()), decisions);
+        if let Some(scaffolding) = tuning
+            .compiler
+            .iter_mut()
+            .find(|it| **it == PLAIN_SCAFFOLDING)
+        {
+            *scaffolding = ModeDraw::plain_scaffolding();
+        }
+        Self {
+            draw: Some(draw),
+            ..tuning
+        }
+    }
+
     /// `decisions` is how many heuristic decisions of each compilation the control bytes may perturb.
-    pub(crate) fn new(bytes: [u8; 16], decisions: u16) -> Self {
+    fn new(bytes: [u8; 16], decisions: u16) -> Self {
         let mut compiler = Vec::new();
         // Ion, the VM's default, costs ten times as much, and the checker more than that.
         compiler.extend((bytes[0] % 8 < 4).then_some(fixed("JIT_ALLOCATOR", "fast")));
@@ -94,7 +117,11 @@ impl Tuning {
             let control: Vec<_> = laps.take(decisions.into()).collect();
             compiler.push(("JIT_CONTROL".into(), hex::encode(control).into()));
         }
-        Self { bytes, compiler }
+        Self {
+            bytes,
+            compiler,
+            draw: None,
+        }
     }
 
     /// The call for which a tiered mode compiles a method, if one is drawn.
@@ -137,6 +164,7 @@ impl Tuning {
             }
             _ => {}
         }
+        knobs.extend(self.draw.iter().flat_map(|draw| draw.stresses(mode)));
         knobs
     }
 }

@@ -28,8 +28,11 @@ pub(super) struct Bench<E> {
     pub(super) rigor: Rigor,
 }
 
-/// A program's classes, or why the generator is at fault. A thorough check reads them back from their bytes.
-pub(super) fn lower(program: &Program, rigor: Rigor) -> Result<Vec<ClassFile>, String> {
+/// A program's classes, or why the generator is at fault.
+type Lowered = Result<Vec<ClassFile>, String>;
+
+/// Builds a program. A thorough check reads its classes back from their bytes.
+pub(super) fn lower(program: &Program, rigor: Rigor) -> Lowered {
     let classes = program.build().map_err(|error| error.to_string())?;
     if rigor == Rigor::Thorough {
         let check = |class: &ClassFile| -> Result<(), Box<dyn std::error::Error>> {
@@ -52,18 +55,29 @@ impl<E: Executor> Bench<E> {
         program: &Program,
         lineup: &Lineup,
     ) -> Result<Examination, Error> {
-        self.examine_within(program, lineup, self.limits, self.rigor, true)
+        self.examine_lowered(program, lower(program, self.rigor), lineup)
+    }
+
+    /// The same, given what [`lower`] made of it.
+    pub(super) fn examine_lowered(
+        &mut self,
+        program: &Program,
+        classes: Lowered,
+        lineup: &Lineup,
+    ) -> Result<Examination, Error> {
+        self.examine_within(program, classes, lineup, self.limits, self.rigor, true)
     }
 
     fn examine_within(
         &mut self,
         program: &Program,
+        classes: Lowered,
         lineup: &Lineup,
         limits: Limits,
         rigor: Rigor,
         ask_hotspot: bool,
     ) -> Result<Examination, Error> {
-        let classes = match lower(program, rigor) {
+        let classes = match classes {
             Ok(classes) => Classes::Memory(classes.into_iter().map(Arc::new).collect()),
             Err(cause) => return Ok(build_fault(&lineup.reference, cause)),
         };
@@ -139,7 +153,14 @@ impl<E: Executor> Bench<E> {
         };
         let mut same_fault = |program: &Program, limits, rigor| -> Result<Option<Fault>, Error> {
             let faults = self
-                .examine_within(program, &lineup, limits, rigor, fault.kind == Kind::HotSpot)?
+                .examine_within(
+                    program,
+                    lower(program, rigor),
+                    &lineup,
+                    limits,
+                    rigor,
+                    fault.kind == Kind::HotSpot,
+                )?
                 .faults;
             Ok(faults
                 .into_iter()

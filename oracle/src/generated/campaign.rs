@@ -13,6 +13,7 @@ use super::finding::Finding;
 use super::fuzzer::INPUT_FUEL;
 use super::hunt::{self, Hunt};
 use super::origin::Origin;
+use super::target::Modes;
 use super::{Target, artifacts};
 use crate::corpus::{ProgramFile, bad_input};
 use crate::examination::Examination;
@@ -189,9 +190,10 @@ impl Campaign {
                     "an input of `mutate` is a class: name it .class for another JVM".into(),
                 ));
             }
-            (Origin::Input(target, _), Some(program), None) => {
-                (bench.examine_for(*target, program, &settings.plan)?, None)
-            }
+            (Origin::Input(target, _), Some(program), None) => (
+                bench.examine_for(*target, program, &settings.plan, Modes::All)?,
+                None,
+            ),
             (Origin::Input(_, bytes), None, None) => {
                 let specimen = ClassFile::parse(bytes)
                     .ok()
@@ -201,9 +203,9 @@ impl Campaign {
             (Origin::Seed(..), program, None) => {
                 let program = program.as_ref().expect("a seed has a program");
                 // Classic seeds are the regression gate, which runs each mode exactly as its table row says.
-                let tuning = (program.shape() != Shape::Classic).then(|| program.tuning());
+                let tuned = Some(program).filter(|it| it.shape() != Shape::Classic);
                 (
-                    bench.examine(program, &settings.plan.tuned_lineup(tuning))?,
+                    bench.examine(program, &settings.plan.tuned_lineup(tuned))?,
                     None,
                 )
             }

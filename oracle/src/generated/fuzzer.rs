@@ -1,4 +1,4 @@
-//! The logic of the fuzz target: one input through every default mode, in this process.
+//! The logic of the fuzz target: one input through its modes, in this process.
 
 use std::fmt;
 use std::path::Path;
@@ -8,6 +8,7 @@ use jitfuzz_classgen::{Program, Shape, seed_bytes};
 use sha1_smol::Sha1;
 
 use super::bench::Bench;
+use super::target::Modes;
 use super::{Statistics, Target};
 use crate::judge::Rigor;
 use crate::shell::ShellCommand;
@@ -24,7 +25,10 @@ impl FuzzInput<'_> {
     /// As `Debug`, under a plan whose filter may make it another program.
     pub fn describe(self, plan: &Plan, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let program = Program::from_bytes_within(self.0, plan.filter());
-        writeln!(out, "{program:?}knobs drawn:")?;
+        write!(out, "{program:?}")?;
+        let drawn = plan.drawn_by(&program, &program.build().unwrap_or_default());
+        let names: Vec<_> = drawn.modes().iter().map(|mode| mode.name()).collect();
+        writeln!(out, "modes drawn: {}\nknobs drawn:", names.join(", "))?;
         let lineup = plan.lineup_for(&program);
         let mut tuned = lineup.modes.iter().filter(|mode| !mode.knobs.is_empty());
         tuned.try_for_each(|mode| {
@@ -80,6 +84,7 @@ pub struct Fuzzer {
     target: Target,
     bench: Bench<Embedded>,
     plan: Plan,
+    modes: Modes,
     statistics: Statistics,
 }
 
@@ -113,9 +118,16 @@ impl Fuzzer {
         Ok(Self {
             target,
             bench,
+            modes: Modes::Drawn,
             statistics: Statistics::of(&target.lineup(&plan, None)),
             plan,
         })
+    }
+
+    /// Runs every input in all of the plan's modes. Otherwise one of the tree format runs in the
+    /// reference and the modes that it draws.
+    pub fn run_all_modes(&mut self) {
+        self.modes = Modes::All;
     }
 
     /// Runs an input as its target does. Anything but agreement or a discard is a failure, a flaky split included.
@@ -128,7 +140,10 @@ impl Fuzzer {
         let program = (self.target != Target::Mutate)
             .then(|| Program::from_bytes_within(input.0, self.plan.filter()));
         let examination = match &program {
-            Some(program) => self.bench.examine_for(self.target, program, &self.plan)?,
+            Some(program) => {
+                self.bench
+                    .examine_for(self.target, program, &self.plan, self.modes)?
+            }
             None => self.bench.examine_class(input.0, &self.plan)?,
         };
         self.statistics.add(&examination);

@@ -13,5 +13,5 @@ mod target;
 
 pub use campaign::{Campaign, Seeds, dry_run};
 pub use fuzzer::{FuzzFailure, FuzzInput, Fuzzer, write_seed_corpus};
-pub use statistics::Statistics;
+pub use statistics::{ModeStatistics, Statistics};
 pub use target::Target;

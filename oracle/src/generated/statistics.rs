@@ -14,6 +14,20 @@ pub struct Statistics {
     /// How many inputs threw each class of `java.lang`, or any other, caught or not.
     exceptions: BTreeMap<String, u64>,
     confirmed: Vec<(String, u64)>,
+    /// In the same order, how many inputs ran in each mode.
+    drawn: Vec<u64>,
+}
+
+/// How often one mode ran, and did what it promises.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ModeStatistics<'a> {
+    /// The mode.
+    pub name: &'a str,
+    /// How many inputs ran in it. A discarded one ran in none.
+    pub drawn: u64,
+    /// How many of those its evidence confirms.
+    pub confirmed: u64,
 }
 
 impl Statistics {
@@ -28,6 +42,7 @@ impl Statistics {
             inputs: 0,
             discards: 0,
             exceptions: BTreeMap::new(),
+            drawn: vec![0; confirmed.len()],
             confirmed,
         }
     }
@@ -44,12 +59,16 @@ impl Statistics {
         for name in names.collect::<BTreeSet<_>>() {
             *self.exceptions.entry(name.into()).or_default() += 1;
         }
-        for (name, count) in &mut self.confirmed {
+        for ((name, confirmed), drawn) in self.confirmed.iter_mut().zip(&mut self.drawn) {
             let mut runs = examination
                 .runs
                 .iter()
-                .filter(|(mode, _)| mode.name() == name);
-            *count += u64::from(examination.judged && runs.all(|&(_, confirmed)| confirmed));
+                .filter(|(mode, _)| mode.name() == name)
+                .peekable();
+            if runs.peek().is_some() {
+                *drawn += 1;
+                *confirmed += u64::from(runs.all(|&(_, is_confirmed)| is_confirmed));
+            }
         }
     }
 
@@ -67,12 +86,22 @@ impl Statistics {
     pub fn confirmed(&self) -> &[(String, u64)] {
         &self.confirmed
     }
+
+    /// Each mode, with how many inputs ran in it.
+    pub fn modes(&self) -> impl Iterator<Item = ModeStatistics<'_>> {
+        let rows = self.confirmed.iter().zip(&self.drawn);
+        rows.map(|((name, confirmed), &drawn)| ModeStatistics {
+            name,
+            drawn,
+            confirmed: *confirmed,
+        })
+    }
 }
 
 impl fmt::Display for Statistics {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let share =
-            |count: u64| format!("{:.1}%", 100.0 * count as f64 / self.inputs.max(1) as f64);
+            |count: u64, of: u64| format!("{:.1}%", 100.0 * count as f64 / of.max(1) as f64);
         let list = |items: Vec<String>| {
             if items.is_empty() {
                 "none".into()
@@ -83,17 +112,21 @@ impl fmt::Display for Statistics {
         let thrown = self
             .exceptions
             .iter()
-            .map(|(class, &count)| format!("{class} {}", share(count)));
-        let confirmed = self
-            .confirmed
-            .iter()
-            .map(|(mode, count)| format!("{mode} {}", share(*count)));
+            .map(|(class, &count)| format!("{class} {}", share(count, self.inputs)));
+        let confirmed = self.modes().map(|it| {
+            format!(
+                "{} {} of {}",
+                it.name,
+                share(it.confirmed, it.drawn),
+                it.drawn
+            )
+        });
         writeln!(
             out,
             "== jitfuzz: {} inputs, {} discarded ({})",
             self.inputs,
             self.discards,
-            share(self.discards)
+            share(self.discards, self.inputs)
         )?;
         writeln!(out, "   exceptions: {}", list(thrown.collect()))?;
         write!(out, "   confirmed: {}", list(confirmed.collect()))

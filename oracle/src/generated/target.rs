@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jitfuzz_classfile::ClassFile;
 use jitfuzz_classgen::Program;
 
-use super::bench::Bench;
+use super::bench::{Bench, lower};
 use crate::embedded::Compilers;
 use crate::examination::{Examination, Fault};
 use crate::executor::Setting;
@@ -28,7 +28,7 @@ const CLASS_LIMITS: [(&str, &str); 2] = [("MAX_HEAP", "4194304"), ("MAX_OUTPUT",
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Target {
-    /// A generated program, in every mode of the plan.
+    /// A generated program, in the modes of the plan that it draws.
     #[default]
     Jitfuzz,
     /// A generated program, with its IR interpreted after translation and after each pass that changed it.
@@ -59,30 +59,23 @@ impl Target {
     }
 
     /// The modes that it compares first, under the options that a program draws.
-    pub(crate) fn lineup(self, plan: &Plan, tuning: Option<[u8; 16]>) -> Lineup {
-        let mut lineup = plan.tuned_lineup(tuning);
+    pub(crate) fn lineup(self, plan: &Plan, program: Option<&Program>) -> Lineup {
+        let mut lineup = plan.tuned_lineup(program);
         let fixed = |(knob, value): (&'static str, &'static str)| -> Setting {
             (knob.into(), value.into())
         };
         match self {
             Self::Jitfuzz => {}
             Self::Optimizer => {
-                let (mode, bytes) = (
-                    ModeDefinition::named("ir-interp").expect("it is a mode"),
-                    tuning.unwrap_or_default(),
-                );
-                let tuning = Tuning::new(bytes, plan.control_fuel());
-                // The passes that speculate need the profile of some interpreted calls.
-                lineup.modes = vec![
-                    plan.mode(
-                        mode,
-                        tuning
-                            .knobs(mode)
-                            .into_iter()
-                            .chain(tuning.threshold())
-                            .collect(),
-                    ),
-                ];
+                let mode = ModeDefinition::named("ir-interp").expect("it is a mode");
+                let mut knobs = Vec::new();
+                if let Some(program) = program {
+                    let tuning = Tuning::of(program, plan.control_fuel());
+                    knobs = tuning.knobs(mode);
+                    // The passes that speculate need the profile of some interpreted calls.
+                    knobs.extend(tuning.threshold());
+                }
+                lineup.modes = vec![plan.mode(mode, knobs)];
             }
             Self::Recompile => {
                 lineup.modes.retain(|it| {
@@ -108,6 +101,13 @@ impl fmt::Display for Target {
     }
 }
 
+/// Which of a plan's modes a fuzz input runs in.
+#[derive(Clone, Copy)]
+pub(super) enum Modes {
+    Drawn,
+    All,
+}
+
 impl<E: Executor> Bench<E> {
     /// Examines a generated program as a target does.
     pub(super) fn examine_for(
@@ -115,9 +115,16 @@ impl<E: Executor> Bench<E> {
         target: Target,
         program: &Program,
         plan: &Plan,
+        modes: Modes,
     ) -> Result<Examination, Error> {
-        let lineup = target.lineup(plan, Some(program.tuning()));
-        let mut whole = self.examine(program, &lineup)?;
+        let classes = lower(program, self.rigor);
+        let lineup = match (modes, &classes) {
+            (Modes::Drawn, Ok(classes)) => {
+                target.lineup(&plan.drawn_by(program, classes), Some(program))
+            }
+            _ => target.lineup(plan, Some(program)),
+        };
+        let mut whole = self.examine_lowered(program, classes, &lineup)?;
         if target != Target::Optimizer || !whole.judged {
             return Ok(whole);
         }
