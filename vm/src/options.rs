@@ -20,6 +20,8 @@ pub struct Options {
     /// `JIT_BASELINE_METHODS`: methods of these names, in any letter case, get the baseline compiler and are never inlined.
     /// It outranks `force_c2`.
     pub baseline_methods: Vec<String>,
+    /// `JIT_INTERPRETED_METHODS`: methods of these names, in any letter case, are never compiled or inlined.
+    pub interpreted_methods: Vec<String>,
     /// `JIT_THRESHOLD`: the call for which a method is compiled; 1 is the first.
     pub threshold: u32,
     /// `TIER_C2_THRESHOLD`: calls and loop trips in baseline code before the optimizer takes over. `None` is four times
@@ -93,6 +95,7 @@ impl Default for Options {
             no_ir: false,
             force_c2: false,
             baseline_methods: Vec::new(),
+            interpreted_methods: Vec::new(),
             threshold: 200,
             c2_threshold: None,
             osr: true,

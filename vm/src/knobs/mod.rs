@@ -61,6 +61,7 @@ impl Knob {
         "JIT_NO_IR" Plain no_ir, false, "Use only the baseline compiler";
         "JIT_FORCE_C2" Plain force_c2, false, "Use only the optimizer";
         "JIT_BASELINE_METHODS" Plain baseline_methods, false, "Keep the optimizer off methods of these names, separated by commas";
+        "JIT_INTERPRETED_METHODS" Plain interpreted_methods, false, "Keep both compilers off methods of these names, separated by commas";
         "JIT_THRESHOLD" Count threshold, false, "Compile a method for its n-th call";
         "TIER_C2_THRESHOLD" Count c2_threshold, false, "Optimize after n calls and loop trips in baseline code";
         "JIT_OSR" Plain osr, false, "Let interpreted loops enter compiled code";

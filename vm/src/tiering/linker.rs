@@ -48,7 +48,9 @@ impl Linker for Answers<'_> {
                 (true, false) => Lock::Receiver,
                 (true, true) => Lock::Class(method.class.mirror),
             },
-            inlinable: !runtime.starts_interpreted(method) && !runtime.stays_baseline(method),
+            inlinable: !runtime.activity(method).stays_interpreted
+                && !runtime.starts_interpreted(method)
+                && !runtime.stays_baseline(method),
             profiled: enough.is_some_and(|enough| heat >= enough),
             epoch: runtime.context().methods[id.index()].epoch,
             coverage_base,

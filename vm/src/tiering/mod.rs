@@ -30,7 +30,7 @@ impl Runtime {
         }
         activity.calls = activity.calls.saturating_add(1);
         let (calls, is_hot) = (activity.calls, activity.is_hot);
-        if !self.options.compiles() {
+        if activity.stays_interpreted || !self.options.compiles() {
             method.plain_entry.set(!method.is_synchronized());
         } else if self.starts_interpreted(method) {
             self.activity(method).loop_trips = 0;

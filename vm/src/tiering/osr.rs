@@ -15,6 +15,7 @@ impl Runtime {
         activity.back_edges += 1;
         activity.loop_trips = activity.loop_trips.saturating_add(1);
         activity.loop_trips >= self.options.osr_backedge
+            && !activity.stays_interpreted
             && self.options.osr
             && self.options.compiles()
     }

@@ -58,6 +58,20 @@ fn one_tier_alone_runs_before_the_first_call() {
 }
 
 #[test]
+fn both_compilers_stay_off_the_methods_that_are_named() {
+    for tiering in ["JIT_FORCE_C2=1", "JIT_NO_IR=1", "JIT_OSR_EAGER=1"] {
+        let knobs = format!("JIT_THRESHOLD=1 {tiering} JIT_INTERPRETED_METHODS=other,Sum");
+        let Some(outcome) = run("sums", &knobs) else {
+            return;
+        };
+        assert_eq!(compiled(&outcome, "sum"), [], "{tiering}");
+        let sum = method(&outcome, "sum");
+        assert!(sum.interpreted && !sum.ran_optimized, "{tiering}");
+        assert_ne!(compiled(&outcome, "main"), [], "{tiering}");
+    }
+}
+
+#[test]
 fn the_optimizer_stays_off_the_methods_that_are_named() {
     for tiering in ["JIT_FORCE_C2=1", "TIER_C2_THRESHOLD=2"] {
         let Some(outcome) = run(
