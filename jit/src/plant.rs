@@ -246,28 +246,28 @@ plants! {
     "deep" {
         ReductionsShareIdentity "reductions-share-identity" 4 ["vectorize"]
             "A vectorized loop that also stores starts all its reductions from the identity of the first";
-        VectorMinuendSwapped "vector-minuend-swapped" 5 ["vectorize"]
-            "In narrow lanes, a computed value is subtracted from an invariant the wrong way round";
-        UnrollOverrunsDownward "unroll-overruns-downward" 5 ["unroll"]
-            "The bound of an unrolled loop that counts down to an inclusive limit is widened by the stride instead of 1";
-        UnrollStaleMerge "unroll-stale-merge" 5 ["unroll"]
-            "In an unrolled loop that stores, a long or double that a branch assigns loses what the last copy did";
+        VectorMinuendSwapped "vector-minuend-swapped" 7 ["vectorize"]
+            "In narrow lanes with three accesses, a computed value is subtracted from an invariant variable the wrong way round";
+        UnrollOverrunsDownward "unroll-overruns-downward" 7 ["unroll"]
+            "The bound of an unrolled loop that counts down by no power of two, to an inclusive and variable limit, is widened by the stride";
+        UnrollStaleMerge "unroll-stale-merge" 7 ["unroll"]
+            "In an unrolled loop that stores and counts down by more than 1, a long or double that a branch assigns loses what the last copy did";
         RebuildLosesInlinedLock "rebuild-loses-inlined-lock" 4 ["escape", "deopt"]
             "The rebuilt frame of an inlined synchronized method never unlocks a receiver that had been removed";
         RebuildTruncatesWideField "rebuild-truncates-wide-field" 5 ["escape", "deopt"]
             "Under inlined frames, a removed object's long or double field is rebuilt from 32 bits unless it is the first";
-        InlineSkipsFinally "inline-skips-finally" 4 ["inline"]
-            "An exception in an inlined method skips its finally block if a caller has a handler or a lock";
-        StrengthWideNeighbour "strength-wide-neighbour" 4 ["strength"]
-            "A remainder by a long above 2^32 that is next to a power of two multiplies back by the power itself";
-        AlgebraLongConstantsWrap "algebra-long-constants-wrap" 4 ["algebra"]
-            "Two long constants that each fit an int are merged in 32 bits";
-        SelectsOfTwoTypesSwapped "selects-of-two-types-swapped" 4 ["if-conversion"]
-            "After a 64-bit comparison, a select that follows one of another type has its values swapped";
-        LoadsForwardCharSigned "loads-forward-char-signed" 5 ["loads"]
-            "A char that was stored in an array in an earlier block reads back as a short";
-        OsrOddDoubleInTry "osr-odd-double-in-try" 4 ["osr"]
-            "An OSR entry of the optimizer inside a try range reads only half of a double local in an odd slot";
+        InlineSkipsFinally "inline-skips-finally" 5 ["inline"]
+            "An exception in a method that is inlined two deep skips its finally block if a caller is synchronized";
+        StrengthWideNeighbour "strength-wide-neighbour" 5 ["strength"]
+            "A remainder by a long below -2^48 that is one short of a power of two multiplies back by the power itself";
+        AlgebraLongConstantsWrap "algebra-long-constants-wrap" 5 ["algebra"]
+            "Two negative long constants that each fit an int are added in 32 bits";
+        SelectsOfTwoTypesSwapped "selects-of-two-types-swapped" 5 ["if-conversion"]
+            "After a 64-bit comparison, a select of floats that follows one of integers has its values swapped";
+        LoadsForwardCharSigned "loads-forward-char-signed" 6 ["loads"]
+            "The result of a signed shift that was stored in a char array in an earlier block reads back as a short";
+        OsrOddDoubleInTry "osr-odd-double-in-try" 5 ["osr"]
+            "An OSR entry of the optimizer inside a synchronized method's try range reads only half of a double local in an odd slot";
     }
 }
 

@@ -170,25 +170,30 @@ pub fn constant(g: &Graph, value: ValueId) -> &'static str {
 fn integer(number: i64) -> &'static str {
     let magnitude = number.unsigned_abs();
     let is_wide = i32::try_from(number).is_err();
-    let by_range = |positive, negative, wide| match (is_wide, number < 0) {
-        (true, _) => wide,
-        (false, true) => negative,
-        (false, false) => positive,
-    };
+    // The words for a positive and a negative number that fits an int, and then for two that do not.
+    let by_range =
+        |words: [&'static str; 4]| words[2 * usize::from(is_wide) + usize::from(number < 0)];
     match number {
         0 => "0",
         1 => "1",
         -1 => "-1",
         i64::MIN | -0x8000_0000 => "min",
         i64::MAX | 0x7fff_ffff => "max",
-        _ if magnitude.is_power_of_two() => {
-            by_range("power-of-two", "negative-power-of-two", "wide-power-of-two")
-        }
-        _ if (magnitude - 1).is_power_of_two() || (magnitude + 1).is_power_of_two() => {
-            by_range("near-power", "negative-near-power", "wide-near-power")
-        }
-        0x1_0000.. if !is_wide => "large",
-        _ => by_range("small", "negative", "wide"),
+        _ if magnitude.is_power_of_two() => by_range([
+            "power-of-two",
+            "negative-power-of-two",
+            "wide-power-of-two",
+            "wide-negative-power-of-two",
+        ]),
+        _ if (magnitude - 1).is_power_of_two() || (magnitude + 1).is_power_of_two() => by_range([
+            "near-power",
+            "negative-near-power",
+            "wide-near-power",
+            "wide-negative-near-power",
+        ]),
+        _ if magnitude >= 1 << 16 => by_range(["large", "negative-large", "wide", "wide-negative"]),
+        ..0 => "negative",
+        _ => "small",
     }
 }
 

@@ -57,7 +57,13 @@ fn integer_binary(g: &mut Graph, op: Binary, left: ValueId, right: ValueId) -> O
             let both = eval::binary(op, ty, first, second)?;
             if planted!(g.plant, AlgebraLongConstantsWrap) {
                 let fits = |bits: u64| i64::from(bits as i32) == bits as i64;
-                if (ty == Type::Long) & fits(first) & fits(second) & !fits(both) {
+                if (ty == Type::Long)
+                    & (op == Add)
+                    & fits(first)
+                    & fits(second)
+                    & !fits(both)
+                    & ((both as i64) < 0)
+                {
                     return Some(g.binary_with(op, base, (both as i32).into()));
                 }
             }

@@ -87,7 +87,7 @@ fn convert(g: &mut Graph, cx: &mut Compilation<'_>, block: BlockId) {
         let select = g.select(condition, a, b);
         if planted!(g.plant, SelectsOfTwoTypesSwapped) {
             let is_wide = (tested == Type::Long) | (tested == Type::Double);
-            if is_wide & (selects > 0) & (previous != ty) {
+            if is_wide & previous.is_integer() & ty.is_float() {
                 g[select].args.swap(1, 2);
             }
         }

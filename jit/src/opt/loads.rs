@@ -6,7 +6,7 @@ use super::scoped::Scoped;
 use crate::Pass;
 use crate::compilation::Compilation;
 use crate::decision::words;
-use crate::ir::{Cell, Graph, Op};
+use crate::ir::{Binary, Cell, Graph, Op};
 use crate::linker::Storage;
 use crate::planted;
 
@@ -49,7 +49,12 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
                 if planted!(g.plant, LoadsForwardCharSigned) {
                     let is_char_element =
                         matches!(cell, Cell::Element(_)) & (storage == Storage::Char);
-                    if is_stored & is_far & is_char_element {
+                    // The shift may be behind the cast that javac adds.
+                    let stored = g.resolve(g[write].args.last().copied().unwrap_or(write));
+                    let source = g.resolve(g[stored].args.first().copied().unwrap_or(stored));
+                    let is_shifted = (g[stored].op == Op::Binary(Binary::Shr))
+                        | (g[source].op == Op::Binary(Binary::Shr));
+                    if is_stored & is_far & is_char_element & is_shifted {
                         value = g.narrow(Storage::Short, value);
                     }
                 }

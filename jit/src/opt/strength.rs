@@ -32,10 +32,8 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
                 };
                 if planted!(g.plant, StrengthWideNeighbour) {
                     let magnitude = constant.unsigned_abs();
-                    let is_above = (magnitude - 1).is_power_of_two();
-                    let is_below = (magnitude + 1).is_power_of_two();
-                    if (magnitude > 1 << 32) & (is_above | is_below) {
-                        divisor = divisor.wrapping_add(i64::from(is_below) - i64::from(is_above));
+                    if (constant < -(1 << 48)) & (magnitude + 1).is_power_of_two() {
+                        divisor = divisor.wrapping_add(1);
                     }
                 }
                 let whole = multiply(g, quotient, divisor)

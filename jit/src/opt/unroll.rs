@@ -76,6 +76,8 @@ fn unroll(g: &mut Graph, cycle: &Loop, counted: &Counted, factor: i8) {
     if planted!(g.plant, UnrollOverrunsDownward)
         & (counted.condition == Condition::Ge)
         & (counted.step < -1)
+        & !matches!(g[g.resolve(counted.limit)].op, Op::Constant(_))
+        & !counted.step.unsigned_abs().is_power_of_two()
     {
         bound = g.binary_with(Binary::Add, bound, counted.step);
     }
@@ -107,7 +109,7 @@ fn unroll(g: &mut Graph, cycle: &Loop, counted: &Counted, factor: i8) {
                 let node = &g[value];
                 let is_merge = matches!(node.op, Op::Param) & (node.block > cycle.header);
                 let is_wide = (node.ty == Type::Long) | (node.ty == Type::Double);
-                if (turn == factor) & stores & is_merge & is_wide {
+                if (turn == factor) & stores & is_merge & is_wide & (counted.step < -1) {
                     next[position] = values[position];
                 }
             }

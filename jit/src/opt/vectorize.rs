@@ -466,10 +466,16 @@ impl<'a> Plan<'a> {
                         let mut operands = [left, right];
                         if planted!(g.plant, VectorMinuendSwapped) {
                             let [minuend, subtrahend] = [0, 1].map(|it| &g[g.arg(node, it)]);
-                            let is_invariant = minuend.block != counted.body;
+                            let is_invariant = (minuend.block != counted.body)
+                                & !matches!(minuend.op, Op::Constant(_));
                             let is_computed = (subtrahend.block == counted.body)
                                 & !matches!(subtrahend.op, Op::Load(_));
-                            if (op == Sub) & (self.lane_size < 4) & is_invariant & is_computed {
+                            if (op == Sub)
+                                & (self.lane_size < 4)
+                                & is_invariant
+                                & is_computed
+                                & (self.accesses.len() > 2)
+                            {
                                 operands.reverse();
                             }
                         }

@@ -124,7 +124,12 @@ impl Translator<'_, '_> {
                     values: Vec::new(),
                     catches: false,
                 };
-                if handler.catches_all & self.caller.unwrap_or(NONE).catches {
+                let callers = self.caller.unwrap_or(NONE);
+                let is_locked = callers
+                    .frames
+                    .iter()
+                    .fold(false, |locked, it| locked | it.locked);
+                if handler.catches_all & is_locked & (callers.frames.len() > 1) {
                     break;
                 }
             }

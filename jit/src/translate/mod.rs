@@ -211,6 +211,7 @@ impl<'a, 'c> Translator<'a, 'c> {
                 & block.in_try
                 & (local.kind == Kind::Double)
                 & (local.slot % 2 == 1)
+                & (self.info.lock != Lock::None)
             {
                 self.locals[variable] = self.argument(local.slot.into(), local.kind, false);
             }

@@ -19,25 +19,25 @@ class ReductionsShareIdentity {
 class VectorMinuendSwapped {
     static short[] numbers = new short[64];
 
-    static void t(short[] a, int k) {
-        for (int i = 0; i < a.length; i++) a[i] = (short) (k - (a[i] ^ 5));
+    static void t(short[] a, short[] b, int k) {
+        for (int i = 0; i < a.length; i++) a[i] = (short) (k - (a[i] ^ b[i]));
     }
 
     public static void main(String[] args) {
-        t(numbers, 100 + args.length);
+        t(numbers, new short[64], 100 + args.length);
         System.out.println(numbers[10]);
     }
 }
 
 class UnrollOverrunsDownward {
-    static int t(int n) {
+    static int t(int n, int least) {
         int hash = 0;
-        for (int i = n; i >= 0; i -= 3) hash = hash * 31 + i;
+        for (int i = n; i >= least; i -= 3) hash = hash * 31 + i;
         return hash;
     }
 
     public static void main(String[] args) {
-        for (int n = 20; n < 32; n++) System.out.println(t(n));
+        for (int n = 20; n < 32; n++) System.out.println(t(n, args.length));
     }
 }
 
@@ -46,7 +46,7 @@ class UnrollStaleMerge {
 
     static long t(int n) {
         long sum = 0;
-        for (int i = 0; i < n; i++) {
+        for (int i = n; i > 0; i -= 2) {
             if (i % 3 != 0) {
                 sum += i;
                 last = i;
@@ -105,13 +105,15 @@ class InlineSkipsFinally {
         try { return 10 / x; } finally { calls++; }
     }
 
+    static synchronized int locked(int x) { return divide(x); }
+
     public static void main(String[] args) {
-        try { divide(args.length); } catch (ArithmeticException e) { System.out.println(calls); }
+        try { locked(args.length); } catch (ArithmeticException e) { System.out.println(calls); }
     }
 }
 
 class StrengthWideNeighbour {
-    static long t(long x) { return x % ((1L << 40) - 1); }
+    static long t(long x) { return x % (1 - (1L << 50)); }
 
     public static void main(String[] args) {
         System.out.println(t(0x1234_5678_9abc_def0L + args.length));
@@ -122,12 +124,12 @@ class AlgebraLongConstantsWrap {
     static long number = 3;
 
     public static void main(String[] args) {
-        System.out.println(number * 100_003 * 70_001);
+        System.out.println(number - 2_000_000_000 - 1_000_000_000);
     }
 }
 
 class SelectsOfTwoTypesSwapped {
-    static long t(long x, long y, int i, int j) {
+    static float t(long x, long y, float i, float j) {
         if (x < y) {
             x = 5;
             i = j;
@@ -144,7 +146,7 @@ class LoadsForwardCharSigned {
     static int calls;
 
     static int t(char[] a, int x) {
-        a[1] = (char) x;
+        a[1] = (char) (x >> 1);
         if (x % 2 == 0) calls++;
         return a[1];
     }
@@ -155,7 +157,7 @@ class LoadsForwardCharSigned {
 }
 
 class OsrOddDoubleInTry {
-    static double t(int n) {
+    static synchronized double t(int n) {
         double sum = 1.5;
         try {
             for (int i = 0; i < n; i++) sum += 100 / n;
