@@ -40,7 +40,7 @@ pub use asm::BuildError;
 pub use census::Census;
 use config::CONFIG;
 pub use filter::{Filter, KindSet, OpcodeSet};
-pub use input::{MAX_INPUT_LEN, crossover, mutate, start_over};
+pub use input::{MAX_INPUT_LEN, MAX_TREE_INPUT_LEN, crossover, mutate, start_over};
 pub use options::{ClassVersion, Focus, SeedOptions, Shape, UnknownName};
 pub use program::{Program, seed_bytes};
 pub use search::{Search, SearchStatistics, SourceKind, SourceStatistics, smaller_input};

@@ -172,6 +172,11 @@ impl Program {
         self.rounds
     }
 
+    /// How often `main` calls `t` in all.
+    pub fn calls(&self) -> u64 {
+        (u64::from(self.rounds) + 1) * self.inputs.len() as u64
+    }
+
     /// Bytes of the input that the generator leaves to the VM under test, to draw its options from. Zero should mean
     /// the default.
     pub fn tuning(&self) -> [u8; 16] {

@@ -103,6 +103,9 @@ impl Session {
         let guidance = self.fuzzer.guidance();
         crate::counters::publish(guidance);
         let is_kept = self.search.as_mut().is_none_or(|search| {
+            if !self.fuzzer.is_worth_mutating() {
+                return search.learn(input.0, &[]);
+            }
             crate::edges::copy_into(&mut self.edges);
             search.learn(input.0, &[guidance.counters(), &self.edges])
         });

@@ -13,11 +13,12 @@
 //! | 4 | whether the IR is verified after each pass (1 in 8), and not only after the last |
 //! | 5 | whether the tuning may choose the slow register allocator (1 in 4) |
 //! | 6 | whether the tuning may perturb heuristics (1 in 4) |
-//! | 7 | whether the tuning may give the optimizer the scaffolding (1 in 16) |
-//! | 8, 9 | reserved |
+//! | 7 | whether the tuning may give the compilers the scaffolding (1 in 16) |
+//! | 8 | whether inlining is off (1 in 8), without which a small program would make no real call |
+//! | 9 | reserved |
 
 use jitfuzz_classfile::{ClassFile, Instruction, Method, Opcode, Operand, instructions};
-use jitfuzz_jit::is_guarded;
+use jitfuzz_jit::{Pass, is_guarded};
 
 use crate::ModeDefinition;
 use crate::embedded::{Compilers, Witness};
@@ -84,18 +85,24 @@ impl ModeDraw {
         if !self.one_in(7, 16) {
             bytes[3] %= 16;
         }
+        if self.one_in(8, 8) {
+            bytes[1] = Pass::Inline as u8 + 1;
+        }
         bytes[5] = 2 + bytes[5] % 3;
         bytes[6] = 1 + bytes[6] % 3;
         // Using both compilers in turn would compile each loop twice.
         if bytes[7] % 4 < 2 {
             bytes[7] |= 3;
         }
+        // A short loop may have no second back edge to be entered at.
+        bytes[7] %= 4;
         bytes
     }
 
-    /// The knob that keeps the optimizer off the scaffolding.
+    /// The knob that keeps both compilers off the scaffolding. Compiled, it would take the forced
+    /// exits that are meant for the test, and could confirm a mode that the test never reached.
     pub(crate) fn plain_scaffolding() -> Setting {
-        fixed("JIT_BASELINE_METHODS", SCAFFOLDING)
+        fixed("JIT_INTERPRETED_METHODS", SCAFFOLDING)
     }
 
     /// The stresses that it adds to a compiled mode.

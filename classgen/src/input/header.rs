@@ -45,11 +45,11 @@ impl Header {
             Shape::Classic => 0,
             Shape::Full => 1,
         };
-        // A coin must be a byte that decides nothing else. A classic program has no array length.
-        let coins = match shape {
-            Shape::Classic => &noise[ARRAY_LEN..],
-            Shape::Full => &noise[SPARE..],
-        };
+        let mut coins: [u8; 16] = std::array::from_fn(|index| noise[ARRAY_LEN + index]);
+        // A coin must be a byte that decides nothing else. Only a full program has an array length.
+        if shape == Shape::Full {
+            coins[0] = noise[HEADER_LEN - 1];
+        }
         for (byte, coin) in bytes[TUNING].iter_mut().zip(coins) {
             *byte *= coin & 1;
         }
@@ -171,5 +171,25 @@ impl Header {
 
     pub(crate) fn input_count(&self) -> usize {
         CONFIG.inputs.start() + usize::from(self.0[20]) % CONFIG.inputs.count()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn every_byte_of_the_tuning_meets_every_array_length() {
+        let mut stream = Stream::new(1);
+        let headers: Vec<_> = (0..2000)
+            .map(|_| Header::from_noise(stream.bytes(), Shape::Full))
+            .collect();
+        for byte in 0..TUNING.len() {
+            let tuned = headers.iter().filter(|header| header.tuning()[byte] != 0);
+            let lengths: BTreeSet<_> = tuned.map(|header| header.array_len(Focus::Even)).collect();
+            assert_eq!(lengths, CONFIG.array_lens.into(), "byte {byte}");
+        }
     }
 }

@@ -26,11 +26,11 @@ pub(crate) use wire::{Reader, Writer};
 
 use crate::CONFIG;
 
-/// Bytes of an input past this length are ignored.
-pub const MAX_INPUT_LEN: usize = 4096;
+/// Bytes of an input of the tree format past this length are ignored.
+pub const MAX_TREE_INPUT_LEN: usize = 4096;
 
 /// The same for an input of the record format.
-const MAX_RECORDS_LEN: usize = HEADER_LEN + CONFIG.max_records * RECORD_LEN;
+pub const MAX_INPUT_LEN: usize = HEADER_LEN + CONFIG.max_records * RECORD_LEN;
 
 pub(crate) fn is_tree(bytes: &[u8]) -> bool {
     Header(take(&mut Unstructured::new(bytes))).is_tree()
@@ -39,16 +39,16 @@ pub(crate) fn is_tree(bytes: &[u8]) -> bool {
 /// The part of an input that is not ignored.
 pub(crate) fn significant(bytes: &[u8]) -> &[u8] {
     let limit = if is_tree(bytes) {
-        MAX_INPUT_LEN
+        MAX_TREE_INPUT_LEN
     } else {
-        MAX_RECORDS_LEN
+        MAX_INPUT_LEN
     };
     &bytes[..bytes.len().min(limit)]
 }
 
 /// Cuts an input into its header and records. A last record that is cut short is padded with zeros.
 pub(crate) fn split(bytes: &[u8]) -> (Header, Vec<Record>) {
-    let mut input = Unstructured::new(&bytes[..bytes.len().min(MAX_RECORDS_LEN)]);
+    let mut input = Unstructured::new(&bytes[..bytes.len().min(MAX_INPUT_LEN)]);
     let header = Header(take(&mut input));
     let records =
         std::iter::from_fn(|| (!input.is_empty()).then(|| Record(take(&mut input)))).collect();

@@ -8,7 +8,7 @@
 //! | arguments | a byte for one less than their number; for each, a flag and the four values |
 //! | sketch | the length of the arrays, then the methods: see [`Sketch`] |
 
-use super::{HEADER_LEN, Header, MAX_INPUT_LEN, Reader, Writer};
+use super::{HEADER_LEN, Header, MAX_TREE_INPUT_LEN, Reader, Writer};
 use crate::driver::Input;
 use crate::full::Sketch;
 use crate::number::Num;
@@ -27,7 +27,7 @@ pub(crate) struct TreeInput {
 impl TreeInput {
     /// Any bytes give a sound program.
     pub(crate) fn decode(bytes: &[u8]) -> Self {
-        let mut reader = Reader::new(&bytes[..bytes.len().min(MAX_INPUT_LEN)]);
+        let mut reader = Reader::new(&bytes[..bytes.len().min(MAX_TREE_INPUT_LEN)]);
         let header = Header(reader.bytes::<HEADER_LEN>());
         let rounds = 1 + reader.count(CONFIG.max_tree_rounds - 1) as u32;
         let count = 1 + reader.count(CONFIG.max_tree_arguments - 1);
@@ -56,7 +56,7 @@ impl TreeInput {
             }
         }
         self.sketch.encode(&mut writer)?;
-        Some(writer.0).filter(|bytes| bytes.len() <= MAX_INPUT_LEN)
+        Some(writer.0).filter(|bytes| bytes.len() <= MAX_TREE_INPUT_LEN)
     }
 
     /// An input of either format, as one to edit. That of records keeps its statements, arguments and

@@ -1,28 +1,23 @@
-//! The inputs that the search mutates, and how often each feature has been seen.
+//! The inputs that the search mutates, and the choice of a parent among them.
+//!
+//! A parent is chosen in two steps: a family of features, and then the feature in it that has been
+//! seen the least. Choosing among all features at once would give a pass with a thousand rules a
+//! hundred times the attention of one with ten shapes, and no shape would get enough to grow.
 
+use super::Search;
+use super::features::Feature;
 use crate::input::{Stream, TreeInput};
 
-/// How many entries are drawn, of which the one with the rarest feature becomes the parent.
-const TOURNAMENT: usize = 8;
-/// A parent that does this much work a call is chosen half as often as one that does none.
-const WORK_OF_HALF_SHARE: usize = 600;
+/// One parent in this many is chosen for a feature outside the first table.
+const OTHER_TABLES_ODDS: usize = 10;
+/// How many families are drawn, and how many features in each. The least worn feature wins.
+const FAMILY_DRAWS: usize = 2;
+const FEATURE_DRAWS: usize = 16;
+/// What any run costs, in statements, before its program does anything.
+const FIXED_COST: usize = 600;
 
-/// A counter, by its position in all tables together.
-#[derive(Clone, Copy)]
-pub(super) struct Feature(u32);
-
-impl Feature {
-    pub(super) fn is_in(self, counters: &[&[u8]]) -> bool {
-        let mut index = self.0 as usize;
-        for table in counters {
-            match table.get(index) {
-                Some(&counter) => return counter != 0,
-                None => index -= table.len(),
-            }
-        }
-        false
-    }
-}
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct EntryId(usize);
 
 #[derive(Default)]
 pub(super) struct Corpus {
@@ -30,6 +25,10 @@ pub(super) struct Corpus {
     /// By feature, how many inputs have shown it.
     hits: Vec<u32>,
     features: usize,
+    /// How many counters the first table has.
+    first_table: usize,
+    /// The families of the first table that have features, and those of the other tables.
+    families: [Vec<Family>; 2],
 }
 
 struct Entry {
@@ -38,9 +37,15 @@ struct Entry {
     /// The features that it was the first to show.
     features: Vec<Feature>,
     /// How often it has been a parent.
-    turns: u32,
-    /// What a run of it costs, in no unit.
-    cost: u32,
+    turns: u64,
+    /// About how many statements a run of it is worth.
+    cost: u64,
+}
+
+struct Family {
+    position: usize,
+    /// Its features that have been seen, each with the entry that showed it first.
+    owners: Vec<(Feature, EntryId)>,
 }
 
 impl Corpus {
@@ -54,70 +59,110 @@ impl Corpus {
 
     /// Counts the features of a run, and gives those that are new.
     pub(super) fn count(&mut self, counters: &[&[u8]]) -> Vec<Feature> {
-        // Most counters are zero, and a word of them is tested at once.
-        const WORD: usize = size_of::<u128>();
-        self.hits
-            .resize(counters.iter().map(|table| table.len()).sum(), 0);
-        let mut new = Vec::new();
-        let mut start = 0;
-        for word in counters.iter().flat_map(|table| table.chunks(WORD)) {
-            if word.try_into().map(u128::from_ne_bytes).ok() != Some(0) {
-                for (index, _) in (start..).zip(word).filter(|(_, counter)| **counter != 0) {
-                    if self.hits[index] == 0 {
-                        new.push(Feature(index as u32));
-                    }
-                    self.hits[index] = self.hits[index].saturating_add(1);
-                }
-            }
-            start += word.len();
+        let total = counters.iter().map(|table| table.len()).sum();
+        if self.hits.len() < total {
+            self.hits.resize(total, 0);
+            self.first_table = counters[0].len();
         }
+        let mut new = Vec::new();
+        Feature::each_in(counters, |feature| {
+            let hits = &mut self.hits[feature.0];
+            if *hits == 0 {
+                new.push(feature);
+            }
+            *hits = hits.saturating_add(1);
+        });
         self.features += new.len();
         new
     }
 
     /// Keeps an input as a parent, unless it is past a limit of the format.
-    pub(super) fn add(&mut self, input: TreeInput, features: Vec<Feature>) {
-        let cost = (WORK_OF_HALF_SHARE + input.sketch.work() + 4 * input.sketch.size()) as u32;
-        if let Some(bytes) = input.encode() {
-            self.entries.push(Entry {
-                input: bytes.into(),
-                features,
-                turns: 0,
-                cost,
-            });
+    pub(super) fn add(&mut self, input: &TreeInput, features: Vec<Feature>) -> Option<EntryId> {
+        let bytes = input.encode()?;
+        let id = EntryId(self.entries.len());
+        for &feature in &features {
+            let families = &mut self.families[usize::from(feature.0 >= self.first_table)];
+            let position = feature.0 / Search::FAMILY;
+            match families
+                .iter_mut()
+                .find(|family| family.position == position)
+            {
+                Some(family) => family.owners.push((feature, id)),
+                None => families.push(Family {
+                    position,
+                    owners: vec![(feature, id)],
+                }),
+            }
         }
+        self.entries.push(Entry {
+            input: bytes.into(),
+            features,
+            turns: 0,
+            cost: cost(input),
+        });
+        Some(id)
     }
 
-    /// Favours an entry whose features few inputs have shown, which has had few turns, and which is cheap.
-    ///
-    /// Its mutants tend to show the same features, so the favour moves on by itself.
-    pub(super) fn choose_parent(&mut self, random: &mut Stream) -> Option<TreeInput> {
-        let position = self.tournament(TOURNAMENT, random)?;
-        let entry = &mut self.entries[position];
-        entry.turns += 1;
-        Some(TreeInput::decode(&entry.input))
+    pub(super) fn bytes(&self, id: EntryId) -> &[u8] {
+        &self.entries[id.0].input
     }
 
-    pub(super) fn choose_donor(&self, random: &mut Stream) -> Option<TreeInput> {
-        let position = self.tournament(2, random)?;
-        Some(TreeInput::decode(&self.entries[position].input))
+    /// Whether a run showed all the features that an entry is kept for.
+    pub(super) fn is_matched(&self, id: EntryId, counters: &[&[u8]]) -> bool {
+        self.entries[id.0]
+            .features
+            .iter()
+            .all(|feature| feature.is_in(counters))
     }
 
-    fn tournament(&self, size: usize, random: &mut Stream) -> Option<usize> {
-        if self.entries.is_empty() {
+    /// Puts another input, with its bytes, in an entry's place.
+    pub(super) fn replace(&mut self, id: EntryId, input: &TreeInput, bytes: &[u8]) {
+        let entry = &mut self.entries[id.0];
+        entry.input = bytes.into();
+        entry.cost = cost(input);
+    }
+
+    /// The mutants of a parent tend to show its features too, so the favour moves on by itself.
+    pub(super) fn choose_parent(&mut self, random: &mut Stream) -> Option<EntryId> {
+        let id = self.tournament(FAMILY_DRAWS, FEATURE_DRAWS, random)?;
+        self.entries[id.0].turns += 1;
+        Some(id)
+    }
+
+    /// Any feature is as good as another here.
+    pub(super) fn choose_donor(&self, random: &mut Stream) -> Option<EntryId> {
+        self.tournament(1, 1, random)
+    }
+
+    fn tournament(
+        &self,
+        family_draws: usize,
+        feature_draws: usize,
+        random: &mut Stream,
+    ) -> Option<EntryId> {
+        let [first, others] = &self.families;
+        let takes_others =
+            first.is_empty() || (!others.is_empty() && random.one_in(OTHER_TABLES_ODDS));
+        let families = if takes_others { others } else { first };
+        if families.is_empty() {
             return None;
         }
-        let wear = |&position: &usize| {
-            let entry = &self.entries[position];
-            let rarest = entry
-                .features
-                .iter()
-                .map(|feature| self.hits[feature.0 as usize])
-                .min();
-            (u64::from(rarest.unwrap_or(0)) + u64::from(entry.turns)) * u64::from(entry.cost)
+        let mut drawn = Vec::new();
+        for _ in 0..family_draws {
+            let family = &families[random.below(families.len())];
+            drawn.extend((0..feature_draws).map(|_| random.pick(&family.owners)));
+        }
+        // Cost counts twice: a small parent runs sooner, and an edit is likelier to hit what matters.
+        let wear = |&(feature, id): &(Feature, EntryId)| {
+            let entry = &self.entries[id.0];
+            (u64::from(self.hits[feature.0]) + entry.turns) * entry.cost.pow(2)
         };
-        (0..size)
-            .map(|_| random.below(self.entries.len()))
-            .min_by_key(wear)
+        drawn.into_iter().min_by_key(wear).map(|(_, id)| id)
     }
+}
+
+/// Compiling a node takes as long as running several statements on every call.
+fn cost(input: &TreeInput) -> u64 {
+    const STATEMENTS_PER_NODE: usize = 8;
+    (FIXED_COST + input.sketch.work() + STATEMENTS_PER_NODE * input.sketch.size()) as u64
 }

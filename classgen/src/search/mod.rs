@@ -1,33 +1,37 @@
 //! The guided search: which input to try next, and which to keep.
 //!
 //! A fuzzer runs what the search proposes and tells it which features the run showed. An input that
-//! shows a new one is a *find*. A find that is small enters the corpus at once. Any other is first
-//! shrunk for as long as its new features hold, so that the next mutation is likely to hit the part
-//! that matters. A parent is chosen by how seldom its features have been seen since.
+//! shows a new one is a *find*. The fuzzer stores a small find at once. Any other is first shrunk for
+//! as long as its new features hold, so that the next mutation is likely to hit the part that
+//! matters. A parent is chosen by how seldom its features have been seen since.
 
 mod corpus;
+mod features;
 mod shrinking;
 mod statistics;
 
 pub use statistics::{SearchStatistics, SourceKind, SourceStatistics};
 
-use std::collections::VecDeque;
-
+use crate::Filter;
 use crate::full::mutators::{Edit, MUTATORS, fresh, shrinking_step};
 use crate::input::{self, Stream, TreeInput};
-use crate::{CONFIG, Filter};
-use corpus::{Corpus, Feature};
-use shrinking::Shrinking;
+use corpus::{Corpus, EntryId};
+use features::Feature;
+use shrinking::{Queue, Step};
 use statistics::Source;
 
 /// Once the search is under way, one input in this many is fresh.
-const FRESH_ODDS: usize = 4;
+const FRESH_ODDS: usize = 10;
+/// After this many inputs, half of the rest are still fresh because the search is young.
+const YOUTH: u64 = 2048;
 /// While finds wait to be shrunk, one input in this many is a step of that.
-const SHRINKING_ODDS: usize = 4;
+const SHRINKING_ODDS: usize = 6;
 /// A fresh find of up to this many statements and expressions is not shrunk.
 const SMALL: usize = 80;
 /// No mutant grows beyond this many. A compiler's time grows faster than its method.
-const LARGE: usize = 300;
+const LARGE: usize = 200;
+/// How many edits make a mutant. Each number is as likely.
+const EDITS: [usize; 6] = [1, 1, 2, 2, 3, 4];
 /// How often a proposal is drawn again because it changed nothing or was too large.
 const DRAWS: usize = 16;
 
@@ -51,8 +55,8 @@ pub struct Search {
     filter: Filter,
     is_blind: bool,
     corpus: Corpus,
-    /// The finds that wait to enter the corpus, oldest first.
-    waiting: VecDeque<Shrinking>,
+    /// The finds that the fuzzer gets only when they have been shrunk.
+    waiting: Queue,
     /// The input that was proposed last, until it has run.
     proposal: Option<(Vec<u8>, Proposal)>,
     /// Inputs so far. It is `None` if the search goes on from the corpus of an earlier one.
@@ -62,8 +66,8 @@ pub struct Search {
 
 enum Proposal {
     Trial(Trial),
-    /// A smaller form of the oldest waiting find.
-    Smaller(TreeInput),
+    /// A smaller form of a find.
+    Smaller(EntryId, TreeInput),
     /// A find that has been shrunk. It runs once more, so that the fuzzer stores it.
     Shrunk,
 }
@@ -76,21 +80,25 @@ struct Trial {
 }
 
 impl Search {
+    /// How many neighbouring counters are a family. Each family gets about the same attention,
+    /// however many features it has, so put the features of one topic into one.
+    pub const FAMILY: usize = 512;
+
     /// A search with an empty corpus, whose programs are made of what the filter allows.
     pub fn new(filter: Filter) -> Self {
         Self {
             filter,
             is_blind: false,
             corpus: Corpus::default(),
-            waiting: VecDeque::new(),
+            waiting: Queue::default(),
             proposal: None,
             age: Some(0),
             statistics: SearchStatistics::new(),
         }
     }
 
-    /// The control for [`Search::new`]: it has the same generators and mutators, but keeps nothing, so
-    /// every parent is a fresh program.
+    /// The control for [`Search::new`]: it keeps nothing, so it has no parents, and every input is a
+    /// fresh one of the same generators.
     pub fn blind(filter: Filter) -> Self {
         Self {
             is_blind: true,
@@ -117,11 +125,10 @@ impl Search {
     }
 
     fn draw(&mut self, random: &mut Stream) -> Option<(Vec<u8>, Proposal)> {
-        if !self.waiting.is_empty() && random.one_in(SHRINKING_ODDS) {
-            return self.shrink();
-        }
-        let trial = if self.is_fresh_due(random) {
+        let trial = if self.is_blind || self.is_early(random) || random.one_in(FRESH_ODDS) {
             self.fresh(random)
+        } else if self.waiting.len() > 0 && random.one_in(SHRINKING_ODDS) {
+            return self.shrink();
         } else {
             self.mutant(random)?
         };
@@ -129,13 +136,11 @@ impl Search {
     }
 
     /// At first nearly every fresh program does something new, and fresh ones meet the shallow bugs
-    /// sooner than mutants do. So their share starts at all, and falls.
-    fn is_fresh_due(&self, random: &mut Stream) -> bool {
-        let half_life = CONFIG.fresh_half_life;
-        let is_early = self
-            .age
-            .is_some_and(|age| random.word() % (age + half_life) < half_life);
-        is_early || random.one_in(FRESH_ODDS)
+    /// sooner than mutants do. So this holds for all inputs at the start, and then ever more seldom.
+    fn is_early(&self, random: &mut Stream) -> bool {
+        let youth = YOUTH.pow(2);
+        self.age
+            .is_some_and(|age| random.word() % age.saturating_pow(2).saturating_add(youth) < youth)
     }
 
     fn fresh(&self, random: &mut Stream) -> Trial {
@@ -149,9 +154,11 @@ impl Search {
 
     fn mutant(&mut self, random: &mut Stream) -> Option<Trial> {
         let parent = self.corpus.choose_parent(random);
-        let parent = parent.unwrap_or_else(|| fresh(&self.filter, random).0);
-        let donor = self.corpus.choose_donor(random);
-        let donor = donor.unwrap_or_else(|| fresh(&self.filter, random).0);
+        if let Some(entry) = parent {
+            self.waiting.hurry(entry);
+        }
+        let parent = self.entry_or_fresh(parent, random);
+        let donor = self.entry_or_fresh(self.corpus.choose_donor(random), random);
         let mut input = parent.clone();
         let mut edit = Edit {
             input: &mut input,
@@ -167,7 +174,7 @@ impl Search {
             }
         });
         let mut sources = Vec::new();
-        for _ in 0..edit.random.pick(&[1, 1, 2, 2, 3, 4]) {
+        for _ in 0..edit.random.pick(&EDITS) {
             let position = edit.random.weighted(weights.clone());
             if MUTATORS[position].apply(&mut edit) {
                 sources.push(Source::mutator(position));
@@ -182,19 +189,24 @@ impl Search {
         })
     }
 
-    fn shrink(&mut self) -> Option<(Vec<u8>, Proposal)> {
-        if let Some(smaller) = self.waiting.front_mut()?.next_candidate() {
-            return Some((smaller.encode()?, Proposal::Smaller(smaller)));
+    fn entry_or_fresh(&self, entry: Option<EntryId>, random: &mut Stream) -> TreeInput {
+        match entry {
+            Some(entry) => TreeInput::decode(self.corpus.bytes(entry)),
+            None => fresh(&self.filter, random).0,
         }
-        let (input, features) = self.waiting.pop_front()?.finish();
-        let bytes = input.encode();
-        self.corpus.add(input, features);
-        Some((bytes?, Proposal::Shrunk))
+    }
+
+    fn shrink(&mut self) -> Option<(Vec<u8>, Proposal)> {
+        Some(match self.waiting.next_step(&self.corpus)? {
+            Step::Try(entry, smaller) => (smaller.encode()?, Proposal::Smaller(entry, smaller)),
+            Step::Done(entry) => (self.corpus.bytes(entry).into(), Proposal::Shrunk),
+        })
     }
 
     /// Takes note of what a run of any input showed, and says whether the fuzzer should store it.
     ///
-    /// Each counter that is not zero is a feature. Pass the same tables, in the same order, every time.
+    /// Each counter that is not zero is a feature. Pass the same tables, in the same order, every time,
+    /// or none for a run that should not count. Most parents are chosen for the first table's features.
     pub fn learn(&mut self, input: &[u8], counters: &[&[u8]]) -> bool {
         let proposal = self.proposal.take_if(|(bytes, _)| bytes == input);
         self.age = self.age.map(|age| age + 1);
@@ -203,12 +215,12 @@ impl Search {
                 let new = self.corpus.count(counters);
                 self.learn_from_trial(trial, new)
             }
-            Some(Proposal::Smaller(smaller)) => {
-                let find = self
-                    .waiting
-                    .front_mut()
-                    .expect("it was proposed for this find");
-                let holds = find.judge(smaller, counters);
+            Some(Proposal::Smaller(entry, smaller)) => {
+                let holds = self.corpus.is_matched(entry, counters);
+                if holds {
+                    self.corpus.replace(entry, &smaller, input);
+                    self.waiting.accept();
+                }
                 self.statistics.count(Source::SHRINKING, holds);
                 false
             }
@@ -226,12 +238,13 @@ impl Search {
         if new.is_empty() || self.is_blind {
             return false;
         }
-        if trial.input.sketch.size() > trial.small_size {
-            self.waiting.push_back(Shrinking::new(trial.input, new));
-            return false;
+        match self.corpus.add(&trial.input, new) {
+            Some(entry) if trial.input.sketch.size() > trial.small_size => {
+                self.waiting.push(entry);
+                false
+            }
+            _ => true,
         }
-        self.corpus.add(trial.input, new);
-        true
     }
 
     /// Learns from an input that the fuzzer had stored, or that another process has found.
@@ -249,7 +262,7 @@ impl Search {
         }
         let parent = TreeInput::of_any(bytes);
         if parent.sketch.is_within(&self.filter) {
-            self.corpus.add(parent, new);
+            self.corpus.add(&parent, new);
         }
         true
     }

@@ -69,12 +69,29 @@ fn full_seeds_keep_their_programs() {
 
 #[test]
 fn seeds_keep_the_options_that_they_draw() {
-    let bytes = (0..200)
-        .flat_map(|seed| [Shape::Classic, Shape::Full].map(|shape| seed_bytes(seed, shape)));
-    assert_eq!(
-        digest(bytes.map(|bytes| Program::from_bytes(&bytes).tuning().into())),
-        "ec1b17b636a07170"
-    );
+    let hashes = [Shape::Classic, Shape::Full].map(|shape| {
+        let inputs = (0..200).map(|seed| seed_bytes(seed, shape));
+        digest(inputs.map(|bytes| Program::from_bytes(&bytes).tuning().into()))
+    });
+    assert_eq!(hashes, ["A", "B"]);
+}
+
+/// Inputs of the tree format that a search once kept, each after its length in two bytes.
+fn tree_inputs() -> impl Iterator<Item = &'static [u8]> {
+    let mut rest: &[u8] = include_bytes!("tree-inputs.bin");
+    std::iter::from_fn(move || {
+        let (length, inputs) = rest.split_first_chunk()?;
+        let input;
+        (input, rest) = inputs.split_at(u16::from_le_bytes(*length).into());
+        Some(input)
+    })
+}
+
+#[test]
+fn tree_inputs_keep_their_programs_and_options() {
+    let programs = || tree_inputs().map(Program::from_bytes);
+    let options = programs().map(|it| [&it.tuning()[..], &it.mode_tuning().unwrap()].concat());
+    assert_eq!([classes(programs()), digest(options)], ["C", "D"]);
 }
 
 #[test]

@@ -18,11 +18,15 @@ fn fuzzed(count: u64) -> impl Iterator<Item = Program> {
 }
 
 #[test]
-fn the_two_versions_together_hold_every_opcode_and_every_kind() {
+fn the_two_versions_together_hold_every_opcode_and_every_kind_of_record() {
     let census: Census = census(seeds(1500));
     assert_eq!(census.opcodes().len(), Opcode::ALL.len(), "{census}");
     assert!(
-        KindSet::names().all(|name| census.kinds().contains_key(name)),
+        census.kinds().len() == 20 + 16
+            && census
+                .kinds()
+                .keys()
+                .all(|name| KindSet::names().any(|it| it == *name)),
         "{census}"
     );
 }

@@ -6,6 +6,7 @@ use jitfuzz_classgen::{Focus, Program, SeedOptions, Shape};
 
 use crate::hotspot::{run_all, run_programs};
 use crate::jdk::jdk_tool;
+use crate::search::mutants;
 
 #[test]
 fn the_java_form_compiles_and_prints_the_same() {
@@ -27,11 +28,30 @@ fn the_java_form_compiles_and_prints_the_same() {
         "{} have a Java form",
         programs.len()
     );
+    assert_java_prints_the_same(&programs);
+}
+
+#[test]
+fn the_java_form_of_a_mutant_compiles_and_prints_the_same() {
+    let mut inputs = mutants(400);
+    // Equal inputs have one class name.
+    inputs.sort();
+    inputs.dedup();
+    let programs: Vec<_> = inputs
+        .iter()
+        .map(|input| Program::from_bytes(input))
+        .filter(|program| program.java_source().is_some())
+        .collect();
+    assert!(programs.len() > 150, "{} have a Java form", programs.len());
+    assert_java_prints_the_same(&programs);
+}
+
+fn assert_java_prints_the_same(programs: &[Program]) {
     let Some(mut javac) = jdk_tool("javac") else {
         return;
     };
     let (root, mut list) = (tempfile::tempdir().unwrap(), String::new());
-    for program in &programs {
+    for program in programs {
         let file = format!("{}.java", program.name());
         fs::write(root.path().join(&file), program.java_source().unwrap()).unwrap();
         javac.arg(file);
@@ -55,7 +75,7 @@ fn the_java_form_compiles_and_prints_the_same() {
     let flags = ["-Xint"];
     let (from_source, from_classes) = (
         run_all(root.path(), &list, &flags),
-        run_programs(&programs, &flags),
+        run_programs(programs, &flags),
     );
     for ((program, source), classes) in programs
         .iter()

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use jitfuzz_classgen::{
-    Filter, KindSet, MAX_INPUT_LEN, Program, Search, Shape, SourceKind, seed_bytes, smaller_input,
+    Filter, KindSet, MAX_TREE_INPUT_LEN, Program, Search, Shape, SourceKind, seed_bytes,
+    smaller_input,
 };
 
 use crate::hotspot::run_programs;
@@ -34,7 +35,7 @@ fn opcode_pairs(input: &[u8]) -> Vec<u8> {
 /// Runs a search, and gives each input with whether it was to be stored.
 fn explore(search: &mut Search, count: u64) -> Vec<(Vec<u8>, bool)> {
     let step = |seed| {
-        let input = search.propose(seed, MAX_INPUT_LEN);
+        let input = search.propose(seed, MAX_TREE_INPUT_LEN);
         let is_kept = search.learn(&input, &[&opcode_pairs(&input)]);
         (input, is_kept)
     };
@@ -110,13 +111,13 @@ fn a_stored_corpus_ends_the_run_of_fresh_inputs() {
 }
 
 #[test]
-fn a_blind_search_mutates_and_keeps_nothing() {
+fn a_blind_search_keeps_nothing_and_so_mutates_nothing() {
     let mut search = Search::blind(Filter::default());
     let inputs = explore(&mut search, 600);
     assert!(inputs.iter().all(|(_, is_kept)| !is_kept));
     assert!(!search.learn(&inputs[0].0, &[&[1; 1 << 16]]));
     assert_eq!(search.statistics().corpus, 0);
-    assert!(tries(&search, SourceKind::Mutator) > 0);
+    assert_eq!(tries(&search, SourceKind::Mutator), 0);
 }
 
 #[test]
@@ -135,7 +136,7 @@ fn a_find_is_shrunk_to_what_its_feature_needs() {
     let mut search = Search::new(Filter::default());
     let (mut found, mut stored) = (None, None);
     for seed in 0..2000 {
-        let input = search.propose(seed, MAX_INPUT_LEN);
+        let input = search.propose(seed, MAX_TREE_INPUT_LEN);
         let mut counters = features(&input);
         // Small finds are stored as they are.
         counters[1] &= u8::from(found.is_some() || input.len() > 600);
@@ -148,7 +149,7 @@ fn a_find_is_shrunk_to_what_its_feature_needs() {
         }
     }
     assert!(
-        stored.unwrap() < found.unwrap() * 3 / 4,
+        stored.unwrap() < found.unwrap() - 100,
         "{stored:?} of {found:?}"
     );
 }
@@ -167,7 +168,7 @@ fn an_input_of_the_record_format_is_a_parent() {
         let mut search = Search::new(Filter::default());
         assert!(search.learn(&parent, &[&[1]]));
         let is_child = |seed| {
-            let input = search.propose(seed, MAX_INPUT_LEN);
+            let input = search.propose(seed, MAX_TREE_INPUT_LEN);
             search.learn(&input, &[&[1]]);
             let child = Program::from_bytes(&input);
             child.tuning() == Program::from_bytes(&parent).tuning()

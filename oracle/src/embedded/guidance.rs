@@ -1,12 +1,15 @@
 //! What a run made the compilers do, as counters for a fuzzer. Compiled code has no edge coverage, so this stands in.
 //!
-//! A feature is a few words and small numbers. Its counter is chosen by a hash of them, which is the same in every process.
+//! A feature is a few words and small numbers. Hashes of them, which are the same in every process,
+//! choose its counter: that of the first words a [family](Search::FAMILY) of counters, and that of all
+//! one counter in the family.
 
 use jitfuzz_classfile::instructions;
+use jitfuzz_classgen::Search;
 use jitfuzz_vm::{Compilation, Evidence, MethodEvidence, MethodRef, Pass, Tier, Transition};
 
-/// A few thousand features can be reached, so about one in ten shares its counter.
-const COUNTER_BITS: u32 = 15;
+/// There is room for this many families, of which some 80 exist.
+const FAMILIES: usize = 128;
 
 /// The methods that drive a generated test. They are much the same in every program.
 const SCAFFOLDING: [&str; 4] = ["main", "step", "reset", "digest"];
@@ -29,7 +32,7 @@ impl Default for Guidance {
 
 impl Guidance {
     /// How many counters there are.
-    pub const COUNTERS: usize = 1 << COUNTER_BITS;
+    pub const COUNTERS: usize = FAMILIES * Search::FAMILY;
 
     /// The counters.
     pub fn counters(&self) -> &[u8] {
@@ -75,7 +78,11 @@ impl Guidance {
             }
         }
         for decision in &compilation.decisions {
-            let topic = Feature::of(decision.pass).word(decision.topic);
+            // A refusal is one step from a shape that works, and all refusals share one family.
+            let topic = match decision.topic {
+                "refused" => Feature::of("refused").word(decision.pass),
+                topic => Feature::of(decision.pass).word(topic).into_family(),
+            };
             self.set(decision.details.into_iter().fold(topic, Feature::word));
         }
     }
@@ -112,7 +119,7 @@ impl Guidance {
             ("entered", entered),
             ("left", !method.deoptimizations.is_empty()),
         ];
-        let paths = paths.map(|(name, taken)| taken.then(|| Feature::of(name)));
+        let paths = paths.map(|(name, taken)| taken.then(|| Feature::of("opcode").word(name)));
         for instruction in instructions(&code.bytes).flatten() {
             for path in paths.into_iter().flatten() {
                 self.set(path.number(instruction.opcode as u8));
@@ -125,17 +132,36 @@ fn is_under_test(method: &MethodRef) -> bool {
     !method.is_built_in() && !SCAFFOLDING.contains(&method.method().name.as_str())
 }
 
-/// The FNV-1a hash of a feature's parts so far.
+/// The FNV-1a hashes of a feature's parts so far.
 #[derive(Clone, Copy)]
-struct Feature(u64);
+struct Feature {
+    family: u64,
+    whole: u64,
+}
 
 impl Feature {
     fn of(family: &str) -> Self {
-        Self(0xcbf2_9ce4_8422_2325).word(family)
+        Self {
+            family: 0,
+            whole: 0xcbf2_9ce4_8422_2325,
+        }
+        .word(family)
+        .into_family()
+    }
+
+    /// Makes all of its parts so far the name of its family.
+    fn into_family(self) -> Self {
+        Self {
+            family: self.whole,
+            ..self
+        }
     }
 
     fn number(self, number: u8) -> Self {
-        Self((self.0 ^ u64::from(number)).wrapping_mul(0x100_0000_01b3))
+        Self {
+            whole: (self.whole ^ u64::from(number)).wrapping_mul(0x100_0000_01b3),
+            ..self
+        }
     }
 
     fn word(self, word: &str) -> Self {
@@ -147,9 +173,12 @@ impl Feature {
         self.number((u64::BITS - count.leading_zeros()).min(5) as u8)
     }
 
-    /// The multiplication carries the last part, which FNV has hardly mixed, into the top bits.
     fn counter(self) -> usize {
-        (self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - COUNTER_BITS)) as usize
+        // The multiplication carries the last part, which FNV has hardly mixed, into the upper bits.
+        let below = |hash: u64, count: usize| {
+            (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize % count
+        };
+        below(self.family, FAMILIES) * Search::FAMILY + below(self.whole, Search::FAMILY)
     }
 }
 

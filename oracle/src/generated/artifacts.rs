@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use jitfuzz_classfile::MAX_CLASS_BYTES;
-use jitfuzz_classgen::MAX_INPUT_LEN;
+use jitfuzz_classgen::MAX_TREE_INPUT_LEN;
 use walkdir::WalkDir;
 
 use super::Target;
@@ -77,7 +77,7 @@ pub(super) fn read(file: &Path, target: Option<Target>) -> Result<Origin, Error>
     let limit = if target == Target::Mutate {
         MAX_CLASS_BYTES + 1
     } else {
-        MAX_INPUT_LEN
+        MAX_TREE_INPUT_LEN
     };
     let mut bytes = Vec::new();
     File::open(file)

@@ -10,9 +10,11 @@ use sha1_smol::Sha1;
 use super::bench::Bench;
 use super::target::Modes;
 use super::{Statistics, Target};
+use crate::embedded::Compilers;
+use crate::examination::Examination;
 use crate::judge::Rigor;
 use crate::shell::ShellCommand;
-use crate::{Embedded, Error, Guidance, Kind, Limits, Plan, Remark, stored};
+use crate::{Embedded, Error, Guidance, Kind, Limits, Mode, ModeDefinition, Plan, Remark, stored};
 
 /// The fuel of an input's reference run. It bounds the cost of one input; the generator stays far below it.
 pub(super) const INPUT_FUEL: u64 = 2_000_000;
@@ -85,6 +87,7 @@ pub struct Fuzzer {
     bench: Bench<Embedded>,
     plan: Plan,
     modes: Modes,
+    is_worth_mutating: bool,
     statistics: Statistics,
 }
 
@@ -119,6 +122,7 @@ impl Fuzzer {
             target,
             bench,
             modes: Modes::Drawn,
+            is_worth_mutating: false,
             statistics: Statistics::of(&target.lineup(&plan, None)),
             plan,
         })
@@ -147,6 +151,7 @@ impl Fuzzer {
             None => self.bench.examine_class(input.0, &self.plan)?,
         };
         self.statistics.add(&examination);
+        self.is_worth_mutating = is_worth_mutating(program.as_ref(), &examination);
         if examination
             .faults
             .iter()
@@ -156,6 +161,13 @@ impl Fuzzer {
         }
         let name = program.as_ref().map_or("the class", Program::name);
         Err(FuzzFailure::Found(examination.report(name, true).remarks))
+    }
+
+    /// Whether the mutants of the latest input would test anything. They would not if it missed the
+    /// compiled code that its modes promise, or if it throws on every call, so that most of it is
+    /// compiled but never runs.
+    pub fn is_worth_mutating(&self) -> bool {
+        self.is_worth_mutating
     }
 
     /// What the latest input made the compilers do.
@@ -186,4 +198,18 @@ impl Fuzzer {
             .option("--out", "findings")
             .to_string()
     }
+}
+
+fn is_worth_mutating(program: Option<&Program>, examination: &Examination) -> bool {
+    let compiles = |mode: &Mode| {
+        ModeDefinition::named(mode.name()).is_ok_and(|it| it.compilers != Compilers::None)
+    };
+    let is_confirmed = examination
+        .runs
+        .iter()
+        .any(|(mode, is_confirmed)| *is_confirmed && compiles(mode));
+    let thrown: u64 = examination.exceptions.values().sum();
+    // A program of the record format has many idioms, each under a handler of its own.
+    let tree = program.filter(|program| program.mode_tuning().is_some());
+    is_confirmed && tree.is_none_or(|program| thrown < program.calls())
 }

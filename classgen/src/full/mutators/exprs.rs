@@ -1,7 +1,7 @@
 //! Edits of one expression.
 
 use super::Edit;
-use super::sites::{Site, value_in};
+use super::values::Picker;
 use crate::full::builder::Builder;
 use crate::full::idioms::rare_constant;
 use crate::full::sketch::functions;
@@ -15,10 +15,10 @@ fn replace(
     wanted: impl Fn(&Expr) -> bool,
     change: impl FnOnce(&Builder, Expr) -> Expr,
 ) -> Option<()> {
-    let site = Site::holding(&edit.input.sketch, edit.random, &wanted)?;
-    let choice = edit.random.word() as usize;
+    let picker = Picker::new(wanted, edit.random);
+    let site = picker.site(&edit.input.sketch, edit.random)?;
     edit.build_at(site, |b, cursor| {
-        let expr = value_in(&mut cursor.block[cursor.index], choice, &wanted)?;
+        let expr = picker.pick(&mut cursor.block[cursor.index])?;
         *expr = change(b, std::mem::replace(expr, 0.into()));
         Some(())
     })
@@ -50,7 +50,7 @@ pub(super) fn changed_constant(b: &Builder, old: Expr, other: Number) -> Expr {
         .map(Number::bits);
     let changed = match (b.below(10), value) {
         (0 | 1, Some(value)) => value.wrapping_add(b.pick(&[1, -1, 2, -2, 4, -4])),
-        (2, Some(value)) => b.pick(&[
+        (2 | 5, Some(value)) => b.pick(&[
             value.wrapping_neg(),
             !value,
             value << 1,

@@ -8,11 +8,13 @@
 mod exprs;
 mod generators;
 mod loops;
+mod recombine;
 mod settings;
 mod sites;
 mod splice;
 mod stmts;
 mod types;
+mod values;
 mod wrap;
 
 pub(crate) use generators::{fresh, generators};
@@ -20,7 +22,7 @@ pub(crate) use stmts::shrinking_step;
 
 use super::Sketch;
 use super::builder::Builder;
-use super::tree::{Method, MethodId};
+use super::tree::{Expr, Method, MethodId, Stmt, Var};
 use crate::Filter;
 use crate::input::{Stream, TreeInput};
 use sites::Site;
@@ -50,6 +52,7 @@ pub(crate) const MUTATORS: &[Mutator] = mutators! {
     "loop-header" 8 false loops::header,
     "insert" 4 true stmts::insert,
     "statement" 6 false stmts::statement,
+    "recombine" 10 false recombine::recombine,
     "repeat" 8 true stmts::repeat,
     "delete" 2 true stmts::delete,
     "move" 3 true stmts::relocate,
@@ -60,7 +63,7 @@ pub(crate) const MUTATORS: &[Mutator] = mutators! {
     "wrap-branch" 3 false wrap::in_branch,
     "wrap-call" 5 false wrap::in_call,
     "splice" 8 true splice::splice,
-    "method-flags" 2 false settings::method_flags,
+    "method-flags" 4 false settings::method_flags,
     "arguments" 2 true settings::arguments,
     "data" 2 true settings::data,
     "options" 6 true settings::options,
@@ -110,6 +113,20 @@ impl Edit<'_> {
         let result = change(&builder, cursor);
         sketch.methods.extend(builder.take_methods());
         result
+    }
+
+    /// Declares a variable at the start of a method, and observes it at the end.
+    fn add_variable(&mut self, method: MethodId, var: Var, start: Expr) {
+        let body = &mut self
+            .input
+            .sketch
+            .methods
+            .get_mut(&method)
+            .expect("it has a site")
+            .body;
+        body.insert(0, Stmt::Let(var, start));
+        let end = body.len() - usize::from(matches!(body.last(), Some(Stmt::Return(_))));
+        body.insert(end, Stmt::Observe(var.into()));
     }
 
     /// Adds a method, and gives its id.

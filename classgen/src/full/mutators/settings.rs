@@ -2,7 +2,7 @@
 
 use super::Edit;
 use super::generators::draw_calls;
-use crate::full::tree::Encoding;
+use crate::full::tree::{Encoding, Purpose};
 use crate::number::Number;
 use crate::{CONFIG, ClassVersion};
 
@@ -23,7 +23,17 @@ pub(super) fn method_flags(edit: &mut Edit<'_>) -> Option<()> {
             .input
             .header
             .set_class_version(edit.random.pick(&[ClassVersion::V49, ClassVersion::V52])),
-        _ => signature.is_synchronized = !signature.is_synchronized,
+        // Which of the virtual methods runs is not known here, so they change together.
+        _ => {
+            let (purpose, is_synchronized) = (signature.purpose, !signature.is_synchronized);
+            for (&other, method) in methods {
+                if other == id
+                    || (method.signature.purpose == purpose && purpose != Purpose::Helper)
+                {
+                    method.signature.is_synchronized = is_synchronized;
+                }
+            }
+        }
     }
     Some(())
 }

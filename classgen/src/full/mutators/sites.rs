@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::full::Sketch;
 use crate::full::builder::Scope;
 use crate::full::facts::Facts;
-use crate::full::tree::{Block, Expr, MethodId, Op, Part, Stmt, Var};
+use crate::full::tree::{Block, MethodId, Op, Part, Stmt, Var};
 use crate::input::Stream;
 
 #[derive(Clone, Copy)]
@@ -55,7 +55,15 @@ impl Site {
         weight: impl Fn(Option<&Stmt>) -> usize,
     ) -> Option<Self> {
         let mut sites = Vec::new();
-        each_gap(sketch, |site, stmt| sites.push((site, weight(stmt))));
+        each_gap(sketch, |site, stmt| {
+            // Most virtual methods are of classes that no call ever reaches.
+            let share = if sketch.methods[&site.method].signature.is_static() {
+                3
+            } else {
+                1
+            };
+            sites.push((site, share * weight(stmt)));
+        });
         sites.retain(|&(_, weight)| weight > 0);
         if sites.is_empty() {
             return None;
@@ -74,17 +82,6 @@ impl Site {
         wanted: impl Fn(&Stmt) -> bool,
     ) -> Option<Self> {
         Self::pick(sketch, random, |stmt| stmt.is_some_and(&wanted).into())
-    }
-
-    /// A gap before a statement that directly holds a `wanted` expression. Each of those is as likely.
-    pub(super) fn holding(
-        sketch: &Sketch,
-        random: &mut Stream,
-        wanted: impl Fn(&Expr) -> bool,
-    ) -> Option<Self> {
-        Self::pick(sketch, random, |stmt| {
-            stmt.map_or(0, |stmt| count_values(stmt, &wanted))
-        })
     }
 
     pub(super) fn open(self, sketch: &mut Sketch) -> Cursor<'_> {
@@ -155,55 +152,6 @@ fn enter(stmt: &mut Stmt, mut gap: usize, mut scope: Scope) -> Cursor<'_> {
         _ => {}
     });
     descend(found.expect("the gap is inside the statement"), gap, scope)
-}
-
-/// How many `wanted` expressions a statement directly holds and reads. A place that is assigned to
-/// does not count.
-fn count_values(stmt: &Stmt, wanted: &impl Fn(&Expr) -> bool) -> usize {
-    fn count(expr: &Expr, is_read: bool, wanted: &impl Fn(&Expr) -> bool) -> usize {
-        let operands = expr.operands.iter().enumerate();
-        let inner =
-            operands.map(|(index, operand)| count(operand, index > 0 || !expr.assigns(), wanted));
-        usize::from(is_read && wanted(expr)) + inner.sum::<usize>()
-    }
-    let mut total = 0;
-    stmt.parts(|part| {
-        if let Part::Expr(expr) = part {
-            total += count(expr, true, wanted);
-        }
-    });
-    total
-}
-
-/// One of the `wanted` expressions that a statement directly holds and reads.
-pub(super) fn value_in<'t>(
-    stmt: &'t mut Stmt,
-    choice: usize,
-    wanted: &impl Fn(&Expr) -> bool,
-) -> Option<&'t mut Expr> {
-    fn find<'t>(
-        expr: &'t mut Expr,
-        is_read: bool,
-        left: &mut usize,
-        wanted: &impl Fn(&Expr) -> bool,
-    ) -> Option<&'t mut Expr> {
-        if is_read && wanted(expr) {
-            if *left == 0 {
-                return Some(expr);
-            }
-            *left -= 1;
-        }
-        let assigns = expr.assigns();
-        let mut operands = expr.operands.iter_mut().enumerate();
-        operands.find_map(|(index, operand)| find(operand, index > 0 || !assigns, left, wanted))
-    }
-    let mut left = choice.checked_rem(count_values(stmt, wanted))?;
-    let mut found = None;
-    stmt.parts_mut(|part| match part {
-        Part::Expr(expr) if found.is_none() => found = find(expr, true, &mut left, wanted),
-        _ => {}
-    });
-    found
 }
 
 impl Cursor<'_> {

@@ -2,14 +2,15 @@
 
 use super::exprs::{changed_constant, changed_operator, has_operator};
 use super::generators::pick_generator;
-use super::sites::{Site, each_gap, used_vars, value_in};
+use super::sites::{Site, each_gap, used_vars};
+use super::values::Picker;
 use super::{Edit, mend};
 use crate::full::builder::Builder;
 use crate::full::idioms::localize_arrays;
 use crate::full::records::build;
-use crate::full::tree::{Block, Expr, Op, Part, Stmt, Term, Ty, Var};
+use crate::full::tree::{Block, Expr, Op, Part, Role, Stmt, Term, Ty, Var};
 use crate::input::TreeInput;
-use crate::number::{Num, Number};
+use crate::number::{Num, Number, Prim};
 
 /// Adds one case of a generator.
 pub(super) fn insert(edit: &mut Edit<'_>) -> Option<()> {
@@ -41,7 +42,17 @@ fn small_statement(b: &Builder) {
         0 => b.leave_if(b.test(0)),
         1 => b.throw_if(b.rarely()),
         2 => b.when(b.rarely(), || b.simple()),
-        3 => b.observe(b.dispatch(b.shared_object(), b.leaf(Num::Int))),
+        3 | 8 | 9 => {
+            let in_scope = b.pick_visible(|var| var.ty == Ty::A);
+            let object = in_scope.map_or_else(|| b.shared_object(), Expr::from);
+            if b.flag() {
+                return b.observe(b.dispatch(object, b.leaf(Num::Int)));
+            }
+            let field = object.dot(b.field(Role::Instance, b.pick(&Prim::ALL)));
+            b.set(&field, b.opaque(field.num()));
+            b.times(0, 1, || b.simple());
+            b.observe(field);
+        }
         4 => b.set(b.shared_object(), b.new_object()),
         5 => b.observe(b.opaque(b.integral()) / (b.late_bit() - 1)),
         6 | 7 => {
@@ -60,13 +71,13 @@ fn small_statement(b: &Builder) {
 pub(super) fn repeat(edit: &mut Edit<'_>) -> Option<()> {
     let is_copyable = |stmt: &Stmt| matches!(stmt, Stmt::Eval(_) | Stmt::Observe(_) | Stmt::If(..));
     let site = Site::before(&edit.input.sketch, edit.random, is_copyable)?;
-    let choice = edit.random.word() as usize;
     let keeps_operators = edit.filter.narrows();
+    let is_open =
+        |expr: &Expr| expr.constant().is_some() || (has_operator(expr) && !keeps_operators);
+    let picker = Picker::new(is_open, edit.random);
     let twin = edit.build_at(site, |b, cursor| {
         let mut copy = cursor.block[cursor.index].clone();
-        let is_open =
-            |expr: &Expr| expr.constant().is_some() || (has_operator(expr) && !keeps_operators);
-        match value_in(&mut copy, choice, &is_open) {
+        match picker.pick(&mut copy) {
             Some(expr) if expr.constant().is_some() => {
                 *expr = changed_constant(b, expr.clone(), Number::int(1))
             }
@@ -83,10 +94,7 @@ pub(super) fn repeat(edit: &mut Edit<'_>) -> Option<()> {
         twin.map(|(_, twin)| (twin, b.leaf(twin.ty.num().unwrap_or(Num::Int))))
     });
     if let Some((twin, start)) = twin {
-        let body = &mut edit.input.sketch.methods.get_mut(&site.method)?.body;
-        body.insert(0, Stmt::Let(twin, start));
-        let end = body.len() - usize::from(matches!(body.last(), Some(Stmt::Return(_))));
-        body.insert(end, Stmt::Observe(twin.into()));
+        edit.add_variable(site.method, twin, start);
     }
     Some(())
 }

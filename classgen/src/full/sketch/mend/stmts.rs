@@ -1,6 +1,7 @@
 //! Mends statements.
 
 use super::{Context, Mender, WORK, storable};
+use crate::classic::RecordedSnippet;
 use crate::full::tree::{
     Arith, Arm, Block, Class, Expr, Graph, Header, Jump, Loop, Node, Op, Stmt, Switch, Ty, Var,
     VarId,
@@ -81,8 +82,17 @@ impl Mender<'_> {
             Stmt::Graph(it) => Stmt::Graph(self.graph(*it).into()),
             Stmt::Snippet(..) if !self.afford(self.len.into()) => return None,
             Stmt::Snippet(given, snippet, arguments) => {
+                // An input stores only the choices, so the snippet must be the one that they give.
+                let snippet = RecordedSnippet::decode(
+                    snippet.decoded.category(),
+                    &mut snippet.choices.fields(),
+                );
                 let arguments = self.values(arguments, Num::ALL.map(Ty::from));
-                Stmt::Snippet(self.declare(given.id, Ty::LONG, true), snippet, arguments)
+                Stmt::Snippet(
+                    self.declare(given.id, Ty::LONG, true),
+                    snippet.into(),
+                    arguments,
+                )
             }
         })
     }
