@@ -73,7 +73,7 @@ fn seeds_keep_the_options_that_they_draw() {
         let inputs = (0..200).map(|seed| seed_bytes(seed, shape));
         digest(inputs.map(|bytes| Program::from_bytes(&bytes).tuning().into()))
     });
-    assert_eq!(hashes, ["A", "B"]);
+    assert_eq!(hashes, ["46995dfaea45b1b5", "6b7a1c1cb76441fd"]);
 }
 
 /// Inputs of the tree format that a search once kept, each after its length in two bytes.
@@ -91,7 +91,10 @@ fn tree_inputs() -> impl Iterator<Item = &'static [u8]> {
 fn tree_inputs_keep_their_programs_and_options() {
     let programs = || tree_inputs().map(Program::from_bytes);
     let options = programs().map(|it| [&it.tuning()[..], &it.mode_tuning().unwrap()].concat());
-    assert_eq!([classes(programs()), digest(options)], ["C", "D"]);
+    assert_eq!(
+        [classes(programs()), digest(options)],
+        ["065f9ab6489229fc", "b9a1c159d25e0ce5"]
+    );
 }
 
 #[test]

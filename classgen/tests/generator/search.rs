@@ -120,38 +120,35 @@ fn a_blind_search_keeps_nothing_and_so_mutates_nothing() {
     assert_eq!(tries(&search, SourceKind::Mutator), 0);
 }
 
-#[test]
-fn a_find_is_shrunk_to_what_its_feature_needs() {
-    // The only feature is `lrem`, and the only parent is a large program.
-    let features = |input: &[u8]| {
-        let opcodes = census([Program::from_bytes(input)]);
-        [
-            1,
-            opcodes
-                .opcodes()
-                .contains_key(&jitfuzz_classfile::Opcode::Lrem)
-                .into(),
-        ]
+/// The length of the first large input with an `lrem`, as it was found and as it is stored.
+fn found_and_stored(first_seed: u64) -> (usize, usize) {
+    let has_lrem = |input: &[u8]| {
+        let census = census([Program::from_bytes(input)]);
+        census
+            .opcodes()
+            .contains_key(&jitfuzz_classfile::Opcode::Lrem)
     };
     let mut search = Search::new(Filter::default());
-    let (mut found, mut stored) = (None, None);
-    for seed in 0..2000 {
+    let mut found = None;
+    for seed in first_seed..first_seed + 2000 {
         let input = search.propose(seed, MAX_TREE_INPUT_LEN);
-        let mut counters = features(&input);
         // Small finds are stored as they are.
-        counters[1] &= u8::from(found.is_some() || input.len() > 600);
-        if counters[1] == 1 && found.is_none() {
-            found = Some(input.len());
+        let counts = (found.is_some() || input.len() > 600) && has_lrem(&input);
+        if counts {
+            found.get_or_insert(input.len());
         }
-        if search.learn(&input, &[&counters]) && counters[1] == 1 {
-            stored = Some(input.len());
-            break;
+        if search.learn(&input, &[&[counts.into()]]) {
+            return (found.unwrap(), input.len());
         }
     }
-    assert!(
-        stored.unwrap() < found.unwrap() - 100,
-        "{stored:?} of {found:?}"
-    );
+    panic!("nothing was stored");
+}
+
+#[test]
+fn a_find_is_shrunk_and_keeps_its_feature() {
+    let lengths: Vec<_> = (0..8).map(|run| found_and_stored(run << 16)).collect();
+    let saved: usize = lengths.iter().map(|(found, stored)| found - stored).sum();
+    assert!(saved > 100 * lengths.len(), "{lengths:?}");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod help;
 mod hotspot;
 mod lanes;
 mod matrix;
+mod mutants;
 mod path_gate;
 mod plants;
 mod profiles;

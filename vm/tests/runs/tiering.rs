@@ -67,7 +67,9 @@ fn both_compilers_stay_off_the_methods_that_are_named() {
         assert_eq!(compiled(&outcome, "sum"), [], "{tiering}");
         let sum = method(&outcome, "sum");
         assert!(sum.interpreted && !sum.ran_optimized, "{tiering}");
-        assert_ne!(compiled(&outcome, "main"), [], "{tiering}");
+
+        let unnamed = run("sums", &format!("JIT_THRESHOLD=1 {tiering}")).unwrap();
+        assert_ne!(compiled(&unnamed, "sum"), [], "{tiering}");
     }
 }
 

@@ -151,6 +151,7 @@ impl Printer<'_> {
     }
 
     fn method(&mut self, id: MethodId, method: &Method) {
+        self.method = id;
         let signature = method.signature;
         let parameters: Vec<_> = method
             .declared_parameters()
@@ -186,7 +187,6 @@ impl Printer<'_> {
             Encoding::WideOperands => " // with goto_w, jsr_w and ldc_w",
             Encoding::Padded => " // with a nop before each statement",
         };
-        self.method = id;
         self.line(format!("{heading} {{{note}"));
         self.indented(|it| it.stmts(&method.body, signature.purpose != Purpose::Initializer));
         self.line("}");
