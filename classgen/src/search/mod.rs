@@ -21,9 +21,9 @@ use shrinking::{Queue, Step};
 use statistics::Source;
 
 /// Once the search is under way, one input in this many is fresh.
-const FRESH_ODDS: usize = 10;
-/// After this many inputs, half of the rest are still fresh because the search is young.
-const YOUTH: u64 = 2048;
+const FRESH_ODDS: usize = 6;
+/// The age, in inputs, at which the early run of fresh inputs is half over.
+const YOUTH: u64 = 4096;
 /// While finds wait to be shrunk, one input in this many is a step of that.
 const SHRINKING_ODDS: usize = 6;
 /// A fresh find of up to this many statements and expressions is not shrunk.
