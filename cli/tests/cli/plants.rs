@@ -82,6 +82,21 @@ fn a_crash_or_a_hang_in_compiled_code_is_a_finding_and_the_rest_still_runs() {
     }
 }
 
+/// `cargo xtask keep-inputs` stores the inputs.
+#[test]
+fn each_plant_splits_its_kept_input() {
+    let sandbox = Sandbox::new();
+    let replay = r#"jitfuzz replay --target jitfuzz --no-minimize "$CHECKOUT"/oracle/tests/plants"#;
+    sandbox.shell(0, "jitfuzz plants --json >plants.json");
+    let plants = sandbox.json("plants.json");
+    let plants = plants["plants"].as_array().unwrap();
+    sandbox.shell(0, &format!("{replay} --json clean.json"));
+    assert_eq!(sandbox.json("clean.json")["judged"], plants.len());
+    for plant in plants.iter().map(|it| it["name"].as_str().unwrap()) {
+        sandbox.shell(1, &format!("JITFUZZ_PLANT={plant} {replay}/{plant}"));
+    }
+}
+
 /// Each plant of a kind has a class of its name in `source`, which splits with it and not without. A case gives the
 /// plant, a mode, and the dimension that must move.
 fn assert_each_splits(kind: &str, source: &str, cases: &[(&str, &str, &str)]) {

@@ -165,8 +165,9 @@ impl Cursor<'_> {
         let limit =
             self.block.len() - usize::from(matches!(self.block.last(), Some(Stmt::Return(_))));
         let start = self.index.min(limit);
-        let mut end = (start + count).min(limit);
-        for later in end..limit {
+        let shortest_end = (start + count).min(limit);
+        let mut end = shortest_end;
+        for later in shortest_end..limit {
             let declared: Vec<Var> = self.block[start..end]
                 .iter()
                 .flat_map(Stmt::declared)
