@@ -26,19 +26,19 @@ fn explore(fuzzer: &mut Fuzzer, search: &mut Search, count: u64) -> Vec<Vec<u8>>
 #[test]
 fn an_input_runs_in_the_reference_and_one_compiled_mode() {
     let mut fuzzer = fuzzer();
-    explore(&mut fuzzer, &mut Search::new(Filter::default()), 600);
+    explore(&mut fuzzer, &mut Search::new(Filter::default()), 2000);
     let statistics = fuzzer.statistics();
     let mut compiled_runs = 0;
     for mode in statistics.modes() {
         match mode.name {
-            "nojit" => assert_eq!(mode.drawn, 600),
+            "nojit" => assert_eq!(mode.drawn, 2000),
             "interp-decoded" => {}
             _ => compiled_runs += mode.drawn,
         }
-        assert!(mode.drawn >= 15, "{statistics}");
+        assert!(mode.drawn >= 50, "{statistics}");
         assert!(mode.confirmed * 10 >= mode.drawn * 9, "{statistics}");
     }
-    assert_eq!(compiled_runs, 600);
+    assert_eq!(compiled_runs, 2000);
 }
 
 #[test]
