@@ -59,7 +59,11 @@ fn one_tier_alone_runs_before_the_first_call() {
 
 #[test]
 fn both_compilers_stay_off_the_methods_that_are_named() {
-    for tiering in ["JIT_FORCE_C2=1", "JIT_NO_IR=1", "JIT_OSR_EAGER=1"] {
+    for tiering in [
+        "JIT_FORCE_C2=1",
+        "JIT_NO_IR=1",
+        "JIT_OSR_EAGER=1 TIER_OSR_BACKEDGE=1",
+    ] {
         let knobs = format!("JIT_THRESHOLD=1 {tiering} JIT_INTERPRETED_METHODS=other,Sum");
         let Some(outcome) = run("sums", &knobs) else {
             return;
@@ -68,7 +72,7 @@ fn both_compilers_stay_off_the_methods_that_are_named() {
         let sum = method(&outcome, "sum");
         assert!(sum.interpreted && !sum.ran_optimized, "{tiering}");
 
-        let unnamed = run("sums", &format!("JIT_THRESHOLD=1 {tiering}")).unwrap();
+        let unnamed = run("sums", &format!("JIT_THRESHOLD=1 {tiering} {NO_INLINING}")).unwrap();
         assert_ne!(compiled(&unnamed, "sum"), [], "{tiering}");
     }
 }
