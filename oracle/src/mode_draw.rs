@@ -28,6 +28,11 @@ use crate::tuning::fixed;
 /// The methods that every program has, which test nothing.
 const SCAFFOLDING: &str = "main,step,reset,digest";
 
+/// Whether a method of this name only drives a generated test.
+pub(crate) fn is_scaffolding(method: &str) -> bool {
+    SCAFFOLDING.split(',').any(|name| name == method)
+}
+
 /// Each mode has as many slots as it has bugs of its own to find.
 #[rustfmt::skip]
 const COMPILED: [&str; 16] = [
@@ -123,7 +128,7 @@ impl ModeDraw {
 
 /// Whether a method outside the scaffolding has what a mode is about.
 fn suits(mode: &ModeDefinition, classes: &[ClassFile]) -> bool {
-    let is_test = |method: &&Method| SCAFFOLDING.split(',').all(|name| name != method.name);
+    let is_test = |method: &&Method| !is_scaffolding(&method.name);
     let methods = classes
         .iter()
         .flat_map(|class| &class.methods)

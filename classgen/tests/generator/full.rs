@@ -3,7 +3,7 @@
 use jitfuzz_classfile::{ClassFile, Opcode};
 use jitfuzz_classgen::{Census, KindSet, Program, Shape, seed_bytes};
 
-use crate::hotspot::{run_programs, verify_programs};
+use crate::hotspot::{count_constant, run_programs, verify_programs};
 use crate::{VERSIONS, built, census, noise, seeded};
 
 fn seeds(count: u64) -> impl Iterator<Item = Program> {
@@ -103,14 +103,7 @@ fn hotspot_verifies_them_and_none_throws() {
             .count()
             > 160
     );
-    let is_constant = |output: &&String| {
-        output
-            .lines()
-            .rev()
-            .skip(1)
-            .all(|line| output.starts_with(line))
-    };
-    assert!(outputs.iter().filter(is_constant).count() < 12);
+    assert!(count_constant(&outputs) < 12);
 }
 
 #[test]

@@ -78,6 +78,15 @@ pub fn run_programs(programs: &[Program], flags: &[&str]) -> Option<Vec<String>>
     Some(outputs)
 }
 
+/// How many programs print one result for all their arguments. Such a program would be folded to a constant.
+pub fn count_constant(outputs: &[String]) -> usize {
+    let is_constant = |output: &&String| {
+        let mut results = output.lines().rev().skip(1);
+        results.all(|line| output.starts_with(line))
+    };
+    outputs.iter().filter(is_constant).count()
+}
+
 #[test]
 fn classic_programs_verify_and_print_the_same_at_both_versions() {
     let seeds =
@@ -90,13 +99,5 @@ fn classic_programs_verify_and_print_the_same_at_both_versions() {
     for pair in outputs[..800].chunks(2) {
         assert_eq!(pair[0], pair[1]);
     }
-    // A program whose results ignore its arguments would be folded to a constant.
-    let is_constant = |output: &&String| {
-        output
-            .lines()
-            .rev()
-            .skip(1)
-            .all(|line| output.starts_with(line))
-    };
-    assert!(outputs[..800].iter().filter(is_constant).count() < 24);
+    assert!(count_constant(&outputs[..800]) < 24);
 }

@@ -8,11 +8,10 @@ use jitfuzz_classfile::instructions;
 use jitfuzz_classgen::Search;
 use jitfuzz_vm::{Compilation, Evidence, MethodEvidence, MethodRef, Pass, Tier, Transition};
 
+use crate::mode_draw::is_scaffolding;
+
 /// There is room for this many families, of which some 80 exist.
 const FAMILIES: usize = 128;
-
-/// The methods that drive a generated test. They are much the same in every program.
-const SCAFFOLDING: [&str; 4] = ["main", "step", "reset", "digest"];
 
 /// Counters of what the runs of one input did. Each is 1 if its feature was seen, and else 0.
 ///
@@ -129,7 +128,7 @@ impl Guidance {
 }
 
 fn is_under_test(method: &MethodRef) -> bool {
-    !method.is_built_in() && !SCAFFOLDING.contains(&method.method().name.as_str())
+    !method.is_built_in() && !is_scaffolding(&method.method().name)
 }
 
 /// The FNV-1a hashes of a feature's parts so far.
