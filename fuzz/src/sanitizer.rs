@@ -6,5 +6,5 @@ use std::ffi::c_char;
 /// 30 frames the process grows by megabytes an input, until libFuzzer reports that as a bug.
 #[unsafe(no_mangle)]
 extern "C" fn __asan_default_options() -> *const c_char {
-    c"malloc_context_size=4:quarantine_size_mb=32".as_ptr()
+    c"malloc_context_size=2:quarantine_size_mb=32".as_ptr()
 }

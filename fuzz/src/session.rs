@@ -101,7 +101,7 @@ impl Session {
             panic!("{failure}\nto minimize it and write a finding:\n    {command}\n");
         }
         let guidance = self.fuzzer.guidance();
-        crate::counters::publish(guidance);
+
         let is_kept = self.search.as_mut().is_none_or(|search| {
             if !self.fuzzer.is_worth_mutating() {
                 return search.learn(input.0, &[]);
@@ -109,6 +109,10 @@ impl Session {
             crate::edges::copy_into(&mut self.edges);
             search.learn(input.0, &[guidance.counters(), &self.edges])
         });
+        // libFuzzer reads no counters after an input that it may not store.
+        if is_kept {
+            crate::counters::publish(guidance);
+        }
         if self
             .fuzzer
             .statistics()

@@ -20,7 +20,7 @@ pub struct Binaries {
     /// A build of the jitfuzz target, in place of that of fuzz/run
     #[arg(long, value_name = "PATH", value_parser = existing)]
     target_binary: Option<PathBuf>,
-    /// Build the target with compare tracing
+    /// Build the target with compare tracing, and so without fuzz/rustc-wrapper
     #[arg(long, conflicts_with = "target_binary")]
     trace_compares: bool,
     /// A build of the jitfuzz command, with the planted bugs in it

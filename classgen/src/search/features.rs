@@ -27,7 +27,7 @@ impl Feature {
 }
 
 /// Visits the position of each counter that is not zero. This runs over some 100,000 counters for
-/// each input, so it turns 64 of them at a time into a mask, with no branch.
+/// each input, so it takes 64 of them at a time, and turns them into a mask with no branch.
 fn each_nonzero(counters: &[u8], mut visit: impl FnMut(usize)) {
     /// A bit for each of eight counters that is not zero.
     fn mask(counters: [u8; 8]) -> u64 {
@@ -40,6 +40,9 @@ fn each_nonzero(counters: &[u8], mut visit: impl FnMut(usize)) {
     }
     let (groups, rest) = counters.as_chunks::<64>();
     for (index, group) in groups.iter().enumerate() {
+        if group.iter().fold(0, |any, counter| any | counter) == 0 {
+            continue;
+        }
         let words = group.as_chunks::<8>().0.iter();
         let mut bits = words.rev().fold(0, |bits, &word| bits << 8 | mask(word));
         while bits != 0 {

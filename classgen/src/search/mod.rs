@@ -59,6 +59,8 @@ pub struct Search {
     waiting: Queue,
     /// The input that was proposed last, until it has run.
     proposal: Option<(Vec<u8>, Proposal)>,
+    /// The input that ran last.
+    latest: Vec<u8>,
     /// Inputs so far. It is `None` if the search goes on from the corpus of an earlier one.
     age: Option<u64>,
     statistics: SearchStatistics,
@@ -92,6 +94,7 @@ impl Search {
             corpus: Corpus::default(),
             waiting: Queue::default(),
             proposal: None,
+            latest: Vec::new(),
             age: Some(0),
             statistics: SearchStatistics::new(),
         }
@@ -209,6 +212,11 @@ impl Search {
     /// or none for a run that should not count. Most parents are chosen for the first table's features.
     pub fn learn(&mut self, input: &[u8], counters: &[&[u8]]) -> bool {
         let proposal = self.proposal.take_if(|(bytes, _)| bytes == input);
+        // libFuzzer runs an input again when it looks for a leak. That is no stored input to adopt.
+        if proposal.is_none() && input == self.latest {
+            return false;
+        }
+        input.clone_into(&mut self.latest);
         self.age = self.age.map(|age| age + 1);
         match proposal.map(|(_, proposal)| proposal) {
             Some(Proposal::Trial(trial)) => {
@@ -225,7 +233,7 @@ impl Search {
                 false
             }
             Some(Proposal::Shrunk) => true,
-            // libFuzzer runs the empty input first, and never stores it.
+            // libFuzzer never stores the empty input.
             None if input.is_empty() => false,
             None => self.adopt(input, counters),
         }

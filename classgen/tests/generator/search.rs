@@ -111,6 +111,16 @@ fn a_stored_corpus_ends_the_run_of_fresh_inputs() {
 }
 
 #[test]
+fn an_input_that_the_fuzzer_runs_twice_is_not_taken_for_a_stored_one() {
+    let mut search = Search::new(Filter::default());
+    let (input, _) = explore(&mut search, 1).remove(0);
+    // A second run may show other edges, since the first has filled caches.
+    assert!(!search.learn(&input, &[&[1; 1 << 16]]));
+    explore(&mut search, 200);
+    assert!(tries(&search, SourceKind::Generator) > 140);
+}
+
+#[test]
 fn a_blind_search_keeps_nothing_and_so_mutates_nothing() {
     let mut search = Search::blind(Filter::default());
     let inputs = explore(&mut search, 600);
