@@ -15,6 +15,10 @@
 #![forbid(unsafe_code)]
 
 mod class;
+// It is public only for the other crates of jitfuzz, and any release may change it.
+#[cfg(feature = "class-path")]
+#[doc(hidden)]
+pub mod class_path;
 mod decode;
 mod descriptor;
 mod disassemble;

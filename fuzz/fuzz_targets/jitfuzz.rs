@@ -1,4 +1,4 @@
 //! Turns the input into a Java program, runs it in the modes that it draws, and panics if they disagree.
 #![no_main]
 
-jitfuzz_fuzz::program_target!(jitfuzz_oracle::Target::Jitfuzz);
+jitfuzz_fuzz::fuzz_target!(jitfuzz_oracle::Target::Jitfuzz);

@@ -1,4 +1,4 @@
 //! Turns the input into a Java program, interprets its IR after each pass, and panics with the first pass that changes the result.
 #![no_main]
 
-jitfuzz_fuzz::program_target!(jitfuzz_oracle::Target::Optimizer);
+jitfuzz_fuzz::fuzz_target!(jitfuzz_oracle::Target::Optimizer);

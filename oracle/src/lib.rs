@@ -3,7 +3,10 @@
 //! An [`Executor`] runs a [`TestProgram`] in a [`Mode`], and a [`Judge`] turns the runs of a [`Lineup`] into a
 //! [`Verdict`]. That much works for any JVM. On top of it, a [`Fuzzer`] judges fuzz inputs in this process, a
 //! [`Campaign`] judges seeds in worker processes and writes minimized findings, and a [`Corpus`] judges files.
-//! Both drive the embedded VM, or the [`ExternalVm`] in their [`Settings`].
+//! Both drive the embedded VM, or the [`ExternalVm`] in their [`Settings`]. A [`CustomVm`] describes your own VM
+//! to the `fuzz_target!` macro of `jitfuzz-harness`.
+//!
+//! The default feature `embedded` brings in our own JVM and its compilers.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -22,59 +25,51 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 #![forbid(unsafe_code)]
+// Some of what the layers offer serves only the embedded VM.
+#![cfg_attr(not(feature = "embedded"), allow(dead_code))]
 
-mod blame;
+// The layers. Each uses only those before it, which `tests/layers.rs` checks.
+mod model;
+
+mod process;
+
 mod compare;
-mod corpus;
-mod embedded;
-mod error;
-mod examination;
-mod executor;
-mod external;
-mod filter;
-mod generated;
-mod hotspot;
-mod judge;
-mod knobs;
-mod matrix;
-mod mode_draw;
-mod observation;
-mod parallel;
-mod peer;
-mod plan;
+
+mod backend;
+
 mod reduce;
-mod settings;
-mod shell;
-mod stop;
-mod stored;
-mod summary;
-mod triage;
-mod tuning;
 
-pub use compare::{Difference, Dimension};
-pub use corpus::{Corpus, KnownFindings, Ledger};
-pub use embedded::{Embedded, Guidance, ModeDefinition, Worker, serve_worker};
-pub use error::Error;
-pub use executor::{Classes, Evidence, Executor, Limits, Mode, Run, TestProgram};
-pub use external::ExternalVm;
-pub use generated::{
-    Campaign, FuzzFailure, FuzzInput, Fuzzer, ModeStatistics, Seeds, Statistics, Target,
+mod report;
+
+mod run;
+
+pub use backend::{CustomVm, ExternalVm, HotSpot, Plan, Settings, Worker};
+#[cfg(feature = "embedded")]
+pub use backend::{Embedded, ModeDefinition, serve_worker};
+pub use compare::{Agreement, Difference, Dimension, Judge, ModeVerdict, Verdict};
+pub use model::{
+    Classes, Ending, Error, Evidence, Executor, Feature, Guidance, Kind, Limits, Lineup, Mode,
+    Observation, Run, Target, TestProgram,
 };
-pub use hotspot::{HotSpot, Jdk};
-pub use judge::{Agreement, Judge, Lineup, ModeVerdict, Verdict};
-pub use matrix::{Baseline, Matrix};
-pub use observation::{Ending, Observation};
-pub use plan::Plan;
-pub use settings::Settings;
-pub use summary::{Kind, ProgramReport, Remark, Summary, Tally};
-pub use triage::{FindingSummary, Group, Minimized, Minimizer, Promoted, Promotion};
+pub use process::Jdk;
+pub use report::{
+    FindingSummary, Group, KnownFindings, Ledger, ModeStatistics, ProgramReport, Remark,
+    Statistics, Summary, Tally,
+};
+#[cfg(feature = "embedded")]
+pub use run::{Baseline, Matrix};
+pub use run::{
+    Campaign, Corpus, FuzzFailure, FuzzInput, Fuzzer, Minimized, Minimizer, Promoted, Promotion,
+    Seeds,
+};
 
-/// What only the `jitfuzz` command needs. It is no part of the public interface, and any release may change it.
+/// What only the other crates of jitfuzz need. It is no part of the public interface, and any release may change it.
 #[doc(hidden)]
 pub mod private {
-    pub use crate::embedded::write_compilation_report;
-    pub use crate::generated::{dry_run, write_seed_corpus};
-    pub use crate::knobs::apply_environment;
-    pub use crate::matrix::OpcodeFile;
-    pub use crate::stored::{read as read_json, write as write_json};
+    #[cfg(feature = "embedded")]
+    pub use crate::backend::{apply_environment, write_compilation_report};
+    pub use crate::process::files::{read as read_json, write as write_json};
+    #[cfg(feature = "embedded")]
+    pub use crate::run::OpcodeFile;
+    pub use crate::run::{dry_run, write_seed_corpus};
 }

@@ -1,14 +1,21 @@
 //! Makes a failing program and its options smaller while it keeps failing in the same way.
+//!
+//! Every command reduces through one [`Reducer`], in these steps:
+//!
+//! 1. `tree`: if a generator made the program, its statements are taken out of its tree.
+//! 2. The backend looks for a simpler mode that shows the failure.
+//! 3. `bytecode` reduces the classes, or `source` the Java text.
+//! 4. `options` drops the knobs and flags that do not matter, and step 3 runs again.
+//! 5. The result is confirmed under the user's own limits, and the backend blames it.
+//!
+//! A step keeps a change only if the failure that then shows is like the original
+//! ([`Failure::is_like`](crate::compare::Failure::is_like)).
 
 mod bytecode;
 mod options;
-mod screen;
+mod pipeline;
 mod source;
-mod specimen;
-mod trial;
+mod tree;
 
-pub(crate) use bytecode::reduce_classes;
-pub(crate) use options::{fewest_knobs, simplest_mode, without_inlining, without_pass};
-pub(crate) use source::{SourceCompiler, reduce_source};
-pub(crate) use specimen::Specimen;
-pub(crate) use trial::Trial;
+pub(crate) use pipeline::{Reducer, Reproducer};
+pub(crate) use source::SourceCompiler;

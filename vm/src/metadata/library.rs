@@ -1,7 +1,7 @@
 //! The class files of the built-in library, each parsed at most once in a process.
 
-use crate::class_path::Jar;
 use jitfuzz_classfile::ClassFile;
+use jitfuzz_classfile::class_path::Jar;
 use once_cell::sync::{Lazy, OnceCell};
 use rustc_hash::FxHashMap;
 use std::io::Cursor;

@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::look_up;
+use crate::model::Testcase;
 use jitfuzz_classfile::instructions;
 use jitfuzz_classfile::{
     ClassFile, Draft, Format, Kind, MethodDescriptor, Opcode, Operand, Stacks, Step, VerifyError,
 };
-
-use crate::reduce::Specimen;
 
 /// How many reads of locals that have lost their value are replaced before an edit is given up.
 const MAX_REPAIRS: usize = 24;
@@ -16,7 +16,7 @@ const MAX_REPAIRS: usize = 24;
 /// Ranges in rising order, each with what replaces it. Only the last may bring jumps.
 pub(super) type Edit = Vec<(Range<usize>, Vec<Step>)>;
 
-/// The positions of a class in a specimen, and of a method in that class.
+/// The positions of a class in a testcase, and of a method in that class.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct MethodAt {
     pub(super) class: usize,
@@ -35,12 +35,12 @@ pub(super) struct Body {
 
 impl Body {
     /// `None` for a method without code, or whose types cannot be inferred.
-    pub(super) fn of(specimen: &Specimen, at: MethodAt) -> Option<Self> {
-        let class = specimen.classes[at.class].clone();
+    pub(super) fn of(testcase: &Testcase, at: MethodAt) -> Option<Self> {
+        let class = testcase.classes[at.class].clone();
         let method = &class.methods[at.method];
         let code = method.code.as_ref()?;
         let (mut draft, max_locals) = (Draft::of(code).ok()?, code.max_locals);
-        let stacks = install(&mut specimen.clone(), at, &mut draft)?;
+        let stacks = install(&mut testcase.clone(), at, &mut draft)?;
         let descriptor = MethodDescriptor::parse(&method.descriptor).ok()?;
         Some(Self {
             at,
@@ -56,12 +56,12 @@ impl Body {
         self.draft.steps.len()
     }
 
-    pub(super) fn edited(&self, specimen: &Specimen, edit: Edit) -> Option<Specimen> {
+    pub(super) fn edited(&self, testcase: &Testcase, edit: Edit) -> Option<Testcase> {
         let mut draft = self.draft.clone();
         edit.into_iter()
             .rev()
             .for_each(|(range, steps)| draft.splice(range, steps));
-        with_draft(specimen.clone(), self.at, draft)
+        with_draft(testcase.clone(), self.at, draft)
     }
 
     /// The straight-line instructions that push the value which is on top after the one at `last`, and its kind.
@@ -91,28 +91,29 @@ impl Body {
 }
 
 pub(super) fn with_draft(
-    mut specimen: Specimen,
+    mut testcase: Testcase,
     at: MethodAt,
     mut draft: Draft,
-) -> Option<Specimen> {
-    install(&mut specimen, at, &mut draft).map(|_| specimen)
+) -> Option<Testcase> {
+    install(&mut testcase, at, &mut draft).map(|_| testcase)
 }
 
 /// Makes a draft a method's code. A read of a local that no longer has a value becomes a zero.
-fn install(specimen: &mut Specimen, at: MethodAt, draft: &mut Draft) -> Option<Stacks> {
+fn install(testcase: &mut Testcase, at: MethodAt, draft: &mut Draft) -> Option<Stacks> {
     draft.prune();
-    let mut class = ClassFile::clone(&specimen.classes[at.class]);
+    let mut class = ClassFile::clone(&testcase.classes[at.class]);
     for _ in 0..MAX_REPAIRS {
         class.methods[at.method].code = Some(draft.encode(&class.pool).ok()?);
-        let bci =
-            match class.compute_frames(at.method, &mut |name: &str| Some(specimen.look_up(name))) {
-                Ok(stacks) => {
-                    specimen.classes[at.class] = Arc::new(class);
-                    return Some(stacks);
-                }
-                Err(VerifyError::Rejected { bci, .. }) => bci,
-                Err(_) => return None,
-            };
+        let bci = match class
+            .compute_frames(at.method, &mut |name: &str| Some(look_up(testcase, name)))
+        {
+            Ok(stacks) => {
+                testcase.classes[at.class] = Arc::new(class);
+                return Some(stacks);
+            }
+            Err(VerifyError::Rejected { bci, .. }) => bci,
+            Err(_) => return None,
+        };
         let bytes = &class.methods[at.method].code.as_ref()?.bytes;
         let position = instructions(bytes).flatten().position(|it| it.bci == bci)?;
         let step = &draft.steps[position];

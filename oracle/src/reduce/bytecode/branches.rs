@@ -6,7 +6,7 @@ use jitfuzz_classfile::{Bci, Opcode, Operand, Step};
 
 use super::Search;
 use super::body::{Body, Edit, pops, with_draft};
-use crate::Error;
+use crate::model::Error;
 
 pub(super) fn decide(body: &Body, at: usize) -> Vec<Edit> {
     let step = &body.draft.steps[at];

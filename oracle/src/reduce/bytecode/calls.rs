@@ -6,8 +6,7 @@ use jitfuzz_classfile::{Bci, Handler, Kind, MemberRef, Opcode, Operand, Step};
 
 use super::Search;
 use super::body::{Body, MethodAt, move_locals, store, with_draft};
-use crate::Error;
-use crate::reduce::Specimen;
+use crate::model::{Error, Testcase};
 
 /// Each method that calls a static one, with the positions of its calls.
 fn callers(search: &Search<'_>, callee: &Body) -> Vec<(Body, Vec<usize>)> {
@@ -72,7 +71,7 @@ pub(super) fn drop_parameters(search: &mut Search<'_>) -> Result<(), Error> {
     Ok(())
 }
 
-fn without_parameter(search: &Search<'_>, callee: &Body, parameter: usize) -> Option<Specimen> {
+fn without_parameter(search: &Search<'_>, callee: &Body, parameter: usize) -> Option<Testcase> {
     let kinds = parameters(callee);
     let (first, width) = (slots(&kinds[..parameter]), kinds[parameter].slots());
     // Its slots go behind all others, in case the method uses them for something else.
@@ -91,8 +90,8 @@ fn without_parameter(search: &Search<'_>, callee: &Body, parameter: usize) -> Op
     if callee.class.method(name, &descriptor).is_some() {
         return None;
     }
-    let mut specimen = search.best.clone();
-    Arc::make_mut(&mut specimen.classes[callee.at.class]).methods[callee.at.method].descriptor =
+    let mut testcase = search.best.clone();
+    Arc::make_mut(&mut testcase.classes[callee.at.class]).methods[callee.at.method].descriptor =
         descriptor.clone();
     let mut own = callee.draft.clone();
     for (caller, calls) in callers(search, callee) {
@@ -106,7 +105,7 @@ fn without_parameter(search: &Search<'_>, callee: &Body, parameter: usize) -> Op
                 descriptor: &descriptor,
                 ..caller.class.pool.member(*index).ok()?
             };
-            *index = Arc::make_mut(&mut specimen.classes[caller.at.class])
+            *index = Arc::make_mut(&mut testcase.classes[caller.at.class])
                 .pool
                 .add_member(call);
             let mut argument = at..at;
@@ -126,11 +125,11 @@ fn without_parameter(search: &Search<'_>, callee: &Body, parameter: usize) -> Op
         if caller.at == callee.at {
             own = draft
         } else {
-            specimen = with_draft(specimen, caller.at, draft)?
+            testcase = with_draft(testcase, caller.at, draft)?
         }
     }
     move_locals(&mut own, new);
-    with_draft(specimen, callee.at, own)
+    with_draft(testcase, callee.at, own)
 }
 
 /// Inlines each method that has one call, in its own class. Nothing moves into `main`, which only drives the test.
@@ -141,7 +140,7 @@ pub(super) fn inline(search: &mut Search<'_>) -> Result<(), Error> {
     Ok(())
 }
 
-fn inlined(search: &Search<'_>, callee: Body) -> Option<Specimen> {
+fn inlined(search: &Search<'_>, callee: Body) -> Option<Testcase> {
     let [(caller, calls)] = &callers(search, &callee)[..] else {
         return None;
     };
@@ -188,9 +187,9 @@ fn inlined(search: &Search<'_>, callee: Body) -> Option<Specimen> {
     draft
         .handlers
         .splice(0..0, inner.handlers.iter().map(moved));
-    let mut specimen = with_draft(search.best.clone(), caller.at, draft)?;
-    Arc::make_mut(&mut specimen.classes[callee.at.class])
+    let mut testcase = with_draft(search.best.clone(), caller.at, draft)?;
+    Arc::make_mut(&mut testcase.classes[callee.at.class])
         .methods
         .remove(callee.at.method);
-    Some(specimen)
+    Some(testcase)
 }

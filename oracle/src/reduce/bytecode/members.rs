@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::look_up;
 use jitfuzz_classfile::{Access, ClassFile, Constant, CpIndex, MemberRef, Method};
 
 use super::Search;
-use crate::Error;
-use crate::reduce::Specimen;
+use crate::model::{Error, Testcase};
 
-fn references(specimen: &Specimen) -> impl Iterator<Item = MemberRef<'_>> {
-    specimen.classes.iter().flat_map(|class| {
+fn references(testcase: &Testcase) -> impl Iterator<Item = MemberRef<'_>> {
+    testcase.classes.iter().flat_map(|class| {
         let entries = class
             .pool
             .entries()
@@ -45,25 +45,25 @@ fn mentions(class: &ClassFile, name: &str) -> bool {
 }
 
 /// Whether only a reference to it can make a method run. The VM or the library may call any other.
-fn is_called_by_name(specimen: &Specimen, class: &ClassFile, method: &Method) -> bool {
+fn is_called_by_name(testcase: &Testcase, class: &ClassFile, method: &Method) -> bool {
     let is_direct =
         method.name == "<init>" || method.access.intersects(Access::STATIC | Access::PRIVATE);
-    is_direct && method.name != "<clinit>" && !specimen.is_main(class, method)
+    is_direct && method.name != "<clinit>" && !testcase.is_main(class, method)
 }
 
 /// Without the members and classes that nothing refers to.
-fn swept(specimen: &Specimen) -> Specimen {
+fn swept(testcase: &Testcase) -> Testcase {
     // Constructors are not inherited, so theirs are the only references whose class must match.
     let key =
         |class, name, descriptor| (if name == "<init>" { class } else { "" }, name, descriptor);
-    let used: HashSet<_> = references(specimen)
+    let used: HashSet<_> = references(testcase)
         .map(|it| key(it.class, it.name, it.descriptor))
         .collect();
-    let mut kept = vec![specimen.main_class.as_str()];
+    let mut kept = vec![testcase.main_class.as_str()];
     let mut visited = 0;
     while let Some(&name) = kept.get(visited) {
-        let class = specimen.look_up(name);
-        let others = specimen.classes.iter().map(|other| other.name.as_str());
+        let class = look_up(testcase, name);
+        let others = testcase.classes.iter().map(|other| other.name.as_str());
         kept.extend(
             others
                 .filter(|other| !kept.contains(other) && mentions(&class, other))
@@ -72,7 +72,7 @@ fn swept(specimen: &Specimen) -> Specimen {
         visited += 1;
     }
     let is_gone = |name: &String| {
-        !kept.contains(&name.as_str()) && specimen.classes.iter().any(|it| it.name == *name)
+        !kept.contains(&name.as_str()) && testcase.classes.iter().any(|it| it.name == *name)
     };
     let sweep = |class: &'_ Arc<ClassFile>| {
         let is_used = |name: &str, descriptor: &str| {
@@ -89,16 +89,16 @@ fn swept(specimen: &Specimen) -> Specimen {
         let mut lean = ClassFile::clone(class);
         lean.fields.retain(|it| is_used(&it.name, &it.descriptor));
         lean.methods.retain(|it| {
-            is_used(&it.name, &it.descriptor) || !is_called_by_name(specimen, class, it)
+            is_used(&it.name, &it.descriptor) || !is_called_by_name(testcase, class, it)
         });
         lean.nest_members.retain(|name| !is_gone(name));
         lean.inner_classes
             .retain(|it| !is_gone(&it.name) && !it.outer.as_ref().is_some_and(is_gone));
         lean
     };
-    Specimen::new(
-        &specimen.main_class,
-        specimen
+    Testcase::new(
+        &testcase.main_class,
+        testcase
             .classes
             .iter()
             .filter(|it| !is_gone(&it.name))
@@ -115,7 +115,7 @@ pub(super) fn drop_unused(search: &mut Search<'_>) -> Result<(), Error> {
 pub(super) fn drop_each(search: &mut Search<'_>) -> Result<(), Error> {
     for position in 0..search.best.classes.len() {
         let class = search.best.classes[position].clone();
-        let mut attempt = |change: &dyn Fn(&mut ClassFile), allowed: &dyn Fn(&Specimen) -> bool| {
+        let mut attempt = |change: &dyn Fn(&mut ClassFile), allowed: &dyn Fn(&Testcase) -> bool| {
             let mut candidate = search.best.clone();
             change(Arc::make_mut(&mut candidate.classes[position]));
             search.attempt(Some(candidate).filter(allowed)).map(drop)
@@ -153,7 +153,7 @@ pub(super) fn drop_each(search: &mut Search<'_>) -> Result<(), Error> {
     Ok(())
 }
 
-fn can_do_without(rest: &Specimen, class: &ClassFile, method: &Method) -> bool {
+fn can_do_without(rest: &Testcase, class: &ClassFile, method: &Method) -> bool {
     let mut callers =
         references(rest).filter(|it| it.name == method.name && it.descriptor == method.descriptor);
     let is_inherited = || {

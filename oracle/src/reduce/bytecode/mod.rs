@@ -1,15 +1,27 @@
 //! Reduces class files against a predicate. It knows nothing of generators or VMs.
 //!
-//! The predicate is only asked about programs that pass the verifier and weigh less than the best so far, and about each
-//! at most once.
+//! It is a greedy search. A *step* proposes a changed program: a method without a statement, a branch
+//! decided one way, a constant in place of an expression. The proposal becomes the new best if three
+//! things hold, which are checked from the cheapest to the dearest:
+//!
+//! 1. It weighs less than the best (`weight`). So the search ends, even though some steps add code.
+//! 2. It is new, and passes the verifier once its stack maps have been computed again. So a step need
+//!    not know whether it is legal, and no VM is run on a class that it would refuse.
+//! 3. The predicate holds. No step has to keep the program's meaning, since only the failure matters.
+//!
+//! The steps are in [`STAGES`], the coarse ones first. After any success the search starts again from
+//! the first stage, and it ends when a whole round finds nothing. To add a step, write a [`Rule`] for
+//! one instruction or a [`Reducer`] for the whole program, and give it a row there.
 
 mod body;
 mod branches;
 mod calls;
+mod hierarchy;
 mod loops;
 mod members;
 mod ranges;
 mod values;
+mod weight;
 
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -17,12 +29,14 @@ use std::sync::Arc;
 
 use jitfuzz_classfile::verify;
 
-use super::Specimen;
-use crate::Error;
+use crate::model::{Error, Testcase};
+
 use body::{Body, Edit, MethodAt};
+use hierarchy::look_up;
+use weight::weight;
 
 /// Whether a candidate still shows the failure.
-pub(crate) type Predicate<'a> = &'a mut dyn FnMut(&Specimen) -> Result<bool, Error>;
+pub(crate) type Holds<'a> = &'a mut dyn FnMut(&Testcase) -> Result<bool, Error>;
 
 /// The edits to try at one instruction, the boldest first.
 type Rule = fn(&Body, usize) -> Vec<Edit>;
@@ -55,9 +69,9 @@ const STAGES: [&[Reducer]; 3] = [
 ];
 
 /// Replaces `best` by ever smaller programs for which the predicate holds. After an error it is the best so far.
-pub(crate) fn reduce_classes(best: &mut Specimen, holds: Predicate<'_>) -> Result<(), Error> {
+pub(crate) fn reduce_classes(best: &mut Testcase, holds: Holds<'_>) -> Result<(), Error> {
     let mut search = Search {
-        weight: best.weight(),
+        weight: weight(best),
         best,
         holds,
         tried: HashSet::new(),
@@ -74,20 +88,20 @@ pub(crate) fn reduce_classes(best: &mut Specimen, holds: Predicate<'_>) -> Resul
 }
 
 struct Search<'a> {
-    best: &'a mut Specimen,
+    best: &'a mut Testcase,
     weight: usize,
-    holds: Predicate<'a>,
+    holds: Holds<'a>,
     /// The hashes of the programs that the predicate has seen.
     tried: HashSet<u64>,
 }
 
 impl Search<'_> {
     /// Takes a candidate as the best, if it is better. Its unused constants are dropped first.
-    fn attempt(&mut self, candidate: Option<Specimen>) -> Result<bool, Error> {
+    fn attempt(&mut self, candidate: Option<Testcase>) -> Result<bool, Error> {
         let Some(mut candidate) = candidate else {
             return Ok(false);
         };
-        let weight = candidate.weight();
+        let weight = weight(&candidate);
         if weight >= self.weight
             || !self.is_new_and_valid(&mut candidate)
             || !(self.holds)(&candidate)?
@@ -98,7 +112,7 @@ impl Search<'_> {
         Ok(true)
     }
 
-    fn is_new_and_valid(&mut self, candidate: &mut Specimen) -> bool {
+    fn is_new_and_valid(&mut self, candidate: &mut Testcase) -> bool {
         let is_changed =
             |class: &Arc<_>| !self.best.classes.iter().any(|old| Arc::ptr_eq(old, class));
         let mut hasher = DefaultHasher::new();
@@ -111,12 +125,13 @@ impl Search<'_> {
         }
         let mut changed = candidate.classes.iter().filter(|class| is_changed(class));
         self.tried.insert(hasher.finish())
-            && changed
-                .all(|class| verify(class, &mut |name: &str| Some(candidate.look_up(name))).is_ok())
+            && changed.all(|class| {
+                verify(class, &mut |name: &str| Some(look_up(candidate, name))).is_ok()
+            })
     }
 
     /// Tries a candidate in which one body has changed. After a success that body is read anew.
-    fn replace(&mut self, body: &mut Body, candidate: Option<Specimen>) -> Result<bool, Error> {
+    fn replace(&mut self, body: &mut Body, candidate: Option<Testcase>) -> Result<bool, Error> {
         let is_better = self.attempt(candidate)?;
         if is_better {
             *body = Body::of(self.best, body.at).expect("its frames have just been computed");

@@ -4,7 +4,7 @@ use jitfuzz_classfile::{FieldType, Kind, Opcode, Step};
 
 use super::Search;
 use super::body::{Body, Edit, conversion, zero};
-use crate::Error;
+use crate::model::Error;
 
 /// The most instructions in a window, and the most statements in a run that is tried at every offset.
 const WINDOW: usize = 8;

@@ -5,16 +5,16 @@ use jitfuzz_classgen::{ClassVersion, Program, SeedOptions, Shape};
 
 use super::*;
 
-fn seed(seed: u64, shape: Shape, class_version: ClassVersion) -> Specimen {
+fn seed(seed: u64, shape: Shape, class_version: ClassVersion) -> Testcase {
     let program = Program::from_seed(
         seed,
         &SeedOptions::of(shape).with_class_version(class_version),
     );
-    Specimen::new(program.name(), program.build().unwrap())
+    Testcase::new(program.name(), program.build().unwrap())
 }
 
-fn has(specimen: &Specimen, opcode: Opcode) -> bool {
-    specimen
+fn has(testcase: &Testcase, opcode: Opcode) -> bool {
+    testcase
         .test_code()
         .any(|(instruction, _)| instruction.opcode == opcode)
 }
@@ -36,10 +36,10 @@ fn programs_of_both_shapes_shrink_to_the_instruction_that_is_needed_and_stays_va
             .map(|(instruction, _)| instruction.opcode)
             .collect();
         let needed = opcodes[opcodes.len() / 2];
-        let mut holds = |candidate: &Specimen| {
+        let mut holds = |candidate: &Testcase| {
             for class in &candidate.classes {
                 let read = ClassFile::parse(&class.to_bytes().unwrap()).unwrap();
-                verify(&read, &mut |name: &str| Some(candidate.look_up(name))).unwrap();
+                verify(&read, &mut |name: &str| Some(look_up(candidate, name))).unwrap();
             }
             Ok(has(candidate, needed))
         };
@@ -55,8 +55,8 @@ fn programs_of_both_shapes_shrink_to_the_instruction_that_is_needed_and_stays_va
 #[test]
 fn an_error_leaves_the_best_so_far() {
     let mut best = seed(1, Shape::Classic, SeedOptions::default().class_version);
-    let mut accepted: Option<Specimen> = None;
-    let mut holds = |candidate: &Specimen| match accepted {
+    let mut accepted: Option<Testcase> = None;
+    let mut holds = |candidate: &Testcase| match accepted {
         None => Ok(accepted.replace(candidate.clone()).is_none()),
         Some(_) => Err(Error::Interrupted),
     };

@@ -6,15 +6,13 @@ use std::time::Duration;
 use jitfuzz_classfile::ClassFile;
 use tempfile::TempDir;
 
-use crate::error::scratch_folder;
-use crate::hotspot::{capture, tool};
-use crate::peer::Peer;
-use crate::{Ending, Error, Jdk, stored};
+use crate::model::{Ending, Error};
+use crate::process::{Jdk, Server, capture, files, scratch_folder, tool};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 
 pub(crate) struct SourceCompiler {
-    peer: Peer,
+    server: Server,
     /// Holds its classes.
     _folder: TempDir,
 }
@@ -23,7 +21,7 @@ impl SourceCompiler {
     /// For versions of `file`, whose siblings are under the full path `root`.
     pub(crate) fn start(jdk: &Jdk, file: &Path, root: &Path) -> Result<Self, Error> {
         let folder = scratch_folder()?;
-        stored::write_whole(
+        files::write_whole(
             &folder.path().join("SourceCompiler.java"),
             include_bytes!("SourceCompiler.java"),
         )?;
@@ -49,16 +47,16 @@ impl SourceCompiler {
             .arg(std::path::absolute(file).map_err(Error::at(file))?)
             .arg(root);
         Ok(Self {
-            peer: Peer::start(java)?,
+            server: Server::start(java)?,
             _folder: folder,
         })
     }
 
     /// The classes of this text and of the siblings that it uses. There are none if it does not compile.
     pub(crate) fn compile(&mut self, text: &str) -> Result<Vec<ClassFile>, Error> {
-        self.peer.send(&[text.into()]);
+        self.server.send(&[text.into()]);
         let answer = self
-            .peer
+            .server
             .receive(TIME_LIMIT)
             .map_err(|last| Error::Unavailable(format!("javac: {}", last.ending)))?;
         Ok(answer

@@ -1,4 +1,10 @@
 //! Reduces Java source against a predicate: declarations and statements first, then expressions.
+//!
+//! It does not parse Java. It splits the text into tokens, pairs the brackets, and takes what lies
+//! between semicolons and braces for the items of a block. Each of the [`STAGES`] turns that into edits
+//! of the text, and an edit stays if the text gets shorter and the predicate holds. The predicate
+//! compiles the text first, so an edit that breaks the program costs one call of a warm javac and does
+//! no harm. That keeps the reducer right for any version of the language, and keeps the user's layout.
 
 mod compiler;
 mod tokens;
@@ -6,7 +12,8 @@ mod tokens;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::Error;
+use crate::model::Error;
+
 pub(crate) use compiler::SourceCompiler;
 use tokens::{Span, Tokens, is_operator, is_word};
 

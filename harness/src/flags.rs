@@ -1,0 +1,71 @@
+//! The target's own flags, which have two dashes, and those of libFuzzer that it needs to know of.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use jitfuzz_oracle::CustomVm;
+
+use crate::triage::Job;
+
+const OURS: &str =
+    "--fuel=N, --all-modes, --blind, --json=FILE, --replay=PATH, --out=DIR and --check=PATH";
+
+#[derive(Default)]
+pub(crate) struct Flags {
+    pub(crate) fuel: Option<u16>,
+    pub(crate) all_modes: bool,
+    pub(crate) blind: bool,
+    /// Where the statistics are written.
+    pub(crate) json: Option<PathBuf>,
+    /// What is done in place of fuzzing.
+    pub(crate) triage: Option<Job>,
+    /// Where findings are written.
+    pub(crate) out: Option<PathBuf>,
+    /// Whether this process runs the VM for another.
+    pub(crate) is_worker: bool,
+    /// What libFuzzer puts before the name of an artifact.
+    pub(crate) artifact_prefix: String,
+    /// Whether libFuzzer is shrinking one input, as under `cargo fuzz tmin`.
+    pub(crate) is_minimizing: bool,
+}
+
+impl Flags {
+    pub(crate) fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Self, String> {
+        let mut flags = Self::default();
+        for argument in arguments {
+            let argument = argument.to_string_lossy();
+            match argument.split_once('=').unwrap_or((&argument, "")) {
+                ("-artifact_prefix", prefix) => flags.artifact_prefix = prefix.into(),
+                ("-minimize_crash_internal_step", "1") => flags.is_minimizing = true,
+                ("--fuel", fuel) => {
+                    let problem = |_| format!("{argument}: expected 0 to {}", u16::MAX);
+                    flags.fuel = Some(fuel.parse().map_err(problem)?);
+                }
+                ("--all-modes", "") => flags.all_modes = true,
+                ("--blind", "") => flags.blind = true,
+                ("--json", file) if !file.is_empty() => flags.json = Some(file.into()),
+                ("--replay", path) if !path.is_empty() => {
+                    flags.triage = Some(Job::Replay(path.into()))
+                }
+                ("--check", path) if !path.is_empty() => {
+                    flags.triage = Some(Job::Check(path.into()))
+                }
+                ("--out", folder) if !folder.is_empty() => flags.out = Some(folder.into()),
+                (CustomVm::WORKER_FLAG, "") => flags.is_worker = true,
+                // OSS-Fuzz's launchers pass it, and libFuzzer ignores it.
+                ("--", "") => {}
+                // libFuzzer leaves every flag of two dashes to the target.
+                (name, _) if name.starts_with("--") => {
+                    return Err(format!(
+                        "unknown flag {argument}; libFuzzer's flags have one dash, and ours are {OURS}"
+                    ));
+                }
+                _ => {}
+            }
+        }
+        if flags.out.is_some() && !matches!(flags.triage, Some(Job::Replay(_))) {
+            return Err("--out needs --replay".into());
+        }
+        Ok(flags)
+    }
+}

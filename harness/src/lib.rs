@@ -1,0 +1,70 @@
+//! A libFuzzer target for the JIT compiler of a JVM written in Rust.
+//!
+//! Implement [`Executor`](jitfuzz_oracle::Executor) for your VM, describe it with a
+//! [`CustomVm`](jitfuzz_oracle::CustomVm), and call [`fuzz_target!`]. `examples/toy-vm` in jitfuzz's
+//! repository is a whole one.
+//!
+//! This crate has what a target needs of its process: flags, the environment, signals and stderr. The
+//! judging is `jitfuzz-oracle`'s, and the search is `jitfuzz-classgen`'s.
+
+mod class_mutator;
+mod counters;
+mod defaults;
+mod edges;
+mod flags;
+mod input;
+mod json;
+mod sanitizer;
+mod session;
+mod signals;
+mod start;
+mod triage;
+
+/// What the macro expands to. Any release may change it.
+#[doc(hidden)]
+pub mod private {
+    pub use crate::input::Input;
+    pub use crate::session::Session;
+    pub use crate::start::{Vm, initialize};
+}
+
+/// Defines the fuzz target of a VM. The crate must also depend on `libfuzzer-sys`, as one that
+/// `cargo fuzz init` made does.
+///
+/// ```ignore
+/// #![no_main]
+///
+/// jitfuzz_harness::fuzz_target!(CustomVm::new("toy", "interpreted", &["optimized"], Toy::start));
+/// ```
+///
+/// The target runs generated programs in the VM's modes, and panics if they disagree. The VM's edge
+/// coverage and the features in its evidence guide it. It takes libFuzzer's flags, and these:
+///
+/// | flag | effect |
+/// |---|---|
+/// | `--replay=PATH` | Does not fuzz, but reduces an artifact, or each in a folder, to a finding |
+/// | `--out=DIR` | The folder that gets those findings. The default is `findings` |
+/// | `--check=PATH` | Does not fuzz, but exits with 1 while a class, or one in a folder, fails |
+/// | `--json=FILE` | Writes the statistics, or the results of those two, to a file too |
+/// | `--blind` | Ignores the corpus and keeps nothing, as a control for guidance |
+#[macro_export]
+macro_rules! fuzz_target {
+    ($vm:expr $(,)?) => {
+        ::libfuzzer_sys::fuzz_target!(
+            init: $crate::private::initialize($vm.into(), env!("CARGO_MANIFEST_DIR")),
+            |input: $crate::private::Input<'_>| -> ::libfuzzer_sys::Corpus {
+                if $crate::private::Session::with(|session| session.test(input.0)) {
+                    ::libfuzzer_sys::Corpus::Keep
+                } else {
+                    ::libfuzzer_sys::Corpus::Reject
+                }
+            }
+        );
+
+        ::libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+            $crate::private::Session::with(|session| {
+                session.next_input(data, size, max_size, seed, ::libfuzzer_sys::fuzzer_mutate)
+            })
+        });
+    };
+}

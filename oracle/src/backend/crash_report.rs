@@ -1,0 +1,105 @@
+//! A JVM's `hs_err` file: what tells a crash from an exit, and one crash from another.
+
+use std::fs;
+use std::path::Path;
+
+use crate::model::{Ending, Error, Observation};
+
+/// Makes a run a crash if its JVM left a report in the folder, and takes what the JVM left there away.
+pub(super) fn collect(folder: &Path, run: &mut Observation) -> Result<(), Error> {
+    for entry in fs::read_dir(folder).map_err(Error::at(folder))? {
+        let file = entry.map_err(Error::at(folder))?.path();
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        if name.starts_with("hs_err_pid") {
+            let report =
+                String::from_utf8_lossy(&fs::read(&file).map_err(Error::at(&file))?).into_owned();
+            (run.ending, run.crash_report) = (Ending::Crash(cause(&report)), Some(report));
+        } else if !(name.starts_with("replay_pid") || name == "core" || name.starts_with("core.")) {
+            continue;
+        }
+        fs::remove_file(&file).map_err(Error::at(&file))?;
+    }
+    Ok(())
+}
+
+/// The assertion that failed, or else the signal and the top frame. It holds nothing that differs from run to run.
+fn cause(report: &str) -> String {
+    let header = report
+        .lines()
+        .take_while(|line| line.starts_with('#'))
+        .map(|line| line[1..].trim());
+    let mut lines = header
+        .filter(|line| !line.is_empty())
+        .skip_while(|line| line.starts_with("A fatal error"));
+    let first = lines.next().unwrap_or("an empty report");
+    if let Some((place, _)) = first
+        .strip_prefix("Internal Error (")
+        .and_then(|rest| rest.split_once(')'))
+    {
+        let check = lines
+            .next()
+            .and_then(|line| line.split_once(" failed"))
+            .map(|(check, _)| format!("{check} at "));
+        return check.unwrap_or("internal error at ".into())
+            + place.rsplit(['/', '\\']).next().unwrap_or(place);
+    }
+    let frame = lines
+        .skip_while(|line| !line.starts_with("Problematic frame"))
+        .nth(1);
+    match (first.split_once(" (0x"), frame) {
+        (Some((signal, _)), Some(frame)) => format!("{signal} in {}", function(frame)),
+        (signal, _) => signal.map_or(first, |(signal, _)| signal).into(),
+    }
+}
+
+fn function(frame: &str) -> &str {
+    let (kind, rest) = frame.split_once(' ').unwrap_or((frame, ""));
+    match (
+        kind,
+        rest.trim()
+            .strip_prefix('[')
+            .and_then(|rest| rest.split_once(']')),
+    ) {
+        ("J", _) => "compiled code",
+        ("j", _) => "the interpreter",
+        // A library with no symbols.
+        (_, Some((offset, ""))) => offset,
+        (_, Some((_, symbol))) => symbol.trim().split(['(', '+']).next().unwrap_or(symbol),
+        _ => rest.split_whitespace().next().unwrap_or("unknown code"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cause_of(what: &str, frame: &str) -> String {
+        cause(&format!(
+            "#\n# A fatal error has been detected by the Java Runtime Environment:\n#\n#  {what}\n#\n\
+             # JRE version: 17\n# Problematic frame:\n# {frame}\n#\n\n---- S U M M A R Y\n"
+        ))
+    }
+
+    #[test]
+    fn a_crash_is_named_by_its_assertion_or_its_top_frame() {
+        let signal = "SIGSEGV (0xb) at pc=0x00007f1, pid=12, tid=13";
+        let frame = "V  [libjvm.so+0x9a1]  PhaseIdealLoop::split_if(Node*)+0x1c";
+        assert_eq!(
+            cause_of(signal, frame),
+            "SIGSEGV in PhaseIdealLoop::split_if"
+        );
+        assert_eq!(
+            cause_of(signal, "V  [libjvm.so+0x9a1]"),
+            "SIGSEGV in libjvm.so+0x9a1"
+        );
+        assert_eq!(
+            cause_of(
+                signal,
+                "J 12 c2 JitFuzz_7.t(IJFD)J (80 bytes) @ 0x7f [0x7e+0x1]"
+            ),
+            "SIGSEGV in compiled code"
+        );
+        let check = "Internal Error (/src/opto/node.cpp:830), pid=12, tid=13\n#  assert(i < _max) failed: oob: i=2";
+        assert_eq!(cause_of(check, frame), "assert(i < _max) at node.cpp:830");
+    }
+}

@@ -1,0 +1,158 @@
+//! A JDK's HotSpot as a [`Backend`].
+
+mod blame;
+mod executor;
+mod flags;
+mod jvm;
+mod log;
+mod modes;
+mod runner;
+mod variation;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::find_mode;
+use crate::backend::{Backend, Blame, Choices, Draw, Frontend, Subject};
+use crate::compare::{Failure, Predicate};
+use crate::model::{Error, Executor, Mode, ModeName, Testcase};
+use crate::process::{Jdk, Launch, ShellCommand, Stop};
+use blame::FlagBlame;
+pub use executor::HotSpot;
+use jvm::{Jvm, Scope};
+use modes::BaseMode;
+use variation::{Variations, is_overridden};
+
+const NAME: &str = "hotspot";
+
+#[derive(Debug)]
+struct HotSpotBackend {
+    jvm: Jvm,
+    variations: Variations,
+}
+
+/// The JDK's HotSpot, with all of its modes against its interpreter.
+pub(super) fn subject(jdk: &Jdk) -> Result<Subject, Error> {
+    let jvm = Jvm::probe(jdk)?;
+    if !jvm.has_compilers() {
+        let java = jdk.java().display();
+        return Err(Error::Unavailable(format!(
+            "{java} is no HotSpot with C1 and C2; describe it in a profile"
+        )));
+    }
+    let variations = Variations::of(jvm.clone())?;
+    let [reference, modes @ ..] = BaseMode::ALL.map(|mode| mode.name().into());
+    Ok(Subject {
+        backend: Arc::new(HotSpotBackend { jvm, variations }),
+        choices: Choices::new(reference, modes.into()),
+    })
+}
+
+impl Backend for HotSpotBackend {
+    fn name(&self) -> Option<&str> {
+        Some(NAME)
+    }
+
+    fn mode_named(&self, name: &str) -> Result<ModeName, Error> {
+        find_mode(name, NAME, BaseMode::ALL.map(BaseMode::name))
+    }
+
+    fn executor(&self, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
+        Ok(Box::new(HotSpot::on(self.jvm.clone(), stop.clone())))
+    }
+
+    fn frontend(&self) -> Frontend {
+        Frontend::Command {
+            variables: Vec::new(),
+            options: vec![
+                "--vm".into(),
+                NAME.into(),
+                "--java".into(),
+                self.jvm.jdk.java().into(),
+            ],
+        }
+    }
+
+    fn description(&self) -> Option<String> {
+        Some(format!("{NAME} {}", self.jvm.version))
+    }
+
+    fn runs_are_costly(&self) -> bool {
+        true
+    }
+
+    fn variations(&self, mode: &ModeName, draw: Draw<'_>) -> Vec<Mode> {
+        let base = BaseMode::named(mode).expect("it was checked when it was chosen");
+        let flag_sets = match draw {
+            Draw::Seed(seed, _) => vec![self.variations.drawn(base, seed)],
+            Draw::Nothing | Draw::Input(..) => self.variations.matrix(base),
+        };
+        flag_sets
+            .into_iter()
+            .map(|flags| Mode::new(base.name()).with_flags(flags))
+            .collect()
+    }
+
+    fn check_flags(&self, mode: &Mode) -> Result<(), Error> {
+        if let Some(stray) = mode.flags().find(|flag| !flag.starts_with('-')) {
+            return Err(Error::Usage(format!(
+                "`{stray}` is no flag of `java`, which would run it as a class"
+            )));
+        }
+        self.jvm.check(mode)
+    }
+
+    fn drop_unusable_flags(&self, flags: &mut Vec<String>, users: &[String]) {
+        *flags = self.variations.known(std::mem::take(flags));
+        flags.retain(|ours| !users.iter().any(|users| is_overridden(ours, users)));
+    }
+
+    fn blame(
+        &self,
+        predicate: &mut Predicate<'_>,
+        testcase: &Testcase,
+        failure: &Failure,
+    ) -> Result<Option<Blame>, Error> {
+        // Only its own interpreter as the reference leaves the compilers to blame.
+        let reference = failure.expected.as_ref().map(|(mode, _)| mode.name());
+        if reference != Some(BaseMode::Interpreter.name()) {
+            return Ok(None);
+        }
+        let fails = |mode: &Mode| predicate.fails_alone(testcase, failure, mode);
+        Ok(Some(
+            FlagBlame::find(&self.jvm, &failure.mode, fails)?.into(),
+        ))
+    }
+
+    fn has_launcher(&self) -> bool {
+        true
+    }
+
+    fn run_command(
+        &self,
+        mode: &Mode,
+        class_path: &Path,
+        testcase: &Testcase,
+    ) -> Result<Option<ShellCommand>, Error> {
+        let scope = Scope::of(testcase.classes.iter().map(|class| &*class.name));
+        let flags = self
+            .jvm
+            .arguments(mode, &scope)?
+            .into_iter()
+            .map(OsString::from);
+        let main_class = testcase.main_class.replace('/', ".");
+        let launch = Launch {
+            cleared: Vec::new(),
+            variables: mode
+                .knobs()
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect(),
+            executable: self.jvm.jdk.java().into(),
+            arguments: flags
+                .chain(["-cp".into(), class_path.into(), main_class.into()])
+                .collect(),
+        };
+        Ok(Some(launch.into()))
+    }
+}

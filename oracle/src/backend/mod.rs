@@ -1,0 +1,271 @@
+//! The VMs that can be tested. Each is a [`Backend`], and no other layer asks which one it has.
+//!
+//! | backend | the VM |
+//! |---|---|
+//! | `embedded` | Our own, in this process or in a worker |
+//! | `hotspot` | A JDK's HotSpot, in long-lived runners or in a JVM of its own |
+//! | `profile` | Any JVM that a JSON file describes, in one process for each run |
+//! | `custom` | A user's VM in Rust, inside their fuzz target |
+//! | `lent` | Any executor that a caller of the library brings |
+//!
+//! A [`Subject`] is a backend with the modes and options that the user chose. The public [`Plan`] and
+//! [`ExternalVm`] are two ways to make one, and [`Settings`] holds either.
+//!
+//! To add a JVM, implement [`Backend`] in a new module here, and give [`ExternalVm`] a constructor for
+//! it. Only the first four methods have no default.
+
+mod blame;
+mod crash_report;
+mod custom;
+#[cfg_attr(not(feature = "embedded"), path = "without_embedded.rs")]
+mod embedded;
+mod external;
+mod filter;
+mod hotspot;
+mod lent;
+mod plan;
+mod profile;
+mod settings;
+mod staged;
+mod subject;
+mod worker;
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::path::{Path, PathBuf};
+
+use jitfuzz_classfile::ClassFile;
+use jitfuzz_classgen::Program;
+
+use crate::compare::{Assessment, Failure, Interpreter, Predicate};
+use crate::model::{Error, Executor, KnobValue, Lineup, Mode, ModeName, Target, Testcase};
+use crate::process::{ShellCommand, Stop};
+
+pub(crate) use blame::{Blame, Refinement};
+pub use custom::CustomVm;
+pub(crate) use embedded::library_class;
+#[cfg(feature = "embedded")]
+pub(crate) use embedded::{Compilers, Row, Sites, Witness, sites};
+#[cfg(feature = "embedded")]
+pub use embedded::{
+    Embedded, ModeDefinition, apply_environment, serve_worker, write_compilation_report,
+};
+pub use external::ExternalVm;
+pub use hotspot::HotSpot;
+pub use plan::Plan;
+pub use settings::Settings;
+pub(crate) use subject::{Choices, Subject};
+pub use worker::Worker;
+
+/// All that the oracle needs to know of one kind of VM.
+pub(crate) trait Backend: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
+    /// Its name in the options file of a finding. Those of the embedded VM have none.
+    fn name(&self) -> Option<&str>;
+
+    /// The usual spelling of one of its modes.
+    fn mode_named(&self, name: &str) -> Result<ModeName, Error>;
+
+    /// An executor for one thread. A crash of the VM must not take this process along.
+    fn executor(&self, stop: &Stop) -> Result<Box<dyn Executor>, Error>;
+
+    /// Which program the commands of a report run.
+    fn frontend(&self) -> Frontend;
+
+    /// The executor of a fuzz target. libFuzzer catches crashes, so it may run the VM in this process.
+    fn fuzzing_executor(&self) -> Result<Box<dyn Executor>, Error> {
+        self.executor(&Stop::default())
+    }
+
+    /// What a report calls it, with its version where that is known.
+    fn description(&self) -> Option<String> {
+        self.name().map(String::from)
+    }
+
+    /// Whether a run takes tens of milliseconds or more, so that not every finding can be reduced.
+    fn runs_are_costly(&self) -> bool {
+        false
+    }
+
+    /// Whether it may decline a generated program as unsupported.
+    fn may_decline(&self) -> bool {
+        false
+    }
+
+    // What a program runs under.
+
+    /// The runs that one mode stands for, with the knobs and flags that the program draws.
+    fn variations(&self, mode: &ModeName, _draw: Draw<'_>) -> Vec<Mode> {
+        vec![Mode::new(mode.clone())]
+    }
+
+    /// Turns the chosen modes into those that a fuzz target compares.
+    fn narrow_to_target(&self, _choices: &mut Choices, _target: Target) {}
+
+    /// Leaves the few modes that one fuzz input draws, so that the input is cheap.
+    fn narrow_to_drawn(&self, _choices: &mut Choices, _program: &Program, _classes: &[ClassFile]) {}
+
+    /// Whether a mode is meant to run compiled code.
+    fn compiles(&self, mode: &str, reference: &str) -> bool {
+        mode != reference
+    }
+
+    /// The knobs that bound a class which no generator made.
+    fn raw_class_knobs(&self) -> Result<Vec<KnobValue>, Error> {
+        let advice = "an input of `mutate` is a class: name it .class for another JVM";
+        Err(Error::Usage(advice.into()))
+    }
+
+    /// A target's further runs of a program, after the first. `examine` makes them.
+    fn follow_up(
+        &self,
+        _target: Target,
+        _lineup: &Lineup,
+        first: Assessment,
+        _examine: &mut dyn FnMut(&Lineup) -> Result<Assessment, Error>,
+    ) -> Result<Assessment, Error> {
+        Ok(first)
+    }
+
+    // Knobs and flags.
+
+    /// A knob as a [`Mode`] holds it, from its name in the environment.
+    fn checked_knob(&self, variable: &str, value: &str) -> Result<KnobValue, Error> {
+        check_variable(variable).map_err(Error::Usage)?;
+        Ok((variable.to_owned().into(), value.to_owned().into()))
+    }
+
+    /// A knob's name in the environment.
+    fn variable(&self, knob: &str) -> String {
+        knob.into()
+    }
+
+    /// A mode's knobs as an options file holds them.
+    fn stored_knobs(&self, mode: &Mode) -> StoredKnobs {
+        let knobs = mode
+            .knobs()
+            .map(|(knob, value)| (knob.into(), value.into()));
+        StoredKnobs {
+            variables: knobs.collect(),
+            plant: None,
+        }
+    }
+
+    /// Refuses a mode whose flags would keep the VM from starting.
+    fn check_flags(&self, _mode: &Mode) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Drops those of a program's flags that the VM lacks, or that clash with the user's.
+    fn drop_unusable_flags(&self, _flags: &mut Vec<String>, _users: &[String]) {}
+
+    // Reduction and blame.
+
+    /// An interpreter that tells an endless candidate by fuel, for a VM that would need a timeout.
+    fn screen(&self) -> Result<Option<Interpreter>, Error> {
+        embedded::interpreter()
+    }
+
+    /// The same failure in a simpler mode, if there is one.
+    fn simplify_mode(
+        &self,
+        _predicate: &mut Predicate<'_>,
+        _testcase: &Testcase,
+        failure: &Failure,
+    ) -> Result<Failure, Error> {
+        Ok(failure.clone())
+    }
+
+    /// Values that ask for less than this one does.
+    fn smaller_values(&self, _knob: &str, _value: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The part of the VM that is at fault, where that can be found.
+    fn blame(
+        &self,
+        _predicate: &mut Predicate<'_>,
+        _testcase: &Testcase,
+        _failure: &Failure,
+    ) -> Result<Option<Blame>, Error> {
+        Ok(None)
+    }
+
+    // Commands.
+
+    /// Whether it has a launcher of its own, so that its developers can do without ours. A finding then
+    /// comes as Java source too.
+    fn has_launcher(&self) -> bool {
+        false
+    }
+
+    /// The command that runs a program once, in one mode.
+    fn run_command(
+        &self,
+        _mode: &Mode,
+        _class_path: &Path,
+        _testcase: &Testcase,
+    ) -> Result<Option<ShellCommand>, Error> {
+        Ok(None)
+    }
+}
+
+/// Where a program comes from, which decides the options that it runs under.
+#[derive(Clone, Copy)]
+pub(crate) enum Draw<'a> {
+    /// A file, which draws none.
+    Nothing,
+    Seed(u64, &'a Program),
+    Input(Target, &'a Program),
+}
+
+/// The program that judges a VM for the user.
+pub(crate) enum Frontend {
+    /// The `jitfuzz` command. These variables and options make it choose the VM.
+    Command {
+        variables: Vec<(String, OsString)>,
+        options: Vec<OsString>,
+    },
+    /// The fuzz target at this path, which has the VM in it.
+    FuzzTarget(PathBuf),
+    /// The user's own, whose flags we do not know.
+    Unknown,
+}
+
+/// What an options file holds of a mode's knobs.
+pub(crate) struct StoredKnobs {
+    pub(crate) variables: BTreeMap<String, String>,
+    /// The planted bug, which is only recorded.
+    pub(crate) plant: Option<String>,
+}
+
+/// The one of a VM's modes that has this name, in any letter case.
+fn find_mode<'a>(
+    name: &str,
+    vm: &str,
+    modes: impl IntoIterator<Item = &'a str>,
+) -> Result<ModeName, Error> {
+    let modes = Vec::from_iter(modes);
+    match modes
+        .iter()
+        .find(|mode| mode.eq_ignore_ascii_case(name.trim()))
+    {
+        Some(&mode) => Ok(mode.to_owned().into()),
+        None => Err(unknown_mode(name, vm, &modes)),
+    }
+}
+
+fn unknown_mode(name: &str, vm: &str, modes: &[&str]) -> Error {
+    Error::Usage(format!(
+        "unknown mode `{name}`; {vm} has {}",
+        modes.join(", ")
+    ))
+}
+
+fn check_variable(name: &str) -> Result<(), String> {
+    if name.is_empty() || name.starts_with('-') || name.contains(['=', '\0']) {
+        return Err(format!("`{name}` is no name for an environment variable"));
+    }
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! The VM to judge and the limits of the work.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use crate::backend::{ExternalVm, Plan, Subject};
+use crate::model::{Error, Limits};
+use crate::process::Stop;
+
+/// What every command that judges many programs needs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// What to compare.
+    pub plan: Plan,
+    /// The JVM to judge in place of the embedded one. Of the plan only the filter then counts.
+    pub vm: Option<ExternalVm>,
+    /// Once this is set, the work ends and no process of it is left.
+    pub stop: Arc<AtomicBool>,
+    /// The `jitfuzz` executable. Workers run it, and printed commands name it.
+    pub executable: PathBuf,
+    /// The limits of one run.
+    pub limits: Limits,
+    /// How many programs are judged at a time. The result does not depend on it.
+    pub jobs: NonZeroUsize,
+    /// Whether a rejection by the IR verifier is a failure, and not only reported.
+    pub fail_on_rejection: bool,
+}
+
+impl Settings {
+    /// One job, under the default limits.
+    pub fn new(plan: Plan, executable: PathBuf) -> Self {
+        Self {
+            plan,
+            vm: None,
+            stop: Arc::default(),
+            executable,
+            limits: Limits::default(),
+            jobs: NonZeroUsize::MIN,
+            fail_on_rejection: false,
+        }
+    }
+
+    pub(crate) fn stop(&self) -> Stop {
+        Stop {
+            flag: self.stop.clone(),
+            deadline: None,
+        }
+    }
+
+    /// The VM to judge.
+    pub(crate) fn subject(&self) -> Result<Subject, Error> {
+        match &self.vm {
+            Some(vm) => Ok(vm.subject.clone()),
+            None => self.plan.subject(&self.executable),
+        }
+    }
+}

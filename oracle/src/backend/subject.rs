@@ -1,0 +1,148 @@
+//! The VM under test, with the modes and options that the user chose. It makes each program's lineup.
+
+use std::sync::Arc;
+
+use jitfuzz_classfile::ClassFile;
+use jitfuzz_classgen::Program;
+
+use super::embedded;
+use crate::backend::{Backend, Draw};
+use crate::model::{Error, KnobValue, Lineup, Mode, ModeName, Target};
+use crate::process::ShellCommand;
+
+/// What the user asked of a VM.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Choices {
+    pub(crate) reference: ModeName,
+    /// The reference that it has unless another is chosen.
+    pub(crate) usual_reference: ModeName,
+    pub(crate) modes: Vec<ModeName>,
+    /// For every mode, the reference too.
+    pub(crate) common_knobs: Vec<KnobValue>,
+    /// For every mode but the reference.
+    pub(crate) knobs: Vec<KnobValue>,
+    pub(crate) flags: Vec<String>,
+}
+
+impl Choices {
+    pub(super) fn new(reference: ModeName, modes: Vec<ModeName>) -> Self {
+        Self {
+            usual_reference: reference.clone(),
+            reference,
+            modes,
+            ..Self::default()
+        }
+    }
+
+    /// Compares these modes, each once. `look_up` checks and spells a name.
+    pub(super) fn set_modes(
+        &mut self,
+        names: impl IntoIterator<Item = impl AsRef<str>>,
+        look_up: impl Fn(&str) -> Result<ModeName, Error>,
+    ) -> Result<(), Error> {
+        let mut modes = Vec::new();
+        for name in names {
+            let mode = look_up(name.as_ref())?;
+            if !modes.contains(&mode) {
+                modes.push(mode);
+            }
+        }
+        self.modes = modes;
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Subject {
+    pub(crate) backend: Arc<dyn Backend>,
+    pub(crate) choices: Choices,
+}
+
+impl Subject {
+    pub(crate) fn reference(&self) -> Mode {
+        Mode::new(self.choices.reference.clone()).with_knobs(self.choices.common_knobs.clone())
+    }
+
+    /// The chosen modes, under the options that a program draws.
+    pub(crate) fn lineup(&self, draw: Draw<'_>) -> Lineup {
+        let reference = self.reference();
+        let mut modes = Vec::new();
+        for name in &self.choices.modes {
+            if *name == reference.name {
+                modes.push(reference.clone());
+            } else {
+                modes.extend(self.runs(name, draw));
+            }
+        }
+        Lineup::new(reference, modes)
+    }
+
+    /// The lineup where the reference is another VM, so that no mode is spared the user's options.
+    pub(crate) fn lineup_against(&self, reference: Mode) -> Lineup {
+        let modes = self.choices.modes.iter();
+        Lineup::new(
+            reference,
+            modes
+                .flat_map(|name| self.runs(name, Draw::Nothing))
+                .collect(),
+        )
+    }
+
+    /// The lineup of a class of the `mutate` target.
+    pub(crate) fn raw_class_lineup(&self) -> Result<Lineup, Error> {
+        let bounds = self.backend.raw_class_knobs()?;
+        let mut lineup = self.lineup(Draw::Nothing);
+        for mode in lineup.modes.iter_mut().chain([&mut lineup.reference]) {
+            mode.knobs.extend_from_slice(&bounds);
+        }
+        Ok(lineup)
+    }
+
+    /// The same VM, with only the modes that a fuzz target compares.
+    pub(crate) fn for_target(mut self, target: Target) -> Self {
+        self.backend.narrow_to_target(&mut self.choices, target);
+        self
+    }
+
+    /// The same VM, with only the modes that a fuzz input draws.
+    pub(crate) fn drawn_by(&self, program: &Program, classes: &[ClassFile]) -> Self {
+        let mut narrowed = self.clone();
+        self.backend
+            .narrow_to_drawn(&mut narrowed.choices, program, classes);
+        narrowed
+    }
+
+    fn runs(&self, name: &ModeName, draw: Draw<'_>) -> impl Iterator<Item = Mode> + use<'_> {
+        let variations = self.backend.variations(name, draw);
+        variations.into_iter().map(|mode| self.with_choices(mode))
+    }
+
+    /// A mode with a program's own knobs and flags, under those of the user.
+    pub(crate) fn with_choices(&self, mut mode: Mode) -> Mode {
+        let Choices {
+            common_knobs,
+            knobs,
+            flags,
+            ..
+        } = &self.choices;
+        self.backend.drop_unusable_flags(&mut mode.flags, flags);
+        mode.with_knobs(common_knobs.iter().chain(knobs).cloned())
+            .with_flags(flags)
+    }
+
+    /// The spelling of a mode of this VM or of the embedded one, since one known file may serve both.
+    pub(crate) fn known_mode(&self, name: &str) -> Result<ModeName, Error> {
+        self.backend
+            .mode_named(name)
+            .or_else(|unknown| embedded::spelling(name).ok_or(unknown))
+    }
+
+    /// The start of a command, which puts these knobs into its environment.
+    pub(crate) fn assignments(&self, knobs: &[KnobValue]) -> ShellCommand {
+        knobs
+            .iter()
+            .fold(ShellCommand::default(), |command, (knob, value)| {
+                command.assign(&self.backend.variable(knob), &**value)
+            })
+    }
+}

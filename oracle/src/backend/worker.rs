@@ -1,0 +1,184 @@
+//! A VM in a long-lived child process, so that a crash or a hang in compiled code ends only one run.
+
+use std::ffi::OsString;
+use std::io::{self, BufWriter};
+use std::path::PathBuf;
+use std::process::{self, Command};
+use std::sync::Arc;
+
+use jitfuzz_classfile::ClassFile;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{
+    Classes, Ending, Error, Evidence, Executor, Limits, Mode, Observation, Run, TestProgram,
+};
+use crate::process::{Message, Server, class_parts, read_messages, write_message};
+
+/// The first part of a request. Only `Run` is answered: with the ending, the evidence and the audit, then stdout,
+/// then stderr.
+#[derive(Serialize, Deserialize)]
+enum Request {
+    /// Without a path, the classes follow as further parts.
+    Load {
+        main_class: String,
+        test_method: Option<String>,
+        path: Option<OsString>,
+    },
+    Run {
+        mode: Mode,
+        fuel: Option<u64>,
+    },
+}
+
+/// The embedded VM behind a process that is started when it is needed, and again after it has died.
+pub struct Worker {
+    executable: PathBuf,
+    argument: &'static str,
+    server: Option<Server>,
+    /// The request that loads the current program, kept for the next process.
+    load: Message,
+}
+
+impl Worker {
+    /// The argument that an executable is started with. It must then call `serve_worker`.
+    pub const ARGUMENT: &str = "worker";
+
+    /// A worker that runs this executable.
+    pub fn new(executable: impl Into<PathBuf>) -> Self {
+        Self::started_with(executable.into(), Self::ARGUMENT)
+    }
+
+    /// A worker for any VM, whose executable calls [`serve`] when it is given this argument.
+    pub(super) fn started_with(executable: PathBuf, argument: &'static str) -> Self {
+        Self {
+            executable,
+            argument,
+            server: None,
+            load: Vec::new(),
+        }
+    }
+
+    fn start(&self) -> Result<Server, Error> {
+        let mut command = Command::new(&self.executable);
+        command.arg(self.argument);
+        let mut server = Server::start(command)?;
+        if !self.load.is_empty() {
+            server.send(&self.load);
+        }
+        Ok(server)
+    }
+}
+
+impl Executor for Worker {
+    fn load(&mut self, program: &TestProgram) -> Result<(), Error> {
+        let path = if let Classes::Path(path) = &program.classes {
+            Some(path.into())
+        } else {
+            None
+        };
+        self.load = vec![encode(&Request::Load {
+            main_class: program.main_class.clone(),
+            test_method: program.test_method.clone(),
+            path,
+        })];
+        self.load.extend(class_parts(&program.classes)?);
+        if let Some(server) = &mut self.server {
+            server.send(&self.load);
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, mode: &Mode, limits: Limits) -> Result<Run, Error> {
+        let mut server = self.server.take().map_or_else(|| self.start(), Ok)?;
+        server.send(&[encode(&Request::Run {
+            mode: mode.clone(),
+            fuel: limits.fuel,
+        })]);
+        let answer = match server.receive(limits.time) {
+            Ok(answer) => answer,
+            Err(last) => return Ok(last.into()),
+        };
+        let Some(run) = decode_run(answer) else {
+            return Ok(Run::ended(Ending::Crash(
+                "the worker's answer is corrupt".into(),
+            )));
+        };
+        // A VM that failed a check of its own may have damaged more than this run.
+        self.server = Some(server).filter(|_| !matches!(run.observation.ending, Ending::Crash(_)));
+        Ok(run)
+    }
+}
+
+fn encode(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(value).expect("plain data")
+}
+
+fn decode_run(answer: Message) -> Option<Run> {
+    let [head, stdout, stderr] = answer.try_into().ok()?;
+    let (ending, evidence, audit): (Ending, Evidence, _) = serde_json::from_slice(&head).ok()?;
+    Some(Run {
+        observation: Observation {
+            audit,
+            ..Observation::new(ending, stdout, stderr)
+        },
+        evidence,
+    })
+}
+
+/// Answers a [`Worker`]'s requests on stdin and stdout. The process exits when stdin closes, even in the midst of a run.
+pub(super) fn serve(vm: &mut dyn Executor) -> Result<(), Error> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    let mut answer =
+        |parts: &[Vec<u8>]| write_message(&mut out, parts).map_err(Error::at("stdout"));
+    let corrupt = |cause: &dyn ToString| Error::damaged("stdin".as_ref(), cause.to_string());
+    answer(&[])?;
+    for message in read_messages(io::stdin(), || process::exit(0)) {
+        let (head, classes) = message
+            .split_first()
+            .ok_or_else(|| corrupt(&"an empty request"))?;
+        match serde_json::from_slice(head).map_err(|cause| corrupt(&cause))? {
+            Request::Load {
+                main_class,
+                test_method,
+                path,
+            } => {
+                let parsed = classes
+                    .iter()
+                    .skip(1)
+                    .step_by(2)
+                    .map(|bytes| ClassFile::parse(bytes).map(Arc::new));
+                let classes = match path {
+                    Some(path) => Classes::Path(path.into()),
+                    None => Classes::Memory(
+                        parsed
+                            .collect::<Result<_, _>>()
+                            .map_err(|cause| corrupt(&cause))?,
+                    ),
+                };
+                vm.load(&TestProgram {
+                    main_class,
+                    classes,
+                    test_method,
+                })?;
+            }
+            Request::Run { mode, fuel } => {
+                let Run {
+                    observation,
+                    evidence,
+                } = vm.run(
+                    &mode,
+                    Limits {
+                        fuel,
+                        ..Limits::default()
+                    },
+                )?;
+                answer(&[
+                    encode(&(observation.ending, evidence, observation.audit)),
+                    observation.stdout,
+                    observation.stderr,
+                ])?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,139 @@
+//! One thing that went wrong with a program, and what it takes for another to count as the same.
+
+use std::fmt;
+
+use crate::compare::{Difference, Dimension};
+use crate::model::{Ending, Kind, Mode, Observation};
+
+/// Something that went wrong with a program, or kept it from being judged.
+#[derive(Clone, Debug)]
+pub(crate) struct Failure {
+    pub(crate) kind: Kind,
+    pub(crate) mode: Mode,
+    pub(crate) symptom: Symptom,
+    /// Lines for a person, with the values that differ.
+    pub(crate) details: Vec<String>,
+    /// The reference's run, where there is one to compare with.
+    pub(crate) expected: Option<(Mode, Observation)>,
+    /// The run in `mode`.
+    pub(crate) actual: Option<Observation>,
+}
+
+/// What went wrong, without values. It displays as a part of a signature.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Symptom {
+    /// The run reached an exit, and differs in these.
+    Differs(Vec<Dimension>),
+    Timeout,
+    OutOfFuel,
+    OutputLimit,
+    /// The VM died and wrote a report, which names this cause.
+    ReportedCrash(String),
+    /// It died without one. Only the cause's first words are kept, since the rest holds values.
+    Crash(String),
+    Unsupported,
+    Refused,
+    /// The IR verifier rejected a method.
+    Rejected,
+    /// A generated program did not build, threw, exited with another code than 0, or printed no checksum.
+    Unbuildable,
+    Threw,
+    ExitCode,
+    NoChecksum,
+    /// A file cannot be used.
+    BadInput,
+}
+
+impl Failure {
+    pub(crate) fn new(kind: Kind, mode: &Mode, symptom: Symptom, details: Vec<String>) -> Self {
+        Self {
+            kind,
+            mode: mode.clone(),
+            symptom,
+            details,
+            expected: None,
+            actual: None,
+        }
+    }
+
+    /// The mode and the symptom.
+    pub(crate) fn signature(&self) -> String {
+        format!("{}:{}", self.mode.name(), self.symptom)
+    }
+
+    /// Whether it makes a command fail.
+    pub(crate) fn fails(&self, fail_on_rejection: bool) -> bool {
+        match self.kind {
+            Kind::Split | Kind::Invalid | Kind::Build | Kind::HotSpot | Kind::BadInput => true,
+            Kind::IrVerifyReject => fail_on_rejection,
+            _ => false,
+        }
+    }
+
+    /// Whether a reduction may take it for the other. Every reducer decides by this.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        // A checksum is only a part of stdout, so the line that declares it may go.
+        let counts = |dimension: &&Dimension| !matches!(dimension, Dimension::Checksum(_));
+        self.kind == other.kind
+            && match (&self.symptom, &other.symptom) {
+                (Symptom::Differs(ours), Symptom::Differs(theirs)) => {
+                    ours.iter().filter(counts).eq(theirs.iter().filter(counts))
+                }
+                (ours, theirs) => ours == theirs,
+            }
+    }
+
+    pub(crate) fn crash_report(&self) -> Option<&str> {
+        self.actual.as_ref()?.crash_report.as_deref()
+    }
+}
+
+impl Symptom {
+    /// That of a run which has these differences from its reference.
+    pub(super) fn of(run: &Observation, moved: &[Difference]) -> Self {
+        match &run.ending {
+            Ending::Exit(_) => Self::differing(moved),
+            Ending::Timeout => Self::Timeout,
+            Ending::OutOfFuel => Self::OutOfFuel,
+            Ending::OutputLimit => Self::OutputLimit,
+            Ending::Crash(cause) if run.crash_report.is_some() => {
+                Self::ReportedCrash(cause.clone())
+            }
+            Ending::Crash(cause) => {
+                let is_word = |letter: &char| *letter != ':' && !letter.is_ascii_digit();
+                Self::Crash(cause.chars().take_while(is_word).collect())
+            }
+            Ending::Unsupported(_) => Self::Unsupported,
+            Ending::Refused(_) => Self::Refused,
+        }
+    }
+
+    pub(super) fn differing(moved: &[Difference]) -> Self {
+        Self::Differs(moved.iter().map(|it| it.dimension.clone()).collect())
+    }
+}
+
+impl fmt::Display for Symptom {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let word = match self {
+            Self::Differs(dimensions) => {
+                let names: Vec<_> = dimensions.iter().map(Dimension::to_string).collect();
+                return out.write_str(&names.join("+"));
+            }
+            Self::ReportedCrash(cause) => return write!(out, "crash:{cause}"),
+            Self::Timeout => "timeout",
+            Self::OutOfFuel => "hang",
+            Self::OutputLimit => "output-limit",
+            Self::Crash(_) => "crash",
+            Self::Unsupported => "unsupported",
+            Self::Refused => "refused",
+            Self::Rejected => "ir-verify-reject",
+            Self::Unbuildable => "build",
+            Self::Threw => "exception",
+            Self::ExitCode => "exit-code",
+            Self::NoChecksum => "no-checksum",
+            Self::BadInput => "bad-input",
+        };
+        out.write_str(word)
+    }
+}

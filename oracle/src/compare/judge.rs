@@ -1,0 +1,336 @@
+//! Runs one program in its modes and decides what agrees. Nothing is called a split until it has happened twice.
+
+use super::differences::{Frames, compare};
+use crate::compare::Difference;
+use crate::model::{Ending, Error, Executor, Limits, Lineup, Mode, Observation, Run, TestProgram};
+
+/// A mode may burn this many times the reference's fuel, and [`SPARE_FUEL`] more, before it counts as hung. Correct tiers
+/// differ by far less: at worst a deoptimization makes a call or a back edge pay twice.
+const FUEL_FACTOR: u64 = 4;
+const SPARE_FUEL: u64 = 10_000;
+
+/// What became of a program.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Each mode was compared with the reference.
+    Judged {
+        /// The reference's run.
+        reference: Run,
+        /// The modes, in the lineup's order.
+        modes: Vec<ModeVerdict>,
+    },
+    /// The reference disagreed with itself.
+    Nondeterministic(Vec<Difference>),
+    /// The reference did not reach an exit.
+    Unfinished(Observation),
+}
+
+/// What became of a program in one mode.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ModeVerdict {
+    /// The mode.
+    pub mode: Mode,
+    /// Its first run.
+    pub run: Run,
+    /// How that compares with the reference.
+    pub agreement: Agreement,
+}
+
+/// How a mode compares with the reference.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Agreement {
+    /// No dimension moved.
+    Same,
+    /// These moved, and a second run differed too.
+    Split(Vec<Difference>),
+    /// These moved, but a second run agreed.
+    Flaky(Vec<Difference>),
+    /// The reference is another VM, and has something that this one lacks.
+    Unsupported,
+}
+
+/// How much is checked before there is a reason to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rigor {
+    /// The reference always runs twice, and a difference must show again where each run has a process to itself.
+    Thorough,
+    /// It runs again only after a difference.
+    Quick,
+}
+
+/// Judges programs on one VM.
+pub struct Judge<'a> {
+    subject: &'a mut dyn Executor,
+    /// The VM that runs the reference, if it is another.
+    foreign: Option<&'a mut dyn Executor>,
+    limits: Limits,
+    rigor: Rigor,
+}
+
+impl<'a> Judge<'a> {
+    /// Compares a VM with itself, under the default limits.
+    pub fn new(subject: &'a mut dyn Executor) -> Self {
+        Self {
+            subject,
+            foreign: None,
+            limits: Limits::default(),
+            rigor: Rigor::Thorough,
+        }
+    }
+
+    /// Takes the reference from another VM. Only the program's own frames then count in a stack trace.
+    pub fn against(self, reference: &'a mut dyn Executor) -> Self {
+        Self {
+            foreign: Some(reference),
+            ..self
+        }
+    }
+
+    /// Sets the limits. Their fuel is the reference's: other modes get a multiple of what it really used.
+    pub fn within(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    pub(crate) fn with_rigor(self, rigor: Rigor) -> Self {
+        Self { rigor, ..self }
+    }
+
+    /// Runs a program in every mode of a lineup.
+    pub fn judge(&mut self, program: &TestProgram, lineup: &Lineup) -> Result<Verdict, Error> {
+        self.subject.load(program)?;
+        if let Some(foreign) = &mut self.foreign {
+            foreign.load(program)?;
+        }
+        let reference = self.run_reference(lineup)?;
+        if !matches!(reference.observation.ending, Ending::Exit(_)) {
+            return Ok(Verdict::Unfinished(reference.observation));
+        }
+        if self.rigor == Rigor::Thorough
+            && let Some(verdict) = self.recheck(&reference, lineup)?
+        {
+            return Ok(verdict);
+        }
+        let modes = lineup
+            .modes
+            .iter()
+            .map(|mode| self.judge_mode(mode, &reference, lineup));
+        let modes = modes.collect::<Result<Vec<_>, _>>()?;
+        if self.rigor == Rigor::Quick
+            && modes.iter().any(|mode| mode.agreement != Agreement::Same)
+            && let Some(verdict) = self.recheck(&reference, lineup)?
+        {
+            return Ok(verdict);
+        }
+        Ok(Verdict::Judged { reference, modes })
+    }
+
+    fn run_reference(&mut self, lineup: &Lineup) -> Result<Run, Error> {
+        match &mut self.foreign {
+            Some(foreign) => foreign.run(&lineup.reference, self.limits),
+            None => self.subject.run(&lineup.reference, self.limits),
+        }
+    }
+
+    /// The verdict, if a second run of the reference is unlike the first.
+    fn recheck(&mut self, first: &Run, lineup: &Lineup) -> Result<Option<Verdict>, Error> {
+        let moved = compare(
+            &first.observation,
+            &self.run_reference(lineup)?.observation,
+            Frames::All,
+        );
+        Ok((!moved.is_empty()).then_some(Verdict::Nondeterministic(moved)))
+    }
+
+    fn judge_mode(
+        &mut self,
+        mode: &Mode,
+        reference: &Run,
+        lineup: &Lineup,
+    ) -> Result<ModeVerdict, Error> {
+        let verdict = |run, agreement| {
+            Ok(ModeVerdict {
+                mode: mode.clone(),
+                run,
+                agreement,
+            })
+        };
+        let frames = match self.foreign {
+            None if *mode == lineup.reference => {
+                return verdict(reference.clone(), Agreement::Same);
+            }
+            None => Frames::All,
+            Some(_) => Frames::Own,
+        };
+        // With smaller frames a program rightly recurses deeper, and so burns more.
+        let yardstick = reference
+            .evidence
+            .fuel_used
+            .filter(|_| !reference.evidence.tier_dependent);
+        let fuel =
+            yardstick.map(|used| used.saturating_mul(FUEL_FACTOR).saturating_add(SPARE_FUEL));
+        let limits = Limits {
+            fuel,
+            ..self.limits
+        };
+        let run = self.subject.run(mode, limits)?;
+        if self.foreign.is_some() && matches!(run.observation.ending, Ending::Unsupported(_)) {
+            return verdict(run, Agreement::Unsupported);
+        }
+        let moved = compare(&reference.observation, &run.observation, frames);
+        if moved.is_empty() {
+            return verdict(run, Agreement::Same);
+        }
+        if self.rigor == Rigor::Thorough
+            && let Some(alone) = self.subject.run_alone(mode, limits)?
+        {
+            let vm = self.foreign.as_deref_mut().unwrap_or(&mut *self.subject);
+            let expected = vm.run_alone(&lineup.reference, self.limits)?;
+            let expected = expected.as_ref().unwrap_or(&reference.observation);
+            let again = compare(expected, &alone, frames);
+            // The two differ in the frames below `main`.
+            let is_steady = compare(&reference.observation, expected, Frames::Own).is_empty();
+            return if is_steady && !again.is_empty() {
+                verdict(
+                    Run {
+                        observation: alone,
+                        ..run
+                    },
+                    Agreement::Split(again),
+                )
+            } else {
+                verdict(run, Agreement::Flaky(moved))
+            };
+        }
+        let repeats = !compare(
+            &reference.observation,
+            &self.subject.run(mode, limits)?.observation,
+            frames,
+        )
+        .is_empty();
+        verdict(
+            run,
+            if repeats {
+                Agreement::Split(moved)
+            } else {
+                Agreement::Flaky(moved)
+            },
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Classes;
+
+    /// Prints the next of its texts at each run, and notes the fuel that it was given.
+    struct Script(std::vec::IntoIter<&'static str>, Vec<Option<u64>>);
+
+    impl Executor for Script {
+        fn load(&mut self, _: &TestProgram) -> Result<(), Error> {
+            Ok(())
+        }
+
+        fn run(&mut self, _: &Mode, limits: Limits) -> Result<Run, Error> {
+            self.1.push(limits.fuel);
+            let mut run = Run::from(Observation::new(
+                Ending::Exit(0),
+                self.0.next().unwrap().into(),
+                Vec::new(),
+            ));
+            run.evidence.fuel_used = Some(100);
+            Ok(run)
+        }
+    }
+
+    /// The agreement of one mode, or `None` for a nondeterministic program. Every text must be used.
+    fn judge(rigor: Rigor, texts: &[&'static str]) -> (Option<Agreement>, Vec<Option<u64>>) {
+        let mut script = Script(Vec::from(texts).into_iter(), Vec::new());
+        let lineup = Lineup::new(
+            Mode::new("slow"),
+            vec![Mode::new("slow"), Mode::new("fast")],
+        );
+        let program = TestProgram::new("Main", Classes::Memory(Vec::new()));
+        let verdict = Judge::new(&mut script)
+            .with_rigor(rigor)
+            .judge(&program, &lineup)
+            .unwrap();
+        assert_eq!(script.0.len(), 0);
+        match verdict {
+            Verdict::Judged { mut modes, .. } => (modes.pop().map(|mode| mode.agreement), script.1),
+            Verdict::Nondeterministic(_) => (None, script.1),
+            Verdict::Unfinished(run) => panic!("{run:?}"),
+        }
+    }
+
+    #[test]
+    fn the_reference_runs_twice_and_sets_the_fuel() {
+        assert_eq!(
+            judge(Rigor::Thorough, &["a", "a", "a"]),
+            (Some(Agreement::Same), vec![None, None, Some(10_400)])
+        );
+        assert_eq!(judge(Rigor::Thorough, &["a", "b"]).0, None);
+    }
+
+    #[test]
+    fn a_difference_is_a_split_only_if_it_repeats() {
+        assert!(matches!(
+            judge(Rigor::Thorough, &["a", "a", "b", "c"]).0,
+            Some(Agreement::Split(_))
+        ));
+        assert!(matches!(
+            judge(Rigor::Thorough, &["a", "a", "b", "a"]).0,
+            Some(Agreement::Flaky(_))
+        ));
+    }
+
+    /// Its mode `fast` is wrong in a shared process. By itself each mode prints its text.
+    struct Shared([&'static str; 2]);
+
+    impl Executor for Shared {
+        fn load(&mut self, _: &TestProgram) -> Result<(), Error> {
+            Ok(())
+        }
+
+        fn run(&mut self, mode: &Mode, _: Limits) -> Result<Run, Error> {
+            Ok(Observation::new(Ending::Exit(0), mode.name().into(), Vec::new()).into())
+        }
+
+        fn run_alone(&mut self, mode: &Mode, _: Limits) -> Result<Option<Observation>, Error> {
+            Ok(Some(Observation::new(
+                Ending::Exit(0),
+                self.0[usize::from(mode.name() == "fast")].into(),
+                Vec::new(),
+            )))
+        }
+    }
+
+    #[test]
+    fn a_split_must_show_between_processes_of_their_own() {
+        let is_split = |alone| {
+            let program = TestProgram::new("Main", Classes::Memory(Vec::new()));
+            let lineup = Lineup::new(Mode::new("slow"), vec![Mode::new("fast")]);
+            let verdict = Judge::new(&mut Shared(alone))
+                .judge(&program, &lineup)
+                .unwrap();
+            matches!(verdict, Verdict::Judged { modes, .. } if matches!(modes[0].agreement, Agreement::Split(_)))
+        };
+        assert_eq!(
+            [["slow", "fast"], ["slow", "slow"], ["other", "fast"]].map(is_split),
+            [true, false, false]
+        );
+    }
+
+    #[test]
+    fn a_quick_judge_doubts_the_reference_only_after_a_difference() {
+        assert_eq!(judge(Rigor::Quick, &["a", "a"]).0, Some(Agreement::Same));
+        assert!(matches!(
+            judge(Rigor::Quick, &["a", "b", "b", "a"]).0,
+            Some(Agreement::Split(_))
+        ));
+        assert_eq!(judge(Rigor::Quick, &["a", "b", "c", "d"]).0, None);
+    }
+}

@@ -1,0 +1,221 @@
+//! Decides whether a changed program, or the same one under other options, still shows one failure.
+//!
+//! A reduction drifts toward whatever differs most easily, and that is often no bug. So a candidate's
+//! reference must repeat itself, end as the original's did, and meet nothing that VMs or tiers may
+//! treat differently.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use super::differences::{Frames, compare};
+use super::screen::Screen;
+use crate::compare::{Assessment, Examiner, Failure, Interpreter, Rigor, Symptom, Verdict};
+use crate::model::{Ending, Error, Kind, Limits, Lineup, Mode, Run, Testcase};
+
+/// Many candidates never end. Each gets this many times what the original's reference took, and the spare.
+const TIME_FACTOR: u32 = 10;
+const SPARE_TIME: Duration = Duration::from_secs(2);
+const FUEL_FACTOR: u64 = 2;
+const SPARE_FUEL: u64 = 1000;
+
+/// One failure, and the VMs that show it.
+pub(crate) struct Predicate<'a> {
+    /// Its limits are the user's.
+    examiner: Examiner<'a>,
+    wanted: Failure,
+    reference: Mode,
+    conduct: Conduct,
+    /// The tighter limits of a candidate.
+    hurried: Limits,
+    screen: Option<Screen>,
+    /// How a candidate is judged.
+    pub(crate) rigor: Rigor,
+}
+
+/// How a reference ran, apart from what it printed.
+pub(super) struct Conduct {
+    ending: Ending,
+    uncaught: Option<String>,
+    tier_dependent: bool,
+    /// What it threw that javac's code does not, and whose time or wording the JVMS leaves open.
+    errors: BTreeSet<String>,
+}
+
+impl Conduct {
+    pub(super) fn of(run: &Run) -> Self {
+        let thrown = run.evidence.exceptions.keys();
+        let errors = thrown
+            .filter(|it| it.ends_with("Error") || it.ends_with("IllegalMonitorStateException"));
+        Self {
+            ending: run.observation.ending.clone(),
+            uncaught: run.observation.uncaught().map(|it| it.class),
+            tier_dependent: run.evidence.tier_dependent,
+            errors: errors.cloned().collect(),
+        }
+    }
+
+    pub(super) fn allows(&self, other: &Self) -> bool {
+        (&self.ending, &self.uncaught) == (&other.ending, &other.uncaught)
+            && (self.tier_dependent || !other.tier_dependent)
+            && other.errors.is_subset(&self.errors)
+    }
+}
+
+/// The fuel of a candidate, given the run of a program that was accepted.
+pub(super) fn fuel_after(run: &Run) -> Option<u64> {
+    run.evidence
+        .fuel_used
+        .map(|used| used.saturating_mul(FUEL_FACTOR).saturating_add(SPARE_FUEL))
+}
+
+impl<'a> Predicate<'a> {
+    /// `None` if the failure is no comparison of a mode with a reference.
+    pub(crate) fn new(
+        mut examiner: Examiner<'a>,
+        original: &Testcase,
+        failure: &Failure,
+    ) -> Result<Option<Self>, Error> {
+        let (Some((reference, _)), Kind::Split | Kind::IrVerifyReject | Kind::HotSpot) =
+            (&failure.expected, failure.kind)
+        else {
+            return Ok(None);
+        };
+        let limits = examiner.limits;
+        let vm = examiner.vm_of(reference);
+        vm.load(&original.program())?;
+        let start = Instant::now();
+        let run = vm.run(reference, limits)?;
+        let hurried = Limits {
+            time: limits.time.min(start.elapsed() * TIME_FACTOR + SPARE_TIME),
+            ..limits
+        };
+        let mut predicate = Self {
+            examiner,
+            wanted: failure.clone(),
+            reference: reference.clone(),
+            conduct: Conduct::of(&run),
+            hurried,
+            screen: None,
+            rigor: Rigor::Quick,
+        };
+        predicate.allow_fuel_of(&run);
+        Ok(Some(predicate))
+    }
+
+    fn allow_fuel_of(&mut self, reference: &Run) {
+        let bounds = [fuel_after(reference), self.examiner.limits.fuel];
+        self.hurried.fuel = bounds.into_iter().flatten().min();
+    }
+
+    /// Lets an interpreter that counts fuel vet each candidate first, if it can run the original.
+    pub(crate) fn screen_with(
+        &mut self,
+        interpreter: Interpreter,
+        original: &Testcase,
+    ) -> Result<(), Error> {
+        self.screen = Screen::of(interpreter, original)?;
+        Ok(())
+    }
+
+    /// Ctrl-C kills a child process too, and that must not pass for a result.
+    pub(crate) fn unless_stopped<T>(&self, result: Result<T, Error>) -> Result<T, Error> {
+        self.examiner.stop.check().and(result)
+    }
+
+    /// A failure of the wanted kind, with the reference's run.
+    fn judge(
+        &mut self,
+        testcase: &Testcase,
+        mode: &Mode,
+        limits: Limits,
+        rigor: Rigor,
+    ) -> Result<Option<(Failure, Run)>, Error> {
+        let lineup = Lineup::new(self.reference.clone(), vec![mode.clone()]);
+        let mut examiner = Examiner {
+            limits,
+            rigor,
+            ..self.examiner.reborrow()
+        };
+        let verdict = examiner.judge(&testcase.program(), &lineup)?;
+        let Verdict::Judged { reference, .. } = &verdict else {
+            return Ok(None);
+        };
+        let reference = reference.clone();
+        // To the judge, a difference from HotSpot is a split like any other.
+        let kind = self.wanted.kind;
+        let judged_as = if kind == Kind::HotSpot {
+            Kind::Split
+        } else {
+            kind
+        };
+        let mut failures = Assessment::of(verdict, &lineup).failures.into_iter();
+        let found = failures.find(|failure| failure.kind == judged_as);
+        Ok(found.map(|failure| (Failure { kind, ..failure }, reference)))
+    }
+
+    fn keep_if_same(&mut self, found: Option<(Failure, Run)>) -> Option<Failure> {
+        let (failure, reference) = found?;
+        if !failure.is_like(&self.wanted) || !self.conduct.allows(&Conduct::of(&reference)) {
+            return None;
+        }
+        self.allow_fuel_of(&reference);
+        Some(failure)
+    }
+
+    /// The same failure, if a candidate shows it.
+    pub(crate) fn same(
+        &mut self,
+        testcase: &Testcase,
+        mode: &Mode,
+    ) -> Result<Option<Failure>, Error> {
+        if let Some(screen) = &mut self.screen
+            && !screen.allows(testcase)?
+        {
+            return Ok(None);
+        }
+        let found = self.judge(testcase, mode, self.hurried, self.rigor)?;
+        Ok(self.keep_if_same(found))
+    }
+
+    /// The same failure under the user's own limits, where a slow run no longer passes for a hang.
+    pub(crate) fn confirm(
+        &mut self,
+        testcase: &Testcase,
+        mode: &Mode,
+    ) -> Result<Option<Failure>, Error> {
+        let found = self.judge(testcase, mode, self.examiner.limits, Rigor::Thorough)?;
+        Ok(self.keep_if_same(found))
+    }
+
+    /// Whether a program still differs from a failure's reference, by one run in a process of its own.
+    pub(crate) fn fails_alone(
+        &mut self,
+        testcase: &Testcase,
+        failure: &Failure,
+        mode: &Mode,
+    ) -> Result<bool, Error> {
+        let limits = match failure.symptom {
+            Symptom::Timeout => self.hurried,
+            _ => self.examiner.limits,
+        };
+        self.examiner.vm.load(&testcase.program())?;
+        let run = self.examiner.vm.run_alone(mode, limits)?;
+        let runs = failure.expected.as_ref().zip(run);
+        Ok(runs
+            .is_some_and(|((_, expected), run)| !compare(expected, &run, Frames::Own).is_empty()))
+    }
+
+    /// Whether a mode fails at all. An option that only changes the symptom has cured nothing.
+    pub(crate) fn fails(&mut self, testcase: &Testcase, mode: &Mode) -> Result<bool, Error> {
+        Ok(self
+            .judge(testcase, mode, self.hurried, self.rigor)?
+            .is_some())
+    }
+
+    /// One run, for what the VM says of itself.
+    pub(crate) fn observe(&mut self, testcase: &Testcase, mode: &Mode) -> Result<Run, Error> {
+        self.examiner.vm.load(&testcase.program())?;
+        let run = self.examiner.vm.run(mode, self.hurried);
+        self.unless_stopped(run)
+    }
+}

@@ -1,0 +1,63 @@
+//! The result of one run: what it showed, and what the VM says of how it ran.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Ending, Feature, Observation};
+
+/// The result of one run.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Run {
+    /// What is judged.
+    pub observation: Observation,
+    /// What the VM says of itself.
+    pub evidence: Evidence,
+}
+
+impl Run {
+    /// A run that printed nothing.
+    pub(crate) fn ended(ending: Ending) -> Self {
+        Observation::new(ending, Vec::new(), Vec::new()).into()
+    }
+}
+
+impl From<Observation> for Run {
+    /// A run without evidence. It is judged all the same, and its mode is unconfirmed.
+    fn from(observation: Observation) -> Self {
+        Self {
+            observation,
+            evidence: Evidence::default(),
+        }
+    }
+}
+
+/// What a VM knows about how a run went.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// The program's own test code ran in the way that the mode promises.
+    pub confirmed: bool,
+    /// The back edges and calls that it took, if the VM counts them.
+    pub fuel_used: Option<u64>,
+    /// It saw something that may rightly differ by tier: a full stack or heap, a NaN's bits, or a clock.
+    pub tier_dependent: bool,
+    /// What the compiler's own verifier rejected.
+    pub rejections: Vec<String>,
+    /// How many exceptions of each class were thrown.
+    pub exceptions: BTreeMap<String, u64>,
+    /// What the VM was asked to log.
+    pub log: String,
+    /// What its compilers did. A fuzz target keeps an input that shows a new one.
+    #[serde(skip)]
+    pub features: Vec<Feature>,
+    /// How many rewrites the optimizer made.
+    pub(crate) rewrites: u32,
+    /// The pass whose rewrite used up the limit on them.
+    pub(crate) last_pass: Option<String>,
+    /// For each row of the matrix, the paths on which it ran, as the embedded VM's coverage bits.
+    pub(crate) coverage: BTreeMap<String, u8>,
+    /// Where the IR is interpreted, the optimizer's stages that changed something, with their passes.
+    pub(crate) stages: BTreeMap<u16, String>,
+}

@@ -1,0 +1,61 @@
+//! The kinds of thing that there can be to say about a program.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// What a remark is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(into = "&str")]
+#[non_exhaustive]
+pub enum Kind {
+    /// A mode differs from the reference, twice.
+    Split,
+    /// The reference crashed or did not finish, or a generated program threw or printed no checksum.
+    Invalid,
+    /// The generator made a class that the assembler or the shape check refuses.
+    Build,
+    /// Our reference and HotSpot's interpreter differ on a generated program.
+    HotSpot,
+    /// The IR verifier rejected what the optimizer made.
+    IrVerifyReject,
+    /// A file of the corpus cannot be used.
+    BadInput,
+    /// A mode differed once, and agreed when it was run again.
+    Flaky,
+    /// The reference disagrees with itself.
+    Nondeterministic,
+    /// The program needs something that the VM lacks.
+    Unsupported,
+    /// The reference used up a fuzz input's fuel.
+    Discarded,
+    /// A finding that the known file or the ledger allows.
+    Known,
+    /// An entry of the known file or the ledger whose finding no longer shows.
+    Resolved,
+}
+
+impl From<Kind> for &str {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Split => "SPLIT",
+            Kind::Invalid => "INVALID",
+            Kind::Build => "BUILD",
+            Kind::HotSpot => "HOTSPOT",
+            Kind::IrVerifyReject => "IR-VERIFY-REJECT",
+            Kind::BadInput => "ERROR",
+            Kind::Flaky => "flaky",
+            Kind::Nondeterministic => "nondeterministic",
+            Kind::Unsupported => "unsupported",
+            Kind::Discarded => "discarded",
+            Kind::Known => "known",
+            Kind::Resolved => "resolved",
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad((*self).into())
+    }
+}

@@ -1,0 +1,27 @@
+//! The words that every other layer speaks: programs, modes, runs, and the [`Executor`] that makes them.
+
+mod error;
+mod evidence;
+mod executor;
+mod features;
+mod kind;
+mod mode;
+mod observation;
+mod program;
+mod support;
+mod target;
+mod testcase;
+
+pub use error::Error;
+pub use evidence::{Evidence, Run};
+pub use executor::Executor;
+pub use features::{Feature, Guidance};
+pub use kind::Kind;
+pub(crate) use mode::{KnobValue, ModeName};
+pub use mode::{Limits, Lineup, Mode};
+pub(crate) use observation::{Audit, MAX_OUTPUT, Uncaught};
+pub use observation::{Ending, Observation};
+pub use program::{Classes, TestProgram};
+pub(crate) use support::Support;
+pub use target::Target;
+pub(crate) use testcase::Testcase;

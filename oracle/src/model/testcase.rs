@@ -1,0 +1,115 @@
+//! A program's classes in memory, and how large they count as.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use jitfuzz_classfile::class_path::{ClassPath, ClassPathError};
+use jitfuzz_classfile::{ClassFile, Constant, ConstantPool, Instruction, Method, instructions};
+use jitfuzz_classgen::Program;
+
+use crate::model::{Classes, TestProgram};
+
+/// A program in the form that is reduced and kept. A clone shares its classes.
+#[derive(Clone, Debug)]
+pub(crate) struct Testcase {
+    /// The internal name of the class that has `main`.
+    pub(crate) main_class: String,
+    pub(crate) classes: Vec<Arc<ClassFile>>,
+}
+
+impl Testcase {
+    pub(crate) fn new(
+        main_class: &str,
+        classes: impl IntoIterator<Item = impl Into<Arc<ClassFile>>>,
+    ) -> Self {
+        Self {
+            main_class: main_class.into(),
+            classes: classes.into_iter().map(Into::into).collect(),
+        }
+    }
+
+    /// A generated program's classes. One that does not build has none.
+    pub(crate) fn of_generated(program: &Program) -> Self {
+        Self::new(program.name(), program.build().into_iter().flatten())
+    }
+
+    /// A main class, and each class of its folder or jar that is named from there, in a string too.
+    pub(crate) fn read(path: &Path, main_class: &str) -> Result<Self, ClassPathError> {
+        let mut class_path = ClassPath::new();
+        class_path.add_path(path)?;
+        let mut classes = Vec::new();
+        let mut pending = vec![main_class.to_owned()];
+        let mut seen = BTreeSet::from([main_class.to_owned()]);
+        while let Some(name) = pending.pop() {
+            match class_path.find(&name) {
+                Ok(Some(class)) if class.name == name => {
+                    pending.extend(possible_names(&class).filter(|name| seen.insert(name.clone())));
+                    classes.push(class);
+                }
+                Err(cause @ ClassPathError::Class { .. }) => return Err(cause),
+                // Skip constants that name no class on the path.
+                _ => {}
+            }
+        }
+        Ok(Self {
+            main_class: main_class.into(),
+            classes,
+        })
+    }
+
+    pub(crate) fn program(&self) -> TestProgram {
+        TestProgram::new(&self.main_class, Classes::Memory(self.classes.clone()))
+    }
+
+    pub(crate) fn is_main(&self, class: &ClassFile, method: &Method) -> bool {
+        class.name == self.main_class
+            && method.name == "main"
+            && method.descriptor == "([Ljava/lang/String;)V"
+    }
+
+    /// The instructions outside `main`, each with its class's constants.
+    pub(crate) fn test_code(&self) -> impl Iterator<Item = (Instruction, &ConstantPool)> {
+        self.classes.iter().flat_map(move |class| {
+            let bodies = class
+                .methods
+                .iter()
+                .filter(move |it| !self.is_main(class, it))
+                .flat_map(|it| &it.code);
+            bodies
+                .flat_map(|code| instructions(&code.bytes).flatten())
+                .map(|instruction| (instruction, &class.pool))
+        })
+    }
+
+    /// The size that is reported: how many instructions there are outside `main`.
+    pub(crate) fn size(&self) -> usize {
+        self.test_code().count()
+    }
+
+    pub(crate) fn listing(&self) -> String {
+        self.classes
+            .iter()
+            .map(|class| format!("{}\n", class.disassemble()))
+            .collect()
+    }
+}
+
+fn possible_names(class: &ClassFile) -> impl Iterator<Item = String> {
+    let texts = class.pool.entries().iter().filter_map(|it| {
+        if let Constant::Utf8(text) = it {
+            Some(text)
+        } else {
+            None
+        }
+    });
+    let names = texts.flat_map(|text| {
+        let described = text
+            .split_inclusive(';')
+            .filter_map(|part| Some(part.strip_suffix(';')?.split_once('L')?.1));
+        described.chain([text.as_str()])
+    });
+    names
+        .map(|name| name.replace('.', "/"))
+        .filter(|name| name.split('/').all(|part| !part.is_empty()))
+}

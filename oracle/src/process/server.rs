@@ -1,0 +1,181 @@
+//! A long-lived child process that answers requests, and whose death or silence is a result.
+//!
+//! A message is a count of parts, then each part's length and bytes, all numbers as big-endian `u32`. A child opens with
+//! an empty message, and must exit when its stdin closes, so that none outlives the oracle.
+
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use wait_timeout::ChildExt;
+
+use super::capture::{crash, read_back};
+use super::stop::POLL;
+use crate::model::{Classes, Ending, Error, MAX_OUTPUT, Observation};
+use crate::process::Stop;
+
+/// How long a child may take to start, or to exit once it has closed its stdout.
+const GRACE: Duration = Duration::from_secs(60);
+
+pub(crate) type Message = Vec<Vec<u8>>;
+
+pub(crate) fn write_message(out: &mut impl Write, parts: &[Vec<u8>]) -> io::Result<()> {
+    let number = |length: usize| {
+        u32::try_from(length)
+            .map(u32::to_be_bytes)
+            .map_err(io::Error::other)
+    };
+    out.write_all(&number(parts.len())?)?;
+    for part in parts {
+        out.write_all(&number(part.len())?)?;
+        out.write_all(part)?;
+    }
+    out.flush()
+}
+
+/// Reads messages on a thread of its own, which calls `at_end` when there are no more.
+pub(crate) fn read_messages(input: impl Read + Send + 'static, at_end: fn()) -> Receiver<Message> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let mut input = BufReader::new(input);
+        while read_message(&mut input).is_ok_and(|message| sender.send(message).is_ok()) {}
+        at_end();
+    });
+    receiver
+}
+
+fn read_message<R: Read>(input: &mut R) -> io::Result<Message> {
+    let number = |input: &mut R| {
+        let mut bytes = [0; 4];
+        input.read_exact(&mut bytes)?;
+        // Text that strays into the stream reads as a huge number.
+        Some(u32::from_be_bytes(bytes) as usize)
+            .filter(|&n| n <= 2 * MAX_OUTPUT)
+            .ok_or(io::Error::other("not a message"))
+    };
+    let part = |input: &mut R| {
+        let mut bytes = vec![0; number(input)?];
+        input.read_exact(&mut bytes).map(|()| bytes)
+    };
+    (0..number(input)?).map(|_| part(input)).collect()
+}
+
+/// A name and a class file for each class in memory.
+pub(crate) fn class_parts(classes: &Classes) -> Result<Message, Error> {
+    let Classes::Memory(classes) = classes else {
+        return Ok(Vec::new());
+    };
+    let mut parts = Vec::new();
+    for class in classes {
+        let bytes = class
+            .to_bytes()
+            .map_err(|cause| Error::damaged(class.name.as_ref(), cause))?;
+        parts.extend([class.name.clone().into_bytes(), bytes]);
+    }
+    Ok(parts)
+}
+
+pub(crate) struct Server {
+    child: Child,
+    requests: BufWriter<ChildStdin>,
+    answers: Receiver<Message>,
+    stderr: File,
+}
+
+impl Server {
+    pub(crate) fn start(mut command: Command) -> Result<Self, Error> {
+        let program = command.get_program().to_owned();
+        let stderr = tempfile::tempfile().map_err(Error::at("the temporary folder"))?;
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(stderr.try_clone().map_err(Error::at(&program))?);
+        let mut child = command.spawn().map_err(Error::at(&program))?;
+        let (stdin, stdout) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .expect("both are piped");
+        let mut server = Self {
+            child,
+            requests: BufWriter::new(stdin),
+            answers: read_messages(stdout, || ()),
+            stderr,
+        };
+        match server.receive(GRACE) {
+            Ok(_) => Ok(server),
+            Err(last) => {
+                let said = String::from_utf8_lossy(&last.stderr);
+                Err(Error::Unavailable(format!(
+                    "{} did not start: {}\n{said}",
+                    program.display(),
+                    last.ending
+                )))
+            }
+        }
+    }
+
+    pub(crate) fn send(&mut self, message: &[Vec<u8>]) {
+        // A write fails only if the child is dead, and the next `receive` says why.
+        _ = write_message(&mut self.requests, message);
+    }
+
+    /// The next answer, or else how the child ended. After that it is of no more use.
+    pub(crate) fn receive(&mut self, time: Duration) -> Result<Message, Observation> {
+        let answer = self.answers.recv_timeout(time);
+        self.accept(answer)
+    }
+
+    /// As [`Self::receive`]. Ctrl-C kills the child too, and that must not pass for a crash.
+    pub(crate) fn receive_unless(
+        &mut self,
+        time: Duration,
+        stop: &Stop,
+    ) -> Result<Result<Message, Observation>, Error> {
+        let start = Instant::now();
+        loop {
+            let answer = self
+                .answers
+                .recv_timeout(POLL.min(time.saturating_sub(start.elapsed())));
+            stop.check()?;
+            if answer != Err(RecvTimeoutError::Timeout) || start.elapsed() >= time {
+                return Ok(self.accept(answer));
+            }
+        }
+    }
+
+    fn accept(
+        &mut self,
+        answer: Result<Message, RecvTimeoutError>,
+    ) -> Result<Message, Observation> {
+        let ending = match answer {
+            Ok(message) => return Ok(message),
+            Err(RecvTimeoutError::Timeout) => Ending::Timeout,
+            Err(RecvTimeoutError::Disconnected) => match self.child.wait_timeout(GRACE) {
+                Ok(Some(status)) => crash(status),
+                _ => Ending::Crash("the process stopped answering".into()),
+            },
+        };
+        self.kill();
+        Err(Observation::new(
+            ending,
+            Vec::new(),
+            read_back(&mut self.stderr).unwrap_or_default(),
+        ))
+    }
+
+    fn kill(&mut self) {
+        // Both fail only for a child that is already gone.
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}

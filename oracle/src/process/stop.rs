@@ -1,0 +1,29 @@
+//! A request to end the work early, which whatever waits for a process keeps an eye on.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::model::Error;
+
+/// How long a wait for a process may go without a look at its [`Stop`].
+pub(crate) const POLL: Duration = Duration::from_millis(200);
+
+/// The default never comes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stop {
+    pub(crate) flag: Arc<AtomicBool>,
+    pub(crate) deadline: Option<Instant>,
+}
+
+impl Stop {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let is_due = self.flag.load(Ordering::SeqCst)
+            || self.deadline.is_some_and(|it| Instant::now() >= it);
+        if is_due {
+            Err(Error::Interrupted)
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! The order of the reduction's steps, which is the same for every command and every VM.
+
+use jitfuzz_classgen::Program;
+
+use super::bytecode::reduce_classes;
+use super::options::fewest_options;
+use super::source::reduce_source;
+use super::tree;
+use crate::backend::{Backend, Blame, Subject};
+use crate::compare::{Examiner, Failure, Predicate, Rigor};
+use crate::model::{Error, Mode, Testcase};
+use crate::process::{Jdk, scratch_folder};
+use crate::reduce::SourceCompiler;
+
+/// How often a simpler mode is looked for. A smaller program may fail in one that a larger did not.
+const SIMPLIFYING_ROUNDS: usize = 2;
+
+/// A failing program, and what is known of its failure.
+#[derive(Clone)]
+pub(crate) struct Reproducer {
+    pub(crate) testcase: Testcase,
+    pub(crate) failure: Failure,
+    /// The generated program. Once the bytecode is reduced, it is an earlier form of the testcase.
+    pub(crate) tree: Option<Program>,
+    /// The text that the classes were compiled from, where that is what is reduced.
+    pub(crate) source: Option<String>,
+    pub(crate) blame: Option<Blame>,
+    pub(crate) is_reduced: bool,
+}
+
+impl Reproducer {
+    pub(crate) fn new(testcase: Testcase, failure: Failure) -> Self {
+        Self {
+            testcase,
+            failure,
+            tree: None,
+            source: None,
+            blame: None,
+            is_reduced: false,
+        }
+    }
+}
+
+/// Reduces and blames failures of one VM.
+pub(crate) struct Reducer<'a> {
+    pub(crate) subject: &'a Subject,
+    pub(crate) examiner: Examiner<'a>,
+}
+
+impl Reducer<'_> {
+    /// Whether the failure shows again with the classes in memory.
+    pub(crate) fn confirms(&mut self, it: &Reproducer) -> Result<bool, Error> {
+        match self.predicate(it)? {
+            Some(mut predicate) => Ok(predicate.confirm(&it.testcase, &it.failure.mode)?.is_some()),
+            None => Ok(false),
+        }
+    }
+
+    /// Finds what is at fault, and leaves the program as it is.
+    pub(crate) fn blame(&mut self, it: &mut Reproducer) -> Result<(), Error> {
+        let backend = &*self.subject.backend;
+        if let Some(mut predicate) = self.predicate(it)? {
+            it.blame = backend.blame(&mut predicate, &it.testcase, &it.failure)?;
+        }
+        Ok(())
+    }
+
+    /// Runs every step. With a `javac` the source is reduced, and else the classes. `progress` is told
+    /// each new size. After an error, `best` is the best so far.
+    pub(crate) fn reduce(
+        &mut self,
+        best: &mut Reproducer,
+        javac: Option<&mut SourceCompiler>,
+        progress: &mut dyn FnMut(usize),
+    ) -> Result<(), Error> {
+        let backend = &*self.subject.backend;
+        best.blame = None;
+        if let Some(program) = &best.tree {
+            let reference = self.subject.reference();
+            let (program, failure) =
+                tree::shrink(self.examiner.reborrow(), program, &reference, &best.failure)?;
+            best.testcase = Testcase::of_generated(&program);
+            best.failure = failure;
+            best.tree = Some(program);
+        }
+        let Some(mut predicate) = self.predicate(best)? else {
+            return Ok(());
+        };
+        if let Some(interpreter) = backend.screen()? {
+            predicate.screen_with(interpreter, &best.testcase)?;
+        }
+        let mut steps = Steps {
+            backend,
+            predicate,
+            javac,
+            progress,
+        };
+        steps.run_and_confirm(best)?;
+        best.blame = backend.blame(&mut steps.predicate, &best.testcase, &best.failure)?;
+        Ok(())
+    }
+
+    /// A reduced reproducer's tree as Java source, if javac takes it and it fails too.
+    ///
+    /// `found` is the failure before the reduction, whose flags the source may still need.
+    pub(crate) fn java_form(
+        &mut self,
+        reduced: &Reproducer,
+        found: &Failure,
+        jdk: &Jdk,
+    ) -> Result<Option<Reproducer>, Error> {
+        let Some((tree, source)) = reduced
+            .tree
+            .as_ref()
+            .and_then(|it| Some((it, it.java_source()?)))
+        else {
+            return Ok(None);
+        };
+        // In an empty folder javac finds no other source.
+        let empty = scratch_folder()?;
+        let file = empty.path().join(format!("{}.java", tree.name()));
+        let classes = SourceCompiler::start(jdk, &file, empty.path())?.compile(&source)?;
+        let testcase = Testcase::new(tree.name(), classes);
+        if testcase.classes.is_empty() {
+            return Ok(None);
+        }
+        let Some(mut predicate) = self.predicate(reduced)? else {
+            return Ok(None);
+        };
+        for mode in [&reduced.failure.mode, &found.mode] {
+            if let Some(failure) = predicate.confirm(&testcase, mode)? {
+                return Ok(Some(Reproducer {
+                    testcase,
+                    failure,
+                    source: Some(source),
+                    ..reduced.clone()
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn predicate(&mut self, it: &Reproducer) -> Result<Option<Predicate<'_>>, Error> {
+        Predicate::new(self.examiner.reborrow(), &it.testcase, &it.failure)
+    }
+}
+
+/// The steps that work on a comparison of a mode with a reference.
+struct Steps<'p, 'a> {
+    backend: &'a dyn Backend,
+    predicate: Predicate<'p>,
+    javac: Option<&'a mut SourceCompiler>,
+    progress: &'a mut dyn FnMut(usize),
+}
+
+impl Steps<'_, '_> {
+    fn run_and_confirm(&mut self, best: &mut Reproducer) -> Result<(), Error> {
+        // What fails in a JVM that has run other programs may pass in a new one. Only then is each step checked there.
+        for rigor in [Rigor::Quick, Rigor::Thorough] {
+            let start = best.clone();
+            self.predicate.rigor = rigor;
+            self.run(best)?;
+            if let Some(failure) = self.predicate.confirm(&best.testcase, &best.failure.mode)? {
+                best.failure = failure;
+                best.is_reduced = true;
+                break;
+            }
+            *best = start;
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, best: &mut Reproducer) -> Result<(), Error> {
+        let mut reduced_in = None;
+        for _ in 0..SIMPLIFYING_ROUNDS {
+            best.failure =
+                self.backend
+                    .simplify_mode(&mut self.predicate, &best.testcase, &best.failure)?;
+            self.reduce_in_new_mode(best, &mut reduced_in)?;
+        }
+        // Options go last: fewer registers or lower thresholds let a smaller program fail.
+        self.drop_options(best)?;
+        self.reduce_in_new_mode(best, &mut reduced_in)?;
+        self.drop_options(best)
+    }
+
+    fn drop_options(&mut self, best: &mut Reproducer) -> Result<(), Error> {
+        best.failure = fewest_options(
+            self.backend,
+            &mut self.predicate,
+            &best.testcase,
+            &best.failure,
+        )?;
+        Ok(())
+    }
+
+    /// Reduces the program, unless that has just been done in the same mode.
+    fn reduce_in_new_mode(
+        &mut self,
+        best: &mut Reproducer,
+        reduced_in: &mut Option<Mode>,
+    ) -> Result<(), Error> {
+        let mode = best.failure.mode.clone();
+        if reduced_in.replace(mode.clone()).as_ref() == Some(&mode) {
+            return Ok(());
+        }
+        let Self {
+            predicate,
+            progress,
+            ..
+        } = self;
+        let Reproducer {
+            testcase,
+            failure,
+            source,
+            ..
+        } = best;
+        let mut accept = |predicate: &mut Predicate<'_>, candidate: &Testcase| {
+            let Some(same) = predicate.same(candidate, &mode)? else {
+                return Ok(false);
+            };
+            *failure = same;
+            progress(candidate.size());
+            Ok(true)
+        };
+        let (Some(source), Some(javac)) = (source, &mut self.javac) else {
+            return reduce_classes(testcase, &mut |candidate| accept(predicate, candidate));
+        };
+        reduce_source(source, &mut |text| {
+            let classes = predicate.unless_stopped(javac.compile(text))?;
+            let candidate = Testcase::new(&testcase.main_class, classes);
+            let is_accepted = !candidate.classes.is_empty() && accept(predicate, &candidate)?;
+            if is_accepted {
+                *testcase = candidate;
+            }
+            Ok(is_accepted)
+        })
+    }
+}

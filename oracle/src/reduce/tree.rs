@@ -1,0 +1,160 @@
+//! Shrinks a generated program by its generator's own steps, before its bytecode is touched.
+//!
+//! Each step gives a program that is as sound as the original: it verifies, ends, and does nothing that
+//! may differ by tier. So no candidate needs a screen, and this works on any failure, even on a program
+//! that does not build. It is also quick, since one step removes a whole statement.
+
+use std::time::Duration;
+
+use jitfuzz_classgen::Program;
+
+use crate::compare::{Examiner, Failure, Rigor, Symptom};
+use crate::model::{Error, Kind, Lineup, Mode};
+
+/// The time that a candidate gets while a timeout is shrunk, since each success costs all of it twice.
+const TIMEOUT_TIME: Duration = Duration::from_secs(1);
+
+/// The smallest program that the steps reach with a like failure, and that failure.
+pub(super) fn shrink(
+    mut examiner: Examiner<'_>,
+    original: &Program,
+    reference: &Mode,
+    failure: &Failure,
+) -> Result<(Program, Failure), Error> {
+    if failure.kind != Kind::HotSpot {
+        examiner.hotspot = None;
+    }
+    let lineup = Lineup::new(reference.clone(), vec![failure.mode.clone()]);
+    let full = examiner.limits;
+    let mut hurried = full;
+    if failure.symptom == Symptom::Timeout {
+        hurried.time = full.time.min(TIMEOUT_TIME);
+    }
+    let mut like_failure = |program: &Program, limits, rigor| -> Result<Option<Failure>, Error> {
+        examiner.limits = limits;
+        examiner.rigor = rigor;
+        let failures = examiner.examine_generated(program, &lineup)?.failures;
+        Ok(failures.into_iter().find(|other| other.is_like(failure)))
+    };
+    // What fails in a JVM that has run other programs may pass in a new one. Only then is each step checked there.
+    for rigor in [Rigor::Quick, Rigor::Thorough] {
+        let best = smallest(original, |candidate| {
+            Ok(like_failure(candidate, hurried, rigor)?.is_some())
+        })?;
+        if let Some(confirmed) = like_failure(&best, full, Rigor::Thorough)?
+            && (best != *original || rigor == Rigor::Thorough)
+        {
+            return Ok((best, confirmed));
+        }
+    }
+    Ok((original.clone(), failure.clone()))
+}
+
+/// After a success the search goes on from the same step. It starts over after each pass that had one.
+fn smallest(
+    original: &Program,
+    mut holds: impl FnMut(&Program) -> Result<bool, Error>,
+) -> Result<Program, Error> {
+    let mut best = original.clone();
+    let mut step = 0;
+    let mut has_progressed = false;
+    loop {
+        let mut smaller = None;
+        for candidate in best.shrink_steps().skip(step) {
+            if holds(&candidate)? {
+                smaller = Some(candidate);
+                break;
+            }
+            step += 1;
+        }
+        match smaller {
+            Some(candidate) => {
+                best = candidate;
+                has_progressed = true;
+            }
+            None if has_progressed => {
+                step = 0;
+                has_progressed = false;
+            }
+            None => return Ok(best),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jitfuzz_classgen::SeedOptions;
+
+    use super::*;
+    use crate::model::{Classes, Ending, Executor, Limits, Observation, Run, TestProgram};
+    use crate::process::Stop;
+
+    /// Prints what its function makes of the mode's name and the length of `t`.
+    struct Fake(fn(&str, usize) -> &'static str, usize);
+
+    impl Executor for Fake {
+        fn load(&mut self, program: &TestProgram) -> Result<(), Error> {
+            let Classes::Memory(classes) = &program.classes else {
+                panic!("{program:?}")
+            };
+            self.1 = classes[0].methods[0].code.as_ref().unwrap().bytes.len();
+            Ok(())
+        }
+
+        fn run(&mut self, mode: &Mode, _: Limits) -> Result<Run, Error> {
+            let stdout = self.0(mode.name(), self.1).into();
+            Ok(Observation::new(Ending::Exit(0), stdout, Vec::new()).into())
+        }
+    }
+
+    /// Shrinks the one failure of a program on such a VM, and checks that no step is left.
+    fn shrunk(print: fn(&str, usize) -> &'static str) -> (Program, Failure) {
+        let mut examiner = Examiner {
+            vm: &mut Fake(print, 0),
+            hotspot: None,
+            limits: Limits::default(),
+            rigor: Rigor::Thorough,
+            may_decline: false,
+            stop: &Stop::default(),
+        };
+        let program = Program::from_seed(3, &SeedOptions::default());
+        let lineup = Lineup::new(Mode::new("a"), vec![Mode::new("b")]);
+        let failure = examiner
+            .examine_generated(&program, &lineup)
+            .unwrap()
+            .failures
+            .remove(0);
+        let (small, again) =
+            shrink(examiner.reborrow(), &program, &lineup.reference, &failure).unwrap();
+        for step in small.shrink_steps() {
+            assert!(
+                examiner
+                    .examine_generated(&step, &lineup)
+                    .unwrap()
+                    .failures
+                    .is_empty()
+            );
+        }
+        (small, again)
+    }
+
+    #[test]
+    fn agreeing_on_no_checksum_is_invalid() {
+        let (_, failure) = shrunk(|_, _| "1\n");
+        assert_eq!(
+            (failure.kind, &*failure.signature()),
+            (Kind::Invalid, "a:no-checksum")
+        );
+        assert!(failure.fails(false));
+    }
+
+    #[test]
+    fn shrinking_stops_where_the_split_would_go() {
+        let (small, failure) = shrunk(|mode, length| match mode {
+            "b" if length > 20 => "##DIFFTEST-CHECKSUM## x 2\n",
+            _ => "##DIFFTEST-CHECKSUM## x 1\n",
+        });
+        assert_eq!(failure.signature(), "b:stdout+checksum[x]");
+        assert_eq!(small.rounds(), 0);
+    }
+}

@@ -1,0 +1,162 @@
+//! The commands that a report prints. They name everything by its full path, so they work from any folder.
+
+use std::path::Path;
+
+use jitfuzz_classgen::Shape;
+
+use super::layout::{INPUT, ORIGINAL};
+use crate::backend::{Frontend, HotSpot, Settings, Subject};
+use crate::compare::Failure;
+use crate::model::{Error, Kind, Limits, Mode, Testcase};
+use crate::process::{Jdk, ShellCommand};
+use crate::reduce::Reproducer;
+use crate::report::{Finding, Origin};
+
+/// Makes commands that choose the same VM and limits again.
+#[derive(Clone, Copy)]
+pub(crate) struct Commands<'a> {
+    pub(crate) settings: &'a Settings,
+    pub(crate) subject: &'a Subject,
+    /// The JDK whose interpreter the reference is checked against.
+    pub(crate) hotspot: Option<&'a Jdk>,
+}
+
+impl Commands<'_> {
+    /// The start of a `jitfuzz` command on the same VM, if that command can drive it.
+    fn jitfuzz(self, subcommand: &str) -> Option<ShellCommand> {
+        let Frontend::Command { variables, options } = self.subject.backend.frontend() else {
+            return None;
+        };
+        let mut command = self.settings.plan.command();
+        for (name, value) in variables {
+            command = command.assign(&name, value);
+        }
+        command = command
+            .arg(&self.settings.executable)
+            .arg(subcommand)
+            .args(options);
+        let choices = &self.subject.choices;
+        // The reference of `gate` is always HotSpot's interpreter.
+        if choices.reference != choices.usual_reference && subcommand != "gate" {
+            command = command.option("--reference", &*choices.reference);
+        }
+        Some(command)
+    }
+
+    /// The same for a failure's mode, with the options that are not stored beside a program.
+    fn judging(self, subcommand: &str, failure: &Failure) -> Option<ShellCommand> {
+        let mut command = self.jitfuzz(subcommand)?;
+        let time = self.settings.limits.time;
+        if time != Limits::default().time {
+            command = command.option("--timeout", time.as_secs_f64().to_string());
+        }
+        command = command.option("--modes", failure.mode.name());
+        if failure.kind == Kind::IrVerifyReject {
+            command = command.arg("--fail-on-ir-verify-reject");
+        }
+        Some(command)
+    }
+
+    /// A run of the fuzz target that has the VM in it, with flags that each take a path.
+    pub(crate) fn fuzz_target(self, flags: &[(&str, &Path)]) -> Option<ShellCommand> {
+        let Frontend::FuzzTarget(target) = self.subject.backend.frontend() else {
+            return None;
+        };
+        let flags = flags
+            .iter()
+            .map(|(flag, path)| format!("{flag}={}", path.display()));
+        Some(self.settings.plan.command().arg(target).args(flags))
+    }
+
+    /// The command that exits with 1 while a stored program fails, if it is a failure that one can show.
+    pub(crate) fn repro(self, failure: &Failure, file: &Path) -> Option<ShellCommand> {
+        match (failure.kind, self.hotspot) {
+            (Kind::Split | Kind::IrVerifyReject, _) => match self.judging("path-gate", failure) {
+                Some(command) => Some(command.option("--corpus", file)),
+                None => self.fuzz_target(&[("--check", file)]),
+            },
+            (Kind::HotSpot, Some(jdk)) if failure.expected.is_some() => {
+                let gate = self.judging("gate", failure)?;
+                Some(gate.option("--java", jdk.java()).option("--corpus", file))
+            }
+            // Only a generated program is at fault for throwing, or for printing no checksum.
+            _ => None,
+        }
+    }
+
+    /// There is none for a failure that `path-gate` would not show.
+    pub(super) fn promote(self, failure: &Failure, folder: &Path) -> Option<ShellCommand> {
+        match failure.kind {
+            Kind::Split | Kind::IrVerifyReject => Some(self.jitfuzz("promote")?.arg(folder)),
+            _ => None,
+        }
+    }
+
+    /// The command that makes the finding in `folder` again, and writes it into `out`.
+    pub(super) fn regenerate(
+        self,
+        finding: &Finding,
+        folder: &Path,
+        out: &Path,
+        minimize: bool,
+    ) -> Option<ShellCommand> {
+        let Reproducer {
+            testcase, failure, ..
+        } = &finding.original;
+        let stored = match finding.origin {
+            Origin::File(_) => folder
+                .join(ORIGINAL)
+                .join(format!("{}.class", testcase.main_class)),
+            Origin::Input(..) | Origin::Seed(..) => folder.join(INPUT),
+        };
+        if let Some(command) = self.fuzz_target(&[("--replay", &stored), ("--out", out)]) {
+            return Some(command);
+        }
+        let mut command = match &finding.origin {
+            Origin::Input(target, _) => self
+                .judging("replay", failure)?
+                .arg(stored)
+                .option("--target", target.name()),
+            Origin::File(_) => self.judging("replay", failure)?.arg(stored),
+            Origin::Seed(seed, options) => (self.judging("fuzz-jit", failure)?)
+                .option("--seed", seed.to_string())
+                .option("--count", "1")
+                .option("--shape", options.shape.to_string())
+                .option("--class-version", options.class_version.to_string())
+                .option("--rounds", options.rounds.to_string())
+                .args((options.shape == Shape::Full).then(|| format!("--focus={}", options.focus))),
+        };
+        let Subject { backend, choices } = self.subject;
+        for (knob, value) in &choices.knobs {
+            command = command.option("--extra-env", format!("{}={value}", backend.variable(knob)));
+        }
+        if let (Kind::HotSpot, Some(jdk)) = (failure.kind, self.hotspot) {
+            command = command.arg("--hotspot").option("--java", jdk.java());
+        }
+        let command = command
+            .args(choices.flags.iter().map(|flag| format!("--vm-flag={flag}")))
+            .args(self.settings.plan.control_fuel_flag())
+            .args((!minimize).then_some("--no-minimize"))
+            .option("--out", out);
+        Some(command)
+    }
+
+    /// The command of one run.
+    pub(crate) fn run(
+        self,
+        mode: &Mode,
+        class_path: &Path,
+        testcase: &Testcase,
+    ) -> Result<Option<ShellCommand>, Error> {
+        match self.hotspot {
+            Some(jdk) if mode.name() == HotSpot::INTERPRETER => {
+                let java = ShellCommand::default().arg(jdk.java()).arg("-Xint");
+                Ok(Some(
+                    java.option("-cp", class_path)
+                        .arg(testcase.main_class.replace('/', ".")),
+                ))
+            }
+            _ => self.subject.backend.run_command(mode, class_path, testcase),
+        }
+    }
+}

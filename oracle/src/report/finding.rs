@@ -1,0 +1,292 @@
+//! The folder of one finding. It appears whole or not at all, and never replaces another finding.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::layout::{CRASH_REPORT, INPUT, JAVA, LISTING, ORIGINAL, REPORT};
+use crate::model::{Error, Mode, Observation};
+use crate::process::{Jdk, ShellCommand, files};
+use crate::reduce::Reproducer;
+use crate::report::{Commands, FindingSummary, Origin, ProgramOptions, ProgramReport};
+
+/// How many lines at the end of stderr a report shows.
+const STDERR_LINES: usize = 20;
+/// How many lines at the start of stdout it shows. A sound program prints far fewer.
+const STDOUT_LINES: usize = 200;
+
+/// A failing program, with all that its folder gets.
+pub(crate) struct Finding {
+    pub(crate) name: String,
+    pub(crate) origin: Origin,
+    /// The program and its failure as they were found.
+    pub(crate) original: Reproducer,
+    /// The same after all reduction.
+    pub(crate) reduced: Reproducer,
+    /// The signatures of all failures of the original.
+    pub(crate) failing: Vec<String>,
+    /// The shrunk program as Java source, which fails too.
+    pub(crate) java: Option<Reproducer>,
+    /// Why it was not reduced, though that was asked for.
+    pub(crate) unreduced: Option<&'static str>,
+}
+
+impl Finding {
+    /// One that is not reduced yet.
+    pub(crate) fn new(report: &ProgramReport, origin: Origin, original: Reproducer) -> Self {
+        let failures = report.remarks.iter().filter(|it| it.fails);
+        Self {
+            name: report.name.clone(),
+            origin,
+            reduced: original.clone(),
+            original,
+            failing: failures.map(|it| it.signature.clone()).collect(),
+            java: None,
+            unreduced: None,
+        }
+    }
+
+    /// The reference's run and then the failing one, where they took place.
+    fn runs(&self) -> impl Iterator<Item = (&Mode, &Observation)> {
+        let failure = &self.reduced.failure;
+        let expected = failure.expected.iter().map(|(mode, run)| (mode, run));
+        expected.chain(failure.actual.iter().map(|run| (&failure.mode, run)))
+    }
+
+    fn java_file(&self, folder: &Path) -> PathBuf {
+        folder.join(JAVA).join(format!("{}.java", self.name))
+    }
+
+    /// Each form of the program that differs from the one before, the smallest first.
+    fn listings(&self) -> String {
+        let given = self.original.testcase.listing();
+        let reduced = self.reduced.testcase.listing();
+        let mut sections = Vec::new();
+        if reduced != given {
+            sections.push(format!("==== minimized\n{reduced}"));
+        }
+        if let Some(shrunk) = &self.reduced.tree
+            && self.reduced.tree != self.original.tree
+        {
+            sections.push(format!(
+                "==== as the generator shrank it\n{}",
+                shrunk.listing()
+            ));
+        }
+        sections.push(match &self.original.tree {
+            Some(program) => format!("==== as generated\n{}", program.listing()),
+            None => format!("==== as given\n{given}"),
+        });
+        sections.join("\n")
+    }
+}
+
+/// Writes the findings of one command.
+pub(crate) struct FindingWriter<'a> {
+    pub(crate) commands: Commands<'a>,
+    /// The full path of the folder that gets them.
+    pub(crate) out: PathBuf,
+    /// Whether they were to be reduced.
+    pub(crate) minimize: bool,
+    /// The JDK that compiled their Java forms.
+    pub(crate) javac: Option<&'a Jdk>,
+}
+
+impl FindingWriter<'_> {
+    /// Writes a finding, unless the very same is there already, and makes its program's report say so.
+    pub(crate) fn record(
+        &self,
+        finding: &Finding,
+        report: &mut ProgramReport,
+    ) -> Result<(), Error> {
+        let listings = finding.listings();
+        let options = self.options(&finding.reduced);
+        let holds_it = |folder: &Path| {
+            let has =
+                |file: PathBuf, text: &str| fs::read(file).is_ok_and(|it| it == text.as_bytes());
+            has(options_file(folder, finding), &options) && has(folder.join(LISTING), &listings)
+        };
+        let folder = files::free_folder(&self.out, &finding.name, holds_it);
+        let summary = self.summary(finding, &folder)?;
+        let text = self.report(finding, &summary)?;
+        if folder.exists() {
+            // The folder may have been moved since, and the commands name it.
+            files::write_whole(&folder.join(REPORT), text.as_bytes())?;
+        } else {
+            files::write_folder(&folder, |draft| {
+                self.write_programs(finding, draft)?;
+                files::write_whole(&draft.join(LISTING), listings.as_bytes())?;
+                files::write_whole(&draft.join(REPORT), text.as_bytes())
+            })?;
+        }
+        let failures = report.remarks.iter_mut().filter(|it| it.fails);
+        for (position, remark) in failures.enumerate() {
+            remark.folder = Some(folder.clone());
+            remark.signature.clone_from(&summary.signature);
+            if position == 0 {
+                remark.annotate(&finding.reduced);
+            }
+        }
+        report.finding = Some(summary);
+        Ok(())
+    }
+
+    fn options(&self, reproducer: &Reproducer) -> String {
+        files::to_json(&ProgramOptions::of_finding(
+            reproducer,
+            self.commands.subject,
+        ))
+    }
+
+    fn write_programs(&self, finding: &Finding, folder: &Path) -> Result<(), Error> {
+        let write_options = |place: &Path, reproducer| {
+            files::write_whole(
+                &options_file(place, finding),
+                self.options(reproducer).as_bytes(),
+            )
+        };
+        for (reproducer, place) in [
+            (&finding.reduced, folder),
+            (&finding.original, &folder.join(ORIGINAL)),
+        ] {
+            for class in &reproducer.testcase.classes {
+                files::write_class(place, class)?;
+            }
+            write_options(place, reproducer)?;
+            if let Some(text) = reproducer.failure.crash_report() {
+                files::write_whole(&place.join(CRASH_REPORT), text.as_bytes())?;
+            }
+        }
+        if let Some(java) = &finding.java
+            && let Some(source) = &java.source
+        {
+            files::write_whole(&finding.java_file(folder), source.as_bytes())?;
+            write_options(&folder.join(JAVA), java)?;
+        }
+        if let Origin::Input(_, bytes) = &finding.origin {
+            files::write_whole(&folder.join(INPUT), bytes)?;
+        }
+        Ok(())
+    }
+
+    fn summary(&self, finding: &Finding, folder: &Path) -> Result<FindingSummary, Error> {
+        let Reproducer {
+            testcase,
+            failure,
+            blame,
+            ..
+        } = &finding.reduced;
+        let class = folder.join(format!("{}.class", testcase.main_class));
+        let regenerate = self
+            .commands
+            .regenerate(finding, folder, &self.out, self.minimize);
+        let repro = self.commands.repro(failure, &class).or(regenerate.clone());
+        let mut runs = BTreeMap::new();
+        for (mode, _) in finding.runs() {
+            if let Some(command) = self.commands.run(mode, folder, testcase)? {
+                runs.insert(mode.name().into(), command.to_string());
+            }
+        }
+        Ok(FindingSummary {
+            program: finding.name.clone(),
+            signature: finding.reduced.signature(),
+            blame: blame.as_ref().map(|it| it.culprit),
+            instructions: testcase.size(),
+            instructions_before: finding.original.testcase.size(),
+            repro: repro.unwrap_or_default().to_string(),
+            regenerate: regenerate.unwrap_or_default().to_string(),
+            promote: self
+                .commands
+                .promote(failure, folder)
+                .map(|it| it.to_string()),
+            runs,
+            folder: folder.into(),
+        })
+    }
+
+    fn report(&self, finding: &Finding, summary: &FindingSummary) -> Result<String, Error> {
+        let Reproducer {
+            testcase,
+            failure,
+            blame,
+            ..
+        } = &finding.reduced;
+        let mut text = format!(
+            "{} {} in {}\n",
+            failure.kind,
+            finding.name,
+            failure.mode.name()
+        );
+        if let Some(vm) = self.commands.subject.backend.description() {
+            text += &format!("    on {vm}\n");
+        }
+        for detail in &failure.details {
+            text += &format!("    {detail}\n");
+        }
+        if let Some(blame) = blame {
+            text += &format!("\n{}\n", blame.explanation);
+        }
+        text += &format!("\nsignature: {}\n", summary.signature);
+        text += &format!(
+            "instructions outside main: {}, from {}\n",
+            summary.instructions, summary.instructions_before
+        );
+        text += &format!(
+            "before it was reduced it showed: {}\n",
+            finding.failing.join(", ")
+        );
+        if let Some(why) = finding.unreduced {
+            text += &format!("not reduced, since {why}; regenerating it does that\n");
+        }
+        text += &format!("\nrepro (exits 1 while it fails):\n    {}\n", summary.repro);
+        text += &format!("\nregenerate:\n    {}\n", summary.regenerate);
+        if let Some(promote) = &summary.promote {
+            text += &format!(
+                "\nkeep it as a regression, from the root of the checkout:\n    {promote}\n"
+            );
+        }
+        let folder = &summary.folder;
+        if let (Some(java), Some(jdk)) = (&finding.java, self.javac)
+            && let Some(run) =
+                self.commands
+                    .run(&java.failure.mode, &folder.join(JAVA), &java.testcase)?
+        {
+            let compile = ShellCommand::default()
+                .arg(jdk.javac()?)
+                .option("-encoding", "UTF-8")
+                .arg(finding.java_file(folder));
+            text += &format!("\nas Java source, which fails too:\n    {compile} && {run}\n");
+        }
+        for (mode, run) in finding.runs() {
+            text += &format!("\n==== {}: {}\n", mode.name(), run.ending);
+            if let Some(command) = self.commands.run(mode, folder, testcase)? {
+                text += &format!("    {command}\n");
+            }
+            text += &streams(run);
+        }
+        Ok(text + blame.as_ref().map_or("", |it| &it.listings))
+    }
+}
+
+fn options_file(folder: &Path, finding: &Finding) -> PathBuf {
+    folder.join(format!("{}.json", finding.original.testcase.main_class))
+}
+
+fn streams(run: &Observation) -> String {
+    let [stdout, stderr] = [&run.stdout, &run.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    let mut lines = vec!["-- stdout"];
+    lines.extend(stdout.lines().take(STDOUT_LINES));
+    lines.extend(
+        stdout
+            .lines()
+            .nth(STDOUT_LINES)
+            .map(|_| "-- stdout goes on"),
+    );
+    lines.push("-- end of stderr");
+    lines.extend(
+        stderr
+            .lines()
+            .skip(stderr.lines().count().saturating_sub(STDERR_LINES)),
+    );
+    lines.join("\n") + "\n"
+}

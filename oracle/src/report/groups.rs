@@ -1,0 +1,133 @@
+//! Findings by signature, so that many findings of one bug read as one.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::layout::REPORT;
+use crate::report::Summary;
+
+/// A finding whose folder has been written.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FindingSummary {
+    /// The program's name.
+    pub program: String,
+    /// What findings of one bug have in common.
+    pub signature: String,
+    /// The pass, tier or transition at fault, where that can be found.
+    pub blame: Option<&'static str>,
+    /// How many instructions it has outside `main`.
+    pub instructions: usize,
+    /// Its folder.
+    #[serde(serialize_with = "super::remark::lossy_path")]
+    pub folder: PathBuf,
+    /// How many instructions it had outside `main` before it was reduced.
+    pub instructions_before: usize,
+    /// The shell command that exits with 1 while it fails.
+    pub repro: String,
+    /// The shell command that makes the finding again from its seed or input.
+    pub regenerate: String,
+    /// The shell command that keeps it as a regression, if it is of a kind that can be kept.
+    pub promote: Option<String>,
+    /// The shell command of each run in its report, by the name of the mode.
+    pub runs: BTreeMap<String, String>,
+}
+
+/// The findings of one signature. It displays as a line and the place of the report.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Group<'a> {
+    /// How many there are.
+    pub count: usize,
+    /// The first of those with the fewest instructions.
+    pub smallest: &'a FindingSummary,
+}
+
+impl Summary {
+    /// Its findings by signature, in the order in which each signature first showed.
+    pub fn groups(&self) -> Vec<Group<'_>> {
+        let mut groups: Vec<Group<'_>> = Vec::new();
+        for finding in &self.findings {
+            match groups
+                .iter_mut()
+                .find(|group| group.smallest.signature == finding.signature)
+            {
+                Some(group) => {
+                    group.count += 1;
+                    group.smallest =
+                        std::cmp::min_by_key(group.smallest, finding, |it| it.instructions);
+                }
+                None => groups.push(Group {
+                    count: 1,
+                    smallest: finding,
+                }),
+            }
+        }
+        groups
+    }
+}
+
+impl fmt::Display for Group<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let FindingSummary {
+            signature,
+            instructions,
+            folder,
+            ..
+        } = self.smallest;
+        match self.count {
+            1 => write!(out, "group {signature}: 1 finding, with"),
+            count => write!(
+                out,
+                "group {signature}: {count} findings, the smallest with"
+            ),
+        }?;
+        write!(
+            out,
+            " {instructions} instructions outside main\n    see {}",
+            folder.join(REPORT).display()
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_group_shows_its_smallest_member() {
+        let finding = |(program, signature, instructions): (&str, &str, _)| FindingSummary {
+            program: program.into(),
+            signature: signature.into(),
+            blame: None,
+            instructions,
+            folder: program.into(),
+            instructions_before: instructions,
+            repro: String::new(),
+            regenerate: String::new(),
+            promote: None,
+            runs: BTreeMap::new(),
+        };
+        let findings = [
+            ("a", "fold", 9),
+            ("b", "osr", 1),
+            ("c", "fold", 4),
+            ("d", "fold", 4),
+        ]
+        .map(finding)
+        .into();
+        let summary = Summary {
+            findings,
+            ..Summary::default()
+        };
+        let groups: Vec<_> = summary
+            .groups()
+            .iter()
+            .map(|it| (it.count, &*it.smallest.program))
+            .collect();
+        assert_eq!(groups, [(3, "c"), (1, "b")]);
+    }
+}

@@ -1,0 +1,25 @@
+//! What the user reads and keeps: remarks, totals, finding folders, and the files that excuse a failure.
+
+mod commands;
+mod finding;
+mod groups;
+mod known;
+pub(crate) mod layout;
+mod ledger;
+mod options_file;
+mod origin;
+mod remark;
+mod signature;
+mod statistics;
+mod summary;
+
+pub(crate) use commands::Commands;
+pub(crate) use finding::{Finding, FindingWriter};
+pub use groups::{FindingSummary, Group};
+pub use known::KnownFindings;
+pub use ledger::Ledger;
+pub(crate) use options_file::{ExtraRuns, ProgramOptions};
+pub(crate) use origin::{Origin, artifact_name};
+pub use remark::{ProgramReport, Remark};
+pub use statistics::{ModeStatistics, Statistics};
+pub use summary::{Summary, Tally};

@@ -1,0 +1,113 @@
+//! The `.json` beside a program: the mode and the knobs under which it once failed.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::backend::Subject;
+use crate::model::{Error, Kind, Lineup, Mode};
+use crate::process::files;
+use crate::reduce::Reproducer;
+
+/// The file. `vm`, `mode`, `knobs`, `flags` and `kind` name the check that failed. The rest only records what was seen.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ProgramOptions {
+    /// Without it, they are for the embedded VM.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vm: Option<String>,
+    mode: Option<String>,
+    knobs: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    flags: Vec<String>,
+    reference: Option<String>,
+    kind: Option<String>,
+    signature: Option<String>,
+    /// Never switched on from here, so that a build without planted bugs replays the program and passes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plant: Option<String>,
+}
+
+impl ProgramOptions {
+    pub(crate) fn of_finding(reproducer: &Reproducer, subject: &Subject) -> Self {
+        let failure = &reproducer.failure;
+        let knobs = subject.backend.stored_knobs(&failure.mode);
+        Self {
+            vm: subject.backend.name().map(String::from),
+            mode: Some(failure.mode.name().into()),
+            knobs: knobs.variables,
+            flags: failure.mode.flags.clone(),
+            reference: Some(subject.choices.reference.to_string()),
+            kind: Some(failure.kind.to_string()),
+            signature: Some(reproducer.signature()),
+            plant: knobs.plant,
+        }
+    }
+}
+
+/// The runs that a program's options ask for, on top of the usual ones. They mean nothing to any VM but their own.
+#[derive(Clone, Debug)]
+pub(crate) struct ExtraRuns {
+    vm: Option<String>,
+    /// Without a mode, the knobs and flags are tried on each that is compared.
+    mode: Option<String>,
+    knobs: BTreeMap<String, String>,
+    flags: Vec<String>,
+    /// The finding was a rejection, so for this program one always fails.
+    pub(crate) was_rejected: bool,
+}
+
+impl ExtraRuns {
+    pub(crate) fn read(file: &Path) -> Result<Self, Error> {
+        let ProgramOptions {
+            vm,
+            mode,
+            knobs,
+            flags,
+            kind,
+            ..
+        } = files::read(file)?;
+        if vm.is_none() && !flags.is_empty() {
+            return Err(Error::damaged(
+                file,
+                "`flags` are for another JVM, which `vm` must name",
+            ));
+        }
+        let was_rejected =
+            kind.is_some_and(|kind| kind.eq_ignore_ascii_case(Kind::IrVerifyReject.into()));
+        Ok(Self {
+            vm,
+            mode,
+            knobs,
+            flags,
+            was_rejected,
+        })
+    }
+
+    pub(crate) fn add_to(&self, lineup: &mut Lineup, subject: &Subject) -> Result<(), Error> {
+        let backend = &subject.backend;
+        if self.vm.as_deref() != backend.name() {
+            return Ok(());
+        }
+        let names = match &self.mode {
+            Some(name) => vec![backend.mode_named(name)?],
+            None => subject.choices.modes.clone(),
+        };
+        let knobs = self
+            .knobs
+            .iter()
+            .map(|(knob, value)| backend.checked_knob(knob, value));
+        let knobs = knobs.collect::<Result<Vec<_>, _>>()?;
+        for name in names {
+            let own = Mode::new(name)
+                .with_knobs(knobs.clone())
+                .with_flags(&self.flags);
+            let mode = subject.with_choices(own);
+            if !lineup.modes.contains(&mode) {
+                lineup.modes.push(mode);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,177 @@
+//! What is said about one program.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::layout::REPORT;
+use crate::compare::Assessment;
+use crate::model::Kind;
+use crate::reduce::Reproducer;
+use crate::report::FindingSummary;
+
+/// Something to say about a program.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Remark {
+    /// The program's name.
+    pub program: String,
+    /// What it is about.
+    pub kind: Kind,
+    /// The mode that it concerns, if one ran.
+    pub mode: Option<String>,
+    /// That of its finding, if it was reduced to one, and else the mode and the symptom. It leaves out values.
+    pub signature: String,
+    /// The dimensions that moved, with their values, or the cause. A line each.
+    pub details: Vec<String>,
+    /// The finding's folder, if one was written.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "lossy")]
+    pub folder: Option<PathBuf>,
+    /// Whether it makes the command fail.
+    #[serde(skip)]
+    pub fails: bool,
+}
+
+fn lossy<S: serde::Serializer>(path: &Option<PathBuf>, out: S) -> Result<S::Ok, S::Error> {
+    path.as_deref().map(Path::to_string_lossy).serialize(out)
+}
+
+pub(crate) fn lossy_path<S: serde::Serializer>(path: &Path, out: S) -> Result<S::Ok, S::Error> {
+    path.to_string_lossy().serialize(out)
+}
+
+impl fmt::Display for Remark {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {}", self.kind, self.program)?;
+        if let Some(mode) = &self.mode {
+            write!(out, " in {mode}")?;
+        }
+        for line in self.details.iter().flat_map(|detail| detail.lines()) {
+            write!(out, "\n    {line}")?;
+        }
+        if let Some(folder) = &self.folder {
+            write!(out, "\n    see {}", folder.join(REPORT).display())?;
+        }
+        Ok(())
+    }
+}
+
+/// What became of one program.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ProgramReport {
+    /// Its name.
+    pub name: String,
+    /// Whether its modes were compared.
+    pub judged: bool,
+    /// Each mode that was compared, and whether the evidence confirms all its runs.
+    pub modes: Vec<(String, bool)>,
+    /// What there is to say. A clean program has nothing.
+    pub remarks: Vec<Remark>,
+    /// What the VM was asked to log.
+    pub log: String,
+    /// The finding that was written for it.
+    pub finding: Option<FindingSummary>,
+}
+
+impl Remark {
+    /// Gives it the signature and the blame of the reproducer of its failure.
+    pub(crate) fn annotate(&mut self, reproducer: &Reproducer) {
+        self.signature = reproducer.signature();
+        self.details
+            .extend(reproducer.blame.iter().map(|it| it.explanation.clone()));
+    }
+}
+
+impl ProgramReport {
+    /// Merges the runs of each mode: it is confirmed if all are, and has one remark of a kind.
+    pub(crate) fn of(assessment: &Assessment, name: &str, fail_on_rejection: bool) -> Self {
+        let mut report = Self {
+            name: name.into(),
+            judged: assessment.judged,
+            log: assessment.log.clone(),
+            ..Self::default()
+        };
+        for (mode, confirmed) in &assessment.runs {
+            match report
+                .modes
+                .iter_mut()
+                .find(|(name, _)| name == mode.name())
+            {
+                Some((_, all)) => *all &= confirmed,
+                None => report.modes.push((mode.name().into(), *confirmed)),
+            }
+        }
+        for failure in &assessment.failures {
+            let (mode, signature) = match failure.kind {
+                Kind::Build | Kind::BadInput | Kind::Unsupported => {
+                    (None, failure.symptom.to_string())
+                }
+                _ => (Some(failure.mode.name().to_owned()), failure.signature()),
+            };
+            if report
+                .remarks
+                .iter()
+                .any(|it| it.kind == failure.kind && it.mode == mode)
+            {
+                continue;
+            }
+            report.remarks.push(Remark {
+                program: name.into(),
+                kind: failure.kind,
+                mode,
+                signature,
+                details: failure.details.clone(),
+                folder: None,
+                fails: failure.fails(fail_on_rejection),
+            });
+        }
+        report
+    }
+
+    /// Whether it makes the command fail.
+    pub fn fails(&self) -> bool {
+        self.remarks.iter().any(|remark| remark.fails)
+    }
+
+    pub(crate) fn remarks_of(
+        &mut self,
+        kind: Kind,
+        mode: &str,
+    ) -> impl Iterator<Item = &mut Remark> {
+        self.remarks
+            .iter_mut()
+            .filter(move |remark| remark.kind == kind && remark.mode.as_deref() == Some(mode))
+    }
+
+    /// Turns a finding into a known one, if it is there.
+    pub(crate) fn excuse(&mut self, kind: Kind, mode: &str, reason: &str) -> bool {
+        let Some(remark) = self.remarks_of(kind, mode).next() else {
+            return false;
+        };
+        (remark.kind, remark.fails) = (Kind::Known, false);
+        remark.details.push(reason.into());
+        true
+    }
+
+    /// Whether the mode was compared and showed no such finding, not even once.
+    pub(crate) fn is_clean_in(&mut self, mode: &str, kind: Kind) -> bool {
+        self.modes.iter().any(|(name, _)| name == mode)
+            && [kind, Kind::Flaky]
+                .into_iter()
+                .all(|kind| self.remarks_of(kind, mode).next().is_none())
+    }
+
+    pub(crate) fn resolve(&mut self, mode: &str, advice: String) {
+        self.remarks.push(Remark {
+            program: self.name.clone(),
+            kind: Kind::Resolved,
+            mode: Some(mode.into()),
+            signature: format!("{mode}:resolved"),
+            details: vec![advice],
+            folder: None,
+            fails: false,
+        });
+    }
+}

@@ -1,0 +1,100 @@
+//! The signature of a finding: the same for findings of one bug, and without names or values.
+//!
+//! It is the culprit, and one word that tells two bugs of that culprit apart. More words would split one bug's findings
+//! by what their reductions happened to keep.
+
+use jitfuzz_classfile::{Opcode, instructions};
+
+use crate::backend::Refinement;
+use crate::compare::Symptom;
+use crate::model::{Kind, Testcase};
+use crate::reduce::Reproducer;
+
+/// Kinds of instruction by parts of their mnemonics. Those that a reduction keeps only for a reason come first.
+const FAMILIES: [(&str, &[&str]); 17] = [
+    ("subroutine", &["jsr"]),
+    ("monitor", &["monitor"]),
+    ("switch", &["switch"]),
+    ("multi-array", &["multianewarray"]),
+    ("type-test", &["instanceof", "checkcast"]),
+    ("division", &["idiv", "ldiv", "irem", "lrem"]),
+    (
+        "array",
+        &[
+            "iaload", "laload", "faload", "daload", "aaload", "baload", "caload", "saload",
+            "newarray",
+        ],
+    ),
+    ("float-compare", &["cmpl", "cmpg"]),
+    ("shift", &["shl", "shr"]),
+    ("float-to-integer", &["f2i", "f2l", "d2i", "d2l"]),
+    ("object", &["new", "field"]),
+    ("static", &["static"]),
+    ("shuffle", &["dup_", "dup2_", "swap"]),
+    ("loop", &["iinc"]),
+    ("branch", &["if"]),
+    ("narrowing", &["i2b", "i2c", "i2s"]),
+    (
+        "arithmetic",
+        &[
+            "add", "sub", "mul", "div", "rem", "neg", "and", "ior", "lor", "xor",
+        ],
+    ),
+];
+
+fn family(opcode: Opcode) -> Option<usize> {
+    let has = |parts: &[&str]| parts.iter().any(|part| opcode.mnemonic().contains(part));
+    match opcode {
+        // These would pass for a float comparison and a static field.
+        Opcode::IfIcmplt | Opcode::IfIcmple | Opcode::IfIcmpgt | Opcode::IfIcmpge => {
+            family(Opcode::Ifeq)
+        }
+        Opcode::Invokestatic => None,
+        _ => FAMILIES.iter().position(|(_, parts)| has(parts)),
+    }
+}
+
+fn most_telling(testcase: &Testcase) -> Option<&'static str> {
+    let in_test = testcase
+        .test_code()
+        .filter_map(|(instruction, _)| family(instruction.opcode))
+        .min();
+    // The bug may show in `main` itself, whose one static field is `System.out`.
+    let bodies = testcase
+        .classes
+        .iter()
+        .flat_map(|class| &class.methods)
+        .flat_map(|method| &method.code);
+    let anywhere = bodies
+        .flat_map(|code| instructions(&code.bytes).flatten())
+        .filter(|it| it.opcode != Opcode::Getstatic);
+    in_test
+        .or_else(|| anywhere.filter_map(|it| family(it.opcode)).min())
+        .map(|it| FAMILIES[it].0)
+}
+
+impl Reproducer {
+    pub(crate) fn signature(&self) -> String {
+        let failure = &self.failure;
+        if !matches!(failure.kind, Kind::Split | Kind::IrVerifyReject) {
+            return failure.signature();
+        }
+        if let Symptom::ReportedCrash(_) = failure.symptom {
+            return failure.symptom.to_string();
+        }
+        // Without a blame, the mode stands for the culprit.
+        let (start, refinement) = match &self.blame {
+            Some(blame) => (&*blame.signature, blame.refinement),
+            None => (failure.mode.name(), Refinement::Always),
+        };
+        let is_refined = match refinement {
+            Refinement::Never => false,
+            Refinement::Always => true,
+            Refinement::OnceReduced => self.is_reduced,
+        };
+        match most_telling(&self.testcase).filter(|_| is_refined) {
+            Some(instructions) => format!("{start}:{instructions}"),
+            None => start.into(),
+        }
+    }
+}

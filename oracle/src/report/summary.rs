@@ -1,0 +1,117 @@
+//! The totals of a whole command.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::backend::{Settings, Subject};
+use crate::model::Error;
+use crate::process::files;
+use crate::report::{FindingSummary, ProgramReport, Remark};
+
+/// How many programs were compared in a mode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Tally {
+    /// All of them.
+    pub runs: u64,
+    /// Those whose evidence shows what the mode promises.
+    pub confirmed: u64,
+}
+
+/// The totals of a command.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How many programs there were.
+    pub programs: u64,
+    /// How many of them were compared.
+    pub judged: u64,
+    /// The modes by name.
+    pub modes: BTreeMap<String, Tally>,
+    /// The remarks that make the command fail, in the order of the programs.
+    pub failures: Vec<Remark>,
+    /// The findings that were written, in the same order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<FindingSummary>,
+    /// The other remarks.
+    pub notes: Vec<Remark>,
+    /// The files of a corpus that are not programs, under the reason.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub passed_over: BTreeMap<&'static str, Vec<String>>,
+    /// Whether it was stopped before its end.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub interrupted: bool,
+}
+
+impl Summary {
+    /// Nothing yet, in the modes that are compared.
+    pub(crate) fn of(subject: &Subject) -> Self {
+        let modes = subject
+            .choices
+            .modes
+            .iter()
+            .map(|mode| (mode.to_string(), Tally::default()))
+            .collect();
+        Self {
+            modes,
+            ..Self::default()
+        }
+    }
+
+    /// Takes how the work ended. Once it has been told to stop, any error may be of a process that Ctrl-C killed.
+    pub(crate) fn ended(
+        mut self,
+        settings: &Settings,
+        outcome: Result<(), Error>,
+    ) -> Result<Self, Error> {
+        self.interrupted = settings.stop().check().is_err();
+        if self.interrupted {
+            Ok(self)
+        } else {
+            outcome.map(|()| self)
+        }
+    }
+
+    pub(crate) fn add(&mut self, report: ProgramReport) {
+        self.programs += 1;
+        self.findings.extend(report.finding);
+        self.judged += u64::from(report.judged);
+        for (mode, confirmed) in report.modes {
+            let tally = self.modes.entry(mode).or_default();
+            tally.runs += 1;
+            tally.confirmed += u64::from(confirmed);
+        }
+        for remark in report.remarks {
+            if remark.fails {
+                self.failures.push(remark);
+            } else {
+                self.notes.push(remark);
+            }
+        }
+    }
+
+    /// Adds the totals of another run.
+    pub fn absorb(&mut self, other: Self) {
+        self.programs += other.programs;
+        self.judged += other.judged;
+        for (mode, more) in other.modes {
+            let tally = self.modes.entry(mode).or_default();
+            tally.runs += more.runs;
+            tally.confirmed += more.confirmed;
+        }
+        self.failures.extend(other.failures);
+        self.findings.extend(other.findings);
+        self.notes.extend(other.notes);
+        for (why, files) in other.passed_over {
+            self.passed_over.entry(why).or_default().extend(files);
+        }
+        self.interrupted |= other.interrupted;
+    }
+
+    /// Writes it as JSON, whole or not at all.
+    pub fn write(&self, file: &Path) -> Result<(), Error> {
+        files::write(file, self)
+    }
+}

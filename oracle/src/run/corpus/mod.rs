@@ -1,0 +1,215 @@
+//! Programs on disk: finding them, compiling them, and judging them against our reference or HotSpot's.
+
+mod discover;
+mod javac;
+mod single;
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jitfuzz_classfile::ClassFile;
+use tempfile::TempDir;
+
+use super::vms::Vms;
+use crate::backend::{Draw, HotSpot, Settings, Subject};
+use crate::compare::{Assessment, Examiner};
+use crate::model::{Error, Lineup, Mode, TestProgram};
+use crate::process::{Jdk, in_order};
+use crate::report::{ExtraRuns, KnownFindings, Ledger, ProgramReport, Summary};
+pub(crate) use single::{ProgramFile, finding_files, is_helper_class, source_root};
+
+/// The programs under a folder.
+#[derive(Debug)]
+pub struct Corpus {
+    entries: Vec<Entry>,
+    /// Every class that was found or compiled.
+    pub(crate) classes: Vec<FoundClass>,
+    passed_over: BTreeMap<&'static str, Vec<String>>,
+    /// Holds what javac wrote.
+    scratch: TempDir,
+}
+
+#[derive(Debug)]
+pub(crate) struct FoundClass {
+    pub(crate) class: Arc<ClassFile>,
+    /// Whether it was compiled just now, from a source in the corpus.
+    pub(crate) from_javac: bool,
+}
+
+#[derive(Debug)]
+struct Entry {
+    /// The file's path within the corpus, without its extension.
+    name: String,
+    /// The error names the file and the cause.
+    program: Result<Runnable, String>,
+}
+
+#[derive(Debug)]
+struct Runnable {
+    file: PathBuf,
+    test: TestProgram,
+    extra: Option<ExtraRuns>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FileKind {
+    Java,
+    Class,
+    Jar,
+}
+
+impl FileKind {
+    pub(crate) fn of(file: &Path) -> Option<Self> {
+        let kinds = [
+            ("java", Self::Java),
+            ("class", Self::Class),
+            ("jar", Self::Jar),
+        ];
+        let extension = file.extension()?;
+        kinds
+            .into_iter()
+            .find(|(name, _)| extension.eq_ignore_ascii_case(name))
+            .map(|(_, kind)| kind)
+    }
+}
+
+/// The folder above a package's folders, if `folder` is laid out by package.
+fn package_root<'a>(folder: &'a Path, package: &str) -> Option<&'a Path> {
+    folder
+        .ancestors()
+        .nth(Path::new(package).components().count())
+        .filter(|_| folder.ends_with(package))
+}
+
+impl Corpus {
+    /// How many programs it has, broken ones included. It is never 0.
+    pub fn program_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Compares the modes with the plan's reference. A finding that `known` lists does not fail.
+    pub fn path_gate(
+        &self,
+        settings: &Settings,
+        known: &KnownFindings,
+        progress: impl FnMut(&ProgramReport),
+    ) -> Result<Summary, Error> {
+        let review = |entry: &Entry, _: &Assessment, report: &mut ProgramReport| {
+            known.review(
+                report,
+                entry.program.as_ref().ok().map(|it| &*it.test.main_class),
+            );
+        };
+        self.judge(settings, None, review, progress)
+    }
+
+    /// Compares the modes with a JDK's `java -Xint`. A difference that the ledger accepts does not fail.
+    pub fn gate(
+        &self,
+        settings: &Settings,
+        jdk: &Jdk,
+        ledger: &mut Ledger,
+        progress: impl FnMut(&ProgramReport),
+    ) -> Result<Summary, Error> {
+        let version = jdk.version()?;
+        let review = |_: &Entry, assessment: &Assessment, report: &mut ProgramReport| {
+            ledger.review(&version, &assessment.failures, report);
+        };
+        self.judge(settings, Some(jdk), review, progress)
+    }
+
+    /// Runs the modes of a lineup, and hands over what each instruction's evidence says.
+    pub(crate) fn trace(
+        &self,
+        settings: &Settings,
+        mut coverage: impl FnMut(&BTreeMap<String, u8>),
+        progress: impl FnMut(&ProgramReport),
+    ) -> Result<Summary, Error> {
+        let review = |_: &Entry, assessment: &Assessment, _: &mut ProgramReport| {
+            coverage(&assessment.coverage)
+        };
+        self.judge(settings, None, review, progress)
+    }
+
+    /// The files that cannot be used, without running anything.
+    pub(crate) fn survey(&self, mut progress: impl FnMut(&ProgramReport)) -> Summary {
+        let mut summary = Summary {
+            passed_over: self.passed_over.clone(),
+            ..Summary::default()
+        };
+        for entry in &self.entries {
+            let assessment = entry
+                .program
+                .as_ref()
+                .err()
+                .map(|cause| Assessment::bad_input(cause.clone()))
+                .unwrap_or_default();
+            let report = ProgramReport::of(&assessment, &entry.name, false);
+            progress(&report);
+            summary.add(report);
+        }
+        summary
+    }
+
+    /// With a JDK, the reference is its interpreter.
+    fn judge(
+        &self,
+        settings: &Settings,
+        foreign: Option<&Jdk>,
+        mut review: impl FnMut(&Entry, &Assessment, &mut ProgramReport),
+        mut progress: impl FnMut(&ProgramReport),
+    ) -> Result<Summary, Error> {
+        let subject = settings.subject()?;
+        let lineup = match foreign {
+            Some(_) => subject.lineup_against(Mode::new(HotSpot::INTERPRETER)),
+            None => subject.lineup(Draw::Nothing),
+        };
+        let start = || Vms::start(&subject, foreign, settings.stop());
+        let work = |vms: &mut Vms, index: usize| {
+            let entry = &self.entries[index];
+            let assessment = match &entry.program {
+                Ok(program) => {
+                    program.examine(&mut vms.examiner(settings.limits), lineup.clone(), &subject)?
+                }
+                Err(cause) => Assessment::bad_input(cause.clone()),
+            };
+            Ok((entry, assessment))
+        };
+        let mut summary = Summary {
+            passed_over: self.passed_over.clone(),
+            ..Summary::of(&subject)
+        };
+        let consume = |(entry, assessment): (&Entry, Assessment)| {
+            let extra = entry.program.iter().find_map(|it| it.extra.as_ref());
+            let fail_on_rejection =
+                settings.fail_on_rejection || extra.is_some_and(|it| it.was_rejected);
+            let mut report = ProgramReport::of(&assessment, &entry.name, fail_on_rejection);
+            review(entry, &assessment, &mut report);
+            progress(&report);
+            summary.add(report);
+            Ok(ControlFlow::Continue(()))
+        };
+        let outcome = in_order(settings.jobs, 0..self.entries.len(), start, work, consume);
+        summary.ended(settings, outcome)
+    }
+}
+
+impl Runnable {
+    /// Runs the lineup, and what the options beside the file ask for.
+    fn examine(
+        &self,
+        examiner: &mut Examiner<'_>,
+        mut lineup: Lineup,
+        subject: &Subject,
+    ) -> Result<Assessment, Error> {
+        if let Some(extra) = &self.extra
+            && let Err(cause) = extra.add_to(&mut lineup, subject)
+        {
+            let error = Error::damaged(&self.file.with_extension("json"), cause);
+            return Ok(Assessment::bad_input(error.to_string()));
+        }
+        examiner.examine_file(&self.file, &self.test, &lineup)
+    }
+}

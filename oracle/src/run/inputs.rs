@@ -1,0 +1,106 @@
+//! A fuzz input, and how it is examined. The fuzzer and `replay` both do that here.
+
+use std::fmt;
+use std::path::Path;
+
+use arbitrary::{Arbitrary, Unstructured};
+use jitfuzz_classgen::{Filter, Program};
+
+use crate::backend::{Draw, Plan, Subject};
+use crate::compare::{Assessment, Examiner, lower};
+use crate::model::{Error, Lineup, Target};
+
+/// The fuel of an input's reference run. It bounds the cost of one input; the generator stays far below it.
+pub(super) const INPUT_FUEL: u64 = 2_000_000;
+
+/// The bytes of one fuzz input. `Debug` prints the program that they stand for, and the options that they draw.
+#[derive(Clone, Copy)]
+pub struct FuzzInput<'a>(pub &'a [u8]);
+
+impl FuzzInput<'_> {
+    /// As `Debug`, under a plan whose filter may make it another program.
+    pub fn describe(self, plan: &Plan, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.describe_on(
+            plan.subject(Path::new("")).ok().as_ref(),
+            plan.filter(),
+            out,
+        )
+    }
+
+    pub(super) fn describe_on(
+        self,
+        subject: Option<&Subject>,
+        filter: &Filter,
+        out: &mut fmt::Formatter<'_>,
+    ) -> fmt::Result {
+        let program = Program::from_bytes_within(self.0, filter);
+        write!(out, "{program:?}")?;
+        let Some(subject) = subject else {
+            return Ok(());
+        };
+        let drawn = subject.drawn_by(&program, &program.build().unwrap_or_default());
+        writeln!(
+            out,
+            "modes drawn: {}\nknobs drawn:",
+            drawn.choices.modes.join(", ")
+        )?;
+        for mode in subject.lineup(Draw::Input(Target::Jitfuzz, &program)).modes {
+            if !mode.knobs.is_empty() {
+                writeln!(
+                    out,
+                    "  {}: {}",
+                    mode.name(),
+                    subject.assignments(&mode.knobs)
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The name under which libFuzzer saves it after a crash.
+    pub fn artifact_name(self) -> String {
+        crate::report::artifact_name(self.0)
+    }
+}
+
+impl<'a> Arbitrary<'a> for FuzzInput<'a> {
+    fn arbitrary(input: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
+        input.bytes(input.len()).map(Self)
+    }
+}
+
+impl fmt::Debug for FuzzInput<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.describe(&Plan::default(), out)
+    }
+}
+
+/// Which of the chosen modes an input runs in.
+#[derive(Clone, Copy)]
+pub(super) enum Modes {
+    Drawn,
+    All,
+}
+
+/// Examines an input's program as a target does.
+pub(super) fn examine_input(
+    examiner: &mut Examiner<'_>,
+    subject: &Subject,
+    target: Target,
+    program: &Program,
+    modes: Modes,
+) -> Result<Assessment, Error> {
+    let classes = lower(program, examiner.rigor);
+    let narrowed = match (modes, &classes) {
+        (Modes::Drawn, Ok(classes)) => subject.drawn_by(program, classes),
+        _ => subject.clone(),
+    };
+    let lineup = narrowed
+        .for_target(target)
+        .lineup(Draw::Input(target, program));
+    let first = examiner.examine_lowered(program, classes, &lineup)?;
+    let mut examine = |lineup: &Lineup| examiner.examine_generated(program, lineup);
+    subject
+        .backend
+        .follow_up(target, &lineup, first, &mut examine)
+}

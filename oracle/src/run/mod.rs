@@ -1,0 +1,32 @@
+//! The jobs that a user starts. Each finds programs, has them examined, and reports.
+//!
+//! | job | its programs |
+//! |---|---|
+//! | [`Fuzzer`] | One fuzz input at a time, in this process |
+//! | [`Campaign`] | Seeds or artifacts. It writes a finding for each that fails |
+//! | [`Corpus`] | A folder of `.java`, `.class` and `.jar` files |
+//! | [`Minimizer`], [`Promotion`] | One such file, to reduce or to keep |
+//! | `Matrix` | A corpus, for which opcodes run on which paths |
+
+mod artifacts;
+mod budget;
+mod campaign;
+mod corpus;
+mod fuzzer;
+mod inputs;
+#[cfg(feature = "embedded")]
+mod matrix;
+mod minimizer;
+mod promotion;
+mod seeds;
+mod vms;
+
+pub use campaign::Campaign;
+pub use corpus::Corpus;
+pub use fuzzer::{FuzzFailure, Fuzzer};
+pub use inputs::FuzzInput;
+#[cfg(feature = "embedded")]
+pub use matrix::{Baseline, Matrix, OpcodeFile};
+pub use minimizer::{Minimized, Minimizer};
+pub use promotion::{Promoted, Promotion};
+pub use seeds::{Seeds, dry_run, write_seed_corpus};

@@ -1,0 +1,40 @@
+//! The VMs that one thread has started.
+
+use crate::backend::{HotSpot, Subject};
+use crate::compare::{Examiner, Interpreter, Rigor};
+use crate::model::{Error, Executor, Limits};
+use crate::process::{Jdk, Stop};
+
+pub(super) struct Vms {
+    vm: Box<dyn Executor>,
+    hotspot: Option<Interpreter>,
+    may_decline: bool,
+    stop: Stop,
+}
+
+impl Vms {
+    /// With a JDK, the VM under test is checked against its interpreter.
+    pub(super) fn start(
+        subject: &Subject,
+        hotspot: Option<&Jdk>,
+        stop: Stop,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            vm: subject.backend.executor(&stop)?,
+            hotspot: hotspot.map(HotSpot::interpreter).transpose()?,
+            may_decline: subject.backend.may_decline(),
+            stop,
+        })
+    }
+
+    pub(super) fn examiner(&mut self, limits: Limits) -> Examiner<'_> {
+        Examiner {
+            vm: &mut *self.vm,
+            hotspot: self.hotspot.as_mut(),
+            limits,
+            rigor: Rigor::Thorough,
+            may_decline: self.may_decline,
+            stop: &self.stop,
+        }
+    }
+}
