@@ -2,7 +2,7 @@
 
 use crate::abi::MethodId;
 use crate::code::{CompiledCode, Form, Tier};
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::decision::Decision;
 use crate::flow::OsrEntry;
 use crate::linker::Linker;
@@ -111,11 +111,11 @@ impl Compiler {
     ) -> Result<CompiledCode, Bailout> {
         match task.tier {
             Tier::Baseline => crate::baseline::compile(task, linker, options, &mut self.assembler),
-            Tier::Optimized => self.optimize(Compilation::new(task, linker, options, report)),
+            Tier::Optimized => self.optimize(PassContext::new(task, linker, options, report)),
         }
     }
 
-    fn optimize(&mut self, mut cx: Compilation<'_>) -> Result<CompiledCode, Bailout> {
+    fn optimize(&mut self, mut cx: PassContext<'_>) -> Result<CompiledCode, Bailout> {
         let mut graph = crate::translate::translate(&mut cx)?;
         cx.conclude(&mut graph, "translation")?;
         crate::opt::optimize(&mut graph, &mut cx)?;

@@ -25,7 +25,6 @@ mod backend;
 mod baseline;
 mod bitset;
 mod code;
-mod compilation;
 mod compiler;
 mod decision;
 mod flow;
@@ -34,6 +33,7 @@ mod linker;
 mod machine;
 mod opt;
 mod options;
+mod pass_context;
 mod plant;
 #[cfg(test)]
 mod tests;

@@ -6,7 +6,7 @@ use super::lower::{Code, Function};
 use super::runtime::SlowPath;
 use crate::abi::offset;
 use crate::code::{Location, NativeCode, Site};
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::ir::{BlockId, Condition, Graph, Op, TableId, Type, ValueId};
 use crate::planted;
 use crate::x64::{Assembler, Label, MAX_FRAME_SLOTS, RAX, RDX, asm, slot_offset};
@@ -76,7 +76,7 @@ pub(super) fn emit(
     function: &Function<'_>,
     allocation: &Output,
     homes: &Homes,
-    cx: &mut Compilation<'_>,
+    cx: &mut PassContext<'_>,
     a: &mut Assembler,
 ) -> Result<NativeCode, Bailout> {
     let passes_operands =

@@ -14,14 +14,14 @@ mod select;
 mod vectors;
 
 use crate::code::NativeCode;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::ir::Graph;
 use crate::x64::Assembler;
 use crate::{Allocator, Bailout};
 
 pub(crate) fn compile(
     mut g: Graph,
-    cx: &mut Compilation<'_>,
+    cx: &mut PassContext<'_>,
     allocator: &mut regalloc2::Ctx,
     assembler: &mut Assembler,
 ) -> Result<NativeCode, Bailout> {
@@ -34,7 +34,7 @@ pub(crate) fn compile(
 }
 
 /// Keeps each loop in one piece, which the backtracking allocator needs to see its depth. Emission puts cold blocks last.
-fn order_blocks(g: &mut Graph, cx: &mut Compilation<'_>) {
+fn order_blocks(g: &mut Graph, cx: &mut PassContext<'_>) {
     let mut ranks: Vec<u32> = g
         .blocks
         .iter()

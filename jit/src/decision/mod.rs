@@ -8,7 +8,7 @@
 pub(crate) mod words;
 
 use crate::Pass;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::ir::{Counted, Graph, Loop, Op, Type, ValueId};
 use std::fmt;
 
@@ -48,7 +48,7 @@ impl fmt::Display for Decision {
     }
 }
 
-impl Compilation<'_> {
+impl PassContext<'_> {
     /// Records a decision with up to four details.
     pub fn note(&mut self, pass: Pass, topic: &'static str, details: &[&'static str]) {
         self.record(Decision::new(pass.name(), topic, details));

@@ -1,12 +1,12 @@
 //! Algebraic identities. They also make forms canonical: a constant goes on the right, and is added, not subtracted.
 
 use crate::Pass;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::ir::Binary::{self, *};
 use crate::ir::{Condition, Graph, Op, Type, Unary, ValueId, Work, eval};
 use crate::planted;
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     super::peephole(g, cx, Pass::Algebra, |g, node| {
         let ty = g[node].ty;
         match g[node].op {

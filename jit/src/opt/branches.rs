@@ -1,10 +1,10 @@
 //! Turns a branch or a switch on a constant into a jump, and joins a block to a successor that only it leads to.
 
 use crate::Pass;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::ir::{BlockId, Graph, Op};
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     let before = cx.rewrites;
     for block in g.block_ids() {
         if let Some(taken) = decided(g, block).filter(|_| cx.fire(Pass::Branches)) {

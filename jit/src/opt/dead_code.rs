@@ -1,10 +1,10 @@
 //! Removes the values that no effect depends on, cycles of parameters included.
 
 use crate::Pass;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::ir::{Graph, Op, ValueId};
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     let mut live = vec![false; g.nodes.len()];
     let mut work = Vec::new();
     // Backward, a use comes before its definition. Only a parameter leads elsewhere: to what a jump passes to it.

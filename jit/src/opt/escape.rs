@@ -7,7 +7,7 @@ use super::alias::Place;
 use crate::Pass;
 use crate::abi::object;
 use crate::code::ObjectShape;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{Cell, Graph, ObjectId, Op, Type, ValueId, Variable, Work};
 use crate::linker::Storage;
@@ -34,7 +34,7 @@ struct Removed {
     fields: Vec<Variable>,
 }
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     let mut removed = FxHashMap::default();
     let mut allocations = Vec::new();
     for (
@@ -81,7 +81,7 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     });
 }
 
-fn note_shape(cx: &mut Compilation<'_>, shape: &ObjectShape) {
+fn note_shape(cx: &mut PassContext<'_>, shape: &ObjectShape) {
     let kind = if shape.length.is_some() {
         "array"
     } else {
@@ -176,7 +176,7 @@ impl Candidate {
     }
 }
 
-fn confined_objects(g: &Graph, cx: &mut Compilation<'_>) -> BTreeMap<ValueId, Candidate> {
+fn confined_objects(g: &Graph, cx: &mut PassContext<'_>) -> BTreeMap<ValueId, Candidate> {
     let mut candidates = BTreeMap::new();
     for node in g.block_ids().flat_map(|block| g.nodes_of(block)) {
         if let Some(candidate) = Candidate::of(g, node) {

@@ -1,7 +1,7 @@
 //! What is known at a point because of what dominates it.
 
 use crate::Pass;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{Graph, Op, ValueId};
 
@@ -10,13 +10,13 @@ pub(super) trait Facts {
     /// From the cursor on, the condition is known to have come out this way.
     fn assume(&mut self, g: &Graph, condition: ValueId, truth: bool);
     /// How the condition comes out at the cursor, if that is known.
-    fn decide(&mut self, g: &Graph, cx: &mut Compilation<'_>, condition: ValueId) -> Option<bool>;
+    fn decide(&mut self, g: &Graph, cx: &mut PassContext<'_>, condition: ValueId) -> Option<bool>;
     /// Looks at a parameter or a node, and may give an equal value that is better.
-    fn visit(&mut self, g: &mut Graph, cx: &mut Compilation<'_>, node: ValueId) -> Option<ValueId>;
+    fn visit(&mut self, g: &mut Graph, cx: &mut PassContext<'_>, node: ValueId) -> Option<ValueId>;
 }
 
 /// Makes conditions constant where they are used. The node that computes one may be shared with uses that know less.
-pub(super) fn apply(g: &mut Graph, cx: &mut Compilation<'_>, pass: Pass, facts: &mut impl Facts) {
+pub(super) fn apply(g: &mut Graph, cx: &mut PassContext<'_>, pass: Pass, facts: &mut impl Facts) {
     for block in g.dominator_order() {
         g.cursor = block;
         if let [from] = g[block].predecessors[..]

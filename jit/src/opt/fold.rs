@@ -1,12 +1,12 @@
 //! Constant folding.
 
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{Binary, Graph, Op, Type, eval};
 use crate::{Pass, planted};
 use smallvec::SmallVec;
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     g.visit(|g, node| {
         let (op, ty) = (g[node].op, g[node].ty);
         let condition = op.condition().and_then(|index| g.bits(g.arg(node, index)));

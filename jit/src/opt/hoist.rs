@@ -3,12 +3,12 @@
 
 use super::alias::Place;
 use crate::Pass;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{Graph, Loop, Op, Type, ValueId};
 use crate::planted;
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     for cycle in g.loops() {
         let Some(entry) = cycle.entry else {
             cx.refuse(Pass::Hoist, "several-entries");
@@ -51,7 +51,7 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
 }
 
 /// Most nodes stay because an operand varies, which is not worth recording.
-fn note_refusal(g: &Graph, cx: &mut Compilation<'_>, cycle: &Loop, node: ValueId) {
+fn note_refusal(g: &Graph, cx: &mut PassContext<'_>, cycle: &Loop, node: ValueId) {
     let invariant = |args: &[ValueId]| args.iter().all(|&arg| cycle.is_invariant(g, arg));
     let reason = match g[node].op {
         Op::Load(cell) if cell.address().is_empty() => "written-in-loop",

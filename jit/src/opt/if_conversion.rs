@@ -1,7 +1,7 @@
 //! Turns a branch whose two sides only compute a little, and then meet, into selects.
 
 use crate::Pass;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{Args, BlockId, Graph, Op, Type, ValueId};
 use crate::planted;
@@ -10,7 +10,7 @@ use crate::planted;
 const CHEAP: usize = 4;
 const MOST: usize = 16;
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     for block in g.block_ids().rev() {
         let Some(cost) = cost(g, cx, block) else {
             continue;
@@ -27,7 +27,7 @@ pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
     }
 }
 
-fn cost(g: &Graph, cx: &mut Compilation<'_>, block: BlockId) -> Option<usize> {
+fn cost(g: &Graph, cx: &mut PassContext<'_>, block: BlockId) -> Option<usize> {
     let (Op::Branch, &[if_true, if_false]) = (g[g.end(block)].op, &g[block].successors[..]) else {
         return None;
     };
@@ -60,7 +60,7 @@ fn cost(g: &Graph, cx: &mut Compilation<'_>, block: BlockId) -> Option<usize> {
     Some(nodes().count() + selects)
 }
 
-fn convert(g: &mut Graph, cx: &mut Compilation<'_>, block: BlockId) {
+fn convert(g: &mut Graph, cx: &mut PassContext<'_>, block: BlockId) {
     let (condition, sides) = (g.arg(g.end(block), 0), g[block].successors.clone());
     g.cursor = block;
     for &side in &sides {

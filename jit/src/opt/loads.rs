@@ -4,13 +4,13 @@
 use super::alias::Place;
 use super::scoped::Scoped;
 use crate::Pass;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{Binary, Cell, Graph, Op};
 use crate::linker::Storage;
 use crate::planted;
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     let mut loaded = Scoped::with_capacity(g.nodes.len() / 8);
     for block in g.dominator_order() {
         g.edit_block(block, |g, node| {

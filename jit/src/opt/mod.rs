@@ -1,6 +1,6 @@
 //! The passes over the IR, and the order in which they run. Those that need bytecode are in [`crate::translate`].
 //!
-//! A pass gets a tidy graph, asks [`Compilation::fire`] before each change, and must leave the graph right whichever of
+//! A pass gets a tidy graph, asks [`PassContext::fire`] before each change, and must leave the graph right whichever of
 //! its requests is refused.
 
 mod algebra;
@@ -26,14 +26,14 @@ mod unsigned_compare;
 mod value_numbering;
 mod vectorize;
 
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::ir::{Graph, Op, ValueId};
 use crate::{Bailout, Pass};
 
-type Run = fn(&mut Graph, &mut Compilation<'_>);
+type PassFn = fn(&mut Graph, &mut PassContext<'_>);
 
 /// Each of these makes work for the others, so they run in rounds.
-const SIMPLIFIERS: [(Pass, Run); 8] = [
+const SIMPLIFIERS: [(Pass, PassFn); 8] = [
     (Pass::Fold, fold::run),
     (Pass::Algebra, algebra::run),
     (Pass::ValueNumbering, value_numbering::run),
@@ -74,16 +74,16 @@ const PHASES: [Phase; 10] = {
 };
 
 enum Phase {
-    Always(&'static [(Pass, Run)]),
+    Always(&'static [(Pass, PassFn)]),
     /// For a graph that has a cycle.
-    Loops(&'static [(Pass, Run)]),
+    Loops(&'static [(Pass, PassFn)]),
     DropAnchors,
 }
 
 /// Each phase owns this many stage numbers, so that a number names the same pass whatever was skipped before it.
 const STAGES_PER_PHASE: u16 = 32;
 
-pub(crate) fn optimize(g: &mut Graph, cx: &mut Compilation<'_>) -> Result<(), Bailout> {
+pub(crate) fn optimize(g: &mut Graph, cx: &mut PassContext<'_>) -> Result<(), Bailout> {
     let mut pipeline = Pipeline { g, cx };
     for (phase, index) in PHASES.iter().zip(0..) {
         pipeline.cx.stage = index * STAGES_PER_PHASE;
@@ -106,12 +106,12 @@ pub(crate) fn optimize(g: &mut Graph, cx: &mut Compilation<'_>) -> Result<(), Ba
 
 struct Pipeline<'a, 'c> {
     g: &'a mut Graph,
-    cx: &'a mut Compilation<'c>,
+    cx: &'a mut PassContext<'c>,
 }
 
 impl Pipeline<'_, '_> {
     /// Runs the next stage. Returns whether it changed anything.
-    fn run(&mut self, pass: Pass, run: Run) -> Result<bool, Bailout> {
+    fn run(&mut self, pass: Pass, run: PassFn) -> Result<bool, Bailout> {
         let before = self.cx.rewrites;
         self.cx.stage += 1;
         if self.cx.allows(pass) {
@@ -168,7 +168,7 @@ impl Pipeline<'_, '_> {
 /// Replaces each node for which a rule gives an equal value. What the rule makes is offered to it again.
 fn peephole(
     g: &mut Graph,
-    cx: &mut Compilation<'_>,
+    cx: &mut PassContext<'_>,
     pass: Pass,
     mut rule: impl FnMut(&mut Graph, ValueId) -> Option<ValueId>,
 ) {

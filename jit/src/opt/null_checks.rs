@@ -5,11 +5,11 @@ use super::scoped::ByValue;
 use crate::Pass;
 use crate::abi::ClassId;
 use crate::code::Service;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::ir::{Cell, Condition, Graph, Op, Type, ValueId, Work};
 use crate::planted;
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     facts::apply(
         g,
         cx,
@@ -70,7 +70,7 @@ impl References {
     fn instance(
         &mut self,
         g: &Graph,
-        cx: &mut Compilation<'_>,
+        cx: &mut PassContext<'_>,
         object: ValueId,
         class: ClassId,
         null_passes: bool,
@@ -137,7 +137,7 @@ impl Facts for References {
         }
     }
 
-    fn decide(&mut self, g: &Graph, cx: &mut Compilation<'_>, condition: ValueId) -> Option<bool> {
+    fn decide(&mut self, g: &Graph, cx: &mut PassContext<'_>, condition: ValueId) -> Option<bool> {
         match g[condition].op {
             Op::Instance { class, null_passes } => self
                 .tested
@@ -168,7 +168,7 @@ impl Facts for References {
         }
     }
 
-    fn visit(&mut self, g: &mut Graph, cx: &mut Compilation<'_>, node: ValueId) -> Option<ValueId> {
+    fn visit(&mut self, g: &mut Graph, cx: &mut PassContext<'_>, node: ValueId) -> Option<ValueId> {
         let number = match (g[node].op, g[node].ty) {
             (Op::ClassOf, _) => self.of(g, g.arg(node, 0)).exactly?.0 as i32,
             (Op::Instance { .. } | Op::Storable | Op::Compare(_), _) => {

@@ -4,7 +4,7 @@
 use super::iteration::Iteration;
 use crate::Pass;
 use crate::code::Service;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{BlockId, Graph, Loop, Op, ValueId, Variable, Work};
 use rustc_hash::FxHashMap;
@@ -15,7 +15,7 @@ const MAX_SIZE: usize = 200;
 /// Each peeling searches the graph for uses, so a huge method gets only this many.
 const MAX_LOOPS: usize = 16;
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     for cycle in g
         .loops()
         .into_iter()

@@ -6,7 +6,7 @@
 
 use crate::Pass;
 use crate::code::{Check, Service};
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{Args, Binary, Condition, Counted, Graph, Loop, Op, Type, Unary, ValueId};
 use crate::machine::Reason;
@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 const MAX_DEPTH: u32 = 3;
 const MAX_FACTOR: i64 = 1 << 10;
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     for cycle in g.loops() {
         let Some(counted) = cycle.counted(g) else {
             cx.refuse(Pass::Predicates, words::why_uncounted(g, &cycle));

@@ -4,13 +4,13 @@
 use super::facts::{self, Facts};
 use super::scoped::{ByValue, Scoped};
 use crate::Pass;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::ir::{Binary, Condition, Counted, Graph, Op, Type, Unary, ValueId};
 use crate::linker::Storage;
 use crate::planted;
 use rustc_hash::FxHashMap;
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     let counted = g
         .loops()
         .iter()
@@ -311,7 +311,7 @@ impl Facts for Ranges {
         }
     }
 
-    fn decide(&mut self, g: &Graph, _: &mut Compilation<'_>, condition: ValueId) -> Option<bool> {
+    fn decide(&mut self, g: &Graph, _: &mut PassContext<'_>, condition: ValueId) -> Option<bool> {
         let (test, left, right) = g
             .comparison(condition, true)
             .filter(|it| g[it.1].ty.is_integer())?;
@@ -340,7 +340,7 @@ impl Facts for Ranges {
         (may_hold != may_fail).then_some(may_hold)
     }
 
-    fn visit(&mut self, g: &mut Graph, cx: &mut Compilation<'_>, node: ValueId) -> Option<ValueId> {
+    fn visit(&mut self, g: &mut Graph, cx: &mut PassContext<'_>, node: ValueId) -> Option<ValueId> {
         let (op, ty) = (g[node].op, g[node].ty);
         if !ty.is_integer() {
             return None;

@@ -3,7 +3,7 @@
 
 use super::alias::Place;
 use crate::Pass;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{Graph, Op, Type, ValueId};
 use crate::planted;
@@ -11,7 +11,7 @@ use crate::planted;
 /// How many unobserved stores are remembered.
 const WINDOW: usize = 32;
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     for block in g.block_ids() {
         let mut unobserved: Vec<(Place, ValueId)> = Vec::new();
         g.edit_block(block, |g, node| match (g[node].op, Place::of(g, node)) {

@@ -2,12 +2,12 @@
 //! Integers using Multiplication" (1994), section 5.
 
 use crate::Pass;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::ir::Binary::*;
 use crate::ir::{Graph, Op, Type, Unary, ValueId};
 use crate::planted;
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     super::peephole(g, cx, Pass::Strength, |g, node| {
         let Op::Binary(op @ (Mul | Div | Rem)) = g[node].op else {
             return None;

@@ -2,7 +2,7 @@
 
 use super::iteration::{Iteration, MainLoop};
 use crate::Pass;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{Binary, BlockId, Condition, Counted, Graph, Loop, Op, Type};
 use crate::planted;
@@ -17,7 +17,7 @@ const MAX_STEP: i64 = 1 << 20;
 /// Unrolling stops at a graph of this many nodes.
 const MAX_NODES: usize = 20_000;
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     for cycle in g.loops() {
         let Some(counted) = cycle.counted(g) else {
             cx.refuse(Pass::Unroll, words::why_uncounted(g, &cycle));

@@ -2,12 +2,12 @@
 //! test.
 
 use crate::Pass;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{Args, Binary, BlockId, Condition, Graph, Op, Type, ValueId};
 use crate::planted;
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     for block in g.block_ids() {
         for (side, second_side) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
             fold(g, cx, block, side, second_side);
@@ -58,7 +58,7 @@ impl Test {
 
 fn fold(
     g: &mut Graph,
-    cx: &mut Compilation<'_>,
+    cx: &mut PassContext<'_>,
     block: BlockId,
     side: usize,
     second_side: usize,

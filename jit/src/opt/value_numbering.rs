@@ -3,10 +3,10 @@
 use super::scoped::Scoped;
 use crate::Pass;
 use crate::code::Service;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::ir::{Graph, Op, OriginId, Type, ValueId, Work};
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     let mut seen = Scoped::with_capacity(g.nodes.len() / 3);
     for block in g.dominator_order() {
         // A constant's safepoint that was found redundant, and the earlier one, whose result follows it.

@@ -7,7 +7,7 @@
 use super::alias::are_distinct;
 use super::iteration::MainLoop;
 use crate::Pass;
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::Binary::{self, *};
 use crate::ir::{Args, Cell, Condition, Counted, Graph, Lanewise, Loop, Op, Type, Unary, ValueId};
@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 const MAX_SIZE: usize = 100;
 
-pub(super) fn run(g: &mut Graph, cx: &mut Compilation<'_>) {
+pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     let avx2 = cx.options.features.on_host().avx2;
     for cycle in g.loops() {
         let Some(counted) = cycle.counted(g) else {
@@ -197,7 +197,7 @@ impl<'a> Plan<'a> {
         words::operation(g[value].op)
     }
 
-    fn note(&self, g: &Graph, cx: &mut Compilation<'_>) {
+    fn note(&self, g: &Graph, cx: &mut PassContext<'_>) {
         let mut note = |topic, details: &[_]| cx.note(Pass::Vectorize, topic, details);
         let element = words::storage(self.accesses[0].storage);
         let hazards = words::count(self.hazards(g).count());

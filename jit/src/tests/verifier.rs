@@ -1,7 +1,7 @@
 //! Each lane of the IR verifier refuses a graph that is broken in its way.
 
 use super::listing::{FIRST, Listing};
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::ir::verify::Verifier;
 use crate::ir::{Binary, BlockId, Graph, Op, Type, ValueId};
 use crate::{Bailout, CompileOptions, Lanes, Report, Task, Tier};
@@ -35,7 +35,7 @@ fn assert_refused(lane: &str, words: &str, damage: impl FnOnce(&mut Graph)) {
         tier: Tier::Optimized,
         osr: None,
     };
-    let mut g = crate::translate::translate(&mut Compilation::new(
+    let mut g = crate::translate::translate(&mut PassContext::new(
         task,
         &mut linker,
         &options,
@@ -149,7 +149,7 @@ fn last_only_puts_the_check_off_until_the_pipeline_ends() {
         };
         let mut linker = Listing::parse(SOURCE);
         let mut report = Report::default();
-        let mut cx = Compilation::new(task, &mut linker, &options, &mut report);
+        let mut cx = PassContext::new(task, &mut linker, &options, &mut report);
         let mut g = crate::translate::translate(&mut cx).unwrap();
         cx.conclude(&mut g, "translation").unwrap();
         cx.conclude_pipeline(&g).unwrap();

@@ -17,7 +17,7 @@ mod schedule;
 use crate::Bailout;
 use crate::abi::{MethodId, Position, coverage};
 use crate::code::{FrameShape, Shape};
-use crate::compilation::Compilation;
+use crate::pass_context::PassContext;
 use crate::flow::{Access, Body, FlowBlock, FlowBlockId, OsrEntry, Signature, Step};
 use crate::ir::{Args, Binary, Cell, Graph, Op, OriginId, StateId, Type, ValueId};
 use crate::linker::{Lock, MethodInfo};
@@ -28,7 +28,7 @@ use paths::{Arrivals, Path};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-pub(crate) fn translate(cx: &mut Compilation<'_>) -> Result<Graph, Bailout> {
+pub(crate) fn translate(cx: &mut PassContext<'_>) -> Result<Graph, Bailout> {
     let task = cx.task;
     let info = cx.linker.method(task.method);
     let body = info.body.as_deref().ok_or(Bailout::Declined(
@@ -67,7 +67,7 @@ pub(crate) fn translate(cx: &mut Compilation<'_>) -> Result<Graph, Bailout> {
 /// The translation of one method, which may be inlined.
 struct Translator<'a, 'c> {
     g: &'a mut Graph,
-    cx: &'a mut Compilation<'c>,
+    cx: &'a mut PassContext<'c>,
     method: MethodId,
     info: &'a MethodInfo,
     body: &'a Body,
@@ -109,7 +109,7 @@ struct Outcome {
 impl<'a, 'c> Translator<'a, 'c> {
     fn new(
         g: &'a mut Graph,
-        cx: &'a mut Compilation<'c>,
+        cx: &'a mut PassContext<'c>,
         method: MethodId,
         info: &'a MethodInfo,
         caller: Option<&'a Callers>,

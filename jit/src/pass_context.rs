@@ -9,7 +9,7 @@ use std::fmt::Write;
 /// A report holds at most this many decisions, which only a huge method reaches.
 const MAX_DECISIONS: usize = 4096;
 
-pub(crate) struct Compilation<'a> {
+pub(crate) struct PassContext<'a> {
     pub task: Task,
     pub linker: &'a mut dyn Linker,
     pub options: &'a CompileOptions,
@@ -24,7 +24,7 @@ pub(crate) struct Compilation<'a> {
     verifier: Verifier,
 }
 
-impl<'a> Compilation<'a> {
+impl<'a> PassContext<'a> {
     pub fn new(
         task: Task,
         linker: &'a mut dyn Linker,
