@@ -70,7 +70,8 @@ impl From<Storage> for Type {
     }
 }
 
-/// What a node does. Each comment gives its arguments. A *condition* is an `int` that is true unless it is zero.
+/// What a node does. Each comment gives its arguments. A *condition* is an `int` that is true
+/// unless it is zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Op {
     /// Its bits, zero-extended. It is in no block and dominates everything.
@@ -103,16 +104,19 @@ pub(crate) enum Op {
         class: ClassId,
         null_passes: bool,
     },
-    /// An array of references that is not null, and a reference. It gives 1 if the array may hold it.
+    /// An array of references that is not null, and a reference. It gives 1 if the array may hold
+    /// it.
     Storable,
 
     /// Memory and the cell's address.
     Load(Cell),
     /// Memory, the cell's address and a value, which is cut to the cell's size.
     Store(Cell),
-    /// Memory, a source array and byte offset, a target array and byte offset, and a byte count. They may overlap.
+    /// Memory, a source array and byte offset, a target array and byte offset, and a byte count.
+    /// They may overlap.
     Copy,
-    /// Memory and operands. The only safepoint. With `catches`, a `Pending` follows; without, an exception unwinds.
+    /// Memory and operands. The only safepoint. With `catches`, a `Pending` follows; without, an
+    /// exception unwinds.
     Runtime {
         work: Work,
         origin: OriginId,
@@ -123,13 +127,15 @@ pub(crate) enum Op {
     /// The `Runtime` before it. It takes the exception that was thrown, or gives null.
     Pending,
 
-    /// Memory, a condition and the service's operands. Unless the condition holds, the service throws and the frame unwinds.
+    /// Memory, a condition and the service's operands. Unless the condition holds, the service
+    /// throws and the frame unwinds.
     Check(Service, OriginId),
     /// Memory, a condition and a frame state. Unless the condition holds, the frame leaves.
     Guard(Reason, StateId),
     /// Memory and a frame state: a forced exit point.
     Poll(StateId),
-    /// Memory and a frame state. It does nothing, and lends its state to guards that move before its loop.
+    /// Memory and a frame state. It does nothing, and lends its state to guards that move before
+    /// its loop.
     Anchor(StateId),
     /// The fields of a removed object, as they are at the one frame state that uses it.
     Virtual(ObjectId),
@@ -158,7 +164,8 @@ pub(crate) enum Op {
     /// Memory and an exception, with which the frame unwinds.
     Throw,
 
-    /// A node that a pass has replaced by its one argument. None is left after [`Graph::tidy`](super::Graph::tidy).
+    /// A node that a pass has replaced by its one argument. None is left after
+    /// [`Graph::tidy`](super::Graph::tidy).
     Replaced,
     Removed,
 }
@@ -215,7 +222,8 @@ impl Binary {
     }
 }
 
-/// The last four are unsigned for integers. For floats they also hold, as `Ne` does, if either side is NaN.
+/// The last four are unsigned for integers. For floats they also hold, as `Ne` does, if either side
+/// is NaN.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Condition {
     Eq,
@@ -238,6 +246,7 @@ impl Condition {
     pub const LESS: u8 = 1;
     pub const EQUAL: u8 = 2;
     pub const GREATER: u8 = 4;
+    pub const ANY_OUTCOME: u8 = Self::LESS | Self::EQUAL | Self::GREATER;
 
     /// The ordered outcomes for which it holds.
     pub fn outcomes(self) -> u8 {
@@ -258,7 +267,8 @@ impl Condition {
         )
     }
 
-    /// The condition with these outcomes, of which there are one or two. `unsigned` does not affect `Eq` and `Ne`.
+    /// The condition with these outcomes, of which there are one or two. `unsigned` does not affect
+    /// `Eq` and `Ne`.
     pub fn with(outcomes: u8, unsigned: bool) -> Self {
         let fits = |it: &Self| matches!(it, Self::Eq | Self::Ne) || it.is_unsigned() == unsigned;
         Self::ALL
@@ -270,12 +280,16 @@ impl Condition {
 
     /// The same test with its sides exchanged.
     pub fn swapped(self) -> Self {
+        // Reversing the three bits exchanges `LESS` and `GREATER`.
         Self::with(self.outcomes().reverse_bits() >> 5, self.is_unsigned())
     }
 
     /// The opposite test on values of a type.
     pub fn negated(self, of: Type) -> Self {
-        Self::with(self.outcomes() ^ 7, self.is_unsigned() != of.is_float())
+        Self::with(
+            self.outcomes() ^ Self::ANY_OUTCOME,
+            self.is_unsigned() != of.is_float(),
+        )
     }
 }
 

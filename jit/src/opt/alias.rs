@@ -1,4 +1,26 @@
-//! Which accesses may touch the same place, and which write an access sees.
+//! Alias analysis: which accesses may touch the same place, and which write an access sees.
+//!
+//! A [`Place`] is a [`Cell`] and an address. Different cells never overlap. Within a cell, two
+//! places are apart if their objects are known to differ, or if their indexes are different
+//! constants, or one value plus different constants. Otherwise they may overlap.
+//!
+//! [`Place::last_write`] walks back along the memory chain, past every node that cannot write to
+//! the place:
+//!
+//! ```text
+//! m1 = store a.f m0, 1      the search for a.f stops here
+//! m2 = store b.g m1, 2      another cell
+//! m3 = new C m2             another object
+//! v  = load a.f m3
+//! ```
+//!
+//! The search passes a merge only if every path into it, back edges included, leads back to one
+//! dominating state without such a write. On those paths it does not take `a[i]` and `a[i + 1]` to
+//! be apart, because `i` may be from another iteration.
+//!
+//! Calls and class initializers may write anything, and end the search. So does a limit on its
+//! steps. Stopping early is always safe: the answer is then a later state than it could have been,
+//! and need not be a write at all.
 
 use crate::code::Service;
 use crate::ir::{Cell, Graph, Lanewise, Op, ValueId, Work};
@@ -15,14 +37,15 @@ pub(super) struct Place {
     operands: [ValueId; 2],
 }
 
-/// Whether two references that are not null are sure to differ: one is newer than the other can be.
+/// Whether two references that are not null are sure to differ: one is an allocation, and the other
+/// is another allocation or an argument.
 pub(super) fn are_distinct(g: &Graph, a: ValueId, b: ValueId) -> bool {
     let is_new = |value| g.allocated_class(value).is_some();
     let is_known = |value: ValueId| is_new(value) || matches!(g[value].op, Op::Argument { .. });
-    a != b
-        && (is_new(a) || is_new(b) || planted!(g.plant, ArgumentsNeverAlias))
-        && is_known(a)
-        && is_known(b)
+    if planted!(g.plant, ArgumentsNeverAlias) {
+        return a != b && is_known(a) && is_known(b);
+    }
+    a != b && (is_new(a) || is_new(b)) && is_known(a) && is_known(b)
 }
 
 impl Place {
@@ -48,18 +71,21 @@ impl Place {
         &self.operands[..self.cell.address().len()]
     }
 
-    /// With `same_iteration`, a value stands for the same number in both, which it does not across a back edge.
+    /// Whether two accesses may touch the same bytes. `same_iteration` says that no back edge lies
+    /// between them, so that `a[i]` and `a[i + 1]` have the same `i`.
     pub fn may_overlap(&self, g: &Graph, other: &Self, same_iteration: bool) -> bool {
+        if planted!(g.plant, AliasIndexesDiffer)
+            && let (&[_, i], &[_, j]) = (self.address(), other.address())
+            && g.bits(i).is_some() != g.bits(j).is_some()
+        {
+            return false;
+        }
         let differ = match (self.address(), other.address()) {
             (&[a, ..], &[b, ..]) if are_distinct(g, a, b) => true,
             (&[_, i], &[_, j]) if g.bits(i).is_some() && g.bits(j).is_some() => i != j,
-            (&[_, i], &[_, j])
-                if planted!(g.plant, AliasIndexesDiffer) && g.bits(i).or(g.bits(j)).is_some() =>
-            {
-                true
-            }
             (&[_, i], &[_, j]) => {
-                let ((base, offset), (other_base, other_offset)) = (g.displaced(i), g.displaced(j));
+                let (base, offset) = g.displaced(i);
+                let (other_base, other_offset) = g.displaced(j);
                 same_iteration && base == other_base && offset != other_offset
             }
             _ => false,
@@ -74,20 +100,24 @@ impl Place {
         })
     }
 
-    /// The earliest memory state, back from `memory`, since which nothing can have written here. It dominates `memory`.
+    /// The earliest memory state, back from `memory`, since which nothing can have written here. It
+    /// dominates `memory`.
     pub fn last_write(&self, g: &Graph, mut memory: ValueId) -> ValueId {
         let mut steps = MAX_STEPS;
         while steps > 0 {
             steps -= 1;
+            if planted!(g.plant, LoadsIgnoreBackEdges)
+                && g[memory].op == Op::Param
+                && g.incoming(memory).any(|it| g[it].block >= g[memory].block)
+                && let Some(on_entry) = g.incoming(memory).next()
+            {
+                memory = on_entry;
+                continue;
+            }
             let earlier = match g[memory].op {
-                Op::Param
-                    if planted!(g.plant, LoadsIgnoreBackEdges)
-                        && g.incoming(memory).any(|it| g[it].block >= g[memory].block) =>
-                {
-                    g.incoming(memory).next()
-                }
                 Op::Param => self.before_merge(g, memory, &mut steps),
-                // This node dominates the access, so a value that both use has not changed between them.
+                // This node dominates the access, so a value that both use has not changed between
+                // them.
                 _ => self.survives(g, memory, true).then(|| g.arg(memory, 0)),
             };
             let Some(earlier) = earlier else { break };
@@ -96,26 +126,34 @@ impl Place {
         memory
     }
 
-    /// The state that all paths to a merge come from, if none of them may write here. Each state on the way is seen once.
+    /// The state that all paths to a merge come from, if none of them may write here. Each state on
+    /// the way is seen once.
     fn before_merge(&self, g: &Graph, merge: ValueId, steps: &mut u32) -> Option<ValueId> {
-        let (mut states, mut next, mut source) =
-            (SmallVec::<[ValueId; 16]>::from_slice(&[merge]), 0, None);
+        let mut states = SmallVec::<[ValueId; 16]>::from_slice(&[merge]);
+        let mut next = 0;
+        let mut source = None;
         while let Some(&memory) = states.get(next) {
             next += 1;
+            // Gives `None` to abandon the search.
             let mut reach = |earlier: ValueId| {
                 *steps = steps.checked_sub(1)?;
-                if g[earlier].block != g[merge].block
-                    && g.dominates(g[earlier].block, g[merge].block)
-                {
-                    return (*source.get_or_insert(earlier) == earlier).then_some(());
-                }
-                if !states.contains(&earlier) {
+                let is_above_merge = g[earlier].block != g[merge].block
+                    && g.dominates(g[earlier].block, g[merge].block);
+                if is_above_merge {
+                    if *source.get_or_insert(earlier) != earlier {
+                        return None;
+                    }
+                } else if !states.contains(&earlier) {
                     states.push(earlier);
                 }
                 Some(())
             };
             match g[memory].op {
-                Op::Param => g.incoming(memory).try_for_each(reach)?,
+                Op::Param => {
+                    for input in g.incoming(memory) {
+                        reach(input)?;
+                    }
+                }
                 _ if self.survives(g, memory, false) => reach(g.arg(memory, 0))?,
                 _ => return None,
             }
@@ -125,26 +163,34 @@ impl Place {
 
     /// Whether the node that makes a memory state leaves this place as it was.
     fn survives(&self, g: &Graph, memory: ValueId, same_iteration: bool) -> bool {
-        match g[memory].op {
+        let op = g[memory].op;
+        if planted!(g.plant, StaticsSurviveCalls)
+            && let Op::Runtime {
+                work: Work::Call(_),
+                ..
+            } = op
+        {
+            return matches!(self.cell, Cell::Static(..));
+        }
+        if planted!(g.plant, LoadsIgnoreInitializers)
+            && let Op::Runtime {
+                work: Work::Service(Service::Initialize(_)),
+                ..
+            } = op
+        {
+            return true;
+        }
+        if planted!(g.plant, LoadsIgnoreArraycopy) && op == Op::Copy {
+            return true;
+        }
+        match op {
             Op::Store(cell) => {
                 cell != self.cell
                     || Self::of(g, memory)
                         .is_some_and(|it| !self.may_overlap(g, &it, same_iteration))
             }
             Op::Vector(Lanewise::Store, element) => self.cell != Cell::Element(element),
-            Op::Runtime {
-                work: Work::Call(_),
-                ..
-            } => planted!(g.plant, StaticsSurviveCalls) && matches!(self.cell, Cell::Static(..)),
-            Op::Runtime {
-                work: Work::Service(Service::Initialize(_)),
-                ..
-            } => {
-                planted!(g.plant, LoadsIgnoreInitializers)
-            }
-            Op::Copy => {
-                !matches!(self.cell, Cell::Element(_)) || planted!(g.plant, LoadsIgnoreArraycopy)
-            }
+            Op::Copy => !matches!(self.cell, Cell::Element(_)),
             Op::Runtime {
                 work: Work::New { .. } | Work::NewArray { .. },
                 ..
@@ -153,6 +199,7 @@ impl Place {
                 work: Work::Service(Service::MakeConstant(_)),
                 ..
             } => self.address().is_empty(),
+            // Among the rest are calls and class initializers, which may write anything.
             _ => false,
         }
     }

@@ -1,8 +1,27 @@
-//! Turns a branch or a switch on a constant into a jump, and joins a block to a successor that only it leads to.
+//! Removes decided branches, and joins blocks.
+//!
+//! First, a branch or a switch on a constant becomes a jump, as does a switch that has only its
+//! default. The graph is then tidied, which drops the blocks that have become unreachable and the
+//! parameters that are left with one input. Second, a block that jumps to a successor with no other
+//! predecessor absorbs that successor.
+//!
+//! ```text
+//! b0: branch 1 -> b1, b2         b0: x
+//! b1: x; jump 5 -> b3       =>       return 5
+//! b2: y; jump 6 -> b3
+//! b3(v): return v
+//! ```
+//!
+//! The tidying between the two steps is needed for correctness. Absorbing a block drops the jump's
+//! arguments, which is right only because a block with one predecessor has no parameters in a tidy
+//! graph.
+//!
+//! Joining matters to the passes that look at single blocks, such as store elimination,
+//! if-conversion and vectorization.
 
 use crate::Pass;
-use crate::pass_context::PassContext;
 use crate::ir::{BlockId, Graph, Op};
+use crate::pass_context::PassContext;
 
 pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     let before = cx.rewrites;
@@ -46,7 +65,8 @@ fn decided(g: &Graph, block: BlockId) -> Option<usize> {
 /// In a tidy graph, a block with one predecessor has no parameters.
 fn absorb_successor(g: &mut Graph, block: BlockId) {
     let next = g[block].successors[0];
-    let (end, successors) = (g.end(next), g[next].successors.clone());
+    let end = g.end(next);
+    let successors = g[next].successors.clone();
     let absorbed = std::mem::take(&mut g[next].body);
     g[block].body.extend(absorbed);
     g.set_end(next, Op::Removed, &[], &[]);

@@ -1,16 +1,47 @@
-//! Escape analysis with scalar replacement and lock removal.
+//! Escape analysis, with scalar replacement and lock removal.
 //!
-//! An object is removed if it is only read, written and named in frame states. Each field, the monitor count among them,
-//! becomes an SSA variable, and each frame state gets a snapshot from which deoptimization can rebuild the object.
+//! The candidates are new instances, and new arrays of a small constant length. A candidate is
+//! *confined* if every use of it is the address of a load or a store (at a constant index, for an
+//! array) or is part of a frame state. Any other use, on any path, lets it escape. That includes
+//! being stored, compared or passed to a block's parameter, so the simplifiers must have removed
+//! its null checks first.
+//!
+//! No other reference can point to a confined object, so its own loads and stores are all that
+//! touch its fields. Each field therefore becomes an SSA [`Variable`], which is zero at the
+//! allocation:
+//!
+//! ```text
+//! box = new Box
+//! if (c) box.x = n       =>    x = c ? n : 0       (a block parameter)
+//! guard ... box                guard ... virtual Box [x]
+//! return box.x                 return x
+//! ```
+//!
+//! The pass finds the confined objects, records every assignment to their fields, replaces their
+//! uses, and at last removes the allocations. The assignments come first because a load in a loop
+//! may see a store that comes after it.
+//!
+//! What must be preserved:
+//!
+//! - If a guard fails, the interpreter needs a real object. So each frame state gets a `Virtual`
+//!   snapshot of the fields as they are at that point, from which deoptimization rebuilds it. All
+//!   mentions of an object in one state share a snapshot, so that it is rebuilt once.
+//! - The VM has one thread, so locking only counts up a field. That count is replaced like any
+//!   other field, which removes the locks, and a rebuilt object is locked as often as it should be.
+//! - A store to a `byte`, `char` or `short` field cuts its value, so the variable gets the narrowed
+//!   value.
+//!
+//! An object that is stored in another one escapes in this run. If the holder is removed, the next
+//! run may remove it too.
 
 use super::alias::Place;
 use crate::Pass;
 use crate::abi::object;
 use crate::code::ObjectShape;
-use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{Cell, Graph, ObjectId, Op, Type, ValueId, Variable, Work};
 use crate::linker::Storage;
+use crate::pass_context::PassContext;
 use crate::planted;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -18,12 +49,14 @@ use std::collections::BTreeMap;
 /// The longest array that is removed.
 const MAX_LENGTH: i64 = 16;
 
+/// An allocation for which no use has been seen yet that lets it escape.
 struct Candidate {
     allocation: ValueId,
-    /// With the fields that the code uses.
+    /// It lists only the fields that the code uses.
     shape: ObjectShape,
-    /// Its size in bytes, and what an array holds.
+    /// In bytes.
     size: u32,
+    /// What it holds, if it is an array.
     element: Option<Storage>,
 }
 
@@ -36,14 +69,10 @@ struct Removed {
 
 pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     let mut removed = FxHashMap::default();
-    let mut allocations = Vec::new();
-    for (
-        object,
-        Candidate {
-            allocation, shape, ..
-        },
-    ) in confined_objects(g, cx)
-    {
+    // By safepoint: the object that it allocates.
+    let mut allocations = FxHashMap::default();
+    for (object, candidate) in confined_objects(g, cx) {
+        let shape = candidate.shape;
         if (monitor(&shape).is_none() || cx.fire(Pass::Locks)) && cx.fire(Pass::Escape) {
             note_shape(cx, &shape);
             let fields = shape
@@ -58,7 +87,7 @@ pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
                     fields,
                 },
             );
-            allocations.push((object, allocation));
+            allocations.insert(candidate.allocation, object);
         }
     }
     if removed.is_empty() {
@@ -66,10 +95,7 @@ pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     }
     record_assignments(g, &mut removed);
     replace_uses(g, &mut removed);
-    let allocations: FxHashMap<ValueId, ValueId> = allocations
-        .into_iter()
-        .map(|(object, node)| (node, object))
-        .collect();
+    // The allocations go last. One that is gone throws nothing, so its `Pending` is null.
     g.edit(|g, node| {
         if g[node].op == Op::Pending && allocations.contains_key(&g[node].args[0]) {
             let null = g.constant(Type::Ref, 0);
@@ -133,12 +159,8 @@ impl Candidate {
                 let length = g
                     .integer(g.arg(allocation, 1))
                     .filter(|length| (0..=MAX_LENGTH).contains(length))?;
-                (
-                    class,
-                    object::DATA as u32 + length as u32 * u32::from(element.size()),
-                    Some(length as i32),
-                    Some(element),
-                )
+                let size = object::DATA as u32 + length as u32 * u32::from(element.size());
+                (class, size, Some(length as i32), Some(element))
             }
             _ => return None,
         };
@@ -154,9 +176,12 @@ impl Candidate {
         })
     }
 
-    /// Notes an access. `None` if it does not fit the object, which only code behind a check that always fails can do.
-    fn accept(&mut self, g: &Graph, place: &Place) -> Option<()> {
-        let (offset, storage) = field(g, place)?;
+    /// Adds an accessed field to the shape. Returns false if the index is not a small constant, or
+    /// if the access does not fit the object, as can happen behind a check that always fails.
+    fn accept(&mut self, g: &Graph, place: &Place) -> bool {
+        let Some((offset, storage)) = field(g, place) else {
+            return false;
+        };
         let end = |offset: u32, storage: Storage| offset + u32::from(storage.size());
         let of_its_kind = match place.cell {
             Cell::MONITOR => true,
@@ -169,13 +194,16 @@ impl Candidate {
                 .fields
                 .iter()
                 .all(|&(at, other)| end(at, other) <= offset || end(offset, storage) <= at);
-            (apart && end(offset, storage) <= self.size).then_some(())?;
+            if !apart || end(offset, storage) > self.size {
+                return false;
+            }
             self.shape.fields.push((offset, storage));
         }
-        of_its_kind.then_some(())
+        of_its_kind
     }
 }
 
+/// The allocations that do not escape, by the value of the object.
 fn confined_objects(g: &Graph, cx: &mut PassContext<'_>) -> BTreeMap<ValueId, Candidate> {
     let mut candidates = BTreeMap::new();
     for node in g.block_ids().flat_map(|block| g.nodes_of(block)) {
@@ -189,10 +217,9 @@ fn confined_objects(g: &Graph, cx: &mut PassContext<'_>) -> BTreeMap<ValueId, Ca
                 continue;
             };
             let is_confined = match Place::of(g, node) {
+                // Argument 1 is the object that is accessed. Any other is a value that is stored.
                 Some(place) => {
-                    index == 1
-                        && !place.address().is_empty()
-                        && candidate.accept(g, &place).is_some()
+                    index == 1 && !place.address().is_empty() && candidate.accept(g, &place)
                 }
                 None => matches!(g[node].op, Op::Virtual(_)) || g[node].op.state().is_some(),
             };
@@ -255,19 +282,17 @@ fn zeros(g: &mut Graph, shape: ObjectId) -> Vec<ValueId> {
 fn record_assignments(g: &mut Graph, removed: &mut FxHashMap<ValueId, Removed>) {
     g.edit(|g, node| {
         if let Some(Removed { shape, fields }) = removed.get_mut(&node) {
-            fields
-                .iter_mut()
-                .zip(zeros(g, *shape))
-                .for_each(|(field, zero)| field.assign(g.cursor, zero));
+            for (field, zero) in fields.iter_mut().zip(zeros(g, *shape)) {
+                field.assign(g.cursor, zero);
+            }
         } else if let (Op::Store(cell), Some((object, index))) =
             (g[node].op, accessed(g, removed, node))
         {
             let last = g[node].args.len() - 1;
-            let storage = if planted!(g.plant, EscapeFieldUnnarrowed) {
-                Storage::Int
-            } else {
-                cell.storage()
-            };
+            let mut storage = cell.storage();
+            if planted!(g.plant, EscapeFieldUnnarrowed) {
+                storage = Storage::Int;
+            }
             g[node].args[last] = g.narrow(storage, g.arg(node, last));
             removed.get_mut(&object).expect("it was just found").fields[index]
                 .assign(g.cursor, g[node].args[last]);
@@ -275,20 +300,21 @@ fn record_assignments(g: &mut Graph, removed: &mut FxHashMap<ValueId, Removed>) 
     });
 }
 
+/// Removes the stores, replaces the loads by the fields' values, and gives frame states their
+/// snapshots.
 fn replace_uses(g: &mut Graph, removed: &mut FxHashMap<ValueId, Removed>) {
     for block in g.block_ids() {
-        // The fields that this block has assigned so far, and the snapshots that the next frame state shares.
+        // By object and field: the value at the current node, for those that this block has used.
         let mut assigned: FxHashMap<(ValueId, usize), ValueId> = FxHashMap::default();
+        // By object: its snapshot for the next frame state.
         let mut snapshots: FxHashMap<ValueId, ValueId> = FxHashMap::default();
         g.edit_block(block, |g, node| {
             let access = accessed(g, removed, node);
             if let Some(it) = removed.get(&node) {
-                return assigned.extend(
-                    zeros(g, it.shape)
-                        .into_iter()
-                        .enumerate()
-                        .map(|(index, zero)| ((node, index), zero)),
-                );
+                for (index, zero) in zeros(g, it.shape).into_iter().enumerate() {
+                    assigned.insert((node, index), zero);
+                }
+                return;
             }
             if let (Op::Store(_), Some(access)) = (g[node].op, access) {
                 assigned.insert(access, g.arg(node, g[node].args.len() - 1));
@@ -316,8 +342,8 @@ fn replace_uses(g: &mut Graph, removed: &mut FxHashMap<ValueId, Removed>) {
                     let mut fields: Vec<ValueId> = (0..it.fields.len())
                         .map(|index| read(g, it, (object, index)))
                         .collect();
-                    if let Some(monitor) =
-                        monitor(&g[it.shape]).filter(|_| planted!(g.plant, EscapeRebuildsUnlocked))
+                    if planted!(g.plant, EscapeRebuildsUnlocked)
+                        && let Some(monitor) = monitor(&g[it.shape])
                     {
                         fields[monitor] = g.int(0);
                     }

@@ -1,11 +1,32 @@
-//! Loop-invariant code motion, for what is safe to run even if the loop would not have run it. What needs a check first
-//! leaves a loop by peeling and value numbering instead.
+//! Loop-invariant code motion: moves a node to the end of the block that enters its loop.
+//!
+//! ```text
+//!                                   t = a * b + Some.field
+//! while (test)                =>    while (test)
+//!     use a * b + Some.field            use t
+//! ```
+//!
+//! Inner loops come first and each loop's blocks are in reverse postorder, so a whole expression
+//! can leave several loops in one run. The loop must have one entry. Nothing moves from a cold
+//! block to one that is not cold.
+//!
+//! A hoisted node runs even if the loop would never have reached it, so it must not be able to
+//! fault. Two kinds of node qualify:
+//!
+//! - Arithmetic whose arguments are all defined before the loop, except for integer division and
+//!   remainder.
+//! - A load of a static field or of a method's epoch, which has no address that could be null. Its
+//!   [`Place::last_write`] must be before the loop, so a call or a class initialization that may
+//!   come before it in the loop keeps it there. It then takes the memory state on entry.
+//!
+//! A division, or a load from an object, is safe only behind its check, and a check cannot move
+//! without throwing too early. These leave a loop by [`super::peel`] instead.
 
 use super::alias::Place;
 use crate::Pass;
-use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{Graph, Loop, Op, Type, ValueId};
+use crate::pass_context::PassContext;
 use crate::planted;
 
 pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
@@ -62,21 +83,21 @@ fn note_refusal(g: &Graph, cx: &mut PassContext<'_>, cycle: &Loop, node: ValueId
     cx.note(Pass::Hoist, "refused", &[reason, words::ty(g[node].ty)]);
 }
 
+/// Whether a node can run before the loop instead, with the same result.
 fn can_leave(g: &Graph, cycle: &Loop, node: ValueId) -> bool {
+    let has_invariant_args = || g[node].args.iter().all(|&arg| cycle.is_invariant(g, arg));
+    if planted!(g.plant, HoistDivision) && matches!(g[node].op, Op::Binary(_)) {
+        return has_invariant_args();
+    }
     match g[node].op {
         Op::Load(cell) if cell.address().is_empty() => {
             let place = Place::of(g, node).expect("it is a load");
-            let (memory, header) = (g.arg(node, 0), &g[cycle.header]);
+            let memory = g.arg(node, 0);
+            let header = &g[cycle.header];
             let has_entry_state = cycle.is_invariant(g, memory)
                 || header.params.iter().any(|&it| g[it].ty == Type::Memory);
             has_entry_state && cycle.is_invariant(g, place.last_write(g, memory))
         }
-        Op::Binary(_) if planted!(g.plant, HoistDivision) => {
-            g[node].args.iter().all(|&arg| cycle.is_invariant(g, arg))
-        }
-        op => {
-            op.is_speculatable(g[node].ty)
-                && g[node].args.iter().all(|&arg| cycle.is_invariant(g, arg))
-        }
+        op => op.is_speculatable(g[node].ty) && has_invariant_args(),
     }
 }

@@ -1,13 +1,32 @@
-//! Turns a branch whose two sides only compute a little, and then meet, into selects.
+//! If-conversion: turns a branch whose two sides compute little, and then meet, into selects.
+//!
+//! Both successors of the branch must be single blocks that jump to the same merge. Their nodes
+//! move up into the branching block, which then jumps to the merge itself. Each argument on which
+//! the two jumps differ becomes a select.
+//!
+//! ```text
+//! b0: branch c -> b1, b2               b0: x = a + 1
+//! b1: x = a + 1; jump x -> b3    =>        v = select c, x, a
+//! b2: jump a -> b3                         jump v -> b3
+//! ```
+//!
+//! Both sides now always run, so every node in them must be safe to run where the program would not
+//! have run it ([`Op::is_speculatable`]). That rules out loads and integer divisions, whose safety
+//! may rest on this very branch, and every effect. As neither side changes memory, no select is
+//! ever needed for it.
+//!
+//! Running both sides takes time, so only a branch of a low [`cost`] is converted, unless the
+//! control plane says otherwise.
 
 use crate::Pass;
-use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{Args, BlockId, Graph, Op, Type, ValueId};
+use crate::pass_context::PassContext;
 use crate::planted;
 
-/// The most nodes on both sides and selects together, by default and under the control plane.
+/// The highest [`cost`] that is converted by default.
 const CHEAP: usize = 4;
+/// The highest that the control plane may ask for.
 const MOST: usize = 16;
 
 pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
@@ -27,21 +46,24 @@ pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     }
 }
 
+/// The nodes on both sides of a block's branch, plus the selects that it needs. `None` if it cannot
+/// be converted.
 fn cost(g: &Graph, cx: &mut PassContext<'_>, block: BlockId) -> Option<usize> {
     let (Op::Branch, &[if_true, if_false]) = (g[g.end(block)].op, &g[block].successors[..]) else {
         return None;
     };
-    let (ends, nodes) = ([g.end(if_true), g.end(if_false)], || {
-        g[if_true].body.iter().chain(&g[if_false].body)
-    });
+    let ends = [g.end(if_true), g.end(if_false)];
+    let nodes = || g[if_true].body.iter().chain(&g[if_false].body);
     let meet = ends.iter().all(|&end| g[end].op == Op::Jump)
         && g[if_true].successors == g[if_false].successors;
     if !meet {
         return None;
     }
     let may_run_early = |node: ValueId| {
+        if planted!(g.plant, IfConversionDivides) && matches!(g[node].op, Op::Binary(_)) {
+            return true;
+        }
         g[node].op.is_speculatable(g[node].ty)
-            || (planted!(g.plant, IfConversionDivides) && matches!(g[node].op, Op::Binary(_)))
     };
     if let Some(&node) = nodes().find(|&&node| !may_run_early(node)) {
         cx.note(
@@ -61,12 +83,13 @@ fn cost(g: &Graph, cx: &mut PassContext<'_>, block: BlockId) -> Option<usize> {
 }
 
 fn convert(g: &mut Graph, cx: &mut PassContext<'_>, block: BlockId) {
-    let (condition, sides) = (g.arg(g.end(block), 0), g[block].successors.clone());
+    let condition = g.arg(g.end(block), 0);
+    let sides = g[block].successors.clone();
     g.cursor = block;
     for &side in &sides {
-        std::mem::take(&mut g[side].body)
-            .into_iter()
-            .for_each(|node| g.adopt(node));
+        for node in std::mem::take(&mut g[side].body) {
+            g.adopt(node);
+        }
     }
     let pairs = g
         .args(g.end(sides[0]))

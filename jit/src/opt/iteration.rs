@@ -1,17 +1,36 @@
-//! What peeling, unrolling and vectorization share: copying an iteration, and a main loop that does several at once.
+//! What peeling, unrolling and vectorization share: copying an [`Iteration`], and a [`MainLoop`]
+//! that runs a group of iterations for one test.
+//!
+//! A main loop goes in front of a counted loop, which stays as it is and runs whatever is left:
+//!
+//! ```text
+//! bound = max(limit, MIN + span) - span        where span = (group - 1) * step
+//! for (; i < bound; i += group * step)  a whole group
+//! for (; i < limit; i += step)          one iteration
+//! ```
+//!
+//! If `i < bound`, then `i + span < limit`. So every iteration of the group would have passed the
+//! original test, and none of their indexes overflows. This is also safe for a loop that tests
+//! `<=`, which just leaves a little more to the original. A loop that counts down is the mirror
+//! image.
+//!
+//! The `max` keeps the subtraction from wrapping. Without it, a limit near the least `int` would
+//! give a huge bound. With it the bound is the least `int`, and the main loop does not run.
 
 use crate::ir::{Args, Binary, BlockId, Condition, Counted, Graph, Loop, Op, ValueId};
 use crate::planted;
 use rustc_hash::FxHashMap;
 
-/// A copy of an innermost loop's blocks. Its branches out of the loop and its back edge are yet to be led somewhere.
+/// A copy of an innermost loop's blocks. Its branches out of the loop and its back edge are yet to
+/// be led somewhere.
 pub(super) struct Iteration {
     blocks: FxHashMap<BlockId, BlockId>,
     values: FxHashMap<ValueId, ValueId>,
 }
 
 impl Iteration {
-    /// Copies the nodes, but not the ends of the blocks, with `inputs` in place of the header's parameters.
+    /// Copies the nodes, but not the ends of the blocks, with `inputs` in place of the header's
+    /// parameters.
     pub fn copy(
         g: &mut Graph,
         cycle: &Loop,
@@ -31,13 +50,11 @@ impl Iteration {
         for &block in &cycle.blocks {
             g.cursor = g.add_block(g[block].cold);
             copy.blocks.insert(block, g.cursor);
-            for param in if block == cycle.header {
-                Vec::new()
-            } else {
-                g[block].params.clone()
-            } {
-                copy.values
-                    .insert(param, g.add_param(g.cursor, g[param].ty));
+            if block != cycle.header {
+                for param in g[block].params.clone() {
+                    copy.values
+                        .insert(param, g.add_param(g.cursor, g[param].ty));
+                }
             }
             for node in g[block].body.clone() {
                 if keep(g[node].op) {
@@ -78,7 +95,8 @@ impl Iteration {
     }
 }
 
-/// A loop before a counted loop, which runs for as long as a whole group of iterations is left. The original does the rest.
+/// A loop before a counted loop, which runs for as long as a whole group of iterations is left. The
+/// original does the rest.
 pub(super) struct MainLoop {
     pub header: BlockId,
     pub params: Args,
@@ -88,29 +106,24 @@ pub(super) struct MainLoop {
 }
 
 impl MainLoop {
-    /// The index must be strictly short of this value for `group` iterations to be left. It is computed at the cursor.
+    /// The index must be strictly short of this value for `group` iterations to be left. It is
+    /// computed at the cursor.
     pub fn bound(g: &mut Graph, counted: &Counted, group: i64) -> ValueId {
-        let span = (group - 1)
-            * if planted!(g.plant, MainLoopIgnoresStride) {
-                counted.step.signum()
-            } else {
-                counted.step
-            };
+        let mut span = (group - 1) * counted.step;
+        if planted!(g.plant, MainLoopIgnoresStride) {
+            span = (group - 1) * counted.step.signum();
+        }
         let (clamp, extreme) = if counted.step > 0 {
             (Binary::Max, i32::MIN)
         } else {
             (Binary::Min, i32::MAX)
         };
-        let limit = g.binary_with(clamp, g.resolve(counted.limit), i64::from(extreme) + span);
-        g.binary_with(
-            Binary::Sub,
-            if planted!(g.plant, MainLoopBoundWraps) {
-                g.resolve(counted.limit)
-            } else {
-                limit
-            },
-            span,
-        )
+        let limit = g.resolve(counted.limit);
+        let clamped = g.binary_with(clamp, limit, i64::from(extreme) + span);
+        if planted!(g.plant, MainLoopBoundWraps) {
+            return g.binary_with(Binary::Sub, limit, span);
+        }
+        g.binary_with(Binary::Sub, clamped, span)
     }
 
     /// Puts it between the entry and the header, with these first values of its parameters.
@@ -121,22 +134,24 @@ impl MainLoop {
         bound: ValueId,
         inputs: &[ValueId],
     ) -> Self {
-        let [header, body, exit] = [(); 3].map(|()| g.add_block(g[cycle.header].cold));
+        let cold = g[cycle.header].cold;
+        let header = g.add_block(cold);
+        let body = g.add_block(cold);
+        let exit = g.add_block(cold);
         let params: Args = inputs
             .iter()
             .map(|&input| g.add_param(header, g[input].ty))
             .collect();
-        (g[header].settled, g[cycle.header].settled, g.cursor) = (true, true, header);
+        g[header].settled = true;
+        g[cycle.header].settled = true;
+        g.cursor = header;
         g.jump(counted.entry, header, inputs);
-        let goes_on = g.compare(
-            if counted.step > 0 {
-                Condition::Lt
-            } else {
-                Condition::Gt
-            },
-            params[counted.position],
-            bound,
-        );
+        let short_of = if counted.step > 0 {
+            Condition::Lt
+        } else {
+            Condition::Gt
+        };
+        let goes_on = g.compare(short_of, params[counted.position], bound);
         g.set_end(header, Op::Branch, &[goes_on], &[body, exit]);
         Self {
             header,

@@ -1,13 +1,32 @@
-//! Load elimination. A load takes the value of the store that it sees, zero from a new object, or the value of an earlier
-//! load that saw the same write.
+//! Load elimination.
+//!
+//! For each load, in a preorder of the dominator tree, [`Place::last_write`] finds the memory state
+//! since which nothing can have written to its place. The load is replaced in three cases:
+//!
+//! - A dominating load of the same place found the same state. Nothing wrote between the two, so
+//!   they are equal.
+//! - The state is a store to the same place. The load gives the value that was stored.
+//! - The state is the allocation of the object. The load gives zero.
+//!
+//! ```text
+//! a.f = x                a.f = x
+//! b.g = 1          =>    b.g = 1
+//! use a.f                use x
+//! ```
+//!
+//! "The same place" means the same cell and the same SSA values as its address. A store that only
+//! may overlap, such as `b.f = 1` above, ends the search and keeps the load.
+//!
+//! A store cuts its value to the size of the cell. A value that is forwarded from a `byte`, `char`
+//! or `short` store must therefore be narrowed in the same way.
 
 use super::alias::Place;
 use super::scoped::Scoped;
 use crate::Pass;
-use crate::pass_context::PassContext;
 use crate::decision::words;
-use crate::ir::{Binary, Cell, Graph, Op};
+use crate::ir::{Binary, Cell, Graph, Op, ValueId};
 use crate::linker::Storage;
+use crate::pass_context::PassContext;
 use crate::planted;
 
 pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
@@ -20,12 +39,12 @@ pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
             let write = place.last_write(g, g.arg(node, 0));
             let is_stored = Place::of(g, write) == Some(place);
             let is_zero = place.is_allocated_by(g, write);
-            let mut goes = false;
+            let mut is_redundant = false;
             let earlier = loaded.update(g, (place, write), |earlier| {
-                goes = (is_stored || is_zero || earlier.is_some()) && cx.fire(Pass::Loads);
-                (!goes).then_some(node)
+                is_redundant = (is_stored || is_zero || earlier.is_some()) && cx.fire(Pass::Loads);
+                (!is_redundant).then_some(node)
             });
-            if goes {
+            if is_redundant {
                 let source = match earlier {
                     Some(_) => "load",
                     None if is_stored => "store",
@@ -39,13 +58,11 @@ pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
                     "reuses",
                     &[source, words::cell(cell), words::storage(storage), far],
                 );
-                let mut value = earlier.unwrap_or_else(|| match is_stored {
-                    true if planted!(g.plant, LoadsForwardUnnarrowed) => {
-                        g.arg(write, cell.address().len() + 1)
-                    }
-                    true => g.narrow(storage, g.arg(write, cell.address().len() + 1)),
-                    false => g.constant(g[node].ty, 0),
-                });
+                let mut value = match earlier {
+                    Some(load) => load,
+                    None if is_stored => read_back(g, cell, write),
+                    None => g.constant(g[node].ty, 0),
+                };
                 if planted!(g.plant, LoadsForwardCharSigned) {
                     let is_char_element =
                         matches!(cell, Cell::Element(_)) & (storage == Storage::Char);
@@ -62,4 +79,13 @@ pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
             }
         });
     }
+}
+
+/// What a load gives after a store to the same place.
+fn read_back(g: &mut Graph, cell: Cell, store: ValueId) -> ValueId {
+    let stored = g.arg(store, cell.address().len() + 1);
+    if planted!(g.plant, LoadsForwardUnnarrowed) {
+        return stored;
+    }
+    g.narrow(cell.storage(), stored)
 }

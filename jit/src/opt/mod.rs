@@ -1,7 +1,25 @@
-//! The passes over the IR, and the order in which they run. Those that need bytecode are in [`crate::translate`].
+//! The passes over the IR, and the order in which they run. Those that need bytecode are in
+//! [`crate::translate`].
 //!
-//! A pass gets a tidy graph, asks [`PassContext::fire`] before each change, and must leave the graph right whichever of
-//! its requests is refused.
+//! The pipeline is the list of [`PHASES`]. The cheap passes that clean up after the others are the
+//! [`SIMPLIFIERS`]. They run first, and again after each phase that changed the graph, so a pass
+//! may leave constant conditions, duplicates and dead nodes behind.
+//!
+//! The order of the phases matters. If-conversion comes before the loop passes because it can
+//! reduce a loop's body to one block. Peeling takes the invariant checks out of a loop and
+//! predicates take its range checks, and only a loop without checks can be vectorized. Strength
+//! reduction comes last, because it hides the multiplications and divisions that the other passes
+//! look for.
+//!
+//! Every pass keeps to these rules:
+//!
+//! - It gets a tidy graph (see [`Graph::tidy`]). The pipeline tidies and verifies the graph again
+//!   if the pass changed it.
+//! - It asks [`PassContext::fire`] before each change, and leaves the graph right whichever request
+//!   is refused. That is what lets a miscompilation be bisected to one rewrite.
+//! - It puts a heuristic through [`PassContext::decide`] or [`PassContext::perturb`], so that the
+//!   *control plane*, a string of bytes from the fuzzer, can overrule it. A condition that
+//!   correctness depends on never goes through these.
 
 mod algebra;
 mod alias;
@@ -26,10 +44,11 @@ mod unsigned_compare;
 mod value_numbering;
 mod vectorize;
 
-use crate::pass_context::PassContext;
 use crate::ir::{Graph, Op, ValueId};
+use crate::pass_context::PassContext;
 use crate::{Bailout, Pass};
 
+/// A pass's entry point.
 type PassFn = fn(&mut Graph, &mut PassContext<'_>);
 
 /// Each of these makes work for the others, so they run in rounds.
@@ -48,7 +67,7 @@ const MAX_ROUNDS: usize = 3;
 /// After a phase that changed the graph, the simplifiers run again.
 const PHASES: [Phase; 10] = {
     use Phase::*;
-    // Removing an object frees those that it held.
+    // An object that was only stored in a removed one can be removed by the next run.
     const ESCAPE: Phase = Always(&[(Pass::Escape, escape::run)]);
     [
         Always(&[]),
@@ -75,18 +94,20 @@ const PHASES: [Phase; 10] = {
 
 enum Phase {
     Always(&'static [(Pass, PassFn)]),
-    /// For a graph that has a cycle.
+    /// Runs only on a graph that has a cycle.
     Loops(&'static [(Pass, PassFn)]),
     DropAnchors,
 }
 
-/// Each phase owns this many stage numbers, so that a number names the same pass whatever was skipped before it.
+/// Each phase owns this many stage numbers, so that a number names the same pass whatever was
+/// skipped before it.
 const STAGES_PER_PHASE: u16 = 32;
 
 pub(crate) fn optimize(g: &mut Graph, cx: &mut PassContext<'_>) -> Result<(), Bailout> {
     let mut pipeline = Pipeline { g, cx };
     for (phase, index) in PHASES.iter().zip(0..) {
         pipeline.cx.stage = index * STAGES_PER_PHASE;
+        // The first phase has no passes of its own: it simplifies what translation made.
         let mut changed = index == 0;
         match *phase {
             Phase::Loops(_) if !pipeline.g.has_cycle() => {}
@@ -126,6 +147,8 @@ impl Pipeline<'_, '_> {
 
     /// Stops when no other simplifier changes what the last one left, or after [`MAX_ROUNDS`].
     fn simplify(&mut self) -> Result<(), Bailout> {
+        // How many simplifiers in a row have seen the graph as it is now, with the one that made
+        // it.
         let mut idle = 0;
         for &(pass, run) in SIMPLIFIERS
             .iter()
@@ -142,30 +165,30 @@ impl Pipeline<'_, '_> {
 
     /// Once no guard will move any more, anchors would only keep values alive.
     fn drop_anchors(&mut self) -> Result<(), Bailout> {
-        if !self
-            .g
-            .blocks
-            .iter()
-            .flat_map(|block| &block.body)
-            .any(|&node| matches!(self.g[node].op, Op::Anchor(_)))
-        {
+        let mut nodes = self.g.blocks.iter().flat_map(|block| &block.body);
+        if !nodes.any(|&node| matches!(self.g[node].op, Op::Anchor(_))) {
             return Ok(());
         }
+        // The snapshots of removed objects come directly before the frame state that uses them.
         let mut snapshots = Vec::new();
         self.g.edit(|g, node| match g[node].op {
             Op::Virtual(_) => snapshots.push(node),
-            Op::Anchor(_) => snapshots
-                .drain(..)
-                .chain([node])
-                .for_each(|it| g.remove(it)),
+            Op::Anchor(_) => {
+                for snapshot in snapshots.drain(..) {
+                    g.remove(snapshot);
+                }
+                g.remove(node);
+            }
             _ => snapshots.clear(),
         });
         self.cx.conclude(self.g, "dropping anchors")?;
-        self.run(Pass::DeadCode, dead_code::run).map(drop)
+        self.run(Pass::DeadCode, dead_code::run)?;
+        Ok(())
     }
 }
 
-/// Replaces each node for which a rule gives an equal value. What the rule makes is offered to it again.
+/// Replaces each node for which `rule` gives an equal value. If that value is a new node, the rule
+/// is tried on it too.
 fn peephole(
     g: &mut Graph,
     cx: &mut PassContext<'_>,

@@ -1,31 +1,53 @@
-//! Decides null checks and type tests from where a reference comes from and from the tests that it has passed.
+//! Decides null checks, type tests and array store checks.
+//!
+//! This is an analysis for [`facts::apply`]. For each reference it keeps whether it is null, its
+//! exact class, and one class that it is assignable to. These come from its definition (an
+//! allocation, a constant object and the compiled method's receiver are not null) and from the
+//! tests that it has passed. A parameter is not null if none of its inputs is. A reference never
+//! changes its class, so no store or call invalidates a fact.
+//!
+//! ```text
+//! if (x instanceof T) {          if (x instanceof T) {
+//!     check cast x to T    =>
+//!     check x != null
+//!     load x.f                       load x.f
+//! }                              }
+//! ```
+//!
+//! Null needs care, because it passes a cast and fails `instanceof`. A test shows that a reference
+//! is not null only if it came out the other way than it would for null. Likewise, the class of a
+//! reference that may be null decides a test only if null gives the same answer.
+//!
+//! A class that a reference is merely assignable to can show that a test passes, but never that it
+//! fails: a subclass may implement any interface.
+//!
+//! A store check is dropped if the value is null or was loaded from the same array. A value from
+//! another array will not do, since that array's element class may be wider.
 
+use super::alias::are_distinct;
 use super::facts::{self, Facts};
 use super::scoped::ByValue;
 use crate::Pass;
 use crate::abi::ClassId;
 use crate::code::Service;
-use crate::pass_context::PassContext;
 use crate::ir::{Cell, Condition, Graph, Op, Type, ValueId, Work};
+use crate::pass_context::PassContext;
 use crate::planted;
 
 pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
-    facts::apply(
-        g,
-        cx,
-        Pass::NullChecks,
-        &mut References {
-            known: ByValue::new(),
-            tested: ByValue::new(),
-        },
-    );
+    let mut references = References {
+        known: ByValue::new(),
+        tested: ByValue::new(),
+    };
+    facts::apply(g, cx, Pass::NullChecks, &mut references);
 }
 
 #[derive(Clone, Copy, Default)]
 struct Knowledge {
     is_null: Option<bool>,
-    /// Its class, or a class that it is assignable to, unless it is null.
+    /// Its class, unless it is null.
     exactly: Option<ClassId>,
+    /// A class that it is assignable to, unless it is null.
     at_least: Option<ClassId>,
 }
 
@@ -38,7 +60,7 @@ struct References {
 impl References {
     fn of(&mut self, g: &Graph, value: ValueId) -> Knowledge {
         self.known.get(g, value).unwrap_or_else(|| {
-            let is_made = match g.producer(value) {
+            let is_never_null = match g.producer(value) {
                 Some((_, Work::Service(service))) => {
                     matches!(
                         service,
@@ -51,7 +73,7 @@ impl References {
             let is_null = if g.bits(value).is_some() {
                 Some(true)
             } else {
-                is_made.then_some(false)
+                is_never_null.then_some(false)
             };
             Knowledge {
                 is_null,
@@ -67,6 +89,7 @@ impl References {
         self.known.insert(g, value, knowledge);
     }
 
+    /// The outcome of a type test, if it is known.
     fn instance(
         &mut self,
         g: &Graph,
@@ -80,24 +103,24 @@ impl References {
             exactly,
             at_least,
         } = self.of(g, object);
-        let mut otherwise = match exactly {
+        let mut unless_null = match exactly {
             Some(exactly) => Some(cx.linker.is_subtype(exactly, class)),
             None => {
                 at_least.and_then(|at_least| cx.linker.is_subtype(at_least, class).then_some(true))
             }
         };
         if planted!(g.plant, InterfacesDisjoint)
-            && let (None, Some(known)) = (otherwise, at_least)
+            && let (None, Some(known)) = (unless_null, at_least)
             && cx.linker.is_interface(known)
                 & cx.linker.is_interface(class)
                 & !cx.linker.is_subtype(class, known)
         {
-            otherwise = Some(false);
+            unless_null = Some(false);
         }
         match is_null {
             Some(true) => Some(null_passes),
-            Some(false) => otherwise,
-            None => otherwise.filter(|&passes| passes == null_passes),
+            Some(false) => unless_null,
+            None => unless_null.filter(|&passes| passes == null_passes),
         }
     }
 }
@@ -107,14 +130,16 @@ impl Facts for References {
         if let Op::Instance { class, null_passes } = g[condition].op {
             self.tested.insert(g, condition, truth);
             self.learn(g, g.arg(condition, 0), |it| {
-                it.is_null = if truth == null_passes
-                    && (truth || !planted!(g.plant, FailedInstanceofNotNull))
-                {
-                    it.is_null
-                } else {
-                    Some(false)
-                };
-                it.at_least = if truth { Some(class) } else { it.at_least };
+                // Null would have given the other outcome.
+                if truth != null_passes {
+                    it.is_null = Some(false);
+                }
+                if truth {
+                    it.at_least = Some(class);
+                }
+                if planted!(g.plant, FailedInstanceofNotNull) && !truth {
+                    it.is_null = Some(false);
+                }
             });
         } else if let Some((test, left, right)) = g.comparison(condition, truth) {
             match (g[left].op, g[left].ty, g.bits(right)) {
@@ -144,7 +169,8 @@ impl Facts for References {
                 .get(g, condition)
                 .or_else(|| self.instance(g, cx, g.arg(condition, 0), class, null_passes)),
             Op::Storable => {
-                let (array, value) = (g.arg(condition, 0), g.arg(condition, 1));
+                let array = g.arg(condition, 0);
+                let value = g.arg(condition, 1);
                 if planted!(g.plant, StoreCheckAnyArray)
                     && matches!(g[value].op, Op::Load(Cell::Element(_)))
                 {
@@ -157,9 +183,8 @@ impl Facts for References {
             Op::Compare(test) if g[g.arg(condition, 0)].ty == Type::Ref => {
                 let (left, right) = (g.arg(condition, 0), g.arg(condition, 1));
                 let equal = match (self.of(g, left).is_null?, self.of(g, right).is_null?) {
-                    (false, false) => {
-                        super::alias::are_distinct(g, left, right).then_some(false)?
-                    }
+                    (false, false) if are_distinct(g, left, right) => false,
+                    (false, false) => return None,
                     (left, right) => left == right,
                 };
                 Some(equal == (test == Condition::Eq))

@@ -1,12 +1,33 @@
-//! Loop peeling. The first iteration's invariant checks and loads then dominate those in the loop, which other passes
-//! remove.
+//! Loop peeling: puts a copy of the first iteration in front of a loop.
+//!
+//! ```text
+//!                              if (!test) goto done
+//! while (test) {               check a != null; use a.f
+//!     check a != null    =>    while (test) {
+//!     use a.f                      check a != null; use a.f
+//! }                            }
+//!                              done:
+//! ```
+//!
+//! Peeling removes nothing itself. But the copy's invariant checks and loads now dominate those in
+//! the loop, so value numbering and load elimination can remove the latter. Unlike hoisting, this
+//! needs no proof that a node is safe to run early: the copy includes the loop's tests, so
+//! everything runs, and throws, just when it did before.
+//!
+//! The loop must be innermost, with one entry and one back edge. It may have several exits. By
+//! default it is peeled only if some node [`repeats_itself`].
+//!
+//! The header's parameters are replaced in the copy by the values on entry, and the copy's back
+//! edge becomes the loop's entry. Each exit can now be reached from both the copy and the loop. A
+//! use after the loop of a value from inside it must therefore see either definition, and gets
+//! block parameters from a [`Variable`].
 
 use super::iteration::Iteration;
 use crate::Pass;
 use crate::code::Service;
-use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{BlockId, Graph, Loop, Op, ValueId, Variable, Work};
+use crate::pass_context::PassContext;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -41,6 +62,8 @@ pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     }
 }
 
+/// Whether a node does the same in every iteration, so that its peeled copy is likely to make it
+/// redundant.
 fn repeats_itself(g: &Graph, cycle: &Loop, node: ValueId) -> bool {
     let invariant = |args: &[ValueId]| args.iter().all(|&arg| cycle.is_invariant(g, arg));
     match g[node].op {
@@ -63,6 +86,13 @@ fn repeats_itself(g: &Graph, cycle: &Loop, node: ValueId) -> bool {
     }
 }
 
+/// A new block that only jumps to `to`.
+fn edge_to(g: &mut Graph, to: BlockId) -> BlockId {
+    let edge = g.add_block(g[to].cold);
+    g.jump(edge, to, &[]);
+    edge
+}
+
 fn peel(g: &mut Graph, cycle: &Loop, entry: BlockId) {
     let outside = g
         .block_ids()
@@ -76,32 +106,29 @@ fn peel(g: &mut Graph, cycle: &Loop, entry: BlockId) {
     let first = Iteration::copy(g, cycle, &g.args(g.end(entry)), |op| !op.is_gone());
     g.jump(entry, first.block(cycle.header), &[]);
     for &block in &cycle.blocks {
-        let (mut own, mut copied) = (SmallVec::<[_; 2]>::new(), SmallVec::<[_; 2]>::new());
+        // The successors of the block, and those of its copy.
+        let mut own = SmallVec::<[_; 2]>::new();
+        let mut copied = SmallVec::<[_; 2]>::new();
         for to in g[block].successors.clone() {
-            // An exit becomes a merge, which only jumps may lead to.
-            let [from_loop, from_copy] = match cycle.contains(to) {
-                true => [
-                    to,
-                    if to == cycle.header {
-                        to
-                    } else {
-                        first.block(to)
-                    },
-                ],
-                false => [(); 2].map(|()| {
-                    let edge = g.add_block(g[to].cold);
-                    g.jump(edge, to, &[]);
-                    edge
-                }),
-            };
-            own.push(from_loop);
-            copied.push(from_copy);
+            if to == cycle.header {
+                // The copy's back edge enters the loop.
+                own.push(to);
+                copied.push(to);
+            } else if cycle.contains(to) {
+                own.push(to);
+                copied.push(first.block(to));
+            } else {
+                // An exit becomes a merge, which only jumps may lead to.
+                own.push(edge_to(g, to));
+                copied.push(edge_to(g, to));
+            }
         }
         first.end_like(g, block, &copied);
         let end = g.end(block);
         g.set_end(block, g[end].op, &g.args(end), &own);
     }
 
+    // After the loop, a value from inside it may also come from the peeled iteration.
     let mut variables = FxHashMap::default();
     for (user, index) in later_uses {
         let value = g.arg(user, index);

@@ -1,15 +1,39 @@
-//! Range-check elimination by loop predicates. An index that is linear in a counted loop's own is in bounds throughout if
-//! it is at both ends, so one guard before the loop stands for the checks in it.
+//! Range-check elimination by loop predicates.
 //!
-//! The guard computes in `long`, where nothing overflows. It may fail though no check would, as when the loop leaves
-//! early; the frame then goes to the interpreter, and the next compilation finds no anchor here.
+//! If an array index is a linear function of a counted loop's index, its extremes are in the first
+//! and the last iteration. So one guard before the loop, which tests both ends, can stand for the
+//! check in every iteration:
+//!
+//! ```text
+//!                                      guard 0 >= n || (k below len && n - 1 + k below len)
+//! for (i = 0; i < n; i++)              for (i = 0; i < n; i++)
+//!     check i + k below len     =>
+//!     use a[i + k]                         use a[i + k]
+//! ```
+//!
+//! A check qualifies if its length is invariant and it runs in every iteration that reaches the
+//! back edge. Inside a `try` range a check is a branch to a cold block, which is treated in the
+//! same way. The pass makes the condition true, and the simplifiers remove the rest.
+//!
+//! The guard computes in `long`, where the limits on an index's depth and factors rule out
+//! overflow. If the exact value is in bounds, the wrapping `int` arithmetic in the loop gives that
+//! same value. The guard also tests that the loop's own index does not overflow in its last step,
+//! since the loop would then go on past what was taken for its end. It always passes if the loop
+//! does not run.
+//!
+//! A guard that fails must not throw: the iterations before the bad one have effects, and the loop
+//! may leave early and never get there. Instead the frame goes to the interpreter, at the loop's
+//! header and before any iteration that is still to run. The frame state for that comes from the
+//! `Anchor` that translation puts in each header, with the values on entry in place of the header's
+//! parameters. After such a failure the next compilation makes no anchor there, and so keeps the
+//! checks.
 
 use crate::Pass;
 use crate::code::{Check, Service};
-use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{Args, Binary, Condition, Counted, Graph, Loop, Op, Type, Unary, ValueId};
 use crate::machine::Reason;
+use crate::pass_context::PassContext;
 use crate::planted;
 use rustc_hash::FxHashMap;
 
@@ -28,14 +52,13 @@ pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
             continue;
         };
         let mut guarded = Vec::new();
-        // A check that an iteration may skip says nothing of what the program expects.
+        // Leave the checks that an iteration may skip: their index may well be out of bounds when
+        // it does, and the guard would fail for nothing.
         let on_every_path = cycle.blocks[1..]
             .iter()
             .filter(|&&block| g.dominates(block, counted.latch));
-        for user in on_every_path
-            .flat_map(|&block| g.nodes_of(block))
-            .collect::<Vec<_>>()
-        {
+        let users: Vec<_> = on_every_path.flat_map(|&block| g.nodes_of(block)).collect();
+        for user in users {
             let position = match g[user].op {
                 Op::Check(Service::Throw(Check::Bounds), _) => 1,
                 Op::Branch if g[g[g[user].block].successors[1]].cold => 0,
@@ -123,7 +146,7 @@ fn is_linear(g: &Graph, cycle: &Loop, counted: &Counted, value: ValueId, depth: 
     }
 }
 
-/// A linear value, exactly, for the loop's index at `at`.
+/// Emits a linear value in `long` arithmetic, with `at` in place of the loop's index.
 fn evaluate(
     g: &mut Graph,
     cycle: &Loop,
@@ -134,10 +157,8 @@ fn evaluate(
     match g[value].op {
         _ if value == counted.index => at,
         Op::Binary(op) if !cycle.is_invariant(g, value) => {
-            let (left, right) = (
-                evaluate(g, cycle, counted, g.arg(value, 0), at),
-                g.arg(value, 1),
-            );
+            let left = evaluate(g, cycle, counted, g.arg(value, 0), at);
+            let right = g.arg(value, 1);
             let right = if op.is_shift() {
                 right
             } else {
@@ -149,7 +170,8 @@ fn evaluate(
     }
 }
 
-/// Holds if the loop does not run, or its index does not overflow and every `(index, length)` is in bounds at both ends.
+/// Holds if the loop does not run, or its index does not overflow and every `(index, length)` is in
+/// bounds at both ends.
 fn predicate(
     g: &mut Graph,
     cycle: &Loop,
@@ -158,15 +180,13 @@ fn predicate(
 ) -> ValueId {
     let [first, limit] =
         [counted.first, counted.limit].map(|it| g.unary(Unary::Convert, Type::Long, it));
-    let mut last = g.binary_with(
-        Binary::Add,
-        limit,
-        if planted!(g.plant, PredicateMissesInclusiveEnd) {
-            -counted.step.signum()
-        } else {
-            counted.slack()
-        },
-    );
+    let mut slack = counted.slack();
+    if planted!(g.plant, PredicateMissesInclusiveEnd) {
+        slack = -counted.step.signum();
+    }
+    // The last iteration's index: the furthest that passes the test and is a whole number of steps
+    // from the first.
+    let mut last = g.binary_with(Binary::Add, limit, slack);
     if counted.step.abs() > 1 {
         let distance = g.binary(Binary::Sub, last, first);
         let overshoot = g.binary_with(Binary::Rem, distance, counted.step);
@@ -176,18 +196,15 @@ fn predicate(
         true => g.compare_with(Condition::Le, last, i64::from(i32::MAX) - counted.step),
         false => g.compare_with(Condition::Ge, last, i64::from(i32::MIN) - counted.step),
     };
+    let mut ends = [first, last];
+    if planted!(g.plant, PredicateTestsLastOnly) {
+        ends = [last, last];
+    }
     for &(index, length) in checks {
         // Any unsigned test before a cold path is taken for a check, so its bound may be negative.
         let length = g.binary_with(Binary::Max, length, 0);
         let length = g.unary(Unary::Convert, Type::Long, length);
-        for end in [
-            if planted!(g.plant, PredicateTestsLastOnly) {
-                last
-            } else {
-                first
-            },
-            last,
-        ] {
+        for end in ends {
             let index = evaluate(g, cycle, counted, index, end);
             let inside = g.compare(Condition::Below, index, length);
             safe = g.binary(Binary::And, safe, inside);
@@ -201,15 +218,19 @@ fn predicate(
     g.binary(Binary::Or, skipped, safe)
 }
 
-/// Emits a guard at the cursor, with the state that the anchor has for these values of the header's parameters.
+/// Emits a guard at the cursor, with the state that the anchor has for these values of the header's
+/// parameters.
 fn guard(g: &mut Graph, cycle: &Loop, anchor: ValueId, inputs: Args, condition: ValueId) {
     let mut on_entry: FxHashMap<ValueId, ValueId> =
         g[cycle.header].params.iter().copied().zip(inputs).collect();
     for node in g[cycle.header].body.clone() {
         let mut args = g.args(node);
-        args.iter_mut()
-            .for_each(|arg| *arg = on_entry.get(arg).copied().unwrap_or(*arg));
-        if let (Op::Anchor(state), true) = (g[node].op, node == anchor) {
+        for arg in &mut args {
+            *arg = on_entry.get(arg).copied().unwrap_or(*arg);
+        }
+        if node == anchor
+            && let Op::Anchor(state) = g[node].op
+        {
             args.insert(1, condition);
             g.emit(Op::Guard(Reason::LoopPredicate, state), Type::Void, &args);
             return;

@@ -1,12 +1,37 @@
-//! Range analysis. Each integer has an interval from its definition, which the tests that it passes narrow; and for two
-//! values that have been compared, the outcomes that are left are remembered.
+//! Range analysis for integers.
+//!
+//! This is an analysis for [`facts::apply`]. It knows three things at each point:
+//!
+//! - A signed interval for each value, computed from its operation and the intervals of its
+//!   arguments.
+//! - Narrower intervals, for the values that dominating tests have compared.
+//! - For two values that have been compared, which of less, equal and greater are still possible.
+//!   This decides `i < a.length` when the intervals say nothing.
+//!
+//! ```text
+//! for (i = 0; i < a.length; i++)        for (i = 0; i < a.length; i++)
+//!     check i below a.length      =>
+//!     use a[i], i % 8                       use a[i], i & 7
+//! ```
+//!
+//! It decides comparisons, replaces a value whose interval is one number, and drops a narrowing
+//! cast of a value that fits already. It also turns a division or remainder by a power of two into
+//! a shift or a mask, if the dividend is not negative.
+//!
+//! There is one walk and no fixed point. A value that comes over a back edge has not been seen yet,
+//! and so has the whole range of its type. The exception is the index of a [`Counted`] loop, which
+//! runs from its first value to at most one step past the limit.
+//!
+//! The main danger is overflow. If an operation may wrap, or a loop's last step may, the result
+//! gets the whole range of its type. The other is mixing orders: signed and unsigned outcomes are
+//! kept apart, and one says something of the other only for values that are not negative.
 
 use super::facts::{self, Facts};
 use super::scoped::{ByValue, Scoped};
 use crate::Pass;
-use crate::pass_context::PassContext;
 use crate::ir::{Binary, Condition, Counted, Graph, Op, Type, Unary, ValueId};
 use crate::linker::Storage;
+use crate::pass_context::PassContext;
 use crate::planted;
 use rustc_hash::FxHashMap;
 
@@ -17,14 +42,10 @@ pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
         .filter_map(|it| it.counted(g))
         .map(|it| (it.index, it))
         .collect();
-    let (defined, orders) = (
-        vec![None; g.nodes.len()],
-        Scoped::with_capacity(g.nodes.len() / 8),
-    );
     let mut ranges = Ranges {
-        defined,
+        defined: vec![None; g.nodes.len()],
         narrowed: ByValue::new(),
-        orders,
+        orders: Scoped::with_capacity(g.nodes.len() / 8),
         counted,
     };
     facts::apply(g, cx, Pass::Ranges, &mut ranges);
@@ -84,6 +105,21 @@ impl Range {
         .filter(|it| it.within(Self::of(ty)))
     }
 
+    /// The outcomes that a signed comparison of a value in this range with one in `other` can have.
+    fn outcomes(self, other: Self) -> u8 {
+        let mut outcomes = 0;
+        if self.low < other.high {
+            outcomes |= Condition::LESS;
+        }
+        if self.low <= other.high && other.low <= self.high {
+            outcomes |= Condition::EQUAL;
+        }
+        if self.high > other.low {
+            outcomes |= Condition::GREATER;
+        }
+        outcomes
+    }
+
     /// The part of it that can compare to a value of `other` with one of these outcomes.
     fn given(mut self, outcomes: u8, other: Self) -> Self {
         let gap = i64::from(outcomes & Condition::EQUAL == 0);
@@ -93,6 +129,7 @@ impl Range {
         if outcomes & Condition::LESS == 0 {
             self.low = self.low.max(other.low.saturating_add(gap));
         }
+        // A value that differs from a constant loses that constant if it is at one of its ends.
         if other.low == other.high && self.low < self.high {
             self.low += gap * i64::from(self.low == other.low);
             self.high -= gap * i64::from(self.high == other.low);
@@ -102,12 +139,14 @@ impl Range {
 }
 
 struct Ranges {
-    /// By value.
+    /// By value: the range that follows from its definition.
     defined: Vec<Option<Range>>,
+    /// The ranges that dominating tests have narrowed.
     narrowed: ByValue<Range>,
-    /// The outcomes that are left for a signed or an unsigned comparison.
+    /// By left side, right side and whether it is unsigned: the outcomes that a comparison can
+    /// still have.
     orders: Scoped<(ValueId, ValueId, bool), u8>,
-    /// By index.
+    /// The counted loops, by their index.
     counted: FxHashMap<ValueId, Counted>,
 }
 
@@ -130,8 +169,23 @@ impl Ranges {
         self.of(g, g.arg(node, index))
     }
 
+    /// The outcomes that earlier tests leave for a comparison of two values.
+    fn order(&mut self, g: &Graph, left: ValueId, right: ValueId, unsigned: bool) -> u8 {
+        self.orders
+            .get(g, &(left, right, unsigned))
+            .unwrap_or(Condition::ANY_OUTCOME)
+    }
+
+    /// The range of a node, from those of its arguments. `None` if nothing is known.
     fn define(&mut self, g: &Graph, node: ValueId) -> Option<Range> {
         let from_zero = |high: i64| Some(Range { low: 0, high });
+        if planted!(g.plant, RangesAbsNeverNegative) && g[node].op == Op::Unary(Unary::Abs) {
+            return from_zero(Range::of(g[node].ty).high);
+        }
+        if planted!(g.plant, RangesSumNeverWraps) && g[node].op == Op::Binary(Binary::Add) {
+            let (left, right) = (self.of_arg(g, node, 0), self.of_arg(g, node, 1));
+            return binary(Binary::Add, Type::Long, left, right);
+        }
         match g[node].op {
             Op::Compare(_) | Op::Instance { .. } | Op::Storable => from_zero(1),
             Op::Order(_) => Some(Range { low: -1, high: 1 }),
@@ -144,9 +198,6 @@ impl Ranges {
             Op::Unary(Unary::Convert) if g[g.arg(node, 0)].ty.is_integer() => {
                 Some(self.of_arg(g, node, 0)).filter(|it| it.within(Range::of(g[node].ty)))
             }
-            Op::Unary(Unary::Abs) if planted!(g.plant, RangesAbsNeverNegative) => {
-                from_zero(Range::of(g[node].ty).high)
-            }
             Op::Unary(op @ (Unary::Neg | Unary::Abs)) => {
                 let range = self.of_arg(g, node, 0);
                 let negated =
@@ -157,12 +208,6 @@ impl Ranges {
                     from_zero(range.high.max(negated.high))
                 }
             }
-            Op::Binary(op @ Binary::Add) if planted!(g.plant, RangesSumNeverWraps) => binary(
-                op,
-                Type::Long,
-                self.of_arg(g, node, 0),
-                self.of_arg(g, node, 1),
-            ),
             Op::Binary(op) => binary(
                 op,
                 g[node].ty,
@@ -179,16 +224,15 @@ impl Ranges {
         }
     }
 
-    /// An index that cannot overflow never gets behind its first value.
+    /// The range of a counted loop's index: from its first value to one step past the last that
+    /// passes the test. `None` if that step may overflow.
     fn induction(&mut self, g: &Graph, param: ValueId) -> Option<Range> {
         let counted = self.counted.get(&param)?;
-        let (first, limit, step, slack) = (
-            g.resolve(counted.first),
-            g.resolve(counted.limit),
-            counted.step,
-            counted.slack(),
-        );
-        let (first, limit) = (self.of(g, first), self.of(g, limit));
+        let (first, limit) = (g.resolve(counted.first), g.resolve(counted.limit));
+        let step = counted.step;
+        let slack = counted.slack();
+        let first = self.of(g, first);
+        let limit = self.of(g, limit);
         let range = match step > 0 {
             true => Range {
                 low: first.low,
@@ -199,20 +243,26 @@ impl Ranges {
                 high: first.high,
             },
         };
-        Some(range)
-            .filter(|it| it.within(Range::of(Type::Int)) || planted!(g.plant, InductionNeverWraps))
+        if planted!(g.plant, InductionNeverWraps) {
+            return Some(range);
+        }
+        range.within(Range::of(Type::Int)).then_some(range)
     }
 
+    /// Records that `left condition right` holds from the cursor on, for both orders of the
+    /// operands.
     fn remember(&mut self, g: &Graph, condition: Condition, left: ValueId, right: ValueId) {
         for (condition, left, right) in
             [(condition, left, right), (condition.swapped(), right, left)]
         {
             let key = (left, right, condition.is_unsigned());
-            let left_over = |earlier: Option<u8>| earlier.unwrap_or(7) & condition.outcomes();
-            let outcomes = left_over(
-                self.orders
-                    .update(g, key, |earlier| Some(left_over(earlier))),
-            );
+            let left_over = |earlier: Option<u8>| {
+                earlier.unwrap_or(Condition::ANY_OUTCOME) & condition.outcomes()
+            };
+            let earlier = self
+                .orders
+                .update(g, key, |earlier| Some(left_over(earlier)));
+            let outcomes = left_over(earlier);
             if !condition.is_unsigned() && g.bits(left).is_none() {
                 let narrowed = self.of(g, left).given(outcomes, self.of(g, right));
                 self.narrowed.insert(g, left, narrowed);
@@ -291,7 +341,8 @@ impl Facts for Ranges {
             return;
         };
         self.remember(g, test, left, right);
-        // What is unsigned-below a value that is not negative is not negative either, and so is also less.
+        // If `small` is below `large` as unsigned numbers and `large >= 0`, then `0 <= small`, and
+        // the signed test holds too.
         let (test, small, large) = match test {
             Condition::Below | Condition::BelowEq => (test, left, right),
             Condition::Above | Condition::AboveEq => (test.swapped(), right, left),
@@ -316,57 +367,55 @@ impl Facts for Ranges {
             .comparison(condition, true)
             .filter(|it| g[it.1].ty.is_integer())?;
         let (a, b) = (self.of(g, left), self.of(g, right));
-        let possible = [
-            a.low < b.high,
-            a.low <= b.high && b.low <= a.high,
-            a.high > b.low,
-        ];
-        let by_range = possible
-            .into_iter()
-            .rev()
-            .fold(0, |outcomes, possible| outcomes << 1 | u8::from(possible));
-        let mut outcomes = by_range & self.orders.get(g, &(left, right, false)).unwrap_or(7);
+        let mut outcomes = a.outcomes(b) & self.order(g, left, right, false);
         if test.is_unsigned() {
-            outcomes = if (a.low >= 0 || planted!(g.plant, RangesUnsignedAsSigned)) && b.low >= 0 {
-                outcomes
-            } else {
-                7
-            } & self.orders.get(g, &(left, right, true)).unwrap_or(7);
+            // The signed and the unsigned order agree only on values that are not negative.
+            let mut orders_agree = a.low >= 0 && b.low >= 0;
+            if planted!(g.plant, RangesUnsignedAsSigned) {
+                orders_agree = b.low >= 0;
+            }
+            if !orders_agree {
+                outcomes = Condition::ANY_OUTCOME;
+            }
+            outcomes &= self.order(g, left, right, true);
         }
-        let (may_hold, may_fail) = (
-            outcomes & test.outcomes() != 0,
-            outcomes & !test.outcomes() != 0,
-        );
+        let may_hold = outcomes & test.outcomes() != 0;
+        let may_fail = outcomes & !test.outcomes() != 0;
         (may_hold != may_fail).then_some(may_hold)
     }
 
     fn visit(&mut self, g: &mut Graph, cx: &mut PassContext<'_>, node: ValueId) -> Option<ValueId> {
-        let (op, ty) = (g[node].op, g[node].ty);
+        let op = g[node].op;
+        let ty = g[node].ty;
         if !ty.is_integer() {
             return None;
         }
         let range = self.define(g, node).filter(|range| range.low <= range.high);
         self.defined[node.index()] = range;
-        let Op::Binary(op @ (Binary::Div | Binary::Rem)) = op else {
-            return match op {
-                Op::Param => None,
-                Op::Compare(_) => self.decide(g, cx, node).map(|truth| g.int(truth.into())),
-                Op::Unary(Unary::Narrow(storage)) => self
-                    .of_arg(g, node, 0)
-                    .within(Range::stored(storage))
-                    .then(|| g.arg(node, 0)),
-                _ => range
-                    .filter(|range| range.low == range.high)
-                    .map(|range| g.constant(ty, range.low as u64)),
-            };
-        };
-        // Only a negative dividend needs rounding.
-        let divisor = g
-            .integer(g.arg(node, 1))
-            .filter(|&divisor| divisor > 1 && divisor.count_ones() == 1)?;
-        (self.of_arg(g, node, 0).low >= 0).then(|| match op {
-            Binary::Div => g.binary_with(Binary::Shr, g.arg(node, 0), divisor.ilog2().into()),
-            _ => g.binary_with(Binary::And, g.arg(node, 0), divisor - 1),
-        })
+        match op {
+            Op::Binary(op @ (Binary::Div | Binary::Rem)) => {
+                // A shift or a mask rounds down, which is right unless the dividend is negative.
+                let dividend = g.arg(node, 0);
+                let divisor = g
+                    .integer(g.arg(node, 1))
+                    .filter(|&divisor| divisor > 1 && divisor.count_ones() == 1)?;
+                if self.of(g, dividend).low < 0 {
+                    return None;
+                }
+                Some(match op {
+                    Binary::Div => g.binary_with(Binary::Shr, dividend, divisor.ilog2().into()),
+                    _ => g.binary_with(Binary::And, dividend, divisor - 1),
+                })
+            }
+            Op::Param => None,
+            Op::Compare(_) => self.decide(g, cx, node).map(|truth| g.int(truth.into())),
+            Op::Unary(Unary::Narrow(storage)) => self
+                .of_arg(g, node, 0)
+                .within(Range::stored(storage))
+                .then(|| g.arg(node, 0)),
+            _ => range
+                .filter(|range| range.low == range.high)
+                .map(|range| g.constant(ty, range.low as u64)),
+        }
     }
 }

@@ -1,4 +1,10 @@
-//! Tables for a walk in [`Graph::dominator_order`]. An entry holds in the blocks that its own block dominates.
+//! Tables for a walk in [`Graph::dominator_order`]. An entry is made in the block at the graph's
+//! cursor, and holds in the blocks which that block dominates.
+//!
+//! Nothing is undone when the walk leaves a block. Instead each key has a list of its entries,
+//! newest first, and a lookup drops entries from the front until it finds one whose block dominates
+//! the cursor. That is right only for a preorder of the dominator tree, which never comes back to a
+//! subtree that it has left.
 
 use crate::ir::{BlockId, Graph, ValueId};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -12,7 +18,8 @@ type Link = Option<NonZeroU32>;
 struct Entries<V>(Vec<(BlockId, V, Link)>);
 
 impl<V: Copy> Entries<V> {
-    /// The walk never comes back to a block that it has left, so entries that do not hold are dropped from the list.
+    /// The walk never comes back to a block that it has left, so entries that do not hold are
+    /// dropped from the list.
     #[inline]
     fn innermost(&self, g: &Graph, head: &mut Link) -> Option<V> {
         loop {
@@ -49,7 +56,8 @@ impl<K: Hash + Eq, V: Copy> Scoped<K, V> {
         self.entries.innermost(g, self.heads.get_mut(key)?)
     }
 
-    /// Shows `change` the innermost entry, and adds the one that it gives. Returns what it showed.
+    /// Calls `change` with the innermost entry, and adds the entry that it returns, if any. Returns
+    /// the old innermost entry.
     pub fn update(
         &mut self,
         g: &Graph,
@@ -58,9 +66,9 @@ impl<K: Hash + Eq, V: Copy> Scoped<K, V> {
     ) -> Option<V> {
         let head = self.heads.entry(key).or_default();
         let earlier = self.entries.innermost(g, head);
-        change(earlier)
-            .into_iter()
-            .for_each(|value| self.entries.push(g, head, value));
+        if let Some(value) = change(earlier) {
+            self.entries.push(g, head, value);
+        }
         earlier
     }
 }

@@ -1,15 +1,38 @@
-//! Unrolls counted loops: a main loop runs several iterations for one test, and the original loop runs what is left.
+//! Loop unrolling. A [`MainLoop`] runs several copies of a counted loop's body for one test, and
+//! the original loop runs what is left.
+//!
+//! ```text
+//!                                   for (; i < n - 3; i += 4) {
+//! for (; i < n; i++)                    body(i); body(i + 1); body(i + 2); body(i + 3)
+//!     body(i)                 =>    }
+//!                                   for (; i < n; i++) body(i)
+//! ```
+//!
+//! Each copy starts from the values that the one before passes along its back edge. It has all of
+//! the header's nodes, but jumps straight to the body instead of testing. That is right because the
+//! main loop's bound shows that each of these tests would pass; [`super::iteration`] explains the
+//! bound, and how it avoids overflow. Checks and guards are copied with their frame states, so a
+//! copy can throw or leave for the interpreter in the middle of a group.
+//!
+//! The loop must be innermost, and its header must be its only exit. A loop that has been
+//! vectorized is left alone. By default the factor is at most [`MAX_FACTOR`], less for a large
+//! loop, and a loop with a safepoint is not unrolled. The control plane may choose any factor up
+//! to 8.
+//!
+//! The copies have no `Fuel` nodes. The main loop pays one unit for each iteration of the group,
+//! all at its back edge.
 
 use super::iteration::{Iteration, MainLoop};
 use crate::Pass;
-use crate::pass_context::PassContext;
 use crate::decision::words;
 use crate::ir::{Binary, BlockId, Condition, Counted, Graph, Loop, Op, Type};
+use crate::pass_context::PassContext;
 use crate::planted;
 use smallvec::SmallVec;
 
-/// The size, in nodes, that the main loop should stay under, and the largest loop that the control plane may unroll.
+/// The size, in nodes, that the main loop should stay under.
 const TARGET_SIZE: usize = 96;
+/// The largest loop that the control plane may unroll.
 const MAX_SIZE: usize = 100;
 const MAX_FACTOR: usize = 4;
 /// A group's span must fit an `int`.
@@ -84,7 +107,8 @@ fn unroll(g: &mut Graph, cycle: &Loop, counted: &Counted, factor: i8) {
     let main = MainLoop::insert(g, cycle, counted, bound, &g.args(g.end(counted.entry)));
     g.jump(main.exit, cycle.header, &main.params);
 
-    let (mut previous, mut values) = (main.body, main.params.clone());
+    let mut previous = main.body;
+    let mut values = main.params.clone();
     for turn in 1..=factor {
         let copy = Iteration::copy(g, cycle, &values, |op| !matches!(op, Op::Fuel(_)));
         g.jump(previous, copy.block(cycle.header), &[]);

@@ -1,25 +1,52 @@
-//! Global value numbering: a node gives way to an equal one that dominates it.
+//! Global value numbering: replaces a node by an equal one that dominates it.
+//!
+//! The pass walks the dominator tree with a [`Scoped`] table from a node's [`key`] to the first
+//! node that had it. Arguments are replaced before their users are seen, so equal expressions of
+//! any depth are found in one walk.
+//!
+//! ```text
+//! v1 = add a, b            v1 = add a, b
+//! check null c             check null c
+//! v2 = add b, a      =>
+//! check null c
+//! use v2                   use v1
+//! ```
+//!
+//! These nodes have keys:
+//!
+//! - A pure node, whose value depends on its arguments alone. The operands of a commutative integer
+//!   operation are sorted.
+//! - A check or a guard. Control gets past one only if its condition holds, so a later one of
+//!   either kind on that condition cannot fail.
+//! - The initialization of a class, and the making of a constant object. Doing either again has no
+//!   effect. This holds only for a safepoint that unwinds when it fails: after one that catches,
+//!   control also goes on when the work was not done.
+//! - Coverage marks, and the record that a method was entered. Both only set bits.
+//!
+//! No node moves, so a division or an array's length is never computed before the check that makes
+//! it safe. Loads depend on memory, and are left to [`super::loads`].
 
 use super::scoped::Scoped;
 use crate::Pass;
 use crate::code::Service;
-use crate::pass_context::PassContext;
 use crate::ir::{Graph, Op, OriginId, Type, ValueId, Work};
+use crate::pass_context::PassContext;
 
 pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
     let mut seen = Scoped::with_capacity(g.nodes.len() / 3);
     for block in g.dominator_order() {
-        // A constant's safepoint that was found redundant, and the earlier one, whose result follows it.
+        // When the safepoint that makes a constant object has just been removed, this holds the
+        // earlier object. The next node is the safepoint's `Result`, which it replaces.
         let mut superseded = None;
         g.edit_block(block, |g, node| {
-            if let Some(earlier) = superseded
-                .take()
-                .filter(|_| matches!(g[node].op, Op::Result))
+            if let Some(earlier) = superseded.take()
+                && matches!(g[node].op, Op::Result)
             {
                 return g.replace(node, earlier);
             }
             let Some(key) = key(g, node) else { return };
-            // What stands for a constant is its result, which a later one needs.
+            // A constant object's safepoint is not entered in the table. Its `Result` is, under the
+            // same key, because that is the value which a duplicate needs.
             let is_constant = matches!(
                 g[node].op,
                 Op::Runtime {
@@ -27,19 +54,20 @@ pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
                     ..
                 }
             );
-            let mut goes = false;
+            let mut is_redundant = false;
             let earlier = seen.update(g, key, |earlier| {
-                goes = earlier.is_some() && cx.fire(Pass::ValueNumbering);
-                (!goes && !is_constant).then_some(node)
+                is_redundant = earlier.is_some() && cx.fire(Pass::ValueNumbering);
+                (!is_redundant && !is_constant).then_some(node)
             });
-            match (earlier.filter(|_| goes), g[node].ty) {
-                (None, _) => {}
-                (earlier, Type::Memory) => {
-                    superseded = earlier;
-                    g.remove(node);
+            if is_redundant && let Some(earlier) = earlier {
+                match g[node].ty {
+                    Type::Memory => {
+                        superseded = Some(earlier);
+                        g.remove(node);
+                    }
+                    Type::Void => g.remove(node),
+                    _ => g.replace(node, earlier),
                 }
-                (_, Type::Void) => g.remove(node),
-                (Some(earlier), _) => g.replace(node, earlier),
             }
         });
     }
@@ -48,11 +76,13 @@ pub(super) fn run(g: &mut Graph, cx: &mut PassContext<'_>) {
 /// No pure operation has more arguments than a select.
 type Operands = [ValueId; 3];
 
-/// What two nodes share if the later one adds nothing.
+/// A node is redundant if a node with the same key dominates it. `None` if it never is.
 fn key(g: &Graph, node: ValueId) -> Option<(Op, Type, Operands)> {
-    let (op, ty) = (g[node].op, g[node].ty);
+    let op = g[node].op;
+    let ty = g[node].ty;
     let once = |op: Op| match op {
-        // One that catches also dominates the path on which it failed.
+        // A safepoint that catches is left out, since it also dominates the path on which it
+        // failed.
         Op::Runtime {
             work: work @ Work::Service(Service::Initialize(_) | Service::MakeConstant(_)),
             catches: false,
@@ -69,15 +99,16 @@ fn key(g: &Graph, node: ValueId) -> Option<(Op, Type, Operands)> {
         _ => None,
     };
     match op {
+        // Only the condition matters, so checks and guards share a key. `Branch` is just its tag.
         Op::Check(..) | Op::Guard(..) => Some((Op::Branch, ty, [g.arg(node, 1); 3])),
         Op::Mark { .. } | Op::Entered(_) => Some((op, ty, Operands::default())),
         Op::Runtime { .. } => once(op),
         Op::Result => once(g[g.arg(node, 0)].op),
         _ if op.is_pure() => {
             let mut args = Operands::default();
-            args.iter_mut()
-                .zip(&g[node].args)
-                .for_each(|(slot, &arg)| *slot = g.resolve(arg));
+            for (slot, &arg) in args.iter_mut().zip(&g[node].args) {
+                *slot = g.resolve(arg);
+            }
             if matches!(op, Op::Binary(op) if op.is_associative() && ty.is_integer())
                 && args[0] > args[1]
             {
