@@ -1,4 +1,5 @@
-//! What the arithmetic operations compute, on zero-extended bits. Constant folding and the IR interpreter use it.
+//! What the arithmetic operations compute, on zero-extended bits. Constant folding and the IR
+//! interpreter use it.
 
 use super::{Binary, Condition, Graph, Op, Type, Unary, ValueId};
 use crate::linker::Storage;
@@ -25,7 +26,8 @@ pub(crate) fn real(ty: Type, bits: u64) -> f64 {
     }
 }
 
-/// A `double` has over twice the digits of a `float`, so rounding a sum, product, quotient or root twice does no harm.
+/// A `double` has over twice the digits of a `float`, so rounding a sum, product, quotient or root
+/// twice does no harm.
 pub(crate) fn real_bits(ty: Type, value: f64) -> u64 {
     if ty == Type::Float {
         (value as f32).to_bits().into()
@@ -34,7 +36,8 @@ pub(crate) fn real_bits(ty: Type, value: f64) -> u64 {
     }
 }
 
-/// The value of an arithmetic node with these arguments. `None` for other nodes, and for a division by zero.
+/// The value of an arithmetic node with these arguments. `None` for other nodes, and for a division
+/// by zero.
 pub(crate) fn node(g: &Graph, node: ValueId, args: &[u64]) -> Option<u64> {
     let operand = || g[g.arg(node, 0)].ty;
     Some(match g[node].op {
@@ -51,7 +54,8 @@ pub(crate) fn node(g: &Graph, node: ValueId, args: &[u64]) -> Option<u64> {
 }
 
 pub(crate) fn unary(op: Unary, from: Type, to: Type, x: u64) -> u64 {
-    let (sign, unused) = (1 << (from.bits() - 1), 64 - from.bits());
+    let sign = 1 << (from.bits() - 1);
+    let unused = 64 - from.bits();
     let result = match op {
         Unary::Neg if from.is_float() => x ^ sign,
         Unary::Neg => x.wrapping_neg(),
@@ -86,11 +90,9 @@ pub(crate) fn binary(op: Binary, ty: Type, left: u64, right: u64) -> Option<u64>
             real_binary(op, real(ty, left), real(ty, right)),
         ));
     }
-    let (a, b, count) = (
-        signed(ty, left),
-        signed(ty, right),
-        right as u32 % ty.bits(),
-    );
+    let a = signed(ty, left);
+    let b = signed(ty, right);
+    let count = right as u32 % ty.bits();
     let result = match op {
         Binary::Div | Binary::Rem if b == 0 => return None,
         Binary::Add => a.wrapping_add(b),

@@ -108,7 +108,9 @@ impl Loop {
     }
 
     pub fn counted(&self, g: &Graph) -> Option<Counted> {
-        let (entry, latch, end) = (self.entry?, self.latch?, g.end(self.header));
+        let entry = self.entry?;
+        let latch = self.latch?;
+        let end = g.end(self.header);
         let (Op::Branch, &[if_true, if_false]) = (g[end].op, &g[self.header].successors[..]) else {
             return None;
         };

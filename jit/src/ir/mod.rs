@@ -1,7 +1,8 @@
 //! The optimizer's IR: SSA over basic blocks with parameters.
 //!
-//! Memory is a value like any other, and one chain of it orders the effects. A frame state is a run of ordinary arguments
-//! at the end of the node that may leave, so a pass keeps it right without knowing of it. [`verify`] lists the invariants.
+//! Memory is a value like any other, and one chain of it orders the effects. A frame state is a run
+//! of ordinary arguments at the end of the node that may leave, so a pass keeps it right without
+//! knowing of it. [`verify`] lists the invariants.
 
 pub(crate) mod eval;
 mod loops;
@@ -79,7 +80,8 @@ pub(crate) struct Node {
     pub op: Op,
     pub ty: Type,
     pub block: BlockId,
-    /// Between a replacement and the next [`Graph::tidy`] these may be stale; [`Graph::arg`] never is.
+    /// Between a replacement and the next [`Graph::tidy`] these may be stale; [`Graph::arg`] never
+    /// is.
     pub args: Args,
 }
 
@@ -95,7 +97,8 @@ pub(crate) struct Block {
     pub cold: bool,
     /// It heads a loop that has been unrolled or vectorized, or what is left of one.
     pub settled: bool,
-    /// Its place in a preorder walk of the dominator tree, and the number of blocks that it dominates.
+    /// Its place in a preorder walk of the dominator tree, and the number of blocks that it
+    /// dominates.
     dominance: (u32, u32),
 }
 
@@ -152,7 +155,9 @@ impl Graph {
 
     pub fn args(&self, node: ValueId) -> Args {
         let mut args = Args::from_slice(&self[node].args);
-        args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
+        for arg in &mut args {
+            *arg = self.resolve(*arg);
+        }
         args
     }
 
@@ -295,9 +300,9 @@ impl Graph {
         ) {
             self[old].predecessors.retain(|from| *from != block);
         }
-        successors
-            .iter()
-            .for_each(|&to| self[to].predecessors.push(block));
+        for &to in successors {
+            self[to].predecessors.push(block);
+        }
         self[block].end = Some(ValueId::of(
             self,
             Node {
@@ -327,10 +332,12 @@ impl Graph {
         }
     }
 
-    /// Visits a block's body and end. What the visitor emits goes before the node that it is looking at.
+    /// Visits a block's body and end. What the visitor emits goes before the node that it is
+    /// looking at.
     pub fn edit_block(&mut self, block: BlockId, mut visit: impl FnMut(&mut Self, ValueId)) {
         // The block keeps its own list, which has the right size, and the walk is over a copy.
-        let (mut waiting, end) = (std::mem::take(&mut self.spare_body), self[block].end);
+        let mut waiting = std::mem::take(&mut self.spare_body);
+        let end = self[block].end;
         waiting.append(&mut self[block].body);
         waiting.extend(end);
         for &value in &waiting {
@@ -346,11 +353,14 @@ impl Graph {
         self.spare_body = waiting;
     }
 
-    /// Visits every node in order, for a visitor that emits none. What it takes out stays listed until the next tidying.
+    /// Visits every node in order, for a visitor that emits none. What it takes out stays listed
+    /// until the next tidying.
     pub fn visit(&mut self, mut visit: impl FnMut(&mut Self, ValueId)) {
         for block in self.block_ids() {
             let body = std::mem::take(&mut self[block].body);
-            body.iter().for_each(|&value| visit(self, value));
+            for &value in &body {
+                visit(self, value);
+            }
             self[block].body = body;
             visit(self, self.end(block));
         }
@@ -358,8 +368,9 @@ impl Graph {
 
     /// Edits every block, in order.
     pub fn edit(&mut self, mut visit: impl FnMut(&mut Self, ValueId)) {
-        self.block_ids()
-            .for_each(|block| self.edit_block(block, &mut visit));
+        for block in self.block_ids() {
+            self.edit_block(block, &mut visit);
+        }
     }
 
     pub fn constant(&mut self, ty: Type, bits: u64) -> ValueId {

@@ -3,7 +3,8 @@
 use super::{BlockId, Graph, Type, ValueId};
 use rustc_hash::FxHashMap;
 
-/// All assignments come before the first question, and some assignment lies on every path to where it is asked.
+/// All assignments come before the first question, and some assignment lies on every path to where
+/// it is asked.
 pub(crate) struct Variable {
     ty: Type,
     at_end: FxHashMap<BlockId, ValueId>,
@@ -24,7 +25,8 @@ impl Variable {
         self.at_end.insert(block, value);
     }
 
-    /// Its value at the start of a block. Each merge on the way gets a parameter; `tidy` drops those that are not needed.
+    /// Its value at the start of a block. Each merge on the way gets a parameter; `tidy` drops
+    /// those that are not needed.
     pub fn on_entry(&mut self, g: &mut Graph, block: BlockId) -> ValueId {
         let mut unfilled = Vec::new();
         let value = self.search(g, block, &mut unfilled);

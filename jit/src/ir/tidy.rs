@@ -4,15 +4,16 @@ use super::{Block, BlockId, Graph, Op, ValueId};
 use smallvec::SmallVec;
 
 impl Graph {
-    /// Drops what is unreachable, replaced or removed, and parameters that merge only one value. Puts the blocks in
-    /// reverse postorder, which renumbers them.
+    /// Drops what is unreachable, replaced or removed, and parameters that merge only one value.
+    /// Puts the blocks in reverse postorder, which renumbers them.
     pub fn tidy(&mut self) {
         if self.edges_changed {
             self.reorder(|_, _| 0);
         }
         while self.replace_trivial_params() {}
-        self.block_ids()
-            .for_each(|block| self.drop_gone_params(block));
+        for block in self.block_ids() {
+            self.drop_gone_params(block);
+        }
         for block in self.block_ids() {
             let mut body = std::mem::take(&mut self[block].body);
             body.retain(|&value| !self[value].op.is_gone());
@@ -27,7 +28,8 @@ impl Graph {
         }
     }
 
-    /// Puts the reachable blocks in a reverse postorder, in which successors of higher `rank` come first.
+    /// Puts the reachable blocks in a reverse postorder, in which successors of higher `rank` come
+    /// first.
     pub fn reorder(&mut self, mut rank: impl FnMut(&Self, BlockId) -> u32) {
         const UNSEEN: BlockId = BlockId(u32::MAX);
         let mut renumbered = vec![UNSEEN; self.blocks.len()];
@@ -57,11 +59,9 @@ impl Graph {
             }
         }
 
-        postorder
-            .iter()
-            .rev()
-            .zip(0..)
-            .for_each(|(old, new)| renumbered[old.index()] = BlockId(new));
+        for (old, new) in postorder.iter().rev().zip(0..) {
+            renumbered[old.index()] = BlockId(new);
+        }
         let blocks: Vec<Block> = postorder
             .iter()
             .rev()
@@ -85,7 +85,8 @@ impl Graph {
         self.edges_changed = false;
     }
 
-    /// Cooper, Harvey and Kennedy's iteration, then a preorder numbering in which siblings keep their order.
+    /// Cooper, Harvey and Kennedy's iteration, then a preorder numbering in which siblings keep
+    /// their order.
     fn number_dominator_tree(&mut self) {
         const UNKNOWN: usize = usize::MAX;
         let count = self.blocks.len();
@@ -110,9 +111,9 @@ impl Graph {
             }
         }
         let mut size = vec![1; count];
-        (1..count)
-            .rev()
-            .for_each(|block| size[parent[block]] += size[block]);
+        for block in (1..count).rev() {
+            size[parent[block]] += size[block];
+        }
         let mut next_child = vec![1; count];
         self.blocks[0].dominance = (0, size[0]);
         for block in 1..count {
@@ -132,8 +133,9 @@ impl Graph {
     /// The blocks in a preorder of the dominator tree.
     pub fn dominator_order(&self) -> Vec<BlockId> {
         let mut order = vec![BlockId::ENTRY; self.blocks.len()];
-        self.block_ids()
-            .for_each(|block| order[self[block].dominance.0 as usize] = block);
+        for block in self.block_ids() {
+            order[self[block].dominance.0 as usize] = block;
+        }
         order
     }
 

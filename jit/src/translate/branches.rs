@@ -1,9 +1,28 @@
-//! Jumps, switches and returns, and the pruning of branches that the profile has never seen taken.
+//! Jumps, switches and returns, and the pass `branch-profile`.
+//!
+//! That pass replaces a conditional branch that the interpreter has only seen go one way by a guard
+//! that it goes that way again. The other side is not translated unless something else leads to it:
+//!
+//! ```text
+//! if (n < 0) rare();    =>    guard n >= 0
+//! usual();                    usual();
+//! ```
+//!
+//! This removes a merge, so later passes know more: an object that escaped only in `rare()` no
+//! longer escapes.
+//!
+//! The profile is only a guess, and correctness does not depend on it. The guard's frame state is
+//! taken before the branch pops its operands, so if the guard fails, the interpreter runs the
+//! branch itself. The VM then discards the code and remembers the position, and the next
+//! compilation keeps both sides.
+//!
+//! A branch is pruned only if its method has run often enough to have a profile, and the branch
+//! itself has run at least once. Switches are never pruned.
 
 use super::Translator;
 use crate::decision::words;
 use crate::flow::FlowBlockId;
-use crate::ir::{Binary, BlockId, Condition, Op, TableId, Type};
+use crate::ir::{Binary, BlockId, Condition, Op, TableId, Type, ValueId};
 use crate::linker::Storage;
 use crate::machine::Reason;
 use crate::planted;
@@ -66,17 +85,20 @@ impl Translator<'_, '_> {
     /// Whether the branch is taken, if it has only ever gone one way.
     fn profiled_outcome(&mut self) -> Option<bool> {
         let at = self.position();
-        let profile = self
-            .info
-            .profiled
-            .then(|| self.cx.linker.branch_profile(at))?;
+        if !self.info.profiled {
+            return None;
+        }
+        let profile = self.cx.linker.branch_profile(at);
         let one_sided = (profile.taken == 0) != (profile.not_taken == 0);
-        (one_sided && !self.cx.linker.has_trapped(at) && self.cx.fire(Pass::BranchProfile))
-            .then_some(profile.taken > 0)
+        if !one_sided || self.cx.linker.has_trapped(at) || !self.cx.fire(Pass::BranchProfile) {
+            return None;
+        }
+        Some(profile.taken > 0)
     }
 
     pub(super) fn switch(&mut self, switch: &Switch) {
-        let (key, from) = (self.pop(), self.g.cursor);
+        let key = self.pop();
+        let from = self.g.cursor;
         let mut targets = Vec::new();
         let mut indexes = FxHashMap::default();
         let mut index_of = |target: FlowBlockId| {
@@ -121,12 +143,21 @@ impl Translator<'_, '_> {
             .record(Decision::new("translation", "switch", &details));
     }
 
+    /// Pops a method's result, cut to its declared type (JVMS 6.5, `ireturn`).
+    fn pop_result(&mut self, storage: Storage) -> ValueId {
+        let value = self.pop();
+        if storage == Storage::Boolean {
+            return self.g.binary_with(Binary::And, value, 1);
+        }
+        if planted!(self.g.plant, ReturnUnnarrowed) {
+            return value;
+        }
+        self.g.narrow(storage, value)
+    }
+
+    /// Translates a return.
     pub(super) fn leave(&mut self) {
-        let result = self.body.result.map(|storage| match (storage, self.pop()) {
-            (Storage::Boolean, value) => self.g.binary_with(Binary::And, value, 1),
-            (_, value) if planted!(self.g.plant, ReturnUnnarrowed) => value,
-            (_, value) => self.g.narrow(storage, value),
-        });
+        let result = self.body.result.map(|storage| self.pop_result(storage));
         self.stack = result.into_iter().collect();
         let path = self.unlock();
         self.outcome.returned.push(path);

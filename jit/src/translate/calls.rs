@@ -9,10 +9,11 @@ impl Translator<'_, '_> {
     /// `None`, with nothing emitted, if the call does not link.
     pub(super) fn invoke(&mut self, has_receiver: bool) -> Option<()> {
         let call = self.cx.linker.call(self.position())?;
-        self.initialize(
-            call.initialize
-                .filter(|_| !planted!(self.g.plant, CallSkipsInitialization)),
-        );
+        let mut uninitialized = call.initialize;
+        if planted!(self.g.plant, CallSkipsInitialization) {
+            uninitialized = None;
+        }
+        self.initialize(uninitialized);
         let mut dispatch = call.dispatch;
         if has_receiver {
             let receiver = self.stack[self.stack.len() - self.signature().pops().len()];

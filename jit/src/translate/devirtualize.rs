@@ -1,8 +1,27 @@
-//! Finds the one target of a virtual or interface call.
+//! Devirtualization: finds the one target of a virtual or interface call, which can then be called
+//! directly or inlined. There are three ways, tried in this order.
 //!
-//! A call that trusts the class hierarchy first checks that the compiled method's epoch is unchanged. So a frame that is
-//! on the stack when a class breaks the assumption leaves just before it would matter, and as only calls and class
-//! initialization change the epoch, load elimination removes most of these checks.
+//! 1. The receiver was allocated in this graph, so its class is known and no guard is needed.
+//! 2. The class hierarchy has only one implementation so far. This is for virtual calls only.
+//! 3. The profile has seen only one receiver class.
+//!
+//! ```text
+//! r.f()   =>   guard epoch == the epoch at compile time; A.f(r)       (2)
+//! r.f()   =>   guard class of r == A; A.f(r)                          (3)
+//! ```
+//!
+//! The first two count as the pass `hierarchy`, and the third as `type-profile`. In each case the
+//! receiver has been checked for null, and the arguments are still on the stack, so after a failed
+//! guard the interpreter makes the call itself.
+//!
+//! A class that is initialized later may break the second assumption. The code therefore lists it
+//! as a dependency, and the VM then discards the code and changes the compiled method's *epoch*. A
+//! frame that is already on the stack runs on, and leaves at its next guard on the epoch, just
+//! before the assumption would matter. Only calls and class initialization can change the epoch, so
+//! load elimination and value numbering remove most of these guards.
+//!
+//! The third guard tests for the exact class, because a subclass may override the method. Once a
+//! speculation has failed at a call, the profile is not used there again.
 
 use super::Translator;
 use crate::Pass;
@@ -39,9 +58,10 @@ impl Translator<'_, '_> {
                 epoch,
                 self.cx.linker.method(root).epoch.into(),
             );
-            if !planted!(self.g.plant, HierarchyNeverUndone) {
-                self.guard(unchanged, Reason::Invalidated);
+            if planted!(self.g.plant, HierarchyNeverUndone) {
+                return Some(target);
             }
+            self.guard(unchanged, Reason::Invalidated);
             return Some(target);
         }
         let class = self
@@ -55,17 +75,16 @@ impl Translator<'_, '_> {
             .select(at, class)
             .filter(|_| self.cx.fire(Pass::TypeProfile))?;
         let actual = self.g.emit(Op::ClassOf, Type::Int, &[receiver]);
-        let as_profiled = match planted!(self.g.plant, TypeGuardAcceptsSubclasses) {
-            true => self.g.emit(
-                Op::Instance {
-                    class,
-                    null_passes: false,
-                },
-                Type::Int,
-                &[receiver],
-            ),
-            false => self.g.compare_with(Condition::Eq, actual, class.0.into()),
-        };
+        if planted!(self.g.plant, TypeGuardAcceptsSubclasses) {
+            let test = Op::Instance {
+                class,
+                null_passes: false,
+            };
+            let is_instance = self.g.emit(test, Type::Int, &[receiver]);
+            self.guard(is_instance, Reason::TypeProfile);
+            return Some(target);
+        }
+        let as_profiled = self.g.compare_with(Condition::Eq, actual, class.0.into());
         self.guard(as_profiled, Reason::TypeProfile);
         Some(target)
     }

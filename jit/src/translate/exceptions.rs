@@ -1,7 +1,7 @@
 //! Safepoints, run-time checks, and the search for a handler.
 //!
-//! Where no frame has a handler or a lock, an exception unwinds the compiled frame from the node that throws it. Elsewhere
-//! it is a value, and finding its handler is ordinary control flow.
+//! Where no frame has a handler or a lock, an exception unwinds the compiled frame from the node
+//! that throws it. Elsewhere it is a value, and finding its handler is ordinary control flow.
 
 use super::paths::Path;
 use super::{Callers, Translator};
@@ -111,10 +111,9 @@ impl Translator<'_, '_> {
             return;
         }
         let mut live = BitSet::new(self.body.variables.len());
-        self.block
-            .handlers
-            .iter()
-            .for_each(|handler| live.union(self.body.block(handler.block).live()));
+        for handler in &self.block.handlers {
+            live.union(self.body.block(handler.block).live());
+        }
         let raised = std::mem::take(&mut self.raised);
         self.merge(raised, live.iter());
         for handler in &self.block.handlers {

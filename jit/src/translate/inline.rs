@@ -1,7 +1,31 @@
-//! Inlining. The callee is translated in place, with its callers' frames under its own in every frame state.
+//! Inlining of calls that have one known target.
+//!
+//! A second [`Translator`] translates the callee into the same graph, with the arguments as its
+//! first locals. Its returns merge, and the caller goes on from there with the result on its stack:
+//!
+//! ```text
+//! int twice(int x) { return x + x; }
+//! y = twice(a) + 1                     =>    y = (a + a) + 1
+//! ```
+//!
+//! The caller has already initialized the callee's class and checked the receiver for null. All
+//! else that a real call does must still be seen to happen:
+//!
+//! - The callee gets the [`Callers`](super::Callers), the frames under its own. They go into each
+//!   of its frame states, so a failed guard rebuilds one interpreter frame for each inlined call.
+//!   They also give stack traces their positions.
+//! - An exception that leaves the callee is raised again at the invoke, with the caller's locals.
+//!   If any frame below has a handler there or holds a lock, the callee may not simply unwind the
+//!   compiled frame, which `Callers::catches` tells it.
+//! - A synchronized callee locks on entry, and unlocks on each return and each throw.
+//! - The call still costs its unit of fuel.
+//!
+//! By default a callee is inlined if it is small, or somewhat larger and has a profile, and the
+//! call is not on a cold path. The control plane may overrule that, but not the limits on depth,
+//! recursion and the graph's size, which make translation end.
 
+use super::Translator;
 use super::paths::Path;
-use super::{Callers, Translator};
 use crate::Pass;
 use crate::abi::MethodId;
 use crate::decision::words;
@@ -9,10 +33,13 @@ use crate::ir::{Op, Type, ValueId};
 use crate::linker::{Lock, MethodInfo};
 use crate::planted;
 
-/// In instructions: a callee that is always worth it, one that is if it is hot, and the most that the control plane allows.
+/// The largest callee, in instructions, that is inlined without a profile.
 const SMALL: usize = 30;
+/// The largest that is inlined if it has a profile.
 const HOT: usize = 120;
+/// The largest that the control plane may ask for.
 const HUGE: usize = 400;
+/// How many inlined frames may be on top of the compiled method's.
 const MAX_DEPTH: usize = 6;
 /// How many copies of one method may be in a chain of frames.
 const MAX_COPIES: usize = 3;
@@ -28,20 +55,18 @@ impl Translator<'_, '_> {
         }
         self.cx.fire(Pass::Inline);
         self.note_inlining(&info);
-        let callers = Callers {
-            catches: if planted!(self.g.plant, InlineForgetsOuterHandlers) {
-                !self.block.handlers.is_empty()
-            } else {
-                self.catches()
-            },
-            ..self.frames()
-        };
+        let mut callers = self.frames();
+        callers.catches = self.catches();
+        if planted!(self.g.plant, InlineForgetsOuterHandlers) {
+            callers.catches = !self.block.handlers.is_empty();
+        }
         self.g.emit(Op::Fuel(1), Type::Void, &[]);
         let mut callee =
             Translator::new(self.g, self.cx, target, &info, Some(&callers), self.memory);
         let start = callee.enter_from_call(arguments);
         let outcome = callee.run(start);
 
+        // The callee's paths hold its own locals and operands, so this frame's are put back.
         let Path { locals, stack, .. } = self.suspend();
         self.raised
             .extend(outcome.thrown.into_iter().map(|path| Path {
@@ -86,7 +111,8 @@ impl Translator<'_, '_> {
             .filter(|&it| it == target)
             .count();
         let is_cold = self.g[self.g.cursor].cold;
-        let wanted = size <= if info.profiled { HOT } else { SMALL } && !is_cold;
+        let limit = if info.profiled { HOT } else { SMALL };
+        let wanted = size <= limit && !is_cold;
         let reason = if !info.inlinable {
             "not-inlinable"
         } else if outer.len() >= MAX_DEPTH {

@@ -1,4 +1,23 @@
-//! Library methods that become operations.
+//! Intrinsics: static library methods that become IR operations instead of calls.
+//!
+//! A method is recognized by its class and name. Most become a single node, which later passes can
+//! fold, hoist or vectorize, and which is no safepoint:
+//!
+//! ```text
+//! Math.min(a, b)              =>  min a, b
+//! Integer.rotateRight(x, n)   =>  rotate_left x, -n
+//! Float.floatToIntBits(f)     =>  f != f ? 0x7FC00000 : the bits of f
+//! ```
+//!
+//! This is right because none of these methods throws or has an effect, and each operation is
+//! defined with the library's meaning. That includes the edges, where the machine's instructions
+//! differ: `min` keeps a NaN and puts -0.0 below 0.0, and the leading zeros of 0 are the width.
+//!
+//! `System.arraycopy` can throw, so it becomes a fast path and a call. The fast path tests that
+//! both references are primitive arrays of one class and that both ranges are in bounds, and then
+//! copies bytes, which may overlap. If any test fails, nothing has been written yet, and the
+//! library's method is called. So the library throws every exception and copies every array of
+//! references.
 
 use super::Translator;
 use crate::Pass;
@@ -17,7 +36,8 @@ enum Intrinsic {
     ArrayCopy,
 }
 
-/// A name is enough: all overloads of these take and give numbers of the types that their operation expects.
+/// A name is enough: all overloads of these take and give numbers of the types that their operation
+/// expects.
 fn recognize(method: &str) -> Option<Intrinsic> {
     let (class, name) = method
         .strip_prefix("java/lang/")?
@@ -97,23 +117,27 @@ impl Translator<'_, '_> {
         true
     }
 
-    /// Copies within bounds between primitive arrays of one class. The library does the rest, and all the throwing.
+    /// Copies within bounds between primitive arrays of one class. The library does the rest, and
+    /// all the throwing.
     fn array_copy(&mut self, library: MethodId, arguments: &[ValueId]) {
         let &[source, from, target, to, count] = arguments else {
             unreachable!("arraycopy takes five arguments")
         };
+        // The paths on which a condition fails, and which call the library.
         let mut others = Vec::new();
         let mut require = |this: &mut Self, condition: Condition, left: ValueId, right: ValueId| {
             let holds = this.g.compare(condition, left, right);
             others.push(this.fork(holds));
         };
-        let (null, zero) = (self.g.constant(Type::Ref, 0), self.g.int(0));
+        let null = self.g.constant(Type::Ref, 0);
+        let zero = self.g.int(0);
         let [class, target_class] = [source, target].map(|array| {
             require(self, Condition::Ne, array, null);
             self.g.emit(Op::ClassOf, Type::Int, &[array])
         });
         require(self, Condition::Eq, class, target_class);
 
+        // The size of an element, or zero if the class is no primitive array.
         let mut size = zero;
         for primitive in Primitive::ALL {
             let array_class = self.cx.linker.primitive_array(primitive);
@@ -124,15 +148,13 @@ impl Translator<'_, '_> {
             size = self.g.select(matches, its_size, size);
         }
         require(self, Condition::Ne, size, zero);
-        let signs = [to, count].into_iter().fold(from, |signs, number| {
-            self.g.binary(Binary::Or, signs, number)
-        });
+        // Their `or` is negative if any of the three is.
+        let signs = self.g.binary(Binary::Or, from, to);
+        let signs = self.g.binary(Binary::Or, signs, count);
         require(self, Condition::Ge, signs, zero);
         for (array, start) in [(source, from), (target, to)] {
-            let (end, length) = (
-                self.g.binary(Binary::Add, start, count),
-                self.g.emit(Op::Length, Type::Int, &[array]),
-            );
+            let end = self.g.binary(Binary::Add, start, count);
+            let length = self.g.emit(Op::Length, Type::Int, &[array]);
             require(self, Condition::BelowEq, end, length);
         }
 

@@ -1,13 +1,28 @@
 //! Bytecode to IR, by abstract interpretation of each block once, in reverse postorder.
 //!
-//! The passes that need the bytecode or its profile work here, as it is read: inlining, devirtualization, intrinsics and
-//! branch pruning.
+//! The [`Translator`] keeps the SSA value of each local, of each operand and of memory. An
+//! instruction such as `iload` or `dup` only changes that state, and the others also emit nodes.
+//! Where control flow meets, the values that differ become block parameters (`paths`). A loop
+//! header is translated before its back edges, so it gets a parameter for everything that the loop
+//! may assign (`schedule`), and tidying drops those that were not needed.
+//!
+//! The passes that need the bytecode or its profile work here, as it is read:
+//!
+//! | pass | module |
+//! |---|---|
+//! | `inline` | `inline` |
+//! | `hierarchy`, `type-profile` | `devirtualize` |
+//! | `intrinsics` | `intrinsics` |
+//! | `branch-profile` | `branches` |
+//!
+//! Those that speculate emit a guard, with a frame state from `frame_states`.
 
 mod arithmetic;
 mod branches;
 mod calls;
 mod devirtualize;
 mod exceptions;
+mod frame_states;
 mod inline;
 mod intrinsics;
 mod objects;
@@ -16,17 +31,15 @@ mod schedule;
 
 use crate::Bailout;
 use crate::abi::{MethodId, Position, coverage};
-use crate::code::{FrameShape, Shape};
-use crate::pass_context::PassContext;
+use crate::code::FrameShape;
 use crate::flow::{Access, Body, FlowBlock, FlowBlockId, OsrEntry, Signature, Step};
-use crate::ir::{Args, Binary, Cell, Graph, Op, OriginId, StateId, Type, ValueId};
+use crate::ir::{Args, Binary, Cell, Graph, Op, OriginId, Type, ValueId};
 use crate::linker::{Lock, MethodInfo};
-use crate::machine::Reason;
+use crate::pass_context::PassContext;
 use crate::planted;
 use jitfuzz_classfile::{Instruction, Kind, Operand};
 use paths::{Arrivals, Path};
 use smallvec::SmallVec;
-use std::sync::Arc;
 
 pub(crate) fn translate(cx: &mut PassContext<'_>) -> Result<Graph, Bailout> {
     let task = cx.task;
@@ -35,7 +48,8 @@ pub(crate) fn translate(cx: &mut PassContext<'_>) -> Result<Graph, Bailout> {
         "the method has no bytecode that can be compiled",
     ))?;
     let mut g = Graph::default();
-    (g.cursor, g.plant) = (g.add_block(false), cx.options.plant);
+    g.cursor = g.add_block(false);
+    g.plant = cx.options.plant;
     let memory = g.emit(Op::Start, Type::Memory, &[]);
 
     let mut translator = Translator::new(&mut g, cx, task.method, &info, None, memory);
@@ -99,7 +113,8 @@ struct Callers {
     catches: bool,
 }
 
-/// The ways out of a method, with its lock released. Each has the result or the exception as its operand.
+/// The ways out of a method, with its lock released. Each has the result or the exception as its
+/// operand.
 #[derive(Default)]
 struct Outcome {
     returned: Vec<Path>,
@@ -183,11 +198,9 @@ impl<'a, 'c> Translator<'a, 'c> {
 
     fn enter_from_call(&mut self, arguments: &[ValueId]) -> FlowBlockId {
         self.g.emit(Op::Entered(self.method), Type::Void, &[]);
-        self.body
-            .parameters
-            .iter()
-            .zip(arguments)
-            .for_each(|(variable, &value)| self.locals[variable.index()] = value);
+        for (variable, &value) in self.body.parameters.iter().zip(arguments) {
+            self.locals[variable.index()] = value;
+        }
         self.lock = match self.info.lock {
             Lock::None => None,
             Lock::Receiver => Some(arguments[0]),
@@ -220,11 +233,11 @@ impl<'a, 'c> Translator<'a, 'c> {
         for &kind in &block.stack {
             let operand = self.argument(word, kind, kind.slots() == 2);
             self.stack.push(operand);
-            word += if planted!(self.g.plant, OsrOperandsOneSlotEach) {
-                1
-            } else {
-                usize::from(kind.slots())
-            };
+            let mut slots = usize::from(kind.slots());
+            if planted!(self.g.plant, OsrOperandsOneSlotEach) {
+                slots = 1;
+            }
+            word += slots;
         }
         self.lock = (self.info.lock != Lock::None).then(|| self.argument(word, Kind::Ref, false));
         self.g.emit(Op::Entered(self.method), Type::Void, &[]);
@@ -257,13 +270,13 @@ impl<'a, 'c> Translator<'a, 'c> {
                 self.emit_with_state(Op::Poll, None);
             }
             if self.cx.options.coverage {
-                let osr = if self.cx.task.osr.is_some() {
-                    coverage::OSR
-                } else {
-                    0
-                };
-                let bits =
-                    coverage::OPTIMIZED | osr | if block.in_try { coverage::IN_TRY } else { 0 };
+                let mut bits = coverage::OPTIMIZED;
+                if self.cx.task.osr.is_some() {
+                    bits |= coverage::OSR;
+                }
+                if block.in_try {
+                    bits |= coverage::IN_TRY;
+                }
                 let index = self.info.coverage_base + u32::from(self.instruction().bci.0);
                 self.g.emit(Op::Mark { index, bits }, Type::Void, &[]);
             }
@@ -311,40 +324,7 @@ impl<'a, 'c> Translator<'a, 'c> {
         }
     }
 
-    /// This frame, with its operands as they are now, on top of its callers.
-    fn frames(&self) -> Callers {
-        let mut state = self.caller.cloned().unwrap_or_default();
-        let kind = |&value: &ValueId| self.g[value].ty.kind().expect("an operand is a Java value");
-        state.frames.push(FrameShape {
-            position: self.position(),
-            locals: self.body.locals(&self.step.live),
-            stack: self.stack.iter().map(kind).collect(),
-            locked: self.lock.is_some(),
-        });
-        let locals = self.step.live.iter().map(|variable| self.locals[variable]);
-        state
-            .values
-            .extend(locals.chain(self.stack.iter().copied()).chain(self.lock));
-        state
-    }
-
-    /// Emits a node from which the interpreter can run the current instruction. That must not have popped anything yet.
-    fn emit_with_state(&mut self, op: impl FnOnce(StateId) -> Op, condition: Option<ValueId>) {
-        let Callers { frames, values, .. } = self.frames();
-        let state = StateId::of(self.g, Arc::new(Shape { frames }));
-        let args: Vec<ValueId> = [self.memory]
-            .into_iter()
-            .chain(condition)
-            .chain(values)
-            .collect();
-        self.g.emit(op(state), Type::Void, &args);
-    }
-
-    /// Leaves for the interpreter unless a condition holds.
-    fn guard(&mut self, condition: ValueId, reason: Reason) {
-        self.emit_with_state(|state| Op::Guard(reason, state), Some(condition));
-    }
-
+    /// The current instruction and the calls that it is inlined into, for stack traces.
     fn origin(&mut self) -> OriginId {
         if planted!(self.g.plant, TraceOmitsCallers) {
             let positions = [self.position()].into_iter().collect();

@@ -81,6 +81,8 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// The outer `None` means that the instruction does not link. The inner option is what it
+    /// pushes.
     fn field(&mut self, opcode: Opcode) -> Option<Option<ValueId>> {
         let field = self.cx.linker.field(self.position())?;
         self.initialize(field.initialize);
@@ -117,6 +119,7 @@ impl Translator<'_, '_> {
             let storable = self.g.emit(Op::Storable, Type::Int, &[array, value]);
             self.check(storable, Check::ArrayStore, &[value]);
         } else if element == Storage::Byte {
+            // `bastore` keeps only the lowest bit for an array of booleans (JVMS 6.5).
             let booleans = self.cx.linker.primitive_array(Primitive::Boolean);
             let class = self.g.emit(Op::ClassOf, Type::Int, &[array]);
             let holds_booleans = self.g.compare_with(Condition::Eq, class, booleans.0.into());
@@ -127,8 +130,10 @@ impl Translator<'_, '_> {
         self.store(Cell::Element(element), &address, value);
     }
 
+    /// Its result is like that of [`Self::field`].
     fn allocate(&mut self) -> Option<Option<ValueId>> {
-        let (at, instruction) = (self.position(), self.instruction());
+        let at = self.position();
+        let instruction = self.instruction();
         let work = match instruction.operand {
             Operand::MultiArray { dimensions, .. } => Work::Service(Service::AllocateMultiArray(
                 self.cx.linker.class(at)?,
@@ -152,10 +157,11 @@ impl Translator<'_, '_> {
             },
             _ => {
                 let instance = self.cx.linker.instance(at)?;
-                self.initialize(
-                    (!instance.initialized && !planted!(self.g.plant, NewSkipsInitialization))
-                        .then_some(instance.class),
-                );
+                let mut uninitialized = (!instance.initialized).then_some(instance.class);
+                if planted!(self.g.plant, NewSkipsInitialization) {
+                    uninitialized = None;
+                }
+                self.initialize(uninitialized);
                 Work::New {
                     class: instance.class,
                     size: instance.size,
@@ -164,15 +170,11 @@ impl Translator<'_, '_> {
         };
         let lengths = self.pop_operands();
         if let Work::NewArray { .. } = work {
-            let not_negative = self.g.compare_with(
-                if planted!(self.g.plant, ArraySizeZeroRefused) {
-                    Condition::Gt
-                } else {
-                    Condition::Ge
-                },
-                lengths[0],
-                0,
-            );
+            let mut test = Condition::Ge;
+            if planted!(self.g.plant, ArraySizeZeroRefused) {
+                test = Condition::Gt;
+            }
+            let not_negative = self.g.compare_with(test, lengths[0], 0);
             self.check(not_negative, Check::ArraySize, &lengths);
         }
         Some(self.safepoint(work, &lengths, Some(Type::Ref)))
@@ -180,7 +182,8 @@ impl Translator<'_, '_> {
 
     /// Null passes without the class being resolved (JVMS 6.5).
     fn type_test(&mut self, opcode: Opcode) -> ValueId {
-        let (object, is_cast) = (self.pop(), opcode == Checkcast);
+        let object = self.pop();
+        let is_cast = opcode == Checkcast;
         let Some(class) = self.cx.linker.class(self.position()) else {
             let is_null = self.g.compare_with(Condition::Eq, object, 0);
             self.require(is_null, Service::ThrowLinkageError, &[]);

@@ -18,7 +18,8 @@ pub(super) struct Path {
 /// How control gets to a block of bytecode.
 pub(super) enum Arrivals {
     Waiting(Vec<Path>),
-    /// It has been translated, as a loop header whose parameters are memory, these variables, and the operands.
+    /// It has been translated, as a loop header whose parameters are memory, these variables, and
+    /// the operands.
     Header(BlockId, Vec<usize>),
 }
 
@@ -36,10 +37,8 @@ impl Translator<'_, '_> {
     /// Takes the current state, so that nothing reaches the cursor.
     pub(super) fn suspend(&mut self) -> Path {
         self.reachable = false;
-        let (locals, stack) = (
-            std::mem::take(&mut self.locals),
-            std::mem::take(&mut self.stack),
-        );
+        let locals = std::mem::take(&mut self.locals);
+        let stack = std::mem::take(&mut self.stack);
         Path {
             block: self.g.cursor,
             memory: self.memory,
@@ -50,8 +49,10 @@ impl Translator<'_, '_> {
 
     pub(super) fn resume(&mut self, path: Path) {
         self.reachable = true;
-        (self.g.cursor, self.memory, self.locals, self.stack) =
-            (path.block, path.memory, path.locals, path.stack);
+        self.g.cursor = path.block;
+        self.memory = path.memory;
+        self.locals = path.locals;
+        self.stack = path.stack;
     }
 
     /// Goes on where a condition holds, and returns the path on which it does not.
@@ -93,14 +94,12 @@ impl Translator<'_, '_> {
                 }
             };
             join(&mut merged.memory, &|path| path.memory);
-            live.for_each(|variable| {
-                join(&mut merged.locals[variable], &|path| path.locals[variable])
-            });
-            merged
-                .stack
-                .iter_mut()
-                .enumerate()
-                .for_each(|(depth, value)| join(value, &|path| path.stack[depth]));
+            for variable in live {
+                join(&mut merged.locals[variable], &|path| path.locals[variable]);
+            }
+            for (depth, value) in merged.stack.iter_mut().enumerate() {
+                join(value, &|path| path.stack[depth]);
+            }
         }
         self.resume(merged);
     }

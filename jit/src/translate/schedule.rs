@@ -12,7 +12,8 @@ pub(super) struct Turn {
 pub(super) struct Cycle {
     /// The variables that may have changed when control comes back.
     pub assigned: BitSet,
-    /// Whether control can get into the cycle without passing this block, and so reach it only by coming back.
+    /// Whether control can get into the cycle without passing this block, and so reach it only by
+    /// coming back.
     pub is_irreducible: bool,
 }
 
@@ -29,7 +30,8 @@ pub(super) fn of(body: &Body, start: FlowBlockId) -> Vec<Turn> {
     };
     let mut predecessors = vec![Vec::new(); count];
     let mut latches = vec![Vec::new(); count];
-    let (mut seen, mut finished) = (BitSet::new(count), BitSet::new(count));
+    let mut seen = BitSet::new(count);
+    let mut finished = BitSet::new(count);
     let mut postorder = Vec::with_capacity(count);
     let mut path = vec![(start, next(start))];
     seen.insert(start.index());

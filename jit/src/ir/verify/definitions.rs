@@ -9,7 +9,8 @@ struct Definition {
     is_snapshot: bool,
     /// Its place in a walk over the blocks in order. Constants come first.
     turn: u32,
-    /// The places in the dominator tree that its block dominates: the first, and how many. None, if it is in no block.
+    /// The places in the dominator tree that its block dominates: the first, and how many. None, if
+    /// it is in no block.
     dominance: (u32, u32),
 }
 
@@ -32,7 +33,8 @@ pub(super) struct Uses {
 pub(super) struct Definitions(Vec<Definition>);
 
 impl Definitions {
-    /// Fills the table. With `strict`, this is also the part of the structure lane that sees each node in its place.
+    /// Fills the table. With `strict`, this is also the part of the structure lane that sees each
+    /// node in its place.
     pub fn survey(&mut self, g: &Graph, strict: bool) -> Verdict {
         self.0.clear();
         self.0.resize(g.nodes.len(), ABSENT);

@@ -11,11 +11,13 @@ const STALE: &str = "does not take the latest memory";
 pub(super) struct Link {
     /// The position of its parameter for memory.
     param: Option<usize>,
-    /// The first node that takes the state that the block was entered with, if no parameter gives that.
+    /// The first node that takes the state that the block was entered with, if no parameter gives
+    /// that.
     first_user: Option<ValueId>,
     /// The last state that it made or named.
     latest: Option<ValueId>,
-    /// `None` where states have met without a parameter, which is fine as long as nothing asks for memory again.
+    /// `None` where states have met without a parameter, which is fine as long as nothing asks for
+    /// memory again.
     on_entry: Option<ValueId>,
     /// Whether a back edge is known to bring another state than the block's other edges.
     disagrees: bool,
@@ -39,7 +41,8 @@ impl Link {
         if node.op.takes_memory() {
             let taken = node.args.first().copied();
             if self.latest.is_none() {
-                (self.first_user, self.latest) = (Some(id), taken);
+                self.first_user = Some(id);
+                self.latest = taken;
             }
             require(taken.is_some() && taken == self.latest, g, id, LANE, STALE)?;
         }
@@ -54,7 +57,8 @@ impl Link {
     }
 }
 
-/// Back edges are first assumed to agree. A block whose back edges do not is marked, and the walk starts again.
+/// Back edges are first assumed to agree. A block whose back edges do not is marked, and the walk
+/// starts again.
 pub(super) fn check_edges(g: &Graph, links: &mut [Link]) -> Verdict {
     loop {
         for block in g.block_ids() {

@@ -1,16 +1,18 @@
 //! The IR verifier. It runs on a tidy graph, in five lanes:
 //!
-//! - **structure**: each block has one end, with the successors that its operation needs, and is their predecessor. Only a
-//!   jump leads to a merge, and it passes a value for each parameter. Each node is in one block, uses only nodes that
-//!   are in some block, and a `Result` or `Pending` directly follows its safepoint.
+//! - **structure**: each block has one end, with the successors that its operation needs, and is
+//!   their predecessor. Only a jump leads to a merge, and it passes a value for each parameter.
+//!   Each node is in one block, uses only nodes that are in some block, and a `Result` or `Pending`
+//!   directly follows its safepoint.
 //! - **types**: each node has the arguments and the type that its operation is defined for.
-//! - **frame-states**: a state has the values that its shape lists, and the shape fits the bytecode at its position. A
-//!   removed object is used by one state only.
-//! - **memory-chain**: whatever takes memory takes the latest state, and differing states meet in a parameter.
+//! - **frame-states**: a state has the values that its shape lists, and the shape fits the bytecode
+//!   at its position. A removed object is used by one state only.
+//! - **memory-chain**: whatever takes memory takes the latest state, and differing states meet in a
+//!   parameter.
 //! - **arena-order**: blocks are in reverse postorder, and definitions dominate their uses.
 //!
-//! The other lanes trust the first, and without it may panic on a broken graph. A fuzzer runs them after every pass, so
-//! they share one walk over the nodes and one look at each argument.
+//! The other lanes trust the first, and without it may panic on a broken graph. A fuzzer runs them
+//! after every pass, so they share one walk over the nodes and one look at each argument.
 
 mod definitions;
 mod memory;
@@ -44,19 +46,20 @@ impl Verifier {
             return Ok(());
         }
         if lanes.structure {
-            g.block_ids()
-                .try_for_each(|block| structure::check_edges(g, block))?;
+            for block in g.block_ids() {
+                structure::check_edges(g, block)?;
+            }
         }
         self.definitions.survey(g, lanes.structure)?;
         if lanes.frame_states {
-            states::check_shapes(
-                &g.states[std::mem::replace(&mut self.checked_shapes, g.states.len())..],
-                linker,
-            )?;
+            let unchecked = &g.states[self.checked_shapes..];
+            self.checked_shapes = g.states.len();
+            states::check_shapes(unchecked, linker)?;
         }
         self.links.clear();
-        g.block_ids()
-            .try_for_each(|block| self.check_block(g, block, lanes))?;
+        for block in g.block_ids() {
+            self.check_block(g, block, lanes)?;
+        }
         if lanes.memory_chain {
             memory::check_edges(g, &mut self.links)
         } else {
@@ -74,8 +77,8 @@ impl Verifier {
                 block.0
             ));
         }
-        let (mut results, mut snapshots) =
-            (structure::Results::default(), states::Snapshots::default());
+        let mut results = structure::Results::default();
+        let mut snapshots = states::Snapshots::default();
         let mut link = memory::Link::opening(g, block);
         for id in g.nodes_of(block) {
             let node = &g[id];

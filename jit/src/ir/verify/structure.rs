@@ -1,4 +1,5 @@
-//! The structure lane, but for what [`Definitions::survey`](super::definitions::Definitions::survey) sees.
+//! The structure lane, but for what
+//! [`Definitions::survey`](super::definitions::Definitions::survey) sees.
 
 use super::{Verdict, require};
 use crate::ir::{BlockId, Graph, Node, Op, ValueId};
