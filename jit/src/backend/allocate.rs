@@ -1,4 +1,24 @@
-//! The registers on offer, and the call of regalloc2.
+//! Register allocation: tells regalloc2 which registers it may use, and runs it.
+//!
+//! | class | on offer | scratch for its moves |
+//! |---|---|---|
+//! | integers and references | [`GENERAL`] | `rdx` |
+//! | floats | `xmm0` to `xmm13` | `xmm15` |
+//! | vectors | `xmm7` to `xmm13` | `xmm14` |
+//!
+//! regalloc2 assumes that its classes share no register. So in a graph that has vectors, floats get
+//! only `xmm0` to `xmm6`, and in any other graph vectors get none.
+//!
+//! `rax` and the scratch registers never hold an allocated value, so the code of any instruction
+//! may use them. That is why no operand needs a fixed register, even for a division.
+//!
+//! A Java call keeps no register, and an array copy loses three; `lower` reports both as clobbers.
+//! A call into the runtime clobbers nothing, because its stub saves the registers. The stub saves
+//! only 64 bits of each `xmm` register, which is enough because a vector loop has no calls.
+//!
+//! For fuzzing, the options can withhold registers to force spills, choose between regalloc2's two
+//! algorithms, and run its checker on the result. A failure of the allocator or the checker is a
+//! compiler bug, and is reported as [`Bailout::Rejected`].
 
 use super::lower::Function;
 use crate::x64::{GENERAL, XMM};
@@ -6,7 +26,7 @@ use crate::{Allocator, Bailout, CompileOptions};
 use regalloc2::checker::Checker;
 use regalloc2::{Algorithm, Ctx, MachineEnv, Output, PReg, PRegSet, RegClass, RegallocOptions};
 
-/// A select reads four registers and writes one.
+/// The fewest registers of a class that are ever on offer: a select reads four and writes one.
 const FEWEST: usize = 5;
 
 const fn with(mut set: PRegSet, class: RegClass, mut registers: &[u8]) -> PRegSet {
@@ -24,12 +44,14 @@ pub(super) const LOST_OVER_CALLS: PRegSet = with(ALL_GENERAL, RegClass::Float, &
 pub(super) const LOST_OVER_COPIES: PRegSet = with(PRegSet::empty(), RegClass::Int, &[1, 6, 7]);
 
 fn environment(withheld: u8, has_vectors: bool) -> MachineEnv {
-    // regalloc2's classes must not overlap, so floats and vectors get half of the `xmm` registers each.
-    let (floats, vectors) = XMM.split_at(if has_vectors {
+    // regalloc2's classes must not overlap, so floats and vectors get half of the `xmm` registers
+    // each.
+    let float_count = if has_vectors {
         XMM.len() / 2
     } else {
         XMM.len()
-    });
+    };
+    let (floats, vectors) = XMM.split_at(float_count);
     let class = |class: RegClass, registers: &[u8]| {
         let kept = registers
             .len()
@@ -45,7 +67,8 @@ fn environment(withheld: u8, has_vectors: bool) -> MachineEnv {
             class(RegClass::Vector, vectors),
         ],
         non_preferred_regs_by_class: [PRegSet::empty(); 3],
-        // Not `rax`: it carries a safepoint's result over the moves that follow.
+        // `rdx`, `xmm15` and `xmm14`. `rax` would not do, since it carries a safepoint's result
+        // over the moves that follow.
         scratch_by_class: [
             (2, RegClass::Int),
             (15, RegClass::Float),

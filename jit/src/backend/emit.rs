@@ -1,13 +1,13 @@
-//! Emission of blocks, moves and control flow. Every instruction reads all of its inputs before it writes its result, so
-//! the two may share a register.
+//! Emission of blocks, moves and control flow. Every instruction reads all of its inputs before it
+//! writes its result, so the two may share a register.
 
 use super::homes::Homes;
 use super::lower::{Code, Function};
 use super::runtime::SlowPath;
 use crate::abi::offset;
 use crate::code::{Location, NativeCode, Site};
-use crate::pass_context::PassContext;
 use crate::ir::{BlockId, Condition, Graph, Op, TableId, Type, ValueId};
+use crate::pass_context::PassContext;
 use crate::planted;
 use crate::x64::{Assembler, Label, MAX_FRAME_SLOTS, RAX, RDX, asm, slot_offset};
 use crate::{Bailout, CpuFeatures, Task};
@@ -95,6 +95,7 @@ pub(super) fn emit(
 
     let steps =
         |block: BlockId| allocation.block_insts_and_edits(function, Block::new(block.index()));
+    // A block that is only a jump, without even a move, gets no code.
     let mut targets: Vec<BlockId> = g.block_ids().collect();
     for block in g.block_ids().skip(1).collect::<Vec<_>>().into_iter().rev() {
         let is_header = g[block].predecessors.iter().any(|&from| from >= block);
@@ -124,7 +125,10 @@ pub(super) fn emit(
         next: None,
     };
     it.a.prologue(words, it.task.osr.is_none(), it.out_of_fuel);
-    (0..cx.perturb().unwrap_or(0) % 64).for_each(|_| asm!(it.a; nop));
+    let padding = cx.perturb().unwrap_or(0) % 64;
+    for _ in 0..padding {
+        asm!(it.a; nop);
+    }
     for (index, &block) in order.iter().enumerate() {
         it.next = order.get(index + 1).copied();
         asm!(it.a; =>it.labels[block.index()]);
@@ -195,7 +199,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// Moves a value of a type from a general register, in which an `int` need not be zero-extended.
+    /// Moves a value of a type from a general register, in which an `int` need not be
+    /// zero-extended.
     pub fn deliver(&mut self, ty: Type, to: Location, from: u8) {
         match (ty, to) {
             (Type::Int, Location::Register(to)) => asm!(self.a; mov Rd(to), Rd(from)),
@@ -223,7 +228,9 @@ impl Emitter<'_> {
     }
 
     fn node(&mut self, node: ValueId, inputs: &[Location], result: Location) {
-        let (g, op, ty) = (self.g, self.g[node].op, self.g[node].ty);
+        let g = self.g;
+        let op = self.g[node].op;
+        let ty = self.g[node].ty;
         let operand = || g[g.arg(node, 0)].ty;
         match op {
             Op::Argument { word, split } => {
@@ -358,9 +365,9 @@ impl Emitter<'_> {
             }
             Op::Switch(table) => self.switch(register(inputs[0]), table, successors),
             op => {
-                inputs
-                    .iter()
-                    .for_each(|&value| self.copy(Location::Register(RAX), value));
+                if let Some(&value) = inputs.first() {
+                    self.copy(Location::Register(RAX), value);
+                }
                 if op == Op::Throw {
                     asm!(self.a; mov [r15 + offset::EXCEPTION], rax);
                 }
@@ -371,7 +378,8 @@ impl Emitter<'_> {
 
     /// A binary search, down to runs of keys that are few or dense.
     fn switch(&mut self, key: u8, table: TableId, successors: &[BlockId]) {
-        let (g, default) = (self.g, self.label(successors[0]));
+        let g = self.g;
+        let default = self.label(successors[0]);
         let mut runs = vec![(self.a.label(), &g[table][..])];
         while let Some((start, cases)) = runs.pop() {
             asm!(self.a; =>start);
@@ -386,22 +394,20 @@ impl Emitter<'_> {
             let (low, high) = (cases[0].0, cases[cases.len() - 1].0);
             if (low.abs_diff(high) as usize) < 3 * cases.len() {
                 let mut labels = vec![default; low.abs_diff(high) as usize + 1];
-                cases.iter().for_each(|&(value, to)| {
-                    labels[low.abs_diff(value) as usize] = self.label(successors[to])
-                });
+                for &(value, to) in cases {
+                    labels[low.abs_diff(value) as usize] = self.label(successors[to]);
+                }
                 asm!(self.a; mov eax, Rd(key));
                 self.a.jump_table(low, labels.into_iter(), default);
             } else {
-                let ((lower, upper), above) = (cases.split_at(cases.len() / 2), self.a.label());
+                let (lower, upper) = cases.split_at(cases.len() / 2);
+                let above = self.a.label();
+                let mut in_upper = Condition::Ge;
+                if planted!(g.plant, SwitchSearchMissesPivot) {
+                    in_upper = Condition::Gt;
+                }
                 asm!(self.a; cmp Rd(key), upper[0].0);
-                self.jump_if(
-                    if planted!(g.plant, SwitchSearchMissesPivot) {
-                        Condition::Gt
-                    } else {
-                        Condition::Ge
-                    },
-                    above,
-                );
+                self.jump_if(in_upper, above);
                 runs.extend([(above, upper), (self.a.label(), lower)]);
             }
         }

@@ -31,16 +31,19 @@ impl Emitter<'_> {
         right: u8,
     ) -> Condition {
         use Condition::*;
-        let nan_is_less = planted!(self.g.plant, BackendUnorderedLess);
+        if planted!(self.g.plant, BackendUnorderedLess) && !matches!(condition, Eq | Ne) {
+            self.compare_floats(ty, left, right);
+            return Condition::with(condition.outcomes(), true);
+        }
         match condition {
             Eq | Ne => {
                 self.compare_floats(ty, left, right);
                 asm!(self.a; setnp al; sete dl; test al, dl);
                 condition.negated(Type::Int)
             }
-            Lt | Le | Above | AboveEq if !nan_is_less => {
-                self.float_test(condition.swapped(), ty, right, left)
-            }
+            // NaN counts as below, which is the wrong answer for these unless the sides are
+            // swapped.
+            Lt | Le | Above | AboveEq => self.float_test(condition.swapped(), ty, right, left),
             _ => {
                 self.compare_floats(ty, left, right);
                 Condition::with(condition.outcomes(), true)
@@ -48,8 +51,18 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn float_order(&mut self, unordered: i8, ty: Type, result: u8, left: u8, right: u8) {
-        if unordered < 0 || planted!(self.g.plant, BackendUnorderedLess) {
+    pub(super) fn float_order(
+        &mut self,
+        mut unordered: i8,
+        ty: Type,
+        result: u8,
+        left: u8,
+        right: u8,
+    ) {
+        if planted!(self.g.plant, BackendUnorderedLess) {
+            unordered = -1;
+        }
+        if unordered < 0 {
             self.compare_floats(ty, left, right);
             asm!(self.a; seta al; sbb al, 0);
         } else {

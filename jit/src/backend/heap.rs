@@ -72,20 +72,19 @@ impl Emitter<'_> {
             ),
             Op::Copy => self.copy_bytes(inputs),
             Op::Instance { class, null_passes } => {
-                let (object, [yes, no, done]) =
-                    (register(inputs[0]), [(); 3].map(|()| self.a.label()));
+                let object = register(inputs[0]);
+                let [yes, no, done] = [(); 3].map(|()| self.a.label());
                 asm!(self.a; test Rq(object), Rq(object); jz =>if null_passes { yes } else { no });
                 self.a.jump_if_instance(object, class, yes);
                 asm!(self.a; =>no; xor Rd(result), Rd(result); jmp =>done; =>yes; mov Rd(result), 1; =>done);
             }
             Op::Storable => {
-                // The search needs a third register. `rcx` or `rsi` is lent, whichever does not hold the value.
-                let (array, value, yes, done) = (
-                    register(inputs[0]),
-                    register(inputs[1]),
-                    self.a.label(),
-                    self.a.label(),
-                );
+                // The search needs a third register. `rcx` or `rsi` is lent, whichever does not
+                // hold the value.
+                let array = register(inputs[0]);
+                let value = register(inputs[1]);
+                let yes = self.a.label();
+                let done = self.a.label();
                 let lent = if value == RCX { 6 } else { RCX };
                 asm!(self.a; mov [rsp], Rq(lent));
                 self.a.jump_if_storable(array, value, lent, yes);

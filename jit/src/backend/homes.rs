@@ -1,7 +1,27 @@
 //! Frame slots for the references that are live across a safepoint, and the stack maps.
 //!
-//! The collector cannot update a reference where the register allocator keeps it, because the allocator may keep a second
-//! copy. So such a reference is stored in a *home* of its own when it is defined, and loaded from there after a safepoint.
+//! The collector moves objects, so at a safepoint it must update every copy of a reference that
+//! will be used again. It cannot do so where the register allocator keeps the reference, because
+//! the allocator may keep a second copy that it does not report. So such a reference gets a *home*:
+//! a frame slot of its own that the allocator knows nothing of.
+//!
+//! ```text
+//! a = argument 0          a = argument 0; home 0 = a
+//! call f()          =>    call f()                       stack map: home 0
+//! use a                   a2 = home 0; use a2
+//! ```
+//!
+//! This module finds those references by a backward liveness analysis, which is repeated until
+//! nothing changes if the graph has a cycle. A use is an input that `select` has listed, so the
+//! values of frame states count. `lower` adds the stores and the loads.
+//!
+//! A safepoint's stack map lists the homes of just the references that are live after it. Listing
+//! too few would leave a stale pointer. Listing too many would be wrong as well: the home of a
+//! reference that is not live may never have been written, or may have missed an earlier
+//! collection. A live reference's home is valid, since its definition dominates the safepoint and
+//! it was in every map on the way.
+//!
+//! Homes are never shared, and a method without safepoints has none.
 
 use super::select::Selection;
 use crate::bitset::BitSet;
@@ -12,37 +32,41 @@ use smallvec::SmallVec;
 
 #[derive(Default)]
 pub(super) struct Homes {
+    /// By reference: its home.
     pub slots: FxHashMap<ValueId, u32>,
-    /// By safepoint.
+    /// By safepoint: the homes of the references that are live after it.
     pub maps: FxHashMap<ValueId, SmallVec<[u32; 4]>>,
 }
 
 struct Liveness<'a> {
     g: &'a Graph,
     selection: &'a Selection,
-    /// The references, and by value the position of each among them.
+    /// Every value that is a reference. The sets hold positions in this list.
     references: Vec<ValueId>,
+    /// By value: its position in `references`.
     numbers: Vec<Option<u32>>,
+    /// By block: what is live on entry.
     on_entry: Vec<BitSet>,
 }
 
 impl Liveness<'_> {
-    /// Walks a block backward, showing what is live after each safepoint. Returns what is live on entry.
+    /// Walks a block backward, showing what is live after each safepoint. Returns what is live on
+    /// entry.
     fn walk(&self, block: BlockId, mut at_safepoint: impl FnMut(ValueId, &BitSet)) -> BitSet {
-        let (g, number) = (self.g, |value: ValueId| {
-            self.numbers[value.index()].map(|it| it as usize)
-        });
+        let g = self.g;
+        let number = |value: ValueId| self.numbers[value.index()].map(|it| it as usize);
         let mut live = BitSet::new(self.references.len());
-        g[block]
-            .successors
-            .iter()
-            .for_each(|to| live.union(&self.on_entry[to.index()]));
+        for to in &g[block].successors {
+            live.union(&self.on_entry[to.index()]);
+        }
         for node in g
             .nodes_of(block)
             .rev()
             .chain(g[block].params.iter().copied())
         {
-            number(node).into_iter().for_each(|it| live.remove(it));
+            if let Some(defined) = number(node) {
+                live.remove(defined);
+            }
             if let Op::Runtime { .. } = g[node].op {
                 at_safepoint(node, &live);
             }
@@ -70,10 +94,9 @@ impl Homes {
         }
         let references: Vec<ValueId> = values().filter(|&value| g[value].ty == Type::Ref).collect();
         let mut numbers = vec![None; g.nodes.len()];
-        references
-            .iter()
-            .zip(0..)
-            .for_each(|(value, number)| numbers[value.index()] = Some(number));
+        for (value, number) in references.iter().zip(0..) {
+            numbers[value.index()] = Some(number);
+        }
         let on_entry = vec![BitSet::new(references.len()); g.blocks.len()];
         let mut liveness = Liveness {
             g,
@@ -89,7 +112,11 @@ impl Homes {
                 changed |= live != liveness.on_entry[block.index()];
                 liveness.on_entry[block.index()] = live;
             }
-            changed &= g.has_cycle() && !planted!(g.plant, StackMapsIgnoreBackEdges);
+            if planted!(g.plant, StackMapsIgnoreBackEdges) {
+                break;
+            }
+            // Without a cycle, one backward walk is exact.
+            changed &= g.has_cycle();
         }
         for block in g.block_ids() {
             liveness.walk(block, |safepoint, live| {

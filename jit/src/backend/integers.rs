@@ -123,17 +123,16 @@ impl Emitter<'_> {
             (Binary::Add, Constant(bits)) if result != left => {
                 sized!(self.a, ty; lea r(result); [Rq(left) + bits as i32])
             }
+            // The result shares the right operand's register, so `left` cannot be copied there
+            // first.
+            (Binary::Sub, Register(right)) if right == result && left != result => {
+                self.copy(Register(RAX), Register(left));
+                self.in_place(op, ty, RAX, Register(right));
+                self.copy(Register(result), Register(RAX));
+            }
+            // The other operations commute.
             (_, Register(right)) if right == result && left != result => {
-                let (target, other) = if op == Binary::Sub {
-                    (RAX, right)
-                } else {
-                    (result, left)
-                };
-                if op == Binary::Sub {
-                    self.copy(Register(RAX), Register(left));
-                }
-                self.in_place(op, ty, target, Register(other));
-                self.copy(Register(result), Register(target));
+                self.in_place(op, ty, result, Register(left))
             }
             _ => {
                 self.copy(Register(result), Register(left));
@@ -193,9 +192,10 @@ impl Emitter<'_> {
             Binary::Ushr => sized!(self.a, ty; shr r(RAX); cl),
             _ => sized!(self.a, ty; rol r(RAX); cl),
         }
-        if !planted!(self.g.plant, ShiftLosesRcx) {
-            asm!(self.a; mov rcx, rdx);
+        if planted!(self.g.plant, ShiftLosesRcx) {
+            return self.deliver(ty, Register(result), RAX);
         }
+        asm!(self.a; mov rcx, rdx);
         self.deliver(ty, Register(result), RAX);
     }
 

@@ -1,4 +1,31 @@
 //! The graph as regalloc2 sees it: a list of instructions over virtual registers.
+//!
+//! Each node that needs code becomes one instruction, and each block one block. Parameters other
+//! than memory become regalloc2's block parameters. It allows no critical edges, and the IR has
+//! none, since only a jump may lead to a merge.
+//!
+//! Two kinds of value do not stay in one virtual register from their definition to their last use:
+//!
+//! - A constant is an immediate where that is possible. Elsewhere a `Fetch` puts it in a new
+//!   register just before each use, so it is never live for long.
+//! - A reference with a home (see `homes`) is stored there by a `Save` when it is defined. A use
+//!   after a safepoint gets a new register from a `Fetch`.
+//!
+//! ```text
+//! a = argument 0          r0 = argument 0; Save home 0, r0
+//! use a                   use r0
+//! call f()          =>    call f()
+//! use a                   r1 = Fetch home 0; use r1
+//! use a                   use r1
+//! ```
+//!
+//! The invariant is that no virtual register holds a reference across a safepoint, where the
+//! collector would not update it. The [`Fetched`] list says which registers may be used again. It
+//! is emptied at each safepoint, and at each merge, where the register may not be defined on every
+//! path.
+//!
+//! regalloc2 takes inputs to be read at the start of an instruction and the result to be written at
+//! its end, and may give both the same register. The emitters must allow for that.
 
 use super::homes::Homes;
 use super::select::{Need, Selection};
@@ -20,7 +47,8 @@ pub(super) enum Code {
 
 pub(super) struct Instruction {
     pub code: Code,
-    /// Each that is `None` is the next of its operands. A result is the operand after those.
+    /// Where each input is, if it is a constant or in its home. Each `None` stands for the next of
+    /// the operands that regalloc2 allocates. A result is the operand after those.
     pub inputs: SmallVec<[Option<Location>; 3]>,
     operands: Range<u32>,
 }
@@ -82,7 +110,9 @@ pub(super) fn lower<'a>(g: &'a Graph, selection: &Selection, homes: &'a Homes) -
                 .filter(|&param| g[param].ty != Type::Memory)
         };
         let registers = params().map(|param| it.define(param)).collect();
-        params().for_each(|param| it.save(param));
+        for param in params() {
+            it.save(param);
+        }
         let mut arguments = SmallVec::new();
         for (node, inputs) in g
             .nodes_of(block)
@@ -154,6 +184,7 @@ impl Lowering<'_> {
         self.fetched.push((value, register));
     }
 
+    /// Stores a value that has just been defined in its home, if it has one.
     fn save(&mut self, value: ValueId) {
         if let Some(&slot) = self.homes.slots.get(&value) {
             let register = self.registers[value.index()];
@@ -181,6 +212,8 @@ impl Lowering<'_> {
             .or_else(home)
     }
 
+    /// The virtual register that holds a value here. A constant, or a reference that is only in its
+    /// home, is fetched first.
     fn register(&mut self, value: ValueId) -> VReg {
         let Some(location) = self.fixed(value) else {
             return self.registers[value.index()];
@@ -204,15 +237,10 @@ impl Lowering<'_> {
         let g = self.function.g;
         let mut operands = SmallVec::<[Operand; 8]>::new();
         let mut place = |&(value, need): &(ValueId, Need)| {
-            let is_small = g[value].ty == Type::Int
-                || g.bits(value).is_some_and(|bits| {
-                    i32::try_from(bits as i64).is_ok()
-                        || (planted!(g.plant, ImmediateSignExtended) && bits >> 32 == 0)
-                });
             match (need, self.fixed(value)) {
                 (Need::Anywhere, fixed @ Some(_)) => return fixed,
                 (Need::RegisterOrImmediate, fixed @ Some(Location::Constant(_)))
-                    if is_small && !g[value].ty.is_float() =>
+                    if fits_immediate(g, value) =>
                 {
                     return fixed;
                 }
@@ -226,13 +254,36 @@ impl Lowering<'_> {
             operands.push(Operand::reg_def(self.define(node)));
         }
         self.push(Code::Node(node), inputs, operands);
-        if let Op::Runtime { work, .. } = g[node].op
-            && !(planted!(g.plant, RegisterSurvivesAllocation) && matches!(work, Work::New { .. }))
+        if planted!(g.plant, RegisterSurvivesAllocation)
+            && let Op::Runtime {
+                work: Work::New { .. },
+                ..
+            } = g[node].op
         {
+            return self.save(node);
+        }
+        if let Op::Runtime { .. } = g[node].op {
+            // The collector may have moved the objects, and it updates only their homes.
             self.fetched.clear();
         }
         self.save(node);
     }
+}
+
+/// Whether a value is a constant that an instruction can hold. A 64-bit instruction sign-extends
+/// its 32-bit immediate.
+fn fits_immediate(g: &Graph, value: ValueId) -> bool {
+    let ty = g[value].ty;
+    let Some(bits) = g.bits(value) else {
+        return false;
+    };
+    if ty.is_float() {
+        return false;
+    }
+    if planted!(g.plant, ImmediateSignExtended) && bits >> 32 == 0 {
+        return true;
+    }
+    ty == Type::Int || i32::try_from(bits as i64).is_ok()
 }
 
 impl Function<'_> {
@@ -296,11 +347,12 @@ impl regalloc2::Function for Function<'_> {
             Some(Op::Runtime {
                 work: Work::Call(_),
                 ..
-            }) if planted!(self.g.plant, FloatsSurviveCalls) => super::allocate::ALL_GENERAL,
-            Some(Op::Runtime {
-                work: Work::Call(_),
-                ..
-            }) => super::allocate::LOST_OVER_CALLS,
+            }) => {
+                if planted!(self.g.plant, FloatsSurviveCalls) {
+                    return super::allocate::ALL_GENERAL;
+                }
+                super::allocate::LOST_OVER_CALLS
+            }
             Some(Op::Copy) => super::allocate::LOST_OVER_COPIES,
             _ => PRegSet::empty(),
         }

@@ -1,6 +1,13 @@
-//! From IR to machine code: operand selection, homes for references, register allocation by regalloc2, and emission.
+//! From IR to machine code, in five steps:
 //!
-//! The frame has the homes of references, then regalloc2's spill slots. An `int` is zero-extended wherever it is.
+//! 1. The blocks are put in the order that suits the register allocator.
+//! 2. `select` decides which values each node reads, and whether each must be in a register.
+//! 3. `homes` gives a frame slot to each reference that is live across a safepoint.
+//! 4. `lower` lists the instructions over virtual registers, and `allocate` runs regalloc2 on them.
+//! 5. `emit` writes the code for each instruction, and the allocator's moves between them.
+//!
+//! The frame has the homes of references, then regalloc2's spill slots, then the outgoing
+//! arguments. An `int` is zero-extended wherever it is.
 
 mod allocate;
 mod emit;
@@ -14,8 +21,8 @@ mod select;
 mod vectors;
 
 use crate::code::NativeCode;
-use crate::pass_context::PassContext;
 use crate::ir::Graph;
+use crate::pass_context::PassContext;
 use crate::x64::Assembler;
 use crate::{Allocator, Bailout};
 
@@ -33,7 +40,8 @@ pub(crate) fn compile(
     emit::emit(&g, &function, allocation, &homes, cx, assembler)
 }
 
-/// Keeps each loop in one piece, which the backtracking allocator needs to see its depth. Emission puts cold blocks last.
+/// Orders the blocks so that each loop is in one piece, because the backtracking allocator infers
+/// loop depth from the order. Emission later puts the cold blocks last.
 fn order_blocks(g: &mut Graph, cx: &mut PassContext<'_>) {
     let mut ranks: Vec<u32> = g
         .blocks
@@ -45,7 +53,8 @@ fn order_blocks(g: &mut Graph, cx: &mut PassContext<'_>) {
         .flat_map(|cycle| &cycle.blocks)
         .for_each(|block| ranks[block.index()] += 2);
     if cx.options.allocator == Allocator::Fast {
-        // It visits a value in every block from its definition to its last use, so a side path stays beside its branch.
+        // The fast allocator visits a value in every block from its definition to its last use.
+        // Keeping a side path beside its branch keeps that stretch short.
         let side_paths = ranks
             .iter_mut()
             .zip(&g.blocks)
@@ -53,10 +62,9 @@ fn order_blocks(g: &mut Graph, cx: &mut PassContext<'_>) {
         side_paths.for_each(|(rank, _)| *rank = u32::MAX);
     }
     if let Some(byte) = cx.perturb() {
-        ranks
-            .iter_mut()
-            .zip(0..)
-            .for_each(|(rank, index)| *rank = u32::from(byte.rotate_left(index)));
+        for (rank, index) in ranks.iter_mut().zip(0..) {
+            *rank = u32::from(byte.rotate_left(index));
+        }
     }
     g.reorder(|_, block| ranks[block.index()]);
 }

@@ -1,4 +1,36 @@
-//! Calls, allocation, checks and exits, with their sites. What is rare goes after the method.
+//! Calls, allocation, checks and exits: the code that leaves the method or calls the runtime.
+//!
+//! Each such call has a [`Site`], which the runtime finds by the return address. The site says what
+//! the call is for, which bytecode positions it stands for, and, at a safepoint, which frame slots
+//! hold references. What is rare is a [`SlowPath`], emitted after the method's body.
+//!
+//! # Exits
+//!
+//! A guard jumps to a slow path that is a single call. A poll does the same when its countdown goes
+//! below zero.
+//!
+//! ```text
+//!     cmp ebx, 0
+//!     jl  exit
+//!     ...
+//! exit:
+//!     call [r15 + DEOPTIMIZE]       site: n is in rbx, a is in slot 0, ...
+//! ```
+//!
+//! No value is moved. The frame state's values are inputs of the guard that may be anywhere, so the
+//! allocator keeps them alive up to it, and the site's [`Exit`](crate::code::Exit) records where
+//! they are. The stub saves the registers, the runtime copies the values out of those and the
+//! frame, and the interpreter finishes the method in the frame's place. The call never returns.
+//!
+//! This is right only if the values are still in those places at the call, so the code of a guard
+//! may change nothing but the flags and the scratch registers.
+//!
+//! # Exceptions
+//!
+//! A failed check calls the runtime to make the exception, and then returns from the method with it
+//! pending. Neither a check nor an exit has a stack map, because the compiled frame is never
+//! resumed. After a safepoint, the code tests for a pending exception and unwinds, unless the
+//! safepoint `catches`; then a `Pending` node takes the exception.
 
 use super::emit::{Emitter, register};
 use crate::abi::{Position, offset};
@@ -13,7 +45,8 @@ pub(super) struct SlowPath {
     start: Label,
     site: Site,
     operands: SmallVec<[Location; 2]>,
-    /// Where it goes back to, and whether it does so with an exception too. Without one it unwinds or leaves.
+    /// The label that it goes back to, and whether it also does so when the service has thrown.
+    /// With `None` it never goes back.
     resume: Option<(Label, bool)>,
 }
 
@@ -54,7 +87,8 @@ impl Emitter<'_> {
         self.place(site);
     }
 
-    /// Calls a service that neither throws nor collects, so that nothing asks where it was called from.
+    /// Calls a service that neither throws nor collects, so that nothing asks where it was called
+    /// from.
     pub(super) fn call_leaf(&mut self, service: Service, operands: &[Location]) {
         let start = Position {
             method: self.task.method,
@@ -79,13 +113,16 @@ impl Emitter<'_> {
         start
     }
 
-    /// The label to jump to so that the frame leaves. `values` has the places of what the state needs.
+    /// The label to jump to so that the frame leaves. `values` has the places of what the state
+    /// needs.
     fn exit(&mut self, node: ValueId, values: &[Location]) -> Label {
-        let mut values = values.iter().map(|&value| match value {
-            Location::FloatRegister(number) if planted!(self.g.plant, ExitHighFloatRegisters) => {
-                Location::FloatRegister(number % 8)
+        let mut values = values.iter().map(|&value| {
+            if planted!(self.g.plant, ExitHighFloatRegisters)
+                && let Location::FloatRegister(number) = value
+            {
+                return Location::FloatRegister(number % 8);
             }
-            _ => value,
+            value
         });
         let exit = self.g.exit(node, |_| {
             values

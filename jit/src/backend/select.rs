@@ -1,7 +1,24 @@
-//! Which values each node reads at run time, and where it can read them from.
+//! Operand selection: which values each node reads at run time, and where it can read them from.
 //!
-//! A node that has a condition makes the comparison itself, so its first two inputs are the comparison's. A comparison
-//! gets code of its own only if it is also used as a number.
+//! A node's *inputs* differ from its arguments in three ways:
+//!
+//! - Memory only orders the nodes, and is left out.
+//! - A node that has a condition makes the comparison itself, so its first two inputs are the
+//!   comparison's. Any other condition is compared with zero. The flags therefore never need to
+//!   live from one node to the next.
+//! - A frame state gives the values that exist at run time: no constants, and a removed object's
+//!   fields in place of the object.
+//!
+//! ```text
+//! v3 = compare lt v1, 10          no code
+//! branch v3                 =>    inputs: v1 in a register, 10 as an immediate
+//! ```
+//!
+//! A comparison gets code of its own only if it is also used as a number. The walk goes backward,
+//! so it has seen all uses of a comparison when it gets there.
+//!
+//! Each input has a [`Need`], which must be one that the node's emitter can handle. Liveness for
+//! `homes` and register allocation both work from these inputs, and not from the graph's arguments.
 
 use crate::code::Location;
 use crate::ir::{Binary, Condition, Graph, Op, Type, ValueId, Work};
@@ -11,8 +28,9 @@ use std::ops::Range;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Need {
     Register,
-    /// Or an integer constant that fits 32 bits.
+    /// A register, or an integer constant that fits 32 bits.
     RegisterOrImmediate,
+    /// A register, a frame slot or any constant.
     Anywhere,
 }
 
@@ -38,7 +56,8 @@ impl Selection {
             spans: vec![None; g.nodes.len()],
         };
         let mut used = vec![false; g.nodes.len()];
-        // Uses come before definitions here, since nothing but a parameter is used across a back edge.
+        // Uses come before definitions here, since nothing but a parameter is used across a back
+        // edge.
         for node in g
             .block_ids()
             .rev()
@@ -52,9 +71,9 @@ impl Selection {
             }
             let start = selection.inputs.len();
             selection.inputs.extend(inputs(g, node, zero));
-            selection.inputs[start..]
-                .iter()
-                .for_each(|input| used[input.0.index()] = true);
+            for input in &selection.inputs[start..] {
+                used[input.0.index()] = true;
+            }
             selection.spans[node.index()] = Some(start as u32..selection.inputs.len() as u32);
         }
         selection
@@ -81,6 +100,7 @@ fn inputs(g: &Graph, node: ValueId, zero: ValueId) -> SmallVec<[(ValueId, Need);
         rest = &rest[1..];
     }
     if op.state().is_some() {
+        // Only the order in which the exit asks for its values matters here.
         g.exit(node, |value| {
             inputs.push((value, Anywhere));
             Location::Constant(0)

@@ -84,17 +84,24 @@ impl Emitter<'_> {
     }
 
     fn splat(&mut self, element: Storage, result: u8, scalar: Location) {
-        // Multiplying spreads the scalar over a word, which is then all that there is to copy.
+        // Multiplying by a word with 1 in each lane, such as 0x0101…01, repeats the scalar over 64
+        // bits.
         let unused = 64 - 8 * element.size() as i8;
         self.copy(Register(RAX), scalar);
         self.copy(
             Register(RDX),
             Location::Constant(u64::MAX / (u64::MAX >> unused)),
         );
-        if !planted!(self.g.plant, VectorSplatUnmasked) {
-            asm!(self.a; shl rax, unused; shr rax, unused);
+        if planted!(self.g.plant, VectorSplatUnmasked) {
+            asm!(self.a; imul rax, rdx);
+            return self.broadcast_rax(result);
         }
-        asm!(self.a; imul rax, rdx);
+        asm!(self.a; shl rax, unused; shr rax, unused; imul rax, rdx);
+        self.broadcast_rax(result);
+    }
+
+    /// Fills a vector with copies of `rax`.
+    fn broadcast_rax(&mut self, result: u8) {
         match self.is_wide() {
             true => asm!(self.a; vmovq Rx(result), rax; vpbroadcastq Ry(result), Rx(result)),
             false => asm!(self.a; movq Rx(result), rax; punpcklqdq Rx(result), Rx(result)),
@@ -103,10 +110,12 @@ impl Emitter<'_> {
 
     fn lanewise(&mut self, op: Binary, element: Storage, result: u8, left: u8, mut right: u8) {
         if !self.is_wide() {
-            if right == result
-                && left != result
-                && !planted!(self.g.plant, VectorOperandOverwritten)
-            {
+            // SSE2 computes in place, so `left` is copied to the result first.
+            let mut would_lose_right = right == result && left != result;
+            if planted!(self.g.plant, VectorOperandOverwritten) {
+                would_lose_right = false;
+            }
+            if would_lose_right {
                 self.copy(FloatRegister(SCRATCH), FloatRegister(right));
                 right = SCRATCH;
             }
@@ -166,7 +175,8 @@ impl Emitter<'_> {
             (Binary::Shl, Int) => shift!(vpslld pslld),
             (Binary::Shl, _) => shift!(vpsllq psllq),
             (Binary::Ushr, Int) => shift!(vpsrld psrld),
-            // dynasm 5.1 encodes vpsrlq by an immediate with 128 bits whatever the registers, so the count takes one.
+            // dynasm 5.1 encodes vpsrlq by an immediate with 128 bits whatever the registers, so
+            // the count takes one.
             (Binary::Ushr, _) if self.is_wide() => {
                 self.copy(Register(RAX), Location::Constant(count as u64));
                 asm!(self.a; vmovq Rx(SCRATCH), rax; vpsrlq Ry(result), Ry(value), Rx(SCRATCH));
@@ -186,11 +196,10 @@ impl Emitter<'_> {
         };
         self.store_vector(lane(0), vector);
         self.load(element, result, lane(0));
-        let bytes = if planted!(self.g.plant, ReductionLowHalfOnly) {
-            16
-        } else {
-            self.g.vector_bytes
-        };
+        let mut bytes = self.g.vector_bytes;
+        if planted!(self.g.plant, ReductionLowHalfOnly) {
+            bytes = 16;
+        }
         for at in (element.size()..bytes).step_by(element.size().into()) {
             self.load(element, RDX, lane(at));
             self.integer_binary(op, Type::from(element), result, result, Register(RDX));

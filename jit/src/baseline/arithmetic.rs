@@ -3,7 +3,7 @@
 use super::Baseline;
 use crate::code::Check;
 use crate::planted;
-use crate::x64::asm;
+use crate::x64::{Label, asm};
 use jitfuzz_classfile::Opcode::{self, *};
 
 impl Baseline<'_> {
@@ -47,18 +47,16 @@ impl Baseline<'_> {
     pub(super) fn divide(&mut self, opcode: Opcode) {
         let (left, right) = self.pop_pair();
         let wide = matches!(opcode, Ldiv | Lrem);
-        let (by_zero, divide, done) =
-            (self.throw(Check::Zero, &[]), self.a.label(), self.a.label());
+        let by_zero = self.throw(Check::Zero, &[]);
+        let divide = self.a.label();
+        let done = self.a.label();
         if wide {
             asm!(self.a; mov rax, [rbp + left]; mov rcx, [rbp + right]);
         } else {
             asm!(self.a; mov eax, [rbp + left]; movsxd rcx, DWORD [rbp + right]);
         }
         asm!(self.a; test rcx, rcx; jz =>by_zero);
-        // idiv traps on MIN / -1, so a division by -1 is a negation.
-        if !planted!(self.options.plant, BaselineIdivTraps) {
-            asm!(self.a; cmp rcx, -1; jne =>divide; neg rax; xor edx, edx; jmp =>done);
-        }
+        self.divide_by_minus_one(divide, done);
         if wide {
             asm!(self.a; =>divide; cqo; idiv rcx; =>done);
         } else {
@@ -68,6 +66,15 @@ impl Baseline<'_> {
             asm!(self.a; mov rax, rdx);
         }
         self.push_result();
+    }
+
+    /// `idiv` traps on MIN / -1. So if `rcx` is -1, this negates `rax` and goes to `done` with a
+    /// remainder of 0. Any other divisor goes to `divide`.
+    fn divide_by_minus_one(&mut self, divide: Label, done: Label) {
+        if planted!(self.options.plant, BaselineIdivTraps) {
+            return;
+        }
+        asm!(self.a; cmp rcx, -1; jne =>divide; neg rax; xor edx, edx; jmp =>done);
     }
 
     /// The unary operations that need no float register.

@@ -70,7 +70,8 @@ impl Baseline<'_> {
             .iter()
             .map(|&block| self.edge(block))
             .collect();
-        let (default, cases) = (targets[0], &targets[1..]);
+        let default = targets[0];
+        let cases = &targets[1..];
         asm!(self.a; mov eax, [rbp + key]);
         if self.instruction().opcode == Tableswitch {
             return self

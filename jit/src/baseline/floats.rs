@@ -3,7 +3,7 @@
 use super::Baseline;
 use crate::code::Service;
 use crate::planted;
-use crate::x64::asm;
+use crate::x64::{Label, asm};
 use jitfuzz_classfile::Kind;
 use jitfuzz_classfile::Opcode::{self, *};
 
@@ -74,7 +74,8 @@ impl Baseline<'_> {
         self.push_xmm0();
     }
 
-    /// The hardware gives MIN for NaN and for everything out of range. Java wants 0 for NaN, and MAX above the range.
+    /// The hardware gives MIN for NaN and for everything out of range. Java wants 0 for NaN, and
+    /// MAX above the range.
     pub(super) fn convert_to_integer(&mut self, opcode: Opcode) {
         let value = self.pop();
         let (done, nan) = (self.a.label(), self.a.label());
@@ -89,10 +90,16 @@ impl Baseline<'_> {
             asm!(self.a; cvttsd2si rax, xmm0; cmp rax, 1);
         }
         asm!(self.a; jno =>done; xorps xmm1, xmm1; ucomisd xmm1, xmm0);
-        if !planted!(self.options.plant, BaselineF2iNan) {
-            asm!(self.a; jp =>nan);
-        }
+        self.jump_if_nan(nan);
         asm!(self.a; sbb rax, 0; jmp =>done; =>nan; xor eax, eax; =>done);
         self.push_result();
+    }
+
+    /// Follows a comparison of floats.
+    fn jump_if_nan(&mut self, nan: Label) {
+        if planted!(self.options.plant, BaselineF2iNan) {
+            return;
+        }
+        asm!(self.a; jp =>nan);
     }
 }

@@ -1,7 +1,9 @@
-//! The single-pass compiler: each bytecode becomes a fixed piece of machine code, with no IR between them.
+//! The single-pass compiler: each bytecode becomes a fixed piece of machine code, with no IR
+//! between them.
 //!
-//! The frame has a slot for each variable, then one for each operand slot, then the lock. Between bytecodes every value
-//! is in its slot; a `long` or `double` is whole in the first of its two. Slots are always written as whole words.
+//! The frame has a slot for each variable, then one for each operand slot, then the lock. Between
+//! bytecodes every value is in its slot; a `long` or `double` is whole in the first of its two.
+//! Slots are always written as whole words.
 
 mod arithmetic;
 mod branches;
@@ -168,7 +170,8 @@ impl<'a> Baseline<'a> {
             let local = self.body.variables[variable];
             copy(local.slot.into(), local.kind, variable as u32);
         }
-        let (first_operand, mut depth) = (self.body.variables.len(), 0);
+        let first_operand = self.body.variables.len();
+        let mut depth = 0;
         for &kind in &block.stack {
             copy(
                 self.body.max_locals() + depth,
@@ -189,9 +192,12 @@ impl<'a> Baseline<'a> {
 
     fn block(&mut self, id: FlowBlockId) {
         let block = self.body.block(id);
-        (self.block, self.catch) = (block, None);
+        self.block = block;
+        self.catch = None;
         self.stack.clear();
-        block.stack.iter().for_each(|&kind| _ = self.push(kind));
+        for &kind in &block.stack {
+            self.push(kind);
+        }
         asm!(self.a; =>self.labels[id.index()]);
         for (index, step) in block.steps.iter().enumerate() {
             self.step = step;
@@ -246,9 +252,10 @@ impl<'a> Baseline<'a> {
             (Some((Access::Store, variable)), _) => return self.store(variable),
             (Some((_, variable)), &Operand::Iinc { delta, .. }) => {
                 let slot = slot_offset(variable.0);
-                if !(planted!(self.options.plant, BaselineIincLost) && instruction.wide) {
-                    asm!(self.a; mov eax, [rbp + slot]; add eax, i32::from(delta); mov [rbp + slot], rax);
+                if planted!(self.options.plant, BaselineIincLost) && instruction.wide {
+                    return;
                 }
+                asm!(self.a; mov eax, [rbp + slot]; add eax, i32::from(delta); mov [rbp + slot], rax);
                 return;
             }
             (_, &Operand::Int(value)) => return self.push_bits(Kind::Int, u64::from(value as u32)),

@@ -23,7 +23,9 @@ impl Baseline<'_> {
             self.call_service(Service::ThrowLinkageError);
             self.propagate_exception();
             // The rest of the block never runs, but is compiled all the same.
-            self.signature().pops().iter().for_each(|_| _ = self.pop());
+            for _ in self.signature().pops() {
+                self.pop();
+            }
             self.push_result();
         }
     }
@@ -156,16 +158,20 @@ impl Baseline<'_> {
             ; mov ecx, [rsi + object::LENGTH]
             ; cmp eax, ecx
         );
-        if planted!(self.options.plant, BaselineBoundsSigned) {
-            asm!(self.a; jge =>outside);
-        } else {
-            asm!(self.a; jae =>outside);
-        }
+        self.jump_if_outside(outside);
         asm!(self.a
             ; mov rcx, rsi
             ; shl rax, element.size().ilog2() as i8
             ; add rsi, rax
         );
+    }
+
+    /// Follows the comparison of an index with a length. Unsigned, a negative index is too large.
+    fn jump_if_outside(&mut self, outside: Label) {
+        if planted!(self.options.plant, BaselineBoundsSigned) {
+            return asm!(self.a; jge =>outside);
+        }
+        asm!(self.a; jae =>outside);
     }
 
     fn array_load(&mut self, opcode: Opcode) {
@@ -209,7 +215,8 @@ impl Baseline<'_> {
     }
 
     fn allocate(&mut self) -> Option<()> {
-        let (at, instruction) = (self.position(), self.instruction());
+        let at = self.position();
+        let instruction = self.instruction();
         match instruction.operand {
             Operand::MultiArray { dimensions, .. } => {
                 let class = self.linker.class(at)?;
@@ -240,7 +247,8 @@ impl Baseline<'_> {
 
     fn allocate_array(&mut self, class: ClassId, element: Storage) {
         let length = self.pop();
-        let (negative, catch) = (self.throw(Check::ArraySize, &[RCX]), self.catch());
+        let negative = self.throw(Check::ArraySize, &[RCX]);
+        let catch = self.catch();
         let (slow, done) = self.slow_service(Service::AllocateArray(class), &[RCX], catch);
         asm!(self.a; mov ecx, [rbp + length]; test ecx, ecx; js =>negative);
         self.a.allocate_array(class, element, RCX, slow);

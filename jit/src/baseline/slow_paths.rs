@@ -1,4 +1,11 @@
-//! Calls into the runtime with their stack maps, exits, and exception handlers. What is rare goes after the method.
+//! Calls into the runtime with their stack maps, exits, and exception handlers. What is rare goes
+//! after the method.
+//!
+//! Between bytecodes every value is in its frame slot, so one list of the occupied slots (the live
+//! variables, the operands and the lock) describes the frame. A stack map is the references in that
+//! list. An exit to the interpreter is the whole list, and is a single call that never returns. The
+//! interpreter resumes by running the current instruction, so an exit must be made before that
+//! instruction pops anything.
 
 use super::Baseline;
 use crate::abi::offset;
@@ -38,7 +45,8 @@ pub(super) enum SlowPath<'a> {
 }
 
 impl Baseline<'_> {
-    /// The frame slots in use before the current instruction, less the operands that it has popped so far.
+    /// The frame slots in use before the current instruction, less the operands that it has popped
+    /// so far.
     fn occupied(&self) -> impl Iterator<Item = (u32, Kind)> {
         let variables = self
             .step
@@ -91,7 +99,8 @@ impl Baseline<'_> {
         asm!(self.a; cmp QWORD [r15 + offset::EXCEPTION], 0; jne =>catch);
     }
 
-    /// The label to jump to for a service, and the label to bind where its result is wanted in `rax`.
+    /// The label to jump to for a service, and the label to bind where its result is wanted in
+    /// `rax`.
     pub(super) fn slow_service(
         &mut self,
         service: Service,
@@ -112,7 +121,8 @@ impl Baseline<'_> {
 
     /// The label to jump to when a check fails, with its operands in these registers.
     pub(super) fn throw(&mut self, check: Check, arguments: &'static [u8]) -> Label {
-        let (start, failed) = (self.a.label(), self.catch());
+        let start = self.a.label();
+        let failed = self.catch();
         let site = self.site(Action::Service(Service::Throw(check)));
         self.slow_paths.push(SlowPath::Service {
             start,
@@ -159,7 +169,8 @@ impl Baseline<'_> {
             objects: Vec::new(),
             locations,
         };
-        let (start, site) = (self.a.label(), self.site(Action::Exit(Box::new(exit))));
+        let start = self.a.label();
+        let site = self.site(Action::Exit(Box::new(exit)));
         self.slow_paths.push(SlowPath::Exit { start, site });
         start
     }
