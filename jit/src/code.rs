@@ -27,8 +27,8 @@ pub struct CompiledCode {
     pub tier: Tier,
     /// The loop header at which it is entered, if not at the start.
     pub osr: Option<OsrEntry>,
-    /// The answers of [`Linker::unique_target`](crate::Linker::unique_target) that it relies on. When one stops holding,
-    /// the VM must stop calling this code and change the method's epoch.
+    /// The answers of [`Linker::unique_target`](crate::Linker::unique_target) that it relies on.
+    /// When one stops holding, the VM must stop calling this code and change the method's epoch.
     pub dependencies: Vec<(Position, MethodId)>,
     pub(crate) form: Form,
 }
@@ -77,7 +77,8 @@ pub(crate) enum Action {
     Exit(Box<Exit>),
 }
 
-/// Work that the runtime does for compiled code. Operands that are not known here are in the outgoing arguments.
+/// Work that the runtime does for compiled code. Operands that are not known here are in the
+/// outgoing arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Service {
     Allocate(ClassId),

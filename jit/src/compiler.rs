@@ -2,11 +2,11 @@
 
 use crate::abi::MethodId;
 use crate::code::{CompiledCode, Form, Tier};
-use crate::pass_context::PassContext;
 use crate::decision::Decision;
 use crate::flow::OsrEntry;
 use crate::linker::Linker;
 use crate::options::{CompileOptions, Pass, PassCounts};
+use crate::pass_context::PassContext;
 
 /// What to compile.
 #[derive(Clone, Copy, Debug)]
@@ -15,7 +15,8 @@ pub struct Task {
     pub method: MethodId,
     /// The compiler.
     pub tier: Tier,
-    /// The loop header at which the code is entered, if not at the start: see [`Body::osr_entry`](crate::Body::osr_entry).
+    /// The loop header at which the code is entered, if not at the start: see
+    /// [`Body::osr_entry`](crate::Body::osr_entry).
     pub osr: Option<OsrEntry>,
 }
 
@@ -43,9 +44,9 @@ pub enum Bailout {
 pub struct Report {
     /// How often each pass fired.
     pub rewrites: PassCounts,
-    /// The passes in the order in which they fired, each with the number of its stage. Translation is stage 0. Any other
-    /// number stands for one run of one pass, and for the same in every compilation by this version.
-    /// `locks` shares the stage of `escape`.
+    /// The passes in the order in which they fired, each with the number of its stage. Translation
+    /// is stage 0. Any other number stands for one run of one pass, and for the same in every
+    /// compilation by this version. `locks` shares the stage of `escape`.
     pub stages: Vec<(u16, Pass)>,
     /// What the optimizer decided, in order, up to a limit. A decision may be there more than once.
     pub decisions: Vec<Decision>,
@@ -53,7 +54,8 @@ pub struct Report {
     pub listing: String,
 }
 
-/// Both compilers, with the buffers that they reuse. Its output does not depend on what it compiled before.
+/// Both compilers, with the buffers that they reuse. Its output does not depend on what it compiled
+/// before.
 #[derive(Default)]
 pub struct Compiler {
     pub(crate) assembler: crate::x64::Assembler,

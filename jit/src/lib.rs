@@ -1,7 +1,9 @@
-//! A single-pass and an optimizing compiler from Java bytecode to x86-64, and the [`Machine`] that runs their code.
+//! A single-pass and an optimizing compiler from Java bytecode to x86-64, and the [`Machine`] that
+//! runs their code.
 //!
-//! A VM answers the compilers' questions as a [`Linker`], serves running code as a [`Host`], and lays out its heap and
-//! tables as [`abi`] says. The bytecode must be verified: nothing here checks it again.
+//! A VM answers the compilers' questions as a [`Linker`], serves running code as a [`Host`], and
+//! lays out its heap and tables as [`abi`] says. The bytecode must be verified: nothing here checks
+//! it again.
 //!
 //! This crate is a private part of `jitfuzz-vm`. Only what that one exports again is stable.
 //!

@@ -3,14 +3,17 @@
 use crate::Plant;
 use jitfuzz_classfile::Bci;
 
-/// The options of both compilers. The default is a production setting: all passes, no hooks, no checks.
+/// The options of both compilers. The default is a production setting: all passes, no hooks, no
+/// checks.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CompileOptions {
-    /// Where code counts [`Context::exit_countdown`](crate::abi::Context::exit_countdown) down, and may leave.
+    /// Where code counts [`Context::exit_countdown`](crate::abi::Context::exit_countdown) down, and
+    /// may leave.
     #[doc(hidden)]
     pub forced_exits: ForcedExits,
-    /// Baseline code counts [`MethodEntry::budget`](crate::abi::MethodEntry::budget) down, and leaves when it is spent.
+    /// Baseline code counts [`MethodEntry::budget`](crate::abi::MethodEntry::budget) down, and
+    /// leaves when it is spent.
     #[doc(hidden)]
     pub tier_up: bool,
     /// Code marks each instruction that it starts.
@@ -23,12 +26,14 @@ pub struct CompileOptions {
     pub verify_last_only: bool,
     /// The passes that do not run.
     pub disabled_passes: PassSet,
-    /// Each compilation stops optimizing after this many rewrites, so that a split can be bisected to one.
+    /// Each compilation stops optimizing after this many rewrites, so that a split can be bisected
+    /// to one.
     pub rewrite_limit: Option<u32>,
     /// Each compilation stops optimizing after this stage of the pipeline.
     pub stage_limit: Option<u16>,
-    /// Bytes that perturb heuristics (inlining, peeling, unrolling, block order, padding). Each decision of a compilation
-    /// takes the next byte, and is left alone once they run out, so their number is the budget.
+    /// Bytes that perturb heuristics (inlining, peeling, unrolling, block order, padding). Each
+    /// decision of a compilation takes the next byte, and is left alone once they run out, so their
+    /// number is the budget.
     pub control: Vec<u8>,
     /// The register allocator.
     pub allocator: Allocator,
@@ -36,7 +41,8 @@ pub struct CompileOptions {
     pub check_allocation: bool,
     /// Compile again with a fresh compiler, and reject the code unless it comes out the same.
     pub check_reuse: bool,
-    /// How many registers of each class the allocator may not use. It always keeps enough for any one instruction.
+    /// How many registers of each class the allocator may not use. It always keeps enough for any
+    /// one instruction.
     pub withheld_registers: u8,
     /// The instruction set extensions that code may use, if the host has them too.
     pub features: CpuFeatures,
@@ -241,9 +247,8 @@ impl PassCounts {
 
 impl std::ops::AddAssign for PassCounts {
     fn add_assign(&mut self, other: Self) {
-        self.0
-            .iter_mut()
-            .zip(other.0)
-            .for_each(|(sum, count)| *sum = sum.saturating_add(count));
+        for (sum, count) in self.0.iter_mut().zip(other.0) {
+            *sum = sum.saturating_add(count);
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! The state of one run of the optimizing compiler: what it may rewrite, and what it has.
+//! The state that translation, the passes and the back end share during one run of the optimizing
+//! compiler: which rewrites are still allowed, and the record of those that were made.
 
 use crate::abi::{MethodId, Position};
 use crate::ir::Graph;
@@ -31,7 +32,8 @@ impl<'a> PassContext<'a> {
         options: &'a CompileOptions,
         report: &'a mut Report,
     ) -> Self {
-        let (control, verifier) = (options.control.iter(), Verifier::default());
+        let control = options.control.iter();
+        let verifier = Verifier::default();
         Self {
             task,
             linker,
@@ -77,7 +79,8 @@ impl<'a> PassContext<'a> {
         }
     }
 
-    /// The control plane's say in a heuristic, while its budget lasts.
+    /// The next byte of [`CompileOptions::control`], with which a fuzzer overrules a heuristic.
+    /// `None` once they have run out.
     pub fn perturb(&mut self) -> Option<u8> {
         self.control.next().copied()
     }
@@ -101,7 +104,8 @@ impl<'a> PassContext<'a> {
         self.verify(g, stage)
     }
 
-    /// Verifies the graph that the last stage has left, unless each stage has been verified already.
+    /// Verifies the graph that the last stage has left, unless each stage has been verified
+    /// already.
     pub fn conclude_pipeline(&mut self, g: &Graph) -> Result<(), Bailout> {
         if self.options.verify_last_only {
             self.verify(g, "the last pass")?;

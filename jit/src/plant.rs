@@ -1,7 +1,10 @@
 //! Planted bugs: one-line faults that prove that the fuzzer detects what it claims to.
 //!
-//! They exist only under the feature `planted-bugs`. Without it [`Plant`] has no variant and [`planted!`](crate::planted)
-//! is false at compile time.
+//! They exist only under the feature `planted-bugs`. Without it [`Plant`] has no variant and
+//! [`planted!`](crate::planted) is false at compile time.
+//!
+//! A hook is an `if planted!(..)` statement of its own, which overwrites a value or leaves early.
+//! With every hook deleted, what remains is the right code.
 
 macro_rules! plants {
     ($($kind:literal { $($variant:ident $name:literal $conditions:literal [$($blame:literal),+] $what:literal;)* })*) => {
@@ -23,7 +26,8 @@ macro_rules! plants {
                 }
             }
 
-            /// The kind of bug, as the generator's idioms are grouped. The shape `classic` reaches those of kind `classic`.
+            /// The kind of bug, as the generator's idioms are grouped. The shape `classic` reaches
+            /// those of kind `classic`.
             pub fn kind(self) -> &'static str {
                 match self {
                     $($(#[cfg(feature = "planted-bugs")] Self::$variant => $kind,)*)*
@@ -37,7 +41,8 @@ macro_rules! plants {
                 }
             }
 
-            /// The pass, tier or transition that holds the fault, as blame names it. Shared code has several.
+            /// The pass, tier or transition that holds the fault, as blame names it. Shared code
+            /// has several.
             pub fn culprits(self) -> &'static [&'static str] {
                 match self {
                     $($(#[cfg(feature = "planted-bugs")] Self::$variant => &[$($blame),+],)*)*
@@ -242,7 +247,8 @@ plants! {
         InterfacesDisjoint "interfaces-disjoint" 3 ["null-checks"]
             "Two interfaces are taken to have no instance in common if neither extends the other";
     }
-    // Their hooks join conditions with `&`. A branch for each would be an edge that leads a guided fuzzer to the plant.
+    // The hooks of these plants join their conditions with `&`, not `&&`. A branch for each
+    // condition would be a coverage edge, and would lead a guided fuzzer to the plant.
     "deep" {
         ReductionsShareIdentity "reductions-share-identity" 4 ["vectorize"]
             "A vectorized loop that also stores starts all its reductions from the identity of the first";

@@ -1,15 +1,15 @@
-//! What the optimizer decided, in a few words each: the rules that it applied, the shapes that it accepted, and why it
-//! refused others. A fuzzer takes each distinct decision for a feature.
+//! What the optimizer decided, in a few words each: the rules that it applied, the shapes that it
+//! accepted, and why it refused others. A fuzzer takes each distinct decision for a feature.
 //!
-//! Every word comes from a small vocabulary, and numbers are put in classes, so that a few thousand decisions are possible
-//! in all. A pass that has much to say makes several short decisions, since one long one would multiply their numbers.
-//! Recording reads the graph and never changes it.
+//! Every word comes from a small vocabulary, and numbers are put in classes, so that a few thousand
+//! decisions are possible in all. A pass that has much to say makes several short decisions, since
+//! one long one would multiply their numbers. Recording reads the graph and never changes it.
 
 pub(crate) mod words;
 
 use crate::Pass;
-use crate::pass_context::PassContext;
 use crate::ir::{Counted, Graph, Loop, Op, Type, ValueId};
+use crate::pass_context::PassContext;
 use std::fmt;
 
 /// One decision of the optimizer. It displays as `strength: rule div long power-of-two`.
@@ -113,7 +113,8 @@ impl PassContext<'_> {
         self.note_loop(pass, g, cycle);
     }
 
-    /// Records the size of a loop that a pass has accepted, and the values that it carries from trip to trip.
+    /// Records the size of a loop that a pass has accepted, and the values that it carries from
+    /// trip to trip.
     pub fn note_loop(&mut self, pass: Pass, g: &Graph, cycle: &Loop) {
         let blocks = words::count(cycle.blocks.len());
         let params = &g[cycle.header].params;

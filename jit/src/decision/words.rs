@@ -170,7 +170,8 @@ pub fn constant(g: &Graph, value: ValueId) -> &'static str {
 fn integer(number: i64) -> &'static str {
     let magnitude = number.unsigned_abs();
     let is_wide = i32::try_from(number).is_err();
-    // The words for a positive and a negative number that fits an int, and then for two that do not.
+    // The words for a positive and a negative number that fits an int, and then for two that do
+    // not.
     let by_range =
         |words: [&'static str; 4]| words[2 * usize::from(is_wide) + usize::from(number < 0)];
     match number {
@@ -209,7 +210,8 @@ fn real(number: f64) -> &'static str {
     }
 }
 
-/// The class of the count by which a value of this type is shifted, or no word if that is not constant.
+/// The class of the count by which a value of this type is shifted, or no word if that is not
+/// constant.
 pub fn shift_count(g: &Graph, count: ValueId, shifted: Type) -> &'static str {
     let width = i64::from(shifted.bits());
     match g.integer(count) {

@@ -13,7 +13,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-/// Nested subroutines multiply their copies. This is four times the instructions of the largest method.
+/// Nested subroutines multiply their copies. This is four times the instructions of the largest
+/// method.
 const MAX_STEPS: usize = 1 << 18;
 const MALFORMED: Bailout = Bailout::Declined("the method has no well-formed bytecode");
 
@@ -76,7 +77,8 @@ pub(super) fn discover(
     .collect();
 
     search.block(Bci(0), &[], &[]);
-    let (mut scanned, mut steps) = (0, 0);
+    let mut scanned = 0;
+    let mut steps = 0;
     while scanned < search.blocks.len() {
         search.scan(scanned)?;
         steps += search.blocks[scanned].steps.len();
@@ -177,10 +179,9 @@ impl Search<'_> {
             .iter()
             .map(|&kind| (kind, None))
             .collect();
-        on_entry
-            .stack
-            .iter()
-            .for_each(|&(index, bci)| stack[index].1 = Some(bci));
+        for &(index, bci) in &on_entry.stack {
+            stack[index].1 = Some(bci);
+        }
         let mut addresses = on_entry.locals.clone();
         let mut steps = Vec::new();
         let mut throws = false;
@@ -218,7 +219,8 @@ impl Search<'_> {
                 .stack_slots
                 .max(stack.iter().map(|entry| usize::from(entry.0.slots())).sum());
 
-            // The handlers are entered with the addresses that the block starts with, so it ends where they change.
+            // The handlers are entered with the addresses that the block starts with, so it ends
+            // where they change.
             if !instruction.opcode.falls_through()
                 || matches!(instruction.operand, Operand::Target(_))
                 || self.leaders.contains(instruction.next().index())
@@ -273,7 +275,9 @@ impl Search<'_> {
             }
         }
         let block = &mut self.blocks[block];
-        (block.steps, block.successors, block.handlers) = (steps, successors, handlers);
+        block.steps = steps;
+        block.successors = successors;
+        block.handlers = handlers;
         Ok(())
     }
 }

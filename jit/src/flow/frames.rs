@@ -1,4 +1,5 @@
-//! Whether a frame fits the bytecode at its position: the optimizer's shape of one, or one that has been rebuilt.
+//! Whether a frame fits the bytecode at its position: the optimizer's shape of one, or one that has
+//! been rebuilt.
 
 use super::{Body, Variable};
 use crate::code::FrameShape;

@@ -9,15 +9,14 @@ pub(super) fn solve(body: &mut Body) {
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for (index, block) in body.blocks.iter_mut().enumerate().rev() {
-            let (mut live, mut caught) = (empty.clone(), empty.clone());
-            block
-                .successors
-                .iter()
-                .for_each(|successor| live.union(&on_entry[successor.index()]));
-            block
-                .handlers
-                .iter()
-                .for_each(|handler| caught.union(&on_entry[handler.block.index()]));
+            let mut live = empty.clone();
+            let mut caught = empty.clone();
+            for successor in &block.successors {
+                live.union(&on_entry[successor.index()]);
+            }
+            for handler in &block.handlers {
+                caught.union(&on_entry[handler.block.index()]);
+            }
             for step in block.steps.iter_mut().rev() {
                 match step.access {
                     Some((Access::Store, variable)) => live.remove(variable.index()),

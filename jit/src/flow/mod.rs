@@ -1,11 +1,13 @@
 //! The control flow and frame layout of a method's bytecode, which both compilers start from.
 //!
-//! It knows what an instruction pops, pushes and jumps to, and nothing of what it computes. Two things keep it small:
+//! It knows what an instruction pops, pushes and jumps to, and nothing of what it computes. Two
+//! things keep it small:
 //!
-//! - A *variable* is a local slot with a kind. Verified code only loads what it has stored, so wherever a variable is
-//!   live, its slot holds a value of that kind. Liveness alone then gives stack maps and frame states.
-//! - A subroutine is copied for each `jsr` that reaches it, so a `ret` has one successor. The return address is still
-//!   kept, as an `int`, for the interpreter.
+//! - A *variable* is a local slot with a kind. Verified code only loads what it has stored, so
+//!   wherever a variable is live, its slot holds a value of that kind. Liveness alone then gives
+//!   stack maps and frame states.
+//! - A subroutine is copied for each `jsr` that reaches it, so a `ret` has one successor. The
+//!   return address is still kept, as an `int`, for the interpreter.
 
 mod blocks;
 mod effect;
@@ -78,7 +80,8 @@ pub(crate) struct FlowBlock {
     pub steps: Vec<Step>,
     /// The operands on entry.
     pub stack: SmallVec<[Kind; 4]>,
-    /// A conditional branch has its target, then the next instruction. A switch has its default, then its cases.
+    /// A conditional branch has its target, then the next instruction. A switch has its default,
+    /// then its cases.
     pub successors: SmallVec<[FlowBlockId; 2]>,
     /// The rows of the exception table that cover it, in order. Empty if nothing in it can throw.
     pub handlers: Vec<Catch>,
@@ -148,8 +151,8 @@ impl Body {
         self.blocks.iter().any(|block| block.is_loop_header)
     }
 
-    /// The entry for an interpreter frame that has just branched backward to `bci`. Inside a subroutine that depends on
-    /// who called it, so `local` gives the return address in a slot.
+    /// The entry for an interpreter frame that has just branched backward to `bci`. Inside a
+    /// subroutine that depends on who called it, so `local` gives the return address in a slot.
     pub fn osr_entry(&self, bci: Bci, local: impl Fn(u16) -> u32) -> Option<OsrEntry> {
         let fits = |block: &FlowBlock| {
             block.bci == bci && block.is_loop_header && block.return_addresses.fit(&local)

@@ -14,7 +14,8 @@ pub(super) struct ReturnAddresses {
 }
 
 impl ReturnAddresses {
-    /// Whether an interpreter frame with these locals is in this copy. Operands cannot be compared, so they never fit.
+    /// Whether an interpreter frame with these locals is in this copy. Operands cannot be compared,
+    /// so they never fit.
     pub fn fit(&self, local: impl Fn(u16) -> u32) -> bool {
         self.stack.is_empty()
             && self
@@ -24,10 +25,11 @@ impl ReturnAddresses {
     }
 }
 
-/// For each slot that a `ret` names, the instructions from which that `ret` can be reached with the slot unchanged.
+/// For each slot that a `ret` names, the instructions from which that `ret` can be reached with the
+/// slot unchanged.
 ///
-/// Forgetting the other addresses lets the copies merge again after a subroutine is left by a jump or an exception.
-/// Otherwise each such exit would double the rest of the method.
+/// Forgetting the other addresses lets the copies merge again after a subroutine is left by a jump
+/// or an exception. Otherwise each such exit would double the rest of the method.
 pub(super) struct NeededAddresses(Vec<(u16, BitSet)>);
 
 impl NeededAddresses {

@@ -11,17 +11,15 @@ fn compiled(op: &str, constant: i64, narrow: bool) -> impl Fn(i64) -> i64 {
         true => format!("static f(J)J\n lload_0; l2i; ldc2_w {constant}; l2i; i{op}; i2l; lreturn"),
         false => format!("static f(J)J\n lload_0; ldc2_w {constant}; l{op}; lreturn"),
     };
-    let (task, options) = (
-        Task {
-            method: FIRST,
-            tier: Tier::Optimized,
-            osr: None,
-        },
-        CompileOptions {
-            interpret_ir: true,
-            ..Default::default()
-        },
-    );
+    let task = Task {
+        method: FIRST,
+        tier: Tier::Optimized,
+        osr: None,
+    };
+    let options = CompileOptions {
+        interpret_ir: true,
+        ..Default::default()
+    };
     let code = Compiler::default()
         .compile(
             task,

@@ -1,9 +1,10 @@
 //! A class written as text, which is also its own [`Linker`].
 //!
-//! A line `static f(I)I` or `virtual g()V` starts a method; the first is the one that gets compiled. Instructions are
-//! separated by `;` or by lines, and `name:` is a label. `catch from to handler` adds a catch-all row. A field is `x:I`.
-//! What the VM would know comes as a word after an instruction: `never` on a branch, `unique` or `seen` on a call,
-//! and `trapped` on any.
+//! A line `static f(I)I` or `virtual g()V` starts a method; the first is the one that gets
+//! compiled. Instructions are separated by `;` or by lines, and `name:` is a label.
+//! `catch from to handler` adds a catch-all row. A field is `x:I`. What the VM would know comes as
+//! a word after an instruction: `never` on a branch, `unique` or `seen` on a call, and `trapped` on
+//! any.
 
 use crate::abi::{ClassId, MethodId, Position, StaticSlot};
 use crate::{
@@ -46,7 +47,8 @@ impl Listing {
                 None => {}
             }
         }
-        let (mut class, mut words) = (ClassFile::new(49, "T", "java/lang/Object"), HashMap::new());
+        let mut class = ClassFile::new(49, "T", "java/lang/Object");
+        let mut words = HashMap::new();
         for ((header, statements), id) in methods.iter().zip(1..) {
             // The first round finds the labels.
             let mut labels = HashMap::new();
@@ -180,7 +182,8 @@ impl Linker for Listing {
     }
 
     fn field(&mut self, at: Position) -> Option<Field> {
-        let (id, words) = (self.id(at), &self.words[&at]);
+        let id = self.id(at);
+        let words = &self.words[&at];
         let storage =
             Primitive::from_letter(words[1].chars().last()?).map_or(Storage::Ref, Storage::from);
         let place = if words[0].ends_with("static") {

@@ -1,4 +1,5 @@
-//! Tests of the optimizer that need no VM. `INSTA_UPDATE=always cargo test -p jitfuzz-jit` blesses the snapshots.
+//! Tests of the optimizer that need no VM. `INSTA_UPDATE=always cargo test -p jitfuzz-jit` blesses
+//! the snapshots.
 
 mod arithmetic;
 mod listing;

@@ -1,4 +1,5 @@
-//! A snapshot for each pass, of the IR before and after it first fires, and the hooks that steer passes.
+//! A snapshot for each pass, of the IR before and after it first fires, and the hooks that steer
+//! passes.
 
 use super::listing::{FIRST, Listing};
 use crate::{CompileOptions, CompiledCode, Compiler, CpuFeatures, Lanes, Pass, Report, Task, Tier};
@@ -114,14 +115,12 @@ fn compile_with(
     text: &str,
     options: &CompileOptions,
 ) -> (CompiledCode, Report) {
-    let (task, mut report) = (
-        Task {
-            method: FIRST,
-            tier: Tier::Optimized,
-            osr: None,
-        },
-        Report::default(),
-    );
+    let task = Task {
+        method: FIRST,
+        tier: Tier::Optimized,
+        osr: None,
+    };
+    let mut report = Report::default();
     let code = compiler.compile(task, &mut Listing::parse(text), options, &mut report);
     (
         code.unwrap_or_else(|bailout| panic!("{bailout}\n{}", report.listing)),
@@ -287,16 +286,14 @@ fn a_stage_limit_keeps_the_stages_up_to_it() {
 
 #[test]
 fn a_reused_compiler_must_give_the_same_code_as_a_fresh_one() {
-    let (mut reused, options) = (
-        Compiler::default(),
-        CompileOptions {
-            check_reuse: true,
-            ..options()
-        },
-    );
-    Pass::ALL
-        .iter()
-        .for_each(|&pass| _ = compile_with(&mut reused, &example(pass), &options));
+    let mut reused = Compiler::default();
+    let options = CompileOptions {
+        check_reuse: true,
+        ..options()
+    };
+    for &pass in Pass::ALL {
+        compile_with(&mut reused, &example(pass), &options);
+    }
     crate::x64::asm!(reused.assembler; nop);
     let task = Task {
         method: FIRST,

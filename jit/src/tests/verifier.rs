@@ -1,9 +1,9 @@
 //! Each lane of the IR verifier refuses a graph that is broken in its way.
 
 use super::listing::{FIRST, Listing};
-use crate::pass_context::PassContext;
 use crate::ir::verify::Verifier;
 use crate::ir::{Binary, BlockId, Graph, Op, Type, ValueId};
+use crate::pass_context::PassContext;
 use crate::{Bailout, CompileOptions, Lanes, Report, Task, Tier};
 use std::sync::Arc;
 
@@ -25,11 +25,9 @@ fn binary(g: &Graph, op: Binary) -> ValueId {
 
 /// The graph passes all lanes at first. Once damaged, it must fail `lane`, and with these words.
 fn assert_refused(lane: &str, words: &str, damage: impl FnOnce(&mut Graph)) {
-    let (mut linker, options, mut report) = (
-        Listing::parse(SOURCE),
-        CompileOptions::default(),
-        Report::default(),
-    );
+    let mut linker = Listing::parse(SOURCE);
+    let options = CompileOptions::default();
+    let mut report = Report::default();
     let task = Task {
         method: FIRST,
         tier: Tier::Optimized,

@@ -1,4 +1,5 @@
-//! The assembler, and the instruction sequences that the [`abi`](crate::abi) fixes for both compilers.
+//! The assembler, and the instruction sequences that the [`abi`](crate::abi) fixes for both
+//! compilers.
 //!
 //! No opcode's arithmetic lives here. A sequence destroys only the flags, `rax` and `rdx`.
 
@@ -17,8 +18,8 @@ pub(crate) const RAX: u8 = 0;
 pub(crate) const RCX: u8 = 1;
 pub(crate) const RDX: u8 = 2;
 
-/// The registers that may hold a value at a site: all but the scratch and the reserved ones. The allocator withholds
-/// them from the end, and the runtime's stubs save them.
+/// The registers that may hold a value at a site: all but the scratch and the reserved ones. The
+/// allocator withholds them from the end, and the runtime's stubs save them.
 pub(crate) const GENERAL: [u8; 10] = [3, 6, 7, 1, 8, 9, 10, 11, 12, 13];
 pub(crate) const XMM: [u8; 14] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13];
 

@@ -4,7 +4,8 @@ use super::{Assembler, Label, asm};
 use crate::abi::{ClassId, InterfaceEntry, MethodId, Selector, object, offset};
 use crate::linker::{Dispatch, Storage};
 
-/// An OSR entry does not check the stack, so a frame must fit well within the room that the VM keeps below its limit.
+/// An OSR entry does not check the stack, so a frame must fit well within the room that the VM
+/// keeps below its limit.
 pub(crate) const MAX_FRAME_SLOTS: usize = 1 << 15;
 
 /// A frame slot's displacement from `rbp`.
@@ -13,7 +14,8 @@ pub(crate) fn slot_offset(slot: u32) -> i32 {
 }
 
 impl Assembler {
-    /// Opens a frame of this many words. A call, unlike an OSR entry, checks the stack and pays its fuel.
+    /// Opens a frame of this many words. A call, unlike an OSR entry, checks the stack and pays its
+    /// fuel.
     pub fn prologue(&mut self, words: usize, is_call: bool, out_of_fuel: Label) {
         let size = (8 * words).next_multiple_of(16) as i32;
         if is_call {
@@ -88,7 +90,8 @@ impl Assembler {
         self.search_supertypes(object, yes, |a| asm!(a; cmp edx, class.0 as i32));
     }
 
-    /// Jumps to `yes` if `value` may be stored in `array`. Destroys `scratch`, which may be `array`.
+    /// Jumps to `yes` if `value` may be stored in `array`. Destroys `scratch`, which may be
+    /// `array`.
     pub fn jump_if_storable(&mut self, array: u8, value: u8, scratch: u8, yes: Label) {
         asm!(self
             ; test Rq(value), Rq(value)
@@ -117,7 +120,8 @@ impl Assembler {
         self.bump(class, slow);
     }
 
-    /// Allocates an array into `rax`, or jumps to `slow`. The register holds a length that is not negative.
+    /// Allocates an array into `rax`, or jumps to `slow`. The register holds a length that is not
+    /// negative.
     pub fn allocate_array(&mut self, class: ClassId, element: Storage, length: u8, slow: Label) {
         asm!(self
             ; mov edx, Rd(length)
@@ -160,6 +164,8 @@ impl Assembler {
             ; =>table
         );
         // Each of these jumps takes five bytes.
-        cases.for_each(|case| asm!(self; jmp =>case));
+        for case in cases {
+            asm!(self; jmp =>case);
+        }
     }
 }
