@@ -1,7 +1,9 @@
-//! A single-pass and an optimizing compiler from Java bytecode to x86-64, and the [`Machine`] that runs their code.
+//! A single-pass and an optimizing compiler from Java bytecode to x86-64, and the [`Machine`] that
+//! runs their code.
 //!
-//! A VM answers the compilers' questions as a [`Linker`], serves running code as a [`Host`], and lays out its heap and
-//! tables as [`abi`] says. The bytecode must be verified: nothing here checks it again.
+//! A VM answers the compilers' questions as a [`Linker`], serves running code as a [`Host`], and
+//! lays out its heap and tables as [`abi`] says. The bytecode must be verified: nothing here checks
+//! it again.
 //!
 //! This crate is a private part of `jitfuzz-vm`. Only what that one exports again is stable.
 //!
@@ -25,7 +27,6 @@ mod backend;
 mod baseline;
 mod bitset;
 mod code;
-mod compilation;
 mod compiler;
 mod decision;
 mod flow;
@@ -34,6 +35,7 @@ mod linker;
 mod machine;
 mod opt;
 mod options;
+mod pass_context;
 mod plant;
 #[cfg(test)]
 mod tests;
