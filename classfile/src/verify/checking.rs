@@ -1,20 +1,20 @@
 //! Verification by type checking (JVMS 4.10.1): one pass, in which every edge must fit the declared frame at its end.
 
-use super::frame::Frame;
+use super::frame::TypeFrame;
 use super::operands::Listing;
 use super::types::Type;
-use super::{Checked, Fault, STORAGE_COST, Verifier, ensure};
+use super::{Checked, UnplacedError, STORAGE_COST, Verifier, ensure};
 use crate::{Bci, FrameLocals, Opcode, Operand, VerificationType};
 
 /// The stack map with every frame written out, in rising order.
-struct Declared(Vec<(Bci, Frame)>);
+struct Declared(Vec<(Bci, TypeFrame)>);
 
 impl Declared {
-    fn at(&self, bci: Bci) -> Checked<&Frame> {
+    fn at(&self, bci: Bci) -> Checked<&TypeFrame> {
         let found = self.0.binary_search_by_key(&bci, |&(bci, _)| bci);
         found
             .map(|index| &self.0[index].1)
-            .map_err(|_| Fault::rejected(format_args!("there is no stack map frame at {bci}")))
+            .map_err(|_| UnplacedError::rejected(format_args!("there is no stack map frame at {bci}")))
     }
 }
 
@@ -22,7 +22,7 @@ impl Verifier<'_, '_> {
     pub(super) fn check_types(
         &mut self,
         listing: &Listing,
-        mut frame: Frame,
+        mut frame: TypeFrame,
         caught: &[Type],
     ) -> Checked {
         let declared = self.expand_frames(listing, &frame)?;
@@ -69,7 +69,7 @@ impl Verifier<'_, '_> {
 
     fn check_handlers(
         &mut self,
-        frame: &Frame,
+        frame: &TypeFrame,
         declared: &Declared,
         caught: &[Type],
         locals_changed: bool,
@@ -80,7 +80,7 @@ impl Verifier<'_, '_> {
         })
     }
 
-    fn check_edge(&mut self, frame: &Frame, stack: &[Type], bci: Bci, target: &Frame) -> Checked {
+    fn check_edge(&mut self, frame: &TypeFrame, stack: &[Type], bci: Bci, target: &TypeFrame) -> Checked {
         self.charge(frame.slots() + target.slots())?;
         ensure!(
             stack.len() == target.stack.len(),
@@ -108,8 +108,8 @@ impl Verifier<'_, '_> {
         Ok(())
     }
 
-    fn expand_frames(&mut self, listing: &Listing, entry: &Frame) -> Checked<Declared> {
-        let mut frames: Vec<(Bci, Frame)> = Vec::with_capacity(self.code.frames.len());
+    fn expand_frames(&mut self, listing: &Listing, entry: &TypeFrame) -> Checked<Declared> {
+        let mut frames: Vec<(Bci, TypeFrame)> = Vec::with_capacity(self.code.frames.len());
         for declared in &self.code.frames {
             self.at = declared.bci;
             let in_order = frames.last().is_none_or(|(bci, _)| *bci < declared.bci);
@@ -118,7 +118,7 @@ impl Verifier<'_, '_> {
                 "a stack map frame is not on an instruction"
             );
             let previous = frames.last().map_or(entry, |(_, frame)| frame);
-            let mut frame = Frame::default();
+            let mut frame = TypeFrame::default();
             if !matches!(declared.locals, FrameLocals::Full(_)) {
                 frame.locals.clone_from(&previous.locals);
             }

@@ -1,10 +1,10 @@
 //! The types of the locals and the stack at one instruction, slot by slot.
 
 use super::types::Type;
-use super::{Checked, Fault, ensure};
+use super::{Checked, UnplacedError, ensure};
 
 #[derive(Clone, Default)]
-pub(super) struct Frame {
+pub(super) struct TypeFrame {
     /// Locals past the end are `Top`.
     pub(super) locals: Vec<Type>,
     pub(super) stack: Vec<Type>,
@@ -12,13 +12,13 @@ pub(super) struct Frame {
     pub(super) unconstructed: bool,
 }
 
-impl Frame {
+impl TypeFrame {
     pub(super) fn slots(&self) -> usize {
         self.locals.len() + self.stack.len()
     }
 
     /// Copies another frame into this one's buffers.
-    pub(super) fn assign(&mut self, other: &Frame) {
+    pub(super) fn assign(&mut self, other: &TypeFrame) {
         self.locals.clone_from(&other.locals);
         self.stack.clone_from(&other.stack);
         self.unconstructed = other.unconstructed;
@@ -64,7 +64,7 @@ impl Frame {
         match self
             .stack
             .pop()
-            .ok_or_else(|| Fault::rejected("the stack is empty"))?
+            .ok_or_else(|| UnplacedError::rejected("the stack is empty"))?
         {
             Type::High => Ok(self
                 .stack

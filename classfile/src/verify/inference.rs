@@ -5,10 +5,10 @@
 
 use std::collections::BTreeSet;
 
-use super::frame::Frame;
+use super::frame::TypeFrame;
 use super::operands::{Listing, locals_used};
 use super::types::Type;
-use super::{Checked, Fault, STORAGE_COST, Verifier, ensure};
+use super::{Checked, UnplacedError, STORAGE_COST, Verifier, ensure};
 use crate::{Bci, Instruction, Opcode, Operand};
 
 #[derive(Clone)]
@@ -19,7 +19,7 @@ struct Subroutine {
 
 #[derive(Clone)]
 struct State {
-    frame: Frame,
+    frame: TypeFrame,
     /// Outermost first.
     subroutines: Vec<Subroutine>,
 }
@@ -79,9 +79,9 @@ impl Verifier<'_, '_> {
     pub(super) fn infer_types(
         &mut self,
         listing: &Listing,
-        entry: Frame,
+        entry: TypeFrame,
         caught: &[Type],
-    ) -> Checked<Vec<Option<Frame>>> {
+    ) -> Checked<Vec<Option<TypeFrame>>> {
         let mut points = vec![Point::default(); listing.instructions.len()];
         let handlers = self.code.handlers.iter().map(|handler| handler.target);
         ensure!(
@@ -180,7 +180,7 @@ impl Verifier<'_, '_> {
                 return Ok(());
             }
         }
-        Err(Fault::rejected("control falls off the end of the code"))
+        Err(UnplacedError::rejected("control falls off the end of the code"))
     }
 
     fn join_handlers(
@@ -223,7 +223,7 @@ impl Verifier<'_, '_> {
         mut state: State,
     ) -> Checked {
         let Type::ReturnAddress(entry) = state.frame.load(local) else {
-            return Err(Fault::rejected(format_args!(
+            return Err(UnplacedError::rejected(format_args!(
                 "local {local} holds no return address"
             )));
         };
@@ -232,7 +232,7 @@ impl Verifier<'_, '_> {
             .iter()
             .rposition(|open| open.entry == entry)
         else {
-            return Err(Fault::rejected(format_args!(
+            return Err(UnplacedError::rejected(format_args!(
                 "ret is outside the subroutine at {entry}"
             )));
         };

@@ -1,15 +1,15 @@
 //! The rules for field accesses, calls and constructors, with the check of protected access (JVMS 4.10.1.8).
 
-use super::frame::Frame;
+use super::frame::TypeFrame;
 use super::operands::Listing;
 use super::types::Type;
-use super::{Checked, Fault, Verifier, ensure};
+use super::{Checked, UnplacedError, Verifier, ensure};
 use crate::{CpIndex, Instruction, MemberRef, Opcode, Operand};
 
 impl<'a> Verifier<'a, '_> {
     pub(super) fn access_field(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut TypeFrame,
         opcode: Opcode,
         index: CpIndex,
     ) -> Checked {
@@ -38,7 +38,7 @@ impl<'a> Verifier<'a, '_> {
 
     pub(super) fn call(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut TypeFrame,
         opcode: Opcode,
         index: CpIndex,
         listing: &Listing,
@@ -88,7 +88,7 @@ impl<'a> Verifier<'a, '_> {
 
     fn construct(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut TypeFrame,
         constructor: MemberRef<'a>,
         listing: &Listing,
     ) -> Checked {
@@ -107,7 +107,7 @@ impl<'a> Verifier<'a, '_> {
             }
             Type::Uninitialized(bci) => {
                 let Some(&Operand::Pool(made)) = listing.at(bci).map(|new| &new.operand) else {
-                    return Err(Fault::rejected(format_args!("there is no new at {bci}")));
+                    return Err(UnplacedError::rejected(format_args!("there is no new at {bci}")));
                 };
                 ensure!(
                     self.classes.constant(made)? == class,
@@ -118,7 +118,7 @@ impl<'a> Verifier<'a, '_> {
                 class
             }
             other => {
-                return Err(Fault::rejected(format_args!(
+                return Err(UnplacedError::rejected(format_args!(
                     "a constructor is called on {}",
                     self.classes.show(other)
                 )));

@@ -20,7 +20,7 @@ mod types;
 use std::sync::Arc;
 
 use crate::{Bci, ClassFile, Code, DecodeError, Method, PoolError};
-use frame::Frame;
+use frame::TypeFrame;
 use operands::Listing;
 pub use stack_map::Stacks;
 use types::{Classes, Type};
@@ -103,19 +103,19 @@ fn verify_by(dialect: Dialect, classes: &mut Classes<'_>) -> Result<(), VerifyEr
             covering: Default::default(),
             budget: &mut budget,
         };
-        verifier.run().map_err(|fault| verifier.place(fault))?;
+        verifier.run().map_err(|error| verifier.place(error))?;
     }
     Ok(())
 }
 
 /// An error whose place is yet to be filled in. The box keeps the results of the hot paths small.
-struct Fault(Box<VerifyError>);
+struct UnplacedError(Box<VerifyError>);
 
-type Checked<T = ()> = Result<T, Fault>;
+type Checked<T = ()> = Result<T, UnplacedError>;
 
-impl Fault {
+impl UnplacedError {
     #[cold]
-    fn rejected(reason: impl ToString) -> Fault {
+    fn rejected(reason: impl ToString) -> UnplacedError {
         VerifyError::Rejected {
             method: String::new(),
             bci: Bci(0),
@@ -125,21 +125,21 @@ impl Fault {
     }
 }
 
-impl From<VerifyError> for Fault {
-    fn from(error: VerifyError) -> Fault {
-        Fault(Box::new(error))
+impl From<VerifyError> for UnplacedError {
+    fn from(error: VerifyError) -> UnplacedError {
+        UnplacedError(Box::new(error))
     }
 }
 
-impl From<PoolError> for Fault {
-    fn from(error: PoolError) -> Fault {
-        Fault::rejected(error)
+impl From<PoolError> for UnplacedError {
+    fn from(error: PoolError) -> UnplacedError {
+        UnplacedError::rejected(error)
     }
 }
 
-impl From<DecodeError> for Fault {
-    fn from(error: DecodeError) -> Fault {
-        Fault::rejected(error)
+impl From<DecodeError> for UnplacedError {
+    fn from(error: DecodeError) -> UnplacedError {
+        UnplacedError::rejected(error)
     }
 }
 
@@ -148,7 +148,7 @@ macro_rules! ensure {
     ($condition:expr, $($reason:tt)+) => {{
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::verify::Fault::rejected(format_args!($($reason)+)));
+            return Err($crate::verify::UnplacedError::rejected(format_args!($($reason)+)));
         }
     }};
 }
@@ -180,9 +180,9 @@ impl Verifier<'_, '_> {
         }
     }
 
-    /// Fills in where a fault showed.
-    fn place(&self, fault: Fault) -> VerifyError {
-        match *fault.0 {
+    /// Adds the method and the current instruction to an error.
+    fn place(&self, error: UnplacedError) -> VerifyError {
+        match *error.0 {
             VerifyError::Rejected { reason, .. } => {
                 let method = format!(
                     "{}.{}{}",
@@ -206,8 +206,8 @@ impl Verifier<'_, '_> {
         Ok(())
     }
 
-    fn entry_frame(&mut self) -> Checked<Frame> {
-        let mut frame = Frame::default();
+    fn entry_frame(&mut self) -> Checked<TypeFrame> {
+        let mut frame = TypeFrame::default();
         if !self.method.is_static() {
             frame.unconstructed = self.method.name == "<init>" && self.class.super_name.is_some();
             frame.locals.push(if frame.unconstructed {

@@ -1,7 +1,7 @@
 //! The static constraints of JVMS 4.9.1: what must hold of every instruction, reachable or not.
 
 use super::types::Type;
-use super::{Checked, Dialect, Fault, Verifier, ensure};
+use super::{Checked, Dialect, UnplacedError, Verifier, ensure};
 use crate::descriptor::walk_method;
 use crate::{Bci, Constant, CpIndex, Instruction, MemberKind, Opcode, Operand, decode};
 
@@ -219,7 +219,7 @@ impl Verifier<'_, '_> {
             Constant::Dynamic(..) => self
                 .classes
                 .described(self.class.pool.dynamic(index)?.descriptor),
-            _ => Err(Fault::rejected(format_args!(
+            _ => Err(UnplacedError::rejected(format_args!(
                 "constant {index} is not loadable"
             ))),
         }

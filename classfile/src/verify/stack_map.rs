@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::frame::Frame;
+use super::frame::TypeFrame;
 use super::operands::locals_used;
 use super::types::{Classes, Element, Type};
-use super::{BUDGET, Checked, Dialect, Fault, Hierarchy, Verifier, VerifyError, ensure};
+use super::{BUDGET, Checked, Dialect, UnplacedError, Hierarchy, Verifier, VerifyError, ensure};
 use crate::{
     Bci, ClassFile, Code, ConstantPool, FrameLocals, Instruction, Kind, StackMapFrame,
     VerificationType,
@@ -48,7 +48,7 @@ impl ClassFile {
         };
         let (code, stacks) = verifier
             .declare(&mut pool)
-            .map_err(|fault| verifier.place(fault))?;
+            .map_err(|error| verifier.place(error))?;
         (self.pool, self.methods[method].code) = (pool, Some(code));
         Ok(stacks)
     }
@@ -77,13 +77,13 @@ impl Verifier<'_, '_> {
             joins.clear();
         }
         let (mut frames, mut stacks, mut max_stack) = (Vec::new(), Stacks::new(), 0);
-        let mut current: Option<Frame> = None;
+        let mut current: Option<TypeFrame> = None;
         for (instruction, leader) in listing.instructions.iter().zip(&mut leaders) {
             self.at = instruction.bci;
             let mut frame = leader
                 .take()
                 .or(current)
-                .ok_or_else(|| Fault::rejected("no path reaches it"))?;
+                .ok_or_else(|| UnplacedError::rejected("no path reaches it"))?;
             if joins.contains(&instruction.bci) {
                 let used = frame
                     .locals

@@ -1,6 +1,6 @@
 //! What one instruction needs of a frame and does to it (JVMS 4.10.1.9). Control flow is left to the two verifiers.
 
-use super::frame::Frame;
+use super::frame::TypeFrame;
 use super::operands::Listing;
 use super::types::{Element, Type};
 use super::{Checked, Dialect, Verifier, ensure};
@@ -10,7 +10,7 @@ impl Verifier<'_, '_> {
     /// Applies an instruction whose operand has been checked.
     pub(super) fn step(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut TypeFrame,
         instruction: &Instruction,
         listing: &Listing,
     ) -> Checked {
@@ -125,13 +125,13 @@ impl Verifier<'_, '_> {
 
     /// Pops a value that may be used as `needed`, and gives its own type.
     #[inline]
-    pub(super) fn pop(&mut self, frame: &mut Frame, needed: Type) -> Checked<Type> {
+    pub(super) fn pop(&mut self, frame: &mut TypeFrame, needed: Type) -> Checked<Type> {
         let found = frame.pop()?;
         self.classes.expect(found, needed)?;
         Ok(found)
     }
 
-    fn pop_reference(&mut self, frame: &mut Frame) -> Checked {
+    fn pop_reference(&mut self, frame: &mut TypeFrame) -> Checked {
         self.expect_kind(frame.pop()?, Kind::Ref)
     }
 
@@ -144,7 +144,7 @@ impl Verifier<'_, '_> {
         }
     }
 
-    fn move_local(&mut self, frame: &mut Frame, opcode: Opcode, local: u16) -> Checked {
+    fn move_local(&mut self, frame: &mut TypeFrame, opcode: Opcode, local: u16) -> Checked {
         let (popped, pushed) = effect(opcode);
         if let Some(kind) = pushed {
             let value = frame.load(local);
@@ -165,7 +165,7 @@ impl Verifier<'_, '_> {
 
     fn access_array(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut TypeFrame,
         opcode: Opcode,
         elements: &[Primitive],
     ) -> Checked {
@@ -192,7 +192,7 @@ impl Verifier<'_, '_> {
     }
 
     /// Pops an index and an array of references, and gives the type of its components.
-    fn pop_cell(&mut self, frame: &mut Frame) -> Checked<Type> {
+    fn pop_cell(&mut self, frame: &mut TypeFrame) -> Checked<Type> {
         self.pop(frame, Type::Int)?;
         Ok(match self.pop(frame, Type::Ref(Element::Object, 1))? {
             Type::Ref(element, dimensions) => Type::Ref(element, dimensions - 1),
@@ -200,7 +200,7 @@ impl Verifier<'_, '_> {
         })
     }
 
-    fn leave(&mut self, frame: &mut Frame, opcode: Opcode) -> Checked {
+    fn leave(&mut self, frame: &mut TypeFrame, opcode: Opcode) -> Checked {
         let fits = match (effect(opcode).0, self.result) {
             ([], None) => true,
             (&[kind], Some(result)) => {
@@ -225,7 +225,7 @@ fn effect(opcode: Opcode) -> (&'static [Kind], Option<Kind>) {
 }
 
 /// Copies the top `count` slots to below the `under` slots beneath them.
-fn duplicate(frame: &mut Frame, count: usize, under: usize) -> Checked {
+fn duplicate(frame: &mut TypeFrame, count: usize, under: usize) -> Checked {
     let (copied, place) = (
         frame.whole_values(0, count)?,
         frame.whole_values(count, under)?,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Checked, Dialect, Fault, Hierarchy, VerifyError, ensure};
+use super::{Checked, Dialect, UnplacedError, Hierarchy, VerifyError, ensure};
 use crate::descriptor::walk_method;
 use crate::{Access, Bci, ClassFile, CpIndex, Kind, MemberKind, MemberRef, Primitive};
 
@@ -159,7 +159,7 @@ impl<'a> Classes<'a> {
 
     /// The type of a field descriptor.
     pub(super) fn described(&mut self, descriptor: &'a str) -> Checked<Type> {
-        let illegal = || Fault::rejected(format_args!("illegal descriptor {descriptor}"));
+        let illegal = || UnplacedError::rejected(format_args!("illegal descriptor {descriptor}"));
         let element = descriptor.trim_start_matches('[');
         let dimensions = u8::try_from(descriptor.len() - element.len()).map_err(|_| illegal())?;
         if let Some(name) = element
@@ -190,7 +190,7 @@ impl<'a> Classes<'a> {
         let (result, _) = walk_method(descriptor, |text| {
             param(self.described(text).unwrap_or(Type::Top))
         })
-        .ok_or_else(|| Fault::rejected(format_args!("illegal descriptor {descriptor}")))?;
+        .ok_or_else(|| UnplacedError::rejected(format_args!("illegal descriptor {descriptor}")))?;
         result.map(|text| self.described(text)).transpose()
     }
 

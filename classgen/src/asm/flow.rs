@@ -29,7 +29,7 @@ impl Handler {
 pub(super) struct Flow<'a> {
     /// The frames of all labels, end to end.
     types: Vec<Type<'a>>,
-    labels: Vec<Frame>,
+    labels: Vec<LabelFrame>,
     /// The labels in the order of the code.
     bound: Vec<Label>,
     patches: Vec<Patch>,
@@ -38,7 +38,7 @@ pub(super) struct Flow<'a> {
 }
 
 #[derive(Debug)]
-struct Frame {
+struct LabelFrame {
     locals: Range<usize>,
     stack: Range<usize>,
     place: Option<Bci>,
@@ -78,7 +78,7 @@ impl<'a> Code<'_, 'a> {
             types.extend_from_slice(more);
             types.len() - more.len()..types.len()
         };
-        labels.push(Frame {
+        labels.push(LabelFrame {
             locals: append(&self.locals),
             stack: append(stack),
             place: None,
@@ -278,7 +278,7 @@ impl<'a> Code<'_, 'a> {
     }
 
     fn take_frame(&mut self, label: Label) {
-        let Frame { locals, stack, .. } = &self.flow.labels[label.0];
+        let LabelFrame { locals, stack, .. } = &self.flow.labels[label.0];
         self.flow.types[locals.clone()].clone_into(&mut self.locals);
         self.stack.clear();
         for index in stack.clone() {

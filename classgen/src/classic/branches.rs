@@ -230,7 +230,7 @@ impl Ternary {
 /// A reference that is non-null in the `try` and nulled by the handler. What is known of it must not outlive the join.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct HandlerNullJoin {
-    fault: Fault,
+    fault: ThrowCause,
     /// The fault strikes when the low bits of this are not zero.
     trigger: Operand,
     catches: Option<&'static str>,
@@ -239,7 +239,7 @@ pub(crate) struct HandlerNullJoin {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Fault {
+enum ThrowCause {
     Index,
     Division,
     NegativeSize,
@@ -261,11 +261,11 @@ impl HandlerNullJoin {
     pub(super) fn decode(fields: &mut Fields) -> Self {
         use NullTest::*;
         let (fault, exception) = fields.pick(&[
-            (Fault::Index, "java/lang/ArrayIndexOutOfBoundsException"),
-            (Fault::Division, "java/lang/ArithmeticException"),
-            (Fault::NegativeSize, "java/lang/NegativeArraySizeException"),
-            (Fault::ThrowNull, "java/lang/NullPointerException"),
-            (Fault::Cast, "java/lang/ClassCastException"),
+            (ThrowCause::Index, "java/lang/ArrayIndexOutOfBoundsException"),
+            (ThrowCause::Division, "java/lang/ArithmeticException"),
+            (ThrowCause::NegativeSize, "java/lang/NegativeArraySizeException"),
+            (ThrowCause::ThrowNull, "java/lang/NullPointerException"),
+            (ThrowCause::Cast, "java/lang/ClassCastException"),
         ]);
         Self {
             fault,
@@ -293,20 +293,20 @@ impl HandlerNullJoin {
         let (handler, join) = (code.handler(self.catches), code.label());
         code.begin_try(handler);
         match self.fault {
-            Fault::Index => code
+            ThrowCause::Index => code
                 .load(reference)
                 .check_cast("[I")
                 .load(strikes)
                 .op(Iaload)
                 .op(Pop),
-            Fault::Division => code.int(7).load(strikes).int(1).op(Ixor).op(Idiv).op(Pop),
-            Fault::NegativeSize => code.load(strikes).op(Ineg).new_array("[J").op(Pop),
-            Fault::ThrowNull => code
+            ThrowCause::Division => code.int(7).load(strikes).int(1).op(Ixor).op(Idiv).op(Pop),
+            ThrowCause::NegativeSize => code.load(strikes).op(Ineg).new_array("[J").op(Pop),
+            ThrowCause::ThrowNull => code
                 .load(strikes)
                 .jump(Ifeq, join)
                 .op(AconstNull)
                 .op(Athrow),
-            Fault::Cast => code
+            ThrowCause::Cast => code
                 .load(strikes)
                 .jump(Ifeq, join)
                 .load(reference)

@@ -61,18 +61,18 @@ impl Builder {
             .values()
             .any(|method| method.signature == signature)
         {
-            let was_leaf = std::mem::replace(&mut self.frame.borrow_mut().is_leaf, true);
+            let was_leaf = std::mem::replace(&mut self.current.borrow_mut().is_leaf, true);
             self.method(signature, &[], || {
                 body();
                 None
             });
-            self.frame.borrow_mut().is_leaf = was_leaf;
+            self.current.borrow_mut().is_leaf = was_leaf;
         }
     }
 
     /// Writes the constructor of `A`, and the virtual methods.
     pub(super) fn complete_classes(&self) {
-        self.frame.borrow_mut().is_leaf = true;
+        self.current.borrow_mut().is_leaf = true;
         let (classes, selectors) = {
             let named = self.named.borrow();
             (named.instantiated.clone(), named.selectors.clone())

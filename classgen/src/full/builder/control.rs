@@ -21,11 +21,11 @@ impl Builder {
     pub(crate) fn leave_if(&self, test: Expr) {
         let choice = self.below(8);
         let jump = {
-            let frame = self.frame.borrow();
-            match (choice, frame.loops.first(), frame.loops.last()) {
+            let current = self.current.borrow();
+            match (choice, current.loops.first(), current.loops.last()) {
                 (0..=2, _, Some(&inner)) | (3, Some(&inner), _) => Some(Stmt::Break(inner)),
                 (4 | 5, _, Some(&inner)) | (6, Some(&inner), _) => Some(Stmt::Continue(inner)),
-                _ if frame.may_return => Some(Stmt::Return(frame.hash.map(Expr::from))),
+                _ if current.may_return => Some(Stmt::Return(current.hash.map(Expr::from))),
                 (_, _, inner) => inner.copied().map(Stmt::Break),
             }
         };
@@ -37,15 +37,15 @@ impl Builder {
     /// A block that no jump leaves.
     pub(crate) fn sealed(&self, body: impl FnOnce()) -> Block {
         let (loops, may_return) = {
-            let mut frame = self.frame.borrow_mut();
+            let mut current = self.current.borrow_mut();
             (
-                std::mem::take(&mut frame.loops),
-                std::mem::take(&mut frame.may_return),
+                std::mem::take(&mut current.loops),
+                std::mem::take(&mut current.may_return),
             )
         };
         let block = self.block(body);
-        let mut frame = self.frame.borrow_mut();
-        (frame.loops, frame.may_return) = (loops, may_return);
+        let mut current = self.current.borrow_mut();
+        (current.loops, current.may_return) = (loops, may_return);
         block
     }
 
@@ -139,7 +139,7 @@ impl Builder {
         if must_catch && block.iter().any(|stmt| self.facts.borrow().may_throw(stmt)) {
             self.catch(block, [Class::RuntimeException]);
         } else {
-            self.frame.borrow_mut().block.extend(block);
+            self.current.borrow_mut().block.extend(block);
         }
     }
 

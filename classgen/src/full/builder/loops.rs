@@ -77,9 +77,9 @@ impl Builder {
             .and_then(|trips| i32::try_from(trips).ok())
             .filter(|&trips| trips <= max_trips);
         let max_trips = provable.unwrap_or(max_trips);
-        self.frame.borrow_mut().loops.push(counter);
+        self.current.borrow_mut().loops.push(counter);
         let body = self.weighted(max_trips, || self.block(|| body(self.reveal(counter))));
-        self.frame.borrow_mut().loops.pop();
+        self.current.borrow_mut().loops.pop();
         Loop {
             counter,
             header,

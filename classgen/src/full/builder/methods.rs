@@ -1,6 +1,6 @@
 //! Methods and calls. A method is complete before anything calls it, so only `Op::Recurse` can form a cycle.
 
-use super::{Builder, Feature, Frame};
+use super::{Builder, Feature, OpenMethod};
 use crate::CONFIG;
 use crate::full::tree::{Encoding, Expr, Method, MethodId, Op, Signature, Stmt, Term, Ty, Var};
 use crate::number::{Num, Prim};
@@ -33,12 +33,12 @@ impl Builder {
         body: impl FnOnce() -> Option<Expr>,
     ) -> (MethodId, Vec<Expr>) {
         let id = MethodId(self.next_method.replace(self.next_method.get() + 1));
-        let is_leaf = self.frame.borrow().is_leaf;
-        let caller = self.frame.replace(Frame {
+        let is_leaf = self.current.borrow().is_leaf;
+        let caller = self.current.replace(OpenMethod {
             visible: parameters.into(),
             captures,
             is_leaf,
-            ..Frame::default()
+            ..OpenMethod::default()
         });
         if let Some(result) = body() {
             let result = match signature.result {
@@ -49,19 +49,19 @@ impl Builder {
             };
             self.push(Stmt::Return(Some(result)));
         }
-        let frame = self.frame.replace(caller);
-        if !frame
+        let built = self.current.replace(caller);
+        if !built
             .block
             .iter()
             .any(|stmt| self.facts.borrow().may_throw(stmt))
         {
             self.facts.borrow_mut().declare_total(id);
         }
-        let (captured, arguments): (Vec<_>, Vec<_>) = frame.captures.into_iter().flatten().unzip();
+        let (captured, arguments): (Vec<_>, Vec<_>) = built.captures.into_iter().flatten().unzip();
         let method = Method {
             signature,
             parameters: [parameters, &captured].concat(),
-            body: frame.block,
+            body: built.block,
         };
         self.methods.borrow_mut().insert(id, method);
         (id, arguments)
@@ -102,7 +102,7 @@ impl Builder {
     /// A shared array or object under a name: that of a new parameter if the method can take one, or else of a local.
     pub(crate) fn pass(&self, shared: Expr) -> Var {
         let can_take = self
-            .frame
+            .current
             .borrow()
             .captures
             .as_ref()
@@ -113,7 +113,7 @@ impl Builder {
         let parameter = self.fresh(shared.ty, true);
         // Every caller passes a shared one, so what is known of this one holds for all.
         self.facts.borrow_mut().declare(parameter, &shared);
-        self.frame
+        self.current
             .borrow_mut()
             .captures
             .get_or_insert_default()
@@ -162,19 +162,19 @@ impl Builder {
         let before = self.spent.get();
         let (id, shared) = self.capturing(signature, &parameters, Some(Vec::new()), || {
             if self.is_sketching {
-                self.frame.borrow_mut().may_return = signature.result == Ty::Void;
+                self.current.borrow_mut().may_return = signature.result == Ty::Void;
                 body();
                 self.observe_assigned();
                 return signature.result.num().map(|num| self.expr(num, 1));
             }
             let hash = self.open_hash();
-            self.frame.borrow_mut().may_return = signature.result == Ty::LONG;
+            self.current.borrow_mut().may_return = signature.result == Ty::LONG;
             body();
             self.observe_assigned();
             if signature.result == Ty::LONG {
                 return Some(hash.into());
             }
-            self.frame.borrow_mut().hash = None;
+            self.current.borrow_mut().hash = None;
             self.observe(hash);
             signature.result.num().map(|num| self.expr(num, 1))
         });
@@ -238,7 +238,7 @@ impl Builder {
             .copied()
             .filter(is_cheap)
             .collect();
-        if cheap.is_empty() || self.frame.borrow().is_leaf {
+        if cheap.is_empty() || self.current.borrow().is_leaf {
             return None;
         }
         let Callee { id, cost } = self.pick(&cheap);

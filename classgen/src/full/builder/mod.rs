@@ -39,7 +39,7 @@ pub(crate) struct Builder {
     pools: Pools,
     choices: RefCell<Fields>,
     facts: RefCell<Facts>,
-    frame: RefCell<Frame>,
+    current: RefCell<OpenMethod>,
     methods: RefCell<BTreeMap<MethodId, Method>>,
     /// The methods that free expressions may call again.
     callees: RefCell<Vec<methods::Callee>>,
@@ -64,7 +64,7 @@ struct Named {
 
 /// The method being built.
 #[derive(Default)]
-struct Frame {
+struct OpenMethod {
     /// The innermost open block.
     block: Block,
     visible: Vec<Var>,
@@ -95,7 +95,7 @@ impl Builder {
             pools,
             choices: Record::plain(0).fields().into(),
             facts: Facts::new(len).into(),
-            frame: RefCell::default(),
+            current: RefCell::default(),
             methods: RefCell::default(),
             callees: RefCell::default(),
             named: RefCell::default(),
@@ -117,7 +117,7 @@ impl Builder {
 
     pub(crate) fn push(&self, stmt: Stmt) {
         self.charge(1);
-        self.frame.borrow_mut().block.push(stmt);
+        self.current.borrow_mut().block.push(stmt);
     }
 
     /// Counts the work of so many statements here.
@@ -132,13 +132,13 @@ impl Builder {
     /// The statements that `body` pushes. Its variables are not visible afterwards.
     pub(crate) fn block(&self, body: impl FnOnce()) -> Block {
         let (outer, visible) = {
-            let mut frame = self.frame.borrow_mut();
-            (std::mem::take(&mut frame.block), frame.visible.len())
+            let mut current = self.current.borrow_mut();
+            (std::mem::take(&mut current.block), current.visible.len())
         };
         body();
-        let mut frame = self.frame.borrow_mut();
-        frame.visible.truncate(visible);
-        std::mem::replace(&mut frame.block, outer)
+        let mut current = self.current.borrow_mut();
+        current.visible.truncate(visible);
+        std::mem::replace(&mut current.block, outer)
     }
 
     /// A variable that is not declared yet.
@@ -152,7 +152,7 @@ impl Builder {
 
     /// Lets free expressions use a variable until its block ends.
     pub(crate) fn reveal(&self, var: Var) -> Var {
-        self.frame.borrow_mut().visible.push(var);
+        self.current.borrow_mut().visible.push(var);
         var
     }
 
@@ -177,7 +177,7 @@ impl Builder {
     fn open_hash(&self) -> Var {
         let hash = self.fresh(Num::Long, false);
         self.push(Stmt::Let(hash, 1.to(Num::Long)));
-        self.frame.borrow_mut().hash = Some(hash);
+        self.current.borrow_mut().hash = Some(hash);
         hash
     }
 
@@ -215,7 +215,7 @@ impl Builder {
         } else {
             super::tree::library::REINTERPRET[num as usize].of([value])
         };
-        let hash = self.frame.borrow().hash;
+        let hash = self.current.borrow().hash;
         let hash = hash.map_or_else(|| self.named(Field::SINK).into(), Expr::from);
         // A difference in bit 63 alone would cancel in the cheap step, on its second occurrence.
         let next = match bits.num() {
@@ -228,27 +228,27 @@ impl Builder {
     /// Observes the variables in scope that the innermost open block has assigned to.
     fn observe_assigned(&self) {
         let mut assigned = Vec::new();
-        let frame = self.frame.borrow();
-        for stmt in &frame.block {
+        let current = self.current.borrow();
+        for stmt in &current.block {
             stmt.walk_exprs(&mut |expr| {
                 assigned.extend(expr.assigns().then(|| expr.operands[0].op))
             });
         }
-        let changed: Vec<_> = frame
+        let changed: Vec<_> = current
             .visible
             .iter()
             .copied()
             .filter(|&var| assigned.contains(&Op::Local(var)))
             .collect();
-        drop(frame);
+        drop(current);
         changed.into_iter().for_each(|var| self.observe(var));
     }
 
     /// One of the variables in scope that are wanted. Zero chooses the latest, and late ones are likelier.
     pub(crate) fn pick_visible(&self, wanted: impl Fn(Var) -> bool) -> Option<Var> {
-        let (frame, choice) = (self.frame.borrow(), usize::from(self.byte()));
+        let (current, choice) = (self.current.borrow(), usize::from(self.byte()));
         let candidates = || {
-            frame
+            current
                 .visible
                 .iter()
                 .rev()

@@ -68,9 +68,9 @@ impl Builder {
         self.next_method.set(methods as u16);
         self.facts.replace(scope.facts.clone());
         self.weight.set(scope.weight);
-        let mut frame = self.frame.borrow_mut();
-        frame.visible.clone_from(&scope.visible);
-        frame.loops.clone_from(&scope.loops);
+        let mut current = self.current.borrow_mut();
+        current.visible.clone_from(&scope.visible);
+        current.loops.clone_from(&scope.loops);
     }
 
     /// The methods that it has built, and the virtual ones that they need.
@@ -128,15 +128,15 @@ impl Builder {
             &parameters,
             || {
                 {
-                    let mut frame = self.frame.borrow_mut();
-                    frame.hash = Some(hash);
-                    frame.visible.clear();
+                    let mut current = self.current.borrow_mut();
+                    current.hash = Some(hash);
+                    current.visible.clear();
                 }
                 let taming = self.block(|| self.tame(arguments));
                 if self.named.borrow().fields.contains(&Field::CALLS) {
                     self.update(Field::CALLS, Arith::Add, 1);
                 }
-                self.frame.borrow_mut().block.extend(taming);
+                self.current.borrow_mut().block.extend(taming);
                 if let Some(reset) = self.about(0, || self.reset(arguments)) {
                     self.eval(reset);
                 }

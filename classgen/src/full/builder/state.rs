@@ -30,10 +30,10 @@ impl Builder {
                 let reset = self.about(0, || self.reset(parameters));
                 if self.named.borrow().fields.contains(&Field::CALLS) {
                     let count = self.block(|| self.update(Field::CALLS, Arith::Add, 1));
-                    self.frame.borrow_mut().block.splice(..0, count);
+                    self.current.borrow_mut().block.splice(..0, count);
                 }
                 reset.into_iter().for_each(|call| self.eval(call));
-                self.frame.borrow_mut().block.extend(body);
+                self.current.borrow_mut().block.extend(body);
                 self.digest()
                     .into_iter()
                     .for_each(|call| self.observe(call));
