@@ -30,9 +30,7 @@ impl ClassFile {
                 ("class", CLASS_FLAGS)
             };
             write!(f, "{}{sort} {}", keywords(self.access, flags), self.name)?;
-            self.super_name
-                .iter()
-                .try_for_each(|name| write!(f, " extends {name}"))?;
+            if let Some(name) = &self.super_name { write!(f, " extends {name}")?; }
             if !self.interfaces.is_empty() {
                 write!(f, " implements {}", self.interfaces.join(", "))?;
             }
@@ -42,24 +40,17 @@ impl ClassFile {
                 self.version.major, self.version.minor
             )?;
             for field in &self.fields {
-                let (visibility, flags) = (
-                    keywords(field.access, &VISIBILITY),
-                    keywords(field.access, FIELD_FLAGS),
-                );
+                let visibility = keywords(field.access, &VISIBILITY);
+                let flags = keywords(field.access, FIELD_FLAGS);
                 write!(
                     f,
                     "  {visibility}{flags}{}:{}",
                     field.name, field.descriptor
                 )?;
-                field
-                    .constant
-                    .iter()
-                    .try_for_each(|&value| write!(f, " = {}", constant(&self.pool, value)))?;
+                if let Some(value) = field.constant { write!(f, " = {}", constant(&self.pool, value))?; }
                 writeln!(f)?;
             }
-            self.methods
-                .iter()
-                .try_for_each(|method| write!(f, "\n{}", method.disassemble(&self.pool)))
+            for method in &self.methods { write!(f, "\n{}", method.disassemble(&self.pool))?; } Ok(())
         })
     }
 }
@@ -68,12 +59,10 @@ impl Method {
     /// A listing of the method, given its class's pool.
     pub fn disassemble(&self, pool: &ConstantPool) -> impl Display {
         text(move |f| {
-            let (visibility, flags) = (
-                keywords(self.access, &VISIBILITY),
-                keywords(self.access, METHOD_FLAGS),
-            );
+            let visibility = keywords(self.access, &VISIBILITY);
+            let flags = keywords(self.access, METHOD_FLAGS);
             writeln!(f, "  {visibility}{flags}{}{}", self.name, self.descriptor)?;
-            self.code.iter().try_for_each(|code| body(f, code, pool))
+            if let Some(code) = &self.code { body(f, code, pool)?; } Ok(())
         })
     }
 }
@@ -97,10 +86,7 @@ impl Instruction {
                 Operand::Target(target) => write!(f, " {target}"),
                 Operand::Switch(switch) => {
                     f.write_str(" { ")?;
-                    switch
-                        .cases
-                        .iter()
-                        .try_for_each(|(key, target)| write!(f, "{key}: {target}, "))?;
+                    for (key, target) in &switch.cases { write!(f, "{key}: {target}, ")?; }
                     write!(f, "default: {} }}", switch.default)
                 }
             }

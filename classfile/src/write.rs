@@ -36,9 +36,7 @@ impl ClassFile {
         out.extend(self.version.minor.to_be_bytes());
         out.extend(self.version.major.to_be_bytes());
         out.extend(narrow(entries.len(), "constants")?.to_be_bytes());
-        entries
-            .iter()
-            .try_for_each(|entry| constant(&mut out, entry))?;
+        for entry in entries { constant(&mut out, entry)?; }
         out.extend(body.out);
         Ok(out)
     }
@@ -126,7 +124,8 @@ impl Writer {
     }
 
     fn attribute_table(&mut self, body: impl FnOnce(&mut Self) -> Written) -> Written {
-        let (start, outer) = (self.out.len(), std::mem::take(&mut self.attributes));
+        let start = self.out.len();
+        let outer = std::mem::take(&mut self.attributes);
         self.u16(0);
         body(self)?;
         let count = std::mem::replace(&mut self.attributes, outer);
@@ -188,10 +187,7 @@ impl Writer {
             self.text(Some(&method.name));
             self.text(Some(&method.descriptor));
             self.attribute_table(|w| {
-                method
-                    .code
-                    .iter()
-                    .try_for_each(|code| w.attribute("Code", |w| w.code(code)))
+                if let Some(code) = &method.code { w.attribute("Code", |w| w.code(code))?; } Ok(())
             })?;
         }
         self.attribute_table(|w| w.class_attributes(class))

@@ -110,7 +110,8 @@ impl<'p> Driver<'p> {
                 num.select(it.arguments)
             })
         };
-        let (count, rounds) = (self.inputs.len(), self.rounds.min(i32::MAX as u32));
+        let count = self.inputs.len();
+        let rounds = self.rounds.min(i32::MAX as u32);
         let calls = format!(
             "    for (int i = 0; i < {count}; i++) System.out.println(t(a[i], b[i], f[i], d[i]));
     long h = {FNV_OFFSET}L;

@@ -268,10 +268,8 @@ impl Number {
 /// As Java source would spell it, and exactly: a NaN shows its bits.
 impl fmt::Debug for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (float, double) = (
-            f32::from_bits(self.bits as u32),
-            f64::from_bits(self.bits as u64),
-        );
+        let float = f32::from_bits(self.bits as u32);
+        let double = f64::from_bits(self.bits as u64);
         match self.num {
             Num::Int => write!(f, "{}", self.bits),
             Num::Long => write!(f, "{}L", self.bits),

@@ -113,7 +113,8 @@ impl Program {
 
     fn decode(name: String, bytes: &[u8], options: Option<&SeedOptions>, filter: &Filter) -> Self {
         let (header, records) = input::split(bytes);
-        let (class_version, rounds) = (header.class_version(), header.rounds());
+        let class_version = header.class_version();
+        let rounds = header.rounds();
         let drawn = SeedOptions {
             class_version,
             rounds,
@@ -300,9 +301,7 @@ impl fmt::Debug for Program {
         match &self.body {
             Body::Classic(snippets) => {
                 writeln!(f, "snippets of t(int a, long b, float f, double d):")?;
-                snippets
-                    .iter()
-                    .try_for_each(|snippet| writeln!(f, "  {snippet:?}"))?;
+                for snippet in snippets { writeln!(f, "  {snippet:?}")?; }
             }
             Body::Full(unit) => write!(
                 f,
@@ -314,9 +313,7 @@ impl fmt::Debug for Program {
             )?,
         }
         writeln!(f, "\ninputs:")?;
-        self.inputs
-            .iter()
-            .try_for_each(|input| writeln!(f, "  {input:?}"))?;
+        for input in &self.inputs { writeln!(f, "  {input:?}")?; }
         f.write_char('\n')?;
         match self.build() {
             Ok(classes) => classes

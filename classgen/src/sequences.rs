@@ -133,7 +133,8 @@ impl<'a> Code<'_, 'a> {
     ) {
         let scope = self.scope();
         let counter = self.int(first).define(Type::Int);
-        let (head, exit) = (self.label(), self.label());
+        let head = self.label();
+        let exit = self.label();
         self.bind(head).load(counter);
         if step > 0 {
             self.int(last + 1).jump(IfIcmpge, exit);

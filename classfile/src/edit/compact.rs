@@ -38,7 +38,8 @@ impl ClassFile {
         bootstraps.dedup();
 
         // An index never grows, so the operand of an `ldc` still fits its byte.
-        let (mut entries, mut moved) = (vec![Constant::Unusable], vec![CpIndex(0); used.len()]);
+        let mut entries = vec![Constant::Unusable];
+        let mut moved = vec![CpIndex(0); used.len()];
         for (old, constant) in self
             .pool
             .entries()
@@ -48,10 +49,7 @@ impl ClassFile {
         {
             moved[old] = CpIndex(entries.len() as u16);
             entries.push(constant.clone());
-            entries.extend(
-                matches!(constant, Constant::Long(_) | Constant::Double(_))
-                    .then_some(Constant::Unusable),
-            );
+            if matches!(constant, Constant::Long(_) | Constant::Double(_)) { entries.push(Constant::Unusable); }
         }
         let new = |index: &CpIndex| moved.get(index.index()).copied().unwrap_or(CpIndex(0));
         for constant in &mut entries {
@@ -99,8 +97,8 @@ fn each_in_code(code: &mut Code, visit: &mut impl FnMut(&mut CpIndex)) -> Result
         } = instruction.operand
         {
             visit(&mut index);
-            let bytes = &index.0.to_be_bytes()[usize::from(instruction.opcode == Opcode::Ldc)..];
-            code.bytes[instruction.bci.index() + 1..][..bytes.len()].copy_from_slice(bytes);
+            let operand = &mut code.bytes[instruction.bci.index() + 1..];
+if instruction.opcode == Opcode::Ldc { operand[0] = index.0 as u8; } else { operand[..2].copy_from_slice(&index.0.to_be_bytes()); }
         }
     }
     code.handlers

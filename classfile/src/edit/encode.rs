@@ -10,7 +10,8 @@ impl Draft {
     /// Its code, without frames and limits: [`ClassFile::compute_frames`](crate::ClassFile::compute_frames) adds those.
     pub fn encode(&self, pool: &ConstantPool) -> Result<Code, WriteError> {
         // No length depends on a target, so a first pass with every offset at 0 finds where each instruction starts.
-        let (mut starts, mut bytes) = (Vec::with_capacity(self.steps.len() + 1), Vec::new());
+        let mut starts = Vec::with_capacity(self.steps.len() + 1);
+        let mut bytes = Vec::new();
         let here = |bytes: &[u8]| {
             u16::try_from(bytes.len())
                 .map(Bci)
@@ -65,7 +66,7 @@ fn put(
         ),
         _ => (step.opcode, false),
     };
-    out.extend(wide.then_some(Opcode::Wide as u8));
+    if wide { out.push(Opcode::Wide as u8); }
     out.push(opcode as u8);
     match (opcode.format(), &step.operand) {
         (Format::None, Operand::None) => {}

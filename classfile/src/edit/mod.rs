@@ -111,10 +111,8 @@ impl Draft {
     ///
     /// Targets in `steps` are positions from before the change. New steps take the line of those that they replace.
     pub fn splice(&mut self, range: Range<usize>, steps: impl IntoIterator<Item = Step>) {
-        let (line, before) = (
-            self.steps.get(range.start).and_then(|step| step.line),
-            self.steps.len(),
-        );
+        let line = self.steps.get(range.start).and_then(|step| step.line);
+        let before = self.steps.len();
         self.steps.splice(
             range.clone(),
             steps.into_iter().map(|step| Step {
@@ -149,10 +147,8 @@ impl Draft {
                     .map(|it| it.target.index()),
             );
         }
-        let mut positions = vec![0];
-        reached
-            .iter()
-            .for_each(|&kept| positions.push(positions[positions.len() - 1] + u16::from(kept)));
+        // The new position of an instruction is the number of kept ones before it.
+let mut positions = vec![0]; let mut kept_so_far = 0; for &is_kept in &reached { kept_so_far += u16::from(is_kept); positions.push(kept_so_far); }
         let mut kept = reached.iter();
         self.steps.retain(|_| kept.next() == Some(&true));
         self.renumber(|bci| Bci(positions[bci.index().min(reached.len())]));

@@ -41,7 +41,8 @@ impl Verifier<'_, '_> {
                 ensure!(reachable, "there is no stack map frame after a jump");
             }
             self.check_handlers(&frame, &declared, caught, locals_changed)?;
-            let (depth, was_unconstructed) = (frame.stack.len(), frame.unconstructed);
+            let depth = frame.stack.len();
+            let was_unconstructed = frame.unconstructed;
             self.step(&mut frame, instruction, listing)?;
             locals_changed =
                 matches!(instruction.operand, Operand::Local(_)) && frame.stack.len() < depth;

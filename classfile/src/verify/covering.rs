@@ -18,7 +18,8 @@ impl Verifier<'_, '_> {
         locals_changed: bool,
         mut visit: impl FnMut(&mut Self, usize) -> Checked,
     ) -> Checked {
-        let (handlers, at) = (&self.code.handlers, self.at);
+        let handlers = &self.code.handlers;
+        let at = self.at;
         if self.covering.holds_for.contains(&at.index()) {
             self.charge(self.covering.rows.len())?;
         } else {

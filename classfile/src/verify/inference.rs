@@ -35,9 +35,7 @@ impl State {
     }
 
     fn mark_used(&mut self, local: usize) {
-        self.subroutines
-            .iter_mut()
-            .for_each(|subroutine| _ = subroutine.used.insert(local));
+        for subroutine in &mut self.subroutines { subroutine.used.insert(local); }
     }
 
     /// An unconstructed object passes neither into nor out of a subroutine.
@@ -99,9 +97,7 @@ impl Verifier<'_, '_> {
             .flat_map(Instruction::targets)
             .chain(handlers)
             .chain(linked);
-        leaders
-            .filter_map(|bci| listing.position(bci))
-            .for_each(|position| points[position].is_leader = true);
+        for position in leaders.filter_map(|bci| listing.position(bci)) { points[position].is_leader = true; }
 
         let mut flow = Flow {
             listing,
@@ -152,9 +148,7 @@ impl Verifier<'_, '_> {
                 .then(|| state.frame.locals.clone());
             self.step(&mut state.frame, instruction, listing)?;
             let used = locals_used(instruction);
-            used.into_iter()
-                .flat_map(|(local, slots)| local..local + slots)
-                .for_each(|local| state.mark_used(local));
+            if let Some((first, slots)) = used { for local in first..first + slots { state.mark_used(local); } }
             locals_changed = used.is_some();
             if let Some(before) = before {
                 for (local, &old) in before.iter().enumerate() {
@@ -172,9 +166,7 @@ impl Verifier<'_, '_> {
                 Operand::Local(local) if instruction.opcode == Opcode::Ret => {
                     return self.ret(flow, position, local, state);
                 }
-                _ => instruction
-                    .targets()
-                    .try_for_each(|target| self.join(flow, target, &state, None))?,
+                _ => { for target in instruction.targets() { self.join(flow, target, &state, None)?; } }
             }
             if !instruction.opcode.falls_through() {
                 return Ok(());
@@ -344,10 +336,7 @@ fn merge_subroutines(known: &mut Vec<Subroutine>, mut incoming: &[Subroutine]) -
             changed = true;
             return false;
         };
-        incoming[index]
-            .used
-            .iter()
-            .for_each(|&local| changed |= ours.used.insert(local));
+        for &local in &incoming[index].used { changed |= ours.used.insert(local); }
         incoming = &incoming[index + 1..];
         true
     });

@@ -20,7 +20,8 @@ impl<'a> Verifier<'a, '_> {
             self.pop(frame, value)?;
         }
         if matches!(opcode, Opcode::Getfield | Opcode::Putfield) {
-            let (class, receiver) = (self.classes.named(field.class)?, frame.pop()?);
+            let class = self.classes.named(field.class)?;
+            let receiver = frame.pop()?;
             // A constructor may set its own class's fields before it calls another.
             let is_early_write = is_write
                 && (receiver, class) == (Type::UninitializedThis, Type::THIS)
@@ -56,10 +57,7 @@ impl<'a> Verifier<'a, '_> {
             .classes
             .method_types(descriptor, |param| params.push(param))?;
         self.charge(descriptor.len())?;
-        params
-            .into_iter()
-            .rev()
-            .try_for_each(|param| self.pop(frame, param).map(drop))?;
+        for param in params.into_iter().rev() { self.pop(frame, param)?; }
         match (opcode, method) {
             (Opcode::Invokespecial, Some(method)) if method.name == "<init>" => {
                 self.construct(frame, method, listing)?
@@ -76,7 +74,7 @@ impl<'a> Verifier<'a, '_> {
             }
             _ => {}
         }
-        result.into_iter().for_each(|result| frame.push(result));
+        if let Some(result) = result { frame.push(result); }
         Ok(())
     }
 
@@ -92,7 +90,8 @@ impl<'a> Verifier<'a, '_> {
         constructor: MemberRef<'a>,
         listing: &Listing,
     ) -> Checked {
-        let (class, receiver) = (self.classes.named(constructor.class)?, frame.pop()?);
+        let class = self.classes.named(constructor.class)?;
+        let receiver = frame.pop()?;
         let constructed = match receiver {
             Type::UninitializedThis => {
                 let legal = class == Type::THIS

@@ -141,7 +141,8 @@ impl Verifier<'_, '_> {
 
     fn check_call(&mut self, instruction: &Instruction, index: CpIndex) -> Checked {
         use Opcode::*;
-        let (opcode, pool) = (instruction.opcode, &self.class.pool);
+        let opcode = instruction.opcode;
+        let pool = &self.class.pool;
         let trailer = &self.code.bytes[instruction.bci.index() + 3..instruction.next().index()];
         if opcode == Invokedynamic {
             ensure!(

@@ -31,10 +31,12 @@ impl ClassFile {
             return Ok(Stacks::new());
         };
         (code.max_stack, code.max_locals) = (u16::MAX, u16::MAX);
-        let (mut classes, mut budget, mut pool) =
-            (Classes::new(self, hierarchy), BUDGET, self.pool.clone());
+        let mut classes = Classes::new(self, hierarchy);
+        let mut budget = BUDGET;
+        let mut pool = self.pool.clone();
         classes.dialect = Dialect::Inference;
-        let (class, member) = (&*self, &self.methods[method]);
+        let class = &*self;
+        let member = &self.methods[method];
         let code = member.code.as_ref().expect("it was there above");
         let mut verifier = Verifier {
             covering: Default::default(),
@@ -49,7 +51,7 @@ impl ClassFile {
         let (code, stacks) = verifier
             .declare(&mut pool)
             .map_err(|error| verifier.place(error))?;
-        (self.pool, self.methods[method].code) = (pool, Some(code));
+        self.pool = pool; self.methods[method].code = Some(code);
         Ok(stacks)
     }
 }
@@ -57,7 +59,8 @@ impl ClassFile {
 impl Verifier<'_, '_> {
     fn declare(&mut self, pool: &mut ConstantPool) -> Checked<(Code, Stacks)> {
         let listing = self.list()?;
-        let (entry, caught) = (self.entry_frame()?, self.caught_types(&listing)?);
+        let entry = self.entry_frame()?;
+        let caught = self.caught_types(&listing)?;
         let used = listing
             .instructions
             .iter()
@@ -76,7 +79,9 @@ impl Verifier<'_, '_> {
         if self.class.version.major < 50 {
             joins.clear();
         }
-        let (mut frames, mut stacks, mut max_stack) = (Vec::new(), Stacks::new(), 0);
+        let mut frames = Vec::new();
+        let mut stacks = Stacks::new();
+        let mut max_stack = 0;
         let mut current: Option<TypeFrame> = None;
         for (instruction, leader) in listing.instructions.iter().zip(&mut leaders) {
             self.at = instruction.bci;
@@ -105,7 +110,7 @@ impl Verifier<'_, '_> {
             max_stack = max_stack.max(frame.stack.len());
             self.step(&mut frame, instruction, &listing)?;
             max_stack = max_stack.max(frame.stack.len());
-            current = Some(frame).filter(|_| instruction.opcode.falls_through());
+            current = instruction.opcode.falls_through().then_some(frame);
         }
         Ok((
             Code {
@@ -120,7 +125,8 @@ impl Verifier<'_, '_> {
 
     /// Slots as a stack map lists them, where a `long` or a `double` is one entry.
     fn entries(&self, slots: &[Type], pool: &mut ConstantPool) -> Vec<VerificationType> {
-        let (mut entries, mut slots) = (Vec::new(), slots.iter().copied().peekable());
+        let mut entries = Vec::new();
+        let mut slots = slots.iter().copied().peekable();
         while let Some(slot) = slots.next() {
             let is_whole = slot.is_wide() && slots.next_if_eq(&Type::High).is_some();
             entries.push(match slot {
@@ -132,8 +138,8 @@ impl Verifier<'_, '_> {
                 Type::UninitializedThis => VerificationType::UninitializedThis,
                 Type::Uninitialized(bci) => VerificationType::Uninitialized(bci),
                 Type::Ref(element, dimensions) => {
-                    let (name, brackets) =
-                        (self.classes.name(element), "[".repeat(dimensions.into()));
+                    let name = self.classes.name(element);
+                    let brackets = "[".repeat(dimensions.into());
                     VerificationType::Object(pool.add_class(&match element {
                         Element::Primitive(primitive) => {
                             format!("{brackets}{}", primitive.letter())

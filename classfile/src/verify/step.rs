@@ -36,10 +36,8 @@ impl Verifier<'_, '_> {
             }
             (Caload | Castore, _) => self.access_array(frame, opcode, &[Primitive::Char])?,
             (Saload | Sastore, _) => self.access_array(frame, opcode, &[Primitive::Short])?,
-            (Aaload, _) => self
-                .pop_cell(frame)
-                .map(|component| frame.push(component))?,
-            (Aastore, _) => _ = (self.pop(frame, Type::OBJECT)?, self.pop_cell(frame)?),
+            (Aaload, _) => { let component = self.pop_cell(frame)?; frame.push(component); }
+            (Aastore, _) => { self.pop(frame, Type::OBJECT)?; self.pop_cell(frame)?; }
             (Arraylength, _) => {
                 let array = frame.pop()?;
                 ensure!(
@@ -59,7 +57,8 @@ impl Verifier<'_, '_> {
             (Dup2X1, _) => duplicate(frame, 2, 1)?,
             (Dup2X2, _) => duplicate(frame, 2, 2)?,
             (Swap, _) => {
-                let (top, under) = (frame.whole_values(0, 1)?, frame.whole_values(1, 1)?);
+                let top = frame.whole_values(0, 1)?;
+                let under = frame.whole_values(1, 1)?;
                 frame.stack.swap(top, under);
             }
 
@@ -98,7 +97,7 @@ impl Verifier<'_, '_> {
                 }
             }
             (_, &Operand::MultiArray { class, dimensions }) => {
-                (0..dimensions).try_for_each(|_| self.pop(frame, Type::Int).map(drop))?;
+                for _ in 0..dimensions { self.pop(frame, Type::Int)?; }
                 frame.push(self.classes.constant(class)?);
             }
             (Checkcast, &Operand::Pool(class)) => {
@@ -107,13 +106,7 @@ impl Verifier<'_, '_> {
             }
             _ => {
                 let (popped, pushed) = effect(opcode);
-                popped
-                    .iter()
-                    .rev()
-                    .try_for_each(|&kind| self.pop(frame, Type::of_kind(kind)).map(drop))?;
-                pushed
-                    .into_iter()
-                    .for_each(|kind| frame.push(Type::of_kind(kind)));
+                for &kind in popped.iter().rev() { self.pop(frame, Type::of_kind(kind))?; } if let Some(kind) = pushed { frame.push(Type::of_kind(kind)); }
             }
         }
         ensure!(
@@ -169,10 +162,8 @@ impl Verifier<'_, '_> {
         opcode: Opcode,
         elements: &[Primitive],
     ) -> Checked {
-        let (value, is_load) = (
-            Type::of_kind(elements[0].kind()),
-            effect(opcode).1.is_some(),
-        );
+        let value = Type::of_kind(elements[0].kind());
+        let is_load = effect(opcode).1.is_some();
         if !is_load {
             self.pop(frame, value)?;
         }
@@ -226,10 +217,8 @@ fn effect(opcode: Opcode) -> (&'static [Kind], Option<Kind>) {
 
 /// Copies the top `count` slots to below the `under` slots beneath them.
 fn duplicate(frame: &mut TypeFrame, count: usize, under: usize) -> Checked {
-    let (copied, place) = (
-        frame.whole_values(0, count)?,
-        frame.whole_values(count, under)?,
-    );
+    let copied = frame.whole_values(0, count)?;
+    let place = frame.whole_values(count, under)?;
     frame.stack.extend_from_within(copied..);
     frame.stack[place..].rotate_right(count);
     Ok(())

@@ -342,7 +342,8 @@ impl<'a> Classes<'a> {
             _ => return Ok(Type::Top),
         };
         let element = if a_depth == b_depth {
-            let (ours, theirs) = (self.ancestry(a)?, self.ancestry(b)?);
+            let ours = self.ancestry(a)?;
+            let theirs = self.ancestry(b)?;
             ours.into_iter().find(|class| theirs.contains(class))
         } else {
             Some(if a_depth < b_depth { a } else { b })

@@ -22,7 +22,8 @@ pub type Verdict = Result<(), String>;
 /// Every class of the JDK's `java.base`, if there is a JDK.
 pub static JAVA_BASE: LazyLock<Option<ClassPath>> = LazyLock::new(|| {
     let dump = probe("dump", &[])?;
-    let (mut rest, mut files) = (&dump[..], Vec::new());
+    let mut rest = &dump[..];
+    let mut files = Vec::new();
     while !rest.is_empty() {
         let mut counted = |width: usize| {
             let length = rest
@@ -61,7 +62,8 @@ pub fn succeed(command: &mut Command) {
 }
 
 fn probe(action: &str, input: &[u8]) -> Option<Vec<u8>> {
-    let (folder, mut stdin) = (tempfile::tempdir().unwrap(), tempfile::tempfile().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let mut stdin = tempfile::tempfile().unwrap();
     stdin
         .write_all(input)
         .and_then(|()| stdin.rewind())

@@ -27,7 +27,8 @@ static SEEDS: LazyLock<Option<Vec<Named>>> = LazyLock::new(|| {
 
 /// The opcode corpus, less the two huge classes, which would take most of the time.
 static OPCODES: LazyLock<Option<Vec<Named>>> = LazyLock::new(|| {
-    let (sources, mut assembled) = (tempfile::tempdir().unwrap(), Vec::new());
+    let sources = tempfile::tempdir().unwrap();
+    let mut assembled = Vec::new();
     for recipe in recipes().iter().filter(|recipe| !recipe.is_large()) {
         match recipe.program().unwrap() {
             Body::Java(text) => {
@@ -57,7 +58,8 @@ fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
 
 /// Concatenation is compiled without `invokedynamic`, so that most classes also fit version 49.
 fn compile(sources: &Path) -> Option<Vec<Named>> {
-    let (mut javac, out) = (jdk_tool("javac")?, tempfile::tempdir().unwrap());
+    let mut javac = jdk_tool("javac")?;
+    let out = tempfile::tempdir().unwrap();
     javac
         .args(["-J-XX:TieredStopAtLevel=1", "-XDstringConcat=inline", "-d"])
         .arg(out.path());
@@ -107,7 +109,8 @@ impl Part {
 
 /// Changes the classes that `is_target` picks. Half of the new bytes are near the old, where a mutant often passes.
 fn agree_on_mutants(files: &[Named], part: Part, is_target: fn(&ClassFile) -> bool) {
-    let (classes, base) = (parse_all(files), JAVA_BASE.as_ref().unwrap());
+    let classes = parse_all(files);
+    let base = JAVA_BASE.as_ref().unwrap();
     let mut places = Vec::new();
     for file in files.iter().filter(|(name, _)| is_target(&classes[name])) {
         let bodies = classes[&file.0]
@@ -124,7 +127,8 @@ fn agree_on_mutants(files: &[Named], part: Part, is_target: fn(&ClassFile) -> bo
     let count = env::var("VERIFIER_MUTATIONS").map_or(5000, |count| count.parse().unwrap());
     let mut random = SplitMix64::seed_from_u64(1);
     let mut below = |limit: usize| (random.next_u64() % limit as u64) as usize;
-    let (mut mutants, mut changes) = (Vec::new(), Vec::new());
+    let mut mutants = Vec::new();
+    let mut changes = Vec::new();
     for _ in 0..count {
         let (file, offset) = places[below(places.len())];
         let step = if below(2) == 0 {

@@ -22,21 +22,16 @@ pub fn frame(bci: u16, locals: FrameLocals, stack: &[VerificationType]) -> Stack
 pub fn sample() -> ClassFile {
     let mut class = ClassFile::new(61, "demo/Sample", OBJECT);
     let pool = &mut class.pool;
-    let (limit, text) = (
-        pool.add_long(-5),
-        pool.add_string_utf16(&[0x61, 0, 0xe9, 0x20ac, 0xd800]),
-    );
-    let (count, error) = (
-        pool.add_field("demo/Sample", "count", "I"),
-        pool.add_class("java/lang/Error"),
-    );
-    let (half, nan) = (
-        pool.add_float(0.5),
-        pool.add_double(f64::from_bits(0x7ff0_0000_0000_0001)),
-    );
+    let limit = pool.add_long(-5);
+    let text = pool.add_string_utf16(&[0x61, 0, 0xe9, 0x20ac, 0xd800]);
+    let count = pool.add_field("demo/Sample", "count", "I");
+    let error = pool.add_class("java/lang/Error");
+    let half = pool.add_float(0.5);
+    let nan = pool.add_double(f64::from_bits(0x7ff0_0000_0000_0001));
     let target = pool.add_method("demo/Sample", "link", "()V");
     let handle = pool.add(Constant::MethodHandle(HandleKind::InvokeStatic, target));
-    let (site, signature) = (pool.add_name_and_type("make", "()I"), pool.add_utf8("(J)V"));
+    let site = pool.add_name_and_type("make", "()I");
+    let signature = pool.add_utf8("(J)V");
     let call = pool.add(Constant::InvokeDynamic(0, site));
     let arguments = vec![pool.add(Constant::MethodType(signature)), pool.add_int(7)];
     let computed = pool.add_name_and_type("value", "J");

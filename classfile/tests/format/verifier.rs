@@ -89,7 +89,8 @@ fn case(pool: &ConstantPool, descriptor: &str, bytes: Vec<u8>) -> Case {
 
 fn values() -> Vec<Case> {
     let mut pool = ConstantPool::new();
-    let (long, matrix) = (pool.add_long(1).0, pool.add_class("[[I").0);
+    let long = pool.add_long(1).0;
+    let matrix = pool.add_class("[[I").0;
     let case = |descriptor, bytes| case(&pool, descriptor, bytes);
     vec![
         case("(J)J", code![Iconst0, Lload0, Dup2X1, Lreturn]).gives("past max_stack"),
@@ -192,16 +193,12 @@ fn control_flow() -> Vec<Case> {
 
 fn objects() -> Vec<Case> {
     let mut pool = ConstantPool::new();
-    let (object, string) = (
-        pool.add_class(OBJECT).0,
-        pool.add_class("java/lang/String").0,
-    );
+    let object = pool.add_class(OBJECT).0;
+    let string = pool.add_class("java/lang/String").0;
     let init = pool.add_method(OBJECT, "<init>", "()V").0;
     let clone = pool.add_method(OBJECT, "clone", "()Ljava/lang/Object;").0;
-    let (own, inherited) = (
-        pool.add_field("Case", "own", "I").0,
-        pool.add_field("Case", "inherited", "I").0,
-    );
+    let own = pool.add_field("Case", "own", "I").0;
+    let inherited = pool.add_field("Case", "inherited", "I").0;
     let of_array = pool.add_field("[I", "length", "I").0;
     let run = pool
         .add_interface_method("java/lang/Runnable", "run", "()V")

@@ -153,7 +153,8 @@ proptest! {
 
     #[test]
     fn any_stack_map_reads_back(shapes in vec((0..130u16, frame_shapes()), 0..6)) {
-        let (mut class, mut next) = (sample(), 0);
+        let mut class = sample();
+        let mut next = 0;
         code_of(&mut class).frames.clear();
         for (gap, (locals, stack)) in shapes {
             code_of(&mut class).frames.push(frame(next + gap, locals, &stack));

@@ -237,7 +237,8 @@ impl<'a> Code<'_, 'a> {
                     catch_type: handler.catch_type,
                 });
         // Frames add classes to the pool. Making them at every version keeps the indexes, and so the code, the same.
-        let (handlers, frames) = (handlers.collect(), self.frames(&flow));
+        let handlers = handlers.collect();
+        let frames = self.frames(&flow);
         (
             handlers,
             if self.has_frames() {

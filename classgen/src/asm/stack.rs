@@ -188,7 +188,8 @@ impl<'a> Code<'_, 'a> {
             Dup2X1 => (2, 1),
             _ => (2, 2),
         };
-        let (top, under) = (self.pop_slots(op, top), self.pop_slots(op, under));
+        let top = self.pop_slots(op, top);
+        let under = self.pop_slots(op, under);
         let pushed: &[_] = match op {
             Pop | Pop2 => &[],
             Swap => &[top, under],

@@ -35,10 +35,8 @@ impl ArrayLongSum {
         let len = fields.pick(&[4, 2, 3, 5, 7, 8, 9, 15, 16, 17, 24, 33]);
         let large =
             Number::int(fields.pick(&[i32::MAX, i32::MIN, 2_000_000_000, -2_000_000_000, 1 << 30]));
-        let (first, stride) = (
-            Operand::around(large, fields),
-            Number::decode(Num::Int, fields),
-        );
+        let first = Operand::around(large, fields);
+        let stride = Number::decode(Num::Int, fields);
         let sum = fields.pick(&[
             IntoLong,
             IntoWrappingInt,
@@ -95,7 +93,8 @@ fn ramp<'a>(
     stride: Number,
     parameters: &Parameters<'a>,
 ) -> Local<'a> {
-    let (descriptor, num) = (element.array_descriptor(), element.num());
+    let descriptor = element.array_descriptor();
+    let num = element.num();
     let array = code
         .int(len)
         .new_array(descriptor)
@@ -155,11 +154,9 @@ impl ArrayAlias {
     }
 
     pub(super) fn emit<'a>(&self, code: &mut Code<'_, 'a>, parameters: &Parameters<'a>) {
-        let (descriptor, num, load) = (
-            self.element.array_descriptor(),
-            self.element.num(),
-            self.element.load_op(),
-        );
+        let descriptor = self.element.array_descriptor();
+        let num = self.element.num();
+        let load = self.element.load_op();
         let p = ramp(
             code,
             self.element,
@@ -179,7 +176,8 @@ impl ArrayAlias {
         }
         let hash = code.long(0).define(Type::Long);
         let addend = code.operand(self.addend, parameters).define(num.ty());
-        let (low, high) = (self.distance, self.len - 1);
+        let low = self.distance;
+        let high = self.len - 1;
         let (first, last, step) = if self.backwards {
             (high, low, -1)
         } else {

@@ -39,7 +39,8 @@ impl Switches {
             65536,
             1 << 30,
         ];
-        let (table, count) = (!fields.flag(), fields.pick(&[3, 1, 2, 4, 5, 6, 8]));
+        let table = !fields.flag();
+        let count = fields.pick(&[3, 1, 2, 4, 5, 6, 8]);
         let low = fields.pick(&[
             i32::MIN,
             i32::MAX - (count - 1),
@@ -65,7 +66,8 @@ impl Switches {
             .get(fields.below(keys.len().max(1)))
             .copied()
             .unwrap_or(0);
-        let (form, around) = (fields.below(4), Operand::around(Number::int(key), fields));
+        let form = fields.below(4);
+        let around = Operand::around(Number::int(key), fields);
         let selector = match form {
             0 => Operand::Parameter(Num::Int),
             1 => Operand::Combined(Iadd, Number::int(key)),
@@ -99,7 +101,8 @@ impl Switches {
     }
 
     fn emit_switch<'a>(&self, code: &mut Code<'_, 'a>, result: Local<'a>) {
-        let (default, join) = (code.label(), code.label());
+        let default = code.label();
+        let join = code.label();
         let arm = |(bit, &key)| {
             (
                 key,
@@ -157,17 +160,14 @@ struct Test {
 
 impl Ternary {
     pub(super) fn decode(fields: &mut Fields) -> Self {
-        let (form, count) = (fields.below(6), 1 + (fields.below(3) + 1) % 3);
+        let form = fields.below(6);
+        let count = 1 + (fields.below(3) + 1) % 3;
         let num = Num::ALL.get(form).copied().unwrap_or(Num::Double);
-        let (then, otherwise) = (
-            Operand::decode(num, fields),
-            Operand::Constant(Number::decode(num, fields)),
-        );
+        let then = Operand::decode(num, fields);
+        let otherwise = Operand::Constant(Number::decode(num, fields));
         let tests = [(); 3].map(|()| {
-            let (num, form) = (
-                fields.pick(&[Num::Int, Num::Long, Num::Int, Num::Float, Num::Double]),
-                fields.byte(),
-            );
+            let num = fields.pick(&[Num::Int, Num::Long, Num::Int, Num::Float, Num::Double]);
+            let form = fields.byte();
             Test {
                 left: Operand::decode(num, fields),
                 relation: Relation::ALL[usize::from(form / 2 % 6)],
@@ -205,7 +205,8 @@ impl Ternary {
         counter: Option<Local<'a>>,
         parameters: &Parameters<'a>,
     ) {
-        let (yes, no) = (code.label_with(below), code.label_with(below));
+        let yes = code.label_with(below);
+        let no = code.label_with(below);
         let join = code.label_with(&[below, &[self.then.num().ty()]].concat());
         for (index, test) in self.tests.iter().enumerate() {
             let num = test.right.num;
@@ -290,7 +291,8 @@ impl HandlerNullJoin {
             .op(Iand)
             .define(Type::Int);
 
-        let (handler, join) = (code.handler(self.catches), code.label());
+        let handler = code.handler(self.catches);
+        let join = code.label();
         code.begin_try(handler);
         match self.fault {
             ThrowCause::Index => code
@@ -323,7 +325,8 @@ impl HandlerNullJoin {
             .store(reference)
             .bind(join);
 
-        let (is_null, done) = (code.label(), code.label_with(&[Type::Int]));
+        let is_null = code.label();
+        let done = code.label_with(&[Type::Int]);
         let caught = (self.test == NullTest::Caught)
             .then(|| code.handler(Some("java/lang/NullPointerException")));
         if let Some(handler) = caught {

@@ -54,7 +54,8 @@ impl FpCompare {
             (edge, any),
             (any, any),
         ]);
-        let (form, relation) = (fields.below(4), fields.pick(&Relation::ALL));
+        let form = fields.below(4);
+        let relation = fields.pick(&Relation::ALL);
         Self {
             op,
             left,
@@ -70,10 +71,8 @@ impl FpCompare {
             .operand(self.right, parameters)
             .op(self.op);
         if let Some(relation) = self.branch {
-            let (taken, join) = (
-                code.label_with(below),
-                code.label_with(&[below, &[Type::Int]].concat()),
-            );
+            let taken = code.label_with(below);
+            let join = code.label_with(&[below, &[Type::Int]].concat());
             if self.kept {
                 code.op(Dup);
             }
@@ -103,7 +102,8 @@ pub(crate) struct FpToInt {
 
 impl FpToInt {
     pub(super) fn decode(fields: &mut Fields) -> Self {
-        let (from, to) = (fields.pick(&Num::FLOATING), fields.pick(&Num::INTEGRAL));
+        let from = fields.pick(&Num::FLOATING);
+        let to = fields.pick(&Num::INTEGRAL);
         let limit = if to == Num::Int {
             2_147_483_648.0
         } else {
@@ -114,7 +114,8 @@ impl FpToInt {
             fields.pick(&[limit, -limit, limit, -limit, limit * 2.0, -1e30, -1.0]),
         );
         let neighbour = Number::from_bits(from, edge.bits() + fields.pick(&[0, -1, 1]));
-        let (special, is_special) = (special(from, fields), fields.one_in(3));
+        let special = special(from, fields);
+        let is_special = fields.one_in(3);
         let value = Operand::around(if is_special { special } else { neighbour }, fields);
         let then = fields.pick(&[None, None, None, None, Some(I2b), Some(I2c), Some(I2s)]);
         Self {
@@ -197,7 +198,8 @@ impl DoubleSumOrder {
             values.swap(index, index + fields.below(4 - index));
         }
         let terms = values.map(|value| {
-            let (term, form) = (Number::real(Num::Double, value), fields.byte());
+            let term = Number::real(Num::Double, value);
+            let form = fields.byte();
             let negated = Number::real(Num::Double, -value);
             if form % 4 == 3 {
                 Operand::either(form / 4, term, negated)

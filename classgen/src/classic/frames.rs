@@ -131,7 +131,9 @@ impl WideLocals {
         let value = Operand::decode(fields.pick(&Num::ALL), fields);
         let (wide_store, wide_load) = fields.pick(&[(true, true), (true, false), (false, true)]);
         let increment = fields.pick(&[1, -1, 127, 128, -128, -129, 255, 256, i16::MAX, i16::MIN]);
-        let (boxed, is_high, trips) = (fields.one_in(3), fields.one_in(3), fields.between(2, 6));
+        let boxed = fields.one_in(3);
+        let is_high = fields.one_in(3);
+        let trips = fields.between(2, 6);
         Self {
             value,
             boxed,

@@ -40,11 +40,9 @@ impl DivRemOverflow {
         let num = fields.pick(&Num::INTEGRAL);
         let result = fields.pick(&[Quotient, Remainder, Both, Recomposed]);
         let dividend = Operand::around(Number::min(num), fields);
-        let (form, any, other) = (
-            fields.byte(),
-            Operand::decode(num, fields),
-            Number::decode(num, fields),
-        );
+        let form = fields.byte();
+        let any = Operand::decode(num, fields);
+        let other = Number::decode(num, fields);
         let minus_one = Number::whole(num, -1);
         let other = if other.bits() == 0 {
             Number::whole(num, 3)
@@ -67,7 +65,9 @@ impl DivRemOverflow {
 
     pub(super) fn emit<'a>(&self, code: &mut Code<'_, 'a>, parameters: &Parameters<'a>) {
         let num = self.dividend.num();
-        let (div, rem, one) = (num.op(Idiv), num.op(Irem), Number::whole(num, 1));
+        let div = num.op(Idiv);
+        let rem = num.op(Irem);
+        let one = Number::whole(num, 1);
         code.operand(self.dividend, parameters);
         match self.divisor {
             Divisor::Plain(y) => code.operand(y, parameters),
@@ -83,12 +83,14 @@ impl DivRemOverflow {
             DivisionUse::Quotient => code.op(div).observe(num),
             DivisionUse::Remainder => code.op(rem).observe(num),
             DivisionUse::Both => {
-                let (y, x) = (code.define(num.ty()), code.define(num.ty()));
+                let y = code.define(num.ty());
+                let x = code.define(num.ty());
                 code.load(x).load(y).op(div).observe(num).long(31).op(Lmul);
                 code.load(x).load(y).op(rem).observe(num).op(Ladd)
             }
             DivisionUse::Recomposed => {
-                let (y, x) = (code.define(num.ty()), code.define(num.ty()));
+                let y = code.define(num.ty());
+                let x = code.define(num.ty());
                 code.load(x).load(y).op(div).load(y).op(num.op(Imul));
                 code.load(x).load(y).op(rem).op(num.op(Iadd)).observe(num)
             }
@@ -127,10 +129,8 @@ impl DivByZeroCaught {
         let num = fields.pick(&Num::INTEGRAL);
         let op = num.op(fields.pick(&[Idiv, Irem]));
         let dividend = Operand::decode(num, fields);
-        let (form, around_zero) = (
-            fields.byte(),
-            Operand::around(Number::whole(num, 0), fields),
-        );
+        let form = fields.byte();
+        let around_zero = Operand::around(Number::whole(num, 0), fields);
         let divisor = match form % 4 {
             0 => Operand::Combined(
                 Iand,
@@ -140,7 +140,8 @@ impl DivByZeroCaught {
             _ => around_zero,
         };
         let catches = catch_type("java/lang/ArithmeticException", fields);
-        let (unused, pending) = (fields.one_in(5), fields.one_in(3));
+        let unused = fields.one_in(5);
+        let pending = fields.one_in(3);
         Self {
             op,
             dividend,
@@ -157,7 +158,8 @@ impl DivByZeroCaught {
         let sum = code.long(1).define(Type::Long);
         let progress = code.int(0).define(Type::Int);
         let divide = |code: &mut Code<'_, 'a>, counter| {
-            let (handler, join) = (code.handler(self.catches), code.label());
+            let handler = code.handler(self.catches);
+            let join = code.label();
             code.begin_try(handler).iinc(progress, 1);
             if self.pending {
                 code.load(sum);
@@ -212,7 +214,8 @@ impl ShiftCounts {
             let op = num.op(fields.pick(&[Ishl, Ishr, Iushr]));
             let count =
                 Number::int(fields.pick(&[1, -1, 0, 31, 32, 33, 63, 64, 8, 16, 24, 65, -32]));
-            let (hidden, around) = (fields.flag(), Operand::around(count, fields));
+            let hidden = fields.flag();
+            let around = Operand::around(count, fields);
             (
                 op,
                 if hidden {

@@ -24,8 +24,10 @@ impl LoopBounds {
     pub(super) fn decode(fields: &mut Fields) -> Self {
         use Relation::*;
         let num = fields.pick(&[Num::Int, Num::Int, Num::Long]);
-        let (min, max) = (Number::min(num).bits(), Number::max(num).bits());
-        let (form, base) = (fields.below(10), Number::decode(num, fields).bits());
+        let min = Number::min(num).bits();
+        let max = Number::max(num).bits();
+        let form = fields.below(10);
+        let base = Number::decode(num, fields).bits();
         let distance = i64::from(fields.between(1, 9)) + 1;
         let stride: i16 = fields.pick(&[1, 1, 2, 3, 7, 1, 4, 1000]);
         let (start, relation, limit, step) = match form {
@@ -44,11 +46,10 @@ impl LoopBounds {
             _ => (base, Ne, base.wrapping_add(distance), stride),
         };
         let [start, limit] = [start, limit].map(|value| {
-            let (edge, form) = (Number::whole(num, value), fields.byte());
-            let (any, nearby) = (
-                Operand::decode(num, fields),
-                Number::whole(num, value.wrapping_sub(1)),
-            );
+            let edge = Number::whole(num, value);
+            let form = fields.byte();
+            let any = Operand::decode(num, fields);
+            let nearby = Number::whole(num, value.wrapping_sub(1));
             match form % 8 {
                 0..=3 => Operand::Constant(edge),
                 4..=6 => Operand::either(form / 8, edge, nearby),
@@ -73,7 +74,9 @@ impl LoopBounds {
             let counter = code.operand(self.start, parameters).define(num.ty());
             let limit = code.operand(self.limit, parameters).define(num.ty());
             let trips = code.int(0).define(Type::Int);
-            let (head, test, exit) = (code.label(), code.label(), code.label());
+            let head = code.label();
+            let test = code.label();
+            let exit = code.label();
             if self.layout == Layout::TestAtBottom {
                 code.jump(Goto, test);
             }

@@ -21,7 +21,8 @@ const RETURNS: [(&str, &str); 6] = [
 ];
 
 pub(super) fn class(recipe: &Recipe) -> Result<ClassFile, BuildError> {
-    let (name, op) = (&recipe.class_name(), recipe.opcode);
+    let name = &recipe.class_name();
+    let op = recipe.opcode;
     let version = if matches!(op, Nop | Swap) {
         ClassVersion::V52
     } else {
@@ -139,12 +140,11 @@ fn emit_mix<'a>(code: &mut Code<'_, 'a>, class: &'a str) {
 
 /// `try { for (int i = 0; i < trips; i++) body } catch (RuntimeException e) {}`, where `trips` is the parameter.
 fn loop_in_try<'c, 'a>(code: &mut Code<'c, 'a>, body: impl FnOnce(&mut Code<'c, 'a>, Local<'a>)) {
-    let (trips, counter) = (code.parameter(0), code.int(0).define(Type::Int));
-    let (handler, head, exit) = (
-        code.handler(Some("java/lang/RuntimeException")),
-        code.label(),
-        code.label(),
-    );
+    let trips = code.parameter(0);
+    let counter = code.int(0).define(Type::Int);
+    let handler = code.handler(Some("java/lang/RuntimeException"));
+    let head = code.label();
+    let exit = code.label();
     code.begin_try(handler)
         .bind(head)
         .load(counter)
@@ -167,7 +167,8 @@ fn call_subroutine_twice<'a>(
     counter: Local<'a>,
 ) {
     let value = code.load(counter).define(Type::Int);
-    let (subroutine, second_call) = (code.subroutine(), code.label());
+    let subroutine = code.subroutine();
+    let second_call = code.label();
     mix(
         code.call_subroutine(jsr, subroutine).load(value).op(I2l),
         class,

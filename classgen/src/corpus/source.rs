@@ -70,11 +70,9 @@ impl Parts {
     }
 
     pub(super) fn source(&self, recipe: &Recipe) -> String {
-        let (class, checksum, ty) = (
-            recipe.class_name(),
-            recipe.checksum_name(),
-            self.edges.name(),
-        );
+        let class = recipe.class_name();
+        let checksum = recipe.checksum_name();
+        let ty = self.edges.name();
         let edges = self.edges.select([
             "0, 1, -1, 33, -129, 65541, Integer.MIN_VALUE, Integer.MAX_VALUE",
             "0, 1, -1, 65, -129, 0x123456789L, Long.MIN_VALUE, Long.MAX_VALUE",
@@ -100,13 +98,12 @@ impl Parts {
             ),
             None => ("void", String::new(), run),
         };
-        let (members, locals, body) = (
-            indented(&self.members, 1),
-            indented(&self.locals, 2),
-            indented(&self.body, 4),
-        );
+        let members = indented(&self.members, 1);
+        let locals = indented(&self.locals, 2);
+        let body = indented(&self.body, 4);
         let members = members.replace("Self", &class);
-        let (locals, body) = (locals.replace("Self", &class), body.replace("Self", &class));
+        let locals = locals.replace("Self", &class);
+        let body = body.replace("Self", &class);
         format!(
             r###"/** Runs `{opcode}` in a loop inside a try. Written by `jitfuzz gen-opcodes`. */
 public class {class} {{

@@ -142,7 +142,8 @@ impl Facts {
         let is_integral = |expr: &Expr| expr.ty.num().is_some_and(Num::is_integral);
         let operand = |index: usize| self.range(&expr.operands[index]);
         let both = |first, combine: fn(i128, i128) -> i128, second: fn(i128, i128) -> i128| {
-            let (left, right) = (operand(first), operand(first + 1));
+            let left = operand(first);
+            let right = operand(first + 1);
             Some(Interval::new(
                 combine(left.low, right.low),
                 second(left.high, right.high),
@@ -258,10 +259,8 @@ impl Facts {
         // A loop that counts down is the mirror image of one that counts up.
         let rises = amount.bits() > 0;
         let mirrored = |range: Interval| if rises { range } else { range.negated() };
-        let (start, limit) = (
-            mirrored(self.range(&header.start)),
-            mirrored(self.range(&header.limit)),
-        );
+        let start = mirrored(self.range(&header.start));
+        let limit = mirrored(self.range(&header.limit));
         let stride = i128::from(amount.bits()).abs();
         let last = match (header.relation, rises) {
             (Relation::Lt, true) | (Relation::Gt, false) => limit.high - 1,

@@ -215,10 +215,8 @@ pub(super) fn build(b: &Builder, kind: Kind) {
         // A snippet's own loops are short, but are not counted against the reach.
         Kind::Snippet(_) if b.afford(b.len) < b.len => b.simple(),
         Kind::Snippet(category) => {
-            let (snippet, result) = (
-                b.draw(|fields| RecordedSnippet::decode(category, fields)),
-                b.fresh(Num::Long, true),
-            );
+            let snippet = b.draw(|fields| RecordedSnippet::decode(category, fields));
+            let result = b.fresh(Num::Long, true);
             b.charge(b.len);
             b.push(Stmt::Snippet(
                 result,

@@ -39,8 +39,10 @@ pub fn mutate(
 ) -> Vec<u8> {
     let mut stream = Stream::new(seed);
     let (mut header, mut records) = split(input);
-    let (choice, count) = (stream.below(16), records.len());
-    let (place, gap) = (stream.below(count.max(1)), stream.below(count + 1));
+    let choice = stream.below(16);
+    let count = records.len();
+    let place = stream.below(count.max(1));
+    let gap = stream.below(count + 1);
     match (choice, records.get_mut(place)) {
         (0, _) => mutate_bytes(&mut header.0),
         (1 | 2, _) => header.redraw_one_choice(&mut stream),
@@ -67,13 +69,15 @@ pub fn mutate(
 
 /// An input with the header of `first`, and a run of `second`'s records in place of a run of its own.
 pub fn crossover(first: &[u8], second: &[u8], max_len: usize, seed: u64) -> Vec<u8> {
-    let ((header, mut records), (_, donor)) = (split(first), split(second));
+    let (header, mut records) = split(first);
+    let (_, donor) = split(second);
     let mut stream = Stream::new(seed);
     let mut run = |len: usize, least: usize| {
         let start = stream.below((len + 1).saturating_sub(least).max(1));
         start..stream.within((start + least).min(len)..=len)
     };
-    let (replaced, given) = (run(records.len(), 0), run(donor.len(), 1));
+    let replaced = run(records.len(), 0);
+    let given = run(donor.len(), 1);
     records.splice(replaced, donor[given].iter().copied());
     finish(&header, records, max_len, &mut stream)
 }

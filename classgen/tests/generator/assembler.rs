@@ -159,7 +159,8 @@ fn the_shape_check_catches_damage() {
         let mut class = Assembler::new(ClassVersion::V52, "T", "java/lang/Object");
         // 0: sipush, 3: ifeq 7, 6: nop, 7: return, 8: athrow
         let body = |code: &mut Code<'_, '_>| {
-            let (join, handler) = (code.label(), code.handler(None));
+            let join = code.label();
+            let handler = code.handler(None);
             code.begin_try(handler)
                 .int(1000)
                 .jump(Ifeq, join)

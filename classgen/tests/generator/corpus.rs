@@ -88,7 +88,8 @@ fn every_program_holds_its_opcode_in_a_loop_and_runs() {
     let Some(mut javac) = jdk_tool("javac") else {
         return;
     };
-    let (root, recipes) = (tempfile::tempdir().unwrap(), recipes());
+    let root = tempfile::tempdir().unwrap();
+    let recipes = recipes();
     let path = |name: String, extension| root.path().join(name).with_extension(extension);
     for recipe in &recipes {
         match recipe.program().unwrap() {
@@ -114,7 +115,8 @@ fn every_program_holds_its_opcode_in_a_loop_and_runs() {
     for recipe in &recipes {
         let class =
             ClassFile::parse(&fs::read(path(recipe.class_name(), "class")).unwrap()).unwrap();
-        let (opcode, sites) = (recipe.opcode(), loop_sites(&class));
+        let opcode = recipe.opcode();
+        let sites = loop_sites(&class);
         let site = sites
             .iter()
             .find(|(site, in_try)| has_opcode(site, opcode) && (*in_try || opcode.is_return()));

@@ -106,7 +106,8 @@ fn inputs_keep_their_programs() {
 
 #[test]
 fn inputs_keep_their_programs_under_a_filter() {
-    let (mut opcodes, mut kinds) = (Filter::default(), Filter::default());
+    let mut opcodes = Filter::default();
+    let mut kinds = Filter::default();
     opcodes.opcodes = Some("ineg,ishl,daload,jsr".parse().unwrap());
     kinds.kinds = Some("reductions,narrow-lanes,switches".parse().unwrap());
     let hashes = [opcodes, kinds].map(|filter| {

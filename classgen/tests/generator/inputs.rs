@@ -76,7 +76,8 @@ fn a_changed_field_changes_one_snippet_or_input() {
             .concat()
     };
     let bytes = seed_bytes(3, Shape::Classic);
-    let (before, mut changes) = (parts(&bytes), 0);
+    let before = parts(&bytes);
+    let mut changes = 0;
     for index in (48..bytes.len()).filter(|index| (index - 48) % 32 != 0) {
         let mut changed = bytes.clone();
         changed[index] ^= 0x15;
@@ -93,10 +94,8 @@ fn a_changed_field_changes_one_snippet_or_input() {
 
 #[test]
 fn tuning_is_the_headers_bytes_and_leaves_the_program_alone() {
-    let (plain, tuned) = (
-        Program::from_bytes(&[]),
-        Program::from_bytes(&[0, 0, 0, 0, 9, 8]),
-    );
+    let plain = Program::from_bytes(&[]);
+    let tuned = Program::from_bytes(&[0, 0, 0, 0, 9, 8]);
     assert_eq!(
         (plain.tuning(), &tuned.tuning()[..3]),
         ([0; 16], &[9, 8, 0][..])

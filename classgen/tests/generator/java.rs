@@ -50,7 +50,8 @@ fn assert_java_prints_the_same(programs: &[Program]) {
     let Some(mut javac) = jdk_tool("javac") else {
         return;
     };
-    let (root, mut list) = (tempfile::tempdir().unwrap(), String::new());
+    let root = tempfile::tempdir().unwrap();
+    let mut list = String::new();
     for program in programs {
         let file = format!("{}.java", program.name());
         fs::write(root.path().join(&file), program.java_source().unwrap()).unwrap();
@@ -73,10 +74,8 @@ fn assert_java_prints_the_same(programs: &[Program]) {
     );
 
     let flags = ["-Xint"];
-    let (from_source, from_classes) = (
-        run_all(root.path(), &list, &flags),
-        run_programs(programs, &flags),
-    );
+    let from_source = run_all(root.path(), &list, &flags);
+    let from_classes = run_programs(programs, &flags);
     for ((program, source), classes) in programs
         .iter()
         .zip(from_source.unwrap())

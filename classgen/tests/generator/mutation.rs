@@ -49,7 +49,8 @@ fn all_inputs_start_over_at_first_and_a_quarter_in_the_end() {
 
 #[test]
 fn a_crossover_holds_only_its_parents_records() {
-    let (first, second) = (seed_bytes(1, Shape::Full), seed_bytes(2, Shape::Full));
+    let first = seed_bytes(1, Shape::Full);
+    let second = seed_bytes(2, Shape::Full);
     let mut mixed = 0;
     for seed in 0..200 {
         let child = crossover(&first, &second, 4096, seed);
@@ -70,7 +71,9 @@ fn a_crossover_holds_only_its_parents_records() {
 
 #[test]
 fn a_long_walk_from_nothing_grows_and_stays_short() {
-    let (mut input, mut lengths, mut shapes) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let mut input = Vec::new();
+    let mut lengths = Vec::new();
+    let mut shapes = BTreeSet::new();
     for seed in 0..3000 {
         input = if seed % 8 == 7 {
             crossover(&input, &input, 4096, seed)

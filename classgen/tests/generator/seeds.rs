@@ -22,10 +22,8 @@ pub fn section(program: &Program, heading: &str) -> Vec<String> {
 fn classic_seeds_follow_the_documented_outline() {
     for seed in 0..128 {
         let programs = VERSIONS.map(|version| seeded(seed, Shape::Classic, version));
-        let (snippets, inputs) = (
-            section(&programs[0], "snippets"),
-            section(&programs[0], "inputs"),
-        );
+        let snippets = section(&programs[0], "snippets");
+        let inputs = section(&programs[0], "inputs");
         assert!(
             snippets[0].starts_with(NAMES[seed as usize % 16]),
             "{snippets:?}"
@@ -39,7 +37,8 @@ fn classic_seeds_follow_the_documented_outline() {
         );
         assert_eq!(new.name, format!("JitFuzz_{seed}"));
         for (new, old) in new.methods.iter().zip(&old.methods) {
-            let (new, old) = (new.code.as_ref().unwrap(), old.code.as_ref().unwrap());
+            let new = new.code.as_ref().unwrap();
+            let old = old.code.as_ref().unwrap();
             assert!(old.frames.is_empty());
             assert_eq!(
                 (&new.bytes, &new.handlers),

@@ -23,8 +23,10 @@ impl Builder {
         let jump = {
             let current = self.current.borrow();
             match (choice, current.loops.first(), current.loops.last()) {
-                (0..=2, _, Some(&inner)) | (3, Some(&inner), _) => Some(Stmt::Break(inner)),
-                (4 | 5, _, Some(&inner)) | (6, Some(&inner), _) => Some(Stmt::Continue(inner)),
+                (0..=2, _, Some(&innermost)) => Some(Stmt::Break(innermost)),
+(3, Some(&outermost), _) => Some(Stmt::Break(outermost)),
+(4 | 5, _, Some(&innermost)) => Some(Stmt::Continue(innermost)),
+(6, Some(&outermost), _) => Some(Stmt::Continue(outermost)),
                 _ if current.may_return => Some(Stmt::Return(current.hash.map(Expr::from))),
                 (_, _, inner) => inner.copied().map(Stmt::Break),
             }
@@ -51,17 +53,11 @@ impl Builder {
 
     /// A switch of a few arms. `arm` builds each, by its position, and then the default.
     pub(crate) fn switch(&self, is_table: bool, mut arm: impl FnMut(usize)) {
-        let (first, gap) = (
-            self.pick(&[0, 1, -2, i32::MIN, i32::MAX - 7, 100]),
-            self.pick(&[1, 1, 2]),
-        );
+        let first = self.pick(&[0, 1, -2, i32::MIN, i32::MAX - 7, 100]);
+        let gap = self.pick(&[1, 1, 2]);
         let count = self.between(2, 4);
         let selector = self.opaque(Num::Int) & self.pick(&[3, 7, 1]);
-        let (scale, first) = if is_table {
-            (1, first)
-        } else {
-            (self.pick(&[1, 1000, -(1 << 28)]), first)
-        };
+        let scale = if is_table { 1 } else { self.pick(&[1, 1000, -(1 << 28)]) };
         let selector = if scale == 1 {
             selector
         } else {

@@ -224,7 +224,8 @@ impl Builder {
             0 | 1 => self.observe(self.expr(self.num(), 2)),
             2 | 3 => {
                 let place = self.place();
-                let (num, arith) = (place.num(), self.pick(Arith::of(place.num())));
+                let num = place.num();
+                let arith = self.pick(Arith::of(place.num()));
                 self.update(place, arith, self.right_operand(num, arith, 1));
             }
             4 => self.when(self.test(1), || self.eval(self.effect())),

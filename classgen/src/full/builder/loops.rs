@@ -178,13 +178,16 @@ impl Builder {
         stride: i32,
         body: impl FnOnce(Var),
     ) {
-        let (mut first, mut last) = (Expr::from(before), Expr::from(self.len - after - 1));
+        let mut first = Expr::from(before);
+        let mut last = Expr::from(self.len - after - 1);
         if self.flag() {
             first = first - self.late_bit() * (before + 1);
         } else {
             last = last + self.late_bit() * (after + 1);
         }
-        let (first, last, step) = (self.value(first), self.value(last), i64::from(stride));
+        let first = self.value(first);
+        let last = self.value(last);
+        let step = i64::from(stride);
         let header = match self.below(3) {
             0 => Header::new(first, Relation::Lt, last + 1, step),
             1 => Header::new(first, Relation::Le, last, step),
@@ -203,9 +206,9 @@ impl Builder {
 
     /// A header whose counter stays from `low` up to short of `high`, in either direction.
     fn across(&self, low: i32, high: i32, stride: i32) -> Header {
-        let (form, step) = (self.below(16), i64::from(stride));
+        let step = i64::from(stride);
         let slack = || self.opaque(Num::Int) & self.pick(&[1, 3, 7]).min((high - low) / 4);
-        self.vary(match form {
+        self.vary(match self.below(16) {
             6 => Header::new(low, Relation::Le, high - 1, step),
             7 | 8 => Header::new(high - 1, Relation::Ge, low, -step),
             9 => Header::new(high - 1, Relation::Gt, low - 1, -step),

@@ -246,7 +246,8 @@ impl Builder {
 
     /// One of the variables in scope that are wanted. Zero chooses the latest, and late ones are likelier.
     pub(crate) fn pick_visible(&self, wanted: impl Fn(Var) -> bool) -> Option<Var> {
-        let (current, choice) = (self.current.borrow(), usize::from(self.byte()));
+        let current = self.current.borrow();
+        let choice = usize::from(self.byte());
         let candidates = || {
             current
                 .visible

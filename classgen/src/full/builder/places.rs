@@ -13,14 +13,12 @@ impl Builder {
 
     /// One of the few fields of a type.
     pub(crate) fn field(&self, role: Role, prim: Prim) -> Field {
-        let (owner, choice) = (
-            if role == Role::Instance {
+        let owner = if role == Role::Instance {
                 Class::A
             } else {
                 Class::Main
-            },
-            self.below(8),
-        );
+            };
+        let choice = self.below(8);
         let field = Field::new(
             owner,
             role,

@@ -32,11 +32,9 @@ impl Builder {
                     let count = self.block(|| self.update(Field::CALLS, Arith::Add, 1));
                     self.current.borrow_mut().block.splice(..0, count);
                 }
-                reset.into_iter().for_each(|call| self.eval(call));
+                if let Some(call) = reset { self.eval(call); }
                 self.current.borrow_mut().block.extend(body);
-                self.digest()
-                    .into_iter()
-                    .for_each(|call| self.observe(call));
+                if let Some(call) = self.digest() { self.observe(call); }
                 Some(hash.into())
             },
         );
@@ -80,7 +78,8 @@ impl Builder {
     }
 
     pub(super) fn reset(&self, [a, ..]: [Var; 4]) -> Option<Expr> {
-        let (fields, seed) = (self.fields(Role::Static), self.fresh(Num::Int, true));
+        let fields = self.fields(Role::Static);
+        let seed = self.fresh(Num::Int, true);
         let signature = Signature::new(Class::Main, Purpose::Reset, Ty::Void);
         let has_sink = !self.fields(Role::Sink).is_empty();
         let id = (has_sink || !fields.is_empty()).then(|| {
@@ -150,7 +149,8 @@ impl Builder {
     }
 
     pub(super) fn digest(&self) -> Option<Expr> {
-        let (fields, sink) = (self.fields(Role::Static), self.fields(Role::Sink));
+        let fields = self.fields(Role::Static);
+        let sink = self.fields(Role::Sink);
         let id = (fields.len() + sink.len() > 0).then(|| {
             self.method(
                 Signature::new(Class::Main, Purpose::Digest, Ty::LONG),

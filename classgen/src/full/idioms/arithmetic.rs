@@ -76,10 +76,12 @@ fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> 
             repeated.clone()
         }
     };
-    let operand = || [Some(y), Some(x), None][b.below(3)].map_or_else(constant, Expr::from);
-    let (shift, count) = (|| b.pick(&Arith::SHIFTS), b.shift_count());
+    let operand = || b.pick(&[Some(y), Some(x), None]).map_or_else(constant, Expr::from);
+    let shift = || b.pick(&Arith::SHIFTS);
+    let count = b.shift_count();
     let near_count = || if b.one_in(3) { b.shift_count() } else { count };
-    let (first, second) = (b.combiner(num), b.combiner(num));
+    let first = b.combiner(num);
+    let second = b.combiner(num);
     match b.below(29) {
         0 => value.arith(first, operand()).arith(second, operand()),
         1 => value
@@ -123,7 +125,8 @@ fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> 
             x + constant(),
         ),
         26 | 27 => {
-            let (other, relation) = (operand(), b.relation());
+            let other = operand();
+            let relation = b.relation();
             let test = value.clone().is(relation, &other);
             if b.flag() {
                 test.select(value, other)
@@ -165,7 +168,7 @@ fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> 
 }
 
 fn extremum(b: &Builder, left: Expr, right: Expr) -> Expr {
-    [&MIN, &MAX][b.below(2)][left.num() as usize].of([left, right])
+    b.pick(&[&MIN, &MAX])[left.num() as usize].of([left, right])
 }
 
 fn float_step(b: &Builder, value: Expr, [x, y]: [Var; 2]) -> Expr {
@@ -187,7 +190,7 @@ fn float_step(b: &Builder, value: Expr, [x, y]: [Var; 2]) -> Expr {
         ];
         Expr::from(Number::real(num, b.pick(&values)))
     };
-    let operand = || [Some(y), Some(x), None, None][b.below(4)].map_or_else(special, Expr::from);
+    let operand = || b.pick(&[Some(y), Some(x), None, None]).map_or_else(special, Expr::from);
     let arith = || b.pick(Arith::of(num));
     match b.below(12) {
         0 => value.arith(arith(), special()),

@@ -142,8 +142,10 @@ fn many_arguments(b: &Builder) {
 }
 
 fn recursion(b: &Builder) {
-    let (num, deepest) = (b.num(), b.afford(b.pick(&[4, 2, 8])) - 1);
-    let (depth, carried) = (b.fresh(Num::Int, true), b.fresh(num, false));
+    let num = b.num();
+    let deepest = b.afford(b.pick(&[4, 2, 8])) - 1;
+    let depth = b.fresh(Num::Int, true);
+    let carried = b.fresh(num, false);
     let id = b.weighted(deepest + 1, || {
         b.method(Signature::helper(num), &[depth, carried], || {
             b.times(0, 1, || b.simple());

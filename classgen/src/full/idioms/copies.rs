@@ -34,7 +34,8 @@ fn by_loop(b: &Builder, target: &Expr, prim: Prim) {
     } else {
         b.constant(prim.num())
     };
-    let (margins, extra) = ([b.between(0, 3), b.between(0, 3)], b.below(12));
+    let margins = [b.between(0, 3), b.between(0, 3)];
+    let extra = b.below(12);
     let offset: Expr = if b.one_in(3) {
         b.value(b.opaque(Num::Int) & margins[1]).into()
     } else {
@@ -118,7 +119,8 @@ fn by_library(b: &Builder, target: &Expr, prim: Prim) {
 
 /// A matrix whose rows are filled, and may be shared.
 fn rows(b: &Builder, prim: Prim) {
-    let (ty, [height, width]) = (Ty::Matrix(prim), [b.between(2, 3), b.between(2, 6)]);
+    let ty = Ty::Matrix(prim);
+    let [height, width] = [b.between(2, 3), b.between(2, 6)];
     let matrix = b.value(Expr::new(
         Op::NewArray(ty),
         ty,
@@ -143,11 +145,10 @@ fn rows(b: &Builder, prim: Prim) {
 
 /// The pieces of one value in neighbouring elements, which a compiler may merge into one store.
 fn adjacent_stores(b: &Builder, target: &Expr, prim: Prim) {
-    let (base, value) = (
-        b.value(b.opaque(Num::Int) & 3),
-        b.value(b.leaf(b.integral())),
-    );
-    let (count, is_reversed) = (b.pick(&[2, 4, 3]), b.one_in(4));
+    let base = b.value(b.opaque(Num::Int) & 3);
+    let value = b.value(b.leaf(b.integral()));
+    let count = b.pick(&[2, 4, 3]);
+    let is_reversed = b.one_in(4);
     let width = [32, 64, 32, 64, 8, 16, 16][prim as usize];
     for piece in 0..count {
         let shift = width

@@ -34,11 +34,10 @@ fn anywhere(b: &Builder, lock: Var, step: impl Fn() + Copy) {
 }
 
 fn objects(b: &Builder) {
-    let (first, second) = (b.value(b.new_object()), b.variable(b.new_object()));
-    let (field, next) = (
-        b.field(Role::Instance, if b.flag() { b.narrow() } else { b.prim() }),
-        Field::NEXT,
-    );
+    let first = b.value(b.new_object());
+    let second = b.variable(b.new_object());
+    let field = b.field(Role::Instance, if b.flag() { b.narrow() } else { b.prim() });
+    let next = Field::NEXT;
     let num = field.ty.num().unwrap_or(Num::Int);
     let step = || {
         let (one, other) = if b.flag() {
@@ -91,11 +90,10 @@ fn objects(b: &Builder) {
 }
 
 fn arrays(b: &Builder) {
-    let (prim, len) = (b.numeric_prim(), b.pick(&[2, 3, 1, 4, 8]));
-    let (first, second) = (
-        b.value(b.new_array(Ty::Array(prim), len)),
-        b.variable(b.new_array(Ty::Array(prim), len)),
-    );
+    let prim = b.numeric_prim();
+    let len = b.pick(&[2, 3, 1, 4, 8]);
+    let first = b.value(b.new_array(Ty::Array(prim), len));
+    let second = b.variable(b.new_array(Ty::Array(prim), len));
     let index = || {
         if b.one_in(6) {
             b.opaque(Num::Int).ushr(1) % len
@@ -115,7 +113,8 @@ fn arrays(b: &Builder) {
             2 => b.update(one.at(index()), b.combiner(prim.num()), other.at(index())),
             3 => b.observe(one.at(index())),
             4..=6 => {
-                let (count, shared) = (b.between(1, len), || b.shared_array(prim, 0));
+                let count = b.between(1, len);
+                let shared = || b.shared_array(prim, 0);
                 let [from, to] = [(); 2].map(|()| match b.below(5) {
                     0 | 1 => [
                         b.pick(&[one, other]).into(),

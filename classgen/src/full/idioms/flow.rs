@@ -34,10 +34,8 @@ pub(super) fn statement(b: &Builder, depth: u8) {
 
 /// Up to 16 blocks that jump anywhere among themselves, which makes loops with several entries.
 pub(super) fn free_flow(b: &Builder) {
-    let (count, fuel) = (
-        b.pick(&[3, 4, 2, 5, 6, 8, 4, 3, 5, 12, 6, 16]),
-        b.afford(b.between(3, 12)),
-    );
+    let count = b.pick(&[3, 4, 2, 5, 6, 8, 4, 3, 5, 12, 6, 16]);
+    let fuel = b.afford(b.between(3, 12));
     let carry = |_| {
         let value = b.leaf(b.num());
         (b.fresh(value.ty, true), value)

@@ -9,7 +9,8 @@ use crate::number::Num;
 /// Accesses at two related indexes, in a loop or after one another. Some overrun the array.
 pub(super) fn index_forms(b: &Builder) {
     let prim = b.numeric_prim();
-    let (array, other) = (b.any_array(prim), b.any_array(prim));
+    let array = b.any_array(prim);
+    let other = b.any_array(prim);
     let offset = b.value(match b.below(3) {
         0 => b.between(0, 3).into(),
         1 => b.opaque(Num::Int) & 3,

@@ -21,7 +21,8 @@ pub(super) fn class_init(b: &Builder) {
         }
     });
     let body = || {
-        let (before, between) = (b.value(&place), b.variable(&place));
+        let before = b.value(&place);
+        let between = b.variable(&place);
         let first_use = match b.below(4) {
             // The class is initialized before the argument is read, and its constructor runs after.
             0 => b

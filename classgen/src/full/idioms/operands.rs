@@ -23,11 +23,9 @@ pub(super) fn operand_pairs(b: &Builder) {
         let left = b.value(edge_value(num, b.value(i & (EDGES - 1))));
         let right = b.value(edge_value(num, b.value(i >> EDGES.ilog2() as i32)));
         b.times(1, 3, || {
-            let (left, right) = (
-                operand(b, left),
-                operand(b, if b.one_in(8) { left } else { right }),
-            );
-            b.observe(operation(b, left, right));
+            let first = operand(b, left);
+let second = operand(b, if b.one_in(8) { left } else { right });
+b.observe(operation(b, first, second));
         });
     });
 }

@@ -107,7 +107,8 @@ pub(super) fn held_references(b: &Builder) {
             )
         }
         2 => {
-            let (outer, inner) = (b.value(b.new_object()), b.value(b.new_object()));
+            let outer = b.value(b.new_object());
+            let inner = b.value(b.new_object());
             b.set(outer.dot(b.named(Field::NEXT)), inner);
             (outer.dot(Field::NEXT).dot(Field::NEXT), b.shared_object())
         }

@@ -55,15 +55,14 @@ fn counting_loop(b: &Builder) {
 
 /// A header of about `trips` trips, by an uneven or a huge stride, often at the edge of the counter's type.
 fn counted(b: &Builder, trips: i32) -> Header {
-    let (num, rises) = (b.integral(), !b.one_in(3));
+    let num = b.integral();
+    let rises = !b.one_in(3);
     let huge = i64::from(i32::MAX / (trips + 2));
     let stride = b
         .pick(&[1, 2, 3, 1, 7, 5, 4, 1000, 1 << 16, huge, 1 << huge.ilog2()])
         .min(huge);
-    let (span, sign) = (
-        stride * i64::from(trips) - b.below(3) as i64 % stride,
-        if rises { 1 } else { -1 },
-    );
+    let span = stride * i64::from(trips) - b.below(3) as i64 % stride;
+    let sign = if rises { 1 } else { -1 };
     let edge = if rises {
         Number::max(num)
     } else {
@@ -177,7 +176,7 @@ fn bound(b: &Builder, num: Num) -> Expr {
         2 => Builder::near_edge(num, b.flag(), b.between(0, 4)),
         3 => b.test(0).select(b.constant(num), b.constant(num)),
         4 => b.opaque(num) & b.constant(num),
-        5 => [&MIN, &MAX][b.below(2)][num as usize].of([b.opaque(num), b.constant(num)]),
+        5 => b.pick(&[&MIN, &MAX])[num as usize].of([b.opaque(num), b.constant(num)]),
         6 => b.constant(num),
         _ => b.opaque(num),
     }
@@ -185,7 +184,8 @@ fn bound(b: &Builder, num: Num) -> Expr {
 
 fn range_test(b: &Builder, value: Var, bound: Var) -> Expr {
     let num = Expr::from(value).num();
-    let (least, order) = (Number::min(num), b.pick(&[Lt, Le, Ge, Gt]));
+    let least = Number::min(num);
+    let order = b.pick(&[Lt, Le, Ge, Gt]);
     let low = match b.below(5) {
         0 | 1 => 0.to(num),
         4 => b.between(-4, 24).to(num),
@@ -226,10 +226,8 @@ fn guarded_access(b: &Builder) {
         2 => b.late_bit() * b.pick(&[1, -1, i32::MAX, i32::MIN]),
         _ => b.opaque(Num::Int),
     });
-    let (scale, length) = (
-        b.pick(&[1, 1, -1, 2, 3, -2, 1 << 30]),
-        b.value(array.length()),
-    );
+    let scale = b.pick(&[1, 1, -1, 2, 3, -2, 1 << 30]);
+    let length = b.value(array.length());
     b.repeat(b.len, |i| {
         let index = b.value(if scale == 1 {
             i + offset

@@ -24,7 +24,8 @@ fn lane_loop(b: &Builder) {
     let to = if b.one_in(8) { b.prim() } else { from };
     // One operation that a vector unit lacks keeps the whole loop scalar.
     let step = if b.one_in(3) { lane } else { common_lane };
-    let (input, output) = (b.array(from, 0), b.array(to, u8::from(!b.one_in(5))));
+    let input = b.array(from, 0);
+    let output = b.array(to, u8::from(!b.one_in(5)));
     let other = b.flag().then(|| b.any_array(from));
     let invariant = b.value(b.opaque(from.num()));
     b.plain_sweep(&input, [0, 0], 1, |i| {
@@ -89,7 +90,7 @@ fn lane(b: &Builder, value: Expr, operand: &dyn Fn() -> Expr) -> Expr {
                 },
             ])
         }
-        (8, _) => [&MIN, &MAX][b.below(2)][num as usize].of([value, operand()]),
+        (8, _) => b.pick(&[&MIN, &MAX])[num as usize].of([value, operand()]),
         (9, _) if b.flag() => ABS[num as usize].of([value]),
         (9, _) => -value,
         (10, true) if b.flag() => (&value << b.shift_count()) | value.ushr(-b.shift_count()),
@@ -197,12 +198,7 @@ impl Stream {
                 None => i + offset + lane,
             }
         });
-        let value = self
-            .step
-            .iter()
-            .fold(self.source.at(from), |value, (arith, operand)| {
-                value.arith(*arith, operand)
-            });
+        let mut value = self.source.at(from); if let Some((arith, operand)) = &self.step { value = value.arith(*arith, operand); }
         b.set(self.target.at(to), value);
     }
 }
@@ -221,7 +217,8 @@ fn reduction(b: &Builder) {
     let num = if b.one_in(6) { b.num() } else { prim.num() };
     // The sign that all terms of a minimum or a maximum may have, and that the start then shares.
     let is_negative = b.flag();
-    let (input, other) = (b.any_array(prim), b.one_in(3).then(|| b.any_array(prim)));
+    let input = b.any_array(prim);
+    let other = b.one_in(3).then(|| b.any_array(prim));
     let start = || match b.below(4) {
         0 => 0.to(num),
         1 | 2 if num.is_integral() => Builder::near_edge(num, !is_negative, 0),
@@ -267,7 +264,8 @@ fn reduction(b: &Builder) {
         let output = b.any_array(num.into());
         return b.sweep(&output, [0, 0], 1, |outer| {
             let total = output.at(outer);
-            let (first, trips) = (b.between(0, 3), b.afford(b.between(2, 5)));
+            let first = b.between(0, 3);
+            let trips = b.afford(b.between(2, 5));
             b.run(
                 Header::new(first, Relation::Lt, first + trips, 1),
                 trips,
@@ -284,7 +282,7 @@ fn reduction(b: &Builder) {
     b.plain_sweep(&input, [0, 0], b.pick(&[1, 1, 1, 1, 1, 2]), |index| {
         (0..b.pick(&[1, 1, 1, 2])).for_each(|_| fold(&total, index));
         // A running total that is also stored is no plain reduction.
-        output.inspect(|output| b.set(output.at(index), &total));
+        if let Some(output) = output { b.set(output.at(index), &total); }
     });
     b.observe(total);
 }

@@ -12,7 +12,8 @@ const METAFACTORY: &str = "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/St
 
 impl Lowering<'_, '_, '_> {
     pub(super) fn call(&mut self, expr: &Expr) {
-        let (names, operands) = (self.names, &expr.operands[..]);
+        let names = self.names;
+        let operands = &expr.operands[..];
         let (op, class, name, descriptor) = match expr.op {
             Op::Library(function) => return self.call_library(function, operands),
             Op::Call(id) => return self.call_static(id, operands),
@@ -89,7 +90,8 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn lambda(&mut self, id: MethodId, captures: &[Expr]) {
-        let (names, signature) = (self.names, self.unit.methods[&id].signature);
+        let names = self.names;
+        let signature = self.unit.methods[&id].signature;
         self.exprs(captures);
         self.code
             .invoke_dynamic(Selector::F.name(), names.lambda(id), |pool| {

@@ -69,10 +69,8 @@ impl Lowering<'_, '_, '_> {
         yes: impl FnOnce(&mut Self),
         no: &Expr,
     ) {
-        let (otherwise, join) = (
-            self.code.label_here(),
-            self.code.label_above(&[self.names.stack_type(ty)]),
-        );
+        let otherwise = self.code.label_here();
+        let join = self.code.label_above(&[self.names.stack_type(ty)]);
         unless(self, otherwise);
         yes(self);
         self.goto(join);
@@ -155,7 +153,9 @@ impl Lowering<'_, '_, '_> {
 
     /// Turns the operands on the stack into the value.
     fn apply(&mut self, expr: &Expr) {
-        let (code, names, operands) = (&mut *self.code, self.names, &expr.operands);
+        let code = &mut *self.code;
+        let names = self.names;
+        let operands = &expr.operands;
         match expr.op {
             Op::Const(number)
                 if number.num == Num::Int
@@ -249,14 +249,12 @@ impl Lowering<'_, '_, '_> {
         match (place.op, place.storage()) {
             (Op::Local(var), _) => self.store(var),
             (Op::Field(field), _) => {
-                let (op, names) = (
-                    if field.is_static() {
+                let op = if field.is_static() {
                         Putstatic
                     } else {
                         Putfield
-                    },
-                    self.names,
-                );
+                    };
+                let names = self.names;
                 self.code.field(
                     op,
                     names.class(field.owner),

@@ -9,7 +9,8 @@ use crate::full::tree::{Block, Class, Encoding, Expr, Stmt, Ty, Var};
 
 impl Lowering<'_, '_, '_> {
     pub(super) fn catch(&mut self, body: &[Stmt], clauses: &[(Var, Block)]) {
-        let (join, names) = (self.code.label(), self.names);
+        let join = self.code.label();
+        let names = self.names;
         let handlers: Vec<_> = clauses
             .iter()
             .map(|(var, _)| {
@@ -44,11 +45,9 @@ impl Lowering<'_, '_, '_> {
             .code
             .op(AconstNull)
             .define(self.names.stack_type(Ty::Object(Class::Throwable)));
-        let (subroutine, join, handler) = (
-            self.code.subroutine(),
-            self.code.label(),
-            self.code.handler(None),
-        );
+        let subroutine = self.code.subroutine();
+        let join = self.code.label();
+        let handler = self.code.handler(None);
         let jsr = if self.encoding() == Encoding::WideOperands {
             JsrW
         } else {
@@ -85,11 +84,9 @@ impl Lowering<'_, '_, '_> {
 
     /// Runs `body`, and then a copy of `leave` however it ends.
     fn protect(&mut self, body: &[Stmt], leave: impl Fn(&mut Self)) {
-        let (scope, join, handler) = (
-            self.code.scope(),
-            self.code.label(),
-            self.code.handler(None),
-        );
+        let scope = self.code.scope();
+        let join = self.code.label();
+        let handler = self.code.handler(None);
         self.code.begin_try(handler);
         self.block(body);
         if self.code.end_try().is_reachable() {

@@ -115,7 +115,9 @@ fn public(flags: [(bool, Access); 2]) -> Access {
 }
 
 fn construct_parent<'a>(code: &mut Code<'_, 'a>, names: &'a Names, class: Class) {
-    let (this, argument, parent) = (code.parameter(0), code.parameter(1), class.parent());
+    let this = code.parameter(0);
+    let argument = code.parameter(1);
+    let parent = class.parent();
     code.load(this);
     if parent.is_own() {
         code.load(argument);
@@ -153,7 +155,8 @@ struct OpenLoop {
 
 impl<'a> Lowering<'_, '_, 'a> {
     fn method(mut self) {
-        let (method, signature) = (self.method, self.method.signature);
+        let method = self.method;
+        let signature = self.method.signature;
         self.locals.extend(
             method
                 .parameters
@@ -211,7 +214,8 @@ impl<'a> Lowering<'_, '_, 'a> {
     }
 
     fn increment(&mut self, var: Var, amount: i16) {
-        let (local, is_wide) = (self.local(var), self.encoding() == Encoding::WideLocals);
+        let local = self.local(var);
+        let is_wide = self.encoding() == Encoding::WideLocals;
         if is_wide {
             self.code.iinc_wide(local, amount)
         } else {

@@ -11,7 +11,8 @@ use crate::number::{Num, Number};
 impl Lowering<'_, '_, '_> {
     /// Lowers statements up to the first that control cannot reach.
     pub(super) fn block(&mut self, block: &[Stmt]) {
-        let (scope, bindings) = (self.code.scope(), self.locals.len());
+        let scope = self.code.scope();
+        let bindings = self.locals.len();
         for stmt in block {
             if !self.code.is_reachable() {
                 break;
@@ -81,7 +82,9 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn repeat(&mut self, it: &Loop) {
-        let (counter, header, scope) = (it.counter, &it.header, self.code.scope());
+        let counter = it.counter;
+        let header = &it.header;
+        let scope = self.code.scope();
         self.expr(&header.start);
         self.declare(counter);
         let trips_left = it
@@ -127,7 +130,8 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn switch(&mut self, it: &Switch) {
-        let (default, join) = (self.code.label_here(), self.code.label_here());
+        let default = self.code.label_here();
+        let join = self.code.label_here();
         let labels: Vec<_> = it.arms.iter().map(|_| self.code.label_here()).collect();
         let mut cases: Vec<(i32, Label)> = it
             .arms

@@ -25,7 +25,8 @@ pub(super) fn method_flags(edit: &mut Edit<'_>) -> Option<()> {
             .set_class_version(edit.random.pick(&[ClassVersion::V49, ClassVersion::V52])),
         // Which of the virtual methods runs is not known here, so they change together.
         _ => {
-            let (purpose, is_synchronized) = (signature.purpose, !signature.is_synchronized);
+            let purpose = signature.purpose;
+            let is_synchronized = !signature.is_synchronized;
             for (&other, method) in methods {
                 if other == id
                     || (method.signature.purpose == purpose && purpose != Purpose::Helper)

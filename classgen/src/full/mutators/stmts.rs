@@ -158,8 +158,7 @@ pub(super) fn relocate(edit: &mut Edit<'_>) -> Option<()> {
 /// Makes some statements work on local arrays in place of the shared ones.
 pub(super) fn localize(edit: &mut Edit<'_>) -> Option<()> {
     let uses_shared_array = |stmt: &Stmt| {
-        let mut uses = false;
-        stmt.walk_exprs(&mut |expr| uses |= matches!(expr.op, Op::Field(field) if field.is_static() && matches!(field.ty, Ty::Array(_))));
+        let mut uses = false; stmt.walk_exprs(&mut |expr| { if let Op::Field(field) = expr.op { uses |= field.is_static() && matches!(field.ty, Ty::Array(_)); } });
         uses
     };
     let site = Site::before(&edit.input.sketch, edit.random, uses_shared_array)?;

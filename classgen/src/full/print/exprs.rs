@@ -14,10 +14,8 @@ impl Printer<'_> {
     /// Its own operation as the listing has it.
     pub(super) fn bare(&self, expr: &Expr) -> String {
         let operands = &expr.operands;
-        let (whole, part) = (
-            |index: usize| self.expr(&operands[index]),
-            |index: usize| self.operand(&operands[index]),
-        );
+        let whole = |index: usize| self.expr(&operands[index]);
+        let part = |index: usize| self.operand(&operands[index]);
         let infix = |symbol: &str| format!("{} {symbol} {}", part(0), part(1));
         let call = |name: &str| format!("{name}({})", self.list(operands));
         match expr.op {
@@ -68,10 +66,8 @@ impl Printer<'_> {
             Op::New(class) => call(&format!("new {}", self.class_name(class))),
             Op::Call(id) => call(&self.method_name(id)),
             Op::Recurse => {
-                let (name, method) = (
-                    self.method_name(self.method),
-                    &self.source.unit.methods[&self.method],
-                );
+                let name = self.method_name(self.method);
+                let method = &self.source.unit.methods[&self.method];
                 let depth = self.var(method.parameters[0]);
                 format!(
                     "{depth} > 0 ? {name}({depth} - 1, {}) : {}",

@@ -55,17 +55,16 @@ impl Printer<'_> {
                 self.supported("long", "mix", "long h, long x", &body, &self.list(operands))
             }
             (Op::Then, [value, effect]) => {
-                let (ty, effect_text) = (self.type_name(expr.ty), self.expr(effect));
+                let ty = self.type_name(expr.ty);
+                let effect_text = self.expr(effect);
                 let is_boolean = effect.assigns() && self.is_boolean(&effect.operands[0]);
                 let effect = if is_boolean {
                     format!("({effect_text}) ? 1 : 0")
                 } else {
                     effect_text
                 };
-                let (parameters, arguments) = (
-                    format!("{ty} x, double effect"),
-                    format!("{}, {effect}", self.expr(value)),
-                );
+                let parameters = format!("{ty} x, double effect");
+                let arguments = format!("{}, {effect}", self.expr(value));
                 self.supported(&ty, "first", &parameters, "return x;", &arguments)
             }
             (Op::Swapped(arith), _) => self.swapped(arith, expr),
@@ -184,10 +183,8 @@ impl Printer<'_> {
         let passed: String = (0..captures.len())
             .map(|index| format!("c{index}, "))
             .collect();
-        let (name, body) = (
-            format!("lambda{}", id.0),
-            format!("return x -> m{}({passed}x);", id.0),
-        );
+        let name = format!("lambda{}", id.0);
+        let body = format!("return x -> m{}({passed}x);", id.0);
         self.supported(
             "I",
             &name,

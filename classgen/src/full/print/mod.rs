@@ -78,7 +78,8 @@ impl Printer<'_> {
     }
 
     fn class(&mut self, class: Class) {
-        let (unit, name) = (self.source.unit, self.class_name(class));
+        let unit = self.source.unit;
+        let name = self.class_name(class);
         let mut heading = match class {
             Class::Main => format!("public class {name}"),
             _ if class.is_interface() => format!("interface {name}"),

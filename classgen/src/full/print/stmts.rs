@@ -98,7 +98,8 @@ impl Printer<'_> {
     }
 
     fn repeat(&mut self, it: &Loop) {
-        let (counter, header) = (self.var(it.counter), &it.header);
+        let counter = self.var(it.counter);
+        let header = &it.header;
         let start = format!(
             "{} = {}",
             self.declaration(it.counter),
@@ -190,7 +191,8 @@ impl Printer<'_> {
             self.line(format!("node{index}:{addition}"));
             self.inside(&node.body);
             let Some(jump) = &node.jump else { continue };
-            let (on, targets) = (self.expr(&jump.on), jump.targets.iter().enumerate());
+            let on = self.expr(&jump.on);
+            let targets = jump.targets.iter().enumerate();
             let cases: String = targets
                 .map(|(key, target)| format!("case {key}: goto node{target}; "))
                 .collect();

@@ -47,7 +47,8 @@ impl Countdown {
 pub(crate) fn shrink_steps(unit: &Unit) -> impl Iterator<Item = Unit> {
     let edits = move |pass: Pass| {
         (0..).map_while(move |index| {
-            let (mut edited, mut countdown) = (unit.clone(), Countdown(Some(index)));
+            let mut edited = unit.clone();
+            let mut countdown = Countdown(Some(index));
             pass(&mut edited, &mut countdown);
             countdown.is_over().then_some(edited)
         })

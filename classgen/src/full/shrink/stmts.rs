@@ -69,9 +69,7 @@ pub(super) fn unwrap(unit: &mut Unit, countdown: &mut Countdown) {
 /// Takes one detail from a statement: a trip, a guard, an arm, a handler, a jump.
 pub(super) fn simplify(unit: &mut Unit, countdown: &mut Countdown) {
     fn remove_one<T>(items: &mut Vec<T>, countdown: &mut Countdown) {
-        countdown
-            .among(items.len())
-            .inspect(|&index| _ = items.remove(index));
+        if let Some(index) = countdown.among(items.len()) { items.remove(index); }
     }
     let simplify = |stmt: &mut Stmt, countdown: &mut Countdown| match stmt {
         Stmt::Loop(it) => {
@@ -134,7 +132,8 @@ pub(super) fn forward(unit: &mut Unit, countdown: &mut Countdown) {
                 },
                 _ => continue,
             };
-            let (mut uses, mut is_assigned) = (0, false);
+            let mut uses = 0;
+            let mut is_assigned = false;
             for stmt in &block[index + 1..] {
                 stmt.walk_exprs(&mut |expr| {
                     uses += usize::from(expr.op == Op::Local(var));

@@ -19,7 +19,7 @@ pub(super) fn sketch(sketch: &Sketch, out: &mut Writer) -> Option<()> {
         fits: true,
     };
     encoder.list(sketch.methods.values(), MAX_METHODS, Encoder::method);
-    encoder.fits.then_some(())
+    if encoder.fits { Some(()) } else { None }
 }
 
 struct Encoder<'w> {

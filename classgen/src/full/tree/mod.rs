@@ -184,7 +184,8 @@ impl Method {
 impl Unit {
     /// Keeps the methods that `main` can reach, and declares the classes and fields that those name.
     pub(crate) fn link(mut pending: BTreeMap<MethodId, Method>, max_len: i32) -> Self {
-        let (methods, classes) = (BTreeMap::new(), BTreeSet::from([Class::Main]));
+        let methods = BTreeMap::new();
+        let classes = BTreeSet::from([Class::Main]);
         let mut unit = Self {
             methods,
             max_len,
