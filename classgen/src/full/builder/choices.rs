@@ -6,6 +6,44 @@ use crate::input::{Fields, Header, Record, Stream};
 use crate::number::{Num, Number, Prim};
 use crate::sequences::Relation;
 
+/// Declares an enum of alternatives, with a `draw` that takes one choice from a [`Builder`].
+///
+/// ```text
+/// named_choices! {
+///     enum Exit out of 4 {
+///         0..=2 => Break,
+///         _ => Return,
+///     }
+/// }
+/// ```
+///
+/// `Exit::draw(b)` calls `b.below(4)` once, and gives `Break` three times in four. Seeds and stored
+/// inputs depend on the count and on the numbers of each row, so neither may change. That is why
+/// some alternatives have numbers that are not adjacent.
+macro_rules! named_choices {
+    (
+        $(#[$doc:meta])*
+        enum $name:ident out of $count:literal {
+            $($(#[$variant_doc:meta])* $numbers:pat => $variant:ident,)*
+        }
+    ) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        enum $name {
+            $($(#[$variant_doc])* $variant,)*
+        }
+
+        impl $name {
+            fn draw(builder: &$crate::full::builder::Builder) -> Self {
+                match builder.below($count) {
+                    $($numbers => Self::$variant,)*
+                }
+            }
+        }
+    };
+}
+pub(crate) use named_choices;
+
 /// Something that a program may switch off altogether. The value is its bit in the header.
 #[derive(Clone, Copy)]
 pub(crate) enum Feature {

@@ -2,11 +2,42 @@
 
 use jitfuzz_classfile::Opcode::*;
 
-use super::{Builder, Feature};
+use super::{Builder, Feature, named_choices};
 use crate::full::tree::library::{self, ABS, MAX, MIN, PARTIAL, REINTERPRET};
 use crate::full::tree::{Arith, Expr, Field, Function, Op, Term, Ty};
 use crate::number::{Num, Number, Prim};
 use crate::sequences::Relation;
+
+named_choices! {
+    /// The root of a free expression.
+    enum Node out of 24 {
+        0..=3 => Leaf,
+        4..=12 => Binary,
+        13 => Negate,
+        14 | 15 => Convert,
+        16 => Narrow,
+        17 => Select,
+        18 | 19 => Intrinsic,
+        20 => Call,
+        21 => Assignment,
+        22 => Unusual,
+        _ => BinaryOfLeaf,
+    }
+}
+
+named_choices! {
+    /// The root of a free condition.
+    enum Condition out of 12 {
+        0..=2 => LowBits,
+        3 => And,
+        4 => Or,
+        5 => Not,
+        6 => AfterWarmUp,
+        /// A compare instruction and its branch, with an assignment between them.
+        7 => SplitCompare,
+        _ => Compare,
+    }
+}
 
 impl Builder {
     /// A number of at most `depth` levels of operators.
@@ -19,20 +50,20 @@ impl Builder {
                 .allowed_operator(num, depth)
                 .unwrap_or_else(|| self.leaf(num));
         }
-        match self.below(24) {
-            0..=3 => self.leaf(num),
-            4..=12 => self.binary(self.expr(num, depth), self.pick(Arith::of(num)), depth),
-            13 => -self.expr(num, depth),
-            14 | 15 => self.expr(self.num(), depth).to(num),
-            16 if num.is_integral() => self.expr(Num::Int, depth).cast(self.narrow()).to(num),
-            16 | 17 => self
+        match Node::draw(self) {
+            Node::Leaf => self.leaf(num),
+            Node::Binary => self.binary(self.expr(num, depth), self.pick(Arith::of(num)), depth),
+            Node::Negate => -self.expr(num, depth),
+            Node::Convert => self.expr(self.num(), depth).to(num),
+            Node::Narrow if num.is_integral() => self.expr(Num::Int, depth).cast(self.narrow()).to(num),
+            Node::Narrow | Node::Select => self
                 .test(depth)
                 .select(self.expr(num, depth), self.leaf(num)),
-            18 | 19 if self.has(Feature::Calls) => self.intrinsic(self.expr(num, depth)).to(num),
-            20 => self.call_again(num).unwrap_or_else(|| self.leaf(num)),
-            21 => self.with_effect(num, depth),
-            22 if self.has(Feature::Unusual) => self.unusual_expr(num, depth),
-            _ => self.binary(self.leaf(num), self.pick(Arith::of(num)), depth),
+            Node::Intrinsic if self.has(Feature::Calls) => self.intrinsic(self.expr(num, depth)).to(num),
+            Node::Call => self.call_again(num).unwrap_or_else(|| self.leaf(num)),
+            Node::Assignment => self.with_effect(num, depth),
+            Node::Unusual if self.has(Feature::Unusual) => self.unusual_expr(num, depth),
+            Node::Intrinsic | Node::Unusual | Node::BinaryOfLeaf => self.binary(self.leaf(num), self.pick(Arith::of(num)), depth),
         }
     }
 
@@ -149,18 +180,18 @@ impl Builder {
     /// A condition of at most `depth` levels of operators below its comparisons.
     pub(crate) fn test(&self, depth: u8) -> Expr {
         let inner = depth.saturating_sub(1);
-        match self.below(12) {
-            0..=2 => (self.opaque(Num::Int) & self.pick(&[1, 2, 3, 4, 7]))
+        match Condition::draw(self) {
+            Condition::LowBits => (self.opaque(Num::Int) & self.pick(&[1, 2, 3, 4, 7]))
                 .is(self.pick(&Relation::ALL[..2]), 0),
-            3 if depth > 0 => self.test(inner).and(self.test(inner)),
-            4 if depth > 0 => self.test(inner).or(self.test(inner)),
-            5 if depth > 0 => !self.test(inner),
-            6 => self.late(),
-            7 if self.has(Feature::Unusual) => {
+            Condition::And if depth > 0 => self.test(inner).and(self.test(inner)),
+            Condition::Or if depth > 0 => self.test(inner).or(self.test(inner)),
+            Condition::Not if depth > 0 => !self.test(inner),
+            Condition::AfterWarmUp => self.late(),
+            Condition::SplitCompare if self.has(Feature::Unusual) => {
                 let outcome = self.three_way(self.pick(&[Lcmp, Fcmpl, Fcmpg, Dcmpl, Dcmpg]), inner);
                 outcome.before(self.effect()).is(self.relation(), 0)
             }
-            _ => {
+            Condition::And | Condition::Or | Condition::Not | Condition::SplitCompare | Condition::Compare => {
                 let num = self.num();
                 let left = if self.flag() {
                     self.expr(num, depth)

@@ -1,6 +1,6 @@
 //! Loops. All go through [`Builder::run`], which keeps their trips within what is left of the program's reach.
 
-use super::Builder;
+use super::{Builder, named_choices};
 use crate::full::tree::library::MIN;
 use crate::full::tree::{Arith, Expr, Header, Layout, Loop, Stmt, Term, Var};
 use crate::number::{Num, Number};
@@ -19,6 +19,20 @@ impl Header {
             step,
             layout: Layout::TestAtTop,
         }
+    }
+}
+
+named_choices! {
+    /// How a counter crosses a range. An unknown bound is one that a compiler cannot fold.
+    enum Traversal out of 16 {
+        6 => UpInclusive,
+        7 | 8 => DownInclusive,
+        9 => DownExclusive,
+        10 => UntilEqual,
+        11 | 12 => UnknownLimit,
+        13 => UnknownStart,
+        14 => ClampedLimit,
+        _ => Up,
     }
 }
 
@@ -208,20 +222,20 @@ impl Builder {
     fn across(&self, low: i32, high: i32, stride: i32) -> Header {
         let step = i64::from(stride);
         let slack = || self.opaque(Num::Int) & self.pick(&[1, 3, 7]).min((high - low) / 4);
-        self.vary(match self.below(16) {
-            6 => Header::new(low, Relation::Le, high - 1, step),
-            7 | 8 => Header::new(high - 1, Relation::Ge, low, -step),
-            9 => Header::new(high - 1, Relation::Gt, low - 1, -step),
-            10 if stride == 1 => Header::new(low, Relation::Ne, high, 1),
-            11 | 12 => Header::new(low, Relation::Lt, high.to(Num::Int) - slack(), step),
-            13 => Header::new(slack() + low, Relation::Lt, high, step),
-            14 => Header::new(
+        self.vary(match Traversal::draw(self) {
+            Traversal::UpInclusive => Header::new(low, Relation::Le, high - 1, step),
+            Traversal::DownInclusive => Header::new(high - 1, Relation::Ge, low, -step),
+            Traversal::DownExclusive => Header::new(high - 1, Relation::Gt, low - 1, -step),
+            Traversal::UntilEqual if stride == 1 => Header::new(low, Relation::Ne, high, 1),
+            Traversal::UnknownLimit => Header::new(low, Relation::Lt, high.to(Num::Int) - slack(), step),
+            Traversal::UnknownStart => Header::new(slack() + low, Relation::Lt, high, step),
+            Traversal::ClampedLimit => Header::new(
                 low,
                 Relation::Lt,
                 MIN[0].of([self.opaque(Num::Int) | (high / 2), high.into()]),
                 step,
             ),
-            _ => Header::new(low, Relation::Lt, high, step),
+            Traversal::UntilEqual | Traversal::Up => Header::new(low, Relation::Lt, high, step),
         })
     }
 }

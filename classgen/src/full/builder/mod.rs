@@ -17,7 +17,7 @@ mod state;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use choices::{Feature, Pools};
+pub(crate) use choices::{Feature, Pools, named_choices};
 pub(super) use sketching::Scope;
 
 use super::facts::{Facts, Interval};

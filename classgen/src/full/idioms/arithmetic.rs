@@ -1,6 +1,6 @@
 //! Expressions that look like algebraic identities, and are or just fail to be.
 
-use crate::full::builder::Builder;
+use crate::full::builder::{Builder, named_choices};
 use crate::full::tree::library::{self, ABS, MAX, MIN};
 use crate::full::tree::{Arith, Expr, Term, Var};
 use crate::number::{Num, Number};
@@ -25,36 +25,59 @@ pub(super) fn floating_point(b: &Builder) {
     });
 }
 
+named_choices! {
+    /// Where the first operand of an identity comes from.
+    enum Source out of 12 {
+        2 => HiddenEdge,
+        3 => Constant,
+        4 => EitherConstant,
+        5 => Counter,
+        6 | 7 => ArrayElements,
+        8..=11 => EdgeValues,
+        _ => Variable,
+    }
+}
+
+named_choices! {
+    /// What is done with the value of an identity.
+    enum Usage out of 8 {
+        3 | 5 => CompareWithZero,
+        4 => Compare,
+        6 => Store,
+        _ => Observe,
+    }
+}
+
 /// Uses some expressions of two values, which are parameters, constants, or in a loop many different numbers.
 /// Most are short, since a later step may hide what an earlier one got wrong.
 fn exercise(b: &Builder, num: Num, build: impl Fn(Var, Var) -> Expr) {
     let body = |first: Expr| {
         let x = b.value(first.to(num));
         let y = b.value(if b.one_in(4) { -x } else { b.leaf(num) });
-        b.times(4, 9, || match b.below(8) {
-            4 => b.observe(build(x, y).is(b.relation(), b.leaf(num)).select(1, 0)),
-            3 | 5 => b.observe(build(x, y).is(b.pick(&Relation::ALL[2..]), 0).select(1, 0)),
-            6 => {
+        b.times(4, 9, || match Usage::draw(b) {
+            Usage::CompareWithZero => b.observe(build(x, y).is(b.pick(&Relation::ALL[2..]), 0).select(1, 0)),
+            Usage::Compare => b.observe(build(x, y).is(b.relation(), b.leaf(num)).select(1, 0)),
+            Usage::Store => {
                 let place = b.shared_place();
                 b.set(&place, build(x, y));
                 b.observe(place);
             }
-            _ => b.observe(build(x, y)),
+            Usage::Observe => b.observe(build(x, y)),
         });
     };
-    match b.below(12) {
-        8..=11 => b.repeat(8, |i| body(edge_value(num, i))),
+    match Source::draw(b) {
         // Zero or the least value, or next to those, where no analysis of ranges sees it.
-        2 if num.is_integral() => body((b.opaque(num) << -1) - b.pick(&[0, 0, 1, -1])),
-        3 => body(b.constant(num)),
+        Source::HiddenEdge if num.is_integral() => body((b.opaque(num) << -1) - b.pick(&[0, 0, 1, -1])),
+        Source::Constant => body(b.constant(num)),
         // A value whose range a compiler knows, and may fold by.
-        4 => body(b.test(0).select(b.constant(num), b.constant(num))),
-        5 => b.few_trips(|i| body(i.to(num) + b.constant(num))),
-        6 | 7 => {
+        Source::EitherConstant => body(b.test(0).select(b.constant(num), b.constant(num))),
+        Source::Counter => b.few_trips(|i| body(i.to(num) + b.constant(num))),
+        Source::ArrayElements => {
             let array = b.any_array(if b.flag() { b.prim() } else { num.into() });
             b.repeat(b.len.min(32), |i| body(array.at(i)));
         }
-        _ => body(b.opaque(num)),
+        Source::EdgeValues => b.repeat(8, |i| body(edge_value(num, i))),
+        Source::HiddenEdge | Source::Variable => body(b.opaque(num)),
     }
 }
 
@@ -64,6 +87,70 @@ pub(super) fn edge_value(num: Num, i: Var) -> Expr {
         (i.to(num) << -1) - (i >> 1) + 1
     } else {
         (i % 3 - 1).to(num) / ((i >> 1) - 1)
+    }
+}
+
+named_choices! {
+    /// One way to wrap an integer `v` in more operations. Below, `p`, `q` and `r` are other
+    /// operands, `c` and `d` constants, and `n` and `m` shift counts. `+`, `*` and the shifts
+    /// mostly stand for any operator of their sort.
+    enum IntegerStep out of 29 {
+        /// `(v + p) * q`
+        0 => LeftNested,
+        /// `(v + p) * (q + r)`
+        1 => Balanced,
+        /// `p + (v * q)`
+        2 => RightNested,
+        /// `(v + c) + d`
+        3 => TwoConstants,
+        /// `(v << n) >> m`
+        4 => TwoShifts,
+        /// `(v & c) >> n`
+        5 => MaskThenShift,
+        /// `(v >> n) + c`
+        6 => ShiftThenConstant,
+        /// `((v << n) + p) >> m`
+        7 => ShiftAddShift,
+        /// `(v + (p << n)) & ((1 << m) - 1)`
+        8 => MaskedSum,
+        /// `(v << n) | (v >>> -m)`
+        9 => Rotate,
+        /// `(byte) (char) v`
+        10 => Narrow,
+        /// An int computed as a long, or a long as an int.
+        11 => OtherWidth,
+        /// `~v + ~p`
+        12 => Complement,
+        /// `-v + -p`
+        13 => Negate,
+        /// `v / p` or `v % p`
+        14 => Divide,
+        /// `v - v / p * p`
+        15 => SpelledRemainder,
+        /// `min(max(v + c, p), q + d)`
+        16 => NestedExtrema,
+        /// `v < p ? -v : q`
+        17 => SpelledAbs,
+        /// A library function of `v`.
+        18 => Intrinsic,
+        /// `abs(v)`
+        19 => Abs,
+        /// `(int) (float) v`
+        20 => RoundTrip,
+        /// `v << (p + 32)`
+        21 => ComputedCount,
+        /// `v < 0 ? p : c`
+        22 => SignTest,
+        /// `v << (p & 31)`
+        23 => MaskedCount,
+        /// `p != 0 ? v / p : q`
+        24 => GuardedDivide,
+        /// `v < p ? v : p`
+        26 | 27 => SpelledExtremum,
+        /// `abs(v) < 0 ? c : p`
+        28 => SignOfAbs,
+        /// `v * c`
+        _ => Multiply,
     }
 }
 
@@ -82,49 +169,73 @@ fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> 
     let near_count = || if b.one_in(3) { b.shift_count() } else { count };
     let first = b.combiner(num);
     let second = b.combiner(num);
-    match b.below(29) {
-        0 => value.arith(first, operand()).arith(second, operand()),
-        1 => value
+    match IntegerStep::draw(b) {
+        IntegerStep::LeftNested => value.arith(first, operand()).arith(second, operand()),
+        IntegerStep::Balanced => value
             .arith(first, operand())
             .arith(second, operand().arith(first, operand())),
-        2 => operand().arith(first, value.arith(second, operand())),
-        3 => value.arith(first, constant()).arith(first, constant()),
-        4 => value.arith(shift(), count).arith(shift(), near_count()),
-        5 => (value & constant()).arith(shift(), count),
-        6 => value.arith(shift(), count).arith(first, constant()),
-        7 => ((value << count) + operand()).arith(shift(), near_count()),
-        8 => {
+        IntegerStep::RightNested => operand().arith(first, value.arith(second, operand())),
+        IntegerStep::TwoConstants => value.arith(first, constant()).arith(first, constant()),
+        IntegerStep::TwoShifts => value.arith(shift(), count).arith(shift(), near_count()),
+        IntegerStep::MaskThenShift => (value & constant()).arith(shift(), count),
+        IntegerStep::ShiftThenConstant => value.arith(shift(), count).arith(first, constant()),
+        IntegerStep::ShiftAddShift => ((value << count) + operand()).arith(shift(), near_count()),
+        IntegerStep::MaskedSum => {
             (value + (y << count))
                 & Number::whole(num, 1i64.wrapping_shl(near_count() as u32).wrapping_sub(1))
         }
-        9 => {
+        IntegerStep::Rotate => {
             let back = value
                 .clone()
                 .arith(b.pick(&[Arith::Ushr, Arith::Shr]), -near_count());
             (value << count).arith(b.pick(&[Arith::Or, Arith::Xor, Arith::Add]), back)
         }
-        10 => (0..b.pick(&[2, 1, 2]))
+        IntegerStep::Narrow => (0..b.pick(&[2, 1, 2]))
             .fold(value, |value, _| value.cast(b.narrow()))
             .to(num),
-        11 if num == Num::Int => value
+        IntegerStep::OtherWidth if num == Num::Int => value
             .to(Num::Long)
             .arith(first, b.leaf(Num::Long))
             .arith(shift(), count)
             .to(num),
-        11 => value.to(Num::Int).arith(first, constant()).to(num),
-        12 => (!value).arith(first, if b.flag() { !operand() } else { operand() }),
-        13 => (-value).arith(first, if b.flag() { -operand() } else { operand() }),
-        14 => b.binary(value, b.pick(&[Arith::Div, Arith::Rem]), 0),
-        15 => {
+        IntegerStep::OtherWidth => value.to(Num::Int).arith(first, constant()).to(num),
+        IntegerStep::Complement => (!value).arith(first, if b.flag() { !operand() } else { operand() }),
+        IntegerStep::Negate => (-value).arith(first, if b.flag() { -operand() } else { operand() }),
+        IntegerStep::Divide => b.binary(value, b.pick(&[Arith::Div, Arith::Rem]), 0),
+        IntegerStep::SpelledRemainder => {
             let divisor = b.right_operand(num, Arith::Div, 0);
             &value - &value / &divisor * divisor
         }
-        16 => extremum(
+        IntegerStep::NestedExtrema => extremum(
             b,
             extremum(b, value + constant(), operand()),
             x + constant(),
         ),
-        26 | 27 => {
+        IntegerStep::SpelledAbs => value
+            .clone()
+            .is(b.relation(), operand())
+            .select(if b.flag() { -value } else { value }, operand()),
+        IntegerStep::Intrinsic => b.intrinsic(value).to(num),
+        IntegerStep::Abs => ABS[num as usize].of([value]),
+        IntegerStep::RoundTrip => value
+            .to(b.pick(&[Num::Float, Num::Double, Num::Float, Num::Long, Num::Int]))
+            .to(num),
+        IntegerStep::ComputedCount => value.arith(
+            shift(),
+            operand()
+                .to(Num::Int)
+                .arith(first, b.pick(&[31, 63, 32, 15, 64])),
+        ),
+        // What follows from the sign alone.
+        IntegerStep::SignTest => value
+            .is(b.relation(), b.pick(&[0, -1, 1]))
+            .select(operand(), constant()),
+        IntegerStep::MaskedCount => value.arith(shift(), b.opaque(Num::Int) & b.pick(&[31, 63, 15])),
+        // The test is all that keeps the division from trapping.
+        IntegerStep::GuardedDivide => y
+            .present()
+            .select(value.arith(b.pick(&[Arith::Div, Arith::Rem]), y), operand()),
+        IntegerStep::SpelledExtremum => {
             let other = operand();
             let relation = b.relation();
             let test = value.clone().is(relation, &other);
@@ -135,40 +246,34 @@ fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> 
             }
         }
         // A result that looks as if it could not be negative.
-        28 => ABS[num as usize]
+        IntegerStep::SignOfAbs => ABS[num as usize]
             .of([value])
             .is(b.pick(&[Relation::Lt, Relation::Ge]), 0)
             .select(constant(), operand()),
-        17 => value
-            .clone()
-            .is(b.relation(), operand())
-            .select(if b.flag() { -value } else { value }, operand()),
-        18 => b.intrinsic(value).to(num),
-        19 => ABS[num as usize].of([value]),
-        20 => value
-            .to(b.pick(&[Num::Float, Num::Double, Num::Float, Num::Long, Num::Int]))
-            .to(num),
-        21 => value.arith(
-            shift(),
-            operand()
-                .to(Num::Int)
-                .arith(first, b.pick(&[31, 63, 32, 15, 64])),
-        ),
-        23 => value.arith(shift(), b.opaque(Num::Int) & b.pick(&[31, 63, 15])),
-        // The test is all that keeps the division from trapping.
-        24 => y
-            .present()
-            .select(value.arith(b.pick(&[Arith::Div, Arith::Rem]), y), operand()),
-        // What follows from the sign alone.
-        22 => value
-            .is(b.relation(), b.pick(&[0, -1, 1]))
-            .select(operand(), constant()),
-        _ => value * constant(),
+        IntegerStep::Multiply => value * constant(),
     }
 }
 
 fn extremum(b: &Builder, left: Expr, right: Expr) -> Expr {
     b.pick(&[&MIN, &MAX])[left.num() as usize].of([left, right])
+}
+
+named_choices! {
+    /// One way to wrap a float or a double in more operations.
+    enum FloatStep out of 12 {
+        0 => SpecialOnRight,
+        1 => SpecialOnLeft,
+        2 => NegateResult,
+        3 => NegateOperands,
+        4 => TwoOperators,
+        5 => SubtractTwice,
+        6 => Extremum,
+        7 => SpelledExtremum,
+        8 => SpelledAbs,
+        9 => RoundTrip,
+        10 => Abs,
+        _ => Intrinsic,
+    }
 }
 
 fn float_step(b: &Builder, value: Expr, [x, y]: [Var; 2]) -> Expr {
@@ -192,25 +297,25 @@ fn float_step(b: &Builder, value: Expr, [x, y]: [Var; 2]) -> Expr {
     };
     let operand = || b.pick(&[Some(y), Some(x), None, None]).map_or_else(special, Expr::from);
     let arith = || b.pick(Arith::of(num));
-    match b.below(12) {
-        0 => value.arith(arith(), special()),
-        1 => special().arith(arith(), value),
-        2 => -value.arith(arith(), operand()),
-        3 => (-value).arith(arith(), if b.flag() { -operand() } else { operand() }),
-        4 => value.arith(arith(), operand()).arith(arith(), operand()),
-        5 => special() - (special() - value),
-        6 => extremum(b, value, operand()),
-        7 => {
+    match FloatStep::draw(b) {
+        FloatStep::SpecialOnRight => value.arith(arith(), special()),
+        FloatStep::SpecialOnLeft => special().arith(arith(), value),
+        FloatStep::NegateResult => -value.arith(arith(), operand()),
+        FloatStep::NegateOperands => (-value).arith(arith(), if b.flag() { -operand() } else { operand() }),
+        FloatStep::TwoOperators => value.arith(arith(), operand()).arith(arith(), operand()),
+        FloatStep::SubtractTwice => special() - (special() - value),
+        FloatStep::Extremum => extremum(b, value, operand()),
+        FloatStep::SpelledExtremum => {
             let other = operand();
             value.clone().is(b.relation(), &other).select(value, other)
         }
-        8 => value
+        FloatStep::SpelledAbs => value
             .clone()
             .is(b.pick(&[Relation::Lt, Relation::Le]), 0)
             .select(special() - &value, value),
-        9 => value.to(b.pick(&Num::ALL)).to(b.pick(&Num::ALL)).to(num),
-        10 if b.flag() => ABS[num as usize].of([value]),
-        _ => b
+        FloatStep::RoundTrip => value.to(b.pick(&Num::ALL)).to(b.pick(&Num::ALL)).to(num),
+        FloatStep::Abs if b.flag() => ABS[num as usize].of([value]),
+        FloatStep::Abs | FloatStep::Intrinsic => b
             .apply(
                 b.pick_ref(library::intrinsics(b.pick(&[num, Num::Double]))),
                 value,

@@ -12,9 +12,9 @@ pub(super) fn dispatch(b: &Builder) {
     let ty = if b.flag() { INTERFACE } else { Ty::A };
     let make = || {
         match b.below(8) {
+            4 => b.shared_object(),
             5 if ty == INTERFACE => b.construct(Class::E, 0),
             6 if ty == INTERFACE && b.version == ClassVersion::V52 => lambda(b),
-            4 => b.shared_object(),
             7 => Expr::null(ty),
             _ => b.new_object(),
         }

@@ -1,6 +1,6 @@
 //! Loops that a compiler may turn into one fill or copy, with one ingredient too many, and the library's own.
 
-use crate::full::builder::Builder;
+use crate::full::builder::{Builder, named_choices};
 use crate::full::tree::library::{ARRAYCOPY, COPY_OF, EQUALS, FILL};
 use crate::full::tree::{Expr, Op, Term, Ty};
 use crate::number::{Num, Prim};
@@ -27,6 +27,21 @@ pub(super) fn fill_copy(b: &Builder) {
     }
 }
 
+named_choices! {
+    /// What keeps a loop from being a plain fill or copy.
+    enum Extra out of 12 {
+        1 => StrideOfTwo,
+        2 | 3 => OffsetIndex,
+        4 => ReversedIndex,
+        5 => HalvedIndex,
+        6 => GuardedStore,
+        7 => StoreCounter,
+        8 => EarlyExit,
+        9 => OtherStatement,
+        _ => Nothing,
+    }
+}
+
 fn by_loop(b: &Builder, target: &Expr, prim: Prim) {
     let source = b.one_in(3).then(|| b.any_array(prim));
     let filler = if b.flag() {
@@ -35,17 +50,18 @@ fn by_loop(b: &Builder, target: &Expr, prim: Prim) {
         b.constant(prim.num())
     };
     let margins = [b.between(0, 3), b.between(0, 3)];
-    let extra = b.below(12);
+    let extra = Extra::draw(b);
     let offset: Expr = if b.one_in(3) {
         b.value(b.opaque(Num::Int) & margins[1]).into()
     } else {
         margins[1].into()
     };
-    b.sweep(target, margins, if extra == 1 { 2 } else { 1 }, |i| {
+    let stride = if extra == Extra::StrideOfTwo { 2 } else { 1 };
+b.sweep(target, margins, stride, |i| {
         let index = match extra {
-            2 | 3 => i + &offset,
-            4 => -i + (b.len - 1),
-            5 => i >> 1,
+            Extra::OffsetIndex => i + &offset,
+            Extra::ReversedIndex => -i + (b.len - 1),
+            Extra::HalvedIndex => i >> 1,
             _ => i.into(),
         };
         let store = || {
@@ -54,15 +70,15 @@ fn by_loop(b: &Builder, target: &Expr, prim: Prim) {
                 source.as_ref().map_or(filler, |source| source.at(i)),
             )
         };
-        if extra == 6 {
+        if extra == Extra::GuardedStore {
             b.when(b.test(0), store)
         } else {
             store()
         }
         match extra {
-            7 => b.set(b.shared_place(), i),
-            8 => b.leave_if(b.rarely()),
-            9 => b.simple(),
+            Extra::StoreCounter => b.set(b.shared_place(), i),
+            Extra::EarlyExit => b.leave_if(b.rarely()),
+            Extra::OtherStatement => b.simple(),
             _ => {}
         }
     });

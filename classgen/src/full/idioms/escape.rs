@@ -1,6 +1,6 @@
 //! Small objects, arrays and boxes that stay local, or nearly do.
 
-use crate::full::builder::Builder;
+use crate::full::builder::{Builder, named_choices};
 use crate::full::tree::library::{ARRAYCOPY, BOX, COPY_OF, UNBOX};
 use crate::full::tree::{Expr, Field, Op, Role, Term, Ty, Var};
 use crate::number::Num;
@@ -33,6 +33,24 @@ fn anywhere(b: &Builder, lock: Var, step: impl Fn() + Copy) {
     }
 }
 
+named_choices! {
+    /// One statement on two local objects.
+    enum ObjectUse out of 14 {
+        0 | 1 => Store,
+        2 => Update,
+        3 | 4 => Load,
+        5 => Link,
+        6 => StoreThroughLink,
+        7 => Merge,
+        8 => Replace,
+        9 => EscapeRarely,
+        10 => Compare,
+        11 => Dispatch,
+        12 => Lock,
+        _ => PassToHelper,
+    }
+}
+
 fn objects(b: &Builder) {
     let first = b.value(b.new_object());
     let second = b.variable(b.new_object());
@@ -45,15 +63,15 @@ fn objects(b: &Builder) {
         } else {
             (first, second)
         };
-        match b.below(14) {
-            0 | 1 => b.set(one.dot(field), b.leaf(num)),
-            2 => b.update(one.dot(field), b.combiner(num), other.dot(field)),
-            3 | 4 => b.observe(one.dot(field)),
-            5 => b.set(one.dot(b.named(next)), b.pick(&[other, one])),
-            6 => b.when(one.dot(b.named(next)).present(), || {
+        match ObjectUse::draw(b) {
+            ObjectUse::Store => b.set(one.dot(field), b.leaf(num)),
+            ObjectUse::Update => b.update(one.dot(field), b.combiner(num), other.dot(field)),
+            ObjectUse::Load => b.observe(one.dot(field)),
+            ObjectUse::Link => b.set(one.dot(b.named(next)), b.pick(&[other, one])),
+            ObjectUse::StoreThroughLink => b.when(one.dot(b.named(next)).present(), || {
                 b.set(one.dot(next).dot(field), b.leaf(num))
             }),
-            7 => b.set(
+            ObjectUse::Merge => b.set(
                 second,
                 b.test(0).select(
                     first,
@@ -64,18 +82,18 @@ fn objects(b: &Builder) {
                     },
                 ),
             ),
-            8 => b.set(
+            ObjectUse::Replace => b.set(
                 second,
                 b.construct(b.object_class(), second.dot(b.named(Field::KEY)) + 1),
             ),
-            9 => b.when(b.rarely(), || b.set(b.shared_object(), one)),
-            10 => b.observe(
+            ObjectUse::EscapeRarely => b.when(b.rarely(), || b.set(b.shared_object(), one)),
+            ObjectUse::Compare => b.observe(
                 one.is(Relation::Eq, other)
                     .select(1, one.instance_of(b.object_class()) + 2),
             ),
-            11 => b.observe(b.dispatch(one, b.leaf(Num::Int))),
-            12 => b.synchronized(one, || b.update(other.dot(field), b.combiner(num), 1)),
-            _ => b.observe(b.helper(num, [one.into()], |[object]| {
+            ObjectUse::Dispatch => b.observe(b.dispatch(one, b.leaf(Num::Int))),
+            ObjectUse::Lock => b.synchronized(one, || b.update(other.dot(field), b.combiner(num), 1)),
+            ObjectUse::PassToHelper => b.observe(b.helper(num, [one.into()], |[object]| {
                 b.when(b.rarely(), || {
                     b.update(object.dot(field), b.combiner(num), 3)
                 });
@@ -87,6 +105,18 @@ fn objects(b: &Builder) {
     b.times(1, 5, || anywhere(b, first, step));
     b.observe_object(&first);
     b.times(0, 1, || b.observe_object(&second));
+}
+
+named_choices! {
+    /// One statement on two local arrays.
+    enum ArrayUse out of 10 {
+        0 | 1 => Store,
+        2 => Update,
+        3 => Load,
+        4..=6 => Arraycopy,
+        7 | 8 => Clone,
+        _ => CopyOf,
+    }
 }
 
 fn arrays(b: &Builder) {
@@ -108,11 +138,11 @@ fn arrays(b: &Builder) {
         } else {
             (first, second)
         };
-        match b.below(10) {
-            0 | 1 => b.set(one.at(index()), b.leaf(prim.num())),
-            2 => b.update(one.at(index()), b.combiner(prim.num()), other.at(index())),
-            3 => b.observe(one.at(index())),
-            4..=6 => {
+        match ArrayUse::draw(b) {
+            ArrayUse::Store => b.set(one.at(index()), b.leaf(prim.num())),
+            ArrayUse::Update => b.update(one.at(index()), b.combiner(prim.num()), other.at(index())),
+            ArrayUse::Load => b.observe(one.at(index())),
+            ArrayUse::Arraycopy => {
                 let count = b.between(1, len);
                 let shared = || b.shared_array(prim, 0);
                 let [from, to] = [(); 2].map(|()| match b.below(5) {
@@ -126,8 +156,8 @@ fn arrays(b: &Builder) {
                 });
                 b.eval(ARRAYCOPY.of(from.into_iter().chain(to).chain([count.into()])));
             }
-            7 | 8 => b.set(second, Expr::new(Op::CloneArray, one.ty, [one.into()])),
-            _ => b.set(
+            ArrayUse::Clone => b.set(second, Expr::new(Op::CloneArray, one.ty, [one.into()])),
+            ArrayUse::CopyOf => b.set(
                 second,
                 COPY_OF[prim as usize].of([one.into(), len.at_most(b.len)]),
             ),

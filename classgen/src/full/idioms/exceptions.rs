@@ -1,6 +1,6 @@
 //! Exceptions and code motion: what was written before a fault must show, and what comes after it must not.
 
-use crate::full::builder::Builder;
+use crate::full::builder::{Builder, named_choices};
 use crate::full::tree::library::PARTIAL;
 use crate::full::tree::{Arith, Class, Expr, Field, Op, Role, Term, Ty, Var};
 use crate::number::Num;
@@ -77,22 +77,38 @@ fn fault(b: &Builder) -> Expr {
     }
 }
 
+named_choices! {
+    /// Why an expression throws.
+    enum Cause out of 14 {
+        0 | 1 => ZeroDivisor,
+        2 | 3 => BadIndex,
+        4 => NullObject,
+        5 => NullArray,
+        6 => NegativeLength,
+        7 => NegativeInnerLength,
+        8 => BadCast,
+        9 => BadArrayStore,
+        10 => PartialFunction,
+        _ => ThrowInCallee,
+    }
+}
+
 fn unguarded_fault(b: &Builder, bad: Var) -> Expr {
     let pick = |good: Expr, wrong: Expr| b.value(bad.present().select(wrong.upcast(good.ty), good));
-    match b.below(14) {
-        0 | 1 => {
+    match Cause::draw(b) {
+        Cause::ZeroDivisor => {
             let num = b.integral();
             let divisor = b.value((bad - 1).to(num) * b.pick(&[1, -1, -7]));
             b.leaf(num)
                 .arith(b.pick(&[Arith::Div, Arith::Rem]), divisor)
                 .to(Num::Int)
         }
-        2 | 3 => b
+        Cause::BadIndex => b
             .any_array(b.prim())
             .at(bad * b.pick(&[b.len, -1, i32::MIN, i32::MAX]))
             .to(Num::Int),
-        4 => pick(b.shared_object(), Expr::null(Ty::A)).dot(b.named(Field::KEY)),
-        5 => {
+        Cause::NullObject => pick(b.shared_object(), Expr::null(Ty::A)).dot(b.named(Field::KEY)),
+        Cause::NullArray => {
             let array = b.shared_array(b.prim(), 0);
             let array = pick(array.clone(), Expr::null(array.ty));
             if b.flag() {
@@ -101,13 +117,13 @@ fn unguarded_fault(b: &Builder, bad: Var) -> Expr {
                 array.at(b.index()).to(Num::Int)
             }
         }
-        6 => b
+        Cause::NegativeLength => b
             .new_array(
                 Ty::Array(b.prim()),
                 bad * -b.between(1, 5) + b.between(0, 3),
             )
             .length(),
-        7 => {
+        Cause::NegativeInnerLength => {
             let ty = Ty::Matrix(b.prim());
             let lengths = [
                 b.between(0, 2).at_most(b.len),
@@ -115,14 +131,14 @@ fn unguarded_fault(b: &Builder, bad: Var) -> Expr {
             ];
             Expr::new(Op::NewArray(ty), ty, lengths).length()
         }
-        8 => {
+        Cause::BadCast => {
             let object = pick(b.construct(Class::B, 1).upcast(Ty::A), b.new_object());
             object
                 .check_cast(Class::B)
                 .upcast(Ty::A)
                 .dot(b.named(Field::KEY))
         }
-        9 => {
+        Cause::BadArrayStore => {
             let cells = b.value(
                 b.new_array(Ty::Objects(Class::B), 2)
                     .upcast(Ty::Objects(Class::A)),
@@ -133,14 +149,14 @@ fn unguarded_fault(b: &Builder, bad: Var) -> Expr {
                 .assigned(stored)
                 .dot(b.named(Field::KEY))
         }
-        10 => {
+        Cause::PartialFunction => {
             let num = b.integral();
             let operand = Builder::near_edge(num, b.flag(), (bad ^ 1) * 1000);
             b.pick_ref(PARTIAL[num as usize])
                 .of([operand, bad + 1])
                 .to(Num::Int)
         }
-        _ => throw_from_depth(b, bad.into(), b.between(0, 2)),
+        Cause::ThrowInCallee => throw_from_depth(b, bad.into(), b.between(0, 2)),
     }
 }
 

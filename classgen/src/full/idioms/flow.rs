@@ -1,11 +1,27 @@
 //! Code with no pattern: trees of statements, and graphs of blocks.
 
-use crate::full::builder::Builder;
+use crate::full::builder::{Builder, named_choices};
 use crate::full::tree::{Graph, Jump, Node, Stmt};
 use crate::number::Num;
 
 pub(super) fn statements(b: &Builder) {
     b.times(1, 3, || statement(b, 2));
+}
+
+named_choices! {
+    /// The sort of a free statement.
+    enum Statement out of 16 {
+        3 | 4 => If,
+        5 | 6 => IfElse,
+        7 | 8 => Loop,
+        9 => Switch,
+        10 => Jump,
+        11 => Try,
+        12 => Finally,
+        13 => Declaration,
+        14 => DeepExpression,
+        _ => Simple,
+    }
 }
 
 /// A statement with at most `depth` levels of statements inside it.
@@ -14,21 +30,21 @@ pub(super) fn statement(b: &Builder, depth: u8) {
         return b.simple();
     };
     let body = || b.times(1, 2, || statement(b, depth));
-    match b.below(16) {
-        3 | 4 => b.when(b.test(1), body),
-        5 | 6 => b.either(b.test(2), body, body),
-        7 | 8 => b.some_trips(|_| body()),
-        9 => b.switch(b.flag(), |_| statement(b, 0)),
-        10 => b.leave_if(b.test(1)),
-        11 => b.attempt(body),
-        12 => b.finally(body, || statement(b, depth)),
-        13 => {
+    match Statement::draw(b) {
+        Statement::If => b.when(b.test(1), body),
+        Statement::IfElse => b.either(b.test(2), body, body),
+        Statement::Loop => b.some_trips(|_| body()),
+        Statement::Switch => b.switch(b.flag(), |_| statement(b, 0)),
+        Statement::Jump => b.leave_if(b.test(1)),
+        Statement::Try => b.attempt(body),
+        Statement::Finally => b.finally(body, || statement(b, depth)),
+        Statement::Declaration => {
             let var = b.variable(b.expr(b.num(), 2));
             body();
             b.observe(var);
         }
-        14 => b.observe(b.expr(b.num(), 4)),
-        _ => b.simple(),
+        Statement::DeepExpression => b.observe(b.expr(b.num(), 4)),
+        Statement::Simple => b.simple(),
     }
 }
 

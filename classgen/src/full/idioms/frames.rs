@@ -68,8 +68,8 @@ pub(super) fn spills(b: &Builder) {
     let body = || {
         b.times(1, 3, || match b.below(5) {
             0 => disturb(b, &live),
-            4 => b.when(b.rarely(), || disturb(b, &live)),
             1 => rotate(b, &live),
+            4 => b.when(b.rarely(), || disturb(b, &live)),
             _ => b.observe(b.opaque(b.num()) + safepoint(b)),
         });
     };

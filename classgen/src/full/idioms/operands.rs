@@ -2,7 +2,7 @@
 //! separate rule or instruction for.
 
 use super::arithmetic::edge_value;
-use crate::full::builder::Builder;
+use crate::full::builder::{Builder, named_choices};
 use crate::full::tree::{Arith, Expr, Role, Term, Var};
 use crate::number::{Num, Number};
 
@@ -72,19 +72,33 @@ fn operand(b: &Builder, value: Var) -> Expr {
     }
 }
 
+named_choices! {
+    /// A class of constants that a compiler may have a rule for.
+    enum ConstantClass out of 10 {
+        0 => PowerOfTwo,
+        1 => NextToPower,
+        2 => DifferenceOfPowers,
+        3 => TwoBits,
+        4 => Small,
+        5 => RandomBits,
+        6 => ShiftCount,
+        _ => Usual,
+    }
+}
+
 /// A constant of any class that a compiler may have a rule for, each class about as often.
 pub(in crate::full) fn rare_constant(b: &Builder, num: Num) -> Expr {
     let bits = num.select([32, 64, 32, 64]);
     let power = || 1i64 << b.below(bits);
-    let value = match b.below(10) {
-        0 => power(),
-        1 => power().wrapping_add(b.pick(&[1, -1])),
-        2 => power().wrapping_sub(power()),
-        3 => power() | power(),
-        4 => i64::from(b.between(-70, 70)),
-        5 => i64::from_le_bytes([(); 8].map(|()| b.byte())) >> b.below(64),
-        6 => b.shift_count().into(),
-        _ => return b.constant(num),
+    let value = match ConstantClass::draw(b) {
+        ConstantClass::PowerOfTwo => power(),
+        ConstantClass::NextToPower => power().wrapping_add(b.pick(&[1, -1])),
+        ConstantClass::DifferenceOfPowers => power().wrapping_sub(power()),
+        ConstantClass::TwoBits => power() | power(),
+        ConstantClass::Small => i64::from(b.between(-70, 70)),
+        ConstantClass::RandomBits => i64::from_le_bytes([(); 8].map(|()| b.byte())) >> b.below(64),
+        ConstantClass::ShiftCount => b.shift_count().into(),
+        ConstantClass::Usual => return b.constant(num),
     };
     let value = if b.one_in(3) {
         value.wrapping_neg()

@@ -1,6 +1,6 @@
 //! Store motion: one field or cell, written and read before, in and after loops.
 
-use crate::full::builder::Builder;
+use crate::full::builder::{Builder, named_choices};
 use crate::full::tree::{Expr, Op, Role, Term, Ty};
 use crate::number::Num;
 
@@ -71,6 +71,24 @@ fn nest(b: &Builder, cell: &Cell, depth: u8) {
     }
 }
 
+named_choices! {
+    /// One use of a [`Cell`].
+    enum Access out of 20 {
+        0..=2 => StoreVariable,
+        3 | 4 => StoreUsual,
+        5 => StoreConstant,
+        6 | 7 => Update,
+        8 | 9 => Load,
+        10 => StoreAlias,
+        11 => LoadAlias,
+        12 => SaveAndRestore,
+        13 => StoreInCallee,
+        14 => CopyElsewhere,
+        15..=18 => AliasBetweenUses,
+        _ => Unrelated,
+    }
+}
+
 fn access(
     b: &Builder,
     Cell {
@@ -80,15 +98,24 @@ fn access(
     }: &Cell,
 ) {
     let num = place.num();
-    match b.below(20) {
-        0..=2 => b.set(place, b.opaque(num)),
-        3 | 4 => b.set(place, usual),
-        5 => b.set(place, b.constant(num)),
-        6 | 7 => b.update(place, b.combiner(num), b.leaf(num)),
-        8 | 9 => b.observe(place),
-        10 => b.set(alias, b.leaf(num)),
+    match Access::draw(b) {
+        Access::StoreVariable => b.set(place, b.opaque(num)),
+        Access::StoreUsual => b.set(place, usual),
+        Access::StoreConstant => b.set(place, b.constant(num)),
+        Access::Update => b.update(place, b.combiner(num), b.leaf(num)),
+        Access::Load => b.observe(place),
+        Access::StoreAlias => b.set(alias, b.leaf(num)),
+        Access::LoadAlias => b.observe(alias),
+        Access::SaveAndRestore => {
+            // The old value goes back after another store.
+            let saved = b.value(place);
+            b.set(if b.flag() { place } else { alias }, b.leaf(num));
+            b.set(place, saved);
+        }
+        Access::StoreInCallee => write_in_callee(b, place),
+        Access::CopyElsewhere => b.set(b.place(), place),
         // The alias is used between two uses of the place.
-        15..=18 => {
+        Access::AliasBetweenUses => {
             b.set(
                 place,
                 if b.flag() {
@@ -105,16 +132,7 @@ fn access(
                 b.observe(place);
             }
         }
-        11 => b.observe(alias),
-        12 => {
-            // The old value goes back after another store.
-            let saved = b.value(place);
-            b.set(if b.flag() { place } else { alias }, b.leaf(num));
-            b.set(place, saved);
-        }
-        13 => write_in_callee(b, place),
-        14 => b.set(b.place(), place),
-        _ => b.simple(),
+        Access::Unrelated => b.simple(),
     }
 }
 

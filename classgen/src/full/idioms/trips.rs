@@ -1,6 +1,6 @@
 //! Loops whose trips are hard to count, and the comparisons that compilers fold into one unsigned test.
 
-use crate::full::builder::Builder;
+use crate::full::builder::{Builder, named_choices};
 use crate::full::tree::library::{COMPARE_UNSIGNED, MAX, MIN};
 use crate::full::tree::{Arith, Expr, Header, Term, Var};
 use crate::number::{Num, Number};
@@ -23,6 +23,20 @@ fn overrun(b: &Builder) {
     b.attempt(|| b.overrunning_sweep([0, 0], 1, |i| b.update(array.at(i), Arith::Add, i + 1)));
 }
 
+named_choices! {
+    /// One statement in a counting loop. The follower is a variable that the loop changes.
+    enum Body out of 10 {
+        0 | 1 => StepFollower,
+        2 => CopyCounter,
+        3 => CombineCounter,
+        4 => Leave,
+        5 => InnerLoop,
+        6 => StoreCounter,
+        8 | 9 => CompareCounter,
+        _ => Unrelated,
+    }
+}
+
 fn counting_loop(b: &Builder) {
     let trips = b.afford(b.pick(&[7, b.len, 3, 20, 2, 3 * b.len, 1, 33]));
     let header = b.vary(if b.one_in(6) {
@@ -33,24 +47,37 @@ fn counting_loop(b: &Builder) {
     let follower = b.variable(b.leaf(b.num()));
     let num = Expr::from(follower).num();
     let last = b.run_for_counter(header, 2 * trips + 8, |i| {
-        b.times(0, 2, || match b.below(10) {
+        b.times(0, 2, || match Body::draw(b) {
+            Body::StepFollower => b.update(follower, b.pick(&[Arith::Add, Arith::Sub]), b.constant(num)),
+            Body::CopyCounter => b.set(follower, i),
+            Body::CombineCounter => b.update(follower, b.combiner(num), i),
+            Body::Leave => b.leave_if(i.is(b.relation(), b.leaf(Num::Int))),
+            Body::InnerLoop => b.few_trips(|j| b.update(follower, Arith::Add, i.to(num) * j)),
+            Body::StoreCounter => b.set(b.shared_place(), i),
             // What a counter that never wraps would decide.
-            8 | 9 => b.update(
+            Body::CompareCounter => b.update(
                 follower,
                 Arith::Add,
                 i.is(b.relation(), b.pick(&[0, -1, 100, -100])).select(1, 2),
             ),
-            0 | 1 => b.update(follower, b.pick(&[Arith::Add, Arith::Sub]), b.constant(num)),
-            2 => b.set(follower, i),
-            3 => b.update(follower, b.combiner(num), i),
-            4 => b.leave_if(i.is(b.relation(), b.leaf(Num::Int))),
-            5 => b.few_trips(|j| b.update(follower, Arith::Add, i.to(num) * j)),
-            6 => b.set(b.shared_place(), i),
-            _ => b.simple(),
+            Body::Unrelated => b.simple(),
         });
     });
     b.observe(last);
     b.observe(follower);
+}
+
+named_choices! {
+    /// Where the limit of a counted loop lies. The edge is the end of the counter's type that it
+    /// moves towards.
+    enum Limit out of 8 {
+        0 => StartAtZero,
+        1 => Zero,
+        2 => StrideFromEdge,
+        3 | 6 => AtEdge,
+        4 | 7 => StartAtOtherEdge,
+        _ => Small,
+    }
 }
 
 /// A header of about `trips` trips, by an uneven or a huge stride, often at the edge of the counter's type.
@@ -70,13 +97,13 @@ fn counted(b: &Builder, trips: i32) -> Header {
     }
     .bits();
     // The counter cannot wrap if the limit is a stride or more from the edge.
-    let limit = match b.below(8) {
-        0 => sign * span,
-        1 => 0,
-        2 => edge - sign * (stride + b.below(3) as i64),
-        3 | 6 => edge - sign * b.below(3) as i64,
-        4 | 7 => (!edge).wrapping_add(sign * (span + b.pick(&[3, 0, 1]))),
-        _ => i64::from(b.between(-100, 100)),
+    let limit = match Limit::draw(b) {
+        Limit::StartAtZero => sign * span,
+        Limit::Zero => 0,
+        Limit::StrideFromEdge => edge - sign * (stride + b.below(3) as i64),
+        Limit::AtEdge => edge - sign * b.below(3) as i64,
+        Limit::StartAtOtherEdge => (!edge).wrapping_add(sign * (span + b.pick(&[3, 0, 1]))),
+        Limit::Small => i64::from(b.between(-100, 100)),
     };
     let [start, limit] = [limit.wrapping_sub(sign * span), limit].map(|value| {
         let constant = Expr::from(Number::whole(num, value));
@@ -170,15 +197,43 @@ pub(super) fn unsigned_compares(b: &Builder) {
     }
 }
 
+named_choices! {
+    /// The upper bound of a range test.
+    enum Bound out of 10 {
+        0 | 1 | 8 | 9 => Small,
+        2 => NearEdge,
+        3 => EitherConstant,
+        4 => Masked,
+        5 => Clamped,
+        6 => Constant,
+        _ => Variable,
+    }
+}
+
 fn bound(b: &Builder, num: Num) -> Expr {
-    match b.below(10) {
-        0 | 1 | 8 | 9 => b.between(1, 20).to(num),
-        2 => Builder::near_edge(num, b.flag(), b.between(0, 4)),
-        3 => b.test(0).select(b.constant(num), b.constant(num)),
-        4 => b.opaque(num) & b.constant(num),
-        5 => b.pick(&[&MIN, &MAX])[num as usize].of([b.opaque(num), b.constant(num)]),
-        6 => b.constant(num),
-        _ => b.opaque(num),
+    match Bound::draw(b) {
+        Bound::Small => b.between(1, 20).to(num),
+        Bound::NearEdge => Builder::near_edge(num, b.flag(), b.between(0, 4)),
+        Bound::EitherConstant => b.test(0).select(b.constant(num), b.constant(num)),
+        Bound::Masked => b.opaque(num) & b.constant(num),
+        Bound::Clamped => b.pick(&[&MIN, &MAX])[num as usize].of([b.opaque(num), b.constant(num)]),
+        Bound::Constant => b.constant(num),
+        Bound::Variable => b.opaque(num),
+    }
+}
+
+named_choices! {
+    /// One way to write a range test.
+    enum Spelling out of 14 {
+        0 | 1 | 10 | 11 => Inside,
+        2 | 12 | 13 => Outside,
+        3 => AddMin,
+        4 => XorMin,
+        5 => CompareUnsigned,
+        6 => ZeroExtended,
+        7 => SignOfOr,
+        8 => Difference,
+        _ => AnyTwoTests,
     }
 }
 
@@ -188,30 +243,30 @@ fn range_test(b: &Builder, value: Var, bound: Var) -> Expr {
     let order = b.pick(&[Lt, Le, Ge, Gt]);
     let low = match b.below(5) {
         0 | 1 => 0.to(num),
-        4 => b.between(-4, 24).to(num),
         2 => b.constant(num),
+        4 => b.between(-4, 24).to(num),
         // The range is empty, or holds a value or two.
         _ => bound + b.between(-2, 3),
     };
-    match b.below(14) {
-        0 | 1 | 10 | 11 => value
+    match Spelling::draw(b) {
+        Spelling::Inside => value
             .is(b.pick(&[Ge, Gt]), low)
             .and(value.is(b.pick(&[Lt, Le]), bound)),
-        2 | 12 | 13 => value
+        Spelling::Outside => value
             .is(b.pick(&[Lt, Le]), low)
             .or(value.is(b.pick(&[Ge, Gt]), bound)),
-        3 => (value + least).is(order, bound + least),
-        4 => (value ^ least).is(order, bound ^ least),
-        5 => COMPARE_UNSIGNED[num as usize]
+        Spelling::AddMin => (value + least).is(order, bound + least),
+        Spelling::XorMin => (value ^ least).is(order, bound ^ least),
+        Spelling::CompareUnsigned => COMPARE_UNSIGNED[num as usize]
             .of([value - low, bound.into()])
             .is(order, 0),
-        6 => {
+        Spelling::ZeroExtended => {
             let mask = Number::whole(Num::Long, u32::MAX.into());
             (value.to(Num::Long) & mask).is(order, bound.to(Num::Long) & mask)
         }
-        7 => (value | (bound - 1 - value)).is(b.pick(&[Ge, Lt]), 0),
-        8 => (value - bound).is(order, low),
-        _ => value
+        Spelling::SignOfOr => (value | (bound - 1 - value)).is(b.pick(&[Ge, Lt]), 0),
+        Spelling::Difference => (value - bound).is(order, low),
+        Spelling::AnyTwoTests => value
             .is(b.relation(), bound)
             .and((value + b.constant(num)).is(b.relation(), low)),
     }

@@ -1,6 +1,6 @@
 //! Loops that a compiler wants to vectorize: lane-wise operations, dependences between trips, and reductions.
 
-use crate::full::builder::Builder;
+use crate::full::builder::{Builder, named_choices};
 use crate::full::tree::library::{self, ABS, MAX, MIN};
 use crate::full::tree::{Arith, Expr, Header, Role, Term, Var};
 use crate::number::{Num, Number, Prim};
@@ -40,11 +40,23 @@ fn lane_loop(b: &Builder) {
     });
 }
 
+named_choices! {
+    /// An operation that every vector unit has.
+    enum CommonLane out of 10 {
+        0..=2 => Shift,
+        3 => Narrow,
+        4 => SubtractFromOperand,
+        5 => OperandFirst,
+        8 | 9 => UseTwice,
+        _ => Combine,
+    }
+}
+
 /// One operation that every vector unit has, for some types at least.
 fn common_lane(b: &Builder, value: Expr, operand: &dyn Fn() -> Expr) -> Expr {
     let num = value.num();
-    match (b.below(10), num.is_integral()) {
-        (0..=2, true) => {
+    match (CommonLane::draw(b), num.is_integral()) {
+        (CommonLane::Shift, true) => {
             let count = if b.flag() {
                 b.shift_count()
             } else {
@@ -55,15 +67,31 @@ fn common_lane(b: &Builder, value: Expr, operand: &dyn Fn() -> Expr) -> Expr {
                 count,
             )
         }
-        (3, true) => value.cast(b.narrow()).to(num),
-        (4, _) => operand().to(num) - value,
+        (CommonLane::Narrow, true) => value.cast(b.narrow()).to(num),
+        (CommonLane::SubtractFromOperand, _) => operand().to(num) - value,
+        (CommonLane::OperandFirst, _) => operand().to(num).arith(b.combiner(num), value),
         // The value outlives its first use, so a two-address instruction cannot take its register.
-        (8 | 9, _) => value
+        (CommonLane::UseTwice, _) => value
             .clone()
             .arith(b.combiner(num), operand())
             .arith(b.combiner(num), value),
-        (5, _) => operand().to(num).arith(b.combiner(num), value),
         _ => value.arith(b.combiner(num), operand()),
+    }
+}
+
+named_choices! {
+    /// An operation that some vector units have. One that is not defined for the type becomes
+    /// `Combine`.
+    enum Lane out of 16 {
+        0..=3 => Shift,
+        4..=7 => Intrinsic,
+        8 => Extremum,
+        9 => AbsOrNegate,
+        10 => RotateOrNarrow,
+        11 => RoundTrip,
+        12 => Select,
+        13 => MaskOrDivide,
+        _ => Combine,
     }
 }
 
@@ -77,9 +105,9 @@ fn lane(b: &Builder, value: Expr, operand: &dyn Fn() -> Expr) -> Expr {
             b.shift_count().into()
         }
     };
-    match (b.below(16), num.is_integral()) {
-        (0..=3, true) => value.arith(b.pick(&Arith::SHIFTS), count()),
-        (4..=7, _) => {
+    match (Lane::draw(b), num.is_integral()) {
+        (Lane::Shift, true) => value.arith(b.pick(&Arith::SHIFTS), count()),
+        (Lane::Intrinsic, _) => {
             let function = b.pick_ref(library::intrinsics(num));
             function.of([
                 value,
@@ -90,21 +118,21 @@ fn lane(b: &Builder, value: Expr, operand: &dyn Fn() -> Expr) -> Expr {
                 },
             ])
         }
-        (8, _) => b.pick(&[&MIN, &MAX])[num as usize].of([value, operand()]),
-        (9, _) if b.flag() => ABS[num as usize].of([value]),
-        (9, _) => -value,
-        (10, true) if b.flag() => (&value << b.shift_count()) | value.ushr(-b.shift_count()),
-        (10, true) => value.cast(b.narrow()),
-        (11, _) => value.to(b.num()).to(num),
-        (12, _) => {
+        (Lane::Extremum, _) => b.pick(&[&MIN, &MAX])[num as usize].of([value, operand()]),
+        (Lane::AbsOrNegate, _) if b.flag() => ABS[num as usize].of([value]),
+        (Lane::AbsOrNegate, _) => -value,
+        (Lane::RotateOrNarrow, true) if b.flag() => (&value << b.shift_count()) | value.ushr(-b.shift_count()),
+        (Lane::RotateOrNarrow, true) => value.cast(b.narrow()),
+        (Lane::RoundTrip, _) => value.to(b.num()).to(num),
+        (Lane::Select, _) => {
             let other = operand().to(num);
             value
                 .clone()
                 .is(b.relation(), &other)
                 .select(if b.flag() { value } else { b.constant(num) }, other)
         }
-        (13, true) => value & b.pick(&[0xff, 0xffff, 0x7f, 0x7fff, -256]),
-        (13, false) => value / operand(),
+        (Lane::MaskOrDivide, true) => value & b.pick(&[0xff, 0xffff, 0x7f, 0x7fff, -256]),
+        (Lane::MaskOrDivide, false) => value / operand(),
         _ => value.arith(b.combiner(num), operand()),
     }
 }
@@ -208,6 +236,18 @@ pub(super) fn reductions(b: &Builder) {
     b.times(1, 3, || reduction(b));
 }
 
+named_choices! {
+    /// How a reduction adds a term to its total.
+    enum Fold out of 8 {
+        0 | 1 => Update,
+        2 => AddOrSubtractTotal,
+        3 | 4 => Extremum,
+        5 => TermFirst,
+        6 => Polynomial,
+        _ => SpelledExtremum,
+    }
+}
+
 fn reduction(b: &Builder) {
     let prim = if b.one_in(3) {
         b.numeric_prim()
@@ -234,13 +274,13 @@ fn reduction(b: &Builder) {
             _ => input.at(index),
         };
         let num = total.num();
-        match b.below(8) {
-            0 | 1 => b.update(total, b.combiner(num), term),
-            2 => b.set(
+        match Fold::draw(b) {
+            Fold::Update => b.update(total, b.combiner(num), term),
+            Fold::AddOrSubtractTotal => b.set(
                 total,
                 term.to(num).arith(b.pick(&[Arith::Sub, Arith::Add]), total),
             ),
-            3 | 4 => {
+            Fold::Extremum => {
                 let extremum = if is_negative != b.one_in(4) {
                     &MAX
                 } else {
@@ -253,9 +293,9 @@ fn reduction(b: &Builder) {
                 };
                 b.set(total, extremum[num as usize].of([total.clone(), term]));
             }
-            5 => b.set(total, term.to(num).arith(b.combiner(num), total)),
-            6 => b.set(total, total * b.constant(num) + term),
-            _ => b.when(term.clone().to(num).is(b.relation(), total), || {
+            Fold::TermFirst => b.set(total, term.to(num).arith(b.combiner(num), total)),
+            Fold::Polynomial => b.set(total, total * b.constant(num) + term),
+            Fold::SpelledExtremum => b.when(term.clone().to(num).is(b.relation(), total), || {
                 b.set(total, term)
             }),
         }

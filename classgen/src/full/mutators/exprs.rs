@@ -2,7 +2,7 @@
 
 use super::Edit;
 use super::values::Picker;
-use crate::full::builder::Builder;
+use crate::full::builder::{Builder, named_choices};
 use crate::full::idioms::rare_constant;
 use crate::full::sketch::functions;
 use crate::full::tree::library::{MAX, MIN};
@@ -42,15 +42,26 @@ pub(super) fn constant(edit: &mut Edit<'_>) -> Option<()> {
     replace(edit, is_constant, |b, old| changed_constant(b, old, other))
 }
 
+named_choices! {
+    /// How a constant changes. An edit that needs an integer becomes `Rare` for a float.
+    enum ConstantEdit out of 10 {
+        0 | 1 => Nudge,
+        2 | 5 => TwiddleBits,
+        3 => CopyOther,
+        4 => Small,
+        _ => Rare,
+    }
+}
+
 pub(super) fn changed_constant(b: &Builder, old: Expr, other: Number) -> Expr {
     let num = old.num();
     let value = old
         .constant()
         .filter(|_| num.is_integral())
         .map(Number::bits);
-    let changed = match (b.below(10), value) {
-        (0 | 1, Some(value)) => value.wrapping_add(b.pick(&[1, -1, 2, -2, 4, -4])),
-        (2 | 5, Some(value)) => b.pick(&[
+    let changed = match (ConstantEdit::draw(b), value) {
+        (ConstantEdit::Nudge, Some(value)) => value.wrapping_add(b.pick(&[1, -1, 2, -2, 4, -4])),
+        (ConstantEdit::TwiddleBits, Some(value)) => b.pick(&[
             value.wrapping_neg(),
             !value,
             value << 1,
@@ -58,8 +69,8 @@ pub(super) fn changed_constant(b: &Builder, old: Expr, other: Number) -> Expr {
             value ^ (1 << 31),
             value << 32,
         ]),
-        (3, _) => return other.to(num),
-        (4, Some(_)) => b.between(0, 17).into(),
+        (ConstantEdit::CopyOther, _) => return other.to(num),
+        (ConstantEdit::Small, Some(_)) => b.between(0, 17).into(),
         _ => return rare_constant(b, num),
     };
     Number::whole(num, changed).into()

@@ -5,7 +5,7 @@ use super::generators::pick_generator;
 use super::sites::{Site, each_gap, used_vars};
 use super::values::Picker;
 use super::{Edit, mend};
-use crate::full::builder::Builder;
+use crate::full::builder::{Builder, named_choices};
 use crate::full::idioms::localize_arrays;
 use crate::full::records::build;
 use crate::full::tree::{Block, Expr, Op, Part, Role, Stmt, Term, Ty, Var};
@@ -37,12 +37,26 @@ pub(super) fn statement(edit: &mut Edit<'_>) -> Option<()> {
     Some(())
 }
 
+named_choices! {
+    /// What the `statement` mutator adds.
+    enum SmallStatement out of 12 {
+        0 => Jump,
+        1 => Throw,
+        2 => ColdBranch,
+        3 | 8 | 9 => UseObject,
+        4 => Allocate,
+        5 => DivideByZeroLate,
+        6 | 7 => CombineElements,
+        _ => Simple,
+    }
+}
+
 fn small_statement(b: &Builder) {
-    match b.below(12) {
-        0 => b.leave_if(b.test(0)),
-        1 => b.throw_if(b.rarely()),
-        2 => b.when(b.rarely(), || b.simple()),
-        3 | 8 | 9 => {
+    match SmallStatement::draw(b) {
+        SmallStatement::Jump => b.leave_if(b.test(0)),
+        SmallStatement::Throw => b.throw_if(b.rarely()),
+        SmallStatement::ColdBranch => b.when(b.rarely(), || b.simple()),
+        SmallStatement::UseObject => {
             let in_scope = b.pick_visible(|var| var.ty == Ty::A);
             let object = in_scope.map_or_else(|| b.shared_object(), Expr::from);
             if b.flag() {
@@ -53,9 +67,9 @@ fn small_statement(b: &Builder) {
             b.times(0, 1, || b.simple());
             b.observe(field);
         }
-        4 => b.set(b.shared_object(), b.new_object()),
-        5 => b.observe(b.opaque(b.integral()) / (b.late_bit() - 1)),
-        6 | 7 => {
+        SmallStatement::Allocate => b.set(b.shared_object(), b.new_object()),
+        SmallStatement::DivideByZeroLate => b.observe(b.opaque(b.integral()) / (b.late_bit() - 1)),
+        SmallStatement::CombineElements => {
             let element = b.element();
             let value = b.element().to(element.num());
             b.set(
@@ -63,7 +77,7 @@ fn small_statement(b: &Builder) {
                 value.arith(b.combiner(element.num()), b.leaf(element.num())),
             );
         }
-        _ => b.simple(),
+        SmallStatement::Simple => b.simple(),
     }
 }
 
