@@ -30,7 +30,9 @@ impl ClassFile {
                 ("class", CLASS_FLAGS)
             };
             write!(f, "{}{sort} {}", keywords(self.access, flags), self.name)?;
-            if let Some(name) = &self.super_name { write!(f, " extends {name}")?; }
+            if let Some(name) = &self.super_name {
+                write!(f, " extends {name}")?;
+            }
             if !self.interfaces.is_empty() {
                 write!(f, " implements {}", self.interfaces.join(", "))?;
             }
@@ -47,10 +49,15 @@ impl ClassFile {
                     "  {visibility}{flags}{}:{}",
                     field.name, field.descriptor
                 )?;
-                if let Some(value) = field.constant { write!(f, " = {}", constant(&self.pool, value))?; }
+                if let Some(value) = field.constant {
+                    write!(f, " = {}", constant(&self.pool, value))?;
+                }
                 writeln!(f)?;
             }
-            for method in &self.methods { write!(f, "\n{}", method.disassemble(&self.pool))?; } Ok(())
+            for method in &self.methods {
+                write!(f, "\n{}", method.disassemble(&self.pool))?;
+            }
+            Ok(())
         })
     }
 }
@@ -62,7 +69,10 @@ impl Method {
             let visibility = keywords(self.access, &VISIBILITY);
             let flags = keywords(self.access, METHOD_FLAGS);
             writeln!(f, "  {visibility}{flags}{}{}", self.name, self.descriptor)?;
-            if let Some(code) = &self.code { body(f, code, pool)?; } Ok(())
+            if let Some(code) = &self.code {
+                body(f, code, pool)?;
+            }
+            Ok(())
         })
     }
 }
@@ -86,7 +96,9 @@ impl Instruction {
                 Operand::Target(target) => write!(f, " {target}"),
                 Operand::Switch(switch) => {
                     f.write_str(" { ")?;
-                    for (key, target) in &switch.cases { write!(f, "{key}: {target}, ")?; }
+                    for (key, target) in &switch.cases {
+                        write!(f, "{key}: {target}, ")?;
+                    }
                     write!(f, "default: {} }}", switch.default)
                 }
             }

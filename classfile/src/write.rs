@@ -36,7 +36,9 @@ impl ClassFile {
         out.extend(self.version.minor.to_be_bytes());
         out.extend(self.version.major.to_be_bytes());
         out.extend(narrow(entries.len(), "constants")?.to_be_bytes());
-        for entry in entries { constant(&mut out, entry)?; }
+        for entry in entries {
+            constant(&mut out, entry)?;
+        }
         out.extend(body.out);
         Ok(out)
     }
@@ -187,7 +189,10 @@ impl Writer {
             self.text(Some(&method.name));
             self.text(Some(&method.descriptor));
             self.attribute_table(|w| {
-                if let Some(code) = &method.code { w.attribute("Code", |w| w.code(code))?; } Ok(())
+                if let Some(code) = &method.code {
+                    w.attribute("Code", |w| w.code(code))?;
+                }
+                Ok(())
             })?;
         }
         self.attribute_table(|w| w.class_attributes(class))

@@ -301,7 +301,9 @@ impl fmt::Debug for Program {
         match &self.body {
             Body::Classic(snippets) => {
                 writeln!(f, "snippets of t(int a, long b, float f, double d):")?;
-                for snippet in snippets { writeln!(f, "  {snippet:?}")?; }
+                for snippet in snippets {
+                    writeln!(f, "  {snippet:?}")?;
+                }
             }
             Body::Full(unit) => write!(
                 f,
@@ -313,7 +315,9 @@ impl fmt::Debug for Program {
             )?,
         }
         writeln!(f, "\ninputs:")?;
-        for input in &self.inputs { writeln!(f, "  {input:?}")?; }
+        for input in &self.inputs {
+            writeln!(f, "  {input:?}")?;
+        }
         f.write_char('\n')?;
         match self.build() {
             Ok(classes) => classes

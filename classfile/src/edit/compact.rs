@@ -1,4 +1,8 @@
-//! Drops the constants and bootstrap methods that nothing refers to. Code keeps its length, so no bci changes.
+//! Drops the constants and bootstrap methods that nothing refers to.
+//!
+//! It marks the constants that fields and code name, and all that those refer to. It moves the
+//! marked ones down in their order, and rewrites each index in place. No index grows, so each fits
+//! its old operand: the code keeps its length, and no bci changes.
 
 use crate::{
     BootstrapMethod, ClassFile, Code, Constant, ConstantPool, CpIndex, DecodeError, FrameLocals,
@@ -49,7 +53,9 @@ impl ClassFile {
         {
             moved[old] = CpIndex(entries.len() as u16);
             entries.push(constant.clone());
-            if matches!(constant, Constant::Long(_) | Constant::Double(_)) { entries.push(Constant::Unusable); }
+            if matches!(constant, Constant::Long(_) | Constant::Double(_)) {
+                entries.push(Constant::Unusable);
+            }
         }
         let new = |index: &CpIndex| moved.get(index.index()).copied().unwrap_or(CpIndex(0));
         for constant in &mut entries {
@@ -76,7 +82,7 @@ impl ClassFile {
         self.each_root(|index| *index = new(index))
     }
 
-    /// Shows each index that the fields and the methods hold.
+    /// Calls `visit` with each pool index that the fields and the methods hold.
     fn each_root(&mut self, mut visit: impl FnMut(&mut CpIndex)) -> Result<(), DecodeError> {
         self.fields
             .iter_mut()
@@ -98,7 +104,11 @@ fn each_in_code(code: &mut Code, visit: &mut impl FnMut(&mut CpIndex)) -> Result
         {
             visit(&mut index);
             let operand = &mut code.bytes[instruction.bci.index() + 1..];
-if instruction.opcode == Opcode::Ldc { operand[0] = index.0 as u8; } else { operand[..2].copy_from_slice(&index.0.to_be_bytes()); }
+            if instruction.opcode == Opcode::Ldc {
+                operand[0] = index.0 as u8;
+            } else {
+                operand[..2].copy_from_slice(&index.0.to_be_bytes());
+            }
         }
     }
     code.handlers

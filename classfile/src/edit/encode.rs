@@ -66,7 +66,9 @@ fn put(
         ),
         _ => (step.opcode, false),
     };
-    if wide { out.push(Opcode::Wide as u8); }
+    if wide {
+        out.push(Opcode::Wide as u8);
+    }
     out.push(opcode as u8);
     match (opcode.format(), &step.operand) {
         (Format::None, Operand::None) => {}

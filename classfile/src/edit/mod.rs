@@ -1,4 +1,21 @@
-//! Editing a method's code: instructions can be replaced freely, and jumps, handlers and frames follow.
+//! Editing a method's code: instructions can be replaced freely, and jumps, handlers and frames
+//! follow.
+//!
+//! In a class file, jumps and handlers hold byte offsets, so one change of length can invalidate
+//! them all. A [`Draft`] holds positions in a list of instructions instead. An edit has four
+//! stages:
+//!
+//! 1. [`Draft::of`] decodes the code, and turns each offset into a position. It drops the frames
+//!    and the limits.
+//! 2. [`Draft::splice`] and [`Draft::prune`] change the list. Each then passes every position
+//!    through one map from old to new. The map never changes the order of two positions, so a
+//!    handler's range stays a range, and one that becomes empty is dropped.
+//! 3. [`Draft::encode`] turns positions back into offsets, in two passes. It never widens a jump,
+//!    so no instruction's length depends on a target, and the first pass already finds where each
+//!    one starts. A jump that does not fit its offset is an error.
+//! 4. [`ClassFile::compute_frames`](crate::ClassFile::compute_frames) infers the frames and the
+//!    limits anew. This is the first stage that looks at types, and it refuses an edit that broke
+//!    them.
 
 mod compact;
 mod encode;
@@ -107,7 +124,11 @@ impl Draft {
         self.handlers.retain(|handler| handler.start < handler.end);
     }
 
-    /// Replaces a range. What pointed into it now points at its start.
+    /// Replaces a range of instructions. A jump or a handler that pointed into it now points at its
+    /// start. If the range is empty, one that pointed at its start skips the new steps.
+    ///
+    /// Targets in `steps` are positions from before the change. A new step without a line takes
+    /// that of the instruction at the start of the range.
     ///
     /// Targets in `steps` are positions from before the change. New steps take the line of those that they replace.
     pub fn splice(&mut self, range: Range<usize>, steps: impl IntoIterator<Item = Step>) {
@@ -148,7 +169,12 @@ impl Draft {
             );
         }
         // The new position of an instruction is the number of kept ones before it.
-let mut positions = vec![0]; let mut kept_so_far = 0; for &is_kept in &reached { kept_so_far += u16::from(is_kept); positions.push(kept_so_far); }
+        let mut positions = vec![0];
+        let mut kept_so_far = 0;
+        for &is_kept in &reached {
+            kept_so_far += u16::from(is_kept);
+            positions.push(kept_so_far);
+        }
         let mut kept = reached.iter();
         self.steps.retain(|_| kept.next() == Some(&true));
         self.renumber(|bci| Bci(positions[bci.index().min(reached.len())]));

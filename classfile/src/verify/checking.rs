@@ -1,9 +1,30 @@
-//! Verification by type checking (JVMS 4.10.1): one pass, in which every edge must fit the declared frame at its end.
+//! Verification by type checking (JVMS 4.10.1), in one pass over the code.
+//!
+//! The class's stack map declares a frame at every jump target and handler. The verifier first
+//! expands those frames from their compressed form. Then it walks the instructions in order, with
+//! one current frame:
+//!
+//! 1. Where a frame is declared, it replaces the current one. If control can fall into it, the
+//!    current one must first be assignable to it. After an instruction that does not fall through,
+//!    a frame must be declared.
+//! 2. For each handler that covers the instruction, the current locals and a stack of just the
+//!    exception must be assignable to the handler's frame.
+//! 3. The instruction is applied to the current frame.
+//! 4. The result must be assignable to the frame of each jump target.
+//!
+//! The stack map is not trusted. The entry frame is true because it comes from the descriptor, each
+//! instruction turns a true frame into a true one, and every edge into a declared frame is checked.
+//! So, by induction over any execution, each declared frame is true whenever control reaches it. No
+//! fixed point is needed, even for loops.
+//!
+//! Step 2 gives the same answer for as long as the locals stay the same. So it runs only where a
+//! handler's range starts, after a store, at a declared frame, and after a constructor call, which
+//! changes the type of its receiver in every local.
 
 use super::frame::TypeFrame;
 use super::operands::Listing;
 use super::types::Type;
-use super::{Checked, UnplacedError, STORAGE_COST, Verifier, ensure};
+use super::{Checked, STORAGE_COST, UnplacedError, Verifier, ensure};
 use crate::{Bci, FrameLocals, Opcode, Operand, VerificationType};
 
 /// The stack map with every frame written out, in rising order.
@@ -12,9 +33,9 @@ struct Declared(Vec<(Bci, TypeFrame)>);
 impl Declared {
     fn at(&self, bci: Bci) -> Checked<&TypeFrame> {
         let found = self.0.binary_search_by_key(&bci, |&(bci, _)| bci);
-        found
-            .map(|index| &self.0[index].1)
-            .map_err(|_| UnplacedError::rejected(format_args!("there is no stack map frame at {bci}")))
+        found.map(|index| &self.0[index].1).map_err(|_| {
+            UnplacedError::rejected(format_args!("there is no stack map frame at {bci}"))
+        })
     }
 }
 
@@ -81,7 +102,13 @@ impl Verifier<'_, '_> {
         })
     }
 
-    fn check_edge(&mut self, frame: &TypeFrame, stack: &[Type], bci: Bci, target: &TypeFrame) -> Checked {
+    fn check_edge(
+        &mut self,
+        frame: &TypeFrame,
+        stack: &[Type],
+        bci: Bci,
+        target: &TypeFrame,
+    ) -> Checked {
         self.charge(frame.slots() + target.slots())?;
         ensure!(
             stack.len() == target.stack.len(),

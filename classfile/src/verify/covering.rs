@@ -3,7 +3,8 @@
 use super::{Checked, Verifier};
 use std::ops::Range;
 
-/// The last answer, which holds until the next bound of a handler.
+/// A cache of the exception table's rows that cover the current instruction. It stays valid until
+/// the next bci at which a handler's range starts or ends.
 #[derive(Default)]
 pub(super) struct Covering {
     holds_for: Range<usize>,
@@ -11,8 +12,9 @@ pub(super) struct Covering {
 }
 
 impl Verifier<'_, '_> {
-    /// Visits the rows of the exception table that the current instruction has edges to, in order. With unchanged locals,
-    /// only newly entered ones matter.
+    /// Visits, in order, the rows of the exception table that cover the current instruction. Unless
+    /// `locals_changed`, it visits only those whose range starts here: the others have already seen
+    /// these locals.
     pub(super) fn each_handler(
         &mut self,
         locals_changed: bool,

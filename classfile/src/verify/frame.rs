@@ -75,7 +75,8 @@ impl TypeFrame {
         }
     }
 
-    /// Where the `count` slots under the top `above` start, provided that they are whole, usable values.
+    /// The stack position of the `count` slots that lie below the top `above` slots. It is an error
+    /// if they start in the middle of a long or a double, or hold an unusable value.
     pub(super) fn whole_values(&self, above: usize, count: usize) -> Checked<usize> {
         ensure!(
             above + count <= self.stack.len(),

@@ -1,14 +1,38 @@
-//! Verification by type inference (JVMS 4.10.2): frames are merged at joins until nothing changes.
+//! Verification by type inference (JVMS 4.10.2): a forward data-flow analysis, for code without a
+//! stack map.
 //!
-//! A subroutine is analysed once for all its callers. Each state lists the subroutines that it is inside and the locals
-//! used since each was entered; a `ret` takes those locals from the subroutine and all others from each caller.
+//! A [`State`] is stored only at the method's entry and at *leaders*: jump targets, handlers, and
+//! each `jsr` and `ret`. A worklist holds the places whose state has changed. The verifier takes
+//! one, applies instructions up to the next leader or the end of the path, and merges its state
+//! into that of every successor on the way, handlers included.
+//!
+//! Merging gives each slot a type that both paths fit. Two classes merge to their nearest common
+//! superclass. A local with incompatible types, such as `int` and `float`, becomes `Top`, which is
+//! an error only if it is loaded later. Stacks with incompatible types or different depths are an
+//! error at once.
+//!
+//! A merge only ever makes a type more general, and that can happen only a finite number of times,
+//! so the worklist empties. By then every reachable instruction has been checked against a state
+//! that covers all paths to it. Unreachable code is never looked at.
+//!
+//! # Subroutines
+//!
+//! A subroutine is analysed once for all its callers, so their locals are merged at its entry. If
+//! one caller has an `int` in local 1 and another a `float`, the subroutine sees `Top` there, yet
+//! each caller may use its own value after the return.
+//!
+//! To allow that, each state lists the subroutines that it is inside, with the locals read or
+//! written since each was entered. At a `ret`, the state after each `jsr` takes those locals from
+//! the subroutine, and all others from the state stored at that `jsr`. This is sound because a
+//! local that no path through the subroutine touches still holds the caller's value. When the state
+//! at a `jsr` changes, its `ret` goes back on the worklist.
 
 use std::collections::BTreeSet;
 
 use super::frame::TypeFrame;
 use super::operands::{Listing, locals_used};
 use super::types::Type;
-use super::{Checked, UnplacedError, STORAGE_COST, Verifier, ensure};
+use super::{Checked, STORAGE_COST, UnplacedError, Verifier, ensure};
 use crate::{Bci, Instruction, Opcode, Operand};
 
 #[derive(Clone)]
@@ -35,7 +59,9 @@ impl State {
     }
 
     fn mark_used(&mut self, local: usize) {
-        for subroutine in &mut self.subroutines { subroutine.used.insert(local); }
+        for subroutine in &mut self.subroutines {
+            subroutine.used.insert(local);
+        }
     }
 
     /// An unconstructed object passes neither into nor out of a subroutine.
@@ -97,7 +123,9 @@ impl Verifier<'_, '_> {
             .flat_map(Instruction::targets)
             .chain(handlers)
             .chain(linked);
-        for position in leaders.filter_map(|bci| listing.position(bci)) { points[position].is_leader = true; }
+        for position in leaders.filter_map(|bci| listing.position(bci)) {
+            points[position].is_leader = true;
+        }
 
         let mut flow = Flow {
             listing,
@@ -148,7 +176,11 @@ impl Verifier<'_, '_> {
                 .then(|| state.frame.locals.clone());
             self.step(&mut state.frame, instruction, listing)?;
             let used = locals_used(instruction);
-            if let Some((first, slots)) = used { for local in first..first + slots { state.mark_used(local); } }
+            if let Some((first, slots)) = used {
+                for local in first..first + slots {
+                    state.mark_used(local);
+                }
+            }
             locals_changed = used.is_some();
             if let Some(before) = before {
                 for (local, &old) in before.iter().enumerate() {
@@ -166,13 +198,19 @@ impl Verifier<'_, '_> {
                 Operand::Local(local) if instruction.opcode == Opcode::Ret => {
                     return self.ret(flow, position, local, state);
                 }
-                _ => { for target in instruction.targets() { self.join(flow, target, &state, None)?; } }
+                _ => {
+                    for target in instruction.targets() {
+                        self.join(flow, target, &state, None)?;
+                    }
+                }
             }
             if !instruction.opcode.falls_through() {
                 return Ok(());
             }
         }
-        Err(UnplacedError::rejected("control falls off the end of the code"))
+        Err(UnplacedError::rejected(
+            "control falls off the end of the code",
+        ))
     }
 
     fn join_handlers(
@@ -202,7 +240,7 @@ impl Verifier<'_, '_> {
             used: BTreeSet::new(),
         });
         state.forget_new_objects();
-        // The caller's locals have changed, so what the return brings back has too.
+        // The state after the return includes this caller's locals, so the `ret` must run again.
         flow.pending.extend(flow.points[jsr].returned_by);
         self.join(flow, entry, &state, None)
     }
@@ -259,7 +297,7 @@ impl Verifier<'_, '_> {
             state.frame.locals = (0..inner.locals.len().max(caller.frame.locals.len()))
                 .map(pick)
                 .collect();
-            // A wide value is lost if its halves come from different sides.
+            // A long or a double is unusable if the subroutine touched only one of its slots.
             for (local, slot) in state.frame.locals.iter_mut().enumerate() {
                 if slot.is_wide() && used.contains(&local) != used.contains(&(local + 1)) {
                     *slot = Type::Top;
@@ -325,7 +363,8 @@ impl Verifier<'_, '_> {
     }
 }
 
-/// Keeps the subroutines that both paths are inside, with the locals that either used. Tells whether that is news.
+/// Keeps the subroutines that both paths are inside, with the locals that either used. Returns
+/// whether `known` changed.
 fn merge_subroutines(known: &mut Vec<Subroutine>, mut incoming: &[Subroutine]) -> bool {
     let mut changed = false;
     known.retain_mut(|ours| {
@@ -336,7 +375,9 @@ fn merge_subroutines(known: &mut Vec<Subroutine>, mut incoming: &[Subroutine]) -
             changed = true;
             return false;
         };
-        for &local in &incoming[index].used { changed |= ours.used.insert(local); }
+        for &local in &incoming[index].used {
+            changed |= ours.used.insert(local);
+        }
         incoming = &incoming[index + 1..];
         true
     });

@@ -57,7 +57,9 @@ impl<'a> Verifier<'a, '_> {
             .classes
             .method_types(descriptor, |param| params.push(param))?;
         self.charge(descriptor.len())?;
-        for param in params.into_iter().rev() { self.pop(frame, param)?; }
+        for param in params.into_iter().rev() {
+            self.pop(frame, param)?;
+        }
         match (opcode, method) {
             (Opcode::Invokespecial, Some(method)) if method.name == "<init>" => {
                 self.construct(frame, method, listing)?
@@ -74,7 +76,9 @@ impl<'a> Verifier<'a, '_> {
             }
             _ => {}
         }
-        if let Some(result) = result { frame.push(result); }
+        if let Some(result) = result {
+            frame.push(result);
+        }
         Ok(())
     }
 
@@ -106,7 +110,9 @@ impl<'a> Verifier<'a, '_> {
             }
             Type::Uninitialized(bci) => {
                 let Some(&Operand::Pool(made)) = listing.at(bci).map(|new| &new.operand) else {
-                    return Err(UnplacedError::rejected(format_args!("there is no new at {bci}")));
+                    return Err(UnplacedError::rejected(format_args!(
+                        "there is no new at {bci}"
+                    )));
                 };
                 ensure!(
                     self.classes.constant(made)? == class,
@@ -129,7 +135,8 @@ impl<'a> Verifier<'a, '_> {
 
     fn check_protected(&mut self, receiver: Type, class: Type, member: MemberRef<'_>) -> Checked {
         if receiver != Type::THIS && self.classes.is_protected(class, member)? {
-            // Any object passes for an interface, but that must not open `Object`'s own protected methods.
+            // Any object is assignable to an interface. If the current class is one, that must not
+            // give it access to the protected methods of a plain `Object`.
             let legal =
                 receiver != Type::OBJECT && self.classes.is_assignable(receiver, Type::THIS)?;
             ensure!(

@@ -6,6 +6,21 @@
 //!
 //! Three things are not promised. Code that no path reaches may be ill-typed below version 51. A value of an interface
 //! type may be any object. Monitors need not be balanced.
+//!
+//! # How it works
+//!
+//! A method is verified by running its code on types instead of values. A [`TypeFrame`] holds the
+//! type of each local and stack slot. There are three stages:
+//!
+//! 1. [`operands`] decodes every instruction and checks the rules that need no frame.
+//! 2. The method's descriptor gives the frame at its entry, and the exception table gives the type
+//!    that each handler catches.
+//! 3. One of two verifiers follows the control flow. [`checking`] takes the frames at jump targets
+//!    from the class's stack map, and [`inference`] computes them. Both apply one instruction with
+//!    [`step`], and compare types with [`types`].
+//!
+//! Comparing and storing slots is charged to one [`BUDGET`] for the class. A class that exhausts it
+//! is refused as too complex, which bounds the time and the memory that any input can take.
 
 mod checking;
 mod covering;
@@ -82,9 +97,11 @@ enum Dialect {
     Inference,
 }
 
-/// The type slots that one class may have compared. It bounds the time that hostile input takes to about a second.
+/// How many type slots may be compared for one class. It bounds the time that hostile input takes
+/// to about a second.
 const BUDGET: usize = 1 << 28;
-/// What keeping a slot costs of the budget, which bounds the memory to about 100 MiB.
+/// Storing a slot costs as much of the budget as this many comparisons. That bounds the memory to
+/// about 100 MiB.
 const STORAGE_COST: usize = 16;
 
 fn verify_by(dialect: Dialect, classes: &mut Classes<'_>) -> Result<(), VerifyError> {
@@ -108,7 +125,8 @@ fn verify_by(dialect: Dialect, classes: &mut Classes<'_>) -> Result<(), VerifyEr
     Ok(())
 }
 
-/// An error whose place is yet to be filled in. The box keeps the results of the hot paths small.
+/// An error whose method and bci [`Verifier::place`] has yet to fill in. The box keeps the results
+/// of the hot paths small.
 struct UnplacedError(Box<VerifyError>);
 
 type Checked<T = ()> = Result<T, UnplacedError>;

@@ -1,11 +1,24 @@
-//! Computes what a compiler must declare of a method: its limits and its stack map. Type inference does the work.
+//! Computes what a compiler must declare of a method: `max_stack`, `max_locals` and the stack map.
+//!
+//! 1. Both limits are raised to their maximum, so that the verifier does not reject the code for
+//!    exceeding the old ones. `max_locals` is then the highest slot that a parameter or an
+//!    instruction uses.
+//! 2. Type inference finds the frame at each place where paths join.
+//! 3. One pass in the order of the code starts from those frames and applies each instruction. It
+//!    records the deepest stack, and writes a full frame at each jump target and handler.
+//!
+//! An inferred frame is the merge of all the edges into it, so each edge is assignable to it, which
+//! is what type checking asks for. Type checking also needs a frame after each instruction that
+//! does not fall through. The next instruction can be reached only as a jump target or a handler,
+//! so it has one. Inference finds no frame for unreachable code, which is therefore an error:
+//! [`Draft::prune`](crate::Draft::prune) removes it.
 
 use std::collections::BTreeSet;
 
 use super::frame::TypeFrame;
 use super::operands::locals_used;
 use super::types::{Classes, Element, Type};
-use super::{BUDGET, Checked, Dialect, UnplacedError, Hierarchy, Verifier, VerifyError, ensure};
+use super::{BUDGET, Checked, Dialect, Hierarchy, UnplacedError, Verifier, VerifyError, ensure};
 use crate::{
     Bci, ClassFile, Code, ConstantPool, FrameLocals, Instruction, Kind, StackMapFrame,
     VerificationType,
@@ -51,7 +64,8 @@ impl ClassFile {
         let (code, stacks) = verifier
             .declare(&mut pool)
             .map_err(|error| verifier.place(error))?;
-        self.pool = pool; self.methods[method].code = Some(code);
+        self.pool = pool;
+        self.methods[method].code = Some(code);
         Ok(stacks)
     }
 }

@@ -36,8 +36,14 @@ impl Verifier<'_, '_> {
             }
             (Caload | Castore, _) => self.access_array(frame, opcode, &[Primitive::Char])?,
             (Saload | Sastore, _) => self.access_array(frame, opcode, &[Primitive::Short])?,
-            (Aaload, _) => { let component = self.pop_cell(frame)?; frame.push(component); }
-            (Aastore, _) => { self.pop(frame, Type::OBJECT)?; self.pop_cell(frame)?; }
+            (Aaload, _) => {
+                let component = self.pop_cell(frame)?;
+                frame.push(component);
+            }
+            (Aastore, _) => {
+                self.pop(frame, Type::OBJECT)?;
+                self.pop_cell(frame)?;
+            }
             (Arraylength, _) => {
                 let array = frame.pop()?;
                 ensure!(
@@ -97,7 +103,9 @@ impl Verifier<'_, '_> {
                 }
             }
             (_, &Operand::MultiArray { class, dimensions }) => {
-                for _ in 0..dimensions { self.pop(frame, Type::Int)?; }
+                for _ in 0..dimensions {
+                    self.pop(frame, Type::Int)?;
+                }
                 frame.push(self.classes.constant(class)?);
             }
             (Checkcast, &Operand::Pool(class)) => {
@@ -106,7 +114,12 @@ impl Verifier<'_, '_> {
             }
             _ => {
                 let (popped, pushed) = effect(opcode);
-                for &kind in popped.iter().rev() { self.pop(frame, Type::of_kind(kind))?; } if let Some(kind) = pushed { frame.push(Type::of_kind(kind)); }
+                for &kind in popped.iter().rev() {
+                    self.pop(frame, Type::of_kind(kind))?;
+                }
+                if let Some(kind) = pushed {
+                    frame.push(Type::of_kind(kind));
+                }
             }
         }
         ensure!(

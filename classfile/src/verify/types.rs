@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Checked, Dialect, UnplacedError, Hierarchy, VerifyError, ensure};
+use super::{Checked, Dialect, Hierarchy, UnplacedError, VerifyError, ensure};
 use crate::descriptor::walk_method;
 use crate::{Access, Bci, ClassFile, CpIndex, Kind, MemberKind, MemberRef, Primitive};
 
@@ -41,7 +41,7 @@ pub(super) enum Type {
     Uninitialized(Bci),
     /// What a `jsr` to this subroutine pushed.
     ReturnAddress(Bci),
-    /// An element type under so many array dimensions. A primitive has at least one.
+    /// An element type and its number of array dimensions. A primitive has at least one.
     Ref(Element, u8),
 }
 
@@ -180,13 +180,13 @@ impl<'a> Classes<'a> {
         })
     }
 
-    /// Shows each parameter's type to `param`, and gives the result's.
+    /// Calls `param` with the type of each parameter, and returns the type of the result.
     pub(super) fn method_types(
         &mut self,
         descriptor: &'a str,
         mut param: impl FnMut(Type),
     ) -> Checked<Option<Type>> {
-        // Whatever the walk shows is well formed, so describing it cannot fail.
+        // `walk_method` passes only well-formed descriptors, so `described` cannot fail.
         let (result, _) = walk_method(descriptor, |text| {
             param(self.described(text).unwrap_or(Type::Top))
         })
@@ -300,7 +300,7 @@ impl<'a> Classes<'a> {
         }
     }
 
-    /// Whether `from` under so many dimensions may be used as a plain `to`.
+    /// Whether `from`, with this many array dimensions, is assignable to `to` with none.
     fn is_subtype(&mut self, from: Element, dimensions: u8, to: Element) -> Checked<bool> {
         let is_primitive = matches!(from, Element::Primitive(_));
         if matches!(to, Element::Primitive(_)) || (is_primitive && dimensions == 0) {

@@ -128,7 +128,8 @@ impl<'c, 'a> Code<'c, 'a> {
 
     pub(super) fn push(&mut self, ty: Type<'a>) -> &mut Self {
         self.stack.push(ty);
-        // A value takes two slots at most, so most pushes need no count.
+        // A value takes at most two slots, so most pushes cannot raise `max_stack` and skip the
+        // sum.
         if 2 * self.stack.len() > self.max_stack {
             self.max_stack = self
                 .max_stack

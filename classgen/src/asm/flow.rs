@@ -1,4 +1,26 @@
-//! Labels, jumps, switches, exception handlers and subroutines, and the stack map frames that they need.
+//! Labels, jumps, switches, exception handlers and subroutines, and the stack map frames that they
+//! need.
+//!
+//! The assembler checks control flow while the code is written, with no fixed point. It can,
+//! because a label's frame is fixed when the label is made: the locals assigned at that moment, and
+//! a given stack. A local that is first assigned later, say in one arm of an `if`, cannot be read
+//! after the label.
+//!
+//! - A jump or a switch must fit the frame of each target. That frame is known even for a forward
+//!   jump. Only the offset is not, so it is left as a [`Patch`].
+//! - Binding a label checks the code that falls into it, and then continues from the label's frame.
+//! - The locals must fit the handler of every open `try`. That is checked where a range begins,
+//!   where a store changes a local's type, and at each label.
+//! - A subroutine must return with locals that fit its own label, and its callers continue with
+//!   those.
+//!
+//! So every edge into a label fits its frame, and the code after the label relies on nothing else.
+//! That is what a verifier checks of a stack map (JVMS 4.10.1), so the labels' frames are written
+//! out as the stack map. Version 49 has none, and the JVM infers the types. It merges the same
+//! edges, so its types are at least as precise.
+//!
+//! [`Code::resolve_labels`] runs last, and fills in the offsets, the exception table and the
+//! frames.
 
 use std::ops::Range;
 
@@ -27,7 +49,7 @@ impl Handler {
 
 #[derive(Debug, Default)]
 pub(super) struct Flow<'a> {
-    /// The frames of all labels, end to end.
+    /// The types of all label frames in one buffer, which each [`LabelFrame`] indexes.
     types: Vec<Type<'a>>,
     labels: Vec<LabelFrame>,
     /// The labels in the order of the code.
@@ -37,6 +59,7 @@ pub(super) struct Flow<'a> {
     closed_tries: Vec<(Range<Bci>, Handler)>,
 }
 
+/// The types that hold at a label, as ranges of [`Flow::types`], and its bci once it is bound.
 #[derive(Debug)]
 struct LabelFrame {
     locals: Range<usize>,
@@ -236,17 +259,15 @@ impl<'a> Code<'_, 'a> {
                     target: place(self, handler.label),
                     catch_type: handler.catch_type,
                 });
-        // Frames add classes to the pool. Making them at every version keeps the indexes, and so the code, the same.
         let handlers = handlers.collect();
+        // Making frames adds classes to the pool. They are made even for a version that has none,
+        // so that pool indexes, and so the code, are the same at both versions.
         let frames = self.frames(&flow);
-        (
-            handlers,
-            if self.has_frames() {
-                frames
-            } else {
-                Vec::new()
-            },
-        )
+        if self.has_frames() {
+            (handlers, frames)
+        } else {
+            (handlers, Vec::new())
+        }
     }
 
     fn frames(&mut self, flow: &Flow<'a>) -> Vec<StackMapFrame> {
@@ -313,15 +334,12 @@ impl<'a> Code<'_, 'a> {
 
     fn branch(&mut self, op: Opcode, target: Label) -> &mut Self {
         let start = self.here();
-        self.emit(op, &[]).offset(
-            start,
-            if op.format() == Format::WideBranch {
-                4
-            } else {
-                2
-            },
-            target,
-        );
+        let width = if op.format() == Format::WideBranch {
+            4
+        } else {
+            2
+        };
+        self.emit(op, &[]).offset(start, width, target);
         self
     }
 

@@ -232,7 +232,7 @@ impl Ternary {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct HandlerNullJoin {
     fault: ThrowCause,
-    /// The fault strikes when the low bits of this are not zero.
+    /// The code throws when the lowest bit of this operand is set.
     trigger: Operand,
     catches: Option<&'static str>,
     test: NullTest,
@@ -262,9 +262,15 @@ impl HandlerNullJoin {
     pub(super) fn decode(fields: &mut Fields) -> Self {
         use NullTest::*;
         let (fault, exception) = fields.pick(&[
-            (ThrowCause::Index, "java/lang/ArrayIndexOutOfBoundsException"),
+            (
+                ThrowCause::Index,
+                "java/lang/ArrayIndexOutOfBoundsException",
+            ),
             (ThrowCause::Division, "java/lang/ArithmeticException"),
-            (ThrowCause::NegativeSize, "java/lang/NegativeArraySizeException"),
+            (
+                ThrowCause::NegativeSize,
+                "java/lang/NegativeArraySizeException",
+            ),
             (ThrowCause::ThrowNull, "java/lang/NullPointerException"),
             (ThrowCause::Cast, "java/lang/ClassCastException"),
         ]);

@@ -1,6 +1,12 @@
-//! What is provable about a tree: the range of each integer, the trips of each loop, and what cannot throw.
+//! What is provable about a tree: the range of each integer, the trips of each loop, and what
+//! cannot throw.
 //!
-//! Termination rests on it. A loop whose trips it cannot bound counts them at run time.
+//! This is an interval analysis without a fixed point. Facts are recorded only for final variables,
+//! at their declaration, so they hold wherever the variable is in scope. Any other variable may
+//! have any value of its type, and so may an operation that could overflow. A loop's trips are
+//! provable if its counter moves towards the limit by a constant stride and cannot wrap.
+//!
+//! Termination rests on this analysis. A loop whose trips it cannot bound counts them at run time.
 
 use super::tree::library::{GET_CLASS, GET_NAME, HASH_CODE, MAX, MIN};
 use super::tree::{Arith, Expr, Form, Header, Layout, MethodId, Op, Part, Role, Stmt, Ty, Var};
@@ -118,7 +124,8 @@ impl Facts {
         self.record(var, fact);
     }
 
-    /// Takes note of a variable that is given an object with no expression to show it.
+    /// Records that a variable is not null although no expression shows it, as for a caught
+    /// exception.
     pub(crate) fn declare_whole(&mut self, var: Var) {
         self.record(var, Fact::Whole);
     }
@@ -230,7 +237,8 @@ impl Facts {
         }
     }
 
-    /// Whether a reference is an object, or an array of numbers that has the greatest length.
+    /// Whether a reference is *whole*: provably not null, and if it is an array of numbers, as long
+    /// as the shared arrays.
     pub(crate) fn is_whole(&self, expr: &Expr) -> bool {
         match expr.op {
             Op::Local(var) => matches!(self.fact(var), Fact::Whole),

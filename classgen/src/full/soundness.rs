@@ -1,7 +1,14 @@
-//! The rules that an edit of a tree could break. The builder keeps them by construction, and the shrinker by this check.
+//! The rules that an edit of a tree could break. The builder keeps them by construction, and the
+//! shrinker drops each candidate that fails this check.
 //!
-//! Variables are in scope and final ones are never assigned. Jumps stay in their loops. Loops, sizes and depths are
-//! bounded. A method with a result returns it. No edit changes a type, so types need no check.
+//! - A variable is used only in its scope, and a final one is never assigned.
+//! - `break` and `continue` name a loop that is around them.
+//! - A loop either counts its trips at run time, or provably makes at most its `max_trips`.
+//! - The operand of an `AtMost`, which is an array's size or a recursion's depth, is provably
+//!   within the bound.
+//! - A method with a result ends in a `return`.
+//!
+//! No edit changes a type, so types need no check.
 
 use super::facts::Facts;
 use super::tree::{Expr, Method, Op, Part, Stmt, Ty, Unit, Var};

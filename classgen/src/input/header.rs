@@ -46,7 +46,8 @@ impl Header {
             Shape::Full => 1,
         };
         let mut coins: [u8; 16] = std::array::from_fn(|index| noise[ARRAY_LEN + index]);
-        // A coin must be a byte that decides nothing else. Only a full program has an array length.
+        // Each coin decides whether one tuning byte is kept, so it must decide nothing else. In a
+        // full program the first of these bytes is the array length, so another takes its place.
         if shape == Shape::Full {
             coins[0] = noise[HEADER_LEN - 1];
         }

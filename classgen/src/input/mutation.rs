@@ -7,7 +7,12 @@ use crate::classic::INPUT_KIND;
 use crate::full::random_record;
 use crate::{CONFIG, Shape, seed_bytes};
 
-/// The input of a seed, of at most `max_len` bytes, if a fuzzer that has run `inputs_so_far` should try that and no mutant.
+/// A fresh input of at most `max_len` bytes, or `None` if a fuzzer that has run `inputs_so_far`
+/// should try a mutant instead.
+///
+/// Running a mutant costs as much as running a fresh program, but only its changed part is new.
+/// Early in a run nearly every program does something new, so guidance says little, and fresh
+/// programs meet bugs several times sooner. Mutants pay off later, so fresh inputs become rarer.
 ///
 /// A run costs as much as the whole program, and only its changed part is new. While nearly every program does something
 /// new, guidance says little, and fresh ones meet bugs several times sooner. Small changes are for what it gets near later.

@@ -10,7 +10,8 @@ use crate::input::{Stream, TreeInput};
 
 /// One parent in this many is chosen for a feature outside the first table.
 const OTHER_TABLES_ODDS: usize = 10;
-/// How many families are drawn, and how many features in each. The least worn feature wins.
+/// How many families are drawn, and how many features in each. The feature with the lowest product
+/// of use and cost wins.
 const FAMILY_DRAWS: usize = 2;
 const FEATURE_DRAWS: usize = 16;
 /// What any run costs, in statements, before its program does anything.
@@ -122,14 +123,15 @@ impl Corpus {
         entry.cost = cost(input);
     }
 
-    /// The mutants of a parent tend to show its features too, so the favour moves on by itself.
+    /// Prefers a cheap entry with a rarely seen feature. Its mutants tend to show that feature too,
+    /// which makes it less rare, so the preference moves on to other entries.
     pub(super) fn choose_parent(&mut self, random: &mut Stream) -> Option<EntryId> {
         let id = self.tournament(FAMILY_DRAWS, FEATURE_DRAWS, random)?;
         self.entries[id.0].turns += 1;
         Some(id)
     }
 
-    /// Any feature is as good as another here.
+    /// Chooses an entry to splice code from, with no preference for rare features.
     pub(super) fn choose_donor(&self, random: &mut Stream) -> Option<EntryId> {
         self.tournament(1, 1, random)
     }

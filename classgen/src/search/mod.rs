@@ -212,7 +212,8 @@ impl Search {
     /// or none for a run that should not count. Most parents are chosen for the first table's features.
     pub fn learn(&mut self, input: &[u8], counters: &[&[u8]]) -> bool {
         let proposal = self.proposal.take_if(|(bytes, _)| bytes == input);
-        // libFuzzer runs an input again when it looks for a leak. That is no stored input to adopt.
+        // libFuzzer repeats an input when it looks for a leak. Do not take the repeat for a stored
+        // input.
         if proposal.is_none() && input == self.latest {
             return false;
         }

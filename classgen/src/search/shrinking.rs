@@ -40,7 +40,8 @@ impl Queue {
         });
     }
 
-    /// Lets a find go next if it still waits, since its mutants are wasted on its needless parts.
+    /// Moves a waiting find to second place, behind the one being shrunk. Until it is shrunk,
+    /// mutations are wasted on its needless parts.
     pub(super) fn hurry(&mut self, entry: EntryId) {
         if let Some(position) = self
             .0

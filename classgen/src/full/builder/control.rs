@@ -24,9 +24,9 @@ impl Builder {
             let current = self.current.borrow();
             match (choice, current.loops.first(), current.loops.last()) {
                 (0..=2, _, Some(&innermost)) => Some(Stmt::Break(innermost)),
-(3, Some(&outermost), _) => Some(Stmt::Break(outermost)),
-(4 | 5, _, Some(&innermost)) => Some(Stmt::Continue(innermost)),
-(6, Some(&outermost), _) => Some(Stmt::Continue(outermost)),
+                (3, Some(&outermost), _) => Some(Stmt::Break(outermost)),
+                (4 | 5, _, Some(&innermost)) => Some(Stmt::Continue(innermost)),
+                (6, Some(&outermost), _) => Some(Stmt::Continue(outermost)),
                 _ if current.may_return => Some(Stmt::Return(current.hash.map(Expr::from))),
                 (_, _, inner) => inner.copied().map(Stmt::Break),
             }
@@ -57,7 +57,11 @@ impl Builder {
         let gap = self.pick(&[1, 1, 2]);
         let count = self.between(2, 4);
         let selector = self.opaque(Num::Int) & self.pick(&[3, 7, 1]);
-        let scale = if is_table { 1 } else { self.pick(&[1, 1000, -(1 << 28)]) };
+        let scale = if is_table {
+            1
+        } else {
+            self.pick(&[1, 1000, -(1 << 28)])
+        };
         let selector = if scale == 1 {
             selector
         } else {

@@ -55,15 +55,21 @@ impl Builder {
             Node::Binary => self.binary(self.expr(num, depth), self.pick(Arith::of(num)), depth),
             Node::Negate => -self.expr(num, depth),
             Node::Convert => self.expr(self.num(), depth).to(num),
-            Node::Narrow if num.is_integral() => self.expr(Num::Int, depth).cast(self.narrow()).to(num),
+            Node::Narrow if num.is_integral() => {
+                self.expr(Num::Int, depth).cast(self.narrow()).to(num)
+            }
             Node::Narrow | Node::Select => self
                 .test(depth)
                 .select(self.expr(num, depth), self.leaf(num)),
-            Node::Intrinsic if self.has(Feature::Calls) => self.intrinsic(self.expr(num, depth)).to(num),
+            Node::Intrinsic if self.has(Feature::Calls) => {
+                self.intrinsic(self.expr(num, depth)).to(num)
+            }
             Node::Call => self.call_again(num).unwrap_or_else(|| self.leaf(num)),
             Node::Assignment => self.with_effect(num, depth),
             Node::Unusual if self.has(Feature::Unusual) => self.unusual_expr(num, depth),
-            Node::Intrinsic | Node::Unusual | Node::BinaryOfLeaf => self.binary(self.leaf(num), self.pick(Arith::of(num)), depth),
+            Node::Intrinsic | Node::Unusual | Node::BinaryOfLeaf => {
+                self.binary(self.leaf(num), self.pick(Arith::of(num)), depth)
+            }
         }
     }
 
@@ -191,7 +197,11 @@ impl Builder {
                 let outcome = self.three_way(self.pick(&[Lcmp, Fcmpl, Fcmpg, Dcmpl, Dcmpg]), inner);
                 outcome.before(self.effect()).is(self.relation(), 0)
             }
-            Condition::And | Condition::Or | Condition::Not | Condition::SplitCompare | Condition::Compare => {
+            Condition::And
+            | Condition::Or
+            | Condition::Not
+            | Condition::SplitCompare
+            | Condition::Compare => {
                 let num = self.num();
                 let left = if self.flag() {
                     self.expr(num, depth)

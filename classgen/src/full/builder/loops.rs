@@ -1,4 +1,5 @@
-//! Loops. All go through [`Builder::run`], which keeps their trips within what is left of the program's reach.
+//! Loops. The trips of nested loops multiply, so each loop gets only as many as keep that product
+//! within [`Builder::reach`]. [`Builder::once`] is the exception.
 
 use super::{Builder, named_choices};
 use crate::full::tree::library::MIN;
@@ -227,7 +228,9 @@ impl Builder {
             Traversal::DownInclusive => Header::new(high - 1, Relation::Ge, low, -step),
             Traversal::DownExclusive => Header::new(high - 1, Relation::Gt, low - 1, -step),
             Traversal::UntilEqual if stride == 1 => Header::new(low, Relation::Ne, high, 1),
-            Traversal::UnknownLimit => Header::new(low, Relation::Lt, high.to(Num::Int) - slack(), step),
+            Traversal::UnknownLimit => {
+                Header::new(low, Relation::Lt, high.to(Num::Int) - slack(), step)
+            }
             Traversal::UnknownStart => Header::new(slack() + low, Relation::Lt, high, step),
             Traversal::ClampedLimit => Header::new(
                 low,

@@ -99,7 +99,8 @@ impl Builder {
         )
     }
 
-    /// A shared array or object under a name: that of a new parameter if the method can take one, or else of a local.
+    /// Binds a shared array or object to a variable: a new parameter if the method can take one, or
+    /// else a local.
     pub(crate) fn pass(&self, shared: Expr) -> Var {
         let can_take = self
             .current
@@ -111,7 +112,8 @@ impl Builder {
             return self.value(shared);
         }
         let parameter = self.fresh(shared.ty, true);
-        // Every caller passes a shared one, so what is known of this one holds for all.
+        // Every caller passes a shared array or object, so the facts of this argument hold for all
+        // calls.
         self.facts.borrow_mut().declare(parameter, &shared);
         self.current
             .borrow_mut()

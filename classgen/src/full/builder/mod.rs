@@ -57,7 +57,7 @@ pub(crate) struct Builder {
 struct Named {
     fields: BTreeSet<Field>,
     instantiated: BTreeSet<Class>,
-    /// Those of the first interface.
+    /// The methods of the first interface that the program calls.
     selectors: BTreeSet<Selector>,
     calls_second_interface: bool,
 }
@@ -217,7 +217,8 @@ impl Builder {
         };
         let hash = self.current.borrow().hash;
         let hash = hash.map_or_else(|| self.named(Field::SINK).into(), Expr::from);
-        // A difference in bit 63 alone would cancel in the cheap step, on its second occurrence.
+        // `hash * 31 + bits` is not enough for a long: two differences in bit 63 alone would
+        // cancel.
         let next = match bits.num() {
             Num::Long => Expr::new(Op::Mix, Num::Long, [hash.clone(), bits]),
             _ => &hash * 31 + bits,
@@ -244,7 +245,8 @@ impl Builder {
         changed.into_iter().for_each(|var| self.observe(var));
     }
 
-    /// One of the variables in scope that are wanted. Zero chooses the latest, and late ones are likelier.
+    /// Picks a variable in scope for which `wanted` holds. A zero byte picks the latest, and half
+    /// of all picks are among the latest three.
     pub(crate) fn pick_visible(&self, wanted: impl Fn(Var) -> bool) -> Option<Var> {
         let current = self.current.borrow();
         let choice = usize::from(self.byte());

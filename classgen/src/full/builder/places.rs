@@ -14,10 +14,10 @@ impl Builder {
     /// One of the few fields of a type.
     pub(crate) fn field(&self, role: Role, prim: Prim) -> Field {
         let owner = if role == Role::Instance {
-                Class::A
-            } else {
-                Class::Main
-            };
+            Class::A
+        } else {
+            Class::Main
+        };
         let choice = self.below(8);
         let field = Field::new(
             owner,

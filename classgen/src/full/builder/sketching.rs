@@ -62,7 +62,8 @@ impl Builder {
         .mended(self.version)
     }
 
-    /// Goes on at a place in a mended sketch that has so many methods.
+    /// Prepares to build at a place in a mended sketch. `methods` is how many methods the sketch
+    /// has.
     pub(in crate::full) fn resume(&self, scope: &Scope, methods: usize) {
         self.next_var.set(Self::FIRST_ADDED_VAR);
         self.next_method.set(methods as u16);

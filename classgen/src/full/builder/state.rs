@@ -32,9 +32,13 @@ impl Builder {
                     let count = self.block(|| self.update(Field::CALLS, Arith::Add, 1));
                     self.current.borrow_mut().block.splice(..0, count);
                 }
-                if let Some(call) = reset { self.eval(call); }
+                if let Some(call) = reset {
+                    self.eval(call);
+                }
                 self.current.borrow_mut().block.extend(body);
-                if let Some(call) = self.digest() { self.observe(call); }
+                if let Some(call) = self.digest() {
+                    self.observe(call);
+                }
                 Some(hash.into())
             },
         );

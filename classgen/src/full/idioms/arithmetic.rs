@@ -48,14 +48,17 @@ named_choices! {
     }
 }
 
-/// Uses some expressions of two values, which are parameters, constants, or in a loop many different numbers.
-/// Most are short, since a later step may hide what an earlier one got wrong.
+/// Observes several expressions that `build` makes of two values. The values are parameters or
+/// constants, or vary in a loop. Most expressions are short, since a later operation may hide what
+/// an earlier one got wrong.
 fn exercise(b: &Builder, num: Num, build: impl Fn(Var, Var) -> Expr) {
     let body = |first: Expr| {
         let x = b.value(first.to(num));
         let y = b.value(if b.one_in(4) { -x } else { b.leaf(num) });
         b.times(4, 9, || match Usage::draw(b) {
-            Usage::CompareWithZero => b.observe(build(x, y).is(b.pick(&Relation::ALL[2..]), 0).select(1, 0)),
+            Usage::CompareWithZero => {
+                b.observe(build(x, y).is(b.pick(&Relation::ALL[2..]), 0).select(1, 0))
+            }
             Usage::Compare => b.observe(build(x, y).is(b.relation(), b.leaf(num)).select(1, 0)),
             Usage::Store => {
                 let place = b.shared_place();
@@ -67,7 +70,9 @@ fn exercise(b: &Builder, num: Num, build: impl Fn(Var, Var) -> Expr) {
     };
     match Source::draw(b) {
         // Zero or the least value, or next to those, where no analysis of ranges sees it.
-        Source::HiddenEdge if num.is_integral() => body((b.opaque(num) << -1) - b.pick(&[0, 0, 1, -1])),
+        Source::HiddenEdge if num.is_integral() => {
+            body((b.opaque(num) << -1) - b.pick(&[0, 0, 1, -1]))
+        }
         Source::Constant => body(b.constant(num)),
         // A value whose range a compiler knows, and may fold by.
         Source::EitherConstant => body(b.test(0).select(b.constant(num), b.constant(num))),
@@ -81,7 +86,8 @@ fn exercise(b: &Builder, num: Num, build: impl Fn(Var, Var) -> Expr) {
     }
 }
 
-/// For a counter from 0 to 7: zero, the least value and those next to them; or both zeros, both infinities and NaN.
+/// An edge value, computed from a counter that runs from 0 to 7. Integers give zero, the least
+/// value and their neighbours. Floats give both zeros, both infinities and NaN.
 pub(super) fn edge_value(num: Num, i: Var) -> Expr {
     if num.is_integral() {
         (i.to(num) << -1) - (i >> 1) + 1
@@ -163,7 +169,10 @@ fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> 
             repeated.clone()
         }
     };
-    let operand = || b.pick(&[Some(y), Some(x), None]).map_or_else(constant, Expr::from);
+    let operand = || {
+        b.pick(&[Some(y), Some(x), None])
+            .map_or_else(constant, Expr::from)
+    };
     let shift = || b.pick(&Arith::SHIFTS);
     let count = b.shift_count();
     let near_count = || if b.one_in(3) { b.shift_count() } else { count };
@@ -199,7 +208,9 @@ fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> 
             .arith(shift(), count)
             .to(num),
         IntegerStep::OtherWidth => value.to(Num::Int).arith(first, constant()).to(num),
-        IntegerStep::Complement => (!value).arith(first, if b.flag() { !operand() } else { operand() }),
+        IntegerStep::Complement => {
+            (!value).arith(first, if b.flag() { !operand() } else { operand() })
+        }
         IntegerStep::Negate => (-value).arith(first, if b.flag() { -operand() } else { operand() }),
         IntegerStep::Divide => b.binary(value, b.pick(&[Arith::Div, Arith::Rem]), 0),
         IntegerStep::SpelledRemainder => {
@@ -226,11 +237,13 @@ fn integer_step(b: &Builder, value: Expr, [x, y]: [Var; 2], repeated: &Expr) -> 
                 .to(Num::Int)
                 .arith(first, b.pick(&[31, 63, 32, 15, 64])),
         ),
-        // What follows from the sign alone.
+        // A compiler may decide this test from the sign alone.
         IntegerStep::SignTest => value
             .is(b.relation(), b.pick(&[0, -1, 1]))
             .select(operand(), constant()),
-        IntegerStep::MaskedCount => value.arith(shift(), b.opaque(Num::Int) & b.pick(&[31, 63, 15])),
+        IntegerStep::MaskedCount => {
+            value.arith(shift(), b.opaque(Num::Int) & b.pick(&[31, 63, 15]))
+        }
         // The test is all that keeps the division from trapping.
         IntegerStep::GuardedDivide => y
             .present()
@@ -295,13 +308,18 @@ fn float_step(b: &Builder, value: Expr, [x, y]: [Var; 2]) -> Expr {
         ];
         Expr::from(Number::real(num, b.pick(&values)))
     };
-    let operand = || b.pick(&[Some(y), Some(x), None, None]).map_or_else(special, Expr::from);
+    let operand = || {
+        b.pick(&[Some(y), Some(x), None, None])
+            .map_or_else(special, Expr::from)
+    };
     let arith = || b.pick(Arith::of(num));
     match FloatStep::draw(b) {
         FloatStep::SpecialOnRight => value.arith(arith(), special()),
         FloatStep::SpecialOnLeft => special().arith(arith(), value),
         FloatStep::NegateResult => -value.arith(arith(), operand()),
-        FloatStep::NegateOperands => (-value).arith(arith(), if b.flag() { -operand() } else { operand() }),
+        FloatStep::NegateOperands => {
+            (-value).arith(arith(), if b.flag() { -operand() } else { operand() })
+        }
         FloatStep::TwoOperators => value.arith(arith(), operand()).arith(arith(), operand()),
         FloatStep::SubtractTwice => special() - (special() - value),
         FloatStep::Extremum => extremum(b, value, operand()),

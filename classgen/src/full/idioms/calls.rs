@@ -57,7 +57,7 @@ fn use_receiver(b: &Builder, receiver: Var) {
             6 => b.when(receiver.instance_of(b.object_class()).present(), || {
                 b.observe(cast().dot(b.named(Field::KEY)))
             }),
-            // What a test says of null differs by its outcome.
+            // A true `instanceof` proves that the receiver is not null. A false one proves nothing.
             7 => {
                 let probe = || {
                     b.observe(if b.flag() {

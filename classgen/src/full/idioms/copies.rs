@@ -57,7 +57,7 @@ fn by_loop(b: &Builder, target: &Expr, prim: Prim) {
         margins[1].into()
     };
     let stride = if extra == Extra::StrideOfTwo { 2 } else { 1 };
-b.sweep(target, margins, stride, |i| {
+    b.sweep(target, margins, stride, |i| {
         let index = match extra {
             Extra::OffsetIndex => i + &offset,
             Extra::ReversedIndex => -i + (b.len - 1),

@@ -92,7 +92,9 @@ fn objects(b: &Builder) {
                     .select(1, one.instance_of(b.object_class()) + 2),
             ),
             ObjectUse::Dispatch => b.observe(b.dispatch(one, b.leaf(Num::Int))),
-            ObjectUse::Lock => b.synchronized(one, || b.update(other.dot(field), b.combiner(num), 1)),
+            ObjectUse::Lock => {
+                b.synchronized(one, || b.update(other.dot(field), b.combiner(num), 1))
+            }
             ObjectUse::PassToHelper => b.observe(b.helper(num, [one.into()], |[object]| {
                 b.when(b.rarely(), || {
                     b.update(object.dot(field), b.combiner(num), 3)
@@ -140,7 +142,9 @@ fn arrays(b: &Builder) {
         };
         match ArrayUse::draw(b) {
             ArrayUse::Store => b.set(one.at(index()), b.leaf(prim.num())),
-            ArrayUse::Update => b.update(one.at(index()), b.combiner(prim.num()), other.at(index())),
+            ArrayUse::Update => {
+                b.update(one.at(index()), b.combiner(prim.num()), other.at(index()))
+            }
             ArrayUse::Load => b.observe(one.at(index())),
             ArrayUse::Arraycopy => {
                 let count = b.between(1, len);

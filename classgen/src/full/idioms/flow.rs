@@ -71,7 +71,7 @@ pub(super) fn free_flow(b: &Builder) {
             }),
             _ => None,
         };
-        // Its value tells the path apart, and sends each visit of a node another way.
+        // `steering` records the path taken, and makes the next visit of a node jump elsewhere.
         let record_path = || b.set(steering, steering * 5 + (index as i32 + 1));
         Node {
             body: b.sealed(|| {

@@ -5,7 +5,7 @@ use crate::full::tree::{Arith, Expr, Field, Op, Term, Ty, Var};
 use crate::number::Num;
 use crate::sequences::Relation;
 
-/// How many times the reach of other loops a loop has that runs on one call only.
+/// A loop that runs in only one call of `t` may be this many times as long as other loops.
 const LONG_LOOP: i32 = 8;
 
 /// Constants, floats and references that are live through a loop which is entered or left halfway.

@@ -70,7 +70,8 @@ pub(super) fn any_fault(b: &Builder, is_bad: Var) -> Expr {
     b.pick(&FAULTS)(b, is_bad)
 }
 
-/// Moves each operand into a variable. Of a place, its own operands move.
+/// Moves each operand into a variable. The target of an assignment and an `AtMost` stay, and their
+/// own operands move instead.
 fn with_plain_operands(b: &Builder, mut expr: Expr) -> Expr {
     let assigns = expr.assigns();
     for (index, operand) in expr.operands.iter_mut().enumerate() {

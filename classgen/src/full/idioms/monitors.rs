@@ -15,7 +15,8 @@ pub(super) fn monitors(b: &Builder) {
     });
     let is_bad = b.value(bad_bit(b));
     b.attempt(|| descend(b, lock, is_bad, b.between(1, 3)));
-    // Asking makes the object escape, and the locks of one that does not are removed.
+    // Only sometimes: `holdsLock` makes the object escape, which stops a compiler from removing its
+    // locks.
     if b.flag() {
         b.attempt(|| b.observe(HOLDS_LOCK.of([lock.into()])));
     }

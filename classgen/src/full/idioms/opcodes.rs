@@ -158,7 +158,7 @@ fn shuffle(b: &Builder, op: Opcode) {
     b.observe(place.assigned(b.expr(num, 1)));
 }
 
-/// javac's branch is that of the opposite test.
+/// A conditional that compiles to `op`. As in javac, a test becomes the branch on its opposite.
 fn branch(b: &Builder, op: Opcode) {
     let opposite = |first| Relation::ALL[rank(op, first) % 6].negated();
     let test = match op {

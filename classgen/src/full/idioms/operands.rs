@@ -24,8 +24,8 @@ pub(super) fn operand_pairs(b: &Builder) {
         let right = b.value(edge_value(num, b.value(i >> EDGES.ilog2() as i32)));
         b.times(1, 3, || {
             let first = operand(b, left);
-let second = operand(b, if b.one_in(8) { left } else { right });
-b.observe(operation(b, first, second));
+            let second = operand(b, if b.one_in(8) { left } else { right });
+            b.observe(operation(b, first, second));
         });
     });
 }

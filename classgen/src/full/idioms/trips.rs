@@ -17,7 +17,8 @@ pub(super) fn trip_counts(b: &Builder) {
     });
 }
 
-/// A loop whose range checks can leave it, until the warm-up is over. Each trip that ran must show once.
+/// A loop that stays in bounds during the warm-up, and then overruns its array. Each trip before
+/// the exception must take effect exactly once.
 fn overrun(b: &Builder) {
     let array = b.any_array(b.numeric_prim());
     b.attempt(|| b.overrunning_sweep([0, 0], 1, |i| b.update(array.at(i), Arith::Add, i + 1)));
@@ -48,13 +49,15 @@ fn counting_loop(b: &Builder) {
     let num = Expr::from(follower).num();
     let last = b.run_for_counter(header, 2 * trips + 8, |i| {
         b.times(0, 2, || match Body::draw(b) {
-            Body::StepFollower => b.update(follower, b.pick(&[Arith::Add, Arith::Sub]), b.constant(num)),
+            Body::StepFollower => {
+                b.update(follower, b.pick(&[Arith::Add, Arith::Sub]), b.constant(num))
+            }
             Body::CopyCounter => b.set(follower, i),
             Body::CombineCounter => b.update(follower, b.combiner(num), i),
             Body::Leave => b.leave_if(i.is(b.relation(), b.leaf(Num::Int))),
             Body::InnerLoop => b.few_trips(|j| b.update(follower, Arith::Add, i.to(num) * j)),
             Body::StoreCounter => b.set(b.shared_place(), i),
-            // What a counter that never wraps would decide.
+            // A compiler that assumes that the counter never wraps would fold this test.
             Body::CompareCounter => b.update(
                 follower,
                 Arith::Add,

@@ -121,7 +121,9 @@ fn lane(b: &Builder, value: Expr, operand: &dyn Fn() -> Expr) -> Expr {
         (Lane::Extremum, _) => b.pick(&[&MIN, &MAX])[num as usize].of([value, operand()]),
         (Lane::AbsOrNegate, _) if b.flag() => ABS[num as usize].of([value]),
         (Lane::AbsOrNegate, _) => -value,
-        (Lane::RotateOrNarrow, true) if b.flag() => (&value << b.shift_count()) | value.ushr(-b.shift_count()),
+        (Lane::RotateOrNarrow, true) if b.flag() => {
+            (&value << b.shift_count()) | value.ushr(-b.shift_count())
+        }
         (Lane::RotateOrNarrow, true) => value.cast(b.narrow()),
         (Lane::RoundTrip, _) => value.to(b.num()).to(num),
         (Lane::Select, _) => {
@@ -226,7 +228,10 @@ impl Stream {
                 None => i + offset + lane,
             }
         });
-        let mut value = self.source.at(from); if let Some((arith, operand)) = &self.step { value = value.arith(*arith, operand); }
+        let mut value = self.source.at(from);
+        if let Some((arith, operand)) = &self.step {
+            value = value.arith(*arith, operand);
+        }
         b.set(self.target.at(to), value);
     }
 }
@@ -255,7 +260,8 @@ fn reduction(b: &Builder) {
         b.integral().into()
     };
     let num = if b.one_in(6) { b.num() } else { prim.num() };
-    // The sign that all terms of a minimum or a maximum may have, and that the start then shares.
+    // All terms of a minimum or a maximum may be forced to this sign. The start value then has it
+    // too.
     let is_negative = b.flag();
     let input = b.any_array(prim);
     let other = b.one_in(3).then(|| b.any_array(prim));
@@ -322,12 +328,15 @@ fn reduction(b: &Builder) {
     b.plain_sweep(&input, [0, 0], b.pick(&[1, 1, 1, 1, 1, 2]), |index| {
         (0..b.pick(&[1, 1, 1, 2])).for_each(|_| fold(&total, index));
         // A running total that is also stored is no plain reduction.
-        if let Some(output) = output { b.set(output.at(index), &total); }
+        if let Some(output) = output {
+            b.set(output.at(index), &total);
+        }
     });
     b.observe(total);
 }
 
-/// Forces an integer's sign, which shows a minimum or a maximum that starts from zero.
+/// Forces an integer's sign. That exposes a compiler that wrongly starts a minimum or a maximum
+/// from zero.
 fn one_signed(value: Expr, is_negative: bool) -> Expr {
     let num = value.num();
     match (num.is_integral(), is_negative) {

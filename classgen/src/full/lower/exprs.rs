@@ -250,10 +250,10 @@ impl Lowering<'_, '_, '_> {
             (Op::Local(var), _) => self.store(var),
             (Op::Field(field), _) => {
                 let op = if field.is_static() {
-                        Putstatic
-                    } else {
-                        Putfield
-                    };
+                    Putstatic
+                } else {
+                    Putfield
+                };
                 let names = self.names;
                 self.code.field(
                     op,

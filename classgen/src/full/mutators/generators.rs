@@ -107,7 +107,8 @@ pub(crate) fn fresh(filter: &Filter, random: &mut Stream) -> (TreeInput, Kind) {
     (input, kind)
 }
 
-/// Mostly in `t` itself. Whether a handler is around it changes all the code of its checks.
+/// Puts a case into `t`, or sometimes into a loop or a method of its own. Half of the cases that
+/// may throw get a handler, which changes how their checks are compiled.
 fn place(b: &Builder, case: impl FnOnce()) {
     b.contain(b.flag(), || match b.below(12) {
         0..=2 => b.outline(case),

@@ -81,7 +81,8 @@ fn small_statement(b: &Builder) {
     }
 }
 
-/// Adds a near copy of a statement beside it. An accumulator gets a twin of its own.
+/// Adds a near copy of a statement beside it. If the statement assigns to a variable, the copy may
+/// get a new variable of its own.
 pub(super) fn repeat(edit: &mut Edit<'_>) -> Option<()> {
     let is_copyable = |stmt: &Stmt| matches!(stmt, Stmt::Eval(_) | Stmt::Observe(_) | Stmt::If(..));
     let site = Site::before(&edit.input.sketch, edit.random, is_copyable)?;
@@ -172,7 +173,12 @@ pub(super) fn relocate(edit: &mut Edit<'_>) -> Option<()> {
 /// Makes some statements work on local arrays in place of the shared ones.
 pub(super) fn localize(edit: &mut Edit<'_>) -> Option<()> {
     let uses_shared_array = |stmt: &Stmt| {
-        let mut uses = false; stmt.walk_exprs(&mut |expr| { if let Op::Field(field) = expr.op { uses |= field.is_static() && matches!(field.ty, Ty::Array(_)); } });
+        let mut uses = false;
+        stmt.walk_exprs(&mut |expr| {
+            if let Op::Field(field) = expr.op {
+                uses |= field.is_static() && matches!(field.ty, Ty::Array(_));
+            }
+        });
         uses
     };
     let site = Site::before(&edit.input.sketch, edit.random, uses_shared_array)?;
@@ -186,7 +192,8 @@ pub(super) fn localize(edit: &mut Edit<'_>) -> Option<()> {
     Some(())
 }
 
-/// The input without its largest statement but `step`, or `None` if it has no more.
+/// The input without one statement, or `None` if `step` is past the last. Statements are ranked by
+/// size: step 0 removes the largest, step 1 the second largest, and so on.
 pub(crate) fn shrinking_step(input: &TreeInput, step: usize) -> Option<TreeInput> {
     let mut sites = Vec::new();
     each_gap(&input.sketch, |site, stmt| {

@@ -76,7 +76,7 @@ pub(super) fn in_call(edit: &mut Edit<'_>) -> Option<()> {
     let mut body: Vec<Stmt> = cursor.block.drain(run).collect();
     let mut parameters: Vec<Var> = used_vars(&body);
     parameters.retain(|var| cursor.scope.visible.contains(var));
-    // What it assigns to them no longer reaches the caller.
+    // Assignments to the parameters no longer reach the caller, so the new method observes them.
     let assigned = parameters
         .iter()
         .filter(|var| !var.is_final && var.ty.num().is_some() && is_assigned(**var, &body));

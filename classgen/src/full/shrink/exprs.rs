@@ -40,7 +40,7 @@ fn each_value(unit: &mut Unit, countdown: &mut Countdown, replacements: fn(&Expr
 /// Replaces an expression by one of its operands, or a number by 0 or 1.
 pub(super) fn replace(unit: &mut Unit, countdown: &mut Countdown) {
     each_value(unit, countdown, |expr| {
-        // A bound stays, so that what is left under it is still checked.
+        // `AtMost` stays, so that the soundness check still tests its operand against the bound.
         if matches!(expr.op, Op::AtMost(_) | Op::Const(_)) {
             return Vec::new();
         }

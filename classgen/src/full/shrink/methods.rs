@@ -1,4 +1,4 @@
-//! Edits of methods. One that nothing calls any more goes by itself.
+//! Edits of methods. Linking removes a method that nothing calls any more, so no edit has to.
 
 use super::Countdown;
 use super::stmts::each_block;
@@ -130,7 +130,8 @@ pub(super) fn inline(unit: &mut Unit, countdown: &mut Countdown) {
     });
 }
 
-/// The nodes of a graph cannot hold every statement.
+/// A call in a graph is not inlined: operands wait on the stack there, so its nodes cannot hold
+/// loops or handlers.
 fn is_called_in_graph(unit: &Unit, id: MethodId) -> bool {
     let mut is_called = false;
     for method in unit.methods.values() {

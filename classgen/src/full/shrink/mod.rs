@@ -1,6 +1,19 @@
-//! Smaller trees to try. Each is one edit away, and each edit lessens something finite, so shrinking always ends.
+//! Shrinks the tree of a full program, by offering the trees that are one edit smaller. The caller
+//! takes the first that still fails, and starts again from it.
 //!
-//! An edit need not keep the meaning, only the types. Those that break a rule of `soundness` are dropped.
+//! A [`Pass`] walks the tree in a fixed order, and asks a [`Countdown`] at each edit that it could
+//! make. The countdown says yes exactly once. So the n-th candidate comes from running the pass on
+//! a copy of the tree with a countdown of n, and the pass has no more when a countdown outlasts it.
+//! Candidates are made one at a time, and no pass needs a data type that describes its edits.
+//!
+//! An edit need not keep the program's meaning, but it must keep the types. It may break any other
+//! rule, for example by deleting a declaration that is still used, or the guard of an endless loop.
+//! [`Unit::is_sound`] drops such candidates. [`Unit::link`] then removes the methods, fields and
+//! classes that nothing names any more.
+//!
+//! Shrinking ends because each edit lowers one of these, and raises none that comes before it: the
+//! number of methods, of statements that hold blocks, of all statements, of expressions other than
+//! constants, and last the remaining details, such as flags, trip limits and the size of constants.
 
 mod exprs;
 mod methods;
@@ -27,7 +40,7 @@ const PASSES: [Pass; 8] = [
 struct Countdown(Option<usize>);
 
 impl Countdown {
-    /// Offers an edit. It is true once, for the one to make.
+    /// Offers an edit, and returns whether to make it. That is true at most once.
     fn is_due(&mut self) -> bool {
         let is_due = self.0 == Some(0);
         self.0 = self.0.and_then(|left| left.checked_sub(1));

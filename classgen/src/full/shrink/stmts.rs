@@ -69,7 +69,9 @@ pub(super) fn unwrap(unit: &mut Unit, countdown: &mut Countdown) {
 /// Takes one detail from a statement: a trip, a guard, an arm, a handler, a jump.
 pub(super) fn simplify(unit: &mut Unit, countdown: &mut Countdown) {
     fn remove_one<T>(items: &mut Vec<T>, countdown: &mut Countdown) {
-        if let Some(index) = countdown.among(items.len()) { items.remove(index); }
+        if let Some(index) = countdown.among(items.len()) {
+            items.remove(index);
+        }
     }
     let simplify = |stmt: &mut Stmt, countdown: &mut Countdown| match stmt {
         Stmt::Loop(it) => {

@@ -12,6 +12,12 @@
 //! [`mend`], which repairs any tree and changes nothing in a sound one. So any bytes are a program,
 //! and decoding is the inverse of encoding.
 //!
+//! [`Sketch::complete`] adds the scaffolding. It numbers the variables across methods, and turns
+//! each `Observe` statement into an update of a hash (see [`hashing`]). Then it adds `step`, which
+//! calls `reset`, `t` and `digest` and catches what `t` throws, and the constructor and virtual
+//! methods that the sketch needs but lacks. `reset` and `digest` are derived from the fields that
+//! the sketch names, so they follow every edit.
+//!
 //! Stored inputs depend on all of `decode`, `mend` and `complete`. They may learn new things under
 //! reserved [`ids`], and must not change for the old ones.
 
@@ -46,7 +52,7 @@ impl Sketch {
         decode::sketch(reader).mended(version)
     }
 
-    /// `None` if the decoder would stop short of its end.
+    /// Writes the sketch, or gives `None` if it exceeds one of the decoder's limits.
     pub(crate) fn encode(&self, writer: &mut Writer) -> Option<()> {
         encode::sketch(self, writer)
     }
@@ -67,7 +73,7 @@ impl Sketch {
         })
     }
 
-    /// The nearest sound sketch. That of a sound one is itself.
+    /// Repairs the sketch. A sound one comes back unchanged.
     pub(crate) fn mended(self, version: ClassVersion) -> Self {
         mend::sketch(self, version)
     }

@@ -1,4 +1,5 @@
-//! Mends calls. Each method gives `None` for a call that cannot be made here, or paid for.
+//! Mends calls. Each function gives `None` for a call that is illegal here, or that the budget of
+//! work does not allow.
 
 use std::ptr;
 

@@ -143,7 +143,7 @@ impl Mender<'_> {
         }
     }
 
-    /// The greatest value of what [`Self::bounded`] gave, or 0 if that is more.
+    /// The upper bound of an expression from [`Self::bounded`], and at least 0.
     pub(super) fn greatest(&self, bounded: &Expr) -> i64 {
         self.facts.range(bounded).high.max(0) as i64
     }
@@ -315,7 +315,7 @@ impl Mender<'_> {
     fn assignment(&mut self, op: Op, ty: Ty, mut operands: Operands) -> Expr {
         let place = self.operation(operands.next());
         let is_assignable = match place.op {
-            // A repair can give a place that is seen as one of a supertype.
+            // Mending may have upcast the place. A store at that wider type would not verify.
             _ if place.storage().map(Ty::widened) != Some(place.ty) => false,
             Op::Local(var) => !var.is_final,
             // The scaffolding, and `Facts`, rely on the shared arrays and the count of calls.

@@ -1,18 +1,34 @@
-//! Repairs any tree into a sound sketch: the type checker and the work bound of the tree format.
+//! Repairs any tree into a sound sketch. This is the type checker of the tree format, and what
+//! bounds a program's work.
 //!
-//! It walks each method once, callees first, and rebuilds every node from parts that are already
-//! sound. A number of the wrong type is converted, a variable that is out of scope gives way to one
-//! that is in it, and what cannot be saved becomes a plain value or is dropped. Each repair passes
-//! the check that called for it, so a second walk changes nothing.
+//! # How it works
 //!
-//! What holds afterwards:
+//! Methods are mended callees first. A call may name only a method that is already mended, so a
+//! call that would close a cycle finds no callee and is replaced. Each method is walked once, and
+//! every node is rebuilt from parts that are already sound:
+//!
+//! - A number of the wrong type is converted.
+//! - A variable that is out of scope is replaced by one of its type that is in scope.
+//! - An expression that cannot be repaired becomes a plain value of its type, such as 0.
+//! - A statement that cannot stand where it is, such as a `break` outside any loop, is dropped.
+//!
+//! Work is counted in statements. Each method has a budget, and a statement or a call is charged
+//! once for each time that the loops around it may run it. A loop stays as it is if [`Facts`]
+//! proves a number of trips that the budget allows. Any other loop gets a guard, which counts its
+//! trips at run time. A call or an allocation that the budget does not allow becomes a plain value.
+//!
+//! Last, the methods that `t` does not need are dropped, and the rest are renumbered.
+//!
+//! The result of each repair passes the check that called for it, so a second walk changes nothing.
+//! That is why a sketch survives encoding and decoding unchanged.
+//!
+//! # What holds afterwards
 //!
 //! - **It verifies.** Types, scopes and jumps are right.
-//! - **It ends soon.** Calls form no cycle, but for a method that calls itself once with a depth that
-//!   falls. Every loop has a bound. Each method has a budget of work, and pays for a statement or a
-//!   call as often as the loops around it may run it. No array outgrows the shared ones.
-//! - **It prints the same on every JVM.** It calls only the library's table, and never sees the
-//!   identity of a box, a string, a lambda or an exception.
+//! - **It ends soon.** Calls form no cycle, except that a method may call itself in one place, with
+//!   a depth that falls. Every loop has a bound. No array is longer than the shared ones.
+//! - **It prints the same on every JVM.** It calls only the functions in the library's table, and
+//!   never sees the identity of a box, a string, a lambda or an exception.
 //!
 //! An exception may leave `t`. The scaffolding catches it.
 
@@ -33,9 +49,11 @@ use crate::number::Num;
 
 /// The statements that one call of a static method may run.
 const WORK: i64 = 20_000;
-/// The same for a method that runs with no call that names it, and so is paid for at a flat rate.
+/// The most work of a virtual method, a lambda or an initializer. No call names such a method, so
+/// its callers cannot be charged for its actual work.
 const LEAF_WORK: i64 = 100;
-/// The lengths of the shared arrays. The idioms' margins rely on the least.
+/// The least and the greatest length of the shared arrays. The idioms rely on the least to keep
+/// their offsets in bounds.
 const LENGTHS: (i32, i32) = (16, 1100);
 
 pub(super) fn sketch(sketch: Sketch, version: ClassVersion) -> Sketch {
@@ -118,7 +136,8 @@ fn renumbered(methods: BTreeMap<MethodId, Method>) -> BTreeMap<MethodId, Method>
         .collect()
 }
 
-/// A method that cannot have its purpose in its class becomes a helper.
+/// Mends a signature. A method whose purpose is impossible in its class, such as an override
+/// outside the hierarchy, becomes a static helper.
 fn signature(id: MethodId, given: Signature, version: ClassVersion) -> Signature {
     let is_lazy = Class::LAZY.contains(&given.owner);
     let (owner, purpose, result) = match (given.purpose, given.owner) {
@@ -262,8 +281,8 @@ impl<'m> Mender<'m> {
         mender
     }
 
-    /// Whether the method may run with no call that names it. Then it makes no virtual call, which
-    /// could lead back to it.
+    /// Whether the method is virtual or an initializer, and so runs without a call that names it.
+    /// Such a method may make no virtual call, which could lead back to it.
     fn is_leaf(&self) -> bool {
         !matches!(self.signature.purpose, Purpose::Test | Purpose::Helper)
     }

@@ -24,7 +24,7 @@ impl Mender<'_> {
         mended
     }
 
-    /// `None` for one that cannot stand here.
+    /// Mends a statement, or gives `None` if it cannot stand here.
     fn stmt(&mut self, stmt: Stmt) -> Option<Stmt> {
         let needs_empty_stack = matches!(
             stmt,
@@ -38,7 +38,8 @@ impl Mender<'_> {
         if needs_empty_stack && self.context.is_in_graph {
             return None;
         }
-        // The loops around it have allowed for this, so it is paid even from an empty budget.
+        // The enclosing loops already counted this statement when they chose their trips, so it is
+        // charged even if the budget is empty.
         self.work_left -= own_work(&stmt) * self.context.weight;
         Some(match stmt {
             Stmt::Observe(value) => Stmt::Observe(self.any_number(value)),
@@ -161,7 +162,8 @@ impl Mender<'_> {
 
     fn header(&mut self, given: Header, num: Num) -> Header {
         let start = self.number(given.start, num);
-        // The limit decides how often it runs itself, so it may do nothing that has to be paid for.
+        // The limit is evaluated on every trip, but the trips are not known until it is mended. A
+        // weight above the whole budget makes every call and allocation in it unaffordable.
         let endless = Context {
             weight: WORK + 1,
             ..self.repeated(1)
@@ -207,7 +209,8 @@ impl Mender<'_> {
         }
     }
 
-    /// There is at least one, and none that an earlier one leaves nothing to catch.
+    /// Mends the handlers of a `try`. It gives at least one, and drops each whose exceptions an
+    /// earlier handler already catches.
     fn handlers(&mut self, mut given: Vec<(Var, Block)>) -> Vec<(Var, Block)> {
         if given.is_empty() {
             given.push((
