@@ -1,4 +1,8 @@
-//! Drops the constants and bootstrap methods that nothing refers to. Code keeps its length, so no bci changes.
+//! Drops the constants and bootstrap methods that nothing refers to.
+//!
+//! It marks the constants that fields and code name, and all that those refer to. It moves the
+//! marked ones down in their order, and rewrites each index in place. No index grows, so each fits
+//! its old operand: the code keeps its length, and no bci changes.
 
 use crate::{
     BootstrapMethod, ClassFile, Code, Constant, ConstantPool, CpIndex, DecodeError, FrameLocals,
@@ -38,7 +42,8 @@ impl ClassFile {
         bootstraps.dedup();
 
         // An index never grows, so the operand of an `ldc` still fits its byte.
-        let (mut entries, mut moved) = (vec![Constant::Unusable], vec![CpIndex(0); used.len()]);
+        let mut entries = vec![Constant::Unusable];
+        let mut moved = vec![CpIndex(0); used.len()];
         for (old, constant) in self
             .pool
             .entries()
@@ -48,10 +53,9 @@ impl ClassFile {
         {
             moved[old] = CpIndex(entries.len() as u16);
             entries.push(constant.clone());
-            entries.extend(
-                matches!(constant, Constant::Long(_) | Constant::Double(_))
-                    .then_some(Constant::Unusable),
-            );
+            if matches!(constant, Constant::Long(_) | Constant::Double(_)) {
+                entries.push(Constant::Unusable);
+            }
         }
         let new = |index: &CpIndex| moved.get(index.index()).copied().unwrap_or(CpIndex(0));
         for constant in &mut entries {
@@ -78,7 +82,7 @@ impl ClassFile {
         self.each_root(|index| *index = new(index))
     }
 
-    /// Shows each index that the fields and the methods hold.
+    /// Calls `visit` with each pool index that the fields and the methods hold.
     fn each_root(&mut self, mut visit: impl FnMut(&mut CpIndex)) -> Result<(), DecodeError> {
         self.fields
             .iter_mut()
@@ -99,8 +103,12 @@ fn each_in_code(code: &mut Code, visit: &mut impl FnMut(&mut CpIndex)) -> Result
         } = instruction.operand
         {
             visit(&mut index);
-            let bytes = &index.0.to_be_bytes()[usize::from(instruction.opcode == Opcode::Ldc)..];
-            code.bytes[instruction.bci.index() + 1..][..bytes.len()].copy_from_slice(bytes);
+            let operand = &mut code.bytes[instruction.bci.index() + 1..];
+            if instruction.opcode == Opcode::Ldc {
+                operand[0] = index.0 as u8;
+            } else {
+                operand[..2].copy_from_slice(&index.0.to_be_bytes());
+            }
         }
     }
     code.handlers

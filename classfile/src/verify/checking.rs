@@ -1,20 +1,41 @@
-//! Verification by type checking (JVMS 4.10.1): one pass, in which every edge must fit the declared frame at its end.
+//! Verification by type checking (JVMS 4.10.1), in one pass over the code.
+//!
+//! The class's stack map declares a frame at every jump target and handler. The verifier first
+//! expands those frames from their compressed form. Then it walks the instructions in order, with
+//! one current frame:
+//!
+//! 1. Where a frame is declared, it replaces the current one. If control can fall into it, the
+//!    current one must first be assignable to it. After an instruction that does not fall through,
+//!    a frame must be declared.
+//! 2. For each handler that covers the instruction, the current locals and a stack of just the
+//!    exception must be assignable to the handler's frame.
+//! 3. The instruction is applied to the current frame.
+//! 4. The result must be assignable to the frame of each jump target.
+//!
+//! The stack map is not trusted. The entry frame is true because it comes from the descriptor, each
+//! instruction turns a true frame into a true one, and every edge into a declared frame is checked.
+//! So, by induction over any execution, each declared frame is true whenever control reaches it. No
+//! fixed point is needed, even for loops.
+//!
+//! Step 2 gives the same answer for as long as the locals stay the same. So it runs only where a
+//! handler's range starts, after a store, at a declared frame, and after a constructor call, which
+//! changes the type of its receiver in every local.
 
-use super::frame::Frame;
+use super::frame::TypeFrame;
 use super::operands::Listing;
 use super::types::Type;
-use super::{Checked, Fault, STORAGE_COST, Verifier, ensure};
+use super::{Checked, STORAGE_COST, UnplacedError, Verifier, ensure};
 use crate::{Bci, FrameLocals, Opcode, Operand, VerificationType};
 
 /// The stack map with every frame written out, in rising order.
-struct Declared(Vec<(Bci, Frame)>);
+struct Declared(Vec<(Bci, TypeFrame)>);
 
 impl Declared {
-    fn at(&self, bci: Bci) -> Checked<&Frame> {
+    fn at(&self, bci: Bci) -> Checked<&TypeFrame> {
         let found = self.0.binary_search_by_key(&bci, |&(bci, _)| bci);
-        found
-            .map(|index| &self.0[index].1)
-            .map_err(|_| Fault::rejected(format_args!("there is no stack map frame at {bci}")))
+        found.map(|index| &self.0[index].1).map_err(|_| {
+            UnplacedError::rejected(format_args!("there is no stack map frame at {bci}"))
+        })
     }
 }
 
@@ -22,7 +43,7 @@ impl Verifier<'_, '_> {
     pub(super) fn check_types(
         &mut self,
         listing: &Listing,
-        mut frame: Frame,
+        mut frame: TypeFrame,
         caught: &[Type],
     ) -> Checked {
         let declared = self.expand_frames(listing, &frame)?;
@@ -41,7 +62,8 @@ impl Verifier<'_, '_> {
                 ensure!(reachable, "there is no stack map frame after a jump");
             }
             self.check_handlers(&frame, &declared, caught, locals_changed)?;
-            let (depth, was_unconstructed) = (frame.stack.len(), frame.unconstructed);
+            let depth = frame.stack.len();
+            let was_unconstructed = frame.unconstructed;
             self.step(&mut frame, instruction, listing)?;
             locals_changed =
                 matches!(instruction.operand, Operand::Local(_)) && frame.stack.len() < depth;
@@ -69,7 +91,7 @@ impl Verifier<'_, '_> {
 
     fn check_handlers(
         &mut self,
-        frame: &Frame,
+        frame: &TypeFrame,
         declared: &Declared,
         caught: &[Type],
         locals_changed: bool,
@@ -80,7 +102,13 @@ impl Verifier<'_, '_> {
         })
     }
 
-    fn check_edge(&mut self, frame: &Frame, stack: &[Type], bci: Bci, target: &Frame) -> Checked {
+    fn check_edge(
+        &mut self,
+        frame: &TypeFrame,
+        stack: &[Type],
+        bci: Bci,
+        target: &TypeFrame,
+    ) -> Checked {
         self.charge(frame.slots() + target.slots())?;
         ensure!(
             stack.len() == target.stack.len(),
@@ -108,8 +136,8 @@ impl Verifier<'_, '_> {
         Ok(())
     }
 
-    fn expand_frames(&mut self, listing: &Listing, entry: &Frame) -> Checked<Declared> {
-        let mut frames: Vec<(Bci, Frame)> = Vec::with_capacity(self.code.frames.len());
+    fn expand_frames(&mut self, listing: &Listing, entry: &TypeFrame) -> Checked<Declared> {
+        let mut frames: Vec<(Bci, TypeFrame)> = Vec::with_capacity(self.code.frames.len());
         for declared in &self.code.frames {
             self.at = declared.bci;
             let in_order = frames.last().is_none_or(|(bci, _)| *bci < declared.bci);
@@ -118,7 +146,7 @@ impl Verifier<'_, '_> {
                 "a stack map frame is not on an instruction"
             );
             let previous = frames.last().map_or(entry, |(_, frame)| frame);
-            let mut frame = Frame::default();
+            let mut frame = TypeFrame::default();
             if !matches!(declared.locals, FrameLocals::Full(_)) {
                 frame.locals.clone_from(&previous.locals);
             }

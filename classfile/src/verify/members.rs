@@ -1,15 +1,15 @@
 //! The rules for field accesses, calls and constructors, with the check of protected access (JVMS 4.10.1.8).
 
-use super::frame::Frame;
+use super::frame::TypeFrame;
 use super::operands::Listing;
 use super::types::Type;
-use super::{Checked, Fault, Verifier, ensure};
+use super::{Checked, UnplacedError, Verifier, ensure};
 use crate::{CpIndex, Instruction, MemberRef, Opcode, Operand};
 
 impl<'a> Verifier<'a, '_> {
     pub(super) fn access_field(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut TypeFrame,
         opcode: Opcode,
         index: CpIndex,
     ) -> Checked {
@@ -20,7 +20,8 @@ impl<'a> Verifier<'a, '_> {
             self.pop(frame, value)?;
         }
         if matches!(opcode, Opcode::Getfield | Opcode::Putfield) {
-            let (class, receiver) = (self.classes.named(field.class)?, frame.pop()?);
+            let class = self.classes.named(field.class)?;
+            let receiver = frame.pop()?;
             // A constructor may set its own class's fields before it calls another.
             let is_early_write = is_write
                 && (receiver, class) == (Type::UninitializedThis, Type::THIS)
@@ -38,7 +39,7 @@ impl<'a> Verifier<'a, '_> {
 
     pub(super) fn call(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut TypeFrame,
         opcode: Opcode,
         index: CpIndex,
         listing: &Listing,
@@ -56,10 +57,9 @@ impl<'a> Verifier<'a, '_> {
             .classes
             .method_types(descriptor, |param| params.push(param))?;
         self.charge(descriptor.len())?;
-        params
-            .into_iter()
-            .rev()
-            .try_for_each(|param| self.pop(frame, param).map(drop))?;
+        for param in params.into_iter().rev() {
+            self.pop(frame, param)?;
+        }
         match (opcode, method) {
             (Opcode::Invokespecial, Some(method)) if method.name == "<init>" => {
                 self.construct(frame, method, listing)?
@@ -76,7 +76,9 @@ impl<'a> Verifier<'a, '_> {
             }
             _ => {}
         }
-        result.into_iter().for_each(|result| frame.push(result));
+        if let Some(result) = result {
+            frame.push(result);
+        }
         Ok(())
     }
 
@@ -88,11 +90,12 @@ impl<'a> Verifier<'a, '_> {
 
     fn construct(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut TypeFrame,
         constructor: MemberRef<'a>,
         listing: &Listing,
     ) -> Checked {
-        let (class, receiver) = (self.classes.named(constructor.class)?, frame.pop()?);
+        let class = self.classes.named(constructor.class)?;
+        let receiver = frame.pop()?;
         let constructed = match receiver {
             Type::UninitializedThis => {
                 let legal = class == Type::THIS
@@ -107,7 +110,9 @@ impl<'a> Verifier<'a, '_> {
             }
             Type::Uninitialized(bci) => {
                 let Some(&Operand::Pool(made)) = listing.at(bci).map(|new| &new.operand) else {
-                    return Err(Fault::rejected(format_args!("there is no new at {bci}")));
+                    return Err(UnplacedError::rejected(format_args!(
+                        "there is no new at {bci}"
+                    )));
                 };
                 ensure!(
                     self.classes.constant(made)? == class,
@@ -118,7 +123,7 @@ impl<'a> Verifier<'a, '_> {
                 class
             }
             other => {
-                return Err(Fault::rejected(format_args!(
+                return Err(UnplacedError::rejected(format_args!(
                     "a constructor is called on {}",
                     self.classes.show(other)
                 )));
@@ -130,7 +135,8 @@ impl<'a> Verifier<'a, '_> {
 
     fn check_protected(&mut self, receiver: Type, class: Type, member: MemberRef<'_>) -> Checked {
         if receiver != Type::THIS && self.classes.is_protected(class, member)? {
-            // Any object passes for an interface, but that must not open `Object`'s own protected methods.
+            // Any object is assignable to an interface. If the current class is one, that must not
+            // give it access to the protected methods of a plain `Object`.
             let legal =
                 receiver != Type::OBJECT && self.classes.is_assignable(receiver, Type::THIS)?;
             ensure!(

@@ -6,6 +6,21 @@
 //!
 //! Three things are not promised. Code that no path reaches may be ill-typed below version 51. A value of an interface
 //! type may be any object. Monitors need not be balanced.
+//!
+//! # How it works
+//!
+//! A method is verified by running its code on types instead of values. A [`TypeFrame`] holds the
+//! type of each local and stack slot. There are three stages:
+//!
+//! 1. [`operands`] decodes every instruction and checks the rules that need no frame.
+//! 2. The method's descriptor gives the frame at its entry, and the exception table gives the type
+//!    that each handler catches.
+//! 3. One of two verifiers follows the control flow. [`checking`] takes the frames at jump targets
+//!    from the class's stack map, and [`inference`] computes them. Both apply one instruction with
+//!    [`step`], and compare types with [`types`].
+//!
+//! Comparing and storing slots is charged to one [`BUDGET`] for the class. A class that exhausts it
+//! is refused as too complex, which bounds the time and the memory that any input can take.
 
 mod checking;
 mod covering;
@@ -20,7 +35,7 @@ mod types;
 use std::sync::Arc;
 
 use crate::{Bci, ClassFile, Code, DecodeError, Method, PoolError};
-use frame::Frame;
+use frame::TypeFrame;
 use operands::Listing;
 pub use stack_map::Stacks;
 use types::{Classes, Type};
@@ -82,9 +97,11 @@ enum Dialect {
     Inference,
 }
 
-/// The type slots that one class may have compared. It bounds the time that hostile input takes to about a second.
+/// How many type slots may be compared for one class. It bounds the time that hostile input takes
+/// to about a second.
 const BUDGET: usize = 1 << 28;
-/// What keeping a slot costs of the budget, which bounds the memory to about 100 MiB.
+/// Storing a slot costs as much of the budget as this many comparisons. That bounds the memory to
+/// about 100 MiB.
 const STORAGE_COST: usize = 16;
 
 fn verify_by(dialect: Dialect, classes: &mut Classes<'_>) -> Result<(), VerifyError> {
@@ -103,19 +120,20 @@ fn verify_by(dialect: Dialect, classes: &mut Classes<'_>) -> Result<(), VerifyEr
             covering: Default::default(),
             budget: &mut budget,
         };
-        verifier.run().map_err(|fault| verifier.place(fault))?;
+        verifier.run().map_err(|error| verifier.place(error))?;
     }
     Ok(())
 }
 
-/// An error whose place is yet to be filled in. The box keeps the results of the hot paths small.
-struct Fault(Box<VerifyError>);
+/// An error whose method and bci [`Verifier::place`] has yet to fill in. The box keeps the results
+/// of the hot paths small.
+struct UnplacedError(Box<VerifyError>);
 
-type Checked<T = ()> = Result<T, Fault>;
+type Checked<T = ()> = Result<T, UnplacedError>;
 
-impl Fault {
+impl UnplacedError {
     #[cold]
-    fn rejected(reason: impl ToString) -> Fault {
+    fn rejected(reason: impl ToString) -> UnplacedError {
         VerifyError::Rejected {
             method: String::new(),
             bci: Bci(0),
@@ -125,21 +143,21 @@ impl Fault {
     }
 }
 
-impl From<VerifyError> for Fault {
-    fn from(error: VerifyError) -> Fault {
-        Fault(Box::new(error))
+impl From<VerifyError> for UnplacedError {
+    fn from(error: VerifyError) -> UnplacedError {
+        UnplacedError(Box::new(error))
     }
 }
 
-impl From<PoolError> for Fault {
-    fn from(error: PoolError) -> Fault {
-        Fault::rejected(error)
+impl From<PoolError> for UnplacedError {
+    fn from(error: PoolError) -> UnplacedError {
+        UnplacedError::rejected(error)
     }
 }
 
-impl From<DecodeError> for Fault {
-    fn from(error: DecodeError) -> Fault {
-        Fault::rejected(error)
+impl From<DecodeError> for UnplacedError {
+    fn from(error: DecodeError) -> UnplacedError {
+        UnplacedError::rejected(error)
     }
 }
 
@@ -148,7 +166,7 @@ macro_rules! ensure {
     ($condition:expr, $($reason:tt)+) => {{
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::verify::Fault::rejected(format_args!($($reason)+)));
+            return Err($crate::verify::UnplacedError::rejected(format_args!($($reason)+)));
         }
     }};
 }
@@ -180,9 +198,9 @@ impl Verifier<'_, '_> {
         }
     }
 
-    /// Fills in where a fault showed.
-    fn place(&self, fault: Fault) -> VerifyError {
-        match *fault.0 {
+    /// Adds the method and the current instruction to an error.
+    fn place(&self, error: UnplacedError) -> VerifyError {
+        match *error.0 {
             VerifyError::Rejected { reason, .. } => {
                 let method = format!(
                     "{}.{}{}",
@@ -206,8 +224,8 @@ impl Verifier<'_, '_> {
         Ok(())
     }
 
-    fn entry_frame(&mut self) -> Checked<Frame> {
-        let mut frame = Frame::default();
+    fn entry_frame(&mut self) -> Checked<TypeFrame> {
+        let mut frame = TypeFrame::default();
         if !self.method.is_static() {
             frame.unconstructed = self.method.name == "<init>" && self.class.super_name.is_some();
             frame.locals.push(if frame.unconstructed {

@@ -1,11 +1,24 @@
-//! Computes what a compiler must declare of a method: its limits and its stack map. Type inference does the work.
+//! Computes what a compiler must declare of a method: `max_stack`, `max_locals` and the stack map.
+//!
+//! 1. Both limits are raised to their maximum, so that the verifier does not reject the code for
+//!    exceeding the old ones. `max_locals` is then the highest slot that a parameter or an
+//!    instruction uses.
+//! 2. Type inference finds the frame at each place where paths join.
+//! 3. One pass in the order of the code starts from those frames and applies each instruction. It
+//!    records the deepest stack, and writes a full frame at each jump target and handler.
+//!
+//! An inferred frame is the merge of all the edges into it, so each edge is assignable to it, which
+//! is what type checking asks for. Type checking also needs a frame after each instruction that
+//! does not fall through. The next instruction can be reached only as a jump target or a handler,
+//! so it has one. Inference finds no frame for unreachable code, which is therefore an error:
+//! [`Draft::prune`](crate::Draft::prune) removes it.
 
 use std::collections::BTreeSet;
 
-use super::frame::Frame;
+use super::frame::TypeFrame;
 use super::operands::locals_used;
 use super::types::{Classes, Element, Type};
-use super::{BUDGET, Checked, Dialect, Fault, Hierarchy, Verifier, VerifyError, ensure};
+use super::{BUDGET, Checked, Dialect, Hierarchy, UnplacedError, Verifier, VerifyError, ensure};
 use crate::{
     Bci, ClassFile, Code, ConstantPool, FrameLocals, Instruction, Kind, StackMapFrame,
     VerificationType,
@@ -31,10 +44,12 @@ impl ClassFile {
             return Ok(Stacks::new());
         };
         (code.max_stack, code.max_locals) = (u16::MAX, u16::MAX);
-        let (mut classes, mut budget, mut pool) =
-            (Classes::new(self, hierarchy), BUDGET, self.pool.clone());
+        let mut classes = Classes::new(self, hierarchy);
+        let mut budget = BUDGET;
+        let mut pool = self.pool.clone();
         classes.dialect = Dialect::Inference;
-        let (class, member) = (&*self, &self.methods[method]);
+        let class = &*self;
+        let member = &self.methods[method];
         let code = member.code.as_ref().expect("it was there above");
         let mut verifier = Verifier {
             covering: Default::default(),
@@ -48,8 +63,9 @@ impl ClassFile {
         };
         let (code, stacks) = verifier
             .declare(&mut pool)
-            .map_err(|fault| verifier.place(fault))?;
-        (self.pool, self.methods[method].code) = (pool, Some(code));
+            .map_err(|error| verifier.place(error))?;
+        self.pool = pool;
+        self.methods[method].code = Some(code);
         Ok(stacks)
     }
 }
@@ -57,7 +73,8 @@ impl ClassFile {
 impl Verifier<'_, '_> {
     fn declare(&mut self, pool: &mut ConstantPool) -> Checked<(Code, Stacks)> {
         let listing = self.list()?;
-        let (entry, caught) = (self.entry_frame()?, self.caught_types(&listing)?);
+        let entry = self.entry_frame()?;
+        let caught = self.caught_types(&listing)?;
         let used = listing
             .instructions
             .iter()
@@ -76,14 +93,16 @@ impl Verifier<'_, '_> {
         if self.class.version.major < 50 {
             joins.clear();
         }
-        let (mut frames, mut stacks, mut max_stack) = (Vec::new(), Stacks::new(), 0);
-        let mut current: Option<Frame> = None;
+        let mut frames = Vec::new();
+        let mut stacks = Stacks::new();
+        let mut max_stack = 0;
+        let mut current: Option<TypeFrame> = None;
         for (instruction, leader) in listing.instructions.iter().zip(&mut leaders) {
             self.at = instruction.bci;
             let mut frame = leader
                 .take()
                 .or(current)
-                .ok_or_else(|| Fault::rejected("no path reaches it"))?;
+                .ok_or_else(|| UnplacedError::rejected("no path reaches it"))?;
             if joins.contains(&instruction.bci) {
                 let used = frame
                     .locals
@@ -105,7 +124,7 @@ impl Verifier<'_, '_> {
             max_stack = max_stack.max(frame.stack.len());
             self.step(&mut frame, instruction, &listing)?;
             max_stack = max_stack.max(frame.stack.len());
-            current = Some(frame).filter(|_| instruction.opcode.falls_through());
+            current = instruction.opcode.falls_through().then_some(frame);
         }
         Ok((
             Code {
@@ -120,7 +139,8 @@ impl Verifier<'_, '_> {
 
     /// Slots as a stack map lists them, where a `long` or a `double` is one entry.
     fn entries(&self, slots: &[Type], pool: &mut ConstantPool) -> Vec<VerificationType> {
-        let (mut entries, mut slots) = (Vec::new(), slots.iter().copied().peekable());
+        let mut entries = Vec::new();
+        let mut slots = slots.iter().copied().peekable();
         while let Some(slot) = slots.next() {
             let is_whole = slot.is_wide() && slots.next_if_eq(&Type::High).is_some();
             entries.push(match slot {
@@ -132,8 +152,8 @@ impl Verifier<'_, '_> {
                 Type::UninitializedThis => VerificationType::UninitializedThis,
                 Type::Uninitialized(bci) => VerificationType::Uninitialized(bci),
                 Type::Ref(element, dimensions) => {
-                    let (name, brackets) =
-                        (self.classes.name(element), "[".repeat(dimensions.into()));
+                    let name = self.classes.name(element);
+                    let brackets = "[".repeat(dimensions.into());
                     VerificationType::Object(pool.add_class(&match element {
                         Element::Primitive(primitive) => {
                             format!("{brackets}{}", primitive.letter())

@@ -1,6 +1,6 @@
 //! What one instruction needs of a frame and does to it (JVMS 4.10.1.9). Control flow is left to the two verifiers.
 
-use super::frame::Frame;
+use super::frame::TypeFrame;
 use super::operands::Listing;
 use super::types::{Element, Type};
 use super::{Checked, Dialect, Verifier, ensure};
@@ -10,7 +10,7 @@ impl Verifier<'_, '_> {
     /// Applies an instruction whose operand has been checked.
     pub(super) fn step(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut TypeFrame,
         instruction: &Instruction,
         listing: &Listing,
     ) -> Checked {
@@ -36,10 +36,14 @@ impl Verifier<'_, '_> {
             }
             (Caload | Castore, _) => self.access_array(frame, opcode, &[Primitive::Char])?,
             (Saload | Sastore, _) => self.access_array(frame, opcode, &[Primitive::Short])?,
-            (Aaload, _) => self
-                .pop_cell(frame)
-                .map(|component| frame.push(component))?,
-            (Aastore, _) => _ = (self.pop(frame, Type::OBJECT)?, self.pop_cell(frame)?),
+            (Aaload, _) => {
+                let component = self.pop_cell(frame)?;
+                frame.push(component);
+            }
+            (Aastore, _) => {
+                self.pop(frame, Type::OBJECT)?;
+                self.pop_cell(frame)?;
+            }
             (Arraylength, _) => {
                 let array = frame.pop()?;
                 ensure!(
@@ -59,7 +63,8 @@ impl Verifier<'_, '_> {
             (Dup2X1, _) => duplicate(frame, 2, 1)?,
             (Dup2X2, _) => duplicate(frame, 2, 2)?,
             (Swap, _) => {
-                let (top, under) = (frame.whole_values(0, 1)?, frame.whole_values(1, 1)?);
+                let top = frame.whole_values(0, 1)?;
+                let under = frame.whole_values(1, 1)?;
                 frame.stack.swap(top, under);
             }
 
@@ -98,7 +103,9 @@ impl Verifier<'_, '_> {
                 }
             }
             (_, &Operand::MultiArray { class, dimensions }) => {
-                (0..dimensions).try_for_each(|_| self.pop(frame, Type::Int).map(drop))?;
+                for _ in 0..dimensions {
+                    self.pop(frame, Type::Int)?;
+                }
                 frame.push(self.classes.constant(class)?);
             }
             (Checkcast, &Operand::Pool(class)) => {
@@ -107,13 +114,12 @@ impl Verifier<'_, '_> {
             }
             _ => {
                 let (popped, pushed) = effect(opcode);
-                popped
-                    .iter()
-                    .rev()
-                    .try_for_each(|&kind| self.pop(frame, Type::of_kind(kind)).map(drop))?;
-                pushed
-                    .into_iter()
-                    .for_each(|kind| frame.push(Type::of_kind(kind)));
+                for &kind in popped.iter().rev() {
+                    self.pop(frame, Type::of_kind(kind))?;
+                }
+                if let Some(kind) = pushed {
+                    frame.push(Type::of_kind(kind));
+                }
             }
         }
         ensure!(
@@ -125,13 +131,13 @@ impl Verifier<'_, '_> {
 
     /// Pops a value that may be used as `needed`, and gives its own type.
     #[inline]
-    pub(super) fn pop(&mut self, frame: &mut Frame, needed: Type) -> Checked<Type> {
+    pub(super) fn pop(&mut self, frame: &mut TypeFrame, needed: Type) -> Checked<Type> {
         let found = frame.pop()?;
         self.classes.expect(found, needed)?;
         Ok(found)
     }
 
-    fn pop_reference(&mut self, frame: &mut Frame) -> Checked {
+    fn pop_reference(&mut self, frame: &mut TypeFrame) -> Checked {
         self.expect_kind(frame.pop()?, Kind::Ref)
     }
 
@@ -144,7 +150,7 @@ impl Verifier<'_, '_> {
         }
     }
 
-    fn move_local(&mut self, frame: &mut Frame, opcode: Opcode, local: u16) -> Checked {
+    fn move_local(&mut self, frame: &mut TypeFrame, opcode: Opcode, local: u16) -> Checked {
         let (popped, pushed) = effect(opcode);
         if let Some(kind) = pushed {
             let value = frame.load(local);
@@ -165,14 +171,12 @@ impl Verifier<'_, '_> {
 
     fn access_array(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut TypeFrame,
         opcode: Opcode,
         elements: &[Primitive],
     ) -> Checked {
-        let (value, is_load) = (
-            Type::of_kind(elements[0].kind()),
-            effect(opcode).1.is_some(),
-        );
+        let value = Type::of_kind(elements[0].kind());
+        let is_load = effect(opcode).1.is_some();
         if !is_load {
             self.pop(frame, value)?;
         }
@@ -192,7 +196,7 @@ impl Verifier<'_, '_> {
     }
 
     /// Pops an index and an array of references, and gives the type of its components.
-    fn pop_cell(&mut self, frame: &mut Frame) -> Checked<Type> {
+    fn pop_cell(&mut self, frame: &mut TypeFrame) -> Checked<Type> {
         self.pop(frame, Type::Int)?;
         Ok(match self.pop(frame, Type::Ref(Element::Object, 1))? {
             Type::Ref(element, dimensions) => Type::Ref(element, dimensions - 1),
@@ -200,7 +204,7 @@ impl Verifier<'_, '_> {
         })
     }
 
-    fn leave(&mut self, frame: &mut Frame, opcode: Opcode) -> Checked {
+    fn leave(&mut self, frame: &mut TypeFrame, opcode: Opcode) -> Checked {
         let fits = match (effect(opcode).0, self.result) {
             ([], None) => true,
             (&[kind], Some(result)) => {
@@ -225,11 +229,9 @@ fn effect(opcode: Opcode) -> (&'static [Kind], Option<Kind>) {
 }
 
 /// Copies the top `count` slots to below the `under` slots beneath them.
-fn duplicate(frame: &mut Frame, count: usize, under: usize) -> Checked {
-    let (copied, place) = (
-        frame.whole_values(0, count)?,
-        frame.whole_values(count, under)?,
-    );
+fn duplicate(frame: &mut TypeFrame, count: usize, under: usize) -> Checked {
+    let copied = frame.whole_values(0, count)?;
+    let place = frame.whole_values(count, under)?;
     frame.stack.extend_from_within(copied..);
     frame.stack[place..].rotate_right(count);
     Ok(())

@@ -7,7 +7,12 @@ use crate::classic::INPUT_KIND;
 use crate::full::random_record;
 use crate::{CONFIG, Shape, seed_bytes};
 
-/// The input of a seed, of at most `max_len` bytes, if a fuzzer that has run `inputs_so_far` should try that and no mutant.
+/// A fresh input of at most `max_len` bytes, or `None` if a fuzzer that has run `inputs_so_far`
+/// should try a mutant instead.
+///
+/// Running a mutant costs as much as running a fresh program, but only its changed part is new.
+/// Early in a run nearly every program does something new, so guidance says little, and fresh
+/// programs meet bugs several times sooner. Mutants pay off later, so fresh inputs become rarer.
 ///
 /// A run costs as much as the whole program, and only its changed part is new. While nearly every program does something
 /// new, guidance says little, and fresh ones meet bugs several times sooner. Small changes are for what it gets near later.
@@ -39,8 +44,10 @@ pub fn mutate(
 ) -> Vec<u8> {
     let mut stream = Stream::new(seed);
     let (mut header, mut records) = split(input);
-    let (choice, count) = (stream.below(16), records.len());
-    let (place, gap) = (stream.below(count.max(1)), stream.below(count + 1));
+    let choice = stream.below(16);
+    let count = records.len();
+    let place = stream.below(count.max(1));
+    let gap = stream.below(count + 1);
     match (choice, records.get_mut(place)) {
         (0, _) => mutate_bytes(&mut header.0),
         (1 | 2, _) => header.redraw_one_choice(&mut stream),
@@ -67,13 +74,15 @@ pub fn mutate(
 
 /// An input with the header of `first`, and a run of `second`'s records in place of a run of its own.
 pub fn crossover(first: &[u8], second: &[u8], max_len: usize, seed: u64) -> Vec<u8> {
-    let ((header, mut records), (_, donor)) = (split(first), split(second));
+    let (header, mut records) = split(first);
+    let (_, donor) = split(second);
     let mut stream = Stream::new(seed);
     let mut run = |len: usize, least: usize| {
         let start = stream.below((len + 1).saturating_sub(least).max(1));
         start..stream.within((start + least).min(len)..=len)
     };
-    let (replaced, given) = (run(records.len(), 0), run(donor.len(), 1));
+    let replaced = run(records.len(), 0);
+    let given = run(donor.len(), 1);
     records.splice(replaced, donor[given].iter().copied());
     finish(&header, records, max_len, &mut stream)
 }

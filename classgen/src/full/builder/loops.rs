@@ -1,6 +1,7 @@
-//! Loops. All go through [`Builder::run`], which keeps their trips within what is left of the program's reach.
+//! Loops. The trips of nested loops multiply, so each loop gets only as many as keep that product
+//! within [`Builder::reach`]. [`Builder::once`] is the exception.
 
-use super::Builder;
+use super::{Builder, named_choices};
 use crate::full::tree::library::MIN;
 use crate::full::tree::{Arith, Expr, Header, Layout, Loop, Stmt, Term, Var};
 use crate::number::{Num, Number};
@@ -19,6 +20,20 @@ impl Header {
             step,
             layout: Layout::TestAtTop,
         }
+    }
+}
+
+named_choices! {
+    /// How a counter crosses a range. An unknown bound is one that a compiler cannot fold.
+    enum Traversal out of 16 {
+        6 => UpInclusive,
+        7 | 8 => DownInclusive,
+        9 => DownExclusive,
+        10 => UntilEqual,
+        11 | 12 => UnknownLimit,
+        13 => UnknownStart,
+        14 => ClampedLimit,
+        _ => Up,
     }
 }
 
@@ -77,9 +92,9 @@ impl Builder {
             .and_then(|trips| i32::try_from(trips).ok())
             .filter(|&trips| trips <= max_trips);
         let max_trips = provable.unwrap_or(max_trips);
-        self.frame.borrow_mut().loops.push(counter);
+        self.current.borrow_mut().loops.push(counter);
         let body = self.weighted(max_trips, || self.block(|| body(self.reveal(counter))));
-        self.frame.borrow_mut().loops.pop();
+        self.current.borrow_mut().loops.pop();
         Loop {
             counter,
             header,
@@ -178,13 +193,16 @@ impl Builder {
         stride: i32,
         body: impl FnOnce(Var),
     ) {
-        let (mut first, mut last) = (Expr::from(before), Expr::from(self.len - after - 1));
+        let mut first = Expr::from(before);
+        let mut last = Expr::from(self.len - after - 1);
         if self.flag() {
             first = first - self.late_bit() * (before + 1);
         } else {
             last = last + self.late_bit() * (after + 1);
         }
-        let (first, last, step) = (self.value(first), self.value(last), i64::from(stride));
+        let first = self.value(first);
+        let last = self.value(last);
+        let step = i64::from(stride);
         let header = match self.below(3) {
             0 => Header::new(first, Relation::Lt, last + 1, step),
             1 => Header::new(first, Relation::Le, last, step),
@@ -203,22 +221,24 @@ impl Builder {
 
     /// A header whose counter stays from `low` up to short of `high`, in either direction.
     fn across(&self, low: i32, high: i32, stride: i32) -> Header {
-        let (form, step) = (self.below(16), i64::from(stride));
+        let step = i64::from(stride);
         let slack = || self.opaque(Num::Int) & self.pick(&[1, 3, 7]).min((high - low) / 4);
-        self.vary(match form {
-            6 => Header::new(low, Relation::Le, high - 1, step),
-            7 | 8 => Header::new(high - 1, Relation::Ge, low, -step),
-            9 => Header::new(high - 1, Relation::Gt, low - 1, -step),
-            10 if stride == 1 => Header::new(low, Relation::Ne, high, 1),
-            11 | 12 => Header::new(low, Relation::Lt, high.to(Num::Int) - slack(), step),
-            13 => Header::new(slack() + low, Relation::Lt, high, step),
-            14 => Header::new(
+        self.vary(match Traversal::draw(self) {
+            Traversal::UpInclusive => Header::new(low, Relation::Le, high - 1, step),
+            Traversal::DownInclusive => Header::new(high - 1, Relation::Ge, low, -step),
+            Traversal::DownExclusive => Header::new(high - 1, Relation::Gt, low - 1, -step),
+            Traversal::UntilEqual if stride == 1 => Header::new(low, Relation::Ne, high, 1),
+            Traversal::UnknownLimit => {
+                Header::new(low, Relation::Lt, high.to(Num::Int) - slack(), step)
+            }
+            Traversal::UnknownStart => Header::new(slack() + low, Relation::Lt, high, step),
+            Traversal::ClampedLimit => Header::new(
                 low,
                 Relation::Lt,
                 MIN[0].of([self.opaque(Num::Int) | (high / 2), high.into()]),
                 step,
             ),
-            _ => Header::new(low, Relation::Lt, high, step),
+            Traversal::UntilEqual | Traversal::Up => Header::new(low, Relation::Lt, high, step),
         })
     }
 }

@@ -12,9 +12,9 @@ pub(super) fn dispatch(b: &Builder) {
     let ty = if b.flag() { INTERFACE } else { Ty::A };
     let make = || {
         match b.below(8) {
+            4 => b.shared_object(),
             5 if ty == INTERFACE => b.construct(Class::E, 0),
             6 if ty == INTERFACE && b.version == ClassVersion::V52 => lambda(b),
-            4 => b.shared_object(),
             7 => Expr::null(ty),
             _ => b.new_object(),
         }
@@ -57,7 +57,7 @@ fn use_receiver(b: &Builder, receiver: Var) {
             6 => b.when(receiver.instance_of(b.object_class()).present(), || {
                 b.observe(cast().dot(b.named(Field::KEY)))
             }),
-            // What a test says of null differs by its outcome.
+            // A true `instanceof` proves that the receiver is not null. A false one proves nothing.
             7 => {
                 let probe = || {
                     b.observe(if b.flag() {
@@ -142,8 +142,10 @@ fn many_arguments(b: &Builder) {
 }
 
 fn recursion(b: &Builder) {
-    let (num, deepest) = (b.num(), b.afford(b.pick(&[4, 2, 8])) - 1);
-    let (depth, carried) = (b.fresh(Num::Int, true), b.fresh(num, false));
+    let num = b.num();
+    let deepest = b.afford(b.pick(&[4, 2, 8])) - 1;
+    let depth = b.fresh(Num::Int, true);
+    let carried = b.fresh(num, false);
     let id = b.weighted(deepest + 1, || {
         b.method(Signature::helper(num), &[depth, carried], || {
             b.times(0, 1, || b.simple());

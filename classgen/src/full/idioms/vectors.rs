@@ -1,6 +1,6 @@
 //! Loops that a compiler wants to vectorize: lane-wise operations, dependences between trips, and reductions.
 
-use crate::full::builder::Builder;
+use crate::full::builder::{Builder, named_choices};
 use crate::full::tree::library::{self, ABS, MAX, MIN};
 use crate::full::tree::{Arith, Expr, Header, Role, Term, Var};
 use crate::number::{Num, Number, Prim};
@@ -24,7 +24,8 @@ fn lane_loop(b: &Builder) {
     let to = if b.one_in(8) { b.prim() } else { from };
     // One operation that a vector unit lacks keeps the whole loop scalar.
     let step = if b.one_in(3) { lane } else { common_lane };
-    let (input, output) = (b.array(from, 0), b.array(to, u8::from(!b.one_in(5))));
+    let input = b.array(from, 0);
+    let output = b.array(to, u8::from(!b.one_in(5)));
     let other = b.flag().then(|| b.any_array(from));
     let invariant = b.value(b.opaque(from.num()));
     b.plain_sweep(&input, [0, 0], 1, |i| {
@@ -39,11 +40,23 @@ fn lane_loop(b: &Builder) {
     });
 }
 
+named_choices! {
+    /// An operation that every vector unit has.
+    enum CommonLane out of 10 {
+        0..=2 => Shift,
+        3 => Narrow,
+        4 => SubtractFromOperand,
+        5 => OperandFirst,
+        8 | 9 => UseTwice,
+        _ => Combine,
+    }
+}
+
 /// One operation that every vector unit has, for some types at least.
 fn common_lane(b: &Builder, value: Expr, operand: &dyn Fn() -> Expr) -> Expr {
     let num = value.num();
-    match (b.below(10), num.is_integral()) {
-        (0..=2, true) => {
+    match (CommonLane::draw(b), num.is_integral()) {
+        (CommonLane::Shift, true) => {
             let count = if b.flag() {
                 b.shift_count()
             } else {
@@ -54,15 +67,31 @@ fn common_lane(b: &Builder, value: Expr, operand: &dyn Fn() -> Expr) -> Expr {
                 count,
             )
         }
-        (3, true) => value.cast(b.narrow()).to(num),
-        (4, _) => operand().to(num) - value,
+        (CommonLane::Narrow, true) => value.cast(b.narrow()).to(num),
+        (CommonLane::SubtractFromOperand, _) => operand().to(num) - value,
+        (CommonLane::OperandFirst, _) => operand().to(num).arith(b.combiner(num), value),
         // The value outlives its first use, so a two-address instruction cannot take its register.
-        (8 | 9, _) => value
+        (CommonLane::UseTwice, _) => value
             .clone()
             .arith(b.combiner(num), operand())
             .arith(b.combiner(num), value),
-        (5, _) => operand().to(num).arith(b.combiner(num), value),
         _ => value.arith(b.combiner(num), operand()),
+    }
+}
+
+named_choices! {
+    /// An operation that some vector units have. One that is not defined for the type becomes
+    /// `Combine`.
+    enum Lane out of 16 {
+        0..=3 => Shift,
+        4..=7 => Intrinsic,
+        8 => Extremum,
+        9 => AbsOrNegate,
+        10 => RotateOrNarrow,
+        11 => RoundTrip,
+        12 => Select,
+        13 => MaskOrDivide,
+        _ => Combine,
     }
 }
 
@@ -76,9 +105,9 @@ fn lane(b: &Builder, value: Expr, operand: &dyn Fn() -> Expr) -> Expr {
             b.shift_count().into()
         }
     };
-    match (b.below(16), num.is_integral()) {
-        (0..=3, true) => value.arith(b.pick(&Arith::SHIFTS), count()),
-        (4..=7, _) => {
+    match (Lane::draw(b), num.is_integral()) {
+        (Lane::Shift, true) => value.arith(b.pick(&Arith::SHIFTS), count()),
+        (Lane::Intrinsic, _) => {
             let function = b.pick_ref(library::intrinsics(num));
             function.of([
                 value,
@@ -89,21 +118,23 @@ fn lane(b: &Builder, value: Expr, operand: &dyn Fn() -> Expr) -> Expr {
                 },
             ])
         }
-        (8, _) => [&MIN, &MAX][b.below(2)][num as usize].of([value, operand()]),
-        (9, _) if b.flag() => ABS[num as usize].of([value]),
-        (9, _) => -value,
-        (10, true) if b.flag() => (&value << b.shift_count()) | value.ushr(-b.shift_count()),
-        (10, true) => value.cast(b.narrow()),
-        (11, _) => value.to(b.num()).to(num),
-        (12, _) => {
+        (Lane::Extremum, _) => b.pick(&[&MIN, &MAX])[num as usize].of([value, operand()]),
+        (Lane::AbsOrNegate, _) if b.flag() => ABS[num as usize].of([value]),
+        (Lane::AbsOrNegate, _) => -value,
+        (Lane::RotateOrNarrow, true) if b.flag() => {
+            (&value << b.shift_count()) | value.ushr(-b.shift_count())
+        }
+        (Lane::RotateOrNarrow, true) => value.cast(b.narrow()),
+        (Lane::RoundTrip, _) => value.to(b.num()).to(num),
+        (Lane::Select, _) => {
             let other = operand().to(num);
             value
                 .clone()
                 .is(b.relation(), &other)
                 .select(if b.flag() { value } else { b.constant(num) }, other)
         }
-        (13, true) => value & b.pick(&[0xff, 0xffff, 0x7f, 0x7fff, -256]),
-        (13, false) => value / operand(),
+        (Lane::MaskOrDivide, true) => value & b.pick(&[0xff, 0xffff, 0x7f, 0x7fff, -256]),
+        (Lane::MaskOrDivide, false) => value / operand(),
         _ => value.arith(b.combiner(num), operand()),
     }
 }
@@ -197,12 +228,10 @@ impl Stream {
                 None => i + offset + lane,
             }
         });
-        let value = self
-            .step
-            .iter()
-            .fold(self.source.at(from), |value, (arith, operand)| {
-                value.arith(*arith, operand)
-            });
+        let mut value = self.source.at(from);
+        if let Some((arith, operand)) = &self.step {
+            value = value.arith(*arith, operand);
+        }
         b.set(self.target.at(to), value);
     }
 }
@@ -212,6 +241,18 @@ pub(super) fn reductions(b: &Builder) {
     b.times(1, 3, || reduction(b));
 }
 
+named_choices! {
+    /// How a reduction adds a term to its total.
+    enum Fold out of 8 {
+        0 | 1 => Update,
+        2 => AddOrSubtractTotal,
+        3 | 4 => Extremum,
+        5 => TermFirst,
+        6 => Polynomial,
+        _ => SpelledExtremum,
+    }
+}
+
 fn reduction(b: &Builder) {
     let prim = if b.one_in(3) {
         b.numeric_prim()
@@ -219,9 +260,11 @@ fn reduction(b: &Builder) {
         b.integral().into()
     };
     let num = if b.one_in(6) { b.num() } else { prim.num() };
-    // The sign that all terms of a minimum or a maximum may have, and that the start then shares.
+    // All terms of a minimum or a maximum may be forced to this sign. The start value then has it
+    // too.
     let is_negative = b.flag();
-    let (input, other) = (b.any_array(prim), b.one_in(3).then(|| b.any_array(prim)));
+    let input = b.any_array(prim);
+    let other = b.one_in(3).then(|| b.any_array(prim));
     let start = || match b.below(4) {
         0 => 0.to(num),
         1 | 2 if num.is_integral() => Builder::near_edge(num, !is_negative, 0),
@@ -237,13 +280,13 @@ fn reduction(b: &Builder) {
             _ => input.at(index),
         };
         let num = total.num();
-        match b.below(8) {
-            0 | 1 => b.update(total, b.combiner(num), term),
-            2 => b.set(
+        match Fold::draw(b) {
+            Fold::Update => b.update(total, b.combiner(num), term),
+            Fold::AddOrSubtractTotal => b.set(
                 total,
                 term.to(num).arith(b.pick(&[Arith::Sub, Arith::Add]), total),
             ),
-            3 | 4 => {
+            Fold::Extremum => {
                 let extremum = if is_negative != b.one_in(4) {
                     &MAX
                 } else {
@@ -256,9 +299,9 @@ fn reduction(b: &Builder) {
                 };
                 b.set(total, extremum[num as usize].of([total.clone(), term]));
             }
-            5 => b.set(total, term.to(num).arith(b.combiner(num), total)),
-            6 => b.set(total, total * b.constant(num) + term),
-            _ => b.when(term.clone().to(num).is(b.relation(), total), || {
+            Fold::TermFirst => b.set(total, term.to(num).arith(b.combiner(num), total)),
+            Fold::Polynomial => b.set(total, total * b.constant(num) + term),
+            Fold::SpelledExtremum => b.when(term.clone().to(num).is(b.relation(), total), || {
                 b.set(total, term)
             }),
         }
@@ -267,7 +310,8 @@ fn reduction(b: &Builder) {
         let output = b.any_array(num.into());
         return b.sweep(&output, [0, 0], 1, |outer| {
             let total = output.at(outer);
-            let (first, trips) = (b.between(0, 3), b.afford(b.between(2, 5)));
+            let first = b.between(0, 3);
+            let trips = b.afford(b.between(2, 5));
             b.run(
                 Header::new(first, Relation::Lt, first + trips, 1),
                 trips,
@@ -284,12 +328,15 @@ fn reduction(b: &Builder) {
     b.plain_sweep(&input, [0, 0], b.pick(&[1, 1, 1, 1, 1, 2]), |index| {
         (0..b.pick(&[1, 1, 1, 2])).for_each(|_| fold(&total, index));
         // A running total that is also stored is no plain reduction.
-        output.inspect(|output| b.set(output.at(index), &total));
+        if let Some(output) = output {
+            b.set(output.at(index), &total);
+        }
     });
     b.observe(total);
 }
 
-/// Forces an integer's sign, which shows a minimum or a maximum that starts from zero.
+/// Forces an integer's sign. That exposes a compiler that wrongly starts a minimum or a maximum
+/// from zero.
 fn one_signed(value: Expr, is_negative: bool) -> Expr {
     let num = value.num();
     match (num.is_integral(), is_negative) {
