@@ -19,7 +19,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use commands::{check_plants, check_targets, guidance, keep_inputs, plants, speed, triage};
+use commands::{
+    check_example, check_plants, check_targets, guidance, keep_inputs, plants, speed, triage,
+};
 
 /// Measures and checks jitfuzz. It exits with 1 if a check fails or a measurement goes wrong.
 #[derive(Parser)]
@@ -29,6 +31,7 @@ enum Task {
     Guidance(guidance::Guidance),
     Speed(speed::Speed),
     Triage(triage::Triage),
+    CheckExample(check_example::CheckExample),
     CheckPlants(check_plants::CheckPlants),
     CheckTargets(check_targets::CheckTargets),
     KeepInputs(keep_inputs::KeepInputs),
@@ -40,6 +43,7 @@ fn main() -> ExitCode {
         Task::Guidance(task) => task.execute(),
         Task::Speed(task) => task.execute(),
         Task::Triage(task) => task.execute(),
+        Task::CheckExample(task) => task.execute(),
         Task::CheckPlants(task) => task.execute(),
         Task::CheckTargets(task) => task.execute(),
         Task::KeepInputs(task) => task.execute(),

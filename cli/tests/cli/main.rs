@@ -12,6 +12,7 @@ mod mutants;
 mod path_gate;
 mod plants;
 mod profiles;
+mod released;
 mod run;
 mod sandbox;
 mod triage;

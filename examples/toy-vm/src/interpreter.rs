@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use jitfuzz_classfile::Opcode::{self, *};
 use jitfuzz_classfile::{
-    Bci, ClassFile, Code, Constant, CpIndex, Instruction, MemberRef, MethodDescriptor, Operand, instructions,
+    Bci, ClassFile, Code, Constant, CpIndex, Instruction, MemberRef, MethodDescriptor, Operand,
+    instructions,
 };
 
 use crate::arithmetic::{binary, condition, constant, gives_wide, unary};
@@ -18,8 +19,30 @@ const MAX_ARRAY_LENGTH: i64 = 1 << 20;
 
 /// The opcodes that [`Interpreter::step`] names.
 const NAMED: [Opcode; 24] = [
-    Bipush, Sipush, Ldc, Ldc2W, Iinc, Pop, Dup, Dup2, Pop2, Goto, Getstatic, Putstatic, Invokestatic, Invokevirtual,
-    Newarray, Arraylength, Iaload, Laload, Iastore, Lastore, Ireturn, Lreturn, Return, Nop,
+    Bipush,
+    Sipush,
+    Ldc,
+    Ldc2W,
+    Iinc,
+    Pop,
+    Dup,
+    Dup2,
+    Pop2,
+    Goto,
+    Getstatic,
+    Putstatic,
+    Invokestatic,
+    Invokevirtual,
+    Newarray,
+    Arraylength,
+    Iaload,
+    Laload,
+    Iastore,
+    Lastore,
+    Ireturn,
+    Lreturn,
+    Return,
+    Nop,
 ];
 
 pub fn has(opcode: Opcode) -> bool {
@@ -52,7 +75,11 @@ enum Value {
 
 impl Value {
     fn number(value: i64, is_wide: bool) -> Self {
-        if is_wide { Self::Long(value) } else { Self::Int(value as i32) }
+        if is_wide {
+            Self::Long(value)
+        } else {
+            Self::Int(value as i32)
+        }
     }
 }
 
@@ -83,7 +110,11 @@ impl Frame {
 
     /// Takes the two top slots, which are one long or two other values.
     fn pop_two_slots(&mut self) -> Vec<Value> {
-        let count = if matches!(self.stack.last(), Some(Value::Long(_))) { 1 } else { 2 };
+        let count = if matches!(self.stack.last(), Some(Value::Long(_))) {
+            1
+        } else {
+            2
+        };
         self.stack.split_off(self.stack.len() - count)
     }
 }
@@ -117,7 +148,14 @@ impl<'c> Interpreter<'c> {
             }
             bodies.push(body.into());
         }
-        let mut vm = Self { class, bodies, statics: HashMap::new(), fuel, depth: 0, outcome };
+        let mut vm = Self {
+            class,
+            bodies,
+            statics: HashMap::new(),
+            fuel,
+            depth: 0,
+            outcome,
+        };
         vm.outcome.stop = vm.launch().err();
         vm.outcome
     }
@@ -126,7 +164,8 @@ impl<'c> Interpreter<'c> {
         if self.class.method("<clinit>", "()V").is_some() {
             self.call("<clinit>", "()V", Vec::new())?;
         }
-        self.call("main", "([Ljava/lang/String;)V", vec![Value::Null]).map(drop)
+        self.call("main", "([Ljava/lang/String;)V", vec![Value::Null])
+            .map(drop)
     }
 
     fn burn_fuel(&mut self) -> Result<(), Stop> {
@@ -137,12 +176,20 @@ impl<'c> Interpreter<'c> {
         }
     }
 
-    fn call(&mut self, name: &str, descriptor: &str, arguments: Vec<Value>) -> Result<Option<Value>, Stop> {
+    fn call(
+        &mut self,
+        name: &str,
+        descriptor: &str,
+        arguments: Vec<Value>,
+    ) -> Result<Option<Value>, Stop> {
         self.burn_fuel()?;
         let class = self.class;
         let mut methods = class.methods.iter().zip(&self.bodies);
-        let found = methods.find(|(method, _)| method.name == name && method.descriptor == descriptor);
-        let Some((code, body)) = found.and_then(|(method, body)| Some((method.code.as_ref()?, body.clone()))) else {
+        let found =
+            methods.find(|(method, _)| method.name == name && method.descriptor == descriptor);
+        let Some((code, body)) =
+            found.and_then(|(method, body)| Some((method.code.as_ref()?, body.clone())))
+        else {
             return Err(Stop::Lacks(name.into()));
         };
         if self.depth == MAX_DEPTH {
@@ -156,12 +203,24 @@ impl<'c> Interpreter<'c> {
         }
         locals.resize(code.max_locals.into(), Value::Null);
         self.depth += 1;
-        let result = self.execute(code, &body, Frame { locals, stack: Vec::new() });
+        let result = self.execute(
+            code,
+            &body,
+            Frame {
+                locals,
+                stack: Vec::new(),
+            },
+        );
         self.depth -= 1;
         result
     }
 
-    fn execute(&mut self, code: &Code, body: &[Instruction], mut frame: Frame) -> Result<Option<Value>, Stop> {
+    fn execute(
+        &mut self,
+        code: &Code,
+        body: &[Instruction],
+        mut frame: Frame,
+    ) -> Result<Option<Value>, Stop> {
         let mut at = 0;
         loop {
             let target = match self.step(&body[at], &mut frame) {
@@ -173,7 +232,8 @@ impl<'c> Interpreter<'c> {
                 Ok(Next::Return(value)) => return Ok(value),
                 Err(Stop::Threw(class)) => {
                     frame.stack = vec![Value::Text(class.into())];
-                    self.handler(code, body[at].bci, class).ok_or(Stop::Threw(class))?
+                    self.handler(code, body[at].bci, class)
+                        .ok_or(Stop::Threw(class))?
                 }
                 Err(stop) => return Err(stop),
             };
@@ -183,8 +243,18 @@ impl<'c> Interpreter<'c> {
     }
 
     fn handler(&self, code: &Code, bci: Bci, thrown: &str) -> Option<Bci> {
-        let catchers = [thrown, "java/lang/RuntimeException", "java/lang/Exception", "java/lang/Throwable"];
-        let catches = |index| self.class.pool.class_name(index).is_ok_and(|name| catchers.contains(&name));
+        let catchers = [
+            thrown,
+            "java/lang/RuntimeException",
+            "java/lang/Exception",
+            "java/lang/Throwable",
+        ];
+        let catches = |index| {
+            self.class
+                .pool
+                .class_name(index)
+                .is_ok_and(|name| catchers.contains(&name))
+        };
         let mut handlers = code.handlers.iter();
         let handler = handlers.find(|it| it.covers(bci) && it.catch_type.is_none_or(catches))?;
         Some(handler.target)
@@ -201,8 +271,12 @@ impl<'c> Interpreter<'c> {
             (Nop, _) => {}
             (Bipush | Sipush, &Operand::Int(value)) => frame.stack.push(Value::Int(value)),
             (Ldc | Ldc2W, &Operand::Pool(index)) => frame.stack.push(self.load_constant(index)?),
-            (_, &Operand::Local(slot)) if is_load(opcode) => frame.stack.push(frame.locals[usize::from(slot)].clone()),
-            (_, &Operand::Local(slot)) if is_store(opcode) => frame.locals[usize::from(slot)] = frame.pop(),
+            (_, &Operand::Local(slot)) if is_load(opcode) => {
+                frame.stack.push(frame.locals[usize::from(slot)].clone())
+            }
+            (_, &Operand::Local(slot)) if is_store(opcode) => {
+                frame.locals[usize::from(slot)] = frame.pop()
+            }
             (Iinc, &Operand::Iinc { local, delta }) => {
                 if let Value::Int(value) = &mut frame.locals[usize::from(local)] {
                     *value = value.wrapping_add(delta.into());
@@ -230,16 +304,25 @@ impl<'c> Interpreter<'c> {
                     primitive if primitive.len() == 1 => Value::Int(0),
                     _ => Value::Null,
                 };
-                frame.stack.push(self.statics.get(field.name).cloned().unwrap_or(default));
+                frame
+                    .stack
+                    .push(self.statics.get(field.name).cloned().unwrap_or(default));
             }
-            (Putstatic, &Operand::Pool(index)) => drop(self.statics.insert(self.member(index).name, frame.pop())),
+            (Putstatic, &Operand::Pool(index)) => {
+                drop(self.statics.insert(self.member(index).name, frame.pop()))
+            }
             (Invokestatic, &Operand::Pool(index)) => {
                 let method = self.member(index);
-                let count = MethodDescriptor::parse(method.descriptor).map_or(0, |it| it.params.len());
+                let count =
+                    MethodDescriptor::parse(method.descriptor).map_or(0, |it| it.params.len());
                 let arguments = frame.stack.split_off(frame.stack.len() - count);
-                frame.stack.extend(self.call(method.name, method.descriptor, arguments)?);
+                frame
+                    .stack
+                    .extend(self.call(method.name, method.descriptor, arguments)?);
             }
-            (Invokevirtual, &Operand::Pool(index)) => self.call_library(self.member(index).name, frame)?,
+            (Invokevirtual, &Operand::Pool(index)) => {
+                self.call_library(self.member(index).name, frame)?
+            }
             (Newarray, &Operand::NewArray(element)) => {
                 let length = match frame.pop_number() {
                     ..0 => return Err(Stop::Threw("java/lang/NegativeArraySizeException")),
@@ -247,7 +330,9 @@ impl<'c> Interpreter<'c> {
                     length => length as usize,
                 };
                 let zero = Value::number(0, element.size() == 8);
-                frame.stack.push(Value::Array(Rc::new(vec![zero; length].into())));
+                frame
+                    .stack
+                    .push(Value::Array(Rc::new(vec![zero; length].into())));
             }
             (Arraylength, _) => {
                 let length = frame.pop_array()?.borrow().len();
@@ -261,7 +346,11 @@ impl<'c> Interpreter<'c> {
             (Iastore | Lastore, _) => {
                 let value = frame.pop();
                 let index = frame.pop_number() as usize;
-                *frame.pop_array()?.borrow_mut().get_mut(index).ok_or(out_of_bounds)? = value;
+                *frame
+                    .pop_array()?
+                    .borrow_mut()
+                    .get_mut(index)
+                    .ok_or(out_of_bounds)? = value;
             }
             (Ireturn | Lreturn, _) => return Ok(Next::Return(Some(frame.pop()))),
             (Return, _) => return Ok(Next::Return(None)),
@@ -287,10 +376,14 @@ impl<'c> Interpreter<'c> {
 
     fn call_library(&mut self, name: &str, frame: &mut Frame) -> Result<(), Stop> {
         match (name, frame.pop()) {
-            ("getClass" | "getName", Value::Text(class)) => frame.stack.push(Value::Text(class.replace('/', ".").into())),
+            ("getClass" | "getName", Value::Text(class)) => frame
+                .stack
+                .push(Value::Text(class.replace('/', ".").into())),
             ("hashCode", Value::Text(text)) => {
                 let step = |hash: i32, unit| hash.wrapping_mul(31).wrapping_add(i32::from(unit));
-                frame.stack.push(Value::Int(text.encode_utf16().fold(0, step)));
+                frame
+                    .stack
+                    .push(Value::Int(text.encode_utf16().fold(0, step)));
             }
             ("print" | "println", value) => {
                 frame.pop();

@@ -22,7 +22,9 @@ pub const LIBRARY: [&str; 5] = [
 
 /// The opcodes that it cannot run.
 pub fn missing_opcodes() -> impl Iterator<Item = Opcode> {
-    Opcode::ALL.into_iter().filter(|&opcode| !interpreter::has(opcode))
+    Opcode::ALL
+        .into_iter()
+        .filter(|&opcode| !interpreter::has(opcode))
 }
 
 /// Why a run did not reach the end of `main`.

@@ -1,5 +1,6 @@
 //! A module for each task.
 
+pub mod check_example;
 pub mod check_plants;
 pub mod check_targets;
 pub mod guidance;

@@ -2,7 +2,8 @@
 #![no_main]
 
 use jitfuzz_oracle::{
-    Classes, CustomVm, Ending, Error, Executor, Feature, Limits, Mode, Observation, Run, TestProgram,
+    Classes, CustomVm, Ending, Error, Executor, Feature, Limits, Mode, Observation, Run,
+    TestProgram,
 };
 
 #[derive(Default)]
