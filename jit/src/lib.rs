@@ -49,7 +49,7 @@ pub use linker::{
     Storage,
 };
 pub use machine::{
-    Arguments, CodeId, Completion, Deoptimization, Fault, FrameImage, Host, InstallError, Machine,
+    Arguments, CodeId, Completion, Deoptimization, FailedCheck, FrameImage, Host, InstallError, Machine,
     ObjectImage, Reason, Request, SUPPORTED, Value, call,
 };
 pub use options::{

@@ -1,7 +1,7 @@
 //! Runs optimized IR without the back end, so that a wrong pass can be told from wrong machine code.
 
 use super::transition::perform;
-use super::{Activation, CodeId, Completion, Deoptimization, Fault, Host, Request};
+use super::{Activation, CodeId, Completion, Deoptimization, FailedCheck, Host, Request};
 use crate::abi::{ClassId, Context, MethodId, Selector, object};
 use crate::code::{Location, Service, Tier};
 use crate::ir::{BlockId, Cell, Graph, Lanewise, Op, OriginId, Type, Unary, ValueId, Work, eval};
@@ -60,7 +60,7 @@ pub(super) unsafe fn run<H: Host>(
     };
     if !is_osr {
         if (psm::stack_pointer() as usize) < it.context().stack_limit {
-            it.host.serve(Request::Throw(Fault::StackOverflow));
+            it.host.serve(Request::Throw(FailedCheck::StackOverflow));
             return Completion::Returned(0);
         }
         if let Break(halted) = it.charge_fuel(1) {

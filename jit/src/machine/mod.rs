@@ -11,7 +11,7 @@ mod stubs;
 mod transition;
 
 pub use deoptimization::{Deoptimization, FrameImage, ObjectImage, Reason, Value};
-pub use request::{Arguments, Fault, Host, Request};
+pub use request::{Arguments, FailedCheck, Host, Request};
 pub use transition::{Completion, call};
 
 use crate::abi::{Context, MethodEntry, MethodId, Position};
@@ -79,13 +79,13 @@ enum Activation {
 }
 
 /// A compiled frame on the native stack.
-struct Frame<'a> {
+struct CompiledFrame<'a> {
     code: CodeId,
     site: &'a Site,
     base: *mut u64,
 }
 
-impl Frame<'_> {
+impl CompiledFrame<'_> {
     fn slot(&self, slot: u32) -> *mut u64 {
         self.base.wrapping_sub(slot as usize + 1)
     }
@@ -241,7 +241,7 @@ impl Machine {
     }
 
     /// The frames under an exit frame, up to the entry stub.
-    fn frames(&self, exit: *const ExitFrame) -> impl Iterator<Item = Frame<'_>> {
+    fn frames(&self, exit: *const ExitFrame) -> impl Iterator<Item = CompiledFrame<'_>> {
         // SAFETY: an activation's exit frame is on the stack for as long as the VM serves it.
         let mut link = unsafe { &raw const (*exit).link }.cast::<u64>();
         std::iter::from_fn(move || {
@@ -249,7 +249,7 @@ impl Machine {
             let (base, return_address) = unsafe { (*link as *mut u64, *link.add(1) as usize) };
             let (code, site) = self.site(return_address)?;
             link = base;
-            Some(Frame { code, site, base })
+            Some(CompiledFrame { code, site, base })
         })
     }
 

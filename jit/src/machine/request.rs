@@ -33,14 +33,14 @@ pub enum Request<'a> {
     /// Fill the slot of a [`Constant::Object`](crate::Constant::Object), and return the object.
     MakeConstant(StaticSlot),
     /// Throw the exception for a failed check.
-    Throw(Fault),
+    Throw(FailedCheck),
     /// Throw the error that resolving this instruction gives.
     ThrowLinkageError(Position),
 }
 
 /// A failed run-time check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum FailedCheck {
     /// A null reference was used.
     NullPointer,
     /// An integer was divided by zero.

@@ -1,7 +1,7 @@
 //! Calls from the VM into compiled code, and from compiled code back.
 
 use super::stubs::{Door, ExitFrame};
-use super::{Activation, Arguments, CodeId, Deoptimization, Fault, Host, Request, ir_interpreter};
+use super::{Activation, Arguments, CodeId, Deoptimization, FailedCheck, Host, Request, ir_interpreter};
 use crate::abi::{ClassId, Context, MethodId, Position, object};
 use crate::code::{Action, Check, Form, Location, Service};
 use std::marker::PhantomData;
@@ -87,7 +87,7 @@ unsafe extern "C" fn serve<H: Host>(
         .expect("compiled code runs in an activation") = Activation::Native(exit);
     match door {
         Door::Interpret => host.serve(Request::Invoke(method, arguments)),
-        Door::StackOverflow => host.serve(Request::Throw(Fault::StackOverflow)),
+        Door::StackOverflow => host.serve(Request::Throw(FailedCheck::StackOverflow)),
         Door::Resume => {
             let state = machine.leaving.take().expect("a frame is leaving");
             host.serve(Request::Resume(state))
@@ -167,19 +167,19 @@ pub(crate) unsafe fn perform(
         Service::MakeConstant(slot) => Request::MakeConstant(slot),
         Service::ThrowLinkageError => Request::ThrowLinkageError(at),
         Service::Throw(check) => Request::Throw(match check {
-            Check::Null => Fault::NullPointer,
-            Check::Zero => Fault::DivideByZero,
-            Check::Bounds => Fault::IndexOutOfBounds {
+            Check::Null => FailedCheck::NullPointer,
+            Check::Zero => FailedCheck::DivideByZero,
+            Check::Bounds => FailedCheck::IndexOutOfBounds {
                 index: int(0),
                 length: int(1),
             },
-            Check::ArraySize => Fault::NegativeArraySize(int(0)),
-            Check::Cast(to) => Fault::ClassCast {
+            Check::ArraySize => FailedCheck::NegativeArraySize(int(0)),
+            Check::Cast(to) => FailedCheck::ClassCast {
                 from: class_of(0),
                 to,
             },
-            Check::ArrayStore => Fault::ArrayStore(class_of(0)),
-            Check::Monitor => Fault::IllegalMonitorState,
+            Check::ArrayStore => FailedCheck::ArrayStore(class_of(0)),
+            Check::Monitor => FailedCheck::IllegalMonitorState,
         }),
     };
     host.serve(request)

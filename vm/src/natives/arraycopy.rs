@@ -2,7 +2,7 @@
 
 use crate::heap::Object;
 use crate::metadata::{Class, Handle, Layout};
-use crate::runtime::{Flow, Frame, Runtime};
+use crate::runtime::{Flow, InterpreterFrame, Runtime};
 use jitfuzz_jit::Storage;
 
 const STORE: &str = "java/lang/ArrayStoreException";
@@ -60,7 +60,7 @@ impl Side {
     }
 }
 
-pub(super) fn arraycopy(runtime: &mut Runtime, frame: Frame) -> Flow<u64> {
+pub(super) fn arraycopy(runtime: &mut Runtime, frame: InterpreterFrame) -> Flow<u64> {
     let (source, target, length) = (
         runtime.object(frame, 0)?,
         runtime.object(frame, 2)?,

@@ -6,11 +6,11 @@ mod reflection;
 mod system;
 
 use crate::heap::Object;
-use crate::runtime::{Flow, Frame, Runtime};
+use crate::runtime::{Flow, InterpreterFrame, Runtime};
 use jitfuzz_classfile::Kind;
 
 /// It finds its arguments among the frame's locals, and returns the bits of its result.
-pub type Native = fn(&mut Runtime, Frame) -> Flow<u64>;
+pub type Native = fn(&mut Runtime, InterpreterFrame) -> Flow<u64>;
 
 /// The implementation of one of the library's native methods.
 pub fn find(class: &str, name: &str, descriptor: &str) -> Option<Native> {
@@ -30,24 +30,24 @@ pub fn find(class: &str, name: &str, descriptor: &str) -> Option<Native> {
 
 /// Arguments, by their slots.
 impl Runtime {
-    fn bits(&mut self, frame: Frame, slot: u16, kind: Kind) -> u64 {
+    fn bits(&mut self, frame: InterpreterFrame, slot: u16, kind: Kind) -> u64 {
         self.stack.read(frame.local(slot), kind)
     }
 
-    fn int(&mut self, frame: Frame, slot: u16) -> i32 {
+    fn int(&mut self, frame: InterpreterFrame, slot: u16) -> i32 {
         self.bits(frame, slot, Kind::Int) as i32
     }
 
-    fn float(&mut self, frame: Frame, slot: u16) -> f32 {
+    fn float(&mut self, frame: InterpreterFrame, slot: u16) -> f32 {
         f32::from_bits(self.bits(frame, slot, Kind::Float) as u32)
     }
 
-    fn double(&mut self, frame: Frame, slot: u16) -> f64 {
+    fn double(&mut self, frame: InterpreterFrame, slot: u16) -> f64 {
         f64::from_bits(self.bits(frame, slot, Kind::Double))
     }
 
     /// It throws for null.
-    fn object(&mut self, frame: Frame, slot: u16) -> Flow<Object> {
+    fn object(&mut self, frame: InterpreterFrame, slot: u16) -> Flow<Object> {
         let reference = self.bits(frame, slot, Kind::Ref);
         self.non_null(reference)
     }

@@ -1,7 +1,7 @@
 //! `Math`, `Float` and `Double`. The functions come from `libm`, so they give the same bits on every host.
 
 use super::Native;
-use crate::runtime::{Flow, Frame, Runtime};
+use crate::runtime::{Flow, InterpreterFrame, Runtime};
 use jitfuzz_classfile::Kind;
 use std::fmt::LowerExp;
 use std::str::FromStr;
@@ -101,7 +101,7 @@ pub(super) fn double(name: &str) -> Option<Native> {
     })
 }
 
-fn parse<T: FromStr>(runtime: &mut Runtime, frame: Frame) -> Flow<T> {
+fn parse<T: FromStr>(runtime: &mut Runtime, frame: InterpreterFrame) -> Flow<T> {
     let text = runtime
         .object(frame, 0)
         .map(|string| runtime.text(string))?;

@@ -3,7 +3,7 @@
 use super::Native;
 use crate::heap::Object;
 use crate::metadata::{Class, Handle, Site};
-use crate::runtime::{Flow, Frame, Runtime};
+use crate::runtime::{Flow, InterpreterFrame, Runtime};
 use jitfuzz_classfile::{Access, Primitive};
 use jitfuzz_jit::abi::object;
 
@@ -19,7 +19,7 @@ pub(super) fn object(name: &str) -> Option<Native> {
     })
 }
 
-fn clone(runtime: &mut Runtime, frame: Frame) -> Flow<u64> {
+fn clone(runtime: &mut Runtime, frame: InterpreterFrame) -> Flow<u64> {
     let this = runtime.object(frame, 0)?;
     let (class, length) = (runtime.metadata.class_of(this), this.length());
     if !class.is_subtype_of(runtime.metadata.library_class("java/lang/Cloneable").id) {
@@ -44,7 +44,7 @@ fn mirror(runtime: &mut Runtime, class: Option<Handle<Class>>) -> Flow<u64> {
     })
 }
 
-fn class_in(runtime: &mut Runtime, frame: Frame, slot: u16) -> Flow<Handle<Class>> {
+fn class_in(runtime: &mut Runtime, frame: InterpreterFrame, slot: u16) -> Flow<Handle<Class>> {
     runtime
         .object(frame, slot)
         .map(|mirror| runtime.mirrored(mirror))
@@ -103,7 +103,7 @@ pub(super) fn class(name: &str) -> Option<Native> {
     })
 }
 
-fn new_instance(runtime: &mut Runtime, frame: Frame) -> Flow<u64> {
+fn new_instance(runtime: &mut Runtime, frame: InterpreterFrame) -> Flow<u64> {
     const INSTANTIATION: &str = "java/lang/InstantiationException";
     let class = class_in(runtime, frame, 0)?;
     let Some(constructor) = class.method("<init>", "()V") else {
@@ -172,7 +172,7 @@ pub(super) fn throwable(name: &str) -> Option<Native> {
     })
 }
 
-fn traced_site(runtime: &mut Runtime, frame: Frame) -> Flow<Site> {
+fn traced_site(runtime: &mut Runtime, frame: InterpreterFrame) -> Flow<Site> {
     let (trace, index) = (runtime.object(frame, 0)?, runtime.int(frame, 1));
     Ok(runtime
         .traced_sites(&trace)

@@ -3,7 +3,7 @@
 use super::Native;
 use crate::Ending;
 use crate::heap::Object;
-use crate::runtime::{Flow, Frame, Runtime, Stream};
+use crate::runtime::{Flow, InterpreterFrame, Runtime, Stream};
 use jitfuzz_classfile::Kind;
 use once_cell::sync::Lazy;
 use std::time::{Duration, Instant, SystemTime};
@@ -43,7 +43,7 @@ fn clock(runtime: &mut Runtime) -> Duration {
 }
 
 /// Hashes follow from the order in which they are asked for, so that all tiers agree on them.
-pub(super) fn identity_hash(runtime: &mut Runtime, frame: Frame) -> Flow<u64> {
+pub(super) fn identity_hash(runtime: &mut Runtime, frame: InterpreterFrame) -> Flow<u64> {
     let object = Object::at(runtime.bits(frame, 0, Kind::Ref));
     let draw = || {
         runtime.run.hashes = runtime.run.hashes.wrapping_add(1);
@@ -86,7 +86,7 @@ pub(super) fn print_stream(name: &str, descriptor: &str) -> Option<Native> {
     .then_some(print)
 }
 
-fn print(runtime: &mut Runtime, frame: Frame) -> Flow<u64> {
+fn print(runtime: &mut Runtime, frame: InterpreterFrame) -> Flow<u64> {
     let mut text = match frame.method.arguments.get(1) {
         None => String::new(),
         Some(Kind::Int) => runtime.int(frame, 1).to_string(),

@@ -5,7 +5,7 @@ use crate::Ending;
 use crate::heap::Object;
 use crate::metadata::{Class, Handle};
 use jitfuzz_classfile::Kind;
-use jitfuzz_jit::Fault;
+use jitfuzz_jit::FailedCheck;
 
 /// HotSpot refuses longer arrays, whatever the heap.
 const LONGEST_ARRAY: u32 = i32::MAX as u32 - 2;
@@ -22,14 +22,14 @@ impl Runtime {
 
     pub fn allocate_array(&mut self, class: Handle<Class>, length: i32) -> Flow<Object> {
         let length =
-            u32::try_from(length).map_err(|_| self.fault(Fault::NegativeArraySize(length)))?;
+            u32::try_from(length).map_err(|_| self.throw(FailedCheck::NegativeArraySize(length)))?;
         self.allocate(class, length)
     }
 
     /// The arrays of a `multianewarray`, whose lengths are outermost first.
     pub fn allocate_nested(&mut self, class: Handle<Class>, lengths: &[i32]) -> Flow<Object> {
         if let Some(&negative) = lengths.iter().find(|&&length| length < 0) {
-            return Err(self.fault(Fault::NegativeArraySize(negative)));
+            return Err(self.throw(FailedCheck::NegativeArraySize(negative)));
         }
         let mut array = self.allocate_array(class, lengths[0])?;
         if let (Some(component), inner @ [_, ..]) = (class.component, &lengths[1..]) {

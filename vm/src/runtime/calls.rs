@@ -1,11 +1,11 @@
 //! Starts and ends calls, whichever tier makes them and whichever runs them.
 
-use super::{Abrupt, Flow, Frame, Runtime};
+use super::{Abrupt, Flow, InterpreterFrame, Runtime};
 use crate::heap::Object;
 use crate::interpreter;
 use crate::metadata::{Handle, Linkage, Method};
 use jitfuzz_classfile::{Bci, Kind};
-use jitfuzz_jit::{CodeId, Completion, Fault};
+use jitfuzz_jit::{CodeId, Completion, FailedCheck};
 use smallvec::SmallVec;
 
 /// Where an interpreter goes on after the runtime has had control.
@@ -22,9 +22,9 @@ impl Runtime {
     pub fn call(&mut self, method: Handle<Method>) -> Flow<Next> {
         let base = self.stack.top - method.argument_slots as usize;
         if !self.stack.has_room(&method, base) {
-            return Err(self.fault(Fault::StackOverflow));
+            return Err(self.throw(FailedCheck::StackOverflow));
         }
-        let frame = Frame {
+        let frame = InterpreterFrame {
             method,
             base: base as u32,
             bci: Bci(0),
@@ -57,7 +57,7 @@ impl Runtime {
         Ok(Next::Frame)
     }
 
-    fn call_native(&mut self, frame: Frame) -> Flow<Next> {
+    fn call_native(&mut self, frame: InterpreterFrame) -> Flow<Next> {
         let Some(native) = frame.method.native else {
             return Err(self.linkage_error(Linkage::UnsatisfiedLink.with(frame.method.signature())));
         };
@@ -116,7 +116,7 @@ impl Runtime {
     /// Calls a method with a word for each argument, and waits for its result.
     pub fn invoke(&mut self, method: Handle<Method>, words: &[u64]) -> Flow<u64> {
         if self.native_stack_is_spent() {
-            return Err(self.fault(Fault::StackOverflow));
+            return Err(self.throw(FailedCheck::StackOverflow));
         }
         self.complete(method, |runtime| {
             method

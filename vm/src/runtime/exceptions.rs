@@ -5,7 +5,7 @@ use crate::Ending;
 use crate::heap::Object;
 use crate::metadata::{LinkError, LinkResult, Linkage, whereabouts};
 use jitfuzz_classfile::{Bci, Kind};
-use jitfuzz_jit::Fault;
+use jitfuzz_jit::FailedCheck;
 
 impl Runtime {
     /// Throws an exception of a library class, with the pending one, if there is any, as its cause. It runs no Java code,
@@ -36,19 +36,19 @@ impl Runtime {
     }
 
     #[cold]
-    pub fn fault(&mut self, fault: Fault) -> Abrupt {
-        let (class, message) = match fault {
-            Fault::NullPointer => ("java/lang/NullPointerException", None),
-            Fault::DivideByZero => ("java/lang/ArithmeticException", Some("/ by zero".into())),
-            Fault::IndexOutOfBounds { index, length } => (
+    pub fn throw(&mut self, check: FailedCheck) -> Abrupt {
+        let (class, message) = match check {
+            FailedCheck::NullPointer => ("java/lang/NullPointerException", None),
+            FailedCheck::DivideByZero => ("java/lang/ArithmeticException", Some("/ by zero".into())),
+            FailedCheck::IndexOutOfBounds { index, length } => (
                 "java/lang/ArrayIndexOutOfBoundsException",
                 Some(format!("Index {index} out of bounds for length {length}")),
             ),
-            Fault::NegativeArraySize(length) => (
+            FailedCheck::NegativeArraySize(length) => (
                 "java/lang/NegativeArraySizeException",
                 Some(length.to_string()),
             ),
-            Fault::ClassCast { from, to } => {
+            FailedCheck::ClassCast { from, to } => {
                 let (from, to) = (self.metadata.class(from), self.metadata.class(to));
                 let (from, to, remark) = (from.java_name(), to.java_name(), whereabouts(from, to));
                 (
@@ -58,12 +58,12 @@ impl Runtime {
                     )),
                 )
             }
-            Fault::ArrayStore(class) => (
+            FailedCheck::ArrayStore(class) => (
                 "java/lang/ArrayStoreException",
                 Some(self.metadata.class(class).java_name()),
             ),
-            Fault::IllegalMonitorState => ("java/lang/IllegalMonitorStateException", None),
-            Fault::StackOverflow => {
+            FailedCheck::IllegalMonitorState => ("java/lang/IllegalMonitorStateException", None),
+            FailedCheck::StackOverflow => {
                 self.run.observed.stack_exhaustion = true;
                 ("java/lang/StackOverflowError", None)
             }
@@ -74,7 +74,7 @@ impl Runtime {
     /// The object of a reference, or a `NullPointerException`.
     #[inline]
     pub fn non_null(&mut self, reference: u64) -> Flow<Object> {
-        Object::at(reference).ok_or_else(|| self.fault(Fault::NullPointer))
+        Object::at(reference).ok_or_else(|| self.throw(FailedCheck::NullPointer))
     }
 
     /// Throws the error of a link that failed.

@@ -1,6 +1,6 @@
 //! One run from start to end: what `java` does around `main`, and the reset that readies the VM for the next.
 
-use super::{Abrupt, Console, Flow, Run, Runtime, Stream};
+use super::{Abrupt, Console, Flow, RunState, Runtime, Stream};
 use crate::heap::Object;
 use crate::metadata::{Class, Handle, LinkError, Method};
 use crate::{Ending, Evidence, Options, Outcome};
@@ -39,7 +39,7 @@ impl Runtime {
 
         self.forget_initialization();
         let methods = self.end_tiering();
-        let Run {
+        let RunState {
             console,
             evidence,
             observed,

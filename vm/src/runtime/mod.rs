@@ -17,7 +17,7 @@ mod trace;
 
 pub use calls::Next;
 pub use console::{Console, Stream};
-pub use stack::{Frame, Stack};
+pub use stack::{InterpreterFrame, Stack};
 
 use crate::heap::Heap;
 use crate::metadata::{Class, Handle, Metadata};
@@ -37,7 +37,7 @@ pub type Flow<T = ()> = Result<T, Abrupt>;
 pub struct Runtime {
     pub stack: Stack,
     pub options: Options,
-    pub run: Run,
+    pub run: RunState,
     pub tiers: Tiers,
     pub heap: Heap,
     pub known: Known,
@@ -46,7 +46,7 @@ pub struct Runtime {
 
 /// What a run accumulates. It starts as the default.
 #[derive(Default)]
-pub struct Run {
+pub struct RunState {
     pub console: Console,
     pub evidence: Evidence,
     pub observed: Observed,
@@ -108,7 +108,7 @@ impl Runtime {
         Ok(Self {
             stack,
             options,
-            run: Run::default(),
+            run: RunState::default(),
             tiers: Tiers::default(),
             heap,
             known,

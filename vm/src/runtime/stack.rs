@@ -26,12 +26,12 @@ pub struct Stack {
     bottom: *mut u64,
     /// The first free slot.
     pub top: usize,
-    pub frames: Vec<Frame>,
+    pub frames: Vec<InterpreterFrame>,
 }
 
 /// A call of an interpreted or native method.
 #[derive(Clone, Copy)]
-pub struct Frame {
+pub struct InterpreterFrame {
     pub method: Handle<Method>,
     /// The slot of its first local.
     pub base: u32,
@@ -41,7 +41,7 @@ pub struct Frame {
     pub rebuilt: bool,
 }
 
-impl Frame {
+impl InterpreterFrame {
     pub fn site(self) -> Site {
         Site {
             method: self.method,
@@ -94,12 +94,12 @@ impl Stack {
 
     /// The innermost frame.
     #[inline(always)]
-    pub fn frame(&mut self) -> &mut Frame {
+    pub fn frame(&mut self) -> &mut InterpreterFrame {
         self.frames.last_mut().expect("an interpreter is running")
     }
 
     /// Opens a frame at `base`, whose slots from there to the top are its first locals.
-    pub fn open(&mut self, frame: Frame) {
+    pub fn open(&mut self, frame: InterpreterFrame) {
         let (written, operands) = (self.top, frame.lock() + 1);
         self.slots()[written..operands].fill(0);
         self.top = operands;

@@ -2,7 +2,7 @@
 
 use super::hierarchy::Dependency;
 use crate::metadata::{Handle, Method, Site};
-use crate::runtime::{Frame, Runtime};
+use crate::runtime::{InterpreterFrame, Runtime};
 use crate::{MethodEvidence, coverage};
 use jitfuzz_classfile::Bci;
 use jitfuzz_jit::abi::ClassId;
@@ -106,7 +106,7 @@ impl Tiers {
     }
 
     /// Notes that an interpreter starts the instruction at `bci` of a frame. Coverage must be on.
-    pub fn cover(&mut self, frame: Frame, bci: Bci, interpreter: u8) {
+    pub fn cover(&mut self, frame: InterpreterFrame, bci: Bci, interpreter: u8) {
         let index = self.of(frame.method).base as usize + bci.index();
         self.coverage[index] |= interpreter | if frame.rebuilt { coverage::REBUILT } else { 0 };
     }

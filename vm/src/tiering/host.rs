@@ -32,7 +32,7 @@ impl Host for Runtime {
                 .map(Object::reference),
             Request::Initialize(class) => self.initialize(self.metadata.class(class)).map(|()| 0),
             Request::MakeConstant(slot) => self.constant_object(slot).map(Object::reference),
-            Request::Throw(fault) => Err(self.fault(fault)),
+            Request::Throw(check) => Err(self.throw(check)),
             Request::ThrowLinkageError(at) => {
                 let site = self.metadata.site(at);
                 let error = link(&mut self.metadata, site)

@@ -2,7 +2,7 @@
 
 use super::activity::LoopCode;
 use crate::metadata::{Handle, Method};
-use crate::runtime::{Flow, Frame, Next, Runtime};
+use crate::runtime::{Flow, InterpreterFrame, Next, Runtime};
 use crate::{OsrTier, Transition};
 use jitfuzz_classfile::{Kind, Opcode, Operand, instructions};
 use jitfuzz_jit::{CodeId, OsrEntry, Tier, planted};
@@ -94,7 +94,7 @@ impl Runtime {
     }
 
     /// The frame as an OSR entry takes it: locals, operands, lock.
-    fn osr_words(&mut self, frame: Frame) -> Vec<u64> {
+    fn osr_words(&mut self, frame: InterpreterFrame) -> Vec<u64> {
         let (top, lock) = (self.stack.top, frame.lock());
         let slots = self.stack.slots();
         let mut words = [

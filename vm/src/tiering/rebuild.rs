@@ -2,7 +2,7 @@
 
 use crate::heap::Object;
 use crate::metadata::{Handle, Method};
-use crate::runtime::{Flow, Frame, Runtime};
+use crate::runtime::{Flow, InterpreterFrame, Runtime};
 use crate::{Ending, Transition};
 use jitfuzz_classfile::Kind;
 use jitfuzz_jit::{Deoptimization, FrameImage, Reason, Storage, Tier, Value, planted};
@@ -38,7 +38,7 @@ impl Runtime {
         self.record_transition(self.metadata.method(state.method()), transition);
         for (depth, image) in state.frames.iter().enumerate() {
             let method = self.metadata.method(image.position.method);
-            let frame = Frame {
+            let frame = InterpreterFrame {
                 method,
                 base: self.stack.top as u32,
                 bci: image.position.bci,

@@ -6,7 +6,7 @@ use super::narrow;
 use crate::runtime::{Flow, Runtime};
 use jitfuzz_classfile::Kind;
 use jitfuzz_classfile::Opcode::{self, *};
-use jitfuzz_jit::{Fault, Storage, planted};
+use jitfuzz_jit::{FailedCheck, Storage, planted};
 
 /// An operand or a result. Every `float` is exactly a `double`, but stays apart for its own rounding.
 #[derive(Clone, Copy)]
@@ -56,7 +56,7 @@ pub(super) fn binary(
 ) -> Flow {
     let result = match (Number::pop(runtime, right), Number::pop(runtime, left)) {
         (Whole(0), _) if matches!(opcode, Idiv | Irem | Ldiv | Lrem) => {
-            return Err(runtime.fault(Fault::DivideByZero));
+            return Err(runtime.throw(FailedCheck::DivideByZero));
         }
         (Whole(y), Whole(x))
             if opcode == Iushr && planted!(runtime.options.compile.plant, DecodedIushrSigned) =>

@@ -9,7 +9,7 @@ use action::Action;
 pub use action::DecodedCode;
 
 use crate::metadata::Site;
-use crate::runtime::{Flow, Frame, Next, Runtime};
+use crate::runtime::{Flow, InterpreterFrame, Next, Runtime};
 use crate::{Ending, coverage};
 use jitfuzz_classfile::Opcode::{self, *};
 use jitfuzz_classfile::{Bci, Instruction, Kind, Operand};
@@ -70,7 +70,7 @@ pub(super) fn run(runtime: &mut Runtime) -> Flow<Next> {
 #[inline(always)]
 fn step(
     runtime: &mut Runtime,
-    frame: Frame,
+    frame: InterpreterFrame,
     action: Action,
     instruction: &Instruction,
 ) -> Flow<Control> {

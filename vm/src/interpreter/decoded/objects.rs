@@ -6,7 +6,7 @@ use crate::metadata::{Class, Handle, Layout, Site, Target};
 use crate::runtime::{Abrupt, Flow, Next, Runtime};
 use jitfuzz_classfile::Opcode::*;
 use jitfuzz_classfile::{Instruction, Kind, Operand};
-use jitfuzz_jit::{Constant, Fault, Place, Storage};
+use jitfuzz_jit::{Constant, FailedCheck, Place, Storage};
 
 pub(super) fn invoke(runtime: &mut Runtime, site: Site) -> Flow<Next> {
     let call = runtime.linked(|metadata| metadata.call_at(site))?;
@@ -54,7 +54,7 @@ pub(super) fn execute(runtime: &mut Runtime, site: Site, instruction: &Instructi
         Monitorexit => {
             let object = pop_object(runtime)?;
             if object.monitor() == 0 {
-                return Err(runtime.fault(Fault::IllegalMonitorState));
+                return Err(runtime.throw(FailedCheck::IllegalMonitorState));
             }
             object.add_to_monitor(-1);
         }
@@ -62,7 +62,7 @@ pub(super) fn execute(runtime: &mut Runtime, site: Site, instruction: &Instructi
             if let Some((from, to)) =
                 type_test(runtime, site)?.filter(|(from, to)| !from.is_subtype_of(to.id))
             {
-                return Err(runtime.fault(Fault::ClassCast {
+                return Err(runtime.throw(FailedCheck::ClassCast {
                     from: from.id,
                     to: to.id,
                 }));
@@ -146,7 +146,7 @@ fn pop_element(runtime: &mut Runtime) -> Flow<(Object, i32, Storage)> {
     let array = pop_object(runtime)?;
     let length = array.length() as i32;
     if index < 0 || index >= length {
-        return Err(runtime.fault(Fault::IndexOutOfBounds { index, length }));
+        return Err(runtime.throw(FailedCheck::IndexOutOfBounds { index, length }));
     }
     let Layout::Array(element) = runtime.metadata.class_of(array).layout else {
         unreachable!("it has a length")
@@ -176,7 +176,7 @@ fn store_element(runtime: &mut Runtime, width: Kind) -> Flow {
             runtime.metadata.class_of(array).component,
         );
         if !component.is_some_and(|component| class.is_subtype_of(component.id)) {
-            return Err(runtime.fault(Fault::ArrayStore(class.id)));
+            return Err(runtime.throw(FailedCheck::ArrayStore(class.id)));
         }
     }
     let bits = narrow(element, value);

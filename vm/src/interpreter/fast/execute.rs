@@ -7,9 +7,9 @@ use super::{FusedCode, Stop};
 use crate::coverage;
 use crate::heap::Object;
 use crate::metadata::Site;
-use crate::runtime::{Frame, Runtime};
+use crate::runtime::{InterpreterFrame, Runtime};
 use jitfuzz_classfile::{Bci, Primitive};
-use jitfuzz_jit::Fault;
+use jitfuzz_jit::FailedCheck;
 use jitfuzz_jit::abi::{ClassId, MethodId, Selector, StaticSlot, object};
 
 /// Runs the innermost frame, whose words are `code`. If it is `WATCHED`, it keeps profiles, back edges and coverage.
@@ -66,16 +66,16 @@ pub(super) fn execute<const WATCHED: bool>(
             }
             // In a superinstruction, the instruction that throws is the last, which has `$last` bytes.
             macro_rules! throw {
-                ($last:expr, $fault:expr) => {{
+                ($last:expr, $check:expr) => {{
                     r.advance(word.length - $last);
-                    break 'run Stop::Fault($fault);
+                    break 'run Stop::Throw($check);
                 }};
             }
             macro_rules! object {
                 ($last:expr, $reference:expr) => {
                     match Object::at($reference) {
                         Some(object) => object,
-                        None => throw!($last, Fault::NullPointer),
+                        None => throw!($last, FailedCheck::NullPointer),
                     }
                 };
             }
@@ -85,7 +85,7 @@ pub(super) fn execute<const WATCHED: bool>(
                         Some(result) => result,
                         None => throw!(
                             1,
-                            Fault::IndexOutOfBounds {
+                            FailedCheck::IndexOutOfBounds {
                                 index: $index,
                                 length: $array.length() as i32
                             }
@@ -119,7 +119,7 @@ pub(super) fn execute<const WATCHED: bool>(
                 ($type:ty, $operation:ident) => {{
                     let divisor: $type = r.pop();
                     if divisor == 0 {
-                        throw!(1, Fault::DivideByZero);
+                        throw!(1, FailedCheck::DivideByZero);
                     }
                     r.unary(1, |dividend: $type| dividend.$operation(divisor))
                 }};
@@ -248,7 +248,7 @@ pub(super) fn execute<const WATCHED: bool>(
                     let code = or_slow!(method.fused.get().filter(|_| is_plain));
                     burn!();
                     runtime.stack.frame().bci = bci!();
-                    runtime.stack.frames.push(Frame {
+                    runtime.stack.frames.push(InterpreterFrame {
                         method,
                         base: base as u32,
                         bci: Bci(0),
@@ -458,7 +458,7 @@ pub(super) fn execute<const WATCHED: bool>(
                     let component = runtime.context().classes[array.class().index()].component;
                     match Object::at(value) {
                         Some(object) if !is_instance!(object, component) => {
-                            throw!(1, Fault::ArrayStore(object.class()))
+                            throw!(1, FailedCheck::ArrayStore(object.class()))
                         }
                         _ => value,
                     }
@@ -529,7 +529,7 @@ pub(super) fn execute<const WATCHED: bool>(
                 Checkcast => match (Object::at(r.peek(0)), ClassId(word.c as u32)) {
                     (Some(it), to) if !is_instance!(it, to) => throw!(
                         3,
-                        Fault::ClassCast {
+                        FailedCheck::ClassCast {
                             from: it.class(),
                             to
                         }
@@ -544,7 +544,7 @@ pub(super) fn execute<const WATCHED: bool>(
                 }),
                 Monitorenter => then!(1, object!(1, r.pop()).add_to_monitor(1)),
                 Monitorexit => match object!(1, r.pop()) {
-                    free if free.monitor() == 0 => throw!(1, Fault::IllegalMonitorState),
+                    free if free.monitor() == 0 => throw!(1, FailedCheck::IllegalMonitorState),
                     held => then!(1, held.add_to_monitor(-1)),
                 },
 

@@ -13,7 +13,7 @@ mod word;
 
 use crate::Ending;
 use crate::runtime::{Flow, Next, Runtime};
-use jitfuzz_jit::Fault;
+use jitfuzz_jit::FailedCheck;
 use word::Word;
 
 /// A word for each byte of a method's code.
@@ -23,7 +23,7 @@ pub struct FusedCode(Box<[Word]>);
 enum Stop {
     /// The instruction needs the runtime. Its operands are still on the stack.
     Slow,
-    Fault(Fault),
+    Throw(FailedCheck),
     /// A backward branch has been taken, and OSR is due.
     HotLoop,
     OutOfFuel,
@@ -45,7 +45,7 @@ pub(super) fn run(runtime: &mut Runtime, floor: usize) -> Flow<Next> {
     };
     match stop {
         Stop::Slow => slow::complete(runtime),
-        Stop::Fault(fault) => Err(runtime.fault(fault)),
+        Stop::Throw(check) => Err(runtime.throw(check)),
         Stop::HotLoop => runtime.enter_loop(),
         Stop::OutOfFuel => Err(runtime.halt(Ending::OutOfFuel)),
         Stop::Returned => Ok(Next::Returned),
