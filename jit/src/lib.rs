@@ -49,8 +49,8 @@ pub use linker::{
     Storage,
 };
 pub use machine::{
-    Arguments, CodeId, Completion, Deoptimization, FailedCheck, FrameImage, Host, InstallError, Machine,
-    ObjectImage, Reason, Request, SUPPORTED, Value, call,
+    Arguments, CodeId, Completion, Deoptimization, FailedCheck, FrameImage, Host, InstallError,
+    Machine, ObjectImage, Reason, Request, SUPPORTED, Value, call,
 };
 pub use options::{
     Allocator, CompileOptions, CpuFeatures, ForcedExits, Lanes, Pass, PassCounts, PassSet,

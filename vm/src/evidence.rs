@@ -26,7 +26,7 @@ pub struct Evidence {
     pub rebuilt_objects: u64,
     /// The kinds of frame that entered or left compiled code.
     pub transitions: BTreeSet<Transition>,
-    /// The same for each method whose code it was.
+    /// The same transitions, each with the method whose code was entered or left.
     #[doc(hidden)]
     pub transitions_by_method: Vec<(MethodRef, Transition)>,
     /// Exceptions by internal class name, counted as their stack traces are filled.
@@ -71,7 +71,7 @@ pub struct MethodEvidence {
     pub deoptimizations: Vec<(Tier, Reason, u64)>,
     /// Objects that were moved while a frame of its compiled code referred to them.
     pub moved_under_compiled_frames: u64,
-    /// With `COVERAGE` on, the [`coverage`] bits of each instruction at its bci. Else it is empty.
+    /// With `COVERAGE` on, the [`coverage`] bits of each instruction at its bci. Otherwise it is empty.
     pub coverage: Vec<u8>,
 }
 
@@ -97,18 +97,24 @@ pub struct Transition {
     pub collected: bool,
 }
 
+/// The counts of a [`Transition`], before they are capped.
+pub(crate) struct FrameCounts {
+    pub frames: usize,
+    pub operand_slots: usize,
+    pub locks: usize,
+    pub removed_objects: usize,
+}
+
 impl Transition {
-    /// `counts` are in the order of the fields.
-    pub(crate) fn new(tier: Tier, reason: Option<Reason>, counts: [usize; 4]) -> Self {
-        let [frames, operand_slots, locks, removed_objects] =
-            counts.map(|count| count.try_into().unwrap_or(u8::MAX));
+    pub(crate) fn new(tier: Tier, reason: Option<Reason>, counts: FrameCounts) -> Self {
+        let capped = |count: usize| u8::try_from(count).unwrap_or(u8::MAX);
         Self {
             tier,
             reason,
-            frames,
-            operand_slots,
-            locks,
-            removed_objects,
+            frames: capped(counts.frames),
+            operand_slots: capped(counts.operand_slots),
+            locks: capped(counts.locks),
+            removed_objects: capped(counts.removed_objects),
             restored_lock: false,
             collected: false,
         }
@@ -200,7 +206,8 @@ impl MethodRef {
 
 impl PartialEq for MethodRef {
     fn eq(&self, other: &Self) -> bool {
-        let (this, that) = (self.method(), other.method());
+        let this = self.method();
+        let that = other.method();
         self.class.name == other.class.name
             && this.name == that.name
             && this.descriptor == that.descriptor

@@ -3,7 +3,16 @@
 //! A [`Vm`] is made once. It is given a [`ClassPath`], and runs that program any number of times under any [`Options`].
 //! Each run starts from a clean state and returns its [`Outcome`], with the [`Evidence`] of what ran in which tier.
 //!
-//! It is no sandbox. A bug in a compiler, or a program that is taken on trust, can corrupt the process that runs it.
+//! # Safety
+//!
+//! No class path or option makes the VM trust a program. It checks the format of every class, even one that was built in
+//! memory, and verifies the class before any of its code runs. [`Options::no_verify`] only relaxes the rules for stack
+//! maps.
+//!
+//! Even so, the VM is not a sandbox. It runs machine code from two compilers that are there to be fuzzed, and a bug in
+//! either can corrupt the process. In a build with the feature `planted-bugs`, so can a [`Plant`], by design.
+//!
+//! # Example
 //!
 //! ```
 //! use jitfuzz_classgen::{Program, SeedOptions};

@@ -67,7 +67,8 @@ pub struct Options {
     pub stop_after_compiles: Option<u32>,
     /// What the compilers are told. `coverage` and `plant` reach the interpreters too.
     pub compile: CompileOptions,
-    /// `NO_VERIFY`: trust the bytecode, and only interpret it. Ill-typed code can then corrupt the process.
+    /// `NO_VERIFY`: also run classes whose stack maps are missing or wrong, and only interpret. Their types are
+    /// inferred instead, so ill-typed code is still refused.
     pub no_verify: bool,
     /// `FUEL`: the most calls and back edges. Large allocations and copies count too.
     pub fuel: Option<u64>,

@@ -28,7 +28,7 @@ pub(super) fn class_flags(mut access: Access, version: Version) -> Parsed<Access
     Ok(access)
 }
 
-fn has_one_visibility(access: Access) -> bool {
+pub(super) fn has_one_visibility(access: Access) -> bool {
     (access.0 & (Access::PUBLIC | Access::PROTECTED | Access::PRIVATE).0).count_ones() <= 1
 }
 
@@ -150,7 +150,7 @@ pub(super) fn method(
     })
 }
 
-fn method_flags_are_legal(access: Access, name: &str, class: &ClassFile) -> bool {
+pub(super) fn method_flags_are_legal(access: Access, name: &str, class: &ClassFile) -> bool {
     let major = class.version.major;
     let none_of = |flags: Access| !access.intersects(flags);
     let is_abstract = access.contains(Access::ABSTRACT);

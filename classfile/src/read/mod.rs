@@ -6,6 +6,7 @@
 mod attributes;
 mod code;
 mod constants;
+mod format;
 mod members;
 
 use rustc_hash::FxHashSet;

@@ -16,6 +16,7 @@ mod operands;
 mod stack_map;
 mod step;
 mod types;
+mod without_stack_maps;
 
 use std::sync::Arc;
 

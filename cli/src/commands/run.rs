@@ -31,7 +31,7 @@ pub struct Run {
     /// The largest heap; also spelled -Xmx [default: 256m]
     #[arg(long, value_name = "SIZE")]
     max_heap: Option<String>,
-    /// Do not verify the bytecode, and so only interpret it
+    /// Accept missing or wrong stack maps, and only interpret; ill-typed code is still refused
     #[arg(long)]
     noverify: bool,
     /// Write what was compiled, declined and deoptimized as JSON

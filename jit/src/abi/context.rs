@@ -86,8 +86,8 @@ pub struct MethodEntry {
     pub(crate) code: usize,
     /// Baseline code built with `tier_up` counts it down at its entry and loop headers, and leaves once it is negative.
     pub budget: i32,
-    /// Optimized code that has dependencies compares it, before it relies on one, with the value that it was compiled
-    /// under. Changing it makes all such frames of this method leave by then.
+    /// Before optimized code relies on a dependency, it compares this with the value that it was compiled under, and
+    /// leaves if they differ. The VM changes it when one of the method's dependencies breaks.
     pub epoch: u32,
     /// Set by baseline code of this method when it is entered.
     pub ran_baseline: bool,

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! 0   class id (u32)      4   monitor count (u32)
-//! 8   the VM's (u32)      12  array length (u32)
+//! 8   identity hash (u32) 12  array length (u32)
 //! 16  fields or elements, each at its natural size and alignment; a reference takes 8 bytes
 //! ```
 //!

@@ -1,4 +1,27 @@
 //! The interpreter frames that a compiled frame stands for, read out of it as it leaves.
+//!
+//! # How it works
+//!
+//! For each exit, a compiler records an [`Exit`]. Its *shape* lists the frames, with the kind of each live local and
+//! operand. Its *locations* say where each of those values is at that point: in a register, in a frame slot, a constant,
+//! or an object that the optimizer removed. Leaving takes three steps:
+//!
+//! 1. The code calls the deoptimization stub, which saves the registers. The return address identifies the exit.
+//! 2. [`Deoptimization::read`] copies each value from its location, while the compiled frame still exists.
+//! 3. The stub drops that frame. If the VM had called it, [`call`](super::call) returns the state. If compiled code had,
+//!    the state goes to the VM as [`Request::Resume`](super::Request::Resume), and the interpreter's result returns to
+//!    that caller as if the compiled method had finished.
+//!
+//! The IR interpreter uses only step 2, with the values of its nodes as constants.
+//!
+//! # Why it is right
+//!
+//! - Only the innermost compiled frame ever leaves, and only at its own exit. No other frame is moved or patched.
+//! - Locations are one flat list, so the compilers and [`Deoptimization::read`] must agree on its order: for each frame
+//!   its locals, operands and lock, then the fields of each removed object.
+//! - The upper half of a word that holds an `int` or a `float` is undefined in compiled code, so reading clears it.
+//! - Nothing collects between step 2 and the moment when the VM gets the state. From then on the VM must treat its
+//!   references as roots, through [`Deoptimization::visit_roots`].
 
 use crate::abi::{ClassId, MethodId, Position};
 use crate::code::{Exit, Location, Tier};
@@ -126,7 +149,10 @@ impl Deoptimization {
                     .expect("an exit locates every value of its shape"),
             )
         };
-        let frames = (exit.shape.frames.iter())
+        let frames = exit
+            .shape
+            .frames
+            .iter()
             .map(|frame| FrameImage {
                 position: frame.position,
                 locals: frame
@@ -138,7 +164,9 @@ impl Deoptimization {
                 lock: frame.locked.then(|| next(Kind::Ref)),
             })
             .collect();
-        let objects = (exit.objects.iter())
+        let objects = exit
+            .objects
+            .iter()
             .map(|object| ObjectImage {
                 class: object.class,
                 length: object.length,

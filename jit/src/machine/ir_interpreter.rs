@@ -11,7 +11,14 @@ use smallvec::SmallVec;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 type Words = SmallVec<[u64; 8]>;
+/// Ends the call without a result, because an exception is pending or the run is halted.
 const UNWOUND: ControlFlow<Completion, u64> = Break(Completion::Returned(0));
+
+/// What a safepoint calls.
+enum Callee {
+    Service(Service),
+    Method(MethodId),
+}
 
 struct Interpreter<'a, H> {
     host: &'a mut H,
@@ -19,7 +26,7 @@ struct Interpreter<'a, H> {
     code: CodeId,
     g: &'a Graph,
     arguments: &'a [u64],
-    /// By value. Every reference in it is a root, live or not.
+    /// The value of each node. Every reference in it is a root, live or not.
     values: Vec<u64>,
     /// The lanes of each vector value.
     vectors: FxHashMap<ValueId, Words>,
@@ -60,7 +67,8 @@ pub(super) unsafe fn run<H: Host>(
     };
     if !is_osr {
         if (psm::stack_pointer() as usize) < it.context().stack_limit {
-            it.host.serve(Request::Throw(FailedCheck::StackOverflow));
+            // SAFETY: this call is the innermost one, and the request holds no reference.
+            unsafe { it.host.serve(Request::Throw(FailedCheck::StackOverflow)) };
             return Completion::Returned(0);
         }
         if let Break(halted) = it.charge_fuel(1) {
@@ -69,7 +77,8 @@ pub(super) unsafe fn run<H: Host>(
     }
     let mut block = BlockId::ENTRY;
     loop {
-        match it.block(block) {
+        // SAFETY: the caller's promise, and control has reached this block from the entry.
+        match unsafe { it.block(block) } {
             Continue(next) => block = next,
             Break(completion) => return completion,
         }
@@ -88,7 +97,8 @@ unsafe fn read(address: u64, storage: Storage) -> u64 {
             storage.size().into(),
         )
     };
-    let (bits, ty) = (u64::from_le_bytes(bytes), Type::from(storage));
+    let bits = u64::from_le_bytes(bytes);
+    let ty = Type::from(storage);
     eval::unary(Unary::Narrow(storage), ty, ty, bits)
 }
 
@@ -110,7 +120,11 @@ impl<H: Host> Interpreter<'_, H> {
         self.host.machine().context_mut()
     }
 
-    fn block(&mut self, block: BlockId) -> ControlFlow<Completion, BlockId> {
+    /// Runs a block, and gives the next one.
+    ///
+    /// # Safety
+    /// As for [`run`], and control must have reached this block.
+    unsafe fn block(&mut self, block: BlockId) -> ControlFlow<Completion, BlockId> {
         let g = self.g;
         // Only an exit reads a frame state, which is often far longer than the operands before it.
         let gather = |this: &Self, node: ValueId, words: &mut Words| {
@@ -119,9 +133,9 @@ impl<H: Host> Interpreter<'_, H> {
                 .state()
                 .map_or(&g[node].args[..], |(_, first)| &g[node].args[..first]);
             words.clear();
-            operands
-                .iter()
-                .for_each(|arg| words.push(this.values[arg.index()]));
+            for arg in operands {
+                words.push(this.values[arg.index()]);
+            }
         };
         let mut args = Words::new();
         for &node in &g[block].body {
@@ -129,7 +143,8 @@ impl<H: Host> Interpreter<'_, H> {
             // SAFETY: the graph is that of verified bytecode, so its checks come before its accesses.
             self.values[node.index()] = unsafe { self.node(node, &args) }?;
         }
-        let (end, successors) = (g.end(block), &g[block].successors);
+        let end = g.end(block);
+        let successors = &g[block].successors;
         gather(self, end, &mut args);
         match g[end].op {
             Op::Jump => {
@@ -141,12 +156,13 @@ impl<H: Host> Interpreter<'_, H> {
                     .map(|(param, arg)| (param, self.vectors[arg].clone()))
                     .collect();
                 self.vectors.extend(vectors);
-                params()
-                    .zip(args)
-                    .for_each(|(param, word)| self.values[param.index()] = word);
+                for (param, word) in params().zip(args) {
+                    self.values[param.index()] = word;
+                }
                 Continue(successors[0])
             }
-            Op::Branch => Continue(successors[usize::from(args[0] == 0)]),
+            Op::Branch if args[0] != 0 => Continue(successors[0]),
+            Op::Branch => Continue(successors[1]),
             Op::Switch(table) => {
                 let case = g[table].binary_search_by_key(&(args[0] as i32), |case| case.0);
                 Continue(successors[case.map_or(0, |case| g[table][case].1)])
@@ -162,7 +178,8 @@ impl<H: Host> Interpreter<'_, H> {
     /// # Safety
     /// The references among `args` must be what the operation requires.
     unsafe fn node(&mut self, node: ValueId, args: &[u64]) -> ControlFlow<Completion, u64> {
-        let (op, ty) = (self.g[node].op, self.g[node].ty);
+        let op = self.g[node].op;
+        let ty = self.g[node].ty;
         // SAFETY: the caller's promise.
         unsafe {
             match op {
@@ -215,7 +232,10 @@ impl<H: Host> Interpreter<'_, H> {
                 } => {
                     self.result = self.safepoint(work, origin, &args[1..])?;
                     if self.context().exception != 0 {
-                        self.result = if catches { 0 } else { UNWOUND? };
+                        if !catches {
+                            return UNWOUND;
+                        }
+                        self.result = 0;
                     }
                 }
                 Op::Check(service, origin) if args[1] == 0 => {
@@ -290,7 +310,7 @@ impl<H: Host> Interpreter<'_, H> {
     }
 
     /// # Safety
-    /// `object` must be one.
+    /// `object` must be the address of a live object.
     unsafe fn is_instance(&mut self, object: u64, class: ClassId) -> bool {
         // SAFETY: the class of an instance has its entry filled, and the list ends in `NONE`.
         unsafe {
@@ -332,7 +352,7 @@ impl<H: Host> Interpreter<'_, H> {
         origin: OriginId,
         operands: &[u64],
     ) -> ControlFlow<Completion, u64> {
-        let service = match work {
+        let callee = match work {
             Work::Service(Service::Initialize(class))
                 if self.context().classes[class.index()].ready =>
             {
@@ -343,12 +363,13 @@ impl<H: Host> Interpreter<'_, H> {
             {
                 return Continue(self.context().statics[slot.index()]);
             }
-            Work::Service(service) => Ok(service),
-            Work::New { class, .. } => Ok(Service::Allocate(class)),
-            Work::NewArray { class, .. } => Ok(Service::AllocateArray(class)),
+            Work::Service(service) => Callee::Service(service),
+            Work::New { class, .. } => Callee::Service(Service::Allocate(class)),
+            Work::NewArray { class, .. } => Callee::Service(Service::AllocateArray(class)),
             // SAFETY: the caller's promise.
-            Work::Call(dispatch) => Err(unsafe { self.select(dispatch, operands) }),
+            Work::Call(dispatch) => Callee::Method(unsafe { self.select(dispatch, operands) }),
         };
+        // The machine holds the values meanwhile, so that the collector can update the references among them.
         let values = std::mem::take(&mut self.values);
         self.host
             .machine()
@@ -358,12 +379,14 @@ impl<H: Host> Interpreter<'_, H> {
                 origin,
                 values,
             });
-        let result = match service {
-            // SAFETY: the caller's promise.
-            Ok(service) => unsafe {
-                perform(self.host, service, self.g[origin][0], operands.into())
-            },
-            Err(method) => self.host.serve(Request::Invoke(method, operands.into())),
+        // SAFETY: the caller vouches for the operands, and the activation that was just pushed is the innermost.
+        let result = unsafe {
+            match callee {
+                Callee::Service(service) => {
+                    perform(self.host, service, self.g[origin][0], operands.into())
+                }
+                Callee::Method(method) => self.host.serve(Request::Invoke(method, operands.into())),
+            }
         };
         let Some(Activation::Interpreted { values, .. }) = self.host.machine().activations.pop()
         else {
@@ -386,7 +409,8 @@ impl<H: Host> Interpreter<'_, H> {
         element: Storage,
         args: &[u64],
     ) -> u64 {
-        let (size, ty) = (u64::from(element.size()), Type::from(element));
+        let size = u64::from(element.size());
+        let ty = Type::from(element);
         let lanes = 0..u64::from(self.g.vector_bytes) / size;
         let vector = |index: usize| self.vectors[&self.g[node].args[index]].iter().copied();
         let address = |lane: u64| self.address(Cell::Element(element), &args[1..]) + lane * size;
@@ -399,10 +423,10 @@ impl<H: Host> Interpreter<'_, H> {
                 .map(|lane| unsafe { read(address(lane), element) })
                 .collect(),
             Lanewise::Store => {
-                // SAFETY: the caller's promise.
-                lanes
-                    .zip(vector(3))
-                    .for_each(|(lane, bits)| unsafe { write(address(lane), element, bits) });
+                for (lane, bits) in lanes.zip(vector(3)) {
+                    // SAFETY: the caller's promise.
+                    unsafe { write(address(lane), element, bits) };
+                }
                 return 0;
             }
             Lanewise::Splat => lanes.map(|_| args[0]).collect(),
@@ -425,7 +449,7 @@ impl<H: Host> Interpreter<'_, H> {
 }
 
 /// # Safety
-/// `object` must be one.
+/// `object` must be the address of a live object.
 unsafe fn class_of(object: u64) -> ClassId {
     // SAFETY: the caller's promise.
     ClassId(unsafe { read(object + object::CLASS as u64, Storage::Int) } as u32)

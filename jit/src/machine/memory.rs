@@ -70,7 +70,7 @@ impl CodeMemory {
         self.writable
             .get_mut(start..start + code.len())?
             .copy_from_slice(code);
-        // One more, so that no return address is also the start of the next piece.
+        // Leave a byte free. If the code ends in a call, its return address must not be the start of the next piece.
         self.used = start + code.len() + 1;
         Some(self.executable.as_ptr() as usize + start)
     }

@@ -1,7 +1,9 @@
 //! Runs compiled code: the context, code memory, the ways in and out, and stack walking.
 //!
 //! Each [`call`] starts an *activation*, a run of compiled frames that ends where one of them asks the VM for something.
-//! Whenever the VM has control, every activation is stopped at such a request, so each of its frames is at a site.
+//! Whenever the VM has control, every activation is stopped at such a request. Each of its frames is then at a *site*: a
+//! call for which the compiler recorded a stack map and the bytecode positions. Walking the stack follows the saved frame
+//! pointers, and finds each site by its return address.
 
 mod deoptimization;
 mod ir_interpreter;
@@ -191,10 +193,11 @@ impl Machine {
     /// The Java frames of an activation, innermost first, inlined ones included. There may be none.
     pub fn positions(&self, activation: usize) -> Box<dyn Iterator<Item = Position> + '_> {
         match self.activations[activation] {
-            Activation::Native(exit) => Box::new(
-                self.frames(exit)
-                    .flat_map(|it| it.site.positions.iter().copied()),
-            ),
+            Activation::Native(exit) => {
+                // SAFETY: the activation is stopped at this exit frame, and cannot go on while the machine is borrowed.
+                let frames = unsafe { self.frames(exit) };
+                Box::new(frames.flat_map(|it| it.site.positions.iter().copied()))
+            }
             Activation::Interpreted { code, origin, .. } => Box::new(
                 self.installed[code.0 as usize].graph()[origin]
                     .iter()
@@ -217,17 +220,16 @@ impl Machine {
                 Activation::Native(exit) => *exit,
                 Activation::Interpreted { code, values, .. } => {
                     let installed = &self.installed[code.0 as usize];
-                    let references = values
-                        .iter_mut()
-                        .zip(&installed.graph().nodes)
-                        .filter(|it| it.1.ty == Type::Ref);
-                    references
-                        .filter(|it| *it.0 != 0)
-                        .for_each(|it| visit(installed.code.method, it.0));
+                    for (value, node) in values.iter_mut().zip(&installed.graph().nodes) {
+                        if node.ty == Type::Ref && *value != 0 {
+                            visit(installed.code.method, value);
+                        }
+                    }
                     continue;
                 }
             };
-            for frame in self.frames(exit) {
+            // SAFETY: the activation is stopped at this exit frame while the VM has control.
+            for frame in unsafe { self.frames(exit) } {
                 let method = self.code(frame.code).method;
                 for &slot in &frame.site.references {
                     // SAFETY: the slot is in a live frame, whose code is stopped.
@@ -241,8 +243,11 @@ impl Machine {
     }
 
     /// The frames under an exit frame, up to the entry stub.
-    fn frames(&self, exit: *const ExitFrame) -> impl Iterator<Item = CompiledFrame<'_>> {
-        // SAFETY: an activation's exit frame is on the stack for as long as the VM serves it.
+    ///
+    /// # Safety
+    /// An activation of this machine must be stopped at `exit` for as long as the frames are used.
+    unsafe fn frames(&self, exit: *const ExitFrame) -> impl Iterator<Item = CompiledFrame<'_>> {
+        // SAFETY: the exit frame of a stopped activation is on the stack.
         let mut link = unsafe { &raw const (*exit).link }.cast::<u64>();
         std::iter::from_fn(move || {
             // SAFETY: `link` points at a saved `rbp` and its return address, in a frame that is still live.

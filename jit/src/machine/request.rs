@@ -11,7 +11,10 @@ pub trait Host {
     /// Serves a request and returns its result, if it has one. It may collect, compile, and enter compiled code again. To
     /// throw, it sets [`Context::exception`](crate::abi::Context::exception); to end the run,
     /// [`Context::halted`](crate::abi::Context::halted). A panic here aborts the process.
-    fn serve(&mut self, request: Request<'_>) -> u64;
+    ///
+    /// # Safety
+    /// The request must come from the innermost activation of this host's machine, with nothing collected since.
+    unsafe fn serve(&mut self, request: Request<'_>) -> u64;
 }
 
 /// One call from compiled code into the VM. [`Machine::caller`] tells where it came from.

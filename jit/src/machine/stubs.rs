@@ -1,4 +1,8 @@
-//! The shared code between Rust and compiled frames.
+//! The machine code that joins Rust and compiled frames.
+//!
+//! `enter` is the way in: it saves Rust's registers, pushes the arguments, and calls the code. Each way out is a
+//! [`Door`], whose stub builds an [`ExitFrame`] and calls `serve`. When the run is halted, a stub does not return to
+//! compiled code. It jumps to the end of `enter`, which drops every frame of the activation at once.
 
 use super::memory::CodeMemory;
 use crate::abi::{Stubs, offset};
@@ -35,11 +39,14 @@ const FLOATS: i32 = offset_of!(ExitFrame, float_registers) as i32;
 
 pub(super) fn install(memory: &mut CodeMemory) -> Stubs {
     let mut a = Assembler::default();
-    let (leave, resume) = (a.label(), a.label());
+    let leave = a.label();
+    let resume = a.label();
 
     // extern "sysv64" fn(context, code, arguments, count) -> u64
     let enter = a.offset();
-    let (copy, copied) = (a.label(), a.label());
+    let copy = a.label();
+    let copied = a.label();
+    // An odd count of arguments gets a word of padding, to keep the stack aligned to 16 bytes.
     asm!(a
         ; push rbp; push rbx; push r12; push r13; push r14; push r15
         ; mov r15, rdi
@@ -72,11 +79,12 @@ pub(super) fn install(memory: &mut CodeMemory) -> Stubs {
         let saves = matches!(door, Door::Runtime | Door::Deoptimize);
         asm!(a; push rbp; mov rbp, rsp; sub rsp, SAVE_AREA);
         if saves {
-            GENERAL
-                .iter()
-                .for_each(|&r| asm!(a; mov [rsp + 8 * i32::from(r)], Rq(r)));
-            XMM.iter()
-                .for_each(|&x| asm!(a; movsd [rsp + FLOATS + 8 * i32::from(x)], Rx(x)));
+            for r in GENERAL {
+                asm!(a; mov [rsp + 8 * i32::from(r)], Rq(r));
+            }
+            for x in XMM {
+                asm!(a; movsd [rsp + FLOATS + 8 * i32::from(x)], Rx(x));
+            }
         }
         asm!(a
             ; mov [r15 + offset::FUEL], r14
@@ -90,11 +98,12 @@ pub(super) fn install(memory: &mut CodeMemory) -> Stubs {
             ; jne =>leave
         );
         if matches!(door, Door::Runtime) {
-            GENERAL
-                .iter()
-                .for_each(|&r| asm!(a; mov Rq(r), [rsp + 8 * i32::from(r)]));
-            XMM.iter()
-                .for_each(|&x| asm!(a; movsd Rx(x), [rsp + FLOATS + 8 * i32::from(x)]));
+            for r in GENERAL {
+                asm!(a; mov Rq(r), [rsp + 8 * i32::from(r)]);
+            }
+            for x in XMM {
+                asm!(a; movsd Rx(x), [rsp + FLOATS + 8 * i32::from(x)]);
+            }
         }
         asm!(a; leave);
     };
@@ -108,7 +117,8 @@ pub(super) fn install(memory: &mut CodeMemory) -> Stubs {
     let runtime = returning(&mut a, Door::Runtime);
     let stack_overflow = returning(&mut a, Door::StackOverflow);
 
-    // The second `leave` drops the compiled frame, so what follows runs in its place.
+    // `call_rust` leaves the stub's own frame, and the `leave` after it drops the compiled frame. What follows runs in
+    // that frame's place: it returns to `enter`, or has the VM finish the call for a compiled caller.
     let deoptimize = a.offset();
     call_rust(&mut a, Door::Deoptimize);
     asm!(a; leave; test eax, eax; jnz =>resume; ret; =>resume);

@@ -1,7 +1,10 @@
 //! Calls from the VM into compiled code, and from compiled code back.
 
 use super::stubs::{Door, ExitFrame};
-use super::{Activation, Arguments, CodeId, Deoptimization, FailedCheck, Host, Request, ir_interpreter};
+use super::{
+    Activation, Arguments, CodeId, Deoptimization, FailedCheck, Host, Machine, Request,
+    ir_interpreter,
+};
 use crate::abi::{ClassId, Context, MethodId, Position, object};
 use crate::code::{Action, Check, Form, Location, Service};
 use std::marker::PhantomData;
@@ -21,7 +24,8 @@ pub enum Completion {
 ///
 /// # Safety
 /// The arguments must be those that the code takes (see [`abi`](crate::abi)), its bytecode must be verified, and the
-/// context must describe the heap, classes and methods that it was compiled against.
+/// context must describe the heap, classes and methods that it was compiled against. The host must give the same
+/// machine every time, and must serve each request as [`Request`] describes.
 pub unsafe fn call<H: Host>(host: &mut H, code: CodeId, arguments: &[u64]) -> Completion {
     let machine = host.machine();
     if let Form::Interpreted(_) = machine.code(code).form {
@@ -37,10 +41,8 @@ pub unsafe fn call<H: Host>(host: &mut H, code: CodeId, arguments: &[u64]) -> Co
             )
         };
     }
-    let (context, address) = (
-        machine.context_pointer(),
-        machine.installed[code.0 as usize].address,
-    );
+    let context = machine.context_pointer();
+    let address = machine.installed[code.0 as usize].address;
     machine
         .activations
         .push(Activation::Native(std::ptr::null()));
@@ -64,79 +66,85 @@ pub unsafe fn call<H: Host>(host: &mut H, code: CodeId, arguments: &[u64]) -> Co
 }
 
 /// The one function that the stubs call.
+///
+/// # Safety
+/// Only a stub may call it, with its own exit frame and the host that [`call`] stored in the context.
 unsafe extern "C" fn serve<H: Host>(
     host: *mut H,
     door: Door,
     exit: *const ExitFrame,
     method: MethodId,
 ) -> u64 {
-    // SAFETY: `call` stored the pointer and is suspended. The outgoing arguments lie just above the exit frame.
-    let (host, arguments) = unsafe {
-        (
-            &mut *host,
-            Arguments {
-                first: exit.add(1).cast(),
-                frame: PhantomData,
-            },
-        )
+    // SAFETY: `call` stored the pointer and is suspended.
+    let host = unsafe { &mut *host };
+    // The outgoing arguments lie just above the exit frame.
+    let arguments = Arguments {
+        first: exit.wrapping_add(1).cast(),
+        frame: PhantomData,
     };
     let machine = host.machine();
-    *machine
-        .activations
-        .last_mut()
-        .expect("compiled code runs in an activation") = Activation::Native(exit);
-    match door {
-        Door::Interpret => host.serve(Request::Invoke(method, arguments)),
-        Door::StackOverflow => host.serve(Request::Throw(FailedCheck::StackOverflow)),
-        Door::Resume => {
-            let state = machine.leaving.take().expect("a frame is leaving");
-            host.serve(Request::Resume(state))
-        }
-        Door::Runtime => {
-            let site = machine
-                .frames(exit)
-                .next()
-                .expect("the runtime is called from a compiled frame")
-                .site;
-            let Action::Service(service) = site.action else {
-                unreachable!("the site calls the runtime")
-            };
-            let at = site.positions[0];
-            // SAFETY: the site has stored the operands of its service.
-            unsafe { perform(host, service, at, arguments) }
-        }
-        Door::Deoptimize => {
-            let mut frames = machine.frames(exit);
-            let frame = frames
-                .next()
-                .expect("an exit is taken from a compiled frame");
-            let Action::Exit(description) = &frame.site.action else {
-                unreachable!("the site is an exit")
-            };
-            // SAFETY: the stub saved the registers, and the frame is still on the stack.
-            let bits = |location| unsafe {
-                match location {
-                    Location::Register(r) => (*exit).registers[usize::from(r)],
-                    Location::FloatRegister(x) => (*exit).float_registers[usize::from(x)],
-                    Location::Slot(slot) => *frame.slot(slot),
-                    Location::Constant(bits) => bits,
-                    Location::Removed(_) => unreachable!("a removed object has no bits"),
-                }
-            };
-            let state =
-                Deoptimization::read(description, machine.code(frame.code).tier, frame.code, bits);
-            let has_compiled_caller = frames.next().is_some();
-            drop(frames);
-            machine.leaving = Some(state);
-            u64::from(has_compiled_caller)
+    let activation = machine.activations.last_mut();
+    *activation.expect("compiled code runs in an activation") = Activation::Native(exit);
+    // SAFETY: the innermost activation is stopped at `exit`, and its site has stored the operands that the door takes.
+    unsafe {
+        match door {
+            Door::Interpret => host.serve(Request::Invoke(method, arguments)),
+            Door::StackOverflow => host.serve(Request::Throw(FailedCheck::StackOverflow)),
+            Door::Resume => {
+                let state = machine.leaving.take().expect("a frame is leaving");
+                host.serve(Request::Resume(state))
+            }
+            Door::Runtime => {
+                let frame = machine.frames(exit).next();
+                let site = frame
+                    .expect("the runtime is called from a compiled frame")
+                    .site;
+                let Action::Service(service) = site.action else {
+                    unreachable!("the site calls the runtime")
+                };
+                let at = site.positions[0];
+                perform(host, service, at, arguments)
+            }
+            Door::Deoptimize => u64::from(read_leaving_frame(machine, exit)),
         }
     }
+}
+
+/// Stores the state of the innermost compiled frame in `machine.leaving`. Returns whether its caller is compiled too.
+///
+/// # Safety
+/// `exit` must be the frame of the deoptimization stub, with the compiled frame still below it.
+unsafe fn read_leaving_frame(machine: &mut Machine, exit: *const ExitFrame) -> bool {
+    // SAFETY: the caller's promise.
+    let mut frames = unsafe { machine.frames(exit) };
+    let frame = frames
+        .next()
+        .expect("an exit is taken from a compiled frame");
+    let Action::Exit(description) = &frame.site.action else {
+        unreachable!("the site is an exit")
+    };
+    // SAFETY: the stub saved the registers, and the frame is still on the stack.
+    let bits = |location| unsafe {
+        match location {
+            Location::Register(r) => (*exit).registers[usize::from(r)],
+            Location::FloatRegister(x) => (*exit).float_registers[usize::from(x)],
+            Location::Slot(slot) => *frame.slot(slot),
+            Location::Constant(bits) => bits,
+            Location::Removed(_) => unreachable!("a removed object has no bits"),
+        }
+    };
+    let state = Deoptimization::read(description, machine.code(frame.code).tier, frame.code, bits);
+    let has_compiled_caller = frames.next().is_some();
+    drop(frames);
+    machine.leaving = Some(state);
+    has_compiled_caller
 }
 
 /// Carries out a service for the instruction `at`.
 ///
 /// # Safety
-/// `arguments` must hold the operands that the service takes, and references among them must be live objects.
+/// As for [`Host::serve`]. `arguments` must hold the operands that the service takes, and references among them must be
+/// live objects.
 pub(crate) unsafe fn perform(
     host: &mut impl Host,
     service: Service,
@@ -182,5 +190,6 @@ pub(crate) unsafe fn perform(
             Check::Monitor => FailedCheck::IllegalMonitorState,
         }),
     };
-    host.serve(request)
+    // SAFETY: the caller's promise.
+    unsafe { host.serve(request) }
 }

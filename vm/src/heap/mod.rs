@@ -5,7 +5,12 @@
 //! | objects      | zeroed        | not yet zeroed | beyond here, collect first
 //! ```
 //!
-//! The two middle marks live in the context, where compiled code and the interpreters bump them themselves.
+//! `heap_top` and `heap_limit` are in the context, so compiled code and the fast interpreter can allocate without a
+//! call. When an object does not fit below `heap_limit`, they ask the runtime. It zeroes more memory
+//! ([`Heap::extend`]) or, past the trigger, collects ([`Heap::collect`]) and sets a new trigger ([`Heap::admit`]).
+//!
+//! The stress options only move the trigger closer, and poison the old space after each collection. [`collector`]
+//! describes the collection itself.
 
 mod collector;
 mod object;
@@ -27,12 +32,13 @@ const LEAST_WINDOW: u64 = 8 << 20;
 const ZEROING_STEPS: std::ops::RangeInclusive<u64> = 512..=16 << 10;
 /// Room past the limit, for making an `OutOfMemoryError` and for the objects of a rebuilt frame.
 const OVERDRAFT: u64 = 1 << 20;
-/// When poisoning, each use of a space starts where the last one ended, until it is this far in. So a stale reference
-/// meets poison for many collections, and not just for one.
+/// With poisoning on, each use of a space starts where its last use ended, and wraps around after this many bytes. A
+/// stale reference therefore points to poison for many collections, and not just for one.
 const ROTATION: u64 = 1 << 20;
-/// No class id, and no address, is made of this byte.
+/// Fills the old space. Repeated, it is neither a valid class id nor a valid address.
 const POISON: u8 = 0xdb;
-/// `GC_MOVE_OFTEN` collects at every allocation this many times, with and without compiled frames, before it backs off.
+/// `GC_MOVE_OFTEN` collects at every allocation this many times before it backs off. Collections with and without
+/// compiled frames on the stack are counted separately.
 const EAGER_COLLECTIONS: u64 = 24;
 /// Beyond this many live bytes, `GC_MOVE_OFTEN` lets them grow by half between collections.
 const SMALL_LIVE_SET: u64 = 32 << 10;
@@ -52,9 +58,12 @@ pub struct Heap {
 pub struct StaleReference;
 
 impl Heap {
-    pub fn new(limit: u64) -> io::Result<Self> {
+    /// # Safety
+    /// No [`Object`] may be used after the heap has been dropped.
+    pub unsafe fn new(limit: u64) -> io::Result<Self> {
         let size = Self::ceiling(limit) + OVERDRAFT + ROTATION;
-        let (active, idle) = (Space::reserve(size)?, Space::reserve(size)?);
+        let active = Space::reserve(size)?;
+        let idle = Space::reserve(size)?;
         Ok(Self {
             trigger: active.start,
             active,
@@ -71,17 +80,24 @@ impl Heap {
         (limit + limit / 8).next_multiple_of(8)
     }
 
-    /// Empties the heap for a run.
-    pub fn reset(&mut self, options: &Options, context: &mut Context) -> io::Result<()> {
+    /// Empties the heap for a run. If the run needs a larger heap, this maps one.
+    ///
+    /// # Safety
+    /// No [`Object`] of an earlier run may be used again.
+    pub unsafe fn reset(&mut self, options: &Options, context: &mut Context) -> io::Result<()> {
         let limit = options.max_heap.min(Options::LARGEST_HEAP);
         if Self::ceiling(limit) + OVERDRAFT + ROTATION > self.active.size() {
-            *self = Self::new(limit)?;
+            // SAFETY: the new heap takes this one's place, so the promise made for this one covers it.
+            *self = unsafe { Self::new(limit) }?;
         }
-        (self.active.start, self.idle.start) = (self.active.base(), self.idle.base());
-        (self.limit, self.move_often, self.stress) =
-            (limit, options.gc_move_often, options.gc_stress);
+        self.active.start = self.active.base();
+        self.idle.start = self.idle.base();
+        self.limit = limit;
+        self.move_often = options.gc_move_often;
+        self.stress = options.gc_stress;
         self.collections = [0; 2];
-        (context.heap_top, context.heap_limit) = (self.active.start, self.active.start);
+        context.heap_top = self.active.start;
+        context.heap_limit = self.active.start;
         self.schedule(context, 0, false);
         Ok(())
     }
@@ -100,11 +116,22 @@ impl Heap {
         (self.active.start..context.heap_top).contains(&reference) && reference.is_multiple_of(8)
     }
 
-    /// The objects below `top`, live or not. They end early at a header that wrong code has overwritten.
-    pub fn objects(&self, top: u64, classes: impl FindClass) -> impl Iterator<Item = Object> {
+    /// The objects below `top`, live or not. The walk ends early at a header that miscompiled code has overwritten.
+    ///
+    /// # Safety
+    /// `top` must be the context's `heap_top`.
+    pub unsafe fn objects(
+        &self,
+        top: u64,
+        classes: impl FindClass,
+    ) -> impl Iterator<Item = Object> {
         let mut next = self.active.start;
         std::iter::from_fn(move || {
-            let object = Object::at(next).filter(|_| next < top)?;
+            if next >= top {
+                return None;
+            }
+            // SAFETY: the address is among the objects, and is aligned because every size is.
+            let object = unsafe { Object::at(next) }?;
             next += classes(object.class())?.layout.size(object.length());
             Some(object)
         })
@@ -142,11 +169,13 @@ impl Heap {
         fits && self.extend(context, size)
     }
 
-    /// Makes compiled code that is about to start meet the eager collections, however far the interpreter backed off.
+    /// Under `GC_MOVE_OFTEN`, makes the next allocation collect. Compiled code then gets its share of eager
+    /// collections even if the interpreter has already backed off.
     #[inline]
     pub fn enter_compiled_code(&mut self, context: &mut Context) {
         if self.move_often && self.collections[1] < EAGER_COLLECTIONS {
-            (self.trigger, context.heap_limit) = (context.heap_top, context.heap_top);
+            self.trigger = context.heap_top;
+            context.heap_limit = context.heap_top;
         }
     }
 
@@ -170,9 +199,12 @@ impl Heap {
         self.trigger = self.active.start + live + allowance.min(self.stress.unwrap_or(u64::MAX));
     }
 
-    /// Moves what `roots` shows it and all that this reaches, given the present top. Returns the new top, which the
-    /// caller stores as both marks before it calls [`Heap::admit`].
-    pub fn collect<C: FindClass>(
+    /// Moves the objects that `roots` relocates, and everything that they reach. Returns the new top, which the caller
+    /// stores as both marks before it calls [`Heap::admit`].
+    ///
+    /// # Safety
+    /// `top` must be the context's `heap_top`.
+    pub unsafe fn collect<C: FindClass>(
         &mut self,
         top: u64,
         compiled_frames: bool,
@@ -181,9 +213,9 @@ impl Heap {
     ) -> Result<u64, StaleReference> {
         self.collections[usize::from(compiled_frames)] += 1;
         let used = self.active.start..top;
-        let (from, start) = (&self.active, self.idle.start);
+        let start = self.idle.start;
         let mut collection = Collection {
-            from,
+            from: &self.active,
             used: used.clone(),
             to: &mut self.idle,
             top: start,

@@ -4,7 +4,7 @@ use memmap2::{MmapMut, MmapOptions};
 use std::io;
 use std::ops::Range;
 
-/// References are told from other values in a frame by being at least this.
+/// No object lies below this address, so a slot of an interpreter frame that holds less is not a reference.
 pub const LOWEST_ADDRESS: u64 = 1 << 32;
 
 /// One half of the heap.
@@ -49,13 +49,11 @@ impl Space {
     /// Copies `size` bytes of another space.
     #[inline]
     pub fn copy_from(&mut self, to: u64, source: &Space, from: u64, size: u64) {
-        let (to, from) = (
-            self.pointer(&(to..to + size)),
-            source.pointer(&(from..from + size)),
-        );
+        let to = self.pointer(&(to..to + size));
+        let from = source.pointer(&(from..from + size));
         // SAFETY: each range is within its own mapping.
         unsafe {
-            // Most objects are this small, and two moves of a fixed size that may overlap beat a call.
+            // Most objects are this small. Copying their first and last 16 bytes is faster than calling `memcpy`.
             if (16..=32).contains(&size) {
                 let tail = size as usize - 16;
                 to.copy_from_nonoverlapping(from, 16);

@@ -32,7 +32,8 @@ fn spin(site: &Site<'_>, recipe: &[u16], class: &mut ClassFile) -> Spun {
     };
     emit::entry(class, &site.descriptor, |code| {
         code.start_text();
-        let (mut argument, mut constant) = (0, 0);
+        let mut argument = 0;
+        let mut constant = 0;
         for piece in recipe.split_inclusive(|&unit| unit == ARGUMENT || unit == CONSTANT) {
             match piece {
                 [text @ .., ARGUMENT] => {

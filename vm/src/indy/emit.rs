@@ -253,11 +253,13 @@ impl Emitter<'_> {
                 );
                 self.widen(unboxed, to)?;
             }
-            _ => to
-                .class_name()
-                .iter()
-                .filter(|&name| name != OBJECT)
-                .for_each(|name| self.typed(Opcode::Checkcast, name)),
+            _ => {
+                if let Some(name) = to.class_name()
+                    && name != OBJECT
+                {
+                    self.typed(Opcode::Checkcast, &name);
+                }
+            }
         }
         Ok(())
     }

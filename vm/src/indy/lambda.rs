@@ -31,19 +31,15 @@ pub(super) fn spin(mut site: Site<'_>, class: &mut ClassFile) -> Spun {
     } else {
         int_argument(&mut site)?
     };
-    for _ in 0..if flags & MARKERS != 0 {
-        int_argument(&mut site)?
-    } else {
-        0
-    } {
-        interfaces.push(pool.class_name(site.argument()?)?);
+    if flags & MARKERS != 0 {
+        for _ in 0..int_argument(&mut site)? {
+            interfaces.push(pool.class_name(site.argument()?)?);
+        }
     }
-    for _ in 0..if flags & BRIDGES != 0 {
-        int_argument(&mut site)?
-    } else {
-        0
-    } {
-        erasures.push(pool.method_type(site.argument()?)?);
+    if flags & BRIDGES != 0 {
+        for _ in 0..int_argument(&mut site)? {
+            erasures.push(pool.method_type(site.argument()?)?);
+        }
     }
     if flags & SERIALIZABLE != 0 {
         interfaces.push("java/io/Serializable");
@@ -55,7 +51,8 @@ pub(super) fn spin(mut site: Site<'_>, class: &mut ClassFile) -> Spun {
         }
     }
 
-    let (own, captured) = (class.name.clone(), &site.descriptor.params);
+    let own = class.name.clone();
+    let captured = &site.descriptor.params;
     add_factory(class, &own, &site.descriptor)?;
     for erasure in erasures {
         if class.method(site.name, erasure).is_none() {
@@ -109,7 +106,9 @@ fn add_factory(class: &mut ClassFile, own: &str, site: &MethodDescriptor) -> Spu
         code.call_slots = constructor.param_slots();
         code.typed(Opcode::New, own);
         code.op(Opcode::Dup);
-        (0..site.params.len()).for_each(|position| code.param(position));
+        for position in 0..site.params.len() {
+            code.param(position);
+        }
         code.call(
             Opcode::Invokespecial,
             own,
@@ -128,7 +127,9 @@ fn add_factory(class: &mut ClassFile, own: &str, site: &MethodDescriptor) -> Spu
         &itself,
     ));
     emit::method(class, Access::STATIC, "<clinit>", &constructor, |code| {
-        construct(code).map(|()| code.field(Opcode::Putstatic, own, INSTANCE, &itself))
+        construct(code)?;
+        code.field(Opcode::Putstatic, own, INSTANCE, &itself);
+        Ok(())
     })?;
     emit::entry(class, site, |code| {
         code.field(Opcode::Getstatic, own, INSTANCE, &itself);

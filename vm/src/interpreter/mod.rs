@@ -11,7 +11,11 @@ pub use fast::FusedCode;
 use crate::runtime::{Flow, Next, Runtime};
 
 /// Goes on from `next` until the frames above `floor` have returned, or an exception has closed them.
-pub fn run(runtime: &mut Runtime, floor: usize, mut next: Flow<Next>) -> Flow {
+///
+/// # Safety
+/// The frames above `floor` must be frames of verified code. Each must be at the start of an instruction, with slots
+/// that hold what the verifier found there, and must lie within the stack's mapping.
+pub unsafe fn run(runtime: &mut Runtime, floor: usize, mut next: Flow<Next>) -> Flow {
     loop {
         match next {
             Ok(Next::Frame) => {}
@@ -22,10 +26,13 @@ pub fn run(runtime: &mut Runtime, floor: usize, mut next: Flow<Next>) -> Flow {
             }
             Err(_) => runtime.unwind(floor)?,
         }
-        next = if runtime.options.decoded {
-            decoded::run(runtime)
-        } else {
-            fast::run(runtime, floor)
+        // SAFETY: the caller's promise holds at first, and every instruction, call and handler preserves it.
+        next = unsafe {
+            if runtime.options.decoded {
+                decoded::run(runtime)
+            } else {
+                fast::run(runtime, floor)
+            }
         };
     }
 }

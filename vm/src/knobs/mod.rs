@@ -103,7 +103,7 @@ impl Knob {
         "COVERAGE" Plain compile.coverage, false, "Record where each instruction ran";
         "AUDIT" Plain audit, false, "Record the stack traces of all exceptions, and count the monitors that stay held";
         "PLANT" Plain compile.plant, true, "Switch on a planted bug, in a build that has them";
-        "NO_VERIFY" Plain no_verify, false, "Trust the bytecode, and only interpret it";
+        "NO_VERIFY" Plain no_verify, false, "Accept missing or wrong stack maps, and only interpret";
         "FUEL" Plain fuel, false, "Stop after n calls and back edges";
         "MAX_HEAP" Bytes max_heap, false, "The most bytes of live objects";
         "MAX_OUTPUT" Bytes max_output, false, "The most bytes of output";
@@ -125,7 +125,7 @@ impl Knob {
             })
     }
 
-    /// The knob that an environment variable sets. There the prefix is needed, and other names are not errors.
+    /// The knob that an environment variable sets, if any. The variable must have one of the prefixes.
     pub fn of_variable(variable: &str) -> Option<&'static Knob> {
         let bare = PREFIXES
             .iter()
@@ -143,7 +143,7 @@ impl Knob {
         self.description
     }
 
-    /// Whether an oracle takes it from the environment. No such knob can make two modes alike.
+    /// Whether the oracle takes it from the environment for every mode. Such a knob cannot make two modes the same.
     pub fn is_inherited(&self) -> bool {
         self.inherited
     }

@@ -212,9 +212,9 @@ impl Syntax<CpuFeatures> for Plain {
         if text == "all" {
             return Ok(features);
         }
-        FEATURES
-            .iter()
-            .for_each(|feature| *feature.1(&mut features) = false);
+        for (_, flag) in FEATURES {
+            *flag(&mut features) = false;
+        }
         for name in list(text) {
             *choose(name, FEATURES.into_iter())?(&mut features) = true;
         }

@@ -3,7 +3,7 @@
 use super::{Class, Handle, LinkResult, Linkage, Metadata, Method, Origin, whereabouts};
 use jitfuzz_classfile::Access;
 
-/// The class whose rights `class` has.
+/// The class whose access rights `class` has: its host if it is hidden, and otherwise itself.
 fn principal(class: Handle<Class>) -> Handle<Class> {
     if let Origin::Hidden(host) = class.origin {
         host
@@ -28,10 +28,8 @@ pub(super) fn check_class(from: Handle<Class>, class: Handle<Class>) -> LinkResu
     if can_see(from, class) {
         return Ok(());
     }
-    let (class, remark) = (
-        class.element().java_name(),
-        whereabouts(class.element(), from),
-    );
+    let remark = whereabouts(class.element(), from);
+    let class = class.element().java_name();
     Err(Linkage::IllegalAccess.with(format!(
         "failed to access class {class} from class {} {remark}",
         from.java_name()
@@ -73,7 +71,8 @@ pub(super) fn check_supertypes(class: Handle<Class>) -> LinkResult<()> {
             _ => {}
         }
         if !can_see(class, parent) {
-            let ((name, parent_name), remark) = (names(), whereabouts(class, parent));
+            let (name, parent_name) = names();
+            let remark = whereabouts(class, parent);
             let role = if implemented {
                 "superinterface"
             } else {
@@ -131,7 +130,8 @@ impl Metadata {
         if allowed {
             return Ok(());
         }
-        let (name, remark) = (from.java_name(), whereabouts(from, declared_in));
+        let name = from.java_name();
+        let remark = whereabouts(from, declared_in);
         Err(Linkage::IllegalAccess.with(format!(
             "class {name} tried to access {modifier}{} {remark}",
             describe()
@@ -148,7 +148,7 @@ impl Metadata {
         can_see(from, constructor.class) && self.check_member(from, member, String::new).is_ok()
     }
 
-    /// A class whose claim does not hold is its own host.
+    /// The host of a class's nest. If the host that it names does not list it as a member, it is its own host.
     fn nest_host(&mut self, class: Handle<Class>) -> Handle<Class> {
         let claimed = class.file.as_ref().and_then(|file| file.nest_host.as_ref());
         let admits = |host: &Handle<Class>| {

@@ -35,7 +35,9 @@ pub struct Class {
     pub(super) interface_table: RefCell<Vec<InterfaceEntry>>,
     /// By pool index. It is empty until something is resolved.
     pub(super) resolved: RefCell<Vec<Option<Resolved>>>,
-    pub(super) verified: OnceCell<LinkResult<()>>,
+    /// The result of each sort of [`Verification`](super::Verification), once it has been asked for.
+    pub(super) strict_verdict: OnceCell<LinkResult<()>>,
+    pub(super) lenient_verdict: OnceCell<LinkResult<()>>,
 }
 
 /// The parts of a class that refer back to it.

@@ -19,8 +19,8 @@ use std::sync::Arc;
 /// Loading, verification and initialization recurse over supertypes.
 const MAX_SUPERTYPES: usize = 512;
 const MAX_DIMENSIONS: usize = 255;
-/// Arrays of library types are the library's up to this depth, which its own code stays within. Deeper ones are the
-/// program's, so that no series of programs can use up the library's ids.
+/// Array classes of library types belong to the library up to this many dimensions, which is all that its own code
+/// uses. Deeper ones belong to the program, so that no series of programs can use up the library's ids.
 const LIBRARY_DIMENSIONS: usize = 3;
 
 /// A class before it has an id.
@@ -69,7 +69,7 @@ impl Metadata {
             ),
         };
         let name = self.defining.pop().expect("pushed above");
-        // A supertype may have met the limit only because of the subclasses that it was loaded for.
+        // Do not remember that a supertype hit a limit: it may load well on its own, without its subclasses' depth.
         if self.defining.is_empty() || !matches!(class, Err(LinkError::Unsupported(_))) {
             self.scope(owner).classes.insert(name, class.clone());
         }
@@ -86,14 +86,16 @@ impl Metadata {
         }
     }
 
+    /// Finds a class of the program, and checks its format.
     fn read(&self, name: &str) -> LinkResult<Arc<ClassFile>> {
-        // As in a JDK, no program may add to `java.*`.
-        match if name.starts_with("java/") {
+        // As in a JDK, no program may add to `java.*`. That also keeps it out of the library's packages.
+        let found = if name.starts_with("java/") {
             Ok(None)
         } else {
             self.class_path.find(name)
-        } {
-            Ok(Some(file)) if file.name == name => Ok(file),
+        };
+        match found {
+            Ok(Some(file)) if file.name == name => admit(file),
             Ok(Some(file)) => {
                 Err(Linkage::NoClassDefFound.with(format!("{name} (wrong name: {})", file.name)))
             }
@@ -101,13 +103,9 @@ impl Metadata {
                 Err(Linkage::NoClassDefFound.in_library(name))
             }
             Ok(None) => Err(LinkError::Missing(name.into())),
-            Err(
-                error @ ClassPathError::Class {
-                    cause: ParseError::UnsupportedVersion(_),
-                    ..
-                },
-            ) => Err(Linkage::UnsupportedClassVersion.with(error.to_string())),
-            Err(error @ ClassPathError::Class { .. }) => Err(malformed(error)),
+            Err(ref error @ ClassPathError::Class { ref cause, .. }) => {
+                Err(linkage_of(cause).with(error.to_string()))
+            }
             Err(error) => Err(Linkage::NoClassDefFound.with(error.to_string())),
         }
     }
@@ -145,11 +143,10 @@ impl Metadata {
         }
         let owner = origin.owner();
         let (layout, fields) = self.lay_out(&file, superclass, owner)?;
-        let (name, access) = (file.name.clone(), file.access);
         let class = self.add_class(Outline {
-            name,
+            name: file.name.clone(),
             origin,
-            access,
+            access: file.access,
             file: Some(file.clone()),
             superclass,
             interfaces,
@@ -167,7 +164,7 @@ impl Metadata {
     /// The class of a primitive type, or of `void`.
     pub fn primitive(&mut self, primitive: Option<Primitive>) -> Handle<Class> {
         let name = primitive.map_or("void", Primitive::name);
-        // A class may be called `int`, but none has a semicolon in its name.
+        // A program may have a class called `int`. No class name has a semicolon, so this key cannot clash.
         let key = format!("{name};");
         if let Some(Ok(class)) = self.library.classes.get(&key) {
             return *class;
@@ -262,7 +259,9 @@ impl Metadata {
             } else {
                 let offset = end.next_multiple_of(storage.size().into());
                 end = offset + u32::from(storage.size());
-                references.extend((storage == Storage::Ref).then_some(offset));
+                if storage == Storage::Ref {
+                    references.push(offset);
+                }
                 Place::Instance(offset)
             };
             fields.push(FieldLayout { place, storage });
@@ -319,7 +318,8 @@ impl Metadata {
                 method: MethodId::UNLINKED,
             }]),
             resolved: RefCell::default(),
-            verified: OnceCell::new(),
+            strict_verdict: OnceCell::new(),
+            lenient_verdict: OnceCell::new(),
         });
         let class = class.ok_or_else(|| too_many("classes"))?;
         self.scope(owner)
@@ -402,6 +402,32 @@ impl Metadata {
             ready: class.state.get() == InitState::Done,
         };
         Ok(class)
+    }
+}
+
+/// Gives a class the guarantees of one that was parsed, on which the verifier and every tier rely. A class path may
+/// hold classes that were built in memory, whose fields can hold anything.
+fn admit(mut file: Arc<ClassFile>) -> LinkResult<Arc<ClassFile>> {
+    if let Err(cause) = file.check_format() {
+        return Err(linkage_of(&cause).with(format!("{}: {cause}", file.name)));
+    }
+    // The VM ignores an initializer's flags (JVMS 4.6), but the verifier and the compilers read these two from the
+    // file. The parser resets them for the same reason.
+    let has_misleading_flags = |method: &jitfuzz_classfile::Method| {
+        method.name == "<clinit>"
+            && (!method.is_static() || method.access.contains(Access::SYNCHRONIZED))
+    };
+    while let Some(index) = file.methods.iter().position(has_misleading_flags) {
+        Arc::make_mut(&mut file).methods[index].access = Access::STATIC;
+    }
+    Ok(file)
+}
+
+/// The error that a program gets for a class that is malformed in this way.
+fn linkage_of(cause: &ParseError) -> Linkage {
+    match cause {
+        ParseError::UnsupportedVersion(_) => Linkage::UnsupportedClassVersion,
+        _ => Linkage::ClassFormat,
     }
 }
 

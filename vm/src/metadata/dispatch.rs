@@ -57,7 +57,8 @@ pub(super) fn members(class: Handle<Class>, methods: Box<[Handle<Method>]>) -> L
                 continue;
             }
             if row.selected.access.contains(Access::FINAL) {
-                let (class, owner) = (class.java_name(), row.selected.class.java_name());
+                let class = class.java_name();
+                let owner = row.selected.class.java_name();
                 let message = format!(
                     "class {class} overrides final method {owner}.{}{}",
                     method.name(),
@@ -66,7 +67,7 @@ pub(super) fn members(class: Handle<Class>, methods: Box<[Handle<Method>]>) -> L
                 return Err(Linkage::IncompatibleClassChange.with(message));
             }
             row.selected = method;
-            // A row that only its own package can override will not do for a method that any class can.
+            // A method that any class may override cannot share a row that only one package may override.
             if is_open(row.first) && is_open(method) {
                 method.virtual_index.set(Some(index as u32));
             }
@@ -114,7 +115,9 @@ impl Class {
 impl Metadata {
     /// Links any invoke.
     pub fn call_at(&mut self, site: Site) -> LinkResult<CallSite> {
-        let (from, index, opcode) = (site.method.class, site.pool_index(), site.opcode());
+        let from = site.method.class;
+        let index = site.pool_index();
+        let opcode = site.opcode();
         match from.cached(index) {
             Some(Resolved::Call(cached, call)) if cached == opcode => Ok(call),
             _ if opcode == Opcode::Invokedynamic => self.link_dynamic(site),
@@ -135,11 +138,12 @@ impl Metadata {
             named,
             resolved,
         } = call;
-        // No tier checks the receiver of a direct call, so one that comes here must not fail either.
+        // No tier checks the receiver's class in a direct call, so this function must not check it either.
         if !matches!(target, Target::Static(_) | Target::Direct(_))
             && !receiver.is_subtype_of(named.id)
         {
-            let (receiver, named) = (receiver.java_name(), named.java_name());
+            let receiver = receiver.java_name();
+            let named = named.java_name();
             let message =
                 format!("Class {receiver} does not implement the requested interface {named}");
             return Err(Linkage::IncompatibleClassChange.with(message));
@@ -154,7 +158,8 @@ impl Metadata {
         if let Some(method) = receiver.interface_method(selector) {
             return Ok(self.method(method));
         }
-        let (name, descriptor) = (resolved.name(), resolved.descriptor());
+        let name = resolved.name();
+        let descriptor = resolved.descriptor();
         let overrides = |class: Handle<Class>| {
             class
                 .method(name, descriptor)
@@ -169,7 +174,7 @@ impl Metadata {
         if named.is_interface() && !method.access.intersects(Access::PUBLIC | Access::PRIVATE) {
             return Err(Linkage::IllegalAccess.with(method.signature()));
         }
-        // A library class implements only the library's interfaces, so it gains no key of a program's.
+        // A library class implements only library interfaces, so its table never holds a program's selector.
         let mut table = receiver.interface_table.borrow_mut();
         let end = table.len() - 1;
         table.insert(
@@ -228,7 +233,8 @@ impl Metadata {
     }
 
     fn selector(&mut self, named: Handle<Class>, resolved: Handle<Method>) -> LinkResult<Target> {
-        let (owner, key) = (named.owner(), (named.id, resolved.id));
+        let owner = named.owner();
+        let key = (named.id, resolved.id);
         if let Some(&selector) = self.scope(owner).selectors.get(&key) {
             return Ok(Target::Interface(selector));
         }
@@ -248,7 +254,8 @@ impl Metadata {
         index: CpIndex,
     ) -> LinkResult<(Handle<Class>, Handle<Method>)> {
         let wanted = from.pool().member(index).map_err(malformed)?;
-        let (name, descriptor) = (wanted.name, wanted.descriptor);
+        let name = wanted.name;
+        let descriptor = wanted.descriptor;
         let named = self.resolve_name(from, wanted.class)?;
         if named.is_interface() != (wanted.kind == MemberKind::InterfaceMethod) {
             let (found, expected) = if named.is_interface() {
@@ -310,7 +317,8 @@ impl Metadata {
         named: Handle<Class>,
         resolved: Handle<Method>,
     ) -> LinkResult<Handle<Method>> {
-        let (name, descriptor) = (resolved.name(), resolved.descriptor());
+        let name = resolved.name();
+        let descriptor = resolved.descriptor();
         if name == "<init>" {
             return Ok(resolved);
         }

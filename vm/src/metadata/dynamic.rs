@@ -19,7 +19,12 @@ impl Metadata {
 
     fn define_call_site(&mut self, site: Site) -> LinkResult<CallSite> {
         let caller = site.method.class;
-        let name = format!("{}$$Lambda${}${}", caller.name, site.method.index, site.bci);
+        let mut name = format!("{}$$Lambda${}${}", caller.name, site.method.index, site.bci);
+        // A hidden class resolves its own name to itself. If the program had a class of that name, the hidden class
+        // and its caller would disagree on what a descriptor means, and could pass one class off as the other.
+        while self.load(&name).is_ok() {
+            name.push('$');
+        }
         let file =
             indy::spin(&site.method.file, site.pool_index(), &name).map_err(
                 |error| match error {
@@ -32,7 +37,7 @@ impl Metadata {
         let named = self
             .define(Arc::new(file), Origin::Hidden(caller))
             .map_err(|error| match error {
-                // The lambda's type is no interface, which a JDK's bootstrap method finds out first.
+                // The lambda's type is not an interface. In a JDK, the bootstrap method reports that.
                 LinkError::Throw(Linkage::IncompatibleClassChange, why) => {
                     Linkage::BootstrapMethod.with(why)
                 }

@@ -98,7 +98,8 @@ pub fn whereabouts(first: Handle<Class>, second: Handle<Class>) -> String {
         Origin::Library => "module java.base of loader 'bootstrap'",
         Origin::Program | Origin::Hidden(_) => "unnamed module of loader 'app'",
     };
-    let (first_name, second_name) = (first.java_name(), second.java_name());
+    let first_name = first.java_name();
+    let second_name = second.java_name();
     if home(first) == home(second) {
         format!("({first_name} and {second_name} are in {})", home(first))
     } else {

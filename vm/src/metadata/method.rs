@@ -21,11 +21,11 @@ pub struct Method {
     /// The receiver first.
     pub arguments: Box<[Kind]>,
     pub result: Option<Storage>,
-    /// An interpreter frame starts with this many slots of arguments,
+    /// The slots of its arguments, which are the first locals of an interpreter frame.
     pub argument_slots: u32,
-    /// has locals up to here, then the lock object if it is synchronized,
+    /// The slots of all its locals. The slot of the lock follows them.
     pub local_slots: u32,
-    /// and ends here, with room for its operands.
+    /// The slots of a whole frame: locals, lock and operands.
     pub frame_slots: u32,
     /// Its row in virtual tables, if it has one.
     pub(super) virtual_index: Cell<Option<u32>>,
@@ -38,7 +38,8 @@ pub struct Method {
     pub planted_body: OnceCell<Result<Arc<Body>, Bailout>>,
     /// Where this run keeps its record of the method, once it has one.
     pub activity: Cell<Option<ActivityId>>,
-    /// Whether a call in this run needs nothing but a frame.
+    /// Whether the fast interpreter may call it without the runtime in this run: it has been called, is never compiled,
+    /// and takes no lock.
     pub plain_entry: Cell<bool>,
 }
 
@@ -118,17 +119,13 @@ impl Site {
         Opcode::from_byte(self.method.bytes()[self.bci.index()]).expect("linked code decodes")
     }
 
-    /// The instruction after this one, which is an invoke.
+    /// The instruction after this one, which must be an invoke.
     pub fn after_invoke(self) -> Bci {
-        Bci(self.bci.0
-            + if matches!(
-                self.opcode(),
-                Opcode::Invokeinterface | Opcode::Invokedynamic
-            ) {
-                5
-            } else {
-                3
-            })
+        let length = match self.opcode() {
+            Opcode::Invokeinterface | Opcode::Invokedynamic => 5,
+            _ => 3,
+        };
+        Bci(self.bci.0 + length)
     }
 
     /// The constant that the instruction names.

@@ -22,6 +22,7 @@ pub use error::{LinkError, LinkResult, Linkage, whereabouts};
 pub use method::{Method, Site};
 pub use resolve::ObjectConstant;
 pub use table::Handle;
+pub use verify::Verification;
 
 use crate::ClassPath;
 use crate::heap::Object;
@@ -72,12 +73,21 @@ struct Scope {
 }
 
 impl Metadata {
-    pub fn new(machine: Machine) -> Self {
+    /// # Safety
+    /// No [`Handle`] that it gives out may be used after it has been dropped.
+    pub unsafe fn new(machine: Machine) -> Self {
+        // SAFETY: the tables are dropped with the metadata, so this is the caller's promise.
+        let (classes, methods) = unsafe {
+            (
+                Table::new(LIBRARY_CLASSES, MAX_CLASSES),
+                Table::new(LIBRARY_MEMBERS, MAX_METHODS),
+            )
+        };
         let mut metadata = Self {
             machine,
             class_path: ClassPath::new(),
-            classes: Table::new(LIBRARY_CLASSES, MAX_CLASSES),
-            methods: Table::new(LIBRARY_MEMBERS, MAX_METHODS),
+            classes,
+            methods,
             statics: Ids::new(LIBRARY_MEMBERS, MAX_STATICS),
             selector_ids: Ids::new(LIBRARY_MEMBERS, i32::MAX as usize),
             library: Scope::default(),
@@ -94,16 +104,27 @@ impl Metadata {
         metadata
     }
 
-    /// Forgets the program and takes another. No run may be under way.
-    pub fn set_class_path(&mut self, class_path: ClassPath) {
+    pub fn class_path(&self) -> &ClassPath {
+        &self.class_path
+    }
+
+    /// Frees the program's classes and methods, and takes another class path.
+    ///
+    /// # Safety
+    /// No [`Handle`] to a class or method of the old program may be used again, so no run may be under way.
+    pub unsafe fn set_class_path(&mut self, class_path: ClassPath) {
         self.class_path = class_path;
         self.program.classes.clear();
         self.program.arrays.clear();
         self.program.constants.clear();
         self.program.selectors.clear();
         self.program.dynamic_sites.clear();
-        self.classes.drop_program();
-        self.methods.drop_program();
+        // SAFETY: the caller holds no handle to the program's entries, and `self.program` has just lost its own. The
+        // library's entries never refer to a program's.
+        unsafe {
+            self.classes.drop_program();
+            self.methods.drop_program();
+        }
         self.statics.drop_program();
         self.selector_ids.drop_program();
     }
@@ -124,7 +145,7 @@ impl Metadata {
         self.methods.get(id.0).expect("a method id names a method")
     }
 
-    /// The machine, beside the ways to find a class and a method, for the collector.
+    /// Borrows the machine mutably, together with lookups of classes and methods by id. The collector needs all three.
     pub fn split(
         &mut self,
     ) -> (
@@ -132,7 +153,8 @@ impl Metadata {
         impl FindClass,
         impl Fn(MethodId) -> Handle<Method>,
     ) {
-        let (classes, methods) = (&self.classes, &self.methods);
+        let classes = &self.classes;
+        let methods = &self.methods;
         let method = |id: MethodId| methods.get(id.0).expect("a method id names a method");
         (&mut self.machine, |id: ClassId| classes.get(id.0), method)
     }

@@ -105,7 +105,9 @@ impl Metadata {
 
     /// The class that a `new`, `anewarray` or `multianewarray` makes, or that a `checkcast` or `instanceof` tests.
     pub fn class_at(&mut self, site: Site) -> LinkResult<Handle<Class>> {
-        let (from, index, opcode) = (site.method.class, site.pool_index(), site.opcode());
+        let from = site.method.class;
+        let index = site.pool_index();
+        let opcode = site.opcode();
         if let (Opcode::Anewarray, Some(Resolved::Array(array))) = (opcode, from.cached(index)) {
             return Ok(array);
         }
@@ -178,9 +180,11 @@ impl Metadata {
         constant.expect("the slot was made for a constant").clone()
     }
 
-    /// The field of a `getfield`, `putfield`, `getstatic` or `putstatic`, which is static just where the opcode is.
+    /// The field of a `getfield`, `putfield`, `getstatic` or `putstatic`. It is static if and only if the opcode is.
     pub fn field_at(&mut self, site: Site) -> LinkResult<Field> {
-        let (from, index, opcode) = (site.method.class, site.pool_index(), site.opcode());
+        let from = site.method.class;
+        let index = site.pool_index();
+        let opcode = site.opcode();
         let field = match from.cached(index) {
             Some(Resolved::Field(field)) => field,
             _ => self.resolve_field(from, index)?,
@@ -278,8 +282,9 @@ fn find_field(
     name: &str,
     descriptor: &str,
 ) -> Option<(Handle<Class>, usize, Access)> {
-    // Interfaces form a graph, which a walk that did not remember its steps could take exponential time over.
-    let (mut pending, mut seen) = (vec![class], Vec::new());
+    // Interfaces can be reached along many paths. Without `seen`, the walk could take exponential time.
+    let mut pending = vec![class];
+    let mut seen = Vec::new();
     while let Some(class) = pending.pop() {
         if seen.contains(&class.id) {
             continue;

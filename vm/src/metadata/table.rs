@@ -1,8 +1,10 @@
 //! Storage for classes and methods that hands out plain pointers.
 //!
-//! Ids come from two ranges, so that a program's entries can be dropped while the library's stay. What must hold: a
-//! [`Handle`] to a program's entry is kept only by that program's entries and by the state of a run, and both are gone
-//! when [`Table::drop_program`] is called.
+//! Ids come from two ranges, so that a program's entries can be dropped while the library's stay.
+//!
+//! A [`Handle`] has no lifetime, since classes and methods refer to each other in cycles. Using one is safe, and the
+//! duty lies with whoever frees the entries: [`Table::drop_program`] is `unsafe`, and so is [`Table::new`], which stands
+//! for the table's `Drop`.
 
 use std::ops::Deref;
 use std::ptr::NonNull;
@@ -40,7 +42,8 @@ impl<T> Deref for Handle<T> {
 
     #[inline(always)]
     fn deref(&self) -> &T {
-        // SAFETY: entries never move and are only ever shared, and no handle outlives its entry (see above).
+        // SAFETY: entries never move and are only ever shared, and whoever frees them has promised that no handle
+        // is used afterwards.
         unsafe { self.0.as_ref() }
     }
 }
@@ -69,7 +72,12 @@ impl Ids {
             Owner::Library => (&mut self.next_library, self.split),
             Owner::Program => (&mut self.next_program, self.limit),
         };
-        (*next < end).then(|| std::mem::replace(next, *next + 1))
+        let id = *next;
+        if id >= end {
+            return None;
+        }
+        *next += 1;
+        Some(id)
     }
 
     pub fn drop_program(&mut self) {
@@ -84,7 +92,9 @@ pub struct Table<T> {
 }
 
 impl<T> Table<T> {
-    pub fn new(split: u32, limit: usize) -> Self {
+    /// # Safety
+    /// No handle that the table gives out may be used after the table has been dropped.
+    pub unsafe fn new(split: u32, limit: usize) -> Self {
         Self {
             ids: Ids::new(split, limit),
             entries: vec![None; split as usize],
@@ -107,14 +117,21 @@ impl<T> Table<T> {
         self.entries.get(id as usize).copied().flatten()
     }
 
-    pub fn drop_program(&mut self) {
+    /// Frees the program's entries.
+    ///
+    /// # Safety
+    /// No handle to one of them may be used again.
+    pub unsafe fn drop_program(&mut self) {
         self.ids.drop_program();
-        self.drop_from(self.ids.split as usize);
+        // SAFETY: the caller's promise.
+        unsafe { self.drop_from(self.ids.split as usize) };
     }
 
-    fn drop_from(&mut self, first: usize) {
+    /// # Safety
+    /// No handle to an entry with the id `first` or a later one may be used again.
+    unsafe fn drop_from(&mut self, first: usize) {
         for handle in self.entries.drain(first..).flatten() {
-            // SAFETY: `add` leaked the box, and no other handle to it is used again (see above).
+            // SAFETY: `add` leaked the box, and the caller promises that no handle to it is used again.
             drop(unsafe { Box::from_raw(handle.0.as_ptr()) });
         }
     }
@@ -122,6 +139,7 @@ impl<T> Table<T> {
 
 impl<T> Drop for Table<T> {
     fn drop(&mut self) {
-        self.drop_from(0);
+        // SAFETY: the caller of `Table::new` promised that no handle is used from now on.
+        unsafe { self.drop_from(0) };
     }
 }

@@ -1,57 +1,56 @@
-//! Verifies a class before any of its code runs or is compiled. The library and hidden classes are trusted.
+//! Verifies a class before any of its code runs or is compiled.
+//!
+//! No tier checks types as it runs, so the VM's memory safety rests on this. Only the library and hidden classes are
+//! trusted, and tests verify those.
 
 use super::{Class, Handle, LinkError, LinkResult, Linkage, Metadata, Origin};
-use jitfuzz_classfile::{VerifyError, instructions};
+use jitfuzz_classfile::VerifyError;
+
+/// Which classes verification accepts. Either way, the code of an accepted class is type-safe.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verification {
+    /// Those that HotSpot accepts.
+    Strict,
+    /// Also those that are well typed when their stack maps are ignored. This is what `NO_VERIFY` selects.
+    Lenient,
+}
 
 impl Metadata {
     /// Verifies the class's supertypes, then the class.
-    pub fn verify(&mut self, class: Handle<Class>) -> LinkResult<()> {
-        if let Some(verdict) = class.verified.get() {
-            return verdict.clone();
-        }
-        let mut parents = class.superclass.iter().chain(&class.interfaces);
-        let verdict = parents
-            .try_for_each(|&parent| self.verify(parent))
-            .and_then(|()| self.verify_own(class));
-        class.verified.get_or_init(|| verdict).clone()
+    pub fn verify(&mut self, class: Handle<Class>, verification: Verification) -> LinkResult<()> {
+        // Runs under different options share the class, so each sort of verification keeps its own verdict.
+        let cached = match verification {
+            Verification::Strict => &class.strict_verdict,
+            Verification::Lenient => &class.lenient_verdict,
+        };
+        cached
+            .get_or_init(|| self.verify_uncached(class, verification))
+            .clone()
     }
 
-    fn verify_own(&mut self, class: Handle<Class>) -> LinkResult<()> {
-        let Some(file) = class
-            .file
-            .as_ref()
-            .filter(|_| class.origin == Origin::Program)
-        else {
+    fn verify_uncached(
+        &mut self,
+        class: Handle<Class>,
+        verification: Verification,
+    ) -> LinkResult<()> {
+        for &parent in class.superclass.iter().chain(&class.interfaces) {
+            self.verify(parent, verification)?;
+        }
+        let (Some(file), Origin::Program) = (&class.file, class.origin) else {
             return Ok(());
         };
-        match jitfuzz_classfile::verify(file, &mut |name: &str| self.load(name).ok()?.file.clone())
-        {
-            Ok(()) => Ok(()),
-            Err(VerifyError::MissingClass(name)) => {
-                Err(self.load(&name).err().unwrap_or(LinkError::Missing(name)))
-            }
-            Err(error @ VerifyError::TooComplex) => {
-                Err(LinkError::Unsupported(format!("{}: {error}", class.name)))
-            }
-            Err(error) => Err(Linkage::Verify.with(error.to_string())),
+        let mut hierarchy = |name: &str| self.load(name).ok()?.file.clone();
+        let mut verdict = jitfuzz_classfile::verify(file, &mut hierarchy);
+        if verdict.is_err() && verification == Verification::Lenient {
+            verdict = file.verify_without_stack_maps(&mut hierarchy);
         }
-    }
-}
-
-impl Class {
-    /// All that is checked with verification off: that the code is a series of instructions.
-    pub fn check_encoding(&self) -> LinkResult<()> {
-        let mut methods = self
-            .methods()
-            .iter()
-            .filter(|_| self.origin == Origin::Program);
-        methods.try_for_each(
-            |method| match instructions(method.bytes()).find_map(Result::err) {
-                Some(error) => {
-                    Err(Linkage::Verify.with(format!("{}: {error}", method.signature())))
-                }
-                None => Ok(()),
-            },
-        )
+        verdict.map_err(|error| match error {
+            VerifyError::MissingClass(name) => self.load(&name).err().unwrap_or(LinkError::Missing(name)),
+            VerifyError::TooComplex => LinkError::Unsupported(format!("{}: {error}", class.name)),
+            _ if verification == Verification::Lenient => Linkage::Verify.with(format!(
+                "{error} (`--noverify` and NO_VERIFY ignore stack maps, but the code must still be well typed)"
+            )),
+            _ => Linkage::Verify.with(error.to_string()),
+        })
     }
 }

@@ -60,26 +60,35 @@ impl Side {
     }
 }
 
-pub(super) fn arraycopy(runtime: &mut Runtime, frame: InterpreterFrame) -> Flow<u64> {
-    let (source, target, length) = (
-        runtime.object(frame, 0)?,
-        runtime.object(frame, 2)?,
-        runtime.int(frame, 4),
-    );
-    let (from, to) = (runtime.int(frame, 1), runtime.int(frame, 3));
-    let sides = Side::new(runtime, "source", source, from)
-        .and_then(|source| Ok([source, Side::new(runtime, "destination", target, to)?]));
-    match sides
-        .map_err(|why| (STORE, why))
-        .and_then(|sides| copy(runtime, sides, length))
-    {
+/// # Safety
+/// As for a [`Native`](super::Native).
+pub(super) unsafe fn arraycopy(runtime: &mut Runtime, frame: InterpreterFrame) -> Flow<u64> {
+    // SAFETY: the first and third arguments are references.
+    let (source, target) = unsafe { (runtime.object(frame, 0)?, runtime.object(frame, 2)?) };
+    let from = runtime.int(frame, 1);
+    let to = runtime.int(frame, 3);
+    let length = runtime.int(frame, 4);
+    let mut attempt = || {
+        let source = Side::new(runtime, "source", source, from).map_err(|why| (STORE, why))?;
+        let target = Side::new(runtime, "destination", target, to).map_err(|why| (STORE, why))?;
+        // SAFETY: nothing has collected since the arrays were read from the frame.
+        unsafe { copy(runtime, [source, target], length) }
+    };
+    match attempt() {
         Ok(bytes) => runtime.burn_for_bytes(bytes as u64).map(|()| 0),
         Err((class, why)) => Err(runtime.raise(class, Some(&format!("arraycopy: {why}")))),
     }
 }
 
 /// Gives the count of bytes, or the exception's class and message.
-fn copy(runtime: &Runtime, sides: [Side; 2], length: i32) -> Result<usize, (&'static str, String)> {
+///
+/// # Safety
+/// Both arrays must be live.
+unsafe fn copy(
+    runtime: &Runtime,
+    sides: [Side; 2],
+    length: i32,
+) -> Result<usize, (&'static str, String)> {
     let [source, target] = sides;
     let mismatch = |from: &str, to: &str| {
         (
@@ -105,27 +114,33 @@ fn copy(runtime: &Runtime, sides: [Side; 2], length: i32) -> Result<usize, (&'st
     }
     let mut storable = length as usize;
     if !source.component.is_subtype_of(target.component.id) {
-        let fits = |&it: &u64| {
-            Object::at(it).is_none_or(|it| {
-                runtime
-                    .metadata
-                    .class_of(it)
-                    .is_subtype_of(target.component.id)
-            })
+        let fits = |object: Object| {
+            runtime
+                .metadata
+                .class_of(object)
+                .is_subtype_of(target.component.id)
         };
-        storable = source.array.elements()[source.index as usize..][..storable]
-            .iter()
-            .take_while(|it| fits(it))
-            .count();
+        // SAFETY: the components differ and are stored alike, so both arrays hold references.
+        storable = unsafe {
+            let elements = &source.array.elements::<u64>()[source.index as usize..][..storable];
+            elements
+                .iter()
+                .take_while(|&&element| Object::at(element).is_none_or(fits))
+                .count()
+        };
     }
     let bytes = storable * usize::from(source.element.size());
-    source
-        .array
-        .copy_data(source.offset(), target.array, target.offset(), bytes);
+    // SAFETY: both ranges were checked above, and so was the type of each element that is copied.
+    unsafe {
+        source
+            .array
+            .copy_data(source.offset(), target.array, target.offset(), bytes)
+    };
     if storable == length as usize {
         return Ok(bytes);
     }
-    let (from, to) = (source.component.java_name(), target.component.java_name());
+    let from = source.component.java_name();
+    let to = target.component.java_name();
     if !target.component.is_subtype_of(source.component.id) {
         return Err(mismatch(&from, &to));
     }

@@ -9,8 +9,11 @@ use crate::heap::Object;
 use crate::runtime::{Flow, InterpreterFrame, Runtime};
 use jitfuzz_classfile::Kind;
 
-/// It finds its arguments among the frame's locals, and returns the bits of its result.
-pub type Native = fn(&mut Runtime, InterpreterFrame) -> Flow<u64>;
+/// A native method. It finds its arguments among the frame's locals, and returns the bits of its result.
+///
+/// # Safety
+/// The frame must be the innermost one, and its locals must be arguments of the method that [`find`] gave it for.
+pub type Native = unsafe fn(&mut Runtime, InterpreterFrame) -> Flow<u64>;
 
 /// The implementation of one of the library's native methods.
 pub fn find(class: &str, name: &str, descriptor: &str) -> Option<Native> {
@@ -46,10 +49,14 @@ impl Runtime {
         f64::from_bits(self.bits(frame, slot, Kind::Double))
     }
 
-    /// It throws for null.
-    fn object(&mut self, frame: InterpreterFrame, slot: u16) -> Flow<Object> {
+    /// The object in a slot. It throws for null.
+    ///
+    /// # Safety
+    /// The argument in that slot must be a reference.
+    unsafe fn object(&mut self, frame: InterpreterFrame, slot: u16) -> Flow<Object> {
         let reference = self.bits(frame, slot, Kind::Ref);
-        self.non_null(reference)
+        // SAFETY: the slot is a root, so it holds null or a live object.
+        unsafe { self.non_null(reference) }
     }
 
     /// A result of type `String`.
@@ -91,7 +98,8 @@ mod tests {
             .filter(|class| is_made(&class.name))
             .collect();
         assert!(made.len() > 30);
-        made.iter()
-            .for_each(|class| assert!(class.method("<clinit>", "()V").is_none(), "{}", class.name));
+        for class in made {
+            assert!(class.method("<clinit>", "()V").is_none(), "{}", class.name);
+        }
     }
 }

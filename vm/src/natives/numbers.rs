@@ -72,7 +72,11 @@ pub(super) fn float(name: &str) -> Option<Native> {
             let text = decimal(runtime.float(frame, 0));
             runtime.string_result(Some(&text))
         },
-        "parseDecimal" => |runtime, frame| Ok(parse::<f32>(runtime, frame)?.to_bits().into()),
+        "parseDecimal" => |runtime, frame| {
+            // SAFETY: its argument is a string.
+            let value: f32 = unsafe { parse(runtime, frame) }?;
+            Ok(value.to_bits().into())
+        },
         _ => return None,
     })
 }
@@ -96,21 +100,29 @@ pub(super) fn double(name: &str) -> Option<Native> {
             let text = decimal(runtime.double(frame, 0));
             runtime.string_result(Some(&text))
         },
-        "parseDecimal" => |runtime, frame| Ok(parse::<f64>(runtime, frame)?.to_bits()),
+        "parseDecimal" => |runtime, frame| {
+            // SAFETY: its argument is a string.
+            let value: f64 = unsafe { parse(runtime, frame) }?;
+            Ok(value.to_bits())
+        },
         _ => return None,
     })
 }
 
-fn parse<T: FromStr>(runtime: &mut Runtime, frame: InterpreterFrame) -> Flow<T> {
-    let text = runtime
-        .object(frame, 0)
-        .map(|string| runtime.text(string))?;
+/// # Safety
+/// The frame's first argument must be a string.
+unsafe fn parse<T: FromStr>(runtime: &mut Runtime, frame: InterpreterFrame) -> Flow<T> {
+    // SAFETY: the caller's promise.
+    let text = unsafe {
+        let string = runtime.object(frame, 0)?;
+        runtime.text(string)
+    };
     text.parse()
         .map_err(|_| runtime.raise("java/lang/NumberFormatException", Some(&text)))
 }
 
-/// As `Double.toString` has it since JDK 19: the nearest of the shortest decimals that round to the value, where two
-/// digits are as short as one.
+/// Formats as `Double.toString` does since JDK 19. Of the shortest decimals that round to the value it takes the
+/// nearest, but it always considers at least two digits.
 fn decimal(value: impl LowerExp) -> String {
     let shortest = format!("{value:e}");
     let text = if shortest.contains('.') {

@@ -2,7 +2,7 @@
 
 use super::{Abrupt, Flow, Runtime};
 use crate::Ending;
-use crate::heap::Object;
+use crate::heap::{Collection, Object, StaleReference};
 use crate::metadata::{Class, Handle};
 use jitfuzz_classfile::Kind;
 use jitfuzz_jit::FailedCheck;
@@ -21,8 +21,8 @@ impl Runtime {
     }
 
     pub fn allocate_array(&mut self, class: Handle<Class>, length: i32) -> Flow<Object> {
-        let length =
-            u32::try_from(length).map_err(|_| self.throw(FailedCheck::NegativeArraySize(length)))?;
+        let length = u32::try_from(length)
+            .map_err(|_| self.throw(FailedCheck::NegativeArraySize(length)))?;
         self.allocate(class, length)
     }
 
@@ -34,25 +34,38 @@ impl Runtime {
         let mut array = self.allocate_array(class, lengths[0])?;
         if let (Some(component), inner @ [_, ..]) = (class.component, &lengths[1..]) {
             for index in 0..lengths[0] {
+                // One unit of fuel for each 64 inner arrays.
                 self.burn(u64::from(index % 64 == 63))?;
-                let element = self.holding(&mut array, |runtime| {
-                    runtime.allocate_nested(component, inner)
-                })?;
-                array.set_element(index, element.reference());
+                // SAFETY: the array is new or was held, and allocating leaves the stack alone. Each element is of the
+                // array's component class.
+                unsafe {
+                    let element = self.holding(&mut array, |runtime| {
+                        runtime.allocate_nested(component, inner)
+                    })?;
+                    array.set_element(index, element.reference());
+                }
             }
         }
         Ok(array)
     }
 
-    /// Keeps an object alive and its address right, over work that may collect.
-    pub fn holding<T>(&mut self, object: &mut Object, work: impl FnOnce(&mut Self) -> T) -> T {
+    /// Keeps an object alive during `work`, which may collect, and updates its address.
+    ///
+    /// # Safety
+    /// The object must be live, and `work` must leave the stack as it found it.
+    pub unsafe fn holding<T>(
+        &mut self,
+        object: &mut Object,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         self.stack.push(Kind::Ref, object.reference());
         let result = work(self);
-        *object = Object::at(self.stack.pop(Kind::Ref)).expect("it was not null");
+        // SAFETY: this is the slot that was pushed above, which the collector has kept up to date.
+        *object = unsafe { Object::at(self.stack.pop(Kind::Ref)) }.expect("it was not null");
         result
     }
 
-    /// Sees to it that objects of `size` bytes in all can be [taken](Runtime::take), or throws `OutOfMemoryError`.
+    /// Ensures that objects of `size` bytes in all can be [taken](Runtime::take), or throws `OutOfMemoryError`.
     pub fn make_room(&mut self, size: u64) -> Flow {
         if self.heap.could_hold(size) && self.try_room(size, false)? {
             return self.burn_for_bytes(size);
@@ -60,7 +73,8 @@ impl Runtime {
         Err(self.out_of_memory("Java heap space"))
     }
 
-    /// The same for the VM's own objects, which may go past the limit since their failure could not be thrown.
+    /// Like [`Runtime::make_room`], but may exceed the heap's limit. It is for exceptions that the VM throws and objects
+    /// that it rebuilds, where there is no way to throw `OutOfMemoryError`.
     pub fn overdraw(&mut self, size: u64) -> Flow {
         if self.try_room(size, true)? {
             return Ok(());
@@ -73,8 +87,9 @@ impl Runtime {
 
     /// Allocates where room has been made. Nothing moves.
     pub fn take(&mut self, class: Handle<Class>, length: u32) -> Object {
-        Object::bump(self.context(), class.id, class.layout.size(length), length)
-            .expect("room was made")
+        let size = class.layout.size(length);
+        // SAFETY: the marks are the heap's, and the size comes from the class.
+        unsafe { Object::bump(self.context(), class.id, size, length) }.expect("room was made")
     }
 
     fn try_room(&mut self, size: u64, overdraw: bool) -> Flow<bool> {
@@ -89,41 +104,50 @@ impl Runtime {
     pub fn collect(&mut self, size: u64, overdraw: bool) -> Flow<bool> {
         let locked_before = self.locked_objects();
         let compiled_frames = self.metadata.machine.activations() > 0;
-        let (machine, classes, methods) = self.metadata.split();
-        let (stack, run, tiers) = (&mut self.stack, &mut self.run, &mut self.tiers);
-        let top = self.heap.collect(
-            machine.context().heap_top,
-            compiled_frames,
-            classes,
-            move |collection| {
-                // These come first, so that an object counts as moved under them even if another root has it too.
-                machine.visit_roots(|method, root| {
-                    if collection.relocate(root) {
-                        run.evidence.moved_under_compiled_frames += 1;
-                        tiers.of(methods(method)).moved += 1;
-                    }
-                });
-                let context = machine.context_mut();
-                stack
-                    .roots()
-                    .chain(&mut run.interned)
-                    .for_each(|root| _ = collection.relocate(root));
-                run.static_roots
-                    .iter()
-                    .for_each(|slot| _ = collection.relocate(&mut context.statics[slot.index()]));
-                collection.relocate(&mut context.exception);
-            },
-        );
-        let top = top.map_err(|_| {
-            self.halt(Ending::CheckFailed(
+        let Ok(top) = self.move_live_objects(compiled_frames) else {
+            return Err(self.halt(Ending::CheckFailed(
                 "the collector met a stale reference".into(),
-            ))
-        })?;
+            )));
+        };
         let context = self.metadata.machine.context_mut();
-        (context.heap_top, context.heap_limit) = (top, top);
+        context.heap_top = top;
+        context.heap_limit = top;
         self.run.audit.died_locked += locked_before.saturating_sub(self.locked_objects());
         let context = self.metadata.machine.context_mut();
         Ok(self.heap.admit(context, size, overdraw, compiled_frames))
+    }
+
+    /// Shows the collector every root, and returns the new top of the heap.
+    fn move_live_objects(&mut self, compiled_frames: bool) -> Result<u64, StaleReference> {
+        let Self {
+            stack,
+            run,
+            tiers,
+            heap,
+            metadata,
+            ..
+        } = self;
+        let (machine, classes, methods) = metadata.split();
+        let top = machine.context().heap_top;
+        let roots = move |collection: &mut Collection<'_, _>| {
+            // Compiled frames come first, so that an object counts as moved under them even if another root has it.
+            machine.visit_roots(|method, root| {
+                if collection.relocate(root) {
+                    run.evidence.moved_under_compiled_frames += 1;
+                    tiers.of(methods(method)).moved += 1;
+                }
+            });
+            for root in stack.roots().chain(&mut run.interned) {
+                collection.relocate(root);
+            }
+            let context = machine.context_mut();
+            for slot in &run.static_roots {
+                collection.relocate(&mut context.statics[slot.index()]);
+            }
+            collection.relocate(&mut context.exception);
+        };
+        // SAFETY: `top` is the context's.
+        unsafe { heap.collect(top, compiled_frames, classes, roots) }
     }
 
     fn out_of_memory(&mut self, message: &str) -> Abrupt {

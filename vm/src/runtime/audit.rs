@@ -39,7 +39,8 @@ impl Runtime {
             return 0;
         }
         let (machine, classes, _) = self.metadata.split();
-        let objects = self.heap.objects(machine.context().heap_top, classes);
+        // SAFETY: the top is the context's.
+        let objects = unsafe { self.heap.objects(machine.context().heap_top, classes) };
         objects
             .map(Object::monitor)
             .filter(|&count| count != 0)
@@ -57,7 +58,7 @@ impl Runtime {
             traces: traces.collect(),
             held_monitors: records.died_locked + self.locked_objects(),
         };
-        // An oracle audits every run, and shows the log to a user who has asked for something else.
+        // Only a streaming run logs its audit. The oracle audits every run, and that would clutter the logs it shows.
         if self.run.console.is_streaming() {
             self.run.console.log(&audit.to_string());
         }

@@ -10,7 +10,7 @@ pub enum Stream {
     Err,
 }
 
-/// By default it keeps all that is written. Its arrays are by [`Stream`].
+/// By default it keeps all that is written. Its arrays are indexed by [`Stream`].
 #[derive(Default)]
 pub struct Console {
     pub(super) kept: [Vec<u8>; 2],

@@ -9,8 +9,12 @@ use std::rc::Rc;
 
 impl Runtime {
     /// The string or class that belongs in a slot. It is made at its first use in a run.
-    pub fn constant_object(&mut self, slot: StaticSlot) -> Flow<Object> {
-        if let Some(made) = Object::at(self.context().statics[slot.index()]) {
+    ///
+    /// # Safety
+    /// The slot must be that of a string or class constant.
+    pub unsafe fn constant_object(&mut self, slot: StaticSlot) -> Flow<Object> {
+        // SAFETY: a constant's slot is a root that holds null or its object.
+        if let Some(made) = unsafe { Object::at(self.context().statics[slot.index()]) } {
             return Ok(made);
         }
         let object = match self.metadata.object_constant(slot) {
@@ -19,7 +23,8 @@ impl Runtime {
             }
             ObjectConstant::Class(class) => {
                 let mirror = self.allocate(self.known.class, 0)?;
-                mirror.set(self.known.class_id, class.id.0);
+                // SAFETY: the new `Class` object has that `int` field.
+                unsafe { mirror.set(self.known.class_id, class.id.0) };
                 mirror
             }
         };
@@ -34,13 +39,10 @@ impl Runtime {
         text: Rc<[u16]>,
         make: impl FnOnce(&mut Self, &[u16]) -> Flow<Object>,
     ) -> Flow<Object> {
-        if let Some(known) = self
-            .run
-            .intern_table
-            .get(&text)
-            .and_then(|&index| Object::at(self.run.interned[index]))
-        {
-            return Ok(known);
+        if let Some(&index) = self.run.intern_table.get(&text) {
+            // SAFETY: the interned strings are roots.
+            return Ok(unsafe { Object::at(self.run.interned[index]) }
+                .expect("an interned string is not null"));
         }
         let string = make(self, &text)?;
         self.run.intern_table.insert(text, self.run.interned.len());
@@ -49,9 +51,13 @@ impl Runtime {
     }
 
     /// The class that a `Class` object stands for.
-    pub fn mirrored(&self, mirror: Object) -> Handle<Class> {
+    ///
+    /// # Safety
+    /// `mirror` must be a live instance of `Class`.
+    pub unsafe fn mirrored(&self, mirror: Object) -> Handle<Class> {
+        // SAFETY: the caller's promise.
         self.metadata
-            .class(ClassId(mirror.get(self.known.class_id)))
+            .class(ClassId(unsafe { mirror.get(self.known.class_id) }))
     }
 
     pub fn new_string(&mut self, units: &[u16]) -> Flow<Object> {
@@ -78,22 +84,35 @@ impl Runtime {
             self.metadata.primitive_array(Primitive::Char),
             units.len() as u32,
         );
-        characters.fill(units);
         let string = self.take(self.known.string, 0);
-        string.set(self.known.string_value, characters.reference());
+        // SAFETY: both objects are new, and `take` does not collect.
+        unsafe {
+            characters.fill(units);
+            string.set(self.known.string_value, characters.reference());
+        }
         string
     }
 
     /// A string's `char[]`.
-    pub fn characters(&self, string: Object) -> Object {
-        Object::at(string.get(self.known.string_value))
+    ///
+    /// # Safety
+    /// `string` must be a live instance of `String`.
+    pub unsafe fn characters(&self, string: Object) -> Object {
+        // SAFETY: a string has that field, and it holds a reference.
+        unsafe { Object::at(string.get(self.known.string_value)) }
             .expect("a constructed string has characters")
     }
 
     /// A string as UTF-8, with `?` for each unpaired surrogate, as Java encodes it.
-    pub fn text(&self, string: Object) -> String {
-        let characters = self.characters(string);
-        char::decode_utf16(characters.elements::<u16>().iter().copied())
+    ///
+    /// # Safety
+    /// As for [`Runtime::characters`].
+    pub unsafe fn text(&self, string: Object) -> String {
+        // SAFETY: the caller's promise.
+        let characters = unsafe { self.characters(string) };
+        // SAFETY: it is a live `char[]`, and nothing collects while it is decoded.
+        let units = unsafe { characters.elements::<u16>() };
+        char::decode_utf16(units.iter().copied())
             .map(|unit| unit.unwrap_or('?'))
             .collect()
     }

@@ -20,26 +20,35 @@ impl Runtime {
 
     fn new_exception(&mut self, class: &str, message: Option<&str>) -> Flow<Object> {
         let class = self.metadata.library_class(class);
+        assert!(
+            class.is_subtype_of(self.known.throwable.id),
+            "only a throwable can be thrown"
+        );
         self.initialize(class)?;
         let message = message.map(|text| text.encode_utf16().collect::<Vec<_>>());
         let trace = self.trace(class, false);
         let message_size = message.as_ref().map_or(0, |units| self.string_size(units));
         self.overdraw(class.layout.size(0) + message_size + self.trace_size(&trace))?;
-        let (exception, cause) = (self.take(class, 0), self.context().exception);
-        exception.set(self.known.cause, cause);
-        exception.set(
-            self.known.message,
-            message.map_or(0, |units| self.take_string(&units).reference()),
-        );
-        self.attach_trace(exception, &trace);
+        let exception = self.take(class, 0);
+        let cause = self.context().exception;
+        let message = message.map_or(0, |units| self.take_string(&units).reference());
+        // SAFETY: the class is a throwable and the cause is a root. Room was made for all of this, so nothing moves.
+        unsafe {
+            exception.set(self.known.cause, cause);
+            exception.set(self.known.message, message);
+            self.attach_trace(exception, &trace);
+        }
         Ok(exception)
     }
 
+    /// Throws the exception for a failed run-time check.
     #[cold]
     pub fn throw(&mut self, check: FailedCheck) -> Abrupt {
         let (class, message) = match check {
             FailedCheck::NullPointer => ("java/lang/NullPointerException", None),
-            FailedCheck::DivideByZero => ("java/lang/ArithmeticException", Some("/ by zero".into())),
+            FailedCheck::DivideByZero => {
+                ("java/lang/ArithmeticException", Some("/ by zero".into()))
+            }
             FailedCheck::IndexOutOfBounds { index, length } => (
                 "java/lang/ArrayIndexOutOfBoundsException",
                 Some(format!("Index {index} out of bounds for length {length}")),
@@ -49,12 +58,15 @@ impl Runtime {
                 Some(length.to_string()),
             ),
             FailedCheck::ClassCast { from, to } => {
-                let (from, to) = (self.metadata.class(from), self.metadata.class(to));
-                let (from, to, remark) = (from.java_name(), to.java_name(), whereabouts(from, to));
+                let from = self.metadata.class(from);
+                let to = self.metadata.class(to);
+                let remark = whereabouts(from, to);
                 (
                     "java/lang/ClassCastException",
                     Some(format!(
-                        "class {from} cannot be cast to class {to} {remark}"
+                        "class {} cannot be cast to class {} {remark}",
+                        from.java_name(),
+                        to.java_name()
                     )),
                 )
             }
@@ -72,12 +84,22 @@ impl Runtime {
     }
 
     /// The object of a reference, or a `NullPointerException`.
+    ///
+    /// # Safety
+    /// As for [`Object::at`].
     #[inline]
-    pub fn non_null(&mut self, reference: u64) -> Flow<Object> {
-        Object::at(reference).ok_or_else(|| self.throw(FailedCheck::NullPointer))
+    pub unsafe fn non_null(&mut self, reference: u64) -> Flow<Object> {
+        // SAFETY: the caller's promise.
+        unsafe { Object::at(reference) }.ok_or_else(|| self.throw(FailedCheck::NullPointer))
     }
 
-    /// Throws the error of a link that failed.
+    /// The exception that is being thrown, if there is one.
+    pub(super) fn pending_exception(&mut self) -> Option<Object> {
+        // SAFETY: it is a root that holds null or a throwable.
+        unsafe { Object::at(self.context().exception) }
+    }
+
+    /// Runs `link`, and throws its error if it fails.
     #[inline]
     pub fn linked<T>(
         &mut self,
@@ -113,6 +135,7 @@ impl Runtime {
             let exception = std::mem::take(&mut self.context().exception);
             self.stack.push(Kind::Ref, exception);
             self.stack.frame().bci = target;
+            // A handler can form a loop, so a backward jump to one costs fuel as a back edge does.
             return self.burn(u64::from(target <= frame.bci));
         }
         Err(Abrupt)
@@ -120,7 +143,7 @@ impl Runtime {
 
     fn find_handler(&mut self) -> Option<Bci> {
         let frame = *self.stack.frame();
-        let exception = Object::at(self.context().exception).expect("an exception is pending");
+        let exception = self.pending_exception().expect("an exception is pending");
         let thrown = self.metadata.class_of(exception);
         let mut covering = frame
             .method

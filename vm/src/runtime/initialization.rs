@@ -2,7 +2,7 @@
 
 use super::{Abrupt, Flow, Runtime};
 use crate::heap::Object;
-use crate::metadata::{Class, Handle, InitState, LinkResult, Linkage};
+use crate::metadata::{Class, Handle, InitState, LinkResult, Linkage, Verification};
 use jitfuzz_jit::{Constant, Place, Storage};
 
 impl Runtime {
@@ -19,15 +19,14 @@ impl Runtime {
         }
     }
 
+    /// Verifies a class as strictly as this run's options ask.
     pub(super) fn verify(&mut self, class: Handle<Class>) -> LinkResult<()> {
-        if !self.options.no_verify {
-            return self.metadata.verify(class);
-        }
-        class
-            .supertypes
-            .iter()
-            .filter_map(|&id| self.metadata.find_class(id))
-            .try_for_each(|it| it.check_encoding())
+        let verification = if self.options.no_verify {
+            Verification::Lenient
+        } else {
+            Verification::Strict
+        };
+        self.metadata.verify(class, verification)
     }
 
     fn begin_initialization(&mut self, class: Handle<Class>) -> Flow {
@@ -36,26 +35,24 @@ impl Runtime {
         self.run.initialized.push(class);
         self.set_state(class, InitState::Running);
         self.invalidate_dependents(class);
-        let result = self
-            .prepare(class)
-            .and_then(|()| self.initialize_supertypes(class))
-            .and_then(|()| {
-                let Some(initializer) = class.method("<clinit>", "()V") else {
-                    return Ok(());
-                };
-                self.invoke(initializer, &[])
-                    .map(drop)
-                    .map_err(|_| self.wrap_failure())
-            });
-        self.set_state(
-            class,
-            if result.is_ok() {
-                InitState::Done
-            } else {
-                InitState::Failed
-            },
-        );
+        let result = self.run_initialization(class);
+        let state = if result.is_ok() {
+            InitState::Done
+        } else {
+            InitState::Failed
+        };
+        self.set_state(class, state);
         result
+    }
+
+    fn run_initialization(&mut self, class: Handle<Class>) -> Flow {
+        self.prepare(class)?;
+        self.initialize_supertypes(class)?;
+        if let Some(initializer) = class.method("<clinit>", "()V") {
+            // SAFETY: an initializer is static and takes no arguments.
+            unsafe { self.invoke(initializer, &[]) }.map_err(|_| self.wrap_failure())?;
+        }
+        Ok(())
     }
 
     fn set_state(&mut self, class: Handle<Class>, state: InitState) {
@@ -63,10 +60,10 @@ impl Runtime {
         self.context().classes[class.id.index()].ready =
             matches!(state, InitState::Running | InitState::Done);
         if state == InitState::Failed {
-            class
-                .methods()
-                .iter()
-                .for_each(|method| method.plain_entry.set(false));
+            // Calls must go through the runtime again, which throws `NoClassDefFoundError`.
+            for method in class.methods() {
+                method.plain_entry.set(false);
+            }
         }
     }
 
@@ -77,18 +74,20 @@ impl Runtime {
             let Place::Static(slot) = layout.place else {
                 continue;
             };
-            self.run
-                .static_roots
-                .extend((layout.storage == Storage::Ref).then_some(slot));
+            if layout.storage == Storage::Ref {
+                self.run.static_roots.push(slot);
+            }
             let Some(index) = field.constant else {
                 continue;
             };
             let bits = match self.linked(|metadata| metadata.constant(class, index))? {
                 Constant::Number(_, bits) if layout.storage == Storage::Boolean => bits & 1,
                 Constant::Number(_, bits) => bits,
-                Constant::Object(string) => self.constant_object(string)?.reference(),
+                // SAFETY: the slot is the constant's own.
+                Constant::Object(string) => unsafe { self.constant_object(string) }?.reference(),
             };
-            Object::of_static(self.context(), slot).set_bits(0, layout.storage, bits);
+            // SAFETY: the format check has shown that the constant is of the field's type.
+            unsafe { Object::of_static(self.context(), slot).set_bits(0, layout.storage, bits) };
         }
         Ok(())
     }
@@ -97,10 +96,9 @@ impl Runtime {
         if class.is_interface() {
             return Ok(());
         }
-        class
-            .superclass
-            .into_iter()
-            .try_for_each(|parent| self.initialize(parent))?;
+        if let Some(parent) = class.superclass {
+            self.initialize(parent)?;
+        }
         let mut interfaces = Vec::new();
         list_interfaces(class, &mut interfaces);
         let has_default = |it: &Handle<Class>| {
@@ -114,9 +112,10 @@ impl Runtime {
             .try_for_each(|interface| self.initialize(interface))
     }
 
+    /// Wraps what an initializer threw in an `ExceptionInInitializerError`, unless it is an `Error`.
     fn wrap_failure(&mut self) -> Abrupt {
         let error = self.metadata.library_class("java/lang/Error");
-        match Object::at(self.context().exception) {
+        match self.pending_exception() {
             Some(thrown)
                 if !self.metadata.class_of(thrown).is_subtype_of(error.id)
                     && !self.context().halted =>
@@ -143,7 +142,7 @@ impl Runtime {
     }
 }
 
-/// Each interface after its own superinterfaces.
+/// Lists a class's superinterfaces, each after its own superinterfaces.
 fn list_interfaces(class: Handle<Class>, listed: &mut Vec<Handle<Class>>) {
     for &interface in &class.interfaces {
         if !listed.contains(&interface) {

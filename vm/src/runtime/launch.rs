@@ -7,7 +7,11 @@ use crate::{Ending, Evidence, Options, Outcome};
 use jitfuzz_classfile::Access;
 
 impl Runtime {
-    pub fn run(
+    /// Runs a program, then resets the runtime for the next run.
+    ///
+    /// # Safety
+    /// Every earlier run must have returned, and none of their objects may be used again.
+    pub unsafe fn run(
         &mut self,
         options: &Options,
         main_class: &str,
@@ -21,10 +25,14 @@ impl Runtime {
             .fuel
             .map_or(i64::MAX, |fuel| fuel.try_into().unwrap_or(i64::MAX));
         let context = self.context();
-        (context.fuel, context.exception, context.halted) = (fuel, 0, false);
+        context.fuel = fuel;
+        context.exception = 0;
+        context.halted = false;
         self.start_tiering();
 
-        let ending = match self.on_new_span(|runtime| runtime.launch(main_class, arguments)) {
+        // SAFETY: the caller's promise.
+        let launched = self.on_new_span(|runtime| unsafe { runtime.launch(main_class, arguments) });
+        let ending = match launched {
             Ok(code) => Ending::Exit(code),
             Err(Abrupt) => self.run.ending.take().unwrap_or(Ending::OutOfFuel),
         };
@@ -75,11 +83,13 @@ impl Runtime {
     }
 
     /// Gives the exit code, unless the run is halted.
-    fn launch(&mut self, main_class: &str, arguments: &[String]) -> Flow<i32> {
-        if let Err(cause) = self
-            .heap
-            .reset(&self.options, self.metadata.machine.context_mut())
-        {
+    ///
+    /// # Safety
+    /// No object of an earlier run may be used again.
+    unsafe fn launch(&mut self, main_class: &str, arguments: &[String]) -> Flow<i32> {
+        let context = self.metadata.machine.context_mut();
+        // SAFETY: the caller's promise.
+        if let Err(cause) = unsafe { self.heap.reset(&self.options, context) } {
             return Err(self.halt(Ending::CouldNotLoad(format!(
                 "could not reserve the heap: {cause}"
             ))));
@@ -87,15 +97,18 @@ impl Runtime {
         let (class, main) = self
             .find_main(main_class)
             .map_err(|ending| self.halt(ending))?;
-        if self.run_main(class, main, arguments).is_ok() {
+        // SAFETY: `find_main` finds only a static method that takes a `String[]`.
+        if unsafe { self.run_main(class, main, arguments) }.is_ok() {
             return Ok(0);
         }
-        let throwable = self.metadata.library_class("java/lang/Throwable");
-        let report = throwable
+        let report = self
+            .known
+            .throwable
             .method("reportUncaught", "(Ljava/lang/Throwable;)V")
             .expect("the library has it");
         let uncaught = self.take_exception()?;
-        if self.invoke(report, &[uncaught.reference()]).is_err() {
+        // SAFETY: the method is static and takes a throwable.
+        if unsafe { self.invoke(report, &[uncaught.reference()]) }.is_err() {
             let second = self.take_exception()?;
             let name = self.metadata.class_of(second).java_name();
             let line = format!(
@@ -106,11 +119,15 @@ impl Runtime {
         Ok(1)
     }
 
+    /// Clears the pending exception and returns it, unless the run has been halted.
     fn take_exception(&mut self) -> Flow<Object> {
+        let exception = self.pending_exception();
         let context = self.context();
-        Object::at(std::mem::take(&mut context.exception))
-            .filter(|_| !context.halted)
-            .ok_or(Abrupt)
+        context.exception = 0;
+        if context.halted {
+            return Err(Abrupt);
+        }
+        exception.ok_or(Abrupt)
     }
 
     fn find_main(&mut self, name: &str) -> Result<(Handle<Class>, Handle<Method>), Ending> {
@@ -134,8 +151,8 @@ impl Runtime {
         }
     }
 
-    /// Initializes what a JDK has before `main`, so that it cannot fail later for want of stack or heap. It is the same in
-    /// every run, and not worth compiling.
+    /// Initializes the classes that a JDK initializes before `main`, so that they cannot fail later for lack of stack or
+    /// heap. This code is the same in every run, so it is not compiled.
     fn boot(&mut self) -> Flow {
         let classes = [
             self.known.string,
@@ -150,7 +167,9 @@ impl Runtime {
         booted
     }
 
-    fn run_main(
+    /// # Safety
+    /// `main` must be static and take a `String[]`.
+    unsafe fn run_main(
         &mut self,
         class: Handle<Class>,
         main: Handle<Method>,
@@ -161,10 +180,13 @@ impl Runtime {
         let string = self.known.string;
         let strings = self.linked(|metadata| metadata.array_of(string))?;
         let mut array = self.allocate(strings, arguments.len() as u32)?;
-        for (index, argument) in arguments.iter().enumerate() {
-            let argument = self.holding(&mut array, |runtime| runtime.new_text(argument))?;
-            array.set_element(index as i32, argument.reference());
+        // SAFETY: the array is a `String[]`, and it is held whenever a string is allocated.
+        unsafe {
+            for (index, argument) in arguments.iter().enumerate() {
+                let argument = self.holding(&mut array, |runtime| runtime.new_text(argument))?;
+                array.set_element(index as i32, argument.reference());
+            }
+            self.invoke(main, &[array.reference()]).map(drop)
         }
-        self.invoke(main, &[array.reference()]).map(drop)
     }
 }

@@ -1,7 +1,19 @@
 //! The state of a run, and the services that every tier asks of it: calls, allocation, initialization and throwing.
 //!
-//! What must hold: whenever a service runs, each reference that will be used again is on the interpreter's [`Stack`], in
-//! a static, in a compiled frame's stack map or is the pending exception. Any service may move every object.
+//! # Roots
+//!
+//! Any service may collect, which moves every object. So whenever a service runs, each reference that will be used again
+//! must be in a root: on the interpreter's [`Stack`], in a static, in a compiled frame's stack map, in the table of
+//! interned strings, or the pending exception.
+//!
+//! # What the `unsafe` code relies on
+//!
+//! Roots and fields are untyped words, and no tier checks them. The runtime is *well typed* when each of them holds a
+//! value of the type that the verified bytecode gives it, each reference among them is null or a live object, and the
+//! context's heap marks are the heap's. A run starts well typed, and verified bytecode keeps it so.
+//!
+//! A function is `unsafe` if its caller chooses the words, objects or frames that it trusts. The runtime's fields are
+//! open to the whole crate, so code that writes a root or a mark directly must keep the runtime well typed too.
 
 mod allocation;
 mod audit;
@@ -56,7 +68,7 @@ pub struct RunState {
     pub initialized: Vec<Handle<Class>>,
     /// Identity hashes that have been handed out.
     pub hashes: u32,
-    /// Why it was halted, unless compiled code did that for lack of fuel.
+    /// Why the run was halted. It stays `None` when compiled code runs out of fuel.
     ending: Option<Ending>,
     /// The statics that hold references: fields, and the constants that have been made.
     static_roots: Vec<StaticSlot>,
@@ -75,6 +87,8 @@ pub struct RunState {
 pub struct Known {
     pub string: Handle<Class>,
     pub class: Handle<Class>,
+    pub throwable: Handle<Class>,
+    // The rest are offsets of fields.
     pub string_value: u32,
     pub class_id: u32,
     pub message: u32,
@@ -84,8 +98,11 @@ pub struct Known {
 }
 
 impl Runtime {
-    pub fn new() -> io::Result<Self> {
-        let mut metadata = Metadata::new(Machine::new()?);
+    /// # Safety
+    /// No [`Handle`] or object that it gives out may be used after it has been dropped.
+    pub unsafe fn new() -> io::Result<Self> {
+        // SAFETY: the metadata is dropped with the runtime, so this is the caller's promise.
+        let mut metadata = unsafe { Metadata::new(Machine::new()?) };
         let [string, class, throwable, stream] = [
             "java/lang/String",
             "java/lang/Class",
@@ -96,6 +113,7 @@ impl Runtime {
         let known = Known {
             string,
             class,
+            throwable,
             string_value: string.field_offset("value"),
             class_id: class.field_offset("id"),
             message: throwable.field_offset("detailMessage"),
@@ -104,7 +122,9 @@ impl Runtime {
             stream_descriptor: stream.field_offset("descriptor"),
         };
         let options = Options::default();
-        let (stack, heap) = (Stack::new()?, Heap::new(options.max_heap)?);
+        let stack = Stack::new()?;
+        // SAFETY: as for the metadata.
+        let heap = unsafe { Heap::new(options.max_heap) }?;
         Ok(Self {
             stack,
             options,
@@ -139,9 +159,9 @@ impl Runtime {
         }
     }
 
-    /// Pays for work on many bytes at once.
+    /// Charges fuel for allocating or copying many bytes at once.
     pub fn burn_for_bytes(&mut self, bytes: u64) -> Flow {
-        // Less than this may be allocated or copied inline, where no tier pays.
+        // Up to this size, some tiers allocate or copy inline and charge nothing. So no tier may charge for it.
         const FREE: u64 = 32 << 10;
         self.burn(bytes.saturating_sub(FREE) / 256)
     }

@@ -5,9 +5,12 @@
 //!                              | locals    | lock | operands |  <- top
 //! ```
 //!
-//! A slot describes itself. A reference is an address, and no address is below 4 GiB. Every other value has 32 bits: a
-//! `long` or `double` is split over its two slots, the low half first. So the collector needs no map, as long as every
-//! slot below `top` has been written since it came to be there.
+//! A call's arguments become the callee's first locals where they lie.
+//!
+//! The collector needs no map of these frames, because a slot's value shows whether it is a reference. A reference is an
+//! address, and no object lies below 4 GiB. Every other value has 32 bits: a `long` or `double` is split over its two
+//! slots, the low half first. This works as long as no slot below `top` is left over from an earlier frame, so opening a
+//! frame zeroes its other locals.
 
 use crate::heap::LOWEST_ADDRESS;
 use crate::metadata::{Handle, Method, Site};
@@ -18,7 +21,7 @@ use std::io;
 /// Calls overflow the stack at this many frames or slots.
 const MAX_FRAMES: usize = 1 << 15;
 const MAX_SLOTS: usize = 1 << 20;
-/// Frames that a deoptimization rebuilds may lie past the limit, and each may have 2^17 slots.
+/// The size of the mapping. A deoptimization cannot throw, so the frames that it rebuilds may lie past `MAX_SLOTS`.
 const RESERVED_SLOTS: usize = 1 << 24;
 
 pub struct Stack {
@@ -92,15 +95,21 @@ impl Stack {
         self.frames.len() < MAX_FRAMES && base + method.frame_slots as usize <= MAX_SLOTS
     }
 
+    /// Whether a frame on top of the stack would lie within the mapping, even if it is past the limit for calls.
+    pub fn can_rebuild(&self, method: &Method) -> bool {
+        self.top + method.frame_slots as usize <= RESERVED_SLOTS
+    }
+
     /// The innermost frame.
     #[inline(always)]
     pub fn frame(&mut self) -> &mut InterpreterFrame {
         self.frames.last_mut().expect("an interpreter is running")
     }
 
-    /// Opens a frame at `base`, whose slots from there to the top are its first locals.
+    /// Opens a frame. The slots from its base to the top become its first locals, and the other locals are zeroed.
     pub fn open(&mut self, frame: InterpreterFrame) {
-        let (written, operands) = (self.top, frame.lock() + 1);
+        let written = self.top;
+        let operands = frame.lock() + 1;
         self.slots()[written..operands].fill(0);
         self.top = operands;
         self.frames.push(frame);
@@ -147,7 +156,7 @@ impl Stack {
         self.read(self.top, kind)
     }
 
-    /// The slot that has this many above it.
+    /// The slot `depth` places below the top one.
     #[inline]
     pub fn peek(&mut self, depth: usize) -> u64 {
         self.read(self.top - 1 - depth, Kind::Ref)

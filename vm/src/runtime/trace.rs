@@ -13,23 +13,19 @@ impl Runtime {
     /// The frames of all tiers, innermost first, without those of hidden classes.
     pub fn call_sites(&self) -> impl Iterator<Item = Site> {
         // A call that overflows the stack may throw before its activation has begun.
-        let (frames, floors) = (
-            &self.stack.frames,
-            &self.run.activation_floors[..self.metadata.machine.activations()],
-        );
-        // Level n is the interpreter's frames above activation n - 1, then that activation.
+        let floors = &self.run.activation_floors[..self.metadata.machine.activations()];
+        let frames = &self.stack.frames;
+        // Interpreted frames and activations of compiled code alternate on the stack. Level 0 is the interpreted frames
+        // below the first activation. Level n is activation n - 1, with the interpreted frames just above it.
         let level = move |level: usize| {
             let activation = level.checked_sub(1);
-            let range = activation.map_or(0, |it| floors[it])
-                ..floors.get(level).copied().unwrap_or(frames.len());
+            let start = activation.map_or(0, |it| floors[it]);
+            let end = floors.get(level).copied().unwrap_or(frames.len());
+            let interpreted = frames[start..end].iter().rev().map(|frame| frame.site());
             let compiled = activation
                 .into_iter()
                 .flat_map(|it| self.metadata.machine.positions(it));
-            frames[range]
-                .iter()
-                .rev()
-                .map(|frame| frame.site())
-                .chain(compiled.map(|at| self.metadata.site(at)))
+            interpreted.chain(compiled.map(|at| self.metadata.site(at)))
         };
         (0..=floors.len())
             .rev()
@@ -37,7 +33,8 @@ impl Runtime {
             .filter(|site| !matches!(site.method.class.origin, Origin::Hidden(_)))
     }
 
-    /// The trace for a new throwable. One that Java code `constructed` leaves out the frames that did.
+    /// The trace for a new throwable. If Java code `constructed` it, the trace leaves out its `fillInStackTrace` and its
+    /// constructors.
     pub(super) fn trace(&self, class: Handle<Class>, constructed: bool) -> Vec<u32> {
         let is_own = |name: &'static str| {
             move |site: &Site| {
@@ -64,13 +61,19 @@ impl Runtime {
     }
 
     /// Stores a trace for which room has been made, and counts the throwable.
-    pub(super) fn attach_trace(&mut self, throwable: Object, trace: &[u32]) {
+    ///
+    /// # Safety
+    /// `throwable` must be a live instance of `Throwable`.
+    pub(super) unsafe fn attach_trace(&mut self, throwable: Object, trace: &[u32]) {
         let array = self.take(
             self.metadata.primitive_array(Primitive::Int),
             trace.len() as u32,
         );
-        array.fill(trace);
-        throwable.set(self.known.backtrace, array.reference());
+        // SAFETY: the array is a new `int[]`, `take` does not collect, and a throwable has that field.
+        unsafe {
+            array.fill(trace);
+            throwable.set(self.known.backtrace, array.reference());
+        }
         let class = self.metadata.class_of(throwable);
         if self.options.audit {
             self.run.audit.add_trace(class, trace);
@@ -86,23 +89,34 @@ impl Runtime {
         }
     }
 
-    pub fn fill_in_stack_trace(&mut self, mut throwable: Object) -> Flow<Object> {
+    /// # Safety
+    /// `throwable` must be a live instance of `Throwable`.
+    pub unsafe fn fill_in_stack_trace(&mut self, mut throwable: Object) -> Flow<Object> {
         let trace = self.trace(self.metadata.class_of(throwable), true);
-        self.holding(&mut throwable, |runtime| {
-            runtime.make_room(runtime.trace_size(&trace))
-        })?;
-        self.attach_trace(throwable, &trace);
+        let size = self.trace_size(&trace);
+        // SAFETY: the throwable is held while room is made, so it stays live.
+        unsafe {
+            self.holding(&mut throwable, |runtime| runtime.make_room(size))?;
+            self.attach_trace(throwable, &trace);
+        }
         Ok(throwable)
     }
 
     /// The frames of a stored trace.
-    pub fn traced_sites<'a>(&'a self, trace: &'a Object) -> impl ExactSizeIterator<Item = Site> {
+    ///
+    /// # Safety
+    /// `trace` must be the live `backtrace` of a throwable.
+    pub unsafe fn traced_sites<'a>(
+        &'a self,
+        trace: &'a Object,
+    ) -> impl ExactSizeIterator<Item = Site> {
         let site = |pair: &[u32]| {
             self.metadata.site(Position {
                 method: MethodId(pair[0]),
                 bci: Bci(pair[1] as u16),
             })
         };
-        trace.elements().chunks_exact(2).map(site)
+        // SAFETY: a backtrace is an `int[]`, and nothing can collect while the runtime is borrowed.
+        unsafe { trace.elements() }.chunks_exact(2).map(site)
     }
 }

@@ -14,17 +14,18 @@ const MANY_RECEIVERS: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 pub struct ActivityId(u32);
 
-/// The records of a run. Only their storage outlasts it.
+/// The records of a run. Only their buffers are kept for the next one.
 #[derive(Default)]
 pub struct Tiers {
     activities: Vec<Activity>,
     /// With coverage on, a byte for each byte of each method's code.
     coverage: Vec<u8>,
-    /// With profiles on, a word for each. A branch counts in its first two, and a call keeps its receiver in its first.
+    /// With profiles on, a word for each byte of each method's code. A branch uses its first two words to count how
+    /// often it fell through and was taken. A call uses its first word for the class of its receiver.
     profiles: Vec<u32>,
     pub(super) dependencies: Vec<Dependency>,
     pub(super) forced_exits: u32,
-    /// It is away while it compiles.
+    /// Kept for its buffers. It is taken out during a compilation, which borrows the whole runtime.
     pub(super) compiler: Option<Box<Compiler>>,
 }
 
@@ -53,6 +54,7 @@ pub struct Activity {
     pub(super) baseline_osr_entries: u64,
     pub(super) optimized_osr_entries: u64,
     pub(super) deoptimizations: Vec<(Tier, Reason, u64)>,
+    /// Objects that were moved while a frame of its compiled code referred to them.
     pub moved: u64,
 }
 
@@ -177,11 +179,14 @@ impl Runtime {
 
     /// Drops all code and records, and gives the evidence of the methods that ran.
     pub fn end_tiering(&mut self) -> Vec<MethodEvidence> {
-        let (tiers, machine) = (&mut self.tiers, &mut self.metadata.machine);
+        let tiers = &mut self.tiers;
+        let machine = &mut self.metadata.machine;
         let close = |activity: Activity| {
-            let (method, base) = (activity.method, activity.base as usize);
+            let method = activity.method;
+            let base = activity.base as usize;
             let entry = &machine.context().methods[method.id.index()];
-            let (ran_baseline, ran_optimized) = (entry.ran_baseline, entry.ran_optimized);
+            let ran_baseline = entry.ran_baseline;
+            let ran_optimized = entry.ran_optimized;
             let interpreted =
                 activity.interpreted_calls > 0 || !activity.deoptimizations.is_empty();
             machine.reset_method(method.id);

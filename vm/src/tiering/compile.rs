@@ -1,7 +1,7 @@
 //! One compilation: its options, its evidence, and what happens when it fails.
 
 use super::linker::Answers;
-use crate::metadata::{Handle, Method};
+use crate::metadata::{Handle, Method, Verification};
 use crate::runtime::{Flow, Runtime};
 use crate::{Compilation, CompileOptions, Ending, OsrTier, Pass};
 use jitfuzz_jit::{Bailout, Body, CodeId, OsrEntry, Report, Task, Tier};
@@ -15,11 +15,16 @@ impl Runtime {
 
     fn analyzed(&mut self, method: Handle<Method>) -> Result<Arc<Body>, Bailout> {
         let plant = self.options.compile.plant;
-        let analyze = || match (method.code(), self.metadata.verify(method.class)) {
-            (Some(_), Ok(())) => {
-                Body::analyze_with(method.file.clone(), method.index, plant).map(Arc::new)
+        let analyze = || {
+            if method.code().is_none()
+                || self
+                    .metadata
+                    .verify(method.class, Verification::Strict)
+                    .is_err()
+            {
+                return Err(Bailout::Declined("it has no verified bytecode"));
             }
-            _ => Err(Bailout::Declined("it has no verified bytecode")),
+            Body::analyze_with(method.file.clone(), method.index, plant).map(Arc::new)
         };
         #[cfg(feature = "planted-bugs")]
         if jitfuzz_jit::planted!(plant, LremCannotThrow) {
@@ -49,19 +54,21 @@ impl Runtime {
                 tier,
                 osr,
             };
-            match self.with_red_zone(|runtime| runtime.attempt(method, task))? {
-                Some(code) => return Ok(Some(code)),
-                None => self
-                    .activity(method)
-                    .refused_by
-                    .extend(osr.is_none().then_some(tier)),
+            if let Some(code) = self.with_red_zone(|runtime| runtime.attempt(method, task))? {
+                return Ok(Some(code));
+            }
+            // A failure at one loop header says nothing about the method's other entries.
+            if osr.is_none() {
+                self.activity(method).refused_by.push(tier);
             }
         }
         Ok(None)
     }
 
+    /// Compiles with one compiler, and records the result. `None` means that the compiler bailed out.
     fn attempt(&mut self, method: Handle<Method>, task: Task) -> Flow<Option<CodeId>> {
-        let (options, mut report) = (self.compile_options(method, task), Report::default());
+        let options = self.compile_options(method, task);
+        let mut report = Report::default();
         let mut compiler = self.tiers.compiler.take().unwrap_or_default();
         let compiled = self.analyzed(method).and_then(|_| {
             compiler.compile(
@@ -81,18 +88,18 @@ impl Runtime {
                 .install(Arc::new(code))
                 .map_err(|_| Bailout::Declined("the code cache is full"))
         });
-        installed
-            .iter()
-            .for_each(|&code| self.register_dependencies(method, code));
+        if let Ok(code) = installed {
+            self.register_dependencies(method, code);
+        }
 
         let result = installed
             .clone()
             .map(|code| self.metadata.machine.code(code).bytes().len());
-        let (tier, osr, rewrites) = (task.tier, task.osr.map(OsrEntry::bci), report.rewrites);
+        let rewrites = report.rewrites;
         let compilation = Compilation {
             method: method.reference(),
-            tier,
-            osr,
+            tier: task.tier,
+            osr: task.osr.map(OsrEntry::bci),
             rewrites,
             stages: report.stages,
             decisions: report.decisions,
@@ -112,15 +119,15 @@ impl Runtime {
             Ok(())
         };
         let evidence = &mut self.run.evidence;
-        if options
-            .rewrite_limit
-            .is_some_and(|limit| Pass::ALL.iter().map(|&it| rewrites.get(it)).sum::<u32>() >= limit)
+        if let Some(limit) = options.rewrite_limit
+            && Pass::ALL
+                .iter()
+                .map(|&pass| rewrites.get(pass))
+                .sum::<u32>()
+                >= limit
+            && let Some(&(_, pass)) = compilation.stages.last()
         {
-            evidence.pass_at_limit = compilation
-                .stages
-                .last()
-                .map(|&(_, pass)| pass)
-                .or(evidence.pass_at_limit);
+            evidence.pass_at_limit = Some(pass);
         }
         evidence.rewrites += rewrites;
         evidence.compilations.push(compilation);
@@ -149,9 +156,10 @@ impl Runtime {
         }
         let exits = &mut compile.forced_exits;
         exits.loop_headers = everywhere || (task.osr.is_some() && options.osr_exit_after.is_some());
-        (exits.guards, exits.safepoints, exits.at) =
-            (everywhere, options.deopt_stress, options.deopt_eager_bci);
-        // Baseline code for a hot method stands in for the optimizer, and has nowhere to go.
+        exits.guards = everywhere;
+        exits.safepoints = options.deopt_stress;
+        exits.at = options.deopt_eager_bci;
+        // A hot method only gets baseline code when the optimizer has failed on it, so that code must not tier up.
         let is_tiered = !self.stays_baseline(method)
             && !options.force_c2
             && (task.osr.is_none() || options.osr_tier == OsrTier::Tiered);

@@ -1,14 +1,21 @@
-//! Class hierarchy analysis, and the code that depends on it.
+//! Class hierarchy analysis, and the invalidation of code that depends on it.
 //!
-//! A class counts from the start of its initialization, which comes before its first instance. What has merely been
-//! loaded does not count, since that depends on what earlier runs and compilations looked at.
+//! If all the classes that can have instances select the same method for a virtual call, the optimizer calls that method
+//! directly. The VM records this as a [`Dependency`] of the compiled method.
+//!
+//! A class counts from the start of its initialization, which comes before its first instance. A class that is merely
+//! loaded does not count, since what is loaded depends on earlier runs and compilations.
+//!
+//! When a new class breaks a dependency, the VM stops entering the dependent code and increments its method's *epoch*.
+//! Frames that are already in that code are not patched. The code compares the epoch before it relies on a dependency,
+//! and deoptimizes if it has changed.
 
 use crate::metadata::{Class, Handle, Method, Origin, Target};
 use crate::runtime::Runtime;
 use jitfuzz_jit::CodeId;
 use jitfuzz_jit::abi::Position;
 
-/// Code of `dependent` takes every instance of `named` to have `target` in a row of its virtual table.
+/// Code of `dependent` assumes that every instance of `named` has `target` in this row of its virtual table.
 pub(super) struct Dependency {
     dependent: Handle<Method>,
     named: Handle<Class>,
@@ -27,6 +34,7 @@ impl Runtime {
         }
     }
 
+    /// The one method that a virtual call can reach so far, if there is exactly one.
     pub(super) fn unique_target(&mut self, at: Position) -> Option<Handle<Method>> {
         let (named, row) = self.virtual_row(at)?;
         let receivers = self
@@ -34,8 +42,8 @@ impl Runtime {
             .initialized
             .iter()
             .filter(|class| class.is_concrete() && class.is_subtype_of(named.id));
-        // The VM throws its exceptions where code does not look at its epoch. They override nothing, so it is enough to
-        // count the library's own method from the start.
+        // The VM may initialize one of its own exception classes at a point where compiled code does not check its
+        // epoch. Those classes override nothing, so it is enough to count a library class's own method from the start.
         let inherited = Some(named.virtual_method(row))
             .filter(|it| named.origin == Origin::Library && !it.is_abstract());
         let mut targets = receivers

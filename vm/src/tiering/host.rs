@@ -12,14 +12,20 @@ impl Host for Runtime {
         &mut self.metadata.machine
     }
 
-    fn serve(&mut self, request: Request<'_>) -> u64 {
+    unsafe fn serve(&mut self, request: Request<'_>) -> u64 {
         let result = match request {
-            Request::Invoke(method, arguments) => self.invoke_for_compiled_code(method, arguments),
+            // SAFETY: the caller promises that compiled code is making this call.
+            Request::Invoke(method, arguments) => unsafe {
+                self.invoke_for_compiled_code(method, arguments)
+            },
             Request::Resume(state) => {
                 let method = self.metadata.method(state.method());
-                self.complete(method, |runtime| {
-                    runtime.rebuild(state).map(|()| Next::Frame)
-                })
+                // SAFETY: the code has just left, and its outermost frame is one of `method`.
+                unsafe {
+                    self.complete(method, |runtime| {
+                        runtime.rebuild(state).map(|()| Next::Frame)
+                    })
+                }
             }
             Request::Allocate(class) => self
                 .allocate(self.metadata.class(class), 0)
@@ -31,7 +37,10 @@ impl Host for Runtime {
                 .allocate_nested(self.metadata.class(class), &lengths)
                 .map(Object::reference),
             Request::Initialize(class) => self.initialize(self.metadata.class(class)).map(|()| 0),
-            Request::MakeConstant(slot) => self.constant_object(slot).map(Object::reference),
+            Request::MakeConstant(slot) => {
+                // SAFETY: compiled code only names slots that the linker gave it for constants.
+                unsafe { self.constant_object(slot) }.map(Object::reference)
+            }
             Request::Throw(check) => Err(self.throw(check)),
             Request::ThrowLinkageError(at) => {
                 let site = self.metadata.site(at);
@@ -45,30 +54,31 @@ impl Host for Runtime {
 }
 
 impl Runtime {
-    fn invoke_for_compiled_code(
+    /// # Safety
+    /// The innermost compiled frame must be making this call, with these arguments.
+    unsafe fn invoke_for_compiled_code(
         &mut self,
         method: MethodId,
         arguments: Arguments<'_>,
     ) -> Flow<u64> {
         let method = if method == MethodId::UNLINKED {
-            let site = self.metadata.site(
-                self.metadata
-                    .machine
-                    .caller()
-                    .expect("compiled code made the call"),
-            );
+            let caller = self
+                .metadata
+                .machine
+                .caller()
+                .expect("compiled code made the call");
+            let site = self.metadata.site(caller);
             // SAFETY: only a call with a receiver goes through a table.
-            let receiver = self.non_null(unsafe { arguments.first(1)[0] })?;
+            let receiver = unsafe { self.non_null(arguments.first(1)[0]) }?;
             self.linked(|metadata| {
-                metadata
-                    .call_at(site)
-                    .and_then(|it| metadata.select(it, metadata.class_of(receiver)))
+                let call = metadata.call_at(site)?;
+                metadata.select(call, metadata.class_of(receiver))
             })?
         } else {
             self.metadata.method(method)
         };
-        // SAFETY: the call has the descriptor of its target.
-        self.invoke(method, unsafe { arguments.first(method.arguments.len()) })
+        // SAFETY: the call has the descriptor of its target, and linking does not collect.
+        unsafe { self.invoke(method, arguments.first(method.arguments.len())) }
     }
 }
 

@@ -34,13 +34,11 @@ impl Linker for Answers<'_> {
     fn method(&mut self, id: MethodId) -> MethodInfo {
         let method = self.metadata().method(id);
         let runtime = &mut *self.runtime;
-        // With a threshold of 1 nothing is meant to be interpreted, so what has been is no fair sample.
-        let enough = Some(u64::from(runtime.options.threshold / 2)).filter(|&count| count > 0);
+        // With a threshold of 1 this is 0, and no profile is used: the little that is interpreted is not a fair sample.
+        let enough = u64::from(runtime.options.threshold / 2);
         let activity = runtime.activity(method);
-        let (heat, coverage_base) = (
-            activity.interpreted_calls + activity.back_edges,
-            activity.base,
-        );
+        let heat = activity.interpreted_calls + activity.back_edges;
+        let coverage_base = activity.base;
         MethodInfo {
             body: runtime.body(method),
             lock: match (method.is_synchronized(), method.is_static()) {
@@ -51,7 +49,7 @@ impl Linker for Answers<'_> {
             inlinable: !runtime.activity(method).stays_interpreted
                 && !runtime.starts_interpreted(method)
                 && !runtime.stays_baseline(method),
-            profiled: enough.is_some_and(|enough| heat >= enough),
+            profiled: enough > 0 && heat >= enough,
             epoch: runtime.context().methods[id.index()].epoch,
             coverage_base,
         }
@@ -130,7 +128,8 @@ impl Linker for Answers<'_> {
     }
 
     fn select(&mut self, at: Position, receiver: ClassId) -> Option<MethodId> {
-        let (site, metadata) = (self.site(at), self.metadata());
+        let site = self.site(at);
+        let metadata = self.metadata();
         let call = metadata.call_at(site).ok()?;
         metadata
             .select(call, metadata.class(receiver))

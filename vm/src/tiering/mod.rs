@@ -22,27 +22,25 @@ use crate::runtime::{Flow, Runtime};
 use jitfuzz_jit::{CodeId, Tier};
 
 impl Runtime {
-    /// Counts a call, and gives the code that runs it, unless the interpreter does.
+    /// Counts a call, and returns the compiled code that should run it. `None` means that it is interpreted.
     pub fn code_for_call(&mut self, method: Handle<Method>) -> Flow<Option<CodeId>> {
         let activity = self.activity(method);
         if activity.entry.is_some() {
             return Ok(activity.entry);
         }
         activity.calls = activity.calls.saturating_add(1);
-        let (calls, is_hot) = (activity.calls, activity.is_hot);
+        let calls = activity.calls;
+        let wanted = if activity.is_hot {
+            Tier::Optimized
+        } else {
+            Tier::Baseline
+        };
         if activity.stays_interpreted || !self.options.compiles() {
             method.plain_entry.set(!method.is_synchronized());
         } else if self.starts_interpreted(method) {
             self.activity(method).loop_trips = 0;
         } else if calls >= self.options.threshold {
-            let tier = self.allowed_tier(
-                method,
-                if is_hot {
-                    Tier::Optimized
-                } else {
-                    Tier::Baseline
-                },
-            );
+            let tier = self.allowed_tier(method, wanted);
             if let Some(code) = self.compile(method, tier, None)? {
                 self.set_entry(method, Some(code));
                 return Ok(Some(code));
@@ -84,7 +82,7 @@ impl Runtime {
         self.metadata.machine.set_entry(method.id, code);
     }
 
-    /// Stops entering those of a method's codes that are `obsolete`. Frames that are in them go on.
+    /// Stops entering a method's `obsolete` code, by call or by OSR. Frames that are already in it go on.
     fn discard(&mut self, method: Handle<Method>, obsolete: impl Fn(&Self, CodeId) -> bool) {
         if self
             .activity(method)

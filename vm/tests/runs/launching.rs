@@ -55,31 +55,10 @@ fn a_missing_class_or_main_is_named() {
 }
 
 #[test]
-fn unverifiable_code_runs_only_unverified_and_is_never_compiled() {
+fn unverifiable_code_is_refused() {
     let ill_typed = [Opcode::Fconst1, Opcode::Ineg, Opcode::Pop, Opcode::Return];
-    assert!(
-        refusal(run_main(&ill_typed, ""))
-            .contains("VerifyError: pkg/Main.main([Ljava/lang/String;)V at 1")
-    );
-    let outcome = run_main(&ill_typed, "NO_VERIFY=1 JIT_THRESHOLD=1");
-    assert_eq!(
-        (outcome.ending, outcome.evidence.compilations.len()),
-        (Ending::Exit(0), 0)
-    );
-}
-
-#[test]
-fn unverified_code_must_still_be_whole_instructions_that_end() {
-    assert!(
-        refusal(run_main(&[Opcode::Sipush], "NO_VERIFY=1"))
-            .contains("the instruction at 0 runs past the end")
-    );
-    for knobs in ["NO_VERIFY=1", "NO_VERIFY=1 INTERP_DECODED=1"] {
-        assert!(
-            refusal(run_main(&[Opcode::Nop], knobs))
-                .contains("runs past the end of its unverified code")
-        );
-    }
+    let why = refusal(run_main(&ill_typed, ""));
+    assert!(why.contains("VerifyError: pkg/Main.main([Ljava/lang/String;)V at 1"));
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod limits;
 mod passes;
 mod programs;
 mod semantics;
+mod soundness;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod stale;
 mod tiering;

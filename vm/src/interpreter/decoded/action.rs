@@ -76,7 +76,7 @@ impl Action {
 /// A method's instructions, in order.
 pub struct DecodedCode {
     steps: Vec<(Action, Instruction)>,
-    /// By bytecode index, the position of the instruction that starts there. Any other is past the last.
+    /// For each bytecode index, the position in `steps` of the instruction that starts there, or `u16::MAX`.
     positions: Vec<u16>,
 }
 
@@ -87,14 +87,13 @@ impl DecodedCode {
             .map(|it| (Action::of(&it), it))
             .collect();
         let mut positions = vec![u16::MAX; bytes.len()];
-        steps
-            .iter()
-            .zip(0..u16::MAX)
-            .for_each(|((_, it), position)| positions[it.bci.index()] = position);
+        for ((_, instruction), position) in steps.iter().zip(0..u16::MAX) {
+            positions[instruction.bci.index()] = position;
+        }
         Self { steps, positions }
     }
 
-    /// The instructions from one on. There are none if it is not the start of one.
+    /// The instructions from `bci` to the end. It is empty if no instruction starts at `bci`.
     pub(super) fn starting_at(&self, bci: Bci) -> &[(Action, Instruction)] {
         let position = self
             .positions

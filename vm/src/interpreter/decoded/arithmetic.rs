@@ -58,12 +58,13 @@ pub(super) fn binary(
         (Whole(0), _) if matches!(opcode, Idiv | Irem | Ldiv | Lrem) => {
             return Err(runtime.throw(FailedCheck::DivideByZero));
         }
-        (Whole(y), Whole(x))
-            if opcode == Iushr && planted!(runtime.options.compile.plant, DecodedIushrSigned) =>
-        {
-            Whole(whole(Ishr, x, y, width(kind)))
+        (Whole(y), Whole(x)) => {
+            let mut result = whole(opcode, x, y, width(kind));
+            if planted!(runtime.options.compile.plant, DecodedIushrSigned) && opcode == Iushr {
+                result = whole(Ishr, x, y, width(kind));
+            }
+            Whole(result)
         }
-        (Whole(y), Whole(x)) => Whole(whole(opcode, x, y, width(kind))),
         (Float(y), Float(x)) => match opcode {
             Fadd => Float(x + y),
             Fsub => Float(x - y),

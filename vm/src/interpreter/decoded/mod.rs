@@ -1,5 +1,7 @@
-//! The plain interpreter: one decoded instruction at a time, each spelt as JVMS 6.5 gives it, with no `unsafe` and no
-//! shortcuts. It is the fast interpreter's second opinion, so it is written differently wherever it can be.
+//! The plain interpreter: it runs one decoded instruction at a time, as JVMS 6.5 describes it, with no shortcuts.
+//!
+//! It is the fast interpreter's second opinion, so it is written differently wherever it can be. Its accesses to the
+//! stack are bounds-checked. Only its accesses to objects are `unsafe`, and those are in [`objects`].
 
 mod action;
 mod arithmetic;
@@ -8,9 +10,9 @@ mod objects;
 use action::Action;
 pub use action::DecodedCode;
 
+use crate::coverage;
 use crate::metadata::Site;
 use crate::runtime::{Flow, InterpreterFrame, Next, Runtime};
-use crate::{Ending, coverage};
 use jitfuzz_classfile::Opcode::{self, *};
 use jitfuzz_classfile::{Bci, Instruction, Kind, Operand};
 use jitfuzz_jit::Storage;
@@ -27,7 +29,10 @@ enum Control {
 }
 
 /// Runs the innermost frame until it calls, returns, throws or is replaced.
-pub(super) fn run(runtime: &mut Runtime) -> Flow<Next> {
+///
+/// # Safety
+/// As for [`interpreter::run`](super::run).
+pub(super) unsafe fn run(runtime: &mut Runtime) -> Flow<Next> {
     let frame = *runtime.stack.frame();
     let method = frame.method;
     let code = method
@@ -37,26 +42,24 @@ pub(super) fn run(runtime: &mut Runtime) -> Flow<Next> {
     loop {
         let mut rest = code.starting_at(start).iter();
         start = loop {
-            let Some((action, instruction)) = rest.next() else {
-                let what = format!(
-                    "{} runs past the end of its unverified code",
-                    method.reference()
-                );
-                return Err(runtime.halt(Ending::CouldNotLoad(what)));
-            };
+            let (action, instruction) = rest
+                .next()
+                .expect("verified code does not run past its end");
             runtime.stack.frame().bci = instruction.bci;
             if runtime.options.compile.coverage {
                 runtime
                     .tiers
                     .cover(frame, instruction.bci, coverage::DECODED);
             }
-            match step(runtime, frame, *action, instruction)? {
+            // SAFETY: the innermost frame is at this instruction.
+            match unsafe { step(runtime, frame, *action, instruction) }? {
                 Control::Onward => {}
                 Control::Branch(target) if target <= instruction.bci => {
                     runtime.burn(1)?;
                     if runtime.watches_interpreter() && runtime.count_back_edge(method) {
                         runtime.stack.frame().bci = target;
-                        return runtime.enter_loop();
+                        // SAFETY: the frame has just branched to `target`.
+                        return unsafe { runtime.enter_loop() };
                     }
                     break target;
                 }
@@ -67,14 +70,17 @@ pub(super) fn run(runtime: &mut Runtime) -> Flow<Next> {
     }
 }
 
+/// # Safety
+/// As for [`run`], and `frame` must be the innermost frame, at `instruction`.
 #[inline(always)]
-fn step(
+unsafe fn step(
     runtime: &mut Runtime,
     frame: InterpreterFrame,
     action: Action,
     instruction: &Instruction,
 ) -> Flow<Control> {
-    let (opcode, stack) = (instruction.opcode, &mut runtime.stack);
+    let opcode = instruction.opcode;
+    let stack = &mut runtime.stack;
     let site = Site {
         method: frame.method,
         bci: instruction.bci,
@@ -124,19 +130,13 @@ fn step(
                 unreachable!("{opcode} has a table")
             };
             let key = stack.pop(Kind::Int) as i32;
-            return Ok(Control::Branch(
-                switch
-                    .cases
-                    .iter()
-                    .find(|case| case.0 == key)
-                    .map_or(switch.default, |case| case.1),
-            ));
+            let case = switch.cases.iter().find(|case| case.0 == key);
+            return Ok(Control::Branch(case.map_or(switch.default, |case| case.1)));
         }
         Action::EnterSubroutine(target) => {
             stack.push(Kind::Int, instruction.next().0.into());
-            return runtime
-                .burn((target <= site.bci).into())
-                .map(|()| Control::Transfer(target));
+            runtime.burn(u64::from(target <= site.bci))?;
+            return Ok(Control::Transfer(target));
         }
         Action::LeaveSubroutine(slot) => {
             return Ok(Control::Transfer(Bci(
@@ -148,10 +148,13 @@ fn step(
                 .method
                 .result
                 .map_or(0, |storage| narrow(storage, stack.pop(storage.kind())));
-            return Ok(Control::Runtime(runtime.leave(result)));
+            // SAFETY: the verifier has checked the operand against the method's result type.
+            return Ok(Control::Runtime(unsafe { runtime.leave(result) }));
         }
-        Action::Invoke => return objects::invoke(runtime, site).map(Control::Runtime),
-        Action::Object => objects::execute(runtime, site, instruction)?,
+        // SAFETY: the caller's promise.
+        Action::Invoke => return unsafe { objects::invoke(runtime, site) }.map(Control::Runtime),
+        // SAFETY: the caller's promise.
+        Action::Object => unsafe { objects::execute(runtime, site, instruction) }?,
     }
     Ok(Control::Onward)
 }
@@ -185,7 +188,7 @@ fn duplicate(runtime: &mut Runtime, count: usize, under: usize) {
     runtime.stack.top += count;
 }
 
-/// The value that these bits are in a place of this type.
+/// Narrows a value as a store to a field or element of this type does, and extends it again.
 fn narrow(storage: Storage, bits: u64) -> u64 {
     let signed = |width: u32| ((bits << (64 - width)) as i64 >> (64 - width)) as u64;
     match storage {

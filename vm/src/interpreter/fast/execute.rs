@@ -1,4 +1,7 @@
-//! The fast interpreter's loop. It never collects, links or compiles: for those it stops.
+//! The fast interpreter's loop. It stops whenever something must be collected, linked or compiled.
+//!
+//! The operations are macros and not functions, because they leave the loop with `break 'run` and must keep `r` in
+//! machine registers. A macro's `$bytes` is the length of the code that the operation steps over.
 
 use super::registers::Registers;
 use super::translate::{lookup_distance, next, table_distance};
@@ -13,12 +16,16 @@ use jitfuzz_jit::FailedCheck;
 use jitfuzz_jit::abi::{ClassId, MethodId, Selector, StaticSlot, object};
 
 /// Runs the innermost frame, whose words are `code`. If it is `WATCHED`, it keeps profiles, back edges and coverage.
-pub(super) fn execute<const WATCHED: bool>(
+///
+/// # Safety
+/// As for [`interpreter::run`](crate::interpreter::run), and `code` must be that of the innermost frame's method.
+pub(super) unsafe fn execute<const WATCHED: bool>(
     runtime: &mut Runtime,
     code: &FusedCode,
     floor: usize,
 ) -> Stop {
-    let (bottom, frame) = (runtime.stack.bottom(), *runtime.stack.frame());
+    let bottom = runtime.stack.bottom();
+    let frame = *runtime.stack.frame();
     let context = runtime.metadata.machine.context_pointer();
     let mut first = code.0.as_ptr();
     let mut r = Registers {
@@ -27,7 +34,8 @@ pub(super) fn execute<const WATCHED: bool>(
         locals: bottom.wrapping_add(frame.base as usize),
     };
 
-    // SAFETY: the registers follow the innermost frame, and each operation makes the accesses of its bytecode.
+    // SAFETY: the registers follow the innermost frame, and each operation makes only the accesses of its bytecode,
+    // which is verified. Nothing in the loop collects, so each object that it reads from a slot is live.
     unsafe {
         macro_rules! bci {
             () => {
@@ -60,7 +68,8 @@ pub(super) fn execute<const WATCHED: bool>(
             }
             macro_rules! combine_and_store {
                 ($operation:expr) => {{
-                    let (right, left) = (r.pop(), r.pop());
+                    let right = r.pop();
+                    let left = r.pop();
                     then!(word.length, r.set_local(word.a, $operation(left, right)))
                 }};
             }
@@ -79,39 +88,35 @@ pub(super) fn execute<const WATCHED: bool>(
                     }
                 };
             }
-            macro_rules! in_bounds {
-                ($array:expr, $index:expr, $access:expr) => {
-                    match $access {
-                        Some(result) => result,
-                        None => throw!(
-                            1,
-                            FailedCheck::IndexOutOfBounds {
-                                index: $index,
-                                length: $array.length() as i32
-                            }
-                        ),
-                    }
+            macro_rules! out_of_bounds {
+                ($array:expr, $index:expr) => {
+                    throw!(
+                        1,
+                        FailedCheck::IndexOutOfBounds {
+                            index: $index,
+                            length: $array.length() as i32
+                        }
+                    )
                 };
             }
             macro_rules! load_element {
                 ($bytes:expr, $element:ty => $type:ty, $index:expr, $array:expr) => {{
                     let index: i32 = $index;
                     let array = object!(1, $array);
-                    push!(
-                        $bytes,
-                        in_bounds!(array, index, array.element::<$element>(index)) as $type
-                    )
+                    match array.element::<$element>(index) {
+                        Some(element) => push!($bytes, element as $type),
+                        None => out_of_bounds!(array, index),
+                    }
                 }};
             }
             macro_rules! store_element {
                 ($type:ty, |$array:ident, $value:ident| $stored:expr) => {{
-                    let ($value, index): ($type, i32) = (r.pop(), r.pop());
+                    let $value: $type = r.pop();
+                    let index: i32 = r.pop();
                     let $array = object!(1, r.pop());
-                    in_bounds!(
-                        $array,
-                        index,
-                        ((index as u32) < $array.length()).then_some(())
-                    );
+                    if index as u32 >= $array.length() {
+                        out_of_bounds!($array, index);
+                    }
                     then!(1, $array.set_element(index, $stored))
                 }};
             }
@@ -167,6 +172,7 @@ pub(super) fn execute<const WATCHED: bool>(
                 ($distance:expr) => {{
                     let distance: i32 = $distance;
                     r.word = r.word.offset(distance as isize);
+                    // The branch is the last instruction of the word, so a target before the word's end is backward.
                     if distance < word.length.into() {
                         burn!();
                         if WATCHED && {
@@ -182,6 +188,7 @@ pub(super) fn execute<const WATCHED: bool>(
                 ($bytes:expr, $taken:expr, $distance:expr) => {{
                     let taken = $taken;
                     if WATCHED {
+                        // The branch is the last three bytes of the word.
                         let bci = Bci(bci!().0 + u16::from(word.length) - 3);
                         runtime.tiers.record_branch(
                             Site {
@@ -238,6 +245,7 @@ pub(super) fn execute<const WATCHED: bool>(
                     or_slow!(Object::at(r.peek(word.pair() - 1)))
                 };
             }
+            // Opens the callee's frame and goes on in it, unless the call needs the runtime.
             macro_rules! call {
                 ($method:expr) => {{
                     let method = $method;
@@ -255,6 +263,7 @@ pub(super) fn execute<const WATCHED: bool>(
                         rebuilt: false,
                     });
                     let operands = locals.add(method.local_slots as usize + 1);
+                    // Zero the other locals and the lock, two slots at a time. One slot too many does no harm.
                     while r.top < operands {
                         r.top.cast::<[u64; 2]>().write_volatile([0; 2]);
                         r.top = r.top.add(2);
@@ -267,6 +276,7 @@ pub(super) fn execute<const WATCHED: bool>(
                     };
                 }};
             }
+            // Returns to the instruction after the caller's invoke, with a result of this type if there is one.
             macro_rules! leave {
                 ($($type:ty)?) => {{
                     $(let result: $type = r.pop();)?
@@ -315,11 +325,12 @@ pub(super) fn execute<const WATCHED: bool>(
                 Store2 => store!(2, u64),
                 StorePair1 => store!(1, i64),
                 StorePair2 => store!(2, i64),
-                WideLoad => then!(
-                    4,
-                    (0..word.c as usize)
-                        .for_each(|half| r.push(r.local::<u64>(word.pair() + half)))
-                ),
+                WideLoad => {
+                    for half in 0..word.c as usize {
+                        r.push(r.local::<u64>(word.pair() + half));
+                    }
+                    r.advance(4);
+                }
                 WideStore => {
                     for half in (0..word.c as usize).rev() {
                         let slot: u64 = r.pop();
@@ -478,7 +489,9 @@ pub(super) fn execute<const WATCHED: bool>(
                 PutPair => instance_field!(PutPair),
                 PutRef => instance_field!(PutRef),
                 Static => {
-                    or_slow!(runtime.context().classes[word.pair()].ready.then_some(()));
+                    if !runtime.context().classes[word.pair()].ready {
+                        break 'run Stop::Slow;
+                    }
                     let holder = Object::of_static(runtime.context(), StaticSlot(word.c as u32));
                     field!((*r.word.add(1)).op, holder, 0)
                 }
@@ -506,8 +519,11 @@ pub(super) fn execute<const WATCHED: bool>(
                 ReturnPair => leave!(i64),
 
                 New => {
-                    let (context, class) = (runtime.context(), ClassId(word.c as u32));
-                    or_slow!(context.classes[class.index()].ready.then_some(()));
+                    let context = runtime.context();
+                    let class = ClassId(word.c as u32);
+                    if !context.classes[class.index()].ready {
+                        break 'run Stop::Slow;
+                    }
                     push!(
                         3,
                         or_slow!(Object::bump(context, class, 8 * word.pair() as u64, 0))
@@ -659,14 +675,8 @@ pub(super) fn execute<const WATCHED: bool>(
 #[cold]
 fn cover(runtime: &mut Runtime, start: Bci, length: u8) {
     let frame = *runtime.stack.frame();
-    let (mut at, end) = (
-        start.index(),
-        frame
-            .method
-            .bytes()
-            .len()
-            .min(start.index() + usize::from(length)),
-    );
+    let mut at = start.index();
+    let end = frame.method.bytes().len().min(at + usize::from(length));
     while at < end {
         runtime.tiers.cover(frame, Bci(at as u16), coverage::FAST);
         at = next(frame.method.bytes(), at);

@@ -9,24 +9,29 @@ pub(super) fn fuse(words: &mut [Word], code: &[u8]) {
     let mut at = 0;
     while at < code.len() {
         let after = |at: usize| (at + usize::from(words[at].length)).min(code.len());
-        let (second, third) = (after(at), after(after(at)));
-        let sequence = [words[at], words[second], words[third]];
-        // A pair gives way to a superinstruction that its second instruction starts, unless it does real work.
-        let yields = |pair: &Word| {
-            matches!(pair.op, LoadLoad | LoadConst | StoreLoad)
-                && (triple([words[second], words[third], words[after(third)]]).is_some()
+        let second = after(at);
+        let third = after(second);
+        let fourth = after(third);
+        // A pair that only moves values saves little. It is skipped if its second instruction starts something better.
+        let is_worthwhile = |pair: &Word| {
+            let only_moves = matches!(pair.op, LoadLoad | LoadConst | StoreLoad);
+            let better_follows = || {
+                triple([words[second], words[third], words[fourth]]).is_some()
                     || double(words[second], words[third])
-                        .is_some_and(|it| it.op != LoadLoad && it.op != LoadConst))
+                        .is_some_and(|it| !matches!(it.op, LoadLoad | LoadConst))
+            };
+            !(only_moves && better_follows())
         };
-        if let Some(fused) =
-            triple(sequence).or_else(|| double(sequence[0], sequence[1]).filter(|it| !yields(it)))
-        {
+        let fused = triple([words[at], words[second], words[third]])
+            .or_else(|| double(words[at], words[second]).filter(is_worthwhile));
+        if let Some(fused) = fused {
             words[at] = fused;
         }
         at = next(code, at);
     }
 }
 
+/// The superinstruction for three instructions, if there is one.
 fn triple([first, second, third]: [Word; 3]) -> Option<Word> {
     if !matches!(first.op, Load1 | Load2) {
         return None;
@@ -65,8 +70,8 @@ fn triple([first, second, third]: [Word; 3]) -> Option<Word> {
         (Const1 | Const2 | Const3, _) => {
             let (op, distance) =
                 comparison([LocalEq, LocalNe, LocalLt, LocalGe, LocalGt, LocalLe])?;
-            let (constant, distance) =
-                (i16::try_from(second.c).ok()?, i16::try_from(distance).ok()?);
+            let constant = i16::try_from(second.c).ok()?;
+            let distance = i16::try_from(distance).ok()?;
             Some(word(
                 op,
                 i32::from(constant) << 16 | i32::from(distance as u16),
@@ -76,6 +81,7 @@ fn triple([first, second, third]: [Word; 3]) -> Option<Word> {
     }
 }
 
+/// The superinstruction for two instructions, if there is one.
 fn double(first: Word, second: Word) -> Option<Word> {
     let (op, a, b, c) = match (first.op, second.op) {
         (Load1 | Load2, Load1 | Load2) => (LoadLoad, first.a, second.a, 0),

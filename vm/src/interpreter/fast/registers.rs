@@ -103,7 +103,7 @@ impl Registers {
         unsafe { i64::from((*self.word.add(1)).c) << 32 | i64::from((*self.word).c as u32) }
     }
 
-    /// The slot that has this many above it.
+    /// The slot `depth` places below the top one.
     #[inline(always)]
     pub unsafe fn peek(&self, depth: usize) -> u64 {
         // SAFETY: see the top of the file.
@@ -130,12 +130,14 @@ impl Registers {
             let popped: [u64; N] =
                 std::array::from_fn(|index| self.top.sub(N - index).read_volatile());
             self.top = self.top.sub(N);
-            order.into_iter().for_each(|index| self.push(popped[index]));
+            for index in order {
+                self.push(popped[index]);
+            }
         }
         self.advance(1);
     }
 
-    /// Replaces the top operand, and passes `bytes` of code.
+    /// Replaces the top operand, and steps over `bytes` of code.
     #[inline(always)]
     pub unsafe fn unary<A: Slots, R: Slots>(&mut self, bytes: u8, operation: impl FnOnce(A) -> R) {
         // SAFETY: see the top of the file.
@@ -146,7 +148,7 @@ impl Registers {
         self.advance(bytes);
     }
 
-    /// Replaces the top two operands, and passes one byte of code.
+    /// Replaces the top two operands, and steps over one byte of code.
     #[inline(always)]
     pub unsafe fn binary<A: Slots, B: Slots, R: Slots>(
         &mut self,

@@ -1,7 +1,7 @@
 //! The instructions that the fast interpreter's loop leaves to the runtime.
 
 use super::translate::next;
-use crate::Ending;
+
 use crate::heap::Object;
 use crate::metadata::{Site, Target};
 use crate::runtime::{Abrupt, Flow, Next, Runtime};
@@ -9,27 +9,27 @@ use jitfuzz_classfile::Opcode::*;
 use jitfuzz_classfile::{Bci, Kind, Primitive};
 use jitfuzz_jit::{Constant, Storage};
 
-/// Carries out the innermost frame's instruction, or does what it lacked so that the loop can.
-pub(super) fn complete(runtime: &mut Runtime) -> Flow<Next> {
+/// Carries out the innermost frame's instruction. For a field access it only initializes the class, and the loop retries.
+///
+/// # Safety
+/// As for [`interpreter::run`](crate::interpreter::run).
+pub(super) unsafe fn complete(runtime: &mut Runtime) -> Flow<Next> {
     let site = runtime.stack.frame().site();
-    let (code, at) = (site.method.bytes(), site.bci.index());
-    if at >= code.len() {
-        let what = format!(
-            "{} runs past the end of its unverified code",
-            site.method.reference()
-        );
-        return Err(runtime.halt(Ending::CouldNotLoad(what)));
-    }
+    let code = site.method.bytes();
+    let at = site.bci.index();
     let result = match site.opcode() {
         Invokevirtual | Invokespecial | Invokestatic | Invokeinterface | Invokedynamic => {
-            return invoke(runtime, site);
+            // SAFETY: the frame is at an invoke.
+            return unsafe { invoke(runtime, site) };
         }
         Ireturn | Lreturn | Freturn | Dreturn | Areturn | Return => {
-            return Ok(leave(runtime, site));
+            // SAFETY: the frame is at a return.
+            return Ok(unsafe { leave(runtime, site) });
         }
         Athrow => {
             let thrown = runtime.stack.pop(Kind::Ref);
-            runtime.context().exception = runtime.non_null(thrown)?.reference();
+            // SAFETY: the verifier has checked that the operand is a throwable.
+            runtime.context().exception = unsafe { runtime.non_null(thrown) }?.reference();
             return Err(Abrupt);
         }
         Getstatic | Putstatic | Getfield | Putfield => {
@@ -37,10 +37,12 @@ pub(super) fn complete(runtime: &mut Runtime) -> Flow<Next> {
             return runtime.initialize(field.class).map(|()| Next::Frame);
         }
         Ldc | LdcW | Ldc2W => match runtime.linked(|metadata| metadata.constant_at(site))? {
-            Constant::Object(slot) => Some(runtime.constant_object(slot)?),
+            // SAFETY: the slot is the constant's own.
+            Constant::Object(slot) => Some(unsafe { runtime.constant_object(slot) }?),
             Constant::Number(..) => unreachable!("a number has its own word"),
         },
-        // Its class does not resolve, which null does not need. Null and 0 are the same slot.
+        // These come here only if their class does not resolve. That is no error for null, and both then give a slot of
+        // 0. For any other operand, the last arm throws the error.
         Checkcast | Instanceof if runtime.stack.pop(Kind::Ref) == 0 => None,
         Newarray => {
             let element =
@@ -74,32 +76,42 @@ pub(super) fn complete(runtime: &mut Runtime) -> Flow<Next> {
     Ok(Next::Frame)
 }
 
-fn invoke(runtime: &mut Runtime, site: Site) -> Flow<Next> {
+/// # Safety
+/// As for [`complete`], and the innermost frame must be at `site`, which is an invoke.
+unsafe fn invoke(runtime: &mut Runtime, site: Site) -> Flow<Next> {
     let call = runtime.linked(|metadata| metadata.call_at(site))?;
-    if let Target::Static(method) = call.target {
+    let method = if let Target::Static(method) = call.target {
         runtime.initialize(method.class)?;
-        return runtime.call(method);
-    }
-    let receiver = runtime
-        .stack
-        .peek(call.resolved.argument_slots as usize - 1);
-    let receiver = runtime.non_null(receiver)?;
-    runtime.tiers.record_receiver(site, receiver.class());
-    let method = runtime.linked(|metadata| metadata.select(call, metadata.class_of(receiver)))?;
-    runtime.call(method)
+        method
+    } else {
+        let receiver = runtime
+            .stack
+            .peek(call.resolved.argument_slots as usize - 1);
+        // SAFETY: the first argument is the receiver.
+        let receiver = unsafe { runtime.non_null(receiver) }?;
+        runtime.tiers.record_receiver(site, receiver.class());
+        runtime.linked(|metadata| metadata.select(call, metadata.class_of(receiver)))?
+    };
+    // SAFETY: the operands fit the call's descriptor, which is also the descriptor of the selected method.
+    unsafe { runtime.call(method) }
 }
 
 /// A return that unlocks, or that narrows its result to the method's type (JVMS 6.5, `ireturn`).
-fn leave(runtime: &mut Runtime, site: Site) -> Next {
+///
+/// # Safety
+/// As for [`complete`], and the innermost frame must be at `site`, which is a return.
+unsafe fn leave(runtime: &mut Runtime, site: Site) -> Next {
     let bits = site
         .method
         .result
         .map_or(0, |storage| runtime.stack.pop(storage.kind()));
-    runtime.leave(match site.method.result {
+    let result = match site.method.result {
         Some(Storage::Boolean) => bits & 1,
         Some(Storage::Byte) => bits as i8 as u64,
         Some(Storage::Char) => bits as u16 as u64,
         Some(Storage::Short) => bits as i16 as u64,
         _ => bits,
-    })
+    };
+    // SAFETY: the verifier has checked the operand against the method's result type.
+    unsafe { runtime.leave(result) }
 }

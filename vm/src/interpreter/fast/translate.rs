@@ -1,4 +1,4 @@
-//! Raw bytes to words. The code must be a series of whole instructions, which even `NO_VERIFY` checks.
+//! Translates the raw bytes of a verified method to words.
 
 use super::word::{Op, Word};
 use crate::metadata::{Handle, Metadata, Method, Site, Target};
@@ -18,9 +18,14 @@ fn int_at(code: &[u8], at: usize) -> i32 {
     i32::from_be_bytes([code[at], code[at + 1], code[at + 2], code[at + 3]])
 }
 
+/// Where the operands of the switch at `at` start, after its padding.
+fn switch_table(at: usize) -> usize {
+    (at + 4) / 4 * 4
+}
+
 /// The 32-bit operands of the switch at `at`, which start with its default.
 fn switch_operands(code: &[u8], at: usize) -> impl Fn(usize) -> i32 {
-    move |index| int_at(code, (at + 4) / 4 * 4 + 4 * index)
+    move |index| int_at(code, switch_table(at) + 4 * index)
 }
 
 /// The distance that a `tableswitch` jumps.
@@ -36,7 +41,8 @@ pub(super) fn table_distance(code: &[u8], at: usize, key: i32) -> i32 {
 /// The distance that a `lookupswitch` jumps.
 pub(super) fn lookup_distance(code: &[u8], at: usize, key: i32) -> i32 {
     let operand = switch_operands(code, at);
-    let (mut low, mut high) = (0, operand(1) as usize);
+    let mut low = 0;
+    let mut high = operand(1) as usize;
     while low < high {
         let middle = low.midpoint(high);
         match operand(2 + 2 * middle).cmp(&key) {
@@ -50,7 +56,8 @@ pub(super) fn lookup_distance(code: &[u8], at: usize, key: i32) -> i32 {
 
 /// Where the instruction after the one at `at` starts.
 pub(super) fn next(code: &[u8], at: usize) -> usize {
-    let (operand, table) = (switch_operands(code, at), (at + 4) / 4 * 4);
+    let operand = switch_operands(code, at);
+    let table = switch_table(at);
     match opcode_at(code, at).format() {
         Format::None | Format::ImplicitLocal(_) => at + 1,
         Format::Byte | Format::Local | Format::PoolByte | Format::NewArray => at + 2,
@@ -71,17 +78,15 @@ pub(super) fn next(code: &[u8], at: usize) -> usize {
 
 pub(super) fn translate(metadata: &mut Metadata, method: Handle<Method>) -> Box<[Word]> {
     let code = method.bytes();
-    // The last word catches unverified code that runs off its end.
+    // One spare word lets this loop and `fuse` look past the last instruction.
     let mut words = vec![Word::SLOW; code.len() + 1].into_boxed_slice();
     let mut at = 0;
     while at < code.len() {
-        let (site, end) = (
-            Site {
-                method,
-                bci: Bci(at as u16),
-            },
-            next(code, at),
-        );
+        let site = Site {
+            method,
+            bci: Bci(at as u16),
+        };
+        let end = next(code, at);
         let word = plain(site)
             .or_else(|| linked(metadata, site, &mut words[at + 1]))
             .unwrap_or(Word::SLOW);
@@ -98,7 +103,9 @@ pub(super) fn translate(metadata: &mut Metadata, method: Handle<Method>) -> Box<
 
 /// The word of an instruction that names nothing in the pool.
 fn plain(site: Site) -> Option<Word> {
-    let (code, at, opcode) = (site.method.bytes(), site.bci.index(), site.opcode());
+    let code = site.method.bytes();
+    let at = site.bci.index();
+    let opcode = site.opcode();
     let since = |first: Opcode| opcode as u8 - first as u8;
     let bare = |op| Word::new(op, 0);
     let jump = |op| Word::new(op, short_at(code, at + 1).into());
@@ -181,10 +188,15 @@ fn transfer(opcode: Opcode) -> (bool, u16) {
     }
 }
 
-/// Picks from the load of a slot and of a pair, then the stores.
+/// The operation for a load or store. `choices` are the loads of one and two slots, then the stores of one and two.
 fn local_op(opcode: Opcode, choices: [Op; 4]) -> Op {
-    let (is_load, slots) = transfer(opcode);
-    choices[usize::from(slots) - 1 + if is_load { 0 } else { 2 }]
+    let [load, load_pair, store, store_pair] = choices;
+    match transfer(opcode) {
+        (true, 1) => load,
+        (true, _) => load_pair,
+        (false, 1) => store,
+        (false, _) => store_pair,
+    }
 }
 
 /// The word of an instruction that needs resolving, if that succeeds. It may put more into the word that follows.

@@ -42,8 +42,10 @@ impl Word {
 
 macro_rules! operations {
     (raw: $($raw:ident)*; own: $($(#[$doc:meta])* $own:ident)*) => {
-        /// Slots have no types, so one operation often serves several opcodes. A digit at the end of its own name is its
-        /// length; `Pair` means a value of two slots.
+        /// Slots have no types, so one operation often serves several opcodes. Where an operation is not named after
+        /// an opcode, a final digit is the instruction's length in bytes, and `Pair` means a value of two slots.
+        ///
+        /// Below, "the pair" is [`Word::pair`]: `a` and `b` read as one number.
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub(super) enum Op {
             $($raw,)*
