@@ -185,8 +185,11 @@ impl Verifier<'_, '_> {
                 class == Type::THIS || self.class.super_name.as_deref() == Some(method.class);
             let legal = is_near
                 || match self.classes.dialect {
-                    Dialect::Inference => self.classes.is_superclass(class)?,
-                    Dialect::Checking => {
+                    // Interfaces have had code since version 52.
+                    Dialect::Inference if self.class.version.major < 52 => {
+                        self.classes.is_superclass(class)?
+                    }
+                    _ => {
                         self.class
                             .interfaces
                             .iter()

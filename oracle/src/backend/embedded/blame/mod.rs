@@ -10,7 +10,7 @@ use std::fmt;
 use jitfuzz_vm::Pass;
 
 use super::simplify::without_pass;
-use crate::backend::{Backend, Blame, Refinement};
+use crate::backend::{Blame, Refinement};
 use crate::compare::Predicate;
 use crate::model::{Error, Mode, Testcase};
 use listing::{Change, Listing};
