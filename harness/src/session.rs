@@ -7,6 +7,7 @@ use jitfuzz_classgen::{Search, smaller_input};
 use jitfuzz_oracle::{Error, FuzzInput, Fuzzer, Settings, Target};
 
 use crate::class_mutator::{MutateBytes, hand_over, mutate_class};
+use crate::edges::Edges;
 use crate::flags::Flags;
 
 /// After how many inputs the statistics are reported again.
@@ -24,8 +25,9 @@ pub struct Session {
     flags: Flags,
     /// The folder above the fuzz crate.
     checkout: PathBuf,
-    /// The edge counters of the latest input.
-    edges: Vec<u8>,
+    edges: Edges,
+    /// Whether the next input is one that the search has proposed.
+    has_proposed: bool,
 }
 
 impl Session {
@@ -56,7 +58,8 @@ impl Session {
             search,
             flags,
             checkout: fuzz_folder.parent().unwrap_or(fuzz_folder).into(),
-            edges: Vec::new(),
+            edges: Edges::default(),
+            has_proposed: false,
         };
         session
             .write_json()
@@ -90,16 +93,21 @@ impl Session {
         }
         let guidance = self.fuzzer.guidance();
 
-        let is_kept = self.search.as_mut().is_none_or(|search| {
-            if !self.fuzzer.is_worth_mutating() {
-                return search.learn(input.0, &[]);
+        let is_proposal = std::mem::take(&mut self.has_proposed);
+        let is_kept = match &mut self.search {
+            Some(search) => {
+                let counters = [guidance.counters(), self.edges.read()];
+                let counts = self.fuzzer.is_worth_mutating();
+                search.learn(input.0, if counts { &counters } else { &[] })
             }
-            crate::edges::copy_into(&mut self.edges);
-            search.learn(input.0, &[guidance.counters(), &self.edges])
-        });
+            None => true,
+        };
         // libFuzzer reads no counters after an input that it may not store.
         if is_kept {
             crate::counters::publish(guidance);
+            if is_proposal {
+                self.edges.hide_stored();
+            }
         }
         if self
             .fuzzer
@@ -124,7 +132,10 @@ impl Session {
         mutate_bytes: MutateBytes,
     ) -> usize {
         let next = match &mut self.search {
-            Some(search) if !self.flags.is_minimizing => search.propose(seed.into(), max_size),
+            Some(search) if !self.flags.is_minimizing => {
+                self.has_proposed = true;
+                search.propose(seed.into(), max_size)
+            }
             Some(_) => smaller_input(&data[..size], max_size, seed.into()),
             None => return mutate_class(data, size, max_size, seed, mutate_bytes),
         };
