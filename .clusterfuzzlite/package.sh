@@ -10,7 +10,7 @@ for target in $targets; do
     cp "$built/$target" "$OUT/"
     rm -f "$OUT/${target}_seed_corpus.zip"
     zip --quiet --junk-paths "$OUT/${target}_seed_corpus.zip" "fuzz/corpus/$target"/seed-*
-    # The input of `mutate` is a whole class. For the sanitizer, see fuzz/src/sanitizer.rs.
+    # The input of `mutate` is a whole class. For the sanitizer, see harness/src/sanitizer.rs.
     if [ "$target" = mutate ]; then longest=65536; else longest=4096; fi
-    printf '[libfuzzer]\nmax_len = %d\n\n[asan]\nmalloc_context_size = 4\n' "$longest" >"$OUT/$target.options"
+    printf '[libfuzzer]\nmax_len = %d\n\n[asan]\nmalloc_context_size = 2\n' "$longest" >"$OUT/$target.options"
 done

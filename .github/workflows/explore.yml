@@ -37,7 +37,7 @@ jobs:
       - name: Explore this shard
         run: >-
           jitfuzz explore ${SEED:+"--seed=$SEED"} ${COUNT:+"--count=$COUNT"} --shard "$SHARD"
-          --fail-on-ir-verify-reject --max-failures 20 --json findings/explore.json
+          --fail-on-ir-verify-reject --require-confirmed 80 --max-failures 20 --json findings/explore.json
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v6
         with:

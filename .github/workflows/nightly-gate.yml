@@ -24,7 +24,9 @@ jobs:
         with:
           persist-credentials: false
       - run: cargo install --path cli --locked
-      - run: jitfuzz fuzz-jit --seed 1 --count 400 --axis "$AXIS" --fail-on-ir-verify-reject --max-failures 20
+      - run: >-
+          jitfuzz fuzz-jit --seed 1 --count 400 --axis "$AXIS"
+          --fail-on-ir-verify-reject --require-confirmed 60 --max-failures 20
       - if: failure()
         uses: actions/upload-artifact@v6
         with:
@@ -42,7 +44,7 @@ jobs:
         with:
           persist-credentials: false
       - run: cargo install --path cli --locked
-      - run: jitfuzz path-gate --corpus oracle/regression --fail-on-ir-verify-reject
+      - run: jitfuzz path-gate --vm embedded --corpus oracle/regression --fail-on-ir-verify-reject
       - run: jitfuzz gen-opcodes --out opcode-corpus
       - run: jitfuzz path-gate --corpus opcode-corpus --fail-on-ir-verify-reject
       - run: jitfuzz gate --corpus opcode-corpus

@@ -23,6 +23,7 @@ mod decode;
 mod descriptor;
 mod disassemble;
 mod edit;
+mod main_method;
 mod opcode;
 mod pool;
 mod read;

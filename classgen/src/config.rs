@@ -35,6 +35,9 @@ pub(crate) struct Config {
     pub long_array_lens: [i32; 16],
     /// Idioms in a seeded program under that focus. Fewer, since an optimizer's time grows faster than its method.
     pub loop_idioms: RangeInclusive<usize>,
+    /// Under that focus, the exceptions that records may throw in loops in one call of `t`. HotSpot can take
+    /// thousands of times as long for a throw as for a statement.
+    pub loop_throws: i32,
     /// A statement runs at most this many times the array length in one call of `t`, however loops nest.
     pub sweeps: i32,
     /// The mutator draws a limit on records from this range each time, so that long inputs stay rare.
@@ -68,6 +71,7 @@ pub(crate) const CONFIG: Config = Config {
         100, 128, 131, 150, 200, 256, 257, 300, 333, 400, 512, 515, 67, 90, 700, 1100,
     ],
     loop_idioms: 1..=3,
+    loop_throws: 64,
     sweeps: 4,
     mutated_records: 4..=16,
     fresh_half_life: 4096,

@@ -19,6 +19,7 @@ pub enum Status {
     Clean,
     Findings,
     Usage,
+    /// It could not start or write, or it ran and proved nothing.
     CouldNotStart,
     /// Stopped by Ctrl-C, with the code that a shell gives that.
     Interrupted,
@@ -47,6 +48,19 @@ pub fn say(line: impl Display) {
 /// Prints a line that is not a result.
 pub fn warn(line: impl Display) {
     _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Names a failing program at once, so that its seed is known whatever becomes of its finding.
+pub fn announce(report: &ProgramReport) {
+    let failures = report.remarks.iter().filter(|remark| remark.fails);
+    let modes: Vec<_> = failures
+        .map(|remark| remark.mode.as_deref().unwrap_or("its build"))
+        .collect();
+    warn(format_args!(
+        "{} fails in {}",
+        report.name,
+        modes.join(", ")
+    ));
 }
 
 /// Prints each program's remarks as they come, under a progress bar or between plain lines.
@@ -163,9 +177,16 @@ pub fn summarize(summary: &Summary, plan: &Plan) -> Status {
         .collect();
     let (verdict, status) = match (summary.interrupted, summary.failures.is_empty()) {
         (true, _) => ("interrupted", Status::Interrupted),
+        (false, true) if summary.shortfall.is_some() => ("UNPROVEN", Status::CouldNotStart),
         (false, true) => ("ok", Status::Clean),
         (false, false) => ("FAILED", Status::Findings),
     };
+    if let Some(warning) = &summary.warning {
+        warn(format_args!("warning: {warning}"));
+    }
+    if let (Status::CouldNotStart, Some(shortfall)) = (status, &summary.shortfall) {
+        warn(format_args!("error: {shortfall}"));
+    }
     let remarks = if counts.is_empty() {
         String::new()
     } else {

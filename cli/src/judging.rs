@@ -1,5 +1,6 @@
 //! The flags that every command that judges takes.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
@@ -7,6 +8,7 @@ use std::time::Duration;
 use std::{env, thread};
 
 use clap::Args;
+use jitfuzz_classfile::class_path::expand;
 use jitfuzz_oracle::{Error, ExternalVm, Jdk, Plan, Settings, Summary};
 use jitfuzz_vm::JIT_SUPPORTED;
 
@@ -17,12 +19,24 @@ const EMBEDDED: &str = "embedded";
 #[derive(Args)]
 #[command(next_help_heading = "Judging")]
 pub struct Judging {
-    /// The JVM to judge: embedded, hotspot (that of --java), cratonvm, or a profile's .json file
-    #[arg(long, value_name = "NAME|PROFILE", default_value = EMBEDDED)]
-    vm: PathBuf,
+    /// The JVM to judge: embedded, hotspot (that of --java), cratonvm, or a profile's .json file [default: embedded]
+    #[arg(long, value_name = "NAME|PROFILE")]
+    vm: Option<PathBuf>,
     /// Give another JVM this flag in every mode but the reference; may be repeated
     #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
     vm_flag: Vec<String>,
+    /// Give another JVM this flag in every mode, the reference too; may be repeated
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    common_flag: Vec<String>,
+    /// Folders and jars that your programs use, as for `java -cp`; may be repeated
+    #[arg(long, value_name = "PATH")]
+    class_path: Vec<OsString>,
+    /// Give javac this flag; may be repeated
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    javac_flag: Vec<String>,
+    /// Exit with 3 unless each mode is confirmed for this share of its programs
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    require_confirmed: Option<f64>,
     /// The modes to compare, separated by commas [default: the first eight of `jitfuzz modes`, or all of --vm]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     modes: Option<Vec<String>>,
@@ -67,22 +81,34 @@ pub fn duration(text: &str, unit: f64) -> Result<Duration, &'static str> {
         .ok_or("expected a number above 0 and under 100 years")
 }
 
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number
+        .filter(|it| (0.0..=100.0).contains(it))
+        .ok_or("expected a number from 0 to 100")
+}
+
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     duration(text, 1.0)
 }
 
 impl Judging {
+    fn vm(&self) -> &Path {
+        self.vm.as_deref().unwrap_or(EMBEDDED.as_ref())
+    }
+
     fn is_named(&self, name: &str) -> bool {
-        self.vm.as_os_str().eq_ignore_ascii_case(name)
+        self.vm().as_os_str().eq_ignore_ascii_case(name)
     }
 
     /// For a command that can drive any JVM. It catches Ctrl-C, so that the command can end its processes and sum up.
     pub fn interruptible_settings(&self) -> Result<Settings, Error> {
-        let settings = if self.is_named(EMBEDDED) {
+        let mut settings = if self.is_named(EMBEDDED) {
             self.settings()?
         } else {
             self.external_settings()?
         };
+        settings.refuses_other_findings = self.vm.is_none();
         let stop = settings.stop.clone();
         ctrlc::set_handler(move || stop.store(true, Ordering::SeqCst))
             .map_err(|cause| Error::Unavailable(format!("Ctrl-C cannot be caught: {cause}")))?;
@@ -92,7 +118,7 @@ impl Judging {
     fn external_settings(&self) -> Result<Settings, Error> {
         let variables: Vec<_> = env::vars_os().collect();
         let is_file = |path: &Path| path.extension().is_some() || path.is_file();
-        let mut vm = match &self.vm {
+        let mut vm = match self.vm() {
             _ if self.is_named("hotspot") => ExternalVm::hotspot(&self.jdk()?)?,
             _ if self.is_named("cratonvm") => ExternalVm::cratonvm(&variables)?,
             file if is_file(file) => ExternalVm::from_profile(file, &variables, || self.jdk())?,
@@ -104,15 +130,18 @@ impl Judging {
                 )));
             }
         };
-        self.modes
-            .iter()
-            .try_for_each(|modes| vm.set_modes(modes))?;
-        self.reference
-            .iter()
-            .try_for_each(|reference| vm.set_reference(reference))?;
-        self.extra_env
-            .iter()
-            .try_for_each(|(name, value)| vm.set_variable(name, value))?;
+        if let Some(modes) = &self.modes {
+            vm.set_modes(modes)?;
+        }
+        if let Some(reference) = &self.reference {
+            vm.set_reference(reference)?;
+        }
+        for (name, value) in &self.extra_env {
+            vm.set_variable(name, value)?;
+        }
+        if !self.common_flag.is_empty() {
+            vm.set_common_flags(self.common_flag.clone())?;
+        }
         vm.set_flags(self.vm_flag.clone())?;
         let mut plan = Plan::default();
         plan.inherit_filter(&variables)?;
@@ -129,6 +158,10 @@ impl Judging {
             return Err(Error::Usage(
                 "--vm-flag is for another JVM; add --vm, or set a knob with --extra-env".into(),
             ));
+        } else if !self.common_flag.is_empty() {
+            return Err(Error::Usage(
+                "--common-flag is for another JVM; add --vm".into(),
+            ));
         }
         let mut plan = Plan::default();
         match &self.modes {
@@ -138,12 +171,12 @@ impl Judging {
             }
             None => {}
         }
-        self.reference
-            .iter()
-            .try_for_each(|reference| plan.set_reference(reference))?;
-        self.extra_env
-            .iter()
-            .try_for_each(|(knob, value)| plan.set_knob(knob, value))?;
+        if let Some(reference) = &self.reference {
+            plan.set_reference(reference)?;
+        }
+        for (knob, value) in &self.extra_env {
+            plan.set_knob(knob, value)?;
+        }
         let left = plan.inherit(env::vars_os())?;
         if !left.is_empty() {
             warn(format_args!(
@@ -169,7 +202,31 @@ impl Judging {
             .or(thread::available_parallelism().ok())
             .unwrap_or(NonZeroUsize::MIN);
         settings.fail_on_rejection = self.fail_on_ir_verify_reject;
+        settings.require_confirmed = self.require_confirmed;
+        settings.class_path = self.class_path()?;
+        settings.javac_flags.clone_from(&self.javac_flag);
         Ok(settings)
+    }
+
+    /// The full path of each entry. `java` would ignore one that is missing, and the program would then fail.
+    fn class_path(&self) -> Result<Vec<PathBuf>, Error> {
+        let mut entries = Vec::new();
+        for list in &self.class_path {
+            if Path::new(list).exists() {
+                // It is one entry, even if it has a colon in its name.
+                entries.push(list.into());
+            } else {
+                entries.extend(
+                    expand(list).map_err(|cause| Error::Usage(format!("--class-path: {cause}")))?,
+                );
+            }
+        }
+        let whole = |entry: PathBuf| {
+            entry.canonicalize().map_err(|cause| {
+                Error::Usage(format!("--class-path: {}: {cause}", entry.display()))
+            })
+        };
+        entries.into_iter().map(whole).collect()
     }
 
     pub fn names_modes(&self) -> bool {
@@ -187,7 +244,9 @@ impl Judging {
     /// Prints the totals, and writes them if that was asked for.
     pub fn conclude(&self, summary: &Summary, settings: &Settings) -> Result<Status, Error> {
         let status = summarize(summary, &settings.plan);
-        self.json.iter().try_for_each(|file| summary.write(file))?;
+        if let Some(file) = &self.json {
+            summary.write(file)?;
+        }
         Ok(status)
     }
 }

@@ -27,7 +27,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[command(
     name = "jitfuzz",
     version,
-    after_help = "Exit codes: 0 clean, 1 findings, 2 wrong usage, 3 could not start."
+    after_help = "Exit codes: 0 clean, 1 findings, 2 wrong usage, 3 could not start, or proved nothing."
 )]
 struct Cli {
     #[command(subcommand)]

@@ -49,10 +49,8 @@ pub(crate) fn run(job: &Job, mut settings: Settings, flags: &Flags) -> Result<i3
         println!("FAILED: {totals}");
         return Ok(1);
     }
-    if summary.judged == 0 {
-        return Err(Error::Unavailable(format!(
-            "nothing was compared: {totals}"
-        )));
+    if let Some(shortfall) = summary.shortfall {
+        return Err(Error::Unavailable(shortfall));
     }
     println!("ok: {totals}");
     Ok(0)

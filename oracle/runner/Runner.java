@@ -10,8 +10,10 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
@@ -21,8 +23,9 @@ import java.util.concurrent.LinkedBlockingQueue;
 /**
  * Runs one program after another in a single JVM, each in a class loader of its own.
  *
- * <p>A message is a count of parts, then each part's length and bytes. A request holds the main class's name, then a
- * name and a class file for each class. An answer holds the exit code, stdout and stderr. The oracle starts the JVM
+ * <p>A message is a count of parts, then each part's length and bytes. A request holds the main class's name, the
+ * number of its arguments, those, and a name and a class file for each class.
+ * An answer holds the exit code, stdout and stderr. The oracle starts the JVM
  * with its own output turned away from stdout, which carries the answers.
  *
  * <p>The oracle embeds the compiled class, so this file must stay one class. Run ./build after changing it.
@@ -33,7 +36,8 @@ public final class Runner extends ClassLoader implements Runnable {
     private final Map<String, byte[]> classes = new HashMap<>();
 
     private Runner() {
-        super(null);
+        // The JDK's own classes, and not this one.
+        super(getSystemClassLoader().getParent());
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
@@ -77,7 +81,11 @@ public final class Runner extends ClassLoader implements Runnable {
     }
 
     private byte[][] execute(byte[][] request) throws IOException {
-        for (int i = 1; i < request.length; i += 2) {
+        String[] arguments = new String[Integer.parseInt(text(request[1]))];
+        for (int i = 0; i < arguments.length; i++) {
+            arguments[i] = text(request[2 + i]);
+        }
+        for (int i = 2 + arguments.length; i < request.length; i += 2) {
             classes.put(binaryName(request[i]), request[i + 1]);
         }
         ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -87,10 +95,7 @@ public final class Runner extends ClassLoader implements Runnable {
         System.setErr(new PrintStream(err, true, "UTF-8"));
         byte exitCode = 0;
         try {
-            Method main = loadClass(binaryName(request[0])).getMethod("main", String[].class);
-            // The launcher does not ask for a public class either.
-            main.setAccessible(true);
-            main.invoke(null, (Object) new String[0]);
+            launch(loadClass(binaryName(request[0])), arguments);
         } catch (ReflectiveOperationException | LinkageError thrown) {
             System.err.print("Exception in thread \"main\" ");
             (thrown instanceof InvocationTargetException ? thrown.getCause() : thrown).printStackTrace();
@@ -101,8 +106,43 @@ public final class Runner extends ClassLoader implements Runnable {
         return new byte[][] {{exitCode}, out.toByteArray(), err.toByteArray()};
     }
 
+    /** As the launcher of Java 25, which asks for no public class, no static method and no parameter. */
+    private static void launch(Class<?> program, String[] arguments) throws ReflectiveOperationException {
+        Method main = findMain(program, String[].class);
+        if (main == null) {
+            main = findMain(program);
+        }
+        if (main == null) {
+            throw new NoSuchMethodException("main");
+        }
+        Object receiver = null;
+        if (!Modifier.isStatic(main.getModifiers())) {
+            Constructor<?> constructor = program.getDeclaredConstructor();
+            constructor.setAccessible(true);
+            receiver = constructor.newInstance();
+        }
+        main.setAccessible(true);
+        main.invoke(receiver, main.getParameterCount() == 0 ? new Object[0] : new Object[] {arguments});
+    }
+
+    private static Method findMain(Class<?> owner, Class<?>... parameters) {
+        if (owner == null) {
+            return null;
+        }
+        try {
+            Method main = owner.getDeclaredMethod("main", parameters);
+            return Modifier.isPrivate(main.getModifiers()) ? null : main;
+        } catch (NoSuchMethodException inherited) {
+            return findMain(owner.getSuperclass(), parameters);
+        }
+    }
+
+    private static String text(byte[] bytes) {
+        return new String(bytes, StandardCharsets.UTF_8);
+    }
+
     private static String binaryName(byte[] internalName) {
-        return new String(internalName, StandardCharsets.UTF_8).replace('/', '.');
+        return text(internalName).replace('/', '.');
     }
 
     @Override

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use jitfuzz_classgen::{ClassVersion, Program, SeedOptions, Shape};
+use jitfuzz_classgen::{ClassVersion, Focus, Program, SeedOptions, Shape};
 use jitfuzz_vm::{Allocator, Ending, JIT_SUPPORTED, Options, Pass, PassCounts, Reason, Vm};
 
 #[test]
@@ -58,4 +58,16 @@ fn seeds_fire_every_pass_and_fail_every_speculation() {
         Reason::LoopPredicate,
     ];
     assert!(exits.is_superset(&failures.into()), "{exits:?}");
+}
+
+#[test]
+fn a_program_for_another_jvm_throws_a_bounded_number_of_exceptions() {
+    // Without a bound it throws a thousand times in each call.
+    let options = SeedOptions::of(Shape::Full).with_focus(Focus::Loops);
+    let program = Program::from_seed(777_001_071, &options);
+    let mut vm = Vm::new().unwrap();
+    vm.load(program.build().unwrap().into_iter().collect());
+    let run = vm.run(&Options::default(), program.name(), &[]);
+    let thrown: u64 = run.evidence.exceptions.values().sum();
+    assert!((1..100 * program.calls()).contains(&thrown), "{thrown}");
 }

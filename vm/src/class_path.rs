@@ -60,12 +60,18 @@ impl ClassPath {
 
     /// Reads a list of folders and jars, separated as in `java -cp`. An empty item is the current folder.
     ///
-    /// Each must exist, and `*` is not expanded.
+    /// Each must exist. `lib/*` stands for the jars in `lib`.
     pub fn parse(list: impl AsRef<OsStr>) -> Result<Self, ClassPathError> {
         inner::ClassPath::parse(list).map(Self).map_err(public)
     }
 
-    /// Adds a folder, which is read as classes are needed, or a jar, which is unpacked now.
+    /// Takes from a multi-release jar the classes for this release of Java, such as 17, and not its newest.
+    pub fn set_release(&mut self, release: u16) {
+        self.0.set_release(release);
+    }
+
+    /// Adds a folder, which is read as classes are needed, or a jar, which is unpacked now. What the
+    /// jar's manifest names as its `Class-Path` follows it.
     pub fn add_path(&mut self, path: impl AsRef<Path>) -> Result<(), ClassPathError> {
         self.0.add_path(path).map_err(public)
     }

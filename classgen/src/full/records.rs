@@ -80,6 +80,9 @@ pub(crate) fn decode(
         Pools::new(header),
         filter.opcodes,
     );
+    if focus == Focus::Loops {
+        builder.spare_throws.set(Some(CONFIG.loop_throws));
+    }
     builder.finish(|| build_records(&builder, header, records, filter))
 }
 

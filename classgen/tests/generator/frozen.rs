@@ -64,7 +64,7 @@ fn full_seeds_keep_their_programs() {
             (1..=200).flat_map(|seed| options.map(|options| Program::from_seed(seed, &options))),
         )
     });
-    assert_eq!(hashes, ["6e3a995656a6eb60", "8496361552aba986"]);
+    assert_eq!(hashes, ["6e3a995656a6eb60", "67aab46d6a593c02"]);
 }
 
 #[test]

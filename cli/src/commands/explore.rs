@@ -96,6 +96,8 @@ impl Explore {
                 Ok(summary) => {
                     match summarize(&summary, &campaign.settings.plan) {
                         Status::Clean => {}
+                        // Findings outrank an axis that proved too little.
+                        Status::CouldNotStart if matches!(status, Ok(Status::Findings)) => {}
                         worse => status = Ok(worse),
                     }
                     exploration.axes.insert(axis, AxisResult::of(&summary));

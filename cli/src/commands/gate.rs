@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use jitfuzz_oracle::{Corpus, Error, KnownFindings, Ledger, ProgramReport};
+use jitfuzz_oracle::{Corpus, Error, KnownFindings, Ledger, ProgramReport, Settings};
 
 use crate::console::{Progress, Status, say, warn};
 use crate::judging::Judging;
@@ -24,8 +24,9 @@ impl CorpusFlag {
     pub fn open(
         &self,
         judging: &Judging,
+        settings: &Settings,
     ) -> Result<(Corpus, impl FnMut(&ProgramReport) + use<>), Error> {
-        let corpus = Corpus::discover(&self.corpus, || judging.jdk())?;
+        let corpus = Corpus::discover_with(&self.corpus, settings, || judging.jdk())?;
         let mut progress = Progress::new(Some(corpus.program_count() as u64));
         Ok((corpus, move |report: &ProgramReport| progress.show(report)))
     }
@@ -56,7 +57,7 @@ impl PathGate {
         let known = file
             .map(|file| KnownFindings::read(file, &settings))
             .transpose()?;
-        let (corpus, progress) = self.corpus.open(&self.judging)?;
+        let (corpus, progress) = self.corpus.open(&self.judging, &settings)?;
         let summary = corpus.path_gate(&settings, &known.unwrap_or_default(), progress)?;
         self.judging.conclude(&summary, &settings)
     }
@@ -103,7 +104,7 @@ impl Gate {
             ));
         }
         let jdk = self.judging.jdk()?;
-        let (corpus, progress) = self.corpus.open(&self.judging)?;
+        let (corpus, progress) = self.corpus.open(&self.judging, &settings)?;
         let summary = corpus.gate(&settings, &jdk, &mut ledger, progress)?;
         if self.update_ledger && !summary.interrupted {
             ledger.write(file)?;

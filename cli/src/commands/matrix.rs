@@ -38,7 +38,7 @@ impl MatrixCommand {
     pub fn execute(self) -> Result<Status, Error> {
         let settings = self.judging.settings()?;
         let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
-        let (corpus, progress) = self.corpus.open(&self.judging)?;
+        let (corpus, progress) = self.corpus.open(&self.judging, &settings)?;
         let matrix = if self.is_static {
             Matrix::survey(&corpus, &settings.plan, progress)
         } else {

@@ -1,13 +1,13 @@
 //! `jitfuzz promote`: keeps a finding as a regression.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 use jitfuzz_oracle::{Error, Promotion};
 
 use super::gate::KNOWN;
-use crate::console::{Status, say, warn};
+use crate::console::{Status, say};
 use crate::judging::Judging;
 
 const REGRESSION: &str = "oracle/regression";
@@ -35,24 +35,6 @@ pub struct Promote {
 
 impl Promote {
     pub fn execute(self) -> Result<Status, Error> {
-        // Outside a checkout the defaults would make files that no test ever reads.
-        let defaults = [
-            (self.corpus.is_none(), REGRESSION, "--corpus"),
-            (
-                self.known.is_none() && self.note.is_some(),
-                KNOWN,
-                "--known",
-            ),
-        ];
-        if let Some((_, path, flag)) = defaults
-            .iter()
-            .find(|(is_used, path, _)| *is_used && !Path::new(path).exists())
-        {
-            warn(format_args!(
-                "error: there is no {path} here; run this from the root of the checkout, or give {flag}"
-            ));
-            return Ok(Status::Usage);
-        }
         let mut promotion = Promotion::new(
             self.judging.interruptible_settings()?,
             self.corpus.clone().unwrap_or(REGRESSION.into()),

@@ -7,7 +7,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jitfuzz_oracle::{Campaign, Error, Plan, Target};
 
-use crate::console::{Progress, Status};
+use crate::console::{Progress, Status, announce};
 use crate::judging::Judging;
 
 /// The flags of the commands that judge generated programs.
@@ -38,6 +38,7 @@ impl Findings {
         campaign.hotspot = self.hotspot.then(|| judging.jdk()).transpose()?;
         campaign.javac = judging.jdk().ok();
         campaign.max_failures = self.max_failures;
+        campaign.announce = Some(announce);
         Ok(campaign)
     }
 }

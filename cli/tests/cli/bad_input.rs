@@ -146,9 +146,8 @@ fn a_source_that_does_not_compile_is_named_and_the_rest_still_runs() {
     sandbox.write_java("corpus/Good.java", "System.out.println(1);");
     sandbox.write_java("corpus/Loud.JAVA", "");
     let printed = sandbox.shell(1, "jitfuzz path-gate --corpus corpus");
-    printed.has("Loud.JAVA: javac takes only names that end in .java");
     printed
         .has("Bad.java does not compile")
         .has("incompatible types")
-        .has("3 programs, 1 judged");
+        .has("3 programs, 2 judged");
 }

@@ -42,7 +42,7 @@ fn a_mode_is_unconfirmed_when_only_main_takes_its_path() {
     let knobs =
         "--extra-env JITFUZZ_JIT_THRESHOLD=1000000 --extra-env JITFUZZ_TIER_OSR_BACKEDGE=1000";
     let printed = sandbox.shell(
-        0,
+        3,
         &format!("jitfuzz fuzz-jit --seed 2 --count 1 --modes direct-emit {knobs}"),
     );
     printed.has("confirmed for 0 of 1  unconfirmed");

@@ -18,7 +18,7 @@ fn a_mode_is_confirmed_only_if_its_compiler_ran() {
         "{printed}"
     );
     let idle = sandbox.shell(
-        0,
+        3,
         &format!("{hunt} --modes c2-profile --vm-flag=-XX:-UseCompiler"),
     );
     idle.has("confirmed for 0 of 2").has("unconfirmed");

@@ -2,16 +2,21 @@
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
 
 mod bad_input;
+mod false_greens;
+mod false_splits;
 mod fuzz_jit;
 mod gate;
 mod help;
 mod hotspot;
+mod jtreg;
 mod lanes;
+mod lost_work;
 mod matrix;
 mod mutants;
 mod path_gate;
 mod plants;
 mod profiles;
+mod real_programs;
 mod released;
 mod run;
 mod sandbox;

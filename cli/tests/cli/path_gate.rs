@@ -6,7 +6,7 @@ const KNOWN: &str = r#"{"schema_version": 1, "splits": [{"program": "JitFuzz_1",
 
 #[test]
 fn the_regressions_stay_fixed() {
-    let line = r#"jitfuzz path-gate --corpus "$CHECKOUT/oracle/regression" --fail-on-ir-verify-reject --json out.json"#;
+    let line = r#"jitfuzz path-gate --vm embedded --corpus "$CHECKOUT/oracle/regression" --fail-on-ir-verify-reject --json out.json"#;
     let sandbox = Sandbox::new();
     sandbox.shell(0, line);
     let json = sandbox.json("out.json");

@@ -73,7 +73,7 @@ fn java_can_be_a_profile_and_a_hang_is_a_split() {
         "while (Boolean.getBoolean(\"stuck\")) java.util.concurrent.locks.LockSupport.park();",
     );
     sandbox
-        .shell(1, "jitfuzz path-gate --vm vm.json --corpus in --timeout 4")
+        .shell(1, "jitfuzz path-gate --vm vm.json --corpus in --timeout 2")
         .has("SPLIT Spins in stuck")
         .has("hang");
 }
@@ -89,7 +89,7 @@ fn cratonvm_gets_the_variables_of_each_mode() {
         "craton",
         "#!/bin/sh\nenv | grep ^CRATONVM_ >>\"$LOG\"\nexec jitfuzz run \"$@\"\n",
     );
-    let environment = "chmod +x craton && LOG=$PWD/log CRATONVM_STALE=1 CRATONVM_BIN=./craton";
+    let environment = "chmod +x craton && LOG=$PWD/log CRATONVM_STALE=1 CRATONVM_JAVA_HOME=/jdk CRATONVM_BIN=./craton";
     sandbox
         .shell(
             0,
@@ -100,6 +100,8 @@ fn cratonvm_gets_the_variables_of_each_mode() {
         .read("log")
         .has("CRATONVM_JIT_FORCE_C2=1")
         .has("CRATONVM_DISABLE_JIT=1")
+        .has("CRATONVM_JAVA_HOME=/jdk")
+        .has("CRATONVM_JIT_VERIFY_ARENA_ORDER=1")
         .lacks("STALE");
 }
 

@@ -224,9 +224,7 @@ fn promote_gives_each_finding_a_folder_and_a_note_excuses_it() {
         1,
         &format!("jitfuzz fuzz-jit --count 1 --rounds 2 --no-minimize {FAULTY}"),
     );
-    sandbox
-        .shell(2, "jitfuzz promote findings/JitFuzz_1")
-        .has("no oracle/regression here");
+
     sandbox
         .shell(2, "jitfuzz promote findings --corpus kept")
         .has("more than one finding");

@@ -100,7 +100,11 @@ impl Translator<'_, '_> {
     }
 
     fn is_worth_inlining(&mut self, target: MethodId, info: &MethodInfo) -> bool {
-        let Some(size) = info.body.as_ref().map(|body| body.instructions.len()) else {
+        let body = info
+            .body
+            .as_deref()
+            .filter(|body| !super::has_too_many_handlers(body));
+        let Some(size) = body.map(|body| body.instructions.len()) else {
             return false;
         };
         let outer = self.caller.map_or(&[][..], |caller| &caller.frames);

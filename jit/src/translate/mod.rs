@@ -41,12 +41,26 @@ use jitfuzz_classfile::{Instruction, Kind, Operand};
 use paths::{Arrivals, Path};
 use smallvec::SmallVec;
 
+/// Each handler that covers a block becomes a test and a branch there, so nested handlers give a graph
+/// that grows with the square of their number. This many take a fraction of a second.
+const MAX_HANDLER_EDGES: usize = 1 << 15;
+
+fn has_too_many_handlers(body: &crate::Body) -> bool {
+    let edges = body.blocks.iter().map(|block| block.handlers.len());
+    edges.sum::<usize>() > MAX_HANDLER_EDGES
+}
+
 pub(crate) fn translate(cx: &mut PassContext<'_>) -> Result<Graph, Bailout> {
     let task = cx.task;
     let info = cx.linker.method(task.method);
     let body = info.body.as_deref().ok_or(Bailout::Declined(
         "the method has no bytecode that can be compiled",
     ))?;
+    if has_too_many_handlers(body) {
+        return Err(Bailout::Declined(
+            "its blocks have more than 32,768 edges to handlers",
+        ));
+    }
     let mut g = Graph::default();
     g.cursor = g.add_block(false);
     g.plant = cx.options.plant;

@@ -11,7 +11,7 @@ use jitfuzz_classgen::{Filter, MAX_TREE_INPUT_LEN, Program, Search};
 use super::{find_mode, worker};
 use crate::backend::{Backend, Choices, ExternalVm, Frontend, Subject, Worker};
 use crate::model::{
-    Classes, Ending, Error, Executor, Limits, Mode, ModeName, Run, Support, TestProgram, Testcase,
+    Ending, Error, Executor, Limits, Mode, ModeName, Run, Support, TestProgram, Testcase,
 };
 use crate::process::Stop;
 
@@ -181,8 +181,8 @@ impl Backend for CustomBackend {
         find_mode(name, self.vm.name, modes)
     }
 
-    fn executor(&self, _: &Stop) -> Result<Box<dyn Executor>, Error> {
-        let worker = Worker::started_with(self.target.clone(), CustomVm::WORKER_FLAG);
+    fn executor(&self, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
+        let worker = Worker::started_with(self.target.clone(), CustomVm::WORKER_FLAG, stop);
         Ok(self.guarded(Box::new(worker)))
     }
 
@@ -210,20 +210,15 @@ struct Guarded {
 impl Executor for Guarded {
     /// The VM gets a program on disk in memory too, so it needs no class path.
     fn load(&mut self, program: &TestProgram) -> Result<(), Error> {
-        let classes = match &program.classes {
-            Classes::Memory(classes) => classes.clone(),
-            Classes::Path(path) => {
-                let read = Testcase::read(path, &program.main_class);
-                read.map_err(|cause| Error::damaged(path, cause))?.classes
-            }
-        };
-        self.lack = self.support.first_lack(&classes);
+        let testcase =
+            Testcase::read(program).map_err(|cause| Error::Unavailable(cause.to_string()))?;
+        self.lack = self.support.first_lack(&testcase.classes);
         if self.lack.is_some() {
             return Ok(());
         }
         self.vm.load(&TestProgram {
-            classes: Classes::Memory(classes),
-            ..program.clone()
+            test_method: program.test_method.clone(),
+            ..testcase.program()
         })
     }
 

@@ -62,13 +62,34 @@ impl ExternalVm {
 
     /// Puts flags on top of every mode but the reference. HotSpot is started once, to see that it takes them.
     pub fn set_flags(&mut self, flags: Vec<String>) -> Result<(), Error> {
-        let Subject { backend, choices } = &mut self.subject;
+        self.check(&flags, &self.subject.choices.common_flags)?;
+        self.subject.choices.flags = flags;
+        Ok(())
+    }
+
+    /// Gives flags to every mode, the reference too. Where a mode sets the same flag, the mode's holds.
+    pub fn set_common_flags(&mut self, flags: Vec<String>) -> Result<(), Error> {
         if !flags.is_empty() {
-            for name in &choices.modes {
-                backend.check_flags(&Mode::new(name.clone()).with_flags(&flags))?;
-            }
+            self.subject
+                .backend
+                .check_flags(&self.subject.reference(), &flags)?;
+            self.check(&self.subject.choices.flags, &flags)?;
         }
-        choices.flags = flags;
+        self.subject.choices.common_flags = flags;
+        Ok(())
+    }
+
+    fn check(&self, flags: &[String], common: &[String]) -> Result<(), Error> {
+        let Subject { backend, choices } = &self.subject;
+        if flags.is_empty() && common.is_empty() && choices.knobs.is_empty() {
+            return Ok(());
+        }
+        for name in &choices.modes {
+            let mode = Mode::new(name.clone())
+                .with_knobs(choices.knobs.clone())
+                .with_flags(flags);
+            backend.check_flags(&mode, common)?;
+        }
         Ok(())
     }
 

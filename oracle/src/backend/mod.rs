@@ -22,6 +22,7 @@ mod embedded;
 mod external;
 mod filter;
 mod hotspot;
+mod launcher;
 mod lent;
 mod plan;
 mod profile;
@@ -40,7 +41,9 @@ use jitfuzz_classfile::ClassFile;
 use jitfuzz_classgen::Program;
 
 use crate::compare::{Assessment, Failure, Interpreter, Predicate};
-use crate::model::{Error, Executor, KnobValue, Lineup, Mode, ModeName, Target, Testcase};
+use crate::model::{
+    Error, Executor, KnobValue, Limits, Lineup, Mode, ModeName, Target, TestProgram, Testcase,
+};
 use crate::process::{ShellCommand, Stop};
 
 pub(crate) use blame::{Blame, Refinement};
@@ -106,6 +109,11 @@ pub(crate) trait Backend: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe 
     /// Leaves the few modes that one fuzz input draws, so that the input is cheap.
     fn narrow_to_drawn(&self, _choices: &mut Choices, _program: &Program, _classes: &[ClassFile]) {}
 
+    /// Whether its evidence can confirm a mode at all.
+    fn can_confirm(&self, _mode: &str) -> bool {
+        true
+    }
+
     /// Whether a mode is meant to run compiled code.
     fn compiles(&self, mode: &str, reference: &str) -> bool {
         mode != reference
@@ -152,8 +160,13 @@ pub(crate) trait Backend: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe 
         }
     }
 
-    /// Refuses a mode whose flags would keep the VM from starting.
-    fn check_flags(&self, _mode: &Mode) -> Result<(), Error> {
+    /// Whether it can be given a flag that a test asks for.
+    fn takes_flag(&self, _flag: &str) -> bool {
+        false
+    }
+
+    /// Refuses a mode that would not start, or not be what its name says, under these common flags.
+    fn check_flags(&self, _mode: &Mode, _common: &[String]) -> Result<(), Error> {
         Ok(())
     }
 
@@ -161,6 +174,17 @@ pub(crate) trait Backend: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe 
     fn drop_unusable_flags(&self, _flags: &mut Vec<String>, _users: &[String]) {}
 
     // Reduction and blame.
+
+    /// What the runs of a split met that the specification lets differ, if they met such a thing.
+    fn legal_difference(
+        &self,
+        _program: &TestProgram,
+        _split: &Failure,
+        _limits: Limits,
+        _stop: &Stop,
+    ) -> Result<Option<&'static str>, Error> {
+        Ok(None)
+    }
 
     /// An interpreter that tells an endless candidate by fuel, for a VM that would need a timeout.
     fn screen(&self) -> Result<Option<Interpreter>, Error> {

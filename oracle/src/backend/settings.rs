@@ -27,6 +27,14 @@ pub struct Settings {
     pub jobs: NonZeroUsize,
     /// Whether a rejection by the IR verifier is a failure, and not only reported.
     pub fail_on_rejection: bool,
+    /// The percentage of its programs for which each mode must be confirmed. See [`Summary::shortfall`](crate::Summary::shortfall).
+    pub require_confirmed: Option<f64>,
+    /// Whether the finding of another VM is an error, as it should be if the user has not chosen this one.
+    pub refuses_other_findings: bool,
+    /// Folders and jars that follow the classes of a user's program, for javac too.
+    pub class_path: Vec<PathBuf>,
+    /// Flags for javac.
+    pub javac_flags: Vec<String>,
 }
 
 impl Settings {
@@ -40,6 +48,10 @@ impl Settings {
             limits: Limits::default(),
             jobs: NonZeroUsize::MIN,
             fail_on_rejection: false,
+            require_confirmed: None,
+            refuses_other_findings: false,
+            class_path: Vec::new(),
+            javac_flags: Vec::new(),
         }
     }
 

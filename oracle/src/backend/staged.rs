@@ -1,45 +1,51 @@
 //! A program for a VM that reads its classes from disk.
 
 use std::cell::OnceCell;
-use std::path::{self, PathBuf};
+use std::ffi::OsString;
 
 use tempfile::TempDir;
 
 use crate::model::{Classes, Error, TestProgram};
-use crate::process::{files, scratch_folder};
+use crate::process::{files, path_list, scratch_folder};
 
-pub(crate) struct Staged {
-    pub(crate) program: TestProgram,
-    /// Holds the classes that came in memory, once a process has needed them.
-    folder: OnceCell<TempDir>,
+pub(super) struct Staged {
+    pub(super) program: TestProgram,
+    /// The class path, and the folder that holds the classes which came in memory. Neither is made until
+    /// a process needs them.
+    written: OnceCell<(OsString, TempDir)>,
 }
 
 impl Staged {
-    pub(crate) fn new(program: &TestProgram) -> Self {
+    pub(super) fn new(program: &TestProgram) -> Self {
         Self {
             program: program.clone(),
-            folder: OnceCell::new(),
+            written: OnceCell::new(),
         }
     }
 
     /// As a launcher takes it.
-    pub(crate) fn main_class(&self) -> String {
+    pub(super) fn main_class(&self) -> String {
         self.program.main_class.replace('/', ".")
     }
 
-    /// A full path.
-    pub(crate) fn class_path(&self) -> Result<PathBuf, Error> {
-        let folder = match (&self.program.classes, self.folder.get()) {
-            (Classes::Path(path), _) => return path::absolute(path).map_err(Error::at(path)),
-            (_, Some(folder)) => folder,
-            (Classes::Memory(classes), None) => {
-                let folder = scratch_folder()?;
-                classes
-                    .iter()
-                    .try_for_each(|class| files::write_class(folder.path(), class))?;
-                self.folder.get_or_init(|| folder)
+    /// As `-cp` takes it, with full paths.
+    pub(super) fn class_path(&self) -> Result<&OsString, Error> {
+        if let Some((class_path, _)) = self.written.get() {
+            return Ok(class_path);
+        }
+        let folder = scratch_folder()?;
+        let own = match &self.program.classes {
+            Classes::Path(path) => path,
+            Classes::Memory(classes) => {
+                for class in classes {
+                    files::write_class(folder.path(), class)?;
+                }
+                folder.path()
             }
         };
-        Ok(folder.path().into())
+        let libraries = self.program.invocation.libraries.iter().map(AsRef::as_ref);
+        let entries: Vec<_> = [own].into_iter().chain(libraries).collect();
+        let class_path = path_list(&entries, folder.path())?;
+        Ok(&self.written.get_or_init(|| (class_path, folder)).0)
     }
 }

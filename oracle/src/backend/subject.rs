@@ -1,5 +1,7 @@
 //! The VM under test, with the modes and options that the user chose. It makes each program's lineup.
 
+use std::env;
+use std::path::Path;
 use std::sync::Arc;
 
 use jitfuzz_classfile::ClassFile;
@@ -7,8 +9,11 @@ use jitfuzz_classgen::Program;
 
 use super::embedded;
 use crate::backend::{Backend, Draw};
-use crate::model::{Error, KnobValue, Lineup, Mode, ModeName, Target};
-use crate::process::ShellCommand;
+use crate::model::{
+    Error, Executor, KnobValue, Limits, Lineup, Mode, ModeName, Observation, Run, Target,
+    TestProgram, Testcase,
+};
+use crate::process::{ShellCommand, Stop};
 
 /// What the user asked of a VM.
 #[derive(Clone, Debug, Default)]
@@ -19,9 +24,12 @@ pub(crate) struct Choices {
     pub(crate) modes: Vec<ModeName>,
     /// For every mode, the reference too.
     pub(crate) common_knobs: Vec<KnobValue>,
+    pub(crate) common_flags: Vec<String>,
     /// For every mode but the reference.
     pub(crate) knobs: Vec<KnobValue>,
     pub(crate) flags: Vec<String>,
+    /// The release of Java that runs the reference, where that is known.
+    pub(crate) release: Option<u16>,
 }
 
 impl Choices {
@@ -59,6 +67,49 @@ pub(crate) struct Subject {
 }
 
 impl Subject {
+    /// An executor for one thread.
+    pub(crate) fn executor(&self, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
+        Ok(self.with_common_flags(self.backend.executor(stop)?))
+    }
+
+    /// Makes a VM give the common flags to every program.
+    pub(crate) fn with_common_flags(&self, vm: Box<dyn Executor>) -> Box<dyn Executor> {
+        let flags = self.choices.common_flags.clone();
+        if flags.is_empty() {
+            vm
+        } else {
+            Box::new(WithFlags { vm, flags })
+        }
+    }
+
+    /// The command that runs a program once, in one mode.
+    pub(crate) fn run_command(
+        &self,
+        mode: &Mode,
+        class_path: &Path,
+        testcase: &Testcase,
+    ) -> Result<Option<ShellCommand>, Error> {
+        let mut testcase = testcase.clone();
+        testcase.invocation.add_flags(&self.choices.common_flags);
+        // A class path cannot hold a folder with a colon in its name, but can be relative to one.
+        let is_spellable = env::join_paths([class_path]).is_ok();
+        let own = if is_spellable {
+            class_path
+        } else {
+            Path::new(".")
+        };
+        let libraries = testcase.invocation.libraries.iter().map(Path::new);
+        let list = env::join_paths([own].into_iter().chain(libraries)).unwrap_or(own.into());
+        let command = self.backend.run_command(mode, list.as_ref(), &testcase)?;
+        Ok(command.map(|it| {
+            if is_spellable {
+                it
+            } else {
+                it.inside(class_path)
+            }
+        }))
+    }
+
     pub(crate) fn reference(&self) -> Mode {
         Mode::new(self.choices.reference.clone()).with_knobs(self.choices.common_knobs.clone())
     }
@@ -121,11 +172,13 @@ impl Subject {
     pub(crate) fn with_choices(&self, mut mode: Mode) -> Mode {
         let Choices {
             common_knobs,
+            common_flags,
             knobs,
             flags,
             ..
         } = &self.choices;
-        self.backend.drop_unusable_flags(&mut mode.flags, flags);
+        self.backend
+            .drop_unusable_flags(&mut mode.flags, &[&common_flags[..], flags].concat());
         mode.with_knobs(common_knobs.iter().chain(knobs).cloned())
             .with_flags(flags)
     }
@@ -144,5 +197,26 @@ impl Subject {
             .fold(ShellCommand::default(), |command, (knob, value)| {
                 command.assign(&self.backend.variable(knob), &**value)
             })
+    }
+}
+
+struct WithFlags {
+    vm: Box<dyn Executor>,
+    flags: Vec<String>,
+}
+
+impl Executor for WithFlags {
+    fn load(&mut self, program: &TestProgram) -> Result<(), Error> {
+        let mut program = program.clone();
+        program.invocation.add_flags(&self.flags);
+        self.vm.load(&program)
+    }
+
+    fn run(&mut self, mode: &Mode, limits: Limits) -> Result<Run, Error> {
+        self.vm.run(mode, limits)
+    }
+
+    fn run_alone(&mut self, mode: &Mode, limits: Limits) -> Result<Option<Observation>, Error> {
+        self.vm.run_alone(mode, limits)
     }
 }

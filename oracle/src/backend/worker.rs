@@ -10,9 +10,10 @@ use jitfuzz_classfile::ClassFile;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    Classes, Ending, Error, Evidence, Executor, Limits, Mode, Observation, Run, TestProgram,
+    Classes, Ending, Error, Evidence, Executor, Invocation, Limits, Mode, Observation, Run,
+    TestProgram,
 };
-use crate::process::{Message, Server, class_parts, read_messages, write_message};
+use crate::process::{Message, Server, Stop, class_parts, read_messages, write_message};
 
 /// The first part of a request. Only `Run` is answered: with the ending, the evidence and the audit, then stdout,
 /// then stderr.
@@ -23,6 +24,7 @@ enum Request {
         main_class: String,
         test_method: Option<String>,
         path: Option<OsString>,
+        invocation: Invocation,
     },
     Run {
         mode: Mode,
@@ -34,6 +36,7 @@ enum Request {
 pub struct Worker {
     executable: PathBuf,
     argument: &'static str,
+    stop: Stop,
     server: Option<Server>,
     /// The request that loads the current program, kept for the next process.
     load: Message,
@@ -45,12 +48,13 @@ impl Worker {
 
     /// A worker that runs this executable.
     pub fn new(executable: impl Into<PathBuf>) -> Self {
-        Self::started_with(executable.into(), Self::ARGUMENT)
+        Self::started_with(executable.into(), Self::ARGUMENT, &Stop::default())
     }
 
     /// A worker for any VM, whose executable calls [`serve`] when it is given this argument.
-    pub(super) fn started_with(executable: PathBuf, argument: &'static str) -> Self {
+    pub(super) fn started_with(executable: PathBuf, argument: &'static str, stop: &Stop) -> Self {
         Self {
+            stop: stop.clone(),
             executable,
             argument,
             server: None,
@@ -61,7 +65,7 @@ impl Worker {
     fn start(&self) -> Result<Server, Error> {
         let mut command = Command::new(&self.executable);
         command.arg(self.argument);
-        let mut server = Server::start(command)?;
+        let mut server = Server::start(command, &self.stop)?;
         if !self.load.is_empty() {
             server.send(&self.load);
         }
@@ -79,6 +83,7 @@ impl Executor for Worker {
         self.load = vec![encode(&Request::Load {
             main_class: program.main_class.clone(),
             test_method: program.test_method.clone(),
+            invocation: program.invocation.clone(),
             path,
         })];
         self.load.extend(class_parts(&program.classes)?);
@@ -94,7 +99,7 @@ impl Executor for Worker {
             mode: mode.clone(),
             fuel: limits.fuel,
         })]);
-        let answer = match server.receive(limits.time) {
+        let answer = match server.receive(limits.time)? {
             Ok(answer) => answer,
             Err(last) => return Ok(last.into()),
         };
@@ -141,6 +146,7 @@ pub(super) fn serve(vm: &mut dyn Executor) -> Result<(), Error> {
                 main_class,
                 test_method,
                 path,
+                invocation,
             } => {
                 let parsed = classes
                     .iter()
@@ -159,6 +165,7 @@ pub(super) fn serve(vm: &mut dyn Executor) -> Result<(), Error> {
                     main_class,
                     classes,
                     test_method,
+                    invocation,
                 })?;
             }
             Request::Run { mode, fuel } => {

@@ -64,6 +64,17 @@ impl Assessment {
         .into()
     }
 
+    /// That of a program which is not run, for this reason.
+    pub(crate) fn skipped(reason: String) -> Self {
+        Failure::new(
+            Kind::Unsupported,
+            &Mode::new(""),
+            Symptom::Unsupported,
+            vec![reason],
+        )
+        .into()
+    }
+
     /// That of a generated program which does not build.
     pub(crate) fn unbuildable(reference: &Mode, cause: String) -> Self {
         Failure::new(Kind::Build, reference, Symptom::Unbuildable, vec![cause]).into()
@@ -74,6 +85,18 @@ impl Assessment {
             judged: true,
             ..Self::default()
         };
+        if let Some(death) = &reference.evidence.earlier_death {
+            let details = vec![format!(
+                "it ended once in a {death}, and then ran to its end"
+            )];
+            let symptom = Symptom::Crash(String::new());
+            assessment.failures.push(Failure::new(
+                Kind::Flaky,
+                &lineup.reference,
+                symptom,
+                details,
+            ));
+        }
         for ModeVerdict {
             mode,
             run,
@@ -99,7 +122,25 @@ impl Assessment {
                 Agreement::Flaky(moved) => assessment.failures.push(differs(Kind::Flaky, moved)),
                 Agreement::Unsupported => {
                     let details = vec![run.observation.ending.to_string()];
-                    return failure(Kind::Unsupported, Symptom::Unsupported, details).into();
+                    return failure(
+                        Kind::Unsupported,
+                        Symptom::of(&run.observation, &[]),
+                        details,
+                    )
+                    .into();
+                }
+                Agreement::Slow => {
+                    let detail = match run.observation.ending {
+                        Ending::Timeout => {
+                            "it ran out of time twice, but is right so far and still printing; raise --timeout"
+                        }
+                        _ => "it ran out of time, and agreed when it was given more",
+                    };
+                    assessment.failures.push(failure(
+                        Kind::Slow,
+                        Symptom::Timeout,
+                        vec![detail.into()],
+                    ));
                 }
             }
             if !run.evidence.rejections.is_empty() {
@@ -124,7 +165,7 @@ impl Assessment {
 /// The failure of a reference that did not reach an exit.
 fn unfinished(run: Observation, reference: &Mode) -> Failure {
     let kind = match run.ending {
-        Ending::Unsupported(_) => Kind::Unsupported,
+        Ending::Unsupported(_) | Ending::NotStarted(_) => Kind::Unsupported,
         Ending::Refused(_) => Kind::BadInput,
         Ending::OutOfFuel => Kind::Discarded,
         _ => Kind::Invalid,

@@ -95,10 +95,29 @@ impl Examiner<'_> {
         lineup: &Lineup,
     ) -> Result<Assessment, Error> {
         let verdict = self.judge(program, lineup)?;
-        Ok(match refusal(&verdict) {
-            Some(cause) => Assessment::bad_input(format!("{}: {cause}", file.display())),
-            None => Assessment::of(verdict, lineup),
-        })
+        if let Some(cause) = refusal(&verdict) {
+            return Ok(Assessment::bad_input(format!(
+                "{}: {cause}",
+                file.display()
+            )));
+        }
+        let thrown = match &verdict {
+            Verdict::Judged { reference, .. } => reference.observation.uncaught(),
+            _ => None,
+        };
+        let mut assessment = Assessment::of(verdict, lineup);
+        if let Some(thrown) = thrown.filter(|_| assessment.judged) {
+            let detail = format!(
+                "the reference died of {thrown}, so the rest of the program was not compared"
+            );
+            assessment.failures.push(Failure::new(
+                Kind::Threw,
+                &lineup.reference,
+                Symptom::Threw,
+                vec![detail],
+            ));
+        }
+        Ok(assessment)
     }
 
     /// Examines a generated program.
@@ -131,6 +150,10 @@ impl Examiner<'_> {
         }
         let mut assessment = Assessment::of(verdict, lineup);
         for failure in &mut assessment.failures {
+            if failure.symptom == Symptom::NotStarted {
+                // It would be the same for every program.
+                return Err(Error::Unavailable(failure.details.join("\n")));
+            }
             let is_declined = failure.kind == Kind::Unsupported && !self.may_decline;
             if is_declined || failure.kind == Kind::BadInput {
                 // Either the generator or the VM is wrong.

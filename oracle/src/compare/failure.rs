@@ -33,6 +33,7 @@ pub(crate) enum Symptom {
     Crash(String),
     Unsupported,
     Refused,
+    NotStarted,
     /// The IR verifier rejected a method.
     Rejected,
     /// A generated program did not build, threw, exited with another code than 0, or printed no checksum.
@@ -83,6 +84,11 @@ impl Failure {
             }
     }
 
+    /// Whether the VM died, which no program may cause.
+    pub(crate) fn is_crash(&self) -> bool {
+        matches!(self.symptom, Symptom::Crash(_) | Symptom::ReportedCrash(_))
+    }
+
     pub(crate) fn crash_report(&self) -> Option<&str> {
         self.actual.as_ref()?.crash_report.as_deref()
     }
@@ -105,6 +111,7 @@ impl Symptom {
             }
             Ending::Unsupported(_) => Self::Unsupported,
             Ending::Refused(_) => Self::Refused,
+            Ending::NotStarted(_) => Self::NotStarted,
         }
     }
 
@@ -127,6 +134,7 @@ impl fmt::Display for Symptom {
             Self::Crash(_) => "crash",
             Self::Unsupported => "unsupported",
             Self::Refused => "refused",
+            Self::NotStarted => "not-started",
             Self::Rejected => "ir-verify-reject",
             Self::Unbuildable => "build",
             Self::Threw => "exception",

@@ -8,6 +8,8 @@ use crate::model::{Ending, Error, Executor, Limits, Lineup, Mode, Observation, R
 /// differ by far less: at worst a deoptimization makes a call or a back edge pay twice.
 const FUEL_FACTOR: u64 = 4;
 const SPARE_FUEL: u64 = 10_000;
+/// A mode that runs out of time gets this many times as much, before it counts as hung.
+const PATIENCE: u32 = 4;
 
 /// What became of a program.
 #[derive(Clone, Debug)]
@@ -48,8 +50,10 @@ pub enum Agreement {
     Split(Vec<Difference>),
     /// These moved, but a second run agreed.
     Flaky(Vec<Difference>),
-    /// The reference is another VM, and has something that this one lacks.
+    /// The reference is another VM, and has something that this one lacks. Or the mode did not start.
     Unsupported,
+    /// It ran out of time. With more it agreed, or at least got further and was right so far.
+    Slow,
 }
 
 /// How much is checked before there is a reason to.
@@ -127,11 +131,16 @@ impl<'a> Judge<'a> {
         Ok(Verdict::Judged { reference, modes })
     }
 
+    /// A VM that dies once may have been killed from outside, so it gets a second attempt.
     fn run_reference(&mut self, lineup: &Lineup) -> Result<Run, Error> {
-        match &mut self.foreign {
-            Some(foreign) => foreign.run(&lineup.reference, self.limits),
-            None => self.subject.run(&lineup.reference, self.limits),
+        let vm = self.foreign.as_deref_mut().unwrap_or(&mut *self.subject);
+        let first = vm.run(&lineup.reference, self.limits)?;
+        if self.rigor == Rigor::Quick || !matches!(first.observation.ending, Ending::Crash(_)) {
+            return Ok(first);
         }
+        let mut second = vm.run(&lineup.reference, self.limits)?;
+        second.evidence.earlier_death = Some(first.observation.ending.to_string());
+        Ok(second)
     }
 
     /// The verdict, if a second run of the reference is unlike the first.
@@ -142,6 +151,35 @@ impl<'a> Judge<'a> {
             Frames::All,
         );
         Ok((!moved.is_empty()).then_some(Verdict::Nondeterministic(moved)))
+    }
+
+    /// Runs a mode that has run out of time once more, with more time.
+    fn tell_slow_from_stuck(
+        &mut self,
+        mode: &Mode,
+        mut limits: Limits,
+        expected: &Observation,
+        first: Run,
+    ) -> Result<(Run, Agreement), Error> {
+        limits.time = limits.time.saturating_mul(PATIENCE);
+        let printed_before = first.observation.stdout.len();
+        let second = match self.subject.run_alone(mode, limits)? {
+            Some(observation) => Run {
+                observation,
+                ..first
+            },
+            None => self.subject.run(mode, limits)?,
+        };
+        let run = &second.observation;
+        let moved = compare(expected, run, Frames::Own);
+        // A VM that keeps its output until the end has printed nothing before, which proves no progress.
+        let is_progressing = run.ending == Ending::Timeout
+            && (1..run.stdout.len()).contains(&printed_before)
+            && expected.stdout.starts_with(&run.stdout);
+        if moved.is_empty() || is_progressing {
+            return Ok((second, Agreement::Slow));
+        }
+        Ok((second, Agreement::Split(moved)))
     }
 
     fn judge_mode(
@@ -176,8 +214,17 @@ impl<'a> Judge<'a> {
             ..self.limits
         };
         let run = self.subject.run(mode, limits)?;
-        if self.foreign.is_some() && matches!(run.observation.ending, Ending::Unsupported(_)) {
-            return verdict(run, Agreement::Unsupported);
+        match run.observation.ending {
+            Ending::Unsupported(_) if self.foreign.is_some() => {
+                return verdict(run, Agreement::Unsupported);
+            }
+            Ending::NotStarted(_) => return verdict(run, Agreement::Unsupported),
+            Ending::Timeout if self.rigor == Rigor::Thorough => {
+                let (run, agreement) =
+                    self.tell_slow_from_stuck(mode, limits, &reference.observation, run)?;
+                return verdict(run, agreement);
+            }
+            _ => {}
         }
         let moved = compare(&reference.observation, &run.observation, frames);
         if moved.is_empty() {

@@ -52,6 +52,9 @@ pub struct Evidence {
     /// What its compilers did. A fuzz target keeps an input that shows a new one.
     #[serde(skip)]
     pub features: Vec<Feature>,
+    /// How an earlier attempt at the same run died.
+    #[serde(skip)]
+    pub(crate) earlier_death: Option<String>,
     /// How many rewrites the optimizer made.
     pub(crate) rewrites: u32,
     /// The pass whose rewrite used up the limit on them.

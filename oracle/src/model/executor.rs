@@ -10,7 +10,7 @@ pub trait Executor {
     /// Takes the program that the next runs are of, so that it is parsed and verified once.
     fn load(&mut self, program: &TestProgram) -> Result<(), Error>;
 
-    /// Runs the loaded program's `main` with no arguments. Nothing may be left over from an earlier run.
+    /// Runs the loaded program's `main`. Nothing may be left over from an earlier run.
     fn run(&mut self, mode: &Mode, limits: Limits) -> Result<Run, Error>;
 
     /// Runs it as a user would, in a new process with a plain command. A split counts only if it shows there too.

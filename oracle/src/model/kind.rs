@@ -33,6 +33,12 @@ pub enum Kind {
     Known,
     /// An entry of the known file or the ledger whose finding no longer shows.
     Resolved,
+    /// A mode of another JVM differs, and the run met something that the specification lets differ.
+    MaybeLegal,
+    /// A mode ran out of time, and was right so far when it was given more.
+    Slow,
+    /// The reference died of an uncaught exception. The program is judged all the same.
+    Threw,
 }
 
 impl From<Kind> for &str {
@@ -50,6 +56,9 @@ impl From<Kind> for &str {
             Kind::Discarded => "discarded",
             Kind::Known => "known",
             Kind::Resolved => "resolved",
+            Kind::MaybeLegal => "maybe-legal",
+            Kind::Slow => "slow",
+            Kind::Threw => "threw",
         }
     }
 }

@@ -21,6 +21,7 @@ pub(crate) use mode::{KnobValue, ModeName};
 pub use mode::{Limits, Lineup, Mode};
 pub(crate) use observation::{Audit, MAX_OUTPUT, Uncaught};
 pub use observation::{Ending, Observation};
+pub(crate) use program::Invocation;
 pub use program::{Classes, TestProgram};
 pub(crate) use support::Support;
 pub use target::Target;

@@ -11,7 +11,7 @@ pub(crate) type ModeName = Cow<'static, str>;
 pub(crate) type KnobValue = (Cow<'static, str>, Cow<'static, str>);
 
 /// A way to run a program: a name that the executor knows, and knobs and flags on top of what the name means.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Mode {
     pub(crate) name: ModeName,
     pub(crate) knobs: Vec<KnobValue>,

@@ -63,6 +63,8 @@ pub enum Ending {
     Unsupported(String),
     /// A class of the program is missing, malformed or unverifiable.
     Refused(String),
+    /// The VM did not get as far as the program, as with a flag that it does not know. These are its words.
+    NotStarted(String),
 }
 
 impl fmt::Display for Ending {
@@ -73,7 +75,9 @@ impl fmt::Display for Ending {
             Self::OutOfFuel => out.write_str("hang (out of fuel)"),
             Self::OutputLimit => write!(out, "over {} MiB of output", MAX_OUTPUT >> 20),
             Self::Crash(cause) => write!(out, "crash ({cause})"),
-            Self::Unsupported(cause) | Self::Refused(cause) => out.write_str(cause),
+            Self::Unsupported(cause) | Self::Refused(cause) | Self::NotStarted(cause) => {
+                out.write_str(cause)
+            }
         }
     }
 }
@@ -85,6 +89,16 @@ pub(crate) struct Uncaught {
     pub(crate) message: Option<String>,
     /// The rest of the trace, trimmed: `at …` lines, with the headings of causes and suppressed exceptions among them.
     pub(crate) trace: Vec<String>,
+}
+
+impl fmt::Display for Uncaught {
+    /// The class, and the start of the message.
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.message.as_deref().and_then(|text| text.lines().next()) {
+            Some(message) => write!(out, "{}: {message:.200}", self.class),
+            None => out.write_str(&self.class),
+        }
+    }
 }
 
 impl Observation {

@@ -1,9 +1,11 @@
 //! A program as an [`Executor`](crate::Executor) is given it.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use jitfuzz_classfile::ClassFile;
+use serde::{Deserialize, Serialize};
 
 /// A program to run.
 #[derive(Clone, Debug)]
@@ -15,6 +17,7 @@ pub struct TestProgram {
     pub classes: Classes,
     /// The method of the main class that holds the test, if `main` only drives it. No mode is confirmed without it.
     pub test_method: Option<String>,
+    pub(crate) invocation: Invocation,
 }
 
 impl TestProgram {
@@ -24,7 +27,13 @@ impl TestProgram {
             main_class: main_class.into(),
             classes,
             test_method: None,
+            invocation: Invocation::default(),
         }
+    }
+
+    /// The arguments of its `main`. Only a jtreg test has any.
+    pub fn arguments(&self) -> &[String] {
+        &self.invocation.arguments
     }
 }
 
@@ -35,4 +44,27 @@ pub enum Classes {
     Memory(Vec<Arc<ClassFile>>),
     /// In this folder or jar.
     Path(PathBuf),
+}
+
+/// What a user's program needs besides its own classes. It is the same in every mode.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Invocation {
+    /// The full paths of the folders and jars that follow its own classes on the class path.
+    pub(crate) libraries: Vec<OsString>,
+    pub(crate) arguments: Vec<String>,
+    /// For another JVM's command line.
+    pub(crate) flags: Vec<String>,
+    /// The release of Java that chooses among the classes of a multi-release jar.
+    pub(crate) release: Option<u16>,
+}
+
+impl Invocation {
+    /// Adds those of these flags that it does not have yet.
+    pub(crate) fn add_flags<'a>(&mut self, flags: impl IntoIterator<Item = &'a String>) {
+        for flag in flags {
+            if !self.flags.contains(flag) {
+                self.flags.push(flag.clone());
+            }
+        }
+    }
 }

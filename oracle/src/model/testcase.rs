@@ -1,14 +1,13 @@
 //! A program's classes in memory, and how large they count as.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Arc;
 
 use jitfuzz_classfile::class_path::{ClassPath, ClassPathError};
 use jitfuzz_classfile::{ClassFile, Constant, ConstantPool, Instruction, Method, instructions};
 use jitfuzz_classgen::Program;
 
-use crate::model::{Classes, TestProgram};
+use crate::model::{Classes, Invocation, TestProgram};
 
 /// A program in the form that is reduced and kept. A clone shares its classes.
 #[derive(Clone, Debug)]
@@ -16,6 +15,8 @@ pub(crate) struct Testcase {
     /// The internal name of the class that has `main`.
     pub(crate) main_class: String,
     pub(crate) classes: Vec<Arc<ClassFile>>,
+    /// What the program needs of its libraries is among its classes, unless source is reduced.
+    pub(crate) invocation: Invocation,
 }
 
 impl Testcase {
@@ -26,6 +27,7 @@ impl Testcase {
         Self {
             main_class: main_class.into(),
             classes: classes.into_iter().map(Into::into).collect(),
+            invocation: Invocation::default(),
         }
     }
 
@@ -34,10 +36,34 @@ impl Testcase {
         Self::new(program.name(), program.build().into_iter().flatten())
     }
 
-    /// A main class, and each class of its folder or jar that is named from there, in a string too.
-    pub(crate) fn read(path: &Path, main_class: &str) -> Result<Self, ClassPathError> {
+    /// The same program, made of other classes.
+    pub(crate) fn with_classes(&self, classes: Vec<ClassFile>) -> Self {
+        Self {
+            invocation: self.invocation.clone(),
+            ..Self::new(&self.main_class, classes)
+        }
+    }
+
+    /// A program's main class, and each class on its class path that is named from there, in a string too.
+    pub(crate) fn read(program: &TestProgram) -> Result<Self, ClassPathError> {
+        let main_class = &*program.main_class;
+        let mut invocation = program.invocation.clone();
         let mut class_path = ClassPath::new();
-        class_path.add_path(path)?;
+        match &program.classes {
+            Classes::Memory(classes) => {
+                return Ok(Self {
+                    invocation,
+                    ..Self::new(main_class, classes.clone())
+                });
+            }
+            Classes::Path(path) => class_path.add_path(path)?,
+        }
+        for library in invocation.libraries.drain(..) {
+            class_path.add_path(library)?;
+        }
+        if let Some(release) = invocation.release {
+            class_path.set_release(release);
+        }
         let mut classes = Vec::new();
         let mut pending = vec![main_class.to_owned()];
         let mut seen = BTreeSet::from([main_class.to_owned()]);
@@ -55,17 +81,23 @@ impl Testcase {
         Ok(Self {
             main_class: main_class.into(),
             classes,
+            invocation,
         })
     }
 
     pub(crate) fn program(&self) -> TestProgram {
-        TestProgram::new(&self.main_class, Classes::Memory(self.classes.clone()))
+        TestProgram {
+            invocation: self.invocation.clone(),
+            ..TestProgram::new(&self.main_class, Classes::Memory(self.classes.clone()))
+        }
     }
 
     pub(crate) fn is_main(&self, class: &ClassFile, method: &Method) -> bool {
         class.name == self.main_class
             && method.name == "main"
-            && method.descriptor == "([Ljava/lang/String;)V"
+            && class
+                .main_method()
+                .is_some_and(|main| main.descriptor == method.descriptor)
     }
 
     /// The instructions outside `main`, each with its class's constants.

@@ -1,7 +1,7 @@
 //! Files that the oracle keeps. Each is written whole or not at all, and each JSON file carries `schema_version`.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use jitfuzz_classfile::ClassFile;
@@ -12,6 +12,8 @@ use serde_json::{Map, Value};
 use crate::model::Error;
 
 const SCHEMA_VERSION: u32 = 1;
+/// What the name of a file or folder starts with until it is whole.
+const DRAFT: &str = ".draft";
 
 pub(crate) fn to_json(body: &impl Serialize) -> String {
     #[derive(Serialize)]
@@ -58,25 +60,82 @@ pub fn write(file: &Path, body: &impl Serialize) -> Result<(), Error> {
     write_whole(file, to_json(body).as_bytes())
 }
 
-/// Replaces a file in one step, making its folder if need be.
+/// Replaces a file in one step, making its folder if need be. A link stays, and what it leads to is replaced.
 pub(crate) fn write_whole(file: &Path, bytes: &[u8]) -> Result<(), Error> {
     let write = || {
-        if fs::symlink_metadata(file).is_ok_and(|it| !it.is_file()) {
-            // A link, a pipe or a device such as /dev/stdout must not be replaced by a plain file.
+        let Some(file) = replaceable(file)? else {
             return fs::write(file, bytes);
-        }
-        let file = std::path::absolute(file)?;
+        };
         let folder = file.parent().unwrap_or(&file);
         fs::create_dir_all(folder)?;
-        let mut draft =
-            tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+        let mut draft = tempfile::Builder::new()
+            .prefix(DRAFT)
+            .make_in(folder, |path| fs::File::create_new(path))?;
         draft.write_all(bytes)?;
+        if let Ok(old) = fs::metadata(&file) {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
         draft
             .persist(&file)
             .map(drop)
             .map_err(|failure| failure.error)
     };
     write().map_err(Error::at(file))
+}
+
+/// The full path that a file's links lead to. It is `None` for a pipe or a device, such as `/dev/stdout`,
+/// which must be written in place.
+fn replaceable(file: &Path) -> io::Result<Option<PathBuf>> {
+    const MAX_LINKS: usize = 40;
+    let mut file = std::path::absolute(file)?;
+    for _ in 0..MAX_LINKS {
+        let is_open_stream = file.starts_with("/proc") || file.starts_with("/dev/fd");
+        match fs::symlink_metadata(&file) {
+            _ if is_open_stream => break,
+            Ok(found) if found.is_symlink() => file = file.with_file_name(fs::read_link(&file)?),
+            Ok(found) if !found.is_file() => break,
+            _ => return Ok(Some(file)),
+        }
+    }
+    Ok(None)
+}
+
+/// Whether it is something half written, which a command that was killed has left behind.
+pub(crate) fn is_draft(path: &Path) -> bool {
+    path.file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(DRAFT.as_bytes()))
+}
+
+/// Refuses a folder in which no finding could be written. It need not exist, and is not made.
+pub(crate) fn check_writable(folder: &Path) -> Result<(), Error> {
+    /// More than most findings take.
+    const ROOM: usize = 256 << 10;
+    let write = || {
+        let whole = std::path::absolute(folder)?;
+        let existing = whole.ancestors().find(|it| it.exists()).unwrap_or(&whole);
+        tempfile::tempfile_in(existing)?.write_all(&vec![0; ROOM])
+    };
+    write().map_err(Error::at(folder))
+}
+
+/// Makes a folder if need be, and waits until no other process holds it. It is held until the result is dropped.
+pub(crate) fn lock(folder: &Path) -> Result<fs::File, Error> {
+    let lock = || {
+        fs::create_dir_all(folder)?;
+        let handle = fs::File::open(folder)?;
+        #[cfg(unix)]
+        rustix::fs::flock(&handle, rustix::fs::FlockOperation::LockExclusive)?;
+        Ok(handle)
+    };
+    lock().map_err(Error::at(folder))
+}
+
+/// The file beside this one that has another extension, in any usual letter case.
+pub(crate) fn beside(file: &Path, extension: &str) -> Option<PathBuf> {
+    let upper = extension.to_uppercase();
+    let title = format!("{}{}", &upper[..1], &extension[1..]);
+    let spellings = [extension, &upper, &title].map(|it| file.with_extension(it));
+    spellings.into_iter().find(|it| it.is_file())
 }
 
 /// `parent/name`, or the first of `name-2`, `name-3` and so on, that is free or holds what is to be written already.
@@ -100,7 +159,7 @@ pub(crate) fn write_folder(
 ) -> Result<(), Error> {
     let parent = folder.parent().unwrap_or(folder);
     let draft = fs::create_dir_all(parent)
-        .and_then(|()| tempfile::Builder::new().prefix(".draft").tempdir_in(parent));
+        .and_then(|()| tempfile::Builder::new().prefix(DRAFT).tempdir_in(parent));
     let draft = draft.map_err(Error::at(parent))?;
     // The draft itself is private to this user, so the folder is made inside it.
     let inside = draft.path().join("folder");

@@ -81,18 +81,25 @@ impl Jdk {
 
     /// Asks it for its version, such as `17.0.15`.
     pub fn version(&self) -> Result<String, Error> {
+        self.identify().map(|(version, _)| version)
+    }
+
+    /// Its version, and what it prints to stdout without any program.
+    pub(crate) fn identify(&self) -> Result<(String, Vec<u8>), Error> {
         let run = capture(tool(&self.java).arg("-version"), Duration::from_secs(60))?;
         let said = String::from_utf8_lossy(&run.stderr);
         let version = said
             .split_once(" version \"")
             .and_then(|(_, rest)| rest.split_once('"'));
-        version.map(|(version, _)| version.into()).ok_or_else(|| {
-            Error::Unavailable(format!(
-                "`{} -version` gave no Java version: {}",
-                self.java.display(),
-                said.trim()
-            ))
-        })
+        version
+            .map(|(version, _)| (version.into(), run.stdout))
+            .ok_or_else(|| {
+                Error::Unavailable(format!(
+                    "`{} -version` gave no Java version: {}",
+                    self.java.display(),
+                    said.trim()
+                ))
+            })
     }
 }
 
@@ -111,4 +118,14 @@ pub(crate) fn tool(executable: &Path) -> Command {
     // In the POSIX locale a JVM cannot open a path with an accent in it.
     command.env("LC_ALL", "C.UTF-8");
     command
+}
+
+/// The release of a version: 8 for `1.8.0_192`, and 21 for `21-internal`.
+pub(crate) fn release_of(version: &str) -> Option<u16> {
+    let version = version.strip_prefix("1.").unwrap_or(version);
+    version
+        .split(|letter: char| !letter.is_ascii_digit())
+        .next()?
+        .parse()
+        .ok()
 }

@@ -1,18 +1,17 @@
 //! A long-lived child process that answers requests, and whose death or silence is a result.
 //!
 //! A message is a count of parts, then each part's length and bytes, all numbers as big-endian `u32`. A child opens with
-//! an empty message, and must exit when its stdin closes, so that none outlives the oracle.
+//! an empty message.
 
-use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Write};
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::process::{ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use wait_timeout::ChildExt;
 
-use super::capture::{crash, read_back};
+use super::family::{Family, Output, crash};
 use super::stop::POLL;
 use crate::model::{Classes, Ending, Error, MAX_OUTPUT, Observation};
 use crate::process::Stop;
@@ -41,6 +40,13 @@ pub(crate) fn read_messages(input: impl Read + Send + 'static, at_end: fn()) -> 
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
         let mut input = BufReader::new(input);
+        // A script that starts the child may print text first. A message starts with a zero byte.
+        while input
+            .fill_buf()
+            .is_ok_and(|bytes| bytes.first().is_some_and(|&first| first != 0))
+        {
+            input.consume(1);
+        }
         while read_message(&mut input).is_ok_and(|message| sender.send(message).is_ok()) {}
         at_end();
     });
@@ -79,39 +85,35 @@ pub(crate) fn class_parts(classes: &Classes) -> Result<Message, Error> {
 }
 
 pub(crate) struct Server {
-    child: Child,
+    family: Family,
     requests: BufWriter<ChildStdin>,
     answers: Receiver<Message>,
-    stderr: File,
+    stderr: Output,
+    stop: Stop,
 }
 
 impl Server {
-    pub(crate) fn start(mut command: Command) -> Result<Self, Error> {
-        let program = command.get_program().to_owned();
-        let stderr = tempfile::tempfile().map_err(Error::at("the temporary folder"))?;
+    pub(crate) fn start(mut command: Command, stop: &Stop) -> Result<Self, Error> {
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(stderr.try_clone().map_err(Error::at(&program))?);
-        let mut child = command.spawn().map_err(Error::at(&program))?;
-        let (stdin, stdout) = child
-            .stdin
-            .take()
-            .zip(child.stdout.take())
-            .expect("both are piped");
+            .stderr(Stdio::piped());
+        let mut family = Family::start(&mut command).map_err(Error::at(command.get_program()))?;
+        let child = &mut family.child;
         let mut server = Self {
-            child,
-            requests: BufWriter::new(stdin),
-            answers: read_messages(stdout, || ()),
-            stderr,
+            requests: BufWriter::new(child.stdin.take().expect("it is piped")),
+            answers: read_messages(child.stdout.take().expect("it is piped"), || ()),
+            stderr: Output::of(child.stderr.take().expect("it is piped")),
+            family,
+            stop: stop.clone(),
         };
-        match server.receive(GRACE) {
+        match server.receive(GRACE)? {
             Ok(_) => Ok(server),
             Err(last) => {
+                let program = command.get_program().display();
                 let said = String::from_utf8_lossy(&last.stderr);
                 Err(Error::Unavailable(format!(
-                    "{} did not start: {}\n{said}",
-                    program.display(),
+                    "{program} did not start: {}\n{said}",
                     last.ending
                 )))
             }
@@ -124,58 +126,40 @@ impl Server {
     }
 
     /// The next answer, or else how the child ended. After that it is of no more use.
-    pub(crate) fn receive(&mut self, time: Duration) -> Result<Message, Observation> {
-        let answer = self.answers.recv_timeout(time);
-        self.accept(answer)
-    }
-
-    /// As [`Self::receive`]. Ctrl-C kills the child too, and that must not pass for a crash.
-    pub(crate) fn receive_unless(
+    pub(crate) fn receive(
         &mut self,
         time: Duration,
-        stop: &Stop,
     ) -> Result<Result<Message, Observation>, Error> {
         let start = Instant::now();
-        loop {
+        let ending = loop {
             let answer = self
                 .answers
                 .recv_timeout(POLL.min(time.saturating_sub(start.elapsed())));
-            stop.check()?;
-            if answer != Err(RecvTimeoutError::Timeout) || start.elapsed() >= time {
-                return Ok(self.accept(answer));
+            self.stop.check()?;
+            match answer {
+                Ok(message) => return Ok(Ok(message)),
+                Err(RecvTimeoutError::Timeout) if start.elapsed() < time => {}
+                Err(RecvTimeoutError::Timeout) => break Ending::Timeout,
+                Err(RecvTimeoutError::Disconnected) => {
+                    match self.family.child.wait_timeout(GRACE) {
+                        Ok(Some(status)) => break crash(status),
+                        _ => break Ending::Crash("the process stopped answering".into()),
+                    }
+                }
             }
-        }
-    }
-
-    fn accept(
-        &mut self,
-        answer: Result<Message, RecvTimeoutError>,
-    ) -> Result<Message, Observation> {
-        let ending = match answer {
-            Ok(message) => return Ok(message),
-            Err(RecvTimeoutError::Timeout) => Ending::Timeout,
-            Err(RecvTimeoutError::Disconnected) => match self.child.wait_timeout(GRACE) {
-                Ok(Some(status)) => crash(status),
-                _ => Ending::Crash("the process stopped answering".into()),
-            },
         };
-        self.kill();
-        Err(Observation::new(
+        self.family.kill();
+        Ok(Err(Observation::new(
             ending,
             Vec::new(),
-            read_back(&mut self.stderr).unwrap_or_default(),
-        ))
-    }
-
-    fn kill(&mut self) {
-        // Both fail only for a child that is already gone.
-        _ = self.child.kill();
-        _ = self.child.wait();
+            self.stderr.take(),
+        )))
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.kill();
+        // First, so that closing the requests does not wait for a child that reads no more.
+        self.family.kill();
     }
 }

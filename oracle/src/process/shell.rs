@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fmt;
+use std::path::Path;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ShellCommand {
@@ -26,6 +27,13 @@ impl ShellCommand {
 
     pub(crate) fn args(self, words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         words.into_iter().fold(self, Self::arg)
+    }
+
+    /// The same command, after a change of folder.
+    pub(crate) fn inside(mut self, folder: &Path) -> Self {
+        let change = ["cd".into(), quote(&folder.to_string_lossy()), "&&".into()];
+        self.words.splice(..0, change);
+        self
     }
 
     pub(crate) fn option(self, name: &str, value: impl AsRef<OsStr>) -> Self {

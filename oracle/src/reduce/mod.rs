@@ -18,4 +18,4 @@ mod source;
 mod tree;
 
 pub(crate) use pipeline::{Reducer, Reproducer};
-pub(crate) use source::SourceCompiler;
+pub(crate) use source::{JavacSetup, SourceCompiler, Tokens};

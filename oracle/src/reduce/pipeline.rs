@@ -9,8 +9,8 @@ use super::tree;
 use crate::backend::{Backend, Blame, Subject};
 use crate::compare::{Examiner, Failure, Predicate, Rigor};
 use crate::model::{Error, Mode, Testcase};
-use crate::process::{Jdk, scratch_folder};
-use crate::reduce::SourceCompiler;
+use crate::process::Jdk;
+use crate::reduce::{JavacSetup, SourceCompiler};
 
 /// How often a simpler mode is looked for. A smaller program may fail in one that a larger did not.
 const SIMPLIFYING_ROUNDS: usize = 2;
@@ -116,10 +116,14 @@ impl Reducer<'_> {
         else {
             return Ok(None);
         };
-        // In an empty folder javac finds no other source.
-        let empty = scratch_folder()?;
-        let file = empty.path().join(format!("{}.java", tree.name()));
-        let classes = SourceCompiler::start(jdk, &file, empty.path())?.compile(&source)?;
+        let file = format!("{}.java", tree.name());
+        let classes = SourceCompiler::start(
+            jdk,
+            file.as_ref(),
+            &JavacSetup::default(),
+            self.examiner.stop,
+        )?
+        .compile(&source)?;
         let testcase = Testcase::new(tree.name(), classes);
         if testcase.classes.is_empty() {
             return Ok(None);
@@ -228,7 +232,7 @@ impl Steps<'_, '_> {
         };
         reduce_source(source, &mut |text| {
             let classes = predicate.unless_stopped(javac.compile(text))?;
-            let candidate = Testcase::new(&testcase.main_class, classes);
+            let candidate = testcase.with_classes(classes);
             let is_accepted = !candidate.classes.is_empty() && accept(predicate, &candidate)?;
             if is_accepted {
                 *testcase = candidate;

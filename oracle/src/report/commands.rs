@@ -35,6 +35,15 @@ impl Commands<'_> {
             .arg(&self.settings.executable)
             .arg(subcommand)
             .args(options);
+        for path in &self.settings.class_path {
+            command = command.option("--class-path", path);
+        }
+        command = command.args(
+            self.settings
+                .javac_flags
+                .iter()
+                .map(|flag| format!("--javac-flag={flag}")),
+        );
         let choices = &self.subject.choices;
         // The reference of `gate` is always HotSpot's interpreter.
         if choices.reference != choices.usual_reference && subcommand != "gate" {
@@ -135,6 +144,12 @@ impl Commands<'_> {
         }
         let command = command
             .args(choices.flags.iter().map(|flag| format!("--vm-flag={flag}")))
+            .args(
+                choices
+                    .common_flags
+                    .iter()
+                    .map(|flag| format!("--common-flag={flag}")),
+            )
             .args(self.settings.plan.control_fuel_flag())
             .args((!minimize).then_some("--no-minimize"))
             .option("--out", out);
@@ -156,7 +171,7 @@ impl Commands<'_> {
                         .arg(testcase.main_class.replace('/', ".")),
                 ))
             }
-            _ => self.subject.backend.run_command(mode, class_path, testcase),
+            _ => self.subject.run_command(mode, class_path, testcase),
         }
     }
 }

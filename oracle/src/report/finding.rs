@@ -109,16 +109,26 @@ impl FindingWriter<'_> {
         let folder = files::free_folder(&self.out, &finding.name, holds_it);
         let summary = self.summary(finding, &folder)?;
         let text = self.report(finding, &summary)?;
-        if folder.exists() {
+        let written = if folder.exists() {
             // The folder may have been moved since, and the commands name it.
-            files::write_whole(&folder.join(REPORT), text.as_bytes())?;
+            files::write_whole(&folder.join(REPORT), text.as_bytes())
         } else {
             files::write_folder(&folder, |draft| {
                 self.write_programs(finding, draft)?;
                 files::write_whole(&draft.join(LISTING), listings.as_bytes())?;
                 files::write_whole(&draft.join(REPORT), text.as_bytes())
-            })?;
-        }
+            })
+        };
+        written.map_err(|cause| {
+            let again = match finding.origin {
+                Origin::Seed(..) => format!("; to make it again:\n    {}", summary.regenerate),
+                Origin::Input(..) | Origin::File(_) => String::new(),
+            };
+            Error::Unavailable(format!(
+                "the finding of {} was not written: {cause}{again}",
+                finding.name
+            ))
+        })?;
         let failures = report.remarks.iter_mut().filter(|it| it.fails);
         for (position, remark) in failures.enumerate() {
             remark.folder = Some(folder.clone());

@@ -8,6 +8,7 @@ pub(crate) mod layout;
 mod ledger;
 mod options_file;
 mod origin;
+mod proof;
 mod remark;
 mod signature;
 mod statistics;

@@ -6,11 +6,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::Subject;
-use crate::model::{Error, Kind, Lineup, Mode};
+use crate::model::{Error, Invocation, Kind, Lineup, Mode};
 use crate::process::files;
 use crate::reduce::Reproducer;
 
-/// The file. `vm`, `mode`, `knobs`, `flags` and `kind` name the check that failed. The rest only records what was seen.
+/// The file. `reference`, `signature` and `plant` only record what was seen. The rest names the check that failed.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ProgramOptions {
@@ -21,6 +21,12 @@ pub(crate) struct ProgramOptions {
     knobs: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     flags: Vec<String>,
+    /// For every mode, the reference too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    common_flags: Vec<String>,
+    /// Those of `main`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    arguments: Vec<String>,
     reference: Option<String>,
     kind: Option<String>,
     signature: Option<String>,
@@ -33,7 +39,11 @@ impl ProgramOptions {
     pub(crate) fn of_finding(reproducer: &Reproducer, subject: &Subject) -> Self {
         let failure = &reproducer.failure;
         let knobs = subject.backend.stored_knobs(&failure.mode);
+        let mut invocation = reproducer.testcase.invocation.clone();
+        invocation.add_flags(&subject.choices.common_flags);
         Self {
+            common_flags: invocation.flags,
+            arguments: invocation.arguments,
             vm: subject.backend.name().map(String::from),
             mode: Some(failure.mode.name().into()),
             knobs: knobs.variables,
@@ -59,8 +69,11 @@ pub(crate) struct ExtraRuns {
 }
 
 impl ExtraRuns {
-    pub(crate) fn read(file: &Path) -> Result<Self, Error> {
+    /// Reads the file, and gives the program the arguments and common flags in it.
+    pub(crate) fn read(file: &Path, invocation: &mut Invocation) -> Result<Self, Error> {
         let ProgramOptions {
+            common_flags,
+            arguments,
             vm,
             mode,
             knobs,
@@ -74,6 +87,10 @@ impl ExtraRuns {
                 "`flags` are for another JVM, which `vm` must name",
             ));
         }
+        invocation.add_flags(&common_flags);
+        if !arguments.is_empty() {
+            invocation.arguments = arguments;
+        }
         let was_rejected =
             kind.is_some_and(|kind| kind.eq_ignore_ascii_case(Kind::IrVerifyReject.into()));
         Ok(Self {
@@ -83,6 +100,13 @@ impl ExtraRuns {
             flags,
             was_rejected,
         })
+    }
+
+    /// The VM that they are for, if that is another than the subject and not the embedded one.
+    pub(crate) fn other_vm(&self, subject: &Subject) -> Option<&str> {
+        self.vm
+            .as_deref()
+            .filter(|&vm| subject.backend.name() != Some(vm))
     }
 
     pub(crate) fn add_to(&self, lineup: &mut Lineup, subject: &Subject) -> Result<(), Error> {

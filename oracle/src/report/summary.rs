@@ -43,6 +43,13 @@ pub struct Summary {
     /// Whether it was stopped before its end.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub interrupted: bool,
+    /// Why it proves too little to pass: nothing was judged, no compiled mode was confirmed, or a mode was
+    /// confirmed less often than the settings require.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shortfall: Option<String>,
+    /// Why it may prove little, where that cannot be known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
 }
 
 impl Summary {
@@ -108,6 +115,8 @@ impl Summary {
             self.passed_over.entry(why).or_default().extend(files);
         }
         self.interrupted |= other.interrupted;
+        self.shortfall = self.shortfall.take().or(other.shortfall);
+        self.warning = self.warning.take().or(other.warning);
     }
 
     /// Writes it as JSON, whole or not at all.

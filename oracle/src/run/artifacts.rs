@@ -8,7 +8,7 @@ use jitfuzz_classfile::MAX_CLASS_BYTES;
 use jitfuzz_classgen::MAX_TREE_INPUT_LEN;
 use walkdir::WalkDir;
 
-use super::corpus::{FileKind, finding_files, is_helper_class};
+use super::corpus::{FileKind, finding_files, is_helper_class, is_litter};
 use crate::model::{Error, Target};
 use crate::report::Origin;
 use crate::report::layout::{LISTING, REPORT};
@@ -20,11 +20,15 @@ pub(super) fn collect(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
         let mut walk = WalkDir::new(path)
             .follow_links(true)
             .sort_by_file_name()
-            .into_iter();
+            .into_iter()
+            .filter_entry(|entry| !is_litter(entry));
         while let Some(entry) = walk.next() {
             let entry = entry.map_err(|error| Error::Unavailable(error.to_string()))?;
             let file = entry.path();
-            let is_options = || file.extension().is_some_and(|it| it == "json");
+            let is_options = || {
+                file.extension()
+                    .is_some_and(|it| it.eq_ignore_ascii_case("json"))
+            };
             if file.join(REPORT).is_file() && file.join(LISTING).is_file() {
                 files.extend(
                     finding_files(file)?

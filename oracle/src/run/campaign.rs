@@ -15,7 +15,7 @@ use super::vms::Vms;
 use crate::backend::{Draw, Settings, Subject};
 use crate::compare::{Assessment, Examiner, Failure};
 use crate::model::{Error, Kind, Limits, Target, Testcase};
-use crate::process::{Jdk, Stop, in_order};
+use crate::process::{Jdk, Stop, files, in_order};
 use crate::reduce::{Reducer, Reproducer};
 use crate::report::{Commands, Finding, FindingWriter, Origin, ProgramReport, Summary};
 use crate::run::Seeds;
@@ -36,6 +36,8 @@ pub struct Campaign {
     pub javac: Option<Jdk>,
     /// It stops after this many failing programs.
     pub max_failures: Option<NonZeroU64>,
+    /// It is told of each failing program at once, before that is reduced and written.
+    pub announce: Option<fn(&ProgramReport)>,
 }
 
 impl Campaign {
@@ -48,6 +50,7 @@ impl Campaign {
             hotspot: None,
             javac: None,
             max_failures: None,
+            announce: None,
         }
     }
 
@@ -93,6 +96,7 @@ impl Campaign {
     ) -> Result<Summary, Error> {
         let settings = &self.settings;
         let subject = &settings.subject()?;
+        files::check_writable(&self.out)?;
         let writer = FindingWriter {
             commands: Commands {
                 settings,
@@ -105,30 +109,36 @@ impl Campaign {
         };
         // Where runs are cheap, each job reduces what it finds. Elsewhere the jobs only blame, and the
         // findings are reduced here, in order, as far as the budget allows.
-        let is_rationed = self.minimize && subject.backend.runs_are_costly();
-        let mut budget = is_rationed.then(|| {
-            ReductionBudget::new(Stop {
-                deadline,
-                ..settings.stop()
-            })
-        });
+        let is_costly = subject.backend.runs_are_costly();
+        let timed_stop = Stop {
+            deadline,
+            ..settings.stop()
+        };
+        let mut budget =
+            (self.minimize && is_costly).then(|| ReductionBudget::new(timed_stop.clone()));
 
         let start = || Vms::start(subject, self.hotspot.as_ref(), settings.stop());
         let work = |vms: &mut Vms, origin: Result<Origin, Error>| {
             let (report, mut finding) = self.examine(subject, vms.examiner(limits), origin?)?;
             if let Some(finding) = &mut finding {
-                let mut reducer = Reducer {
-                    subject,
-                    examiner: vms.examiner(limits),
-                };
-                if self.minimize && !is_rationed {
-                    self.reduce(reducer, finding)?;
+                if let Some(announce) = self.announce {
+                    announce(&report);
+                }
+                if is_costly {
+                    blame_until(&timed_stop, subject, limits, finding)?;
                 } else {
-                    reducer.blame(&mut finding.reduced)?;
+                    let mut reducer = Reducer {
+                        subject,
+                        examiner: vms.examiner(limits),
+                    };
+                    if self.minimize {
+                        self.reduce(reducer, finding)?;
+                    } else {
+                        reducer.blame(&mut finding.reduced)?;
+                    }
                 }
             }
-            // Ctrl-C kills a worker too, and that must not pass for a crash.
-            settings.stop().check().map(|()| (report, finding))
+            Ok((report, finding))
         };
         let mut summary = Summary::of(subject);
         let consume = |(mut report, finding): (ProgramReport, Option<Finding>)| {
@@ -145,7 +155,10 @@ impl Campaign {
                         )
                     })?;
                 }
-                writer.record(&finding, &mut report)?;
+                if let Err(error) = writer.record(&finding, &mut report) {
+                    progress(&report);
+                    return Err(error);
+                }
             }
             progress(&report);
             summary.add(report);
@@ -156,7 +169,9 @@ impl Campaign {
             })
         };
         let outcome = in_order(settings.jobs, origins, start, work, consume);
-        summary.ended(settings, outcome)
+        Ok(summary
+            .ended(settings, outcome)?
+            .weighed(subject, settings.require_confirmed))
     }
 
     /// Judges one program. If it fails, there is a finding too, which is not reduced yet.
@@ -187,7 +202,7 @@ impl Campaign {
             (Origin::File(file), _) => {
                 // The fuel of a fuzz input is no limit for a user's program.
                 examiner.limits = self.settings.limits;
-                examine_file(subject, &mut examiner, file)?
+                examine_file(&self.settings, subject, &mut examiner, file)?
             }
             (Origin::Seed(..), None) => unreachable!("a seed has a program"),
         };
@@ -230,15 +245,45 @@ impl Campaign {
     }
 }
 
+/// Blames a finding as it is. Once told to stop it leaves the finding without a blame, which is still written.
+fn blame_until(
+    stop: &Stop,
+    subject: &Subject,
+    limits: Limits,
+    finding: &mut Finding,
+) -> Result<(), Error> {
+    // A difference from HotSpot's interpreter has no blame.
+    if finding.reduced.failure.kind == Kind::HotSpot {
+        return Ok(());
+    }
+    let mut vms = Vms::start(subject, None, stop.clone())?;
+    let mut reducer = Reducer {
+        subject,
+        examiner: vms.examiner(limits),
+    };
+    match reducer.blame(&mut finding.reduced) {
+        Err(Error::Interrupted) => Ok(()),
+        outcome => outcome,
+    }
+}
+
 /// A file that cannot be used is reported, and the rest go on.
 fn examine_file(
+    settings: &Settings,
     subject: &Subject,
     examiner: &mut Examiner<'_>,
     file: &Path,
 ) -> Result<(Assessment, Option<Testcase>), Error> {
-    let opened = ProgramFile::open(file, || unreachable!("source is not replayed"));
-    match opened.and_then(|program| Ok((program.testcase()?, program))) {
-        Ok((testcase, program)) => Ok((program.examine(examiner, subject)?, Some(testcase))),
+    let read = || {
+        let programs =
+            ProgramFile::open(file, settings, || unreachable!("source is not replayed"))?;
+        Ok::<_, Error>((programs.first().testcase(subject)?, programs))
+    };
+    match read() {
+        Ok((testcase, programs)) => Ok((
+            programs.first().examine(examiner, settings, subject)?,
+            Some(testcase),
+        )),
         Err(error) if error.is_usage() => Ok((Assessment::bad_input(error.to_string()), None)),
         Err(error) => Err(error),
     }

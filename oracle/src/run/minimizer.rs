@@ -1,16 +1,16 @@
 //! Reduces a program that has no seed behind it: a class with its helpers, a jar, or Java source.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::io::{self, Cursor, Write};
 use std::path::{self, Component, Path, PathBuf};
+use std::{env, fs};
 
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::corpus::{FileKind, ProgramFile, source_root};
+use super::corpus::{FileKind, ProgramFile, Runnable};
 use crate::backend::{Settings, Subject};
-use crate::compare::{Assessment, Examiner, Rigor};
+use crate::compare::{Assessment, Examiner, Failure, Rigor};
 use crate::model::{Error, Executor, Kind, Lineup, Testcase};
 use crate::process::{Jdk, ShellCommand, files};
 use crate::reduce::{Reducer, Reproducer, SourceCompiler};
@@ -61,7 +61,7 @@ impl Minimizer {
         mut progress: impl FnMut(usize),
     ) -> Result<Minimized, Error> {
         let subject = self.settings.subject()?;
-        let mut vm = subject.backend.executor(&self.settings.stop())?;
+        let mut vm = subject.executor(&self.settings.stop())?;
         self.minimize(&subject, &mut *vm, file, &jdk, &mut progress)
     }
 
@@ -94,15 +94,12 @@ impl Minimizer {
             may_decline: subject.backend.may_decline(),
             stop,
         };
-        let program = ProgramFile::open(file, jdk)?;
-        let original = program.testcase()?;
-        let result = self.destination(file, &program, &original)?;
-        let mut assessment = program.examine(&mut examiner, subject)?;
-        let mut failures = assessment.failures.iter();
-        let failure = failures.find(|it| matches!(it.kind, Kind::Split | Kind::IrVerifyReject));
-        let failure = failure.ok_or_else(|| no_split(file, &assessment))?;
-
-        let mut best = Reproducer::new(original.clone(), failure.clone());
+        let opened = ProgramFile::open(file, &self.settings, jdk)?;
+        let result = self.destination(file, &opened, &opened.first().testcase(subject)?)?;
+        let (program, mut assessment, failure) =
+            self.first_split(&opened, &mut examiner, subject, file)?;
+        let original = program.testcase(subject)?;
+        let mut best = Reproducer::new(original.clone(), failure);
         let mut reducer = Reducer { subject, examiner };
         if !reducer.confirms(&best)? {
             return Err(Error::damaged(
@@ -111,14 +108,15 @@ impl Minimizer {
             ));
         }
         let mut javac = None;
-        if program.kind == FileKind::Java {
+        if let Some(setup) = &program.javac {
             let text = fs::read(file).map_err(Error::at(file))?;
             best.source = Some(String::from_utf8_lossy(&text).into());
-            let started = SourceCompiler::start(&jdk()?, file, &source_root(file)?);
-            javac = Some(stop.check().and(started)?);
+            // javac gives only the classes that it compiles.
+            best.testcase.invocation.libraries = setup.class_path.iter().map(Into::into).collect();
+            javac = Some(SourceCompiler::start(&jdk()?, file, setup, stop)?);
         }
         let outcome = reducer.reduce(&mut best, javac.as_mut(), progress);
-        self.write(file, &result, &best)?;
+        self.write(program, &result, &best)?;
         files::write(
             &result.with_extension("json"),
             &ProgramOptions::of_finding(&best, subject),
@@ -149,9 +147,31 @@ impl Minimizer {
             repro: commands
                 .repro(&best.failure, &result)
                 .map(|it| it.to_string()),
-            command: self.launcher_command(commands, &best, program.kind, &result, jdk)?,
+            command: self.launcher_command(commands, &best, program, &result, jdk)?,
             file: result,
         })
+    }
+
+    /// The first way to run the file that splits, with that split.
+    fn first_split<'p>(
+        &self,
+        opened: &'p ProgramFile,
+        examiner: &mut Examiner<'_>,
+        subject: &Subject,
+        file: &Path,
+    ) -> Result<(&'p Runnable, Assessment, Failure), Error> {
+        let mut assessment = Assessment::default();
+        for program in opened.runs() {
+            assessment = program.examine(examiner, &self.settings, subject)?;
+            let mut failures = assessment.failures.iter();
+            if let Some(split) = failures
+                .find(|it| matches!(it.kind, Kind::Split | Kind::IrVerifyReject))
+                .cloned()
+            {
+                return Ok((program, assessment, split));
+            }
+        }
+        Err(no_split(file, &assessment))
     }
 
     /// What shows the failure with the VM's own launcher, if it has one.
@@ -159,24 +179,39 @@ impl Minimizer {
         &self,
         commands: Commands<'_>,
         best: &Reproducer,
-        kind: FileKind,
+        program: &Runnable,
         result: &Path,
         jdk: &dyn Fn() -> Result<Jdk, Error>,
     ) -> Result<Option<String>, Error> {
         let out = path::absolute(&self.out).map_err(Error::at(&self.out))?;
-        let class_path = if kind == FileKind::Jar { result } else { &out };
+        let class_path = if FileKind::of(result) == Some(FileKind::Jar) {
+            result
+        } else {
+            &out
+        };
         let run = commands.run(&best.failure.mode, class_path, &best.testcase)?;
         let Some(run) = run.filter(|_| commands.subject.backend.has_launcher()) else {
             return Ok(None);
         };
-        if kind != FileKind::Java {
+        let Some(setup) = &program.javac else {
             return Ok(Some(run.to_string()));
-        }
-        let compile = ShellCommand::default()
+        };
+        let mut compile = ShellCommand::default()
             .arg(jdk()?.javac()?)
             .option("-encoding", "UTF-8")
-            .option("-sourcepath", &out)
-            .arg(result);
+            .args(&setup.flags);
+        if !setup.class_path.is_empty() {
+            compile = compile.option(
+                "-cp",
+                env::join_paths(&setup.class_path).unwrap_or_default(),
+            );
+        }
+        // The folder may have a colon in its name, which no list of paths can hold.
+        let compile = compile
+            .option("-sourcepath", ".")
+            .option("-d", ".")
+            .arg(result)
+            .inside(&out);
         Ok(Some(format!("{compile} && {run}")))
     }
 
@@ -189,12 +224,15 @@ impl Minimizer {
     ) -> Result<PathBuf, Error> {
         let out = path::absolute(&self.out).map_err(Error::at(&self.out))?;
         let whole = path::absolute(file).map_err(Error::at(file))?;
-        let root = match program.kind {
-            FileKind::Class => program.class_path().to_owned(),
-            FileKind::Java => source_root(file)?,
-            FileKind::Jar => whole.parent().unwrap_or(&whole).to_owned(),
+        let folder = whole.parent().unwrap_or(&whole);
+        let root = match (program.kind, &program.first().javac) {
+            (FileKind::Class, _) => program.first().class_path(),
+            (_, Some(setup)) if whole.starts_with(&setup.source_path[0]) => &setup.source_path[0],
+            _ => folder,
         };
-        let own = whole.strip_prefix(&root).unwrap_or(&whole);
+        let mut own = whole.strip_prefix(root).unwrap_or(&whole).to_owned();
+        // The JDK's tools know an extension only in lower case.
+        own.set_extension(own.extension().unwrap_or_default().to_ascii_lowercase());
         // `new/..` is nothing until `new` is made, and then it may be the input's own folder.
         if out.components().any(|part| part == Component::ParentDir) {
             fs::create_dir_all(&out).map_err(Error::at(&out))?;
@@ -205,7 +243,7 @@ impl Minimizer {
             .map(|class| PathBuf::from(format!("{}.class", class.name)));
         let mut written = helpers
             .filter(|_| program.kind == FileKind::Class)
-            .chain([own.into(), own.with_extension("json")]);
+            .chain([own.clone(), own.with_extension("json")]);
         let is_same =
             |it: &PathBuf| same_file::is_same_file(root.join(it), out.join(it)).unwrap_or(false);
         match written.find(is_same) {
@@ -217,13 +255,18 @@ impl Minimizer {
         }
     }
 
-    fn write(&self, input: &Path, result: &Path, reproducer: &Reproducer) -> Result<(), Error> {
+    fn write(
+        &self,
+        program: &Runnable,
+        result: &Path,
+        reproducer: &Reproducer,
+    ) -> Result<(), Error> {
         let testcase = &reproducer.testcase;
         if let Some(report) = reproducer.failure.crash_report() {
             files::write_whole(&self.out.join(CRASH_REPORT), report.as_bytes())?;
         }
         let Some(source) = &reproducer.source else {
-            return match FileKind::of(input) {
+            return match FileKind::of(result) {
                 Some(FileKind::Jar) => {
                     files::write_whole(result, &jar(testcase).map_err(Error::at(result))?)
                 }
@@ -242,11 +285,14 @@ impl Minimizer {
             .filter(|it| it.file_name() != result.file_name())
             .collect::<BTreeSet<_>>()
         {
-            let from = source_root(input)?.join(&sibling);
-            files::write_whole(
-                &self.out.join(sibling),
-                &fs::read(&from).map_err(Error::at(&from))?,
-            )?;
+            let mut roots = program.javac.iter().flat_map(|setup| &setup.source_path);
+            // A class of a jar has no source.
+            if let Some(from) = roots.find_map(|root| files::beside(&root.join(&sibling), "java")) {
+                files::write_whole(
+                    &self.out.join(sibling),
+                    &fs::read(&from).map_err(Error::at(&from))?,
+                )?;
+            }
         }
         files::write_whole(result, source.as_bytes())
     }

@@ -53,78 +53,98 @@ impl Promotion {
         finding: &Path,
         jdk: impl FnOnce() -> Result<Jdk, Error>,
     ) -> Result<Promoted, Error> {
-        let (program, files) = contents(finding)?;
-        let read_known = |file: &Path| {
-            if file.exists() {
-                KnownFindings::read(file, &self.settings)
-            } else {
-                Ok(KnownFindings::default())
-            }
-        };
-        let known = self
-            .known
-            .as_ref()
-            .map(|(file, note)| read_known(file).map(|known| (known, file, note)))
-            .transpose()?;
-
-        // It is judged before it is moved in, so that a broken one leaves nothing behind.
-        let corpus = path::absolute(&self.corpus).map_err(Error::at(&self.corpus))?;
-        let name = program.file_stem().unwrap_or_default().to_string_lossy();
-        let is_copy = |folder: &Path| {
-            files
-                .iter()
-                .all(|(file, bytes)| fs::read(folder.join(file)).is_ok_and(|it| it == *bytes))
-        };
-        let folder = files::free_folder(&corpus, &name, is_copy);
-        let is_new = !folder.exists();
-        let mut summary = Summary::default();
-        let judge = |folder: &Path| {
-            let corpus = Corpus::discover(&folder.join(&program), jdk)?;
-            summary = corpus.path_gate(&self.settings, &KnownFindings::default(), |_| ())?;
-            self.settings.stop().check()?;
-            match summary
-                .failures
-                .iter()
-                .chain(&summary.notes)
-                .next()
-                .filter(|_| summary.judged == 0)
-            {
-                Some(remark) => Err(Error::damaged(
-                    finding,
-                    format!("it cannot be judged: {remark}"),
-                )),
-                None => Ok(()),
-            }
-        };
-        if is_new {
-            files::write_folder(&folder, |draft| {
-                files
-                    .iter()
-                    .try_for_each(|(file, bytes)| files::write_whole(&draft.join(file), bytes))?;
-                judge(draft)
-            })?;
-        } else {
-            judge(&folder)?;
+        let (program, contents) = contents(finding)?;
+        // A damaged known file, or a finding that cannot be judged, leaves nothing behind.
+        if let Some((file, _)) = &self.known {
+            self.read_known(file)?;
         }
-
-        let mut known_entries = 0;
-        if let Some((mut known, file, note)) = known {
-            let entry =
-                Path::new(folder.file_name().unwrap_or_default()).join(program.with_extension(""));
-            let failures = summary.failures.iter();
-            known_entries = failures
-                .filter(|failure| known.allow(&entry.to_string_lossy(), failure, note))
-                .count();
-            if known_entries > 0 {
-                files::write(file, &known)?;
-            }
-        }
+        let summary = self.judge(finding, &program, jdk)?;
+        let (folder, is_new) = self.move_in(&program, &contents)?;
+        let name =
+            Path::new(folder.file_name().unwrap_or_default()).join(program.with_extension(""));
+        let known_entries = self.allow(&name.to_string_lossy(), &summary)?;
         Ok(Promoted {
             folder,
             is_new,
             summary,
             known_entries,
         })
+    }
+
+    fn read_known(&self, file: &Path) -> Result<KnownFindings, Error> {
+        if file.exists() {
+            KnownFindings::read(file, &self.settings)
+        } else {
+            Ok(KnownFindings::default())
+        }
+    }
+
+    fn judge(
+        &self,
+        finding: &Path,
+        program: &Path,
+        jdk: impl FnOnce() -> Result<Jdk, Error>,
+    ) -> Result<Summary, Error> {
+        let corpus = Corpus::discover_with(&finding.join(program), &self.settings, jdk)?;
+        let summary = corpus.path_gate(&self.settings, &KnownFindings::default(), |_| ())?;
+        self.settings.stop().check()?;
+        match summary.failures.iter().chain(&summary.notes).next() {
+            Some(remark) if summary.judged == 0 => Err(Error::damaged(
+                finding,
+                format!("it cannot be judged: {remark}"),
+            )),
+            _ => Ok(summary),
+        }
+    }
+
+    /// Gives the finding's folder in the corpus, and whether it is new.
+    fn move_in(
+        &self,
+        program: &Path,
+        contents: &BTreeMap<PathBuf, Vec<u8>>,
+    ) -> Result<(PathBuf, bool), Error> {
+        let corpus = path::absolute(&self.corpus).map_err(Error::at(&self.corpus))?;
+        // Another promotion could choose the same name.
+        let _lock = files::lock(&corpus)?;
+        let is_copy = |folder: &Path| {
+            contents
+                .iter()
+                .all(|(file, bytes)| fs::read(folder.join(file)).is_ok_and(|it| it == *bytes))
+        };
+        let name = program.file_stem().unwrap_or_default().to_string_lossy();
+        let folder = files::free_folder(&corpus, &name, is_copy);
+        if folder.exists() {
+            return Ok((folder, false));
+        }
+        files::write_folder(&folder, |draft| {
+            contents
+                .iter()
+                .try_for_each(|(file, bytes)| files::write_whole(&draft.join(file), bytes))
+        })?;
+        Ok((folder, true))
+    }
+
+    /// Adds the program's failures to the known file, if there is a note, and says how many are new.
+    fn allow(&self, program: &str, summary: &Summary) -> Result<usize, Error> {
+        let Some((file, note)) = self.known.as_ref().filter(|_| !summary.failures.is_empty())
+        else {
+            return Ok(0);
+        };
+        // The file is replaced and not changed, so it is its folder that is locked.
+        let real = file
+            .canonicalize()
+            .or_else(|_| path::absolute(file))
+            .map_err(Error::at(file))?;
+        let _lock = files::lock(real.parent().unwrap_or(&real))?;
+        let mut known = self.read_known(file)?;
+        let failures = summary.failures.iter();
+        let added = failures
+            .filter(|failure| known.allow(program, failure, note))
+            .count();
+        if added > 0 {
+            files::write(file, &known)?;
+        }
+        Ok(added)
     }
 }
 
@@ -142,7 +162,7 @@ fn contents(finding: &Path) -> Result<(PathBuf, BTreeMap<PathBuf, Vec<u8>>), Err
     let mut files = finding_files(finding)?;
     let programs: Vec<_> = files
         .iter()
-        .filter(|file| file.with_extension("json").is_file())
+        .filter(|file| files::beside(file, "json").is_some())
         .cloned()
         .collect();
     let [program] = &programs[..] else {
@@ -152,7 +172,7 @@ fn contents(finding: &Path) -> Result<(PathBuf, BTreeMap<PathBuf, Vec<u8>>), Err
             "more than one finding"
         }));
     };
-    let options = program.with_extension("json");
+    let options = files::beside(program, "json").expect("it was just seen");
     files::read::<ProgramOptions>(&options)?;
     files.retain(|file| FileKind::of(file) == FileKind::of(program));
     let within = |file: &Path| file.strip_prefix(finding).unwrap_or(file).to_owned();

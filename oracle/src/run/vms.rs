@@ -20,8 +20,10 @@ impl Vms {
         stop: Stop,
     ) -> Result<Self, Error> {
         Ok(Self {
-            vm: subject.backend.executor(&stop)?,
-            hotspot: hotspot.map(HotSpot::interpreter).transpose()?,
+            vm: subject.executor(&stop)?,
+            hotspot: hotspot
+                .map(|jdk| HotSpot::interpreter(jdk, subject, &stop))
+                .transpose()?,
             may_decline: subject.backend.may_decline(),
             stop,
         })

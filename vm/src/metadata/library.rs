@@ -22,7 +22,7 @@ static PARSED: Lazy<FxHashMap<&str, OnceCell<Arc<ClassFile>>>> = Lazy::new(|| {
 /// The class of the built-in library that has this internal name.
 pub fn find(name: &str) -> Option<Arc<ClassFile>> {
     let parse = || {
-        JAR.find(name)
+        JAR.find(name, None)
             .ok()
             .flatten()
             .expect("the library's classes are well formed")

@@ -97,7 +97,7 @@ impl Runtime {
         let (class, main) = self
             .find_main(main_class)
             .map_err(|ending| self.halt(ending))?;
-        // SAFETY: `find_main` finds only a static method that takes a `String[]`.
+        // SAFETY: both come from `find_main`.
         if unsafe { self.run_main(class, main, arguments) }.is_ok() {
             return Ok(0);
         }
@@ -140,10 +140,15 @@ impl Runtime {
                     "could not find or load main class {name}: {error}"
                 )),
             })?;
-        let main = class
-            .ancestry()
-            .find_map(|it| it.method("main", "([Ljava/lang/String;)V"));
-        match main.filter(|main| main.access.contains(Access::PUBLIC | Access::STATIC)) {
+        let declared = |owner: Handle<Class>| {
+            let main = owner.file.as_ref()?.main_method()?;
+            owner.method(&main.name, &main.descriptor)
+        };
+        let can_start = |main: &Handle<Method>| {
+            main.access.contains(Access::STATIC)
+                || class.is_concrete() && class.method("<init>", "()V").is_some()
+        };
+        match class.ancestry().find_map(declared).filter(can_start) {
             Some(main) => Ok((class, main)),
             None => Err(Ending::CouldNotLoad(format!(
                 "class {name} has no `public static void main(String[])`"
@@ -168,7 +173,8 @@ impl Runtime {
     }
 
     /// # Safety
-    /// `main` must be static and take a `String[]`.
+    /// `main` must be a method of `class` or of a superclass, and take a `String[]` or nothing. Unless it is
+    /// static, the class must be concrete and have a constructor that takes nothing.
     unsafe fn run_main(
         &mut self,
         class: Handle<Class>,
@@ -186,7 +192,33 @@ impl Runtime {
                 let argument = self.holding(&mut array, |runtime| runtime.new_text(argument))?;
                 array.set_element(index as i32, argument.reference());
             }
-            self.invoke(main, &[array.reference()]).map(drop)
         }
+        let mut words = Vec::new();
+        if !main.access.contains(Access::STATIC) {
+            // SAFETY: the array is live, and making the receiver leaves the stack as it was.
+            let receiver =
+                unsafe { self.holding(&mut array, |runtime| runtime.new_main_object(class)) }?;
+            words.push(receiver.reference());
+        }
+        words.push(array.reference());
+        words.truncate(main.arguments.len());
+        // SAFETY: these are the receiver, if it has one, and the `String[]`, if it takes one.
+        unsafe { self.invoke(main, &words).map(drop) }
+    }
+
+    /// The receiver of a `main` that is not static.
+    fn new_main_object(&mut self, class: Handle<Class>) -> Flow<Object> {
+        let constructor = class
+            .method("<init>", "()V")
+            .expect("`find_main` checks that");
+        let mut object = self.allocate(class, 0)?;
+        let receiver = object.reference();
+        // SAFETY: the object is new, and is held while its constructor runs. That takes only its receiver.
+        unsafe {
+            self.holding(&mut object, |runtime| {
+                runtime.invoke(constructor, &[receiver])
+            })
+        }?;
+        Ok(object)
     }
 }

@@ -99,3 +99,37 @@ fn clocks_and_raw_nans_are_noted() {
         (true, false, false, true, false)
     );
 }
+
+#[test]
+fn the_optimizer_declines_thousands_of_nested_handlers() {
+    use jitfuzz_classfile::{Access, Bci, ClassFile, Code, Handler, Method, Opcode::*};
+
+    let declines = |depth: u16| {
+        let mut class = ClassFile::new(49, "A", "java/lang/Object");
+        let catch_type = Some(class.pool.add_class("java/lang/NullPointerException"));
+        let mut bytes = [Aload0 as u8, Arraylength as u8, Pop as u8].repeat(depth.into());
+        bytes.extend([Return as u8, Return as u8]);
+        let mut code = Code::new(1, 1, bytes);
+        let handler = |level: u16| Handler {
+            start: Bci(0),
+            end: Bci(3 * level),
+            target: Bci(3 * depth + 1),
+            catch_type,
+        };
+        code.handlers = (1..=depth).map(handler).collect();
+        class.methods.push(Method::new(
+            Access::PUBLIC | Access::STATIC,
+            "main",
+            "([Ljava/lang/String;)V",
+            Some(code),
+        ));
+        let options =
+            crate::programs::options("JIT_FORCE_C2=1 JIT_THRESHOLD=1 JIT_BAILOUT_FATAL=0");
+        let outcome =
+            crate::programs::vm_with([class].into_iter().collect()).run(&options, "A", &[]);
+        let mut bailouts = outcome.evidence.bailouts();
+        bailouts.any(|(_, why)| why.to_string().contains("edges to handlers"))
+    };
+    assert!(!declines(200));
+    assert_eq!(declines(2000), jitfuzz_vm::JIT_SUPPORTED);
+}

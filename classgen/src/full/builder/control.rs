@@ -136,11 +136,26 @@ impl Builder {
     /// Pushes what one record made, under a handler if `must_catch` and it may throw.
     pub(crate) fn contain(&self, must_catch: bool, body: impl FnOnce()) {
         let block = self.block(body);
-        if must_catch && block.iter().any(|stmt| self.facts.borrow().may_throw(stmt)) {
+        let may_throw = || block.iter().any(|stmt| self.facts.borrow().may_throw(stmt));
+        if must_catch && may_throw() && self.affords_throws() {
             self.catch(block, [Class::RuntimeException]);
         } else {
             self.current.borrow_mut().block.extend(block);
         }
+    }
+
+    /// Whether a handler here may catch on every trip of the loops around it, and if so counts that.
+    /// Without one, an exception ends those loops, and the handler outside all of them gets it.
+    fn affords_throws(&self) -> bool {
+        let trips = self.weight.get();
+        let Some(spare) = self.spare_throws.get().filter(|_| trips > 1) else {
+            return true;
+        };
+        if trips > spare {
+            return false;
+        }
+        self.spare_throws.set(Some(spare - trips));
+        true
     }
 
     pub(crate) fn finally(&self, body: impl FnOnce(), last: impl FnOnce()) {

@@ -51,6 +51,8 @@ pub(crate) struct Builder {
     weight: Cell<i32>,
     /// The sum of the weights of all statements so far.
     spent: Cell<i32>,
+    /// If it is there, how many more exceptions the handlers of records may catch in loops, in one call of `t`.
+    pub(crate) spare_throws: Cell<Option<i32>>,
 }
 
 #[derive(Default)]
@@ -103,6 +105,7 @@ impl Builder {
             next_method: Cell::new(0),
             weight: Cell::new(1),
             spent: Cell::new(0),
+            spare_throws: Cell::new(None),
         }
     }
 

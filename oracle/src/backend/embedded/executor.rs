@@ -1,6 +1,6 @@
 //! Our own VM as an [`Executor`] in this process.
 
-use jitfuzz_vm::{Bailout, ClassPath, Options, Outcome, Pass, Vm};
+use jitfuzz_vm::{Bailout, ClassPath, ClassPathError, Options, Outcome, Pass, Vm};
 
 use super::coverage::coverage_by_row;
 use super::features::features;
@@ -22,6 +22,7 @@ pub struct Embedded {
 struct Entry {
     main_class: String,
     test_method: Option<String>,
+    arguments: Vec<String>,
 }
 
 impl Embedded {
@@ -45,19 +46,12 @@ impl Embedded {
 impl Executor for Embedded {
     fn load(&mut self, program: &TestProgram) -> Result<(), Error> {
         let mut class_path = ClassPath::new();
-        let added = match &program.classes {
-            Classes::Memory(classes) => {
-                for class in classes {
-                    class_path.add_class(class.clone());
-                }
-                Ok(())
-            }
-            Classes::Path(path) => class_path.add_path(path).map_err(|error| error.to_string()),
-        };
+        let added = fill(&mut class_path, program).map_err(|error| error.to_string());
         self.vm.load(class_path);
         self.loaded = added.map(|()| Entry {
             main_class: program.main_class.clone(),
             test_method: program.test_method.clone(),
+            arguments: program.arguments().into(),
         });
         Ok(())
     }
@@ -78,7 +72,7 @@ impl Executor for Embedded {
         for (knob, value) in mode.knobs() {
             options.set(knob, value)?;
         }
-        let outcome = self.vm.run(&options, &entry.main_class, &[]);
+        let outcome = self.vm.run(&options, &entry.main_class, &entry.arguments);
         let features = if self.gives_features {
             features(&outcome.evidence)
         } else {
@@ -88,6 +82,24 @@ impl Executor for Embedded {
         run.evidence.features = features;
         Ok(run)
     }
+}
+
+fn fill(class_path: &mut ClassPath, program: &TestProgram) -> Result<(), ClassPathError> {
+    match &program.classes {
+        Classes::Memory(classes) => {
+            for class in classes {
+                class_path.add_class(class.clone());
+            }
+        }
+        Classes::Path(path) => class_path.add_path(path)?,
+    }
+    for library in &program.invocation.libraries {
+        class_path.add_path(library)?;
+    }
+    if let Some(release) = program.invocation.release {
+        class_path.set_release(release);
+    }
+    Ok(())
 }
 
 fn translate(outcome: Outcome, witness: Witness, entry: &Entry, with_stages: bool) -> Run {
@@ -137,6 +149,7 @@ fn translate(outcome: Outcome, witness: Witness, entry: &Entry, with_stages: boo
         exceptions: outcome.evidence.exceptions,
         log: outcome.log,
         features: Vec::new(),
+        earlier_death: None,
     };
     let ending = match outcome.ending {
         Vm::Exit(code) => Ending::Exit(code & 0xff),

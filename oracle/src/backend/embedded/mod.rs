@@ -104,8 +104,12 @@ impl Backend for EmbeddedBackend {
         plan::available(name)
     }
 
-    fn executor(&self, _: &Stop) -> Result<Box<dyn Executor>, Error> {
-        Ok(Box::new(Worker::new(&self.executable)))
+    fn executor(&self, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
+        Ok(Box::new(Worker::started_with(
+            self.executable.clone(),
+            Worker::ARGUMENT,
+            stop,
+        )))
     }
 
     fn frontend(&self) -> Frontend {
@@ -250,7 +254,8 @@ impl Backend for EmbeddedBackend {
             .arg("run")
             .option("--mode", mode.name())
             .option("-cp", class_path)
-            .arg(testcase.main_class.replace('/', "."));
+            .arg(testcase.main_class.replace('/', "."))
+            .args(&testcase.invocation.arguments);
         Ok(Some(command))
     }
 }

@@ -6,12 +6,16 @@
 use std::fs;
 use std::process::Command;
 
-use super::jvm::{Jvm, Scope};
+use jitfuzz_classfile::ClassFile;
+
+use super::jvm::Jvm;
 use super::log;
 use super::modes::BaseMode;
 use super::runner::Runner;
+use super::scope::Scope;
 use crate::backend::crash_report;
 use crate::backend::staged::Staged;
+use crate::backend::{Subject, launcher};
 use crate::compare::Interpreter;
 use crate::model::{
     Classes, Ending, Error, Executor, Limits, Mode, Observation, Run, TestProgram, Testcase,
@@ -51,9 +55,13 @@ impl HotSpot {
     }
 
     /// A JDK's interpreter, as the reference for another VM.
-    pub(crate) fn interpreter(jdk: &Jdk) -> Result<Interpreter, Error> {
+    pub(crate) fn interpreter(
+        jdk: &Jdk,
+        subject: &Subject,
+        stop: &Stop,
+    ) -> Result<Interpreter, Error> {
         Ok(Interpreter {
-            vm: Box::new(Self::new(jdk)?),
+            vm: subject.with_common_flags(Box::new(Self::on(Jvm::probe(jdk)?, stop.clone()))),
             mode: Mode::new(Self::INTERPRETER),
         })
     }
@@ -67,18 +75,23 @@ impl HotSpot {
         }
     }
 
-    fn java(&self, mode: &Mode, scope: &Scope, logs: bool) -> Result<Command, Error> {
+    fn arguments(&self, mode: &Mode, loaded: &Loaded) -> Result<Vec<String>, Error> {
+        self.jvm
+            .arguments(mode, &loaded.scope, &loaded.staged.program.invocation.flags)
+    }
+
+    fn java(&self, mode: &Mode, loaded: &Loaded, logs: bool) -> Result<Command, Error> {
         let mut command = tool(self.jvm.jdk.java());
         command
             .envs(mode.knobs())
             .args(TIDY.iter().filter(|flag| self.jvm.flags.has(flag)));
         command
-            .args(self.jvm.arguments(mode, scope)?)
+            .args(self.arguments(mode, loaded)?)
             .args(log::FLAGS.iter().filter(|_| logs));
         Ok(command)
     }
 
-    /// Runs the program in a JVM of its own.
+    /// Runs the program in a JVM of its own, and gives what that logged too.
     fn launch(
         &self,
         loaded: &Loaded,
@@ -87,40 +100,68 @@ impl HotSpot {
         logs: bool,
     ) -> Result<(Observation, String), Error> {
         let folder = scratch_folder()?;
-        let mut java = self.java(mode, &loaded.scope, logs)?;
+        let mut java = self.java(mode, loaded, logs)?;
         java.current_dir(&folder)
             .arg("-cp")
             .arg(loaded.staged.class_path()?)
-            .arg(loaded.staged.main_class());
+            .arg(loaded.staged.main_class())
+            .args(loaded.staged.program.arguments());
         let mut run = capture_unless(&mut java, limits.time, &self.stop)?;
         crash_report::collect(folder.path(), &mut run)?;
         let logged = fs::read(folder.path().join(log::FILE)).unwrap_or_default();
-        Ok((
-            launched(run, mode)?,
-            String::from_utf8_lossy(&logged).into(),
-        ))
+        let streams = [&run.stdout, &run.stderr, &logged];
+        let did_not_start = run.ending == Ending::Exit(1)
+            && run.uncaught().is_none()
+            && streams.iter().any(|it| launcher::tells_of_no_start(it));
+        if did_not_start && logs {
+            // The flags that make it log also silence it.
+            return self.launch(loaded, mode, limits, false);
+        }
+        if did_not_start {
+            let words = launcher::first_words(&run);
+            run.ending =
+                Ending::NotStarted(format!("java did not start in {}:\n{words}", mode.name()));
+        } else if let Some(refusal) = launcher::refusal(&run) {
+            run.ending = Ending::Refused(refusal);
+        }
+        Ok((run, String::from_utf8_lossy(&logged).into()))
     }
 
+    /// Runs the program in a runner. `None` if it needs a JVM of its own.
     fn run_shared(
         &mut self,
         mode: &Mode,
         limits: Limits,
         logs: bool,
     ) -> Result<Option<(Observation, String)>, Error> {
-        let Some(Loaded {
-            scope,
-            request: Some(request),
-            ..
-        }) = &self.loaded
+        let Some(
+            loaded @ Loaded {
+                request: Some(request),
+                ..
+            },
+        ) = &self.loaded
         else {
             return Ok(None);
         };
-        let key = (mode.clone(), self.jvm.arguments(mode, scope)?);
+        let key = (mode.clone(), self.arguments(mode, loaded)?);
         let mut runner = match self.runners.iter().position(|(other, _)| *other == key) {
             Some(index) => self.runners.remove(index).1,
-            None => Runner::start(self.java(mode, scope, logs)?)?,
+            None => match Runner::start(self.java(mode, loaded, logs)?, &self.stop) {
+                Ok(runner) => runner,
+                Err(error) => {
+                    // A plain launch shows the JVM's own words.
+                    let plain = self.launch(loaded, mode, limits, false)?;
+                    let is_explained =
+                        matches!(plain.0.ending, Ending::NotStarted(_) | Ending::Crash(_));
+                    return if is_explained {
+                        Ok(Some(plain))
+                    } else {
+                        Err(error)
+                    };
+                }
+            },
         };
-        let run = runner.run(request, limits.time, &self.stop)?;
+        let run = runner.run(request, limits.time)?;
         self.runners
             .extend(runner.is_usable().then_some((key, runner)));
         self.runners
@@ -131,28 +172,15 @@ impl HotSpot {
 
 impl Executor for HotSpot {
     fn load(&mut self, program: &TestProgram) -> Result<(), Error> {
-        let (classes, request) = match &program.classes {
-            Classes::Memory(classes) => {
-                let name = program.main_class.clone().into_bytes();
-                (
-                    classes.clone(),
-                    Some([vec![name], class_parts(&program.classes)?].concat()),
-                )
+        let request = match &program.classes {
+            Classes::Memory(_) if program.invocation.libraries.is_empty() => {
+                Some(request(program)?)
             }
-            // What cannot be read here is for the JVM to refuse.
-            Classes::Path(path) => (
-                Testcase::read(path, &program.main_class)
-                    .map(|it| it.classes)
-                    .unwrap_or_default(),
-                None,
-            ),
+            _ => None,
         };
-        let scope = Scope::of(
-            classes
-                .iter()
-                .map(|class| &*class.name)
-                .chain([&*program.main_class]),
-        );
+        // What cannot be read here is for the JVM to refuse.
+        let no_classes = |_| Testcase::new(&program.main_class, Vec::<ClassFile>::new());
+        let scope = Scope::of(&Testcase::read(program).unwrap_or_else(no_classes));
         self.loaded = Some(Loaded {
             staged: Staged::new(program),
             scope,
@@ -194,41 +222,14 @@ impl Executor for HotSpot {
     }
 }
 
-/// Tells the launcher's refusal of the flags or of a main class from a program's own exit.
-fn launched(mut run: Observation, mode: &Mode) -> Result<Observation, Error> {
-    const REFUSALS: [&str; 4] = [
-        "Could not find or load main",
-        "LinkageError occurred",
-        "Unable to initialize main",
-        "A JNI error",
+/// What a runner is sent: the main class, the number of arguments, the arguments, and the classes.
+fn request(program: &TestProgram) -> Result<Message, Error> {
+    let head = [
+        program.main_class.clone(),
+        program.arguments().len().to_string(),
     ];
-    const FAILURES: [&str; 2] = [
-        "Error: Could not create the Java Virtual Machine.",
-        "Error occurred during initialization of VM",
-    ];
-    if run.ending != Ending::Exit(1) {
-        return Ok(run);
-    }
-    let said = String::from_utf8_lossy(&run.stderr);
-    if said.lines().any(|line| FAILURES.contains(&line)) {
-        return Err(Error::Unavailable(format!(
-            "java did not start with {}:\n{}",
-            mode.flags.join(" "),
-            said.trim()
-        )));
-    }
-    let refusal = said
-        .strip_prefix("Error: ")
-        .filter(|rest| REFUSALS.iter().any(|start| rest.starts_with(start)));
-    if let Some(refusal) = refusal {
-        run.ending = Ending::Refused(
-            refusal
-                .lines()
-                .take(2)
-                .map(str::trim)
-                .collect::<Vec<_>>()
-                .join(": "),
-        );
-    }
-    Ok(run)
+    let words = head.iter().chain(program.arguments());
+    let mut parts: Message = words.map(|word| word.clone().into_bytes()).collect();
+    parts.extend(class_parts(&program.classes)?);
+    Ok(parts)
 }

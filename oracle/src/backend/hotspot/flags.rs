@@ -9,6 +9,7 @@ pub(super) struct FlagTable(BTreeMap<String, Declaration>);
 struct Declaration {
     is_switch: bool,
     is_diagnostic: bool,
+    is_on: bool,
 }
 
 /// The name in `-XX:+Name`, `-XX:-Name` or `-XX:Name=value`.
@@ -34,6 +35,7 @@ impl FlagTable {
                     name.into(),
                     Declaration {
                         is_switch: ty == "bool",
+                        is_on: words.next() == Some("true"),
                         is_diagnostic,
                     },
                 )
@@ -49,6 +51,11 @@ impl FlagTable {
                 .get(name)
                 .is_some_and(|it| it.is_switch != flag.contains('='))
         })
+    }
+
+    /// Whether the switch of this name is on unless a flag says otherwise.
+    pub(super) fn is_on(&self, name: &str) -> bool {
+        self.0.get(name).is_some_and(|it| it.is_on)
     }
 
     pub(super) fn is_diagnostic(&self, flag: &str) -> bool {

@@ -1,17 +1,20 @@
 //! One HotSpot installation, and the plain command that runs a program on it in a mode.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::flags::FlagTable;
+use super::flags::{FlagTable, chooses_collector};
 use super::modes::BaseMode;
+use super::scope::Scope;
 use crate::backend::HotSpot;
+use crate::backend::launcher;
 use crate::model::{Ending, Error, Mode, Observation};
 use crate::process::{Jdk, capture, scratch_folder, tool};
 
-/// What the names of all generated classes start with.
-const GENERATED: &str = "JitFuzz_";
 pub(super) const UNLOCK: &str = "-XX:+UnlockDiagnosticVMOptions";
+const UNLOCK_EXPERIMENTAL: &str = "-XX:+UnlockExperimentalVMOptions";
+const PRINT_FLAGS: &str = "-XX:+PrintFlagsFinal";
+/// The flag under which Graal takes the place of C2.
+const GRAAL: &str = "UseJVMCICompiler";
 const PROBE_TIME: Duration = Duration::from_secs(120);
 
 /// What every JVM starts with, if it has them. Its stdout then holds the program's output alone.
@@ -22,8 +25,7 @@ const ALWAYS: [&str; 3] = [
 ];
 
 /// What the interpreter gets when it is compared with another VM, whose output is UTF-8.
-const AGAINST_OTHERS: [&str; 7] = [
-    "-Xint",
+const AGAINST_OTHERS: [&str; 6] = [
     "-XX:+UseSerialGC",
     "-Dfile.encoding=UTF-8",
     "-Dstdout.encoding=UTF-8",
@@ -39,64 +41,38 @@ pub(crate) struct Jvm {
     pub(super) flags: FlagTable,
 }
 
-/// The classes of a program, as patterns of a compile command. Only they are compiled.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Scope {
-    prefixes: BTreeSet<String>,
-}
-
-impl Scope {
-    pub(crate) fn of<'a>(classes: impl IntoIterator<Item = &'a str>) -> Self {
-        let prefix = |class: &'a str| match class.rfind('/') {
-            Some(slash) => &class[..=slash],
-            // One pattern for all of them lets one JVM run them all.
-            None if class.starts_with(GENERATED) => GENERATED,
-            None => class,
-        };
-        // A pattern cannot hold every character that a name can.
-        let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_/".contains(letter);
-        let plain = |name: &'a str| {
-            name.split(|letter| !is_plain(letter))
-                .next()
-                .unwrap_or_default()
-                .to_owned()
-        };
-        Self {
-            prefixes: classes.into_iter().map(prefix).map(plain).collect(),
-        }
-    }
-
-    /// Whether it holds the class of this binary name.
-    pub(super) fn holds(&self, class: &str) -> bool {
-        let class = class.replace('.', "/");
-        self.prefixes.iter().any(|prefix| class.starts_with(prefix))
-    }
-
-    fn is_generated(&self) -> bool {
-        self.prefixes.iter().all(|prefix| prefix == GENERATED)
-    }
-}
-
 impl Jvm {
     /// Asks a JDK for its version and its flags.
     pub(crate) fn probe(jdk: &Jdk) -> Result<Self, Error> {
+        let (version, printed) = jdk.identify()?;
+        if !printed.is_empty() {
+            return Err(Error::Usage(format!(
+                "{} prints to stdout, where only the program may; make it print this to stderr:\n{}",
+                jdk.java().display(),
+                String::from_utf8_lossy(&printed).trim()
+            )));
+        }
         let mut jvm = Self {
             jdk: jdk.clone(),
-            version: jdk.version()?,
+            version,
             flags: FlagTable::default(),
         };
-        let printed = jvm
-            .start(&[UNLOCK.into(), "-XX:+PrintFlagsFinal".into()])?
-            .stdout;
+        let printed = jvm.start(&[UNLOCK.into(), PRINT_FLAGS.into()])?.stdout;
         jvm.flags = FlagTable::parse(&String::from_utf8_lossy(&printed));
         Ok(jvm)
     }
 
     /// Starts it with these flags, and runs nothing.
     pub(super) fn start(&self, flags: &[String]) -> Result<Observation, Error> {
+        self.start_in(&Mode::new(""), flags)
+    }
+
+    /// The same, with a mode's variables.
+    fn start_in(&self, mode: &Mode, flags: &[String]) -> Result<Observation, Error> {
         let folder = scratch_folder()?;
         capture(
             tool(self.jdk.java())
+                .envs(mode.knobs())
                 .current_dir(&folder)
                 .args(flags)
                 .arg("-version"),
@@ -110,61 +86,88 @@ impl Jvm {
             .all(|flag| self.flags.has(flag))
     }
 
-    /// Refuses a mode in which the JVM does not start, or prints to stdout by itself. Either would pass for a split.
-    pub(crate) fn check(&self, mode: &Mode) -> Result<(), Error> {
-        let run = self.start(&self.arguments(mode, &Scope::of([GENERATED]))?)?;
-        let (why, said) = match run.ending {
-            Ending::Exit(0) if run.stdout.is_empty() => return Ok(()),
-            Ending::Exit(0) => ("prints to stdout, where only the program may", run.stdout),
-            _ => ("does not start", [run.stdout, run.stderr].concat()),
+    /// Refuses a mode in which the JVM does not start or prints to stdout by itself, since either would
+    /// pass for a split. It also refuses one in which Graal would pass for C2.
+    pub(crate) fn check(&self, mode: &Mode, common: &[String]) -> Result<(), Error> {
+        let flags = self.arguments(mode, &Scope::generated(), common)?;
+        let refusal = |why: String| {
+            let given = [common, &mode.flags].concat().join(" ");
+            Err(Error::Usage(format!(
+                "in {} with `{given}`, {} {why}",
+                mode.name(),
+                self.jdk.java().display()
+            )))
         };
-        let (java, flags, said) = (
-            self.jdk.java().display(),
-            mode.flags.join(" "),
-            String::from_utf8_lossy(&said),
-        );
-        let said = said.lines().take(4).collect::<Vec<_>>().join("\n");
-        Err(Error::Usage(format!(
-            "with {flags}, {java} {why}:\n{}",
-            said.trim()
-        )))
+        let values = mode.knobs().map(|(_, value)| value);
+        let mut words = flags.iter().map(String::as_str).chain(values);
+        if BaseMode::named(mode.name())?.uses_c2()
+            && words.any(|it| it.contains("+UseJVMCI") || it.contains("+UseGraal"))
+        {
+            return refusal(
+                "would run Graal, which the modes of C2 must not count; describe it in a profile"
+                    .into(),
+            );
+        }
+        let run = self.start_in(mode, &flags)?;
+        let said = launcher::first_words(&run);
+        match run.ending {
+            Ending::Exit(0) if run.stdout.is_empty() => Ok(()),
+            Ending::Exit(0) => refusal(format!(
+                "prints to stdout, where only the program may:\n{said}"
+            )),
+            _ => refusal(format!("does not start:\n{said}")),
+        }
     }
 
-    /// All that comes between `java` and `-cp`.
-    pub(crate) fn arguments(&self, mode: &Mode, scope: &Scope) -> Result<Vec<String>, Error> {
-        let mut fixed: Vec<_> = ALWAYS.into();
+    /// All that comes between `java` and `-cp`. `common` are the flags that the program has in every mode.
+    ///
+    /// A later flag outranks an earlier one. So those can change our defaults, but not what makes the mode.
+    pub(super) fn arguments(
+        &self,
+        mode: &Mode,
+        scope: &Scope,
+        common: &[String],
+    ) -> Result<Vec<String>, Error> {
+        let known = |flags: &[&str]| {
+            let known = flags.iter().filter(|flag| self.flags.has(flag));
+            known.map(|&flag| flag.to_owned()).collect::<Vec<_>>()
+        };
+        let mut all = known(&ALWAYS);
         if !self.version.starts_with("1.") {
             // Unified logging writes its warnings to stdout.
-            fixed.extend(["-Xlog:disable", "-Xlog:all=warning:stderr"]);
+            all.extend(known(&["-Xlog:disable", "-Xlog:all=warning:stderr"]));
         }
-        let mut only = Vec::new();
         if mode.name() == HotSpot::INTERPRETER {
-            fixed.extend(AGAINST_OTHERS);
+            let chooses = common.iter().any(|flag| chooses_collector(flag));
+            all.extend(
+                known(&AGAINST_OTHERS)
+                    .into_iter()
+                    .filter(|it| !(chooses && chooses_collector(it))),
+            );
+            all.extend_from_slice(common);
+            all.push("-Xint".into());
         } else {
             let base = BaseMode::named(mode.name())?;
-            fixed.extend(base.flags());
-            // A vector loop's path depends on its array's address, and so would on the length of the command line.
-            fixed.extend(base.uses_c2().then_some("-XX:ObjectAlignmentInBytes=64"));
+            all.extend(known(&defaults(base, scope)));
+            if !scope.is_generated() {
+                // Otherwise identity hashes depend on how many threads have started, and so on the mode.
+                all.extend([UNLOCK_EXPERIMENTAL.into(), "-XX:hashCode=2".into()]);
+            }
+            if self.flags.is_on(GRAAL) {
+                all.extend([UNLOCK_EXPERIMENTAL.into(), format!("-XX:-{GRAAL}")]);
+            }
+            // Before any other command, so that none is echoed.
+            all.extend(
+                (base != BaseMode::Interpreter || !common.is_empty())
+                    .then(|| "-XX:CompileCommand=quiet".into()),
+            );
+            all.extend_from_slice(common);
+            all.extend(known(base.flags()));
             if base != BaseMode::Interpreter {
-                // Hot code would throw with no message and no trace. Generated programs look at neither.
-                fixed.extend((!scope.is_generated()).then_some("-XX:-OmitStackTraceInFastThrow"));
-                fixed.push("-XX:CompileCommand=quiet");
-                only.extend(
-                    scope
-                        .prefixes
-                        .iter()
-                        .map(|it| format!("-XX:CompileCommand=compileonly,{it}*::*")),
-                );
+                all.extend(scope.commands());
             }
         }
-        let fixed = fixed
-            .into_iter()
-            .filter(|flag| self.flags.has(flag))
-            .map(String::from);
-        let mut all: Vec<_> = fixed
-            .chain(only)
-            .chain(mode.flags.iter().cloned())
-            .collect();
+        all.extend_from_slice(&mode.flags);
         if all.iter().any(|flag| self.flags.is_diagnostic(flag)) {
             all.insert(0, UNLOCK.into());
         }
@@ -172,17 +175,23 @@ impl Jvm {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_scope_covers_nested_classes_packages_and_names_that_no_pattern_spells() {
-        let scope = Scope::of(["Main", "Main$1", "a/b/C", "Caf\u{e9}", "JitFuzz_7$A"]);
-        assert_eq!(
-            Vec::from_iter(&scope.prefixes),
-            ["Caf", "JitFuzz_", "Main", "a/b/"]
-        );
-        assert!(scope.holds("a.b.D") && !scope.holds("java.lang.String") && !scope.is_generated());
+/// The flags of a mode that a program's own may outrank.
+fn defaults(base: BaseMode, scope: &Scope) -> Vec<&'static str> {
+    let mut flags = Vec::new();
+    if base.uses_c2() {
+        // A vector loop's path depends on its array's address, and so would on the length of the command line.
+        flags.push("-XX:ObjectAlignmentInBytes=64");
     }
+    if scope.is_generated() {
+        return flags;
+    }
+    if base.uses_c2() {
+        // So aligned, an object takes up to four times the room.
+        flags.push("-Xmx1g");
+    }
+    if base != BaseMode::Interpreter {
+        // Hot code would throw with no message and no trace. Generated programs look at neither.
+        flags.push("-XX:-OmitStackTraceInFastThrow");
+    }
+    flags
 }

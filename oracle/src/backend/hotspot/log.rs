@@ -5,8 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use super::jvm::Scope;
 use super::modes::{BaseMode, C1_LEVEL, C2_LEVEL};
+use super::scope::Scope;
 
 pub(super) const FILE: &str = "vm.log";
 
@@ -111,7 +111,15 @@ mod tests {
     const STARTED: &str = "     41    7    b        T::t (52 bytes)\n";
 
     fn holds(base: BaseMode, log: &str) -> bool {
-        confirms(log, base, &Scope::of(["T"]), Some(("T", "t")))
+        confirms(
+            log,
+            base,
+            &Scope::of(&crate::model::Testcase::new(
+                "T",
+                Vec::<jitfuzz_classfile::ClassFile>::new(),
+            )),
+            Some(("T", "t")),
+        )
     }
 
     fn trap(reason: &str) -> String {

@@ -4,9 +4,11 @@ mod blame;
 mod executor;
 mod flags;
 mod jvm;
+mod legal;
 mod log;
 mod modes;
 mod runner;
+mod scope;
 mod variation;
 
 use std::ffi::OsString;
@@ -16,12 +18,13 @@ use std::sync::Arc;
 use super::find_mode;
 use crate::backend::{Backend, Blame, Choices, Draw, Frontend, Subject};
 use crate::compare::{Failure, Predicate};
-use crate::model::{Error, Executor, Mode, ModeName, Testcase};
-use crate::process::{Jdk, Launch, ShellCommand, Stop};
+use crate::model::{Error, Executor, Limits, Mode, ModeName, TestProgram, Testcase};
+use crate::process::{Jdk, Launch, ShellCommand, Stop, release_of};
 use blame::FlagBlame;
 pub use executor::HotSpot;
-use jvm::{Jvm, Scope};
+use jvm::Jvm;
 use modes::BaseMode;
+use scope::Scope;
 use variation::{Variations, is_overridden};
 
 const NAME: &str = "hotspot";
@@ -43,9 +46,11 @@ pub(super) fn subject(jdk: &Jdk) -> Result<Subject, Error> {
     }
     let variations = Variations::of(jvm.clone())?;
     let [reference, modes @ ..] = BaseMode::ALL.map(|mode| mode.name().into());
+    let mut choices = Choices::new(reference, modes.into());
+    choices.release = release_of(&jvm.version);
     Ok(Subject {
         backend: Arc::new(HotSpotBackend { jvm, variations }),
-        choices: Choices::new(reference, modes.into()),
+        choices,
     })
 }
 
@@ -94,18 +99,40 @@ impl Backend for HotSpotBackend {
             .collect()
     }
 
-    fn check_flags(&self, mode: &Mode) -> Result<(), Error> {
-        if let Some(stray) = mode.flags().find(|flag| !flag.starts_with('-')) {
+    fn compiles(&self, mode: &str, _reference: &str) -> bool {
+        mode != BaseMode::Interpreter.name()
+    }
+
+    fn takes_flag(&self, _flag: &str) -> bool {
+        true
+    }
+
+    fn check_flags(&self, mode: &Mode, common: &[String]) -> Result<(), Error> {
+        if let Some(stray) = common
+            .iter()
+            .chain(&mode.flags)
+            .find(|flag| !flag.starts_with('-'))
+        {
             return Err(Error::Usage(format!(
                 "`{stray}` is no flag of `java`, which would run it as a class"
             )));
         }
-        self.jvm.check(mode)
+        self.jvm.check(mode, common)
     }
 
     fn drop_unusable_flags(&self, flags: &mut Vec<String>, users: &[String]) {
         *flags = self.variations.known(std::mem::take(flags));
         flags.retain(|ours| !users.iter().any(|users| is_overridden(ours, users)));
+    }
+
+    fn legal_difference(
+        &self,
+        program: &TestProgram,
+        split: &Failure,
+        limits: Limits,
+        stop: &Stop,
+    ) -> Result<Option<&'static str>, Error> {
+        legal::difference(&self.jvm, program, split, limits, stop)
     }
 
     fn blame(
@@ -135,10 +162,10 @@ impl Backend for HotSpotBackend {
         class_path: &Path,
         testcase: &Testcase,
     ) -> Result<Option<ShellCommand>, Error> {
-        let scope = Scope::of(testcase.classes.iter().map(|class| &*class.name));
+        let invocation = &testcase.invocation;
         let flags = self
             .jvm
-            .arguments(mode, &scope)?
+            .arguments(mode, &Scope::of(testcase), &invocation.flags)?
             .into_iter()
             .map(OsString::from);
         let main_class = testcase.main_class.replace('/', ".");
@@ -153,6 +180,6 @@ impl Backend for HotSpotBackend {
                 .chain(["-cp".into(), class_path.into(), main_class.into()])
                 .collect(),
         };
-        Ok(Some(launch.into()))
+        Ok(Some(ShellCommand::from(launch).args(&invocation.arguments)))
     }
 }

@@ -29,12 +29,12 @@ pub(super) struct Runner {
 
 impl Runner {
     /// `java` has its flags, and no class path yet.
-    pub(super) fn start(mut java: Command) -> Result<Self, Error> {
+    pub(super) fn start(mut java: Command, stop: &Stop) -> Result<Self, Error> {
         let folder = scratch_folder()?;
         files::write_whole(&folder.path().join("jitfuzz/Runner.class"), CLASS)?;
         java.current_dir(&folder)
             .args(["-cp", ".", "jitfuzz.Runner"]);
-        let server = Server::start(java)?;
+        let server = Server::start(java, stop)?;
         Ok(Self {
             server,
             log: File::open(folder.path().join(log::FILE)).ok(),
@@ -54,16 +54,11 @@ impl Runner {
         &mut self,
         request: &Message,
         time: Duration,
-        stop: &Stop,
     ) -> Result<Option<(Observation, String)>, Error> {
         self.programs += 1;
         self.is_alive = false;
         self.server.send(request);
-        let run = match self
-            .server
-            .receive_unless(time, stop)?
-            .map(<[_; 3]>::try_from)
-        {
+        let run = match self.server.receive(time)?.map(<[_; 3]>::try_from) {
             Ok(Ok([code, stdout, stderr])) if code.len() == 1 => {
                 self.is_alive = true;
                 Observation::new(Ending::Exit(code[0].into()), stdout, stderr)

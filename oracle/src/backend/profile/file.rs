@@ -7,7 +7,7 @@ use std::path::{self, Path};
 use serde::Deserialize;
 
 use crate::backend::{check_variable, unknown_mode};
-use crate::model::{Error, Mode};
+use crate::model::{Error, Invocation, Mode};
 use crate::process::{Jdk, Launch, files};
 
 const FLAGS: &str = "{flags}";
@@ -23,6 +23,9 @@ pub(super) struct Profile {
     /// Variables whose names start so are not inherited.
     #[serde(default)]
     clear_env: Vec<String>,
+    /// These are inherited all the same.
+    #[serde(default)]
+    keep_env: Vec<String>,
     #[serde(default)]
     env: BTreeMap<String, String>,
     /// What marks a line of stderr as a rejection by the compiler's verifier.
@@ -116,6 +119,7 @@ impl Profile {
                 .clear_env
                 .iter()
                 .any(|it| name.to_string_lossy().starts_with(it))
+                && !profile.keep_env.iter().any(|kept| **name == **kept)
         };
         profile.cleared = variables
             .iter()
@@ -199,22 +203,25 @@ impl Profile {
     pub(super) fn launch(
         &self,
         mode: &Mode,
-        class_path: &Path,
+        class_path: &OsStr,
         main_class: &str,
+        invocation: &Invocation,
     ) -> Result<Launch, Error> {
         let own = self.mode(mode.name())?;
         let mut arguments = Vec::new();
         for word in &self.command {
             if word == FLAGS {
-                arguments.extend(own.flags.iter().chain(&mode.flags).map(OsString::from));
+                let flags = invocation.flags.iter().chain(&own.flags).chain(&mode.flags);
+                arguments.extend(flags.map(OsString::from));
             } else {
                 let pieces: Vec<OsString> = word
                     .split(CLASS_PATH)
                     .map(|it| it.replace(MAIN, main_class).into())
                     .collect();
-                arguments.push(pieces.join(OsStr::new(class_path)));
+                arguments.push(pieces.join(class_path));
             }
         }
+        arguments.extend(invocation.arguments.iter().map(OsString::from));
         let mut variables = self.env.clone();
         variables.extend(
             own.env.clone().into_iter().chain(

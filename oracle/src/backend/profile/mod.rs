@@ -9,12 +9,17 @@ use std::sync::Arc;
 
 use super::find_mode;
 use crate::backend::{Backend, Choices, Frontend, Subject};
-use crate::model::{Error, Executor, Mode, ModeName, Testcase};
+use crate::compare::Failure;
+use crate::model::{Error, Executor, Limits, Mode, ModeName, Observation, TestProgram, Testcase};
 use crate::process::{Jdk, ShellCommand, Stop, files};
 use executor::Process;
 use file::{Profile, Source};
 
 const CRATONVM: &str = include_str!("../../../profiles/cratonvm.json");
+
+const EXHAUSTIONS: [&str; 2] = ["java.lang.StackOverflowError", "java.lang.OutOfMemoryError"];
+/// About a second of our interpreter.
+const INTERPRETER_FUEL: u64 = 50_000_000;
 
 #[derive(Debug)]
 struct ProfileBackend {
@@ -65,11 +70,7 @@ impl Backend for ProfileBackend {
     }
 
     fn executor(&self, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
-        Ok(Box::new(Process {
-            profile: self.profile.clone(),
-            stop: stop.clone(),
-            loaded: None,
-        }))
+        Ok(Box::new(Process::new(self.profile.clone(), stop.clone())))
     }
 
     fn frontend(&self) -> Frontend {
@@ -87,6 +88,52 @@ impl Backend for ProfileBackend {
         true
     }
 
+    fn can_confirm(&self, mode: &str) -> bool {
+        self.profile
+            .mode(mode)
+            .is_ok_and(|it| it.confirmed_by.is_some())
+    }
+
+    /// The `-XX` flags are HotSpot's.
+    fn takes_flag(&self, flag: &str) -> bool {
+        !flag.starts_with("-XX:")
+    }
+
+    /// This VM tells us nothing, so we go by an error that ended a run, and by what our interpreter meets.
+    fn legal_difference(
+        &self,
+        program: &TestProgram,
+        split: &Failure,
+        limits: Limits,
+        _stop: &Stop,
+    ) -> Result<Option<&'static str>, Error> {
+        let runs = split
+            .expected
+            .iter()
+            .map(|(_, run)| run)
+            .chain(&split.actual);
+        let mut thrown = runs.filter_map(Observation::uncaught);
+        let is_exhausted = thrown.any(|it| EXHAUSTIONS.contains(&&*it.class));
+        if is_exhausted && !program.main_class.starts_with("JitFuzz_") {
+            return Ok(Some(
+                "it ran out of stack or heap, at a point that may differ by tier",
+            ));
+        }
+        let Some(mut ours) = self.screen()? else {
+            return Ok(None);
+        };
+        ours.vm.load(program)?;
+        let run = ours.vm.run(
+            &ours.mode,
+            Limits {
+                fuel: Some(INTERPRETER_FUEL),
+                ..limits
+            },
+        )?;
+        let cause = "on the embedded VM it meets a full stack or heap, a NaN's raw bits or a clock";
+        Ok(run.evidence.tier_dependent.then_some(cause))
+    }
+
     fn has_launcher(&self) -> bool {
         true
     }
@@ -99,7 +146,14 @@ impl Backend for ProfileBackend {
     ) -> Result<Option<ShellCommand>, Error> {
         let main_class = testcase.main_class.replace('/', ".");
         Ok(Some(
-            self.profile.launch(mode, class_path, &main_class)?.into(),
+            self.profile
+                .launch(
+                    mode,
+                    class_path.as_os_str(),
+                    &main_class,
+                    &testcase.invocation,
+                )?
+                .into(),
         ))
     }
 }

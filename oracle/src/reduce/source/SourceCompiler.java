@@ -11,7 +11,6 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
@@ -20,11 +19,10 @@ import javax.tools.JavaFileManager;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
-import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
 /**
- * Compiles one version of a source file after another. The arguments are the file and the folder of its siblings.
+ * Compiles one version of a source file after another. The arguments are the file, and then javac's options.
  *
  * <p>A message is a count of parts, then each part's length and bytes. A request is the text. An answer is the class
  * files, or nothing if the text does not compile. It ends when its stdin does.
@@ -33,8 +31,7 @@ public final class SourceCompiler {
     public static void main(String[] args) throws IOException {
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
         StandardJavaFileManager disk = javac.getStandardFileManager(null, null, StandardCharsets.UTF_8);
-        disk.setLocation(StandardLocation.SOURCE_PATH, Collections.singleton(new File(args[1])));
-        disk.setLocation(StandardLocation.CLASS_PATH, Collections.<File>emptyList());
+        List<String> options = Arrays.asList(args).subList(1, args.length);
         List<ByteArrayOutputStream> classes = new ArrayList<>();
         JavaFileManager memory = new ForwardingJavaFileManager<JavaFileManager>(disk) {
             @Override
@@ -69,7 +66,6 @@ public final class SourceCompiler {
                     return new String(text, StandardCharsets.UTF_8);
                 }
             };
-            List<String> options = Arrays.asList("-proc:none", "-nowarn");
             try {
                 if (!javac.getTask(new StringWriter(), memory, null, options, null, Arrays.asList(source)).call()) {
                     classes.clear();

@@ -1,15 +1,60 @@
 //! A javac that stays up. A reduction compiles hundreds of versions, and starting one costs as much as thirty of them.
 
-use std::path::Path;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jitfuzz_classfile::ClassFile;
 use tempfile::TempDir;
 
 use crate::model::{Ending, Error};
-use crate::process::{Jdk, Server, capture, files, scratch_folder, tool};
+use crate::process::{Jdk, Server, Stop, capture_unless, files, path_list, scratch_folder, tool};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
+
+/// Where javac looks for what a source uses, and its other flags.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct JavacSetup {
+    pub(crate) source_path: Vec<PathBuf>,
+    pub(crate) class_path: Vec<PathBuf>,
+    pub(crate) flags: Vec<String>,
+}
+
+impl JavacSetup {
+    /// As javac's arguments. `empty` is a folder without classes or sources, which may get links.
+    pub(crate) fn arguments(&self, empty: &Path) -> Result<Vec<OsString>, Error> {
+        // Without either path, javac would look in the current folder.
+        let list = |paths: &[PathBuf]| path_list(&[paths, &[empty.into()]].concat(), empty);
+        let mut arguments: Vec<OsString> = ["-encoding", "UTF-8", "-proc:none", "-nowarn"]
+            .map(Into::into)
+            .into();
+        arguments.extend([
+            "-sourcepath".into(),
+            list(&self.source_path)?,
+            "-cp".into(),
+            list(&self.class_path)?,
+        ]);
+        arguments.extend(
+            self.flags
+                .iter()
+                .filter(|flag| !flag.starts_with("-J"))
+                .map(Into::into),
+        );
+        Ok(arguments)
+    }
+
+    /// The flags of the JVM that runs javac. A run is too short to repay C2 or a concurrent collector.
+    pub(crate) fn jvm_flags(&self) -> impl Iterator<Item = &str> {
+        let users = self.flags.iter().filter_map(|flag| flag.strip_prefix("-J"));
+        [
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-XX:-UsePerfData",
+        ]
+        .into_iter()
+        .chain(users)
+    }
+}
 
 pub(crate) struct SourceCompiler {
     server: Server,
@@ -18,18 +63,24 @@ pub(crate) struct SourceCompiler {
 }
 
 impl SourceCompiler {
-    /// For versions of `file`, whose siblings are under the full path `root`.
-    pub(crate) fn start(jdk: &Jdk, file: &Path, root: &Path) -> Result<Self, Error> {
+    /// For versions of `file`.
+    pub(crate) fn start(
+        jdk: &Jdk,
+        file: &Path,
+        setup: &JavacSetup,
+        stop: &Stop,
+    ) -> Result<Self, Error> {
         let folder = scratch_folder()?;
         files::write_whole(
             &folder.path().join("SourceCompiler.java"),
             include_bytes!("SourceCompiler.java"),
         )?;
-        let built = capture(
+        let built = capture_unless(
             tool(&jdk.javac()?)
                 .current_dir(&folder)
                 .arg("SourceCompiler.java"),
             TIME_LIMIT,
+            stop,
         )?;
         if built.ending != Ending::Exit(0) {
             return Err(Error::Unavailable(format!(
@@ -38,16 +89,17 @@ impl SourceCompiler {
             )));
         }
         let mut java = tool(jdk.java());
-        java.current_dir(&folder).args([
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
-            "-XX:-UsePerfData",
-        ]);
-        java.args(["-cp", ".", "SourceCompiler"])
-            .arg(std::path::absolute(file).map_err(Error::at(file))?)
-            .arg(root);
+        let links = folder.path().join("links");
+        std::fs::create_dir(&links).map_err(Error::at(&links))?;
+        java.args(setup.jvm_flags())
+            .arg("-cp")
+            .arg(folder.path())
+            .arg("SourceCompiler");
+        // javac knows a source by its extension, in lower case.
+        java.arg(file.with_extension("java"))
+            .args(setup.arguments(&links)?);
         Ok(Self {
-            server: Server::start(java)?,
+            server: Server::start(java, stop)?,
             _folder: folder,
         })
     }
@@ -57,7 +109,7 @@ impl SourceCompiler {
         self.server.send(&[text.into()]);
         let answer = self
             .server
-            .receive(TIME_LIMIT)
+            .receive(TIME_LIMIT)?
             .map_err(|last| Error::Unavailable(format!("javac: {}", last.ending)))?;
         Ok(answer
             .iter()

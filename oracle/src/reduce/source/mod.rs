@@ -14,8 +14,9 @@ use std::ops::Range;
 
 use crate::model::Error;
 
-pub(crate) use compiler::SourceCompiler;
-use tokens::{Span, Tokens, is_operator, is_word};
+pub(crate) use compiler::{JavacSetup, SourceCompiler};
+pub(crate) use tokens::Tokens;
+use tokens::{Span, is_operator, is_word};
 
 /// The most items of a block in a run that is tried at every offset.
 const SLIDING_ITEMS: usize = 2;
@@ -43,6 +44,10 @@ pub(crate) fn reduce_source(
     };
     let mut bare = best.clone();
     for comment in Tokens::of(best).comments.into_iter().rev() {
+        // The tags of a jtreg test say how it is built and run.
+        if bare[comment.clone()].contains("@test") {
+            continue;
+        }
         let joins_tokens = bare[comment.end..].starts_with(|letter: char| !letter.is_whitespace());
         bare.replace_range(
             bare[..comment.start].trim_end().len()..comment.end,

@@ -5,13 +5,13 @@ use std::ops::Range;
 /// Positions of tokens.
 pub(super) type Span = Range<usize>;
 
-pub(super) struct Tokens<'a> {
+pub(crate) struct Tokens<'a> {
     text: &'a str,
     /// The bytes of each token. Comments are not tokens.
     places: Vec<Range<usize>>,
     /// For an opening bracket the position of its partner, and for any other token its own.
     ends: Vec<usize>,
-    pub(super) comments: Vec<Range<usize>>,
+    pub(crate) comments: Vec<Range<usize>>,
 }
 
 /// The length of a literal that opens and closes with `quote`.
@@ -32,7 +32,7 @@ pub(super) fn is_operator(letter: char) -> bool {
 }
 
 impl<'a> Tokens<'a> {
-    pub(super) fn of(text: &'a str) -> Self {
+    pub(crate) fn of(text: &'a str) -> Self {
         let mut tokens = Self {
             text,
             places: Vec::new(),
@@ -83,12 +83,12 @@ impl<'a> Tokens<'a> {
         tokens
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.places.len()
     }
 
     /// It is empty past the end.
-    pub(super) fn word(&self, at: usize) -> &'a str {
+    pub(crate) fn word(&self, at: usize) -> &'a str {
         self.places
             .get(at)
             .map_or("", |place| &self.text[place.clone()])

@@ -1,187 +1,190 @@
-//! Compiles a corpus's sources in as few runs of javac as their class names and their errors allow.
+//! Compiles a corpus's sources, on one javac that stays up.
 //!
-//! All are tried together first. If that fails, each source root goes alone, so that no file is linked against another
-//! folder's class of the same name. Within a root, the files that javac complains of go one by one.
+//! Plain sources go in as few runs as their class names and their errors allow. All are tried together
+//! first. If that fails, each source root goes alone, so that no file is linked against another folder's
+//! class of the same name. Within a root, the files that javac complains of go one by one.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::model::{Ending, Error};
-use crate::process::{capture, tool};
+use super::source::Source;
+use crate::backend::Settings;
+use crate::model::Error;
+use crate::process::{Jdk, Server, files, release_of, tool};
+use crate::reduce::JavacSetup;
 
+const CLASS: &[u8] = include_bytes!("../../../runner/jitfuzz/Javac.class");
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 /// How many lines of javac's complaints about one file are kept.
 const ERROR_LINES: usize = 12;
 
-/// A `.java` file.
-#[derive(Clone, Debug)]
-pub(super) struct Source {
-    /// Its full path.
-    pub(super) file: PathBuf,
-    /// Its package, with slashes. It is empty for the unnamed one.
-    pub(super) package: String,
+/// The folder that holds the classes, or javac's complaint.
+pub(super) type Compiled = Result<PathBuf, String>;
+
+pub(super) struct Javac<'a> {
+    jdk: Jdk,
+    server: Server,
+    /// What the user gave for every source.
+    users: JavacSetup,
+    scratch: &'a Path,
+    runs: usize,
 }
 
-impl Source {
-    pub(super) fn read(file: &Path) -> Result<Self, Error> {
-        if file.extension().is_none_or(|extension| extension != "java") {
-            return Err(Error::damaged(
-                file,
-                "javac takes only names that end in .java, in lower case",
-            ));
-        }
-        let bytes = fs::read(file).map_err(Error::at(file))?;
-        let file = std::path::absolute(file).map_err(Error::at(file))?;
+impl<'a> Javac<'a> {
+    pub(super) fn start(jdk: Jdk, settings: &Settings, scratch: &'a Path) -> Result<Self, Error> {
+        jdk.javac()?;
+        let users = JavacSetup {
+            // A folder of the class path may hold sources, as a test library does.
+            source_path: settings
+                .class_path
+                .iter()
+                .filter(|it| it.is_dir())
+                .cloned()
+                .collect(),
+            class_path: settings.class_path.clone(),
+            flags: settings.javac_flags.clone(),
+        };
+        let own = scratch.join("javac");
+        files::write_whole(&own.join("jitfuzz/Javac.class"), CLASS)?;
+        let mut java = tool(jdk.java());
+        java.args(users.jvm_flags())
+            .arg("-cp")
+            .arg(&own)
+            .arg("jitfuzz.Javac");
+        let server = Server::start(java, &settings.stop())?;
         Ok(Self {
-            file,
-            package: package_of(&String::from_utf8_lossy(&bytes)).unwrap_or_default(),
+            jdk,
+            server,
+            users,
+            scratch,
+            runs: 0,
         })
     }
 
-    /// The folder in which its siblings are looked up.
-    pub(super) fn root(&self) -> &Path {
-        let folder = self.file.parent().unwrap_or(&self.file);
-        super::package_root(folder, &self.package).unwrap_or(folder)
+    /// The release of Java that it compiles for.
+    pub(super) fn release(&self) -> Result<u16, Error> {
+        Ok(release_of(&self.jdk.version()?).unwrap_or_default())
     }
-}
 
-/// Reads the declaration, before which only comments can stand.
-fn package_of(mut text: &str) -> Option<String> {
-    loop {
-        text = text.trim_start();
-        match [("//", "\n"), ("/*", "*/")]
-            .into_iter()
-            .find_map(|(open, close)| Some((text.strip_prefix(open)?, close)))
-        {
-            Some((comment, close)) => text = comment.split_once(close)?.1,
-            None => break,
+    /// The user's setup, after these source folders and flags.
+    pub(super) fn setup(&self, source_path: &[PathBuf], flags: &[String]) -> JavacSetup {
+        JavacSetup {
+            source_path: [source_path, &self.users.source_path].concat(),
+            class_path: self.users.class_path.clone(),
+            flags: [flags, &self.users.flags].concat(),
         }
     }
-    let (name, _) = text.strip_prefix("package")?.split_once(';')?;
-    Some(name.split('.').map(str::trim).collect::<Vec<_>>().join("/"))
-}
 
-/// For each source's file, the folder that holds its classes, or javac's complaint.
-pub(super) type Compiled = BTreeMap<PathBuf, Result<PathBuf, String>>;
-
-pub(super) fn compile(javac: &Path, sources: &[Source], scratch: &Path) -> Result<Compiled, Error> {
-    let mut compiler = Compiler {
-        javac,
-        scratch,
-        runs: 0,
-        compiled: Compiled::new(),
-    };
-    let mut roots = BTreeMap::<_, Vec<_>>::new();
-    sources
-        .iter()
-        .for_each(|source| roots.entry(source.root()).or_default().push(source));
-    if roots.len() > 1
-        && compiler
-            .run(&sources.iter().collect::<Vec<_>>(), None)?
-            .is_none()
-    {
-        return Ok(compiler.compiled);
-    }
-    for (root, mut batch) in roots {
-        let mut siblings = None;
-        while !batch.is_empty() {
-            let Some(complaint) = compiler.run(&batch, siblings)? else {
-                break;
-            };
-            let blamed =
-                |source: &&Source| complaint.contains(&format!("{}:", source.file.display()));
-            let (mut alone, rest): (Vec<_>, Vec<_>) = batch.iter().copied().partition(blamed);
-            if alone.is_empty() {
-                (alone, batch) = (rest, Vec::new());
-            } else {
-                batch = rest;
-            }
-            for source in alone {
-                compiler.run(&[source], Some(root))?;
-            }
-            siblings = Some(root);
-        }
-    }
-    Ok(compiler.compiled)
-}
-
-struct Compiler<'a> {
-    javac: &'a Path,
-    scratch: &'a Path,
-    runs: usize,
-    compiled: Compiled,
-}
-
-impl Compiler<'_> {
-    /// Compiles into a new folder and records the result for each source. It gives javac's complaint, if there is one.
-    fn run(
+    /// Compiles plain sources, and gives the result of each by its file.
+    pub(super) fn compile_all(
         &mut self,
         sources: &[&Source],
-        siblings: Option<&Path>,
-    ) -> Result<Option<String>, Error> {
-        self.runs += 1;
-        let out = self.scratch.join(self.runs.to_string());
-        fs::create_dir(&out).map_err(Error::at(&out))?;
-        let mut command = tool(self.javac);
-        // A run is too short to repay C2 or a concurrent collector.
-        command.args([
-            "-J-XX:TieredStopAtLevel=1",
-            "-J-XX:+UseSerialGC",
-            "-encoding",
-            "UTF-8",
-            "-proc:none",
-            "-nowarn",
-        ]);
-        // Naming the root as "." keeps a colon in its path from splitting it.
-        command.current_dir(siblings.unwrap_or(&out)).args([
-            "-Xmaxerrs",
-            "100000",
-            "-sourcepath",
-            ".",
-            "-cp",
-        ]);
-        command
-            .arg(&out)
-            .arg("-d")
-            .arg(&out)
-            .args(sources.iter().map(|source| &source.file));
-        let run = capture(&mut command, TIME_LIMIT)?;
-        let complaint =
-            (run.ending != Ending::Exit(0)).then(|| match String::from_utf8_lossy(&run.stderr) {
-                said if said.trim().is_empty() => format!("javac: {}", run.ending),
-                said => said.into_owned(),
-            });
-        let brief = complaint.as_ref().map(|text| {
-            text.lines()
-                .take(ERROR_LINES)
-                .collect::<Vec<_>>()
-                .join("\n")
-        });
-        for source in sources {
-            self.compiled.insert(
-                source.file.clone(),
-                brief.clone().map_or(Ok(out.clone()), Err),
-            );
+    ) -> Result<BTreeMap<PathBuf, Compiled>, Error> {
+        let mut results = BTreeMap::new();
+        let mut compile = |sources: &[&Source], siblings: Option<&Path>| {
+            let files: Vec<_> = sources.iter().map(|source| source.file.clone()).collect();
+            let setup = self.setup(&Vec::from_iter(siblings.map(PathBuf::from)), &[]);
+            let compiled = self.compile(&files, &setup)?;
+            results.extend(files.into_iter().map(|file| (file, compiled.clone())));
+            Ok::<_, Error>(compiled.err())
+        };
+        let mut roots = BTreeMap::<_, Vec<_>>::new();
+        for &source in sources {
+            roots.entry(source.root()).or_default().push(source);
         }
-        Ok(complaint)
+        if roots.len() > 1 && compile(sources, None)?.is_none() {
+            return Ok(results);
+        }
+        for (root, mut batch) in roots {
+            let mut siblings = None;
+            while !batch.is_empty()
+                && let Some(complaint) = compile(&batch, siblings)?
+            {
+                let is_blamed =
+                    |source: &&Source| complaint.contains(&format!("{}:", source.file.display()));
+                let (mut alone, mut rest): (Vec<_>, Vec<_>) =
+                    batch.into_iter().partition(is_blamed);
+                if alone.is_empty() {
+                    alone = std::mem::take(&mut rest);
+                }
+                for source in alone {
+                    compile(&[source], Some(root))?;
+                }
+                batch = rest;
+                siblings = Some(root);
+            }
+        }
+        Ok(results)
+    }
+
+    /// Compiles files into a new folder.
+    pub(super) fn compile(
+        &mut self,
+        sources: &[PathBuf],
+        setup: &JavacSetup,
+    ) -> Result<Compiled, Error> {
+        self.runs += 1;
+        let folder = self.scratch.join(self.runs.to_string());
+        let [out, links] = ["classes", "links"].map(|name| folder.join(name));
+        for folder in [&out, &links] {
+            fs::create_dir_all(folder).map_err(Error::at(folder))?;
+        }
+        let mut arguments = setup.arguments(&links)?;
+        arguments.extend([
+            "-Xmaxerrs".into(),
+            "100000".into(),
+            "-d".into(),
+            out.clone().into(),
+        ]);
+        let mut copies = Vec::new();
+        for (source, index) in sources.iter().zip(0u32..) {
+            let mut given = source.clone();
+            // javac takes only names that end in `.java`, in lower case.
+            if source.extension().is_some_and(|it| it != "java") {
+                let name = source.with_extension("java");
+                given = folder
+                    .join(index.to_string())
+                    .join(name.file_name().unwrap_or_default());
+                files::write_whole(&given, &fs::read(source).map_err(Error::at(source))?)?;
+                copies.push((given.display().to_string(), source.display().to_string()));
+            }
+            arguments.push(given.into());
+        }
+        self.server.send(&Vec::from_iter(
+            arguments.into_iter().map(OsString::into_encoded_bytes),
+        ));
+        let answer = self.server.receive(TIME_LIMIT)?.map_err(|last| {
+            Error::Unavailable(format!(
+                "javac: {}\n{}",
+                last.ending,
+                String::from_utf8_lossy(&last.stderr)
+            ))
+        })?;
+        let Some(complaint) = answer.first() else {
+            return Ok(Ok(out));
+        };
+        let complaint = String::from_utf8_lossy(complaint).into_owned();
+        Ok(Err(copies
+            .iter()
+            .fold(complaint, |text, (copy, source)| {
+                text.replace(copy, source)
+            })))
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_package_is_read_past_comments_only() {
-        assert_eq!(
-            package_of("/* package x; */\r\n// package y;\r\npackage a.b ;class C{}").as_deref(),
-            Some("a/b")
-        );
-        assert_eq!(
-            package_of("class C { String s = \"\"\"\npackage a;\"\"\"; }"),
-            None
-        );
+/// The error of a source that javac has refused.
+pub(super) fn refusal(source: &Source, shown_as: &Path, complaint: &str) -> String {
+    if !source.is_plain_utf8 {
+        let cause = "its encoding must be UTF-8, without a byte order mark";
+        return format!("{} does not compile: {cause}", shown_as.display());
     }
+    let lines: Vec<_> = complaint.lines().take(ERROR_LINES).collect();
+    format!(
+        "{} does not compile:\n{}",
+        shown_as.display(),
+        lines.join("\n")
+    )
 }

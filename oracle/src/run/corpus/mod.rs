@@ -1,24 +1,30 @@
 //! Programs on disk: finding them, compiling them, and judging them against our reference or HotSpot's.
 
+mod compiled;
 mod discover;
 mod javac;
+mod jtreg;
+mod runnable;
 mod single;
+mod source;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use jitfuzz_classfile::ClassFile;
 use tempfile::TempDir;
 
 use super::vms::Vms;
-use crate::backend::{Draw, HotSpot, Settings, Subject};
-use crate::compare::{Assessment, Examiner};
-use crate::model::{Error, Lineup, Mode, TestProgram};
-use crate::process::{Jdk, in_order};
-use crate::report::{ExtraRuns, KnownFindings, Ledger, ProgramReport, Summary};
-pub(crate) use single::{ProgramFile, finding_files, is_helper_class, source_root};
+use crate::backend::{HotSpot, Settings};
+use crate::compare::Assessment;
+use crate::model::{Error, Mode};
+use crate::process::{Jdk, in_order, release_of};
+use crate::report::{KnownFindings, Ledger, ProgramReport, Summary};
+pub(crate) use discover::is_litter;
+pub(crate) use runnable::Runnable;
+pub(crate) use single::{ProgramFile, finding_files, is_helper_class};
 
 /// The programs under a folder.
 #[derive(Debug)]
@@ -42,15 +48,31 @@ pub(crate) struct FoundClass {
 struct Entry {
     /// The file's path within the corpus, without its extension.
     name: String,
-    /// The error names the file and the cause.
-    program: Result<Runnable, String>,
+    program: Result<Runnable, Unusable>,
 }
 
-#[derive(Debug)]
-struct Runnable {
-    file: PathBuf,
-    test: TestProgram,
-    extra: Option<ExtraRuns>,
+/// Why a program is not run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Unusable {
+    /// This names the file and the cause.
+    Broken(String),
+    /// It is a sound test that needs more than a `main`.
+    Skipped(String),
+}
+
+impl From<Error> for Unusable {
+    fn from(error: Error) -> Self {
+        Self::Broken(error.to_string())
+    }
+}
+
+impl Unusable {
+    fn assessment(&self) -> Assessment {
+        match self {
+            Self::Broken(cause) => Assessment::bad_input(cause.clone()),
+            Self::Skipped(reason) => Assessment::skipped(reason.clone()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,7 +166,7 @@ impl Corpus {
                 .program
                 .as_ref()
                 .err()
-                .map(|cause| Assessment::bad_input(cause.clone()))
+                .map(Unusable::assessment)
                 .unwrap_or_default();
             let report = ProgramReport::of(&assessment, &entry.name, false);
             progress(&report);
@@ -161,19 +183,22 @@ impl Corpus {
         mut review: impl FnMut(&Entry, &Assessment, &mut ProgramReport),
         mut progress: impl FnMut(&ProgramReport),
     ) -> Result<Summary, Error> {
-        let subject = settings.subject()?;
-        let lineup = match foreign {
-            Some(_) => subject.lineup_against(Mode::new(HotSpot::INTERPRETER)),
-            None => subject.lineup(Draw::Nothing),
-        };
+        let mut subject = settings.subject()?;
+        if let Some(jdk) = foreign {
+            subject.choices.release = release_of(&jdk.version()?);
+        }
+        let reference = foreign.map(|_| Mode::new(HotSpot::INTERPRETER));
         let start = || Vms::start(&subject, foreign, settings.stop());
         let work = |vms: &mut Vms, index: usize| {
             let entry = &self.entries[index];
             let assessment = match &entry.program {
-                Ok(program) => {
-                    program.examine(&mut vms.examiner(settings.limits), lineup.clone(), &subject)?
-                }
-                Err(cause) => Assessment::bad_input(cause.clone()),
+                Ok(program) => program.examine_against(
+                    reference.clone(),
+                    &mut vms.examiner(settings.limits),
+                    settings,
+                    &subject,
+                )?,
+                Err(unusable) => unusable.assessment(),
             };
             Ok((entry, assessment))
         };
@@ -182,9 +207,8 @@ impl Corpus {
             ..Summary::of(&subject)
         };
         let consume = |(entry, assessment): (&Entry, Assessment)| {
-            let extra = entry.program.iter().find_map(|it| it.extra.as_ref());
-            let fail_on_rejection =
-                settings.fail_on_rejection || extra.is_some_and(|it| it.was_rejected);
+            let fail_on_rejection = settings.fail_on_rejection
+                || entry.program.as_ref().is_ok_and(Runnable::was_rejected);
             let mut report = ProgramReport::of(&assessment, &entry.name, fail_on_rejection);
             review(entry, &assessment, &mut report);
             progress(&report);
@@ -192,24 +216,8 @@ impl Corpus {
             Ok(ControlFlow::Continue(()))
         };
         let outcome = in_order(settings.jobs, 0..self.entries.len(), start, work, consume);
-        summary.ended(settings, outcome)
-    }
-}
-
-impl Runnable {
-    /// Runs the lineup, and what the options beside the file ask for.
-    fn examine(
-        &self,
-        examiner: &mut Examiner<'_>,
-        mut lineup: Lineup,
-        subject: &Subject,
-    ) -> Result<Assessment, Error> {
-        if let Some(extra) = &self.extra
-            && let Err(cause) = extra.add_to(&mut lineup, subject)
-        {
-            let error = Error::damaged(&self.file.with_extension("json"), cause);
-            return Ok(Assessment::bad_input(error.to_string()));
-        }
-        examiner.examine_file(&self.file, &self.test, &lineup)
+        Ok(summary
+            .ended(settings, outcome)?
+            .weighed(&subject, settings.require_confirmed))
     }
 }

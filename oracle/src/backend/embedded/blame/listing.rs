@@ -177,10 +177,7 @@ mod tests {
             ("A.f(I)I", Some("shl"))
         );
         assert_eq!(change.after, "b0():\n  v1: int = add v0, 1\n");
-        let testcase = Testcase {
-            main_class: "A".into(),
-            classes: Vec::new(),
-        };
+        let testcase = Testcase::new("A", Vec::<jitfuzz_classfile::ClassFile>::new());
         assert_eq!(
             after.machine_code(&testcase, Some(change.compilation)),
             "\n==== A.f(I)I: Optimized machine code\nnop\n"

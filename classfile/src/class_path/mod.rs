@@ -1,21 +1,25 @@
 //! Finds classes in folders, jars and memory.
 
-use crate::{ClassFile, MAX_CLASS_BYTES, ParseError};
-use std::collections::BTreeMap;
+mod jar;
+
 use std::ffi::OsStr;
-use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// The most bytes that are unpacked from one jar.
-const MAX_JAR_BYTES: u64 = 256 << 20;
-const MANIFEST: &str = "META-INF/MANIFEST.MF";
+use crate::{ClassFile, MAX_CLASS_BYTES, ParseError};
+pub use jar::Jar;
+
+/// How a class file's extension is spelled. Some file systems and archivers change its case.
+const EXTENSIONS: [&str; 3] = ["class", "CLASS", "Class"];
 
 /// Folders, jars and classes in memory, searched in the order in which they were added. It is cheap to clone.
 #[derive(Clone, Debug, Default)]
 pub struct ClassPath {
     entries: Vec<Entry>,
+    /// The Java release whose classes a multi-release jar gives. Without one it gives its newest.
+    release: Option<u16>,
 }
 
 #[derive(Clone, Debug)]
@@ -62,34 +66,47 @@ impl ClassPath {
 
     /// Reads a list of folders and jars, separated as in `java -cp`. An empty item is the current folder.
     ///
-    /// Each must exist, and `*` is not expanded.
+    /// Each must exist. `lib/*` stands for the jars in `lib`.
     pub fn parse(list: impl AsRef<OsStr>) -> Result<Self, ClassPathError> {
         let mut class_path = Self::new();
-        for path in std::env::split_paths(&list) {
-            class_path.add_path(if path.as_os_str().is_empty() {
-                Path::new(".")
-            } else {
-                &path
-            })?;
+        for path in expand(list.as_ref())? {
+            class_path.add_path(path)?;
         }
         Ok(class_path)
     }
 
-    /// Adds a folder, which is read as classes are needed, or a jar, which is unpacked now.
+    /// Takes from a multi-release jar the classes for this release of Java, such as 17.
+    pub fn set_release(&mut self, release: u16) {
+        self.release = Some(release);
+    }
+
+    /// Adds a folder, which is read as classes are needed, or a jar, which is unpacked now. What the
+    /// jar's manifest names as its `Class-Path` follows it.
     pub fn add_path(&mut self, path: impl AsRef<Path>) -> Result<(), ClassPathError> {
         let path = path.as_ref();
         if path.is_dir() {
             self.entries.push(Entry::Folder(path.into()));
             return Ok(());
         }
-        let file = File::open(path).map_err(|cause| ClassPathError::Unreadable {
-            file: path.into(),
-            cause,
-        })?;
-        self.entries.push(Entry::Jar(Arc::new(Jar::unpack(
-            path,
-            BufReader::new(file),
-        )?)));
+        let real = path.canonicalize().map_err(unreadable(path))?;
+        // Manifests may name each other.
+        if self
+            .jars()
+            .any(|jar| jar.path.canonicalize().is_ok_and(|it| it == real))
+        {
+            return Ok(());
+        }
+        let file = File::open(path).map_err(unreadable(path))?;
+        let jar = Arc::new(Jar::unpack(path, BufReader::new(file))?);
+        self.entries.push(Entry::Jar(jar.clone()));
+        let named = jar
+            .class_path
+            .iter()
+            .map(|entry| real.with_file_name(entry));
+        // `java` too ignores those that are missing.
+        for dependency in named.filter(|it| it.exists()) {
+            self.add_path(dependency)?;
+        }
         Ok(())
     }
 
@@ -108,14 +125,13 @@ impl ClassPath {
     pub fn find(&self, name: &str) -> Result<Option<Arc<ClassFile>>, ClassPathError> {
         self.entries
             .iter()
-            .find_map(|entry| entry.find(name).transpose())
+            .find_map(|entry| entry.find(name, self.release).transpose())
             .transpose()
     }
 
     /// The internal names of the classes in its jars, each jar's in order of name.
     pub fn jar_classes(&self) -> impl Iterator<Item = &str> {
-        self.jars()
-            .flat_map(|jar| jar.classes.keys().map(String::as_str))
+        self.jars().flat_map(Jar::class_names)
     }
 
     /// The `Main-Class` of the first jar whose manifest names one.
@@ -123,7 +139,8 @@ impl ClassPath {
         self.jars().find_map(|jar| jar.main_class.as_deref())
     }
 
-    fn jars(&self) -> impl Iterator<Item = &Jar> {
+    /// Its jars, in order.
+    pub fn jars(&self) -> impl Iterator<Item = &Jar> {
         self.entries.iter().filter_map(|entry| {
             if let Entry::Jar(jar) = entry {
                 Some(&**jar)
@@ -141,15 +158,20 @@ impl FromIterator<ClassFile> for ClassPath {
                 .into_iter()
                 .map(|class| Entry::Class(Arc::new(class)))
                 .collect(),
+            release: None,
         }
     }
 }
 
 impl Entry {
-    fn find(&self, name: &str) -> Result<Option<Arc<ClassFile>>, ClassPathError> {
+    fn find(
+        &self,
+        name: &str,
+        release: Option<u16>,
+    ) -> Result<Option<Arc<ClassFile>>, ClassPathError> {
         match self {
             Self::Class(class) => Ok((class.name == name).then(|| class.clone())),
-            Self::Jar(jar) => jar.find(name),
+            Self::Jar(jar) => jar.find(name, release),
             Self::Folder(folder) => {
                 // No class has such a name, and it could lead out of the folder.
                 if name
@@ -158,75 +180,18 @@ impl Entry {
                 {
                     return Ok(None);
                 }
-                let file = folder.join(format!("{name}.class"));
-                if !file.is_file() {
+                let mut files = EXTENSIONS
+                    .iter()
+                    .map(|it| folder.join(format!("{name}.{it}")));
+                let Some(file) = files.find(|file| file.is_file()) else {
                     return Ok(None);
-                }
+                };
                 match File::open(&file).and_then(read_class) {
                     Ok(bytes) => parse(&bytes, || file.display().to_string()).map(Some),
                     Err(cause) => Err(ClassPathError::Unreadable { file, cause }),
                 }
             }
         }
-    }
-}
-
-/// The class files of a jar, unpacked and not yet parsed.
-#[derive(Debug)]
-pub struct Jar {
-    path: PathBuf,
-    classes: BTreeMap<String, Vec<u8>>,
-    main_class: Option<String>,
-}
-
-impl Jar {
-    /// Reads a jar. Errors call it `path`.
-    pub fn unpack(path: &Path, reader: impl Read + Seek) -> Result<Self, ClassPathError> {
-        let broken = |cause: &dyn ToString| ClassPathError::Jar {
-            file: path.into(),
-            cause: cause.to_string(),
-        };
-        let mut archive = zip::ZipArchive::new(reader).map_err(|error| broken(&error))?;
-        let mut jar = Self {
-            path: path.into(),
-            classes: BTreeMap::new(),
-            main_class: None,
-        };
-        let mut unpacked = 0;
-        for index in 0..archive.len() {
-            let entry = archive.by_index(index).map_err(|error| broken(&error))?;
-            let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
-            let class = name
-                .strip_suffix(".class")
-                .filter(|class| !class.starts_with("META-INF/"));
-            if class.is_none() && !name.eq_ignore_ascii_case(MANIFEST) {
-                continue;
-            }
-            let bytes = read_class(entry).map_err(|error| broken(&format!("{name}: {error}")))?;
-            unpacked += bytes.len() as u64;
-            if unpacked > MAX_JAR_BYTES {
-                return Err(broken(&"it unpacks to more than the limit of 256 MiB"));
-            }
-            match class {
-                Some(class) => drop(jar.classes.insert(class.into(), bytes)),
-                None => jar.main_class = main_class(&String::from_utf8_lossy(&bytes)),
-            }
-        }
-        Ok(jar)
-    }
-
-    /// Parses the class of this internal name.
-    pub fn find(&self, name: &str) -> Result<Option<Arc<ClassFile>>, ClassPathError> {
-        let file = || format!("{}!/{name}.class", self.path.display());
-        self.classes
-            .get(name)
-            .map(|bytes| parse(bytes, file))
-            .transpose()
-    }
-
-    /// The internal names of its classes, in order.
-    pub fn class_names(&self) -> impl Iterator<Item = &str> {
-        self.classes.keys().map(String::as_str)
     }
 }
 
@@ -248,11 +213,39 @@ fn parse(bytes: &[u8], file: impl FnOnce() -> String) -> Result<Arc<ClassFile>, 
         })
 }
 
-fn main_class(manifest: &str) -> Option<String> {
-    // A line that starts with a space continues the one before it.
-    let joined = manifest.replace("\r\n", "\n").replace("\n ", "");
-    let mut headers = joined.lines().filter_map(|line| line.split_once(':'));
-    headers
-        .find(|header| header.0.eq_ignore_ascii_case("Main-Class"))
-        .map(|header| header.1.trim().into())
+fn unreadable(file: &Path) -> impl FnOnce(io::Error) -> ClassPathError {
+    move |cause| ClassPathError::Unreadable {
+        file: file.into(),
+        cause,
+    }
+}
+
+/// The folders and jars of a list as `java -cp` takes it.
+pub fn expand(list: &OsStr) -> Result<Vec<PathBuf>, ClassPathError> {
+    let mut paths = Vec::new();
+    for item in std::env::split_paths(list) {
+        if item.as_os_str().is_empty() {
+            paths.push(".".into());
+        } else if item.file_name().is_some_and(|name| name == "*") {
+            let folder = item.with_file_name(".");
+            let entries = fs::read_dir(&folder).map_err(unreadable(&folder))?;
+            let mut jars: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+            jars.retain(|file| {
+                file.extension()
+                    .is_some_and(|it| it.eq_ignore_ascii_case("jar"))
+            });
+            jars.retain(|file| !is_mac_metadata(file));
+            jars.sort();
+            paths.extend(jars);
+        } else {
+            paths.push(item);
+        }
+    }
+    Ok(paths)
+}
+
+/// Whether it is what macOS adds to an archive or a foreign disk, to hold another file's attributes.
+pub fn is_mac_metadata(path: &Path) -> bool {
+    let is_double = |name: &OsStr| name.as_encoded_bytes().starts_with(b"._");
+    path.file_name().is_some_and(is_double) || path.iter().any(|part| part == "__MACOSX")
 }

@@ -1,0 +1,133 @@
+//! Which classes HotSpot compiles for a program.
+//!
+//! Compiling the JDK too would take most of a run's time, so only the program's own classes are compiled,
+//! with whatever they inline. That needs their names. A program that makes classes as it runs has the
+//! whole JVM compiled instead.
+
+use std::collections::BTreeSet;
+
+use jitfuzz_classfile::{ClassFile, Constant};
+
+use crate::model::Testcase;
+
+/// What the names of all generated classes start with.
+const GENERATED: &str = "JitFuzz_";
+/// The JDK's test library, which is no part of a test.
+const TEST_LIBRARY: &str = "jdk/test/";
+/// The packages of the JDK itself.
+const PLATFORM: [&str; 5] = ["java.", "javax.", "jdk.", "sun.", "com.sun."];
+
+#[derive(Clone, Debug)]
+pub(super) struct Scope {
+    /// What the binary names of the program's classes start with.
+    prefixes: BTreeSet<String>,
+    /// Whether the program may define more classes.
+    is_open: bool,
+}
+
+impl Scope {
+    pub(super) fn of(testcase: &Testcase) -> Self {
+        let own = || {
+            testcase
+                .classes
+                .iter()
+                .filter(|class| !class.name.starts_with(TEST_LIBRARY))
+        };
+        let names = own().map(|class| &class.name).chain([&testcase.main_class]);
+        Self {
+            prefixes: names.map(|name| prefix(name)).collect(),
+            is_open: own().any(|class| defines_classes(class)),
+        }
+    }
+
+    /// That of every generated program.
+    pub(super) fn generated() -> Self {
+        Self {
+            prefixes: [GENERATED.into()].into(),
+            is_open: false,
+        }
+    }
+
+    /// The flags that keep the compilers to it.
+    pub(super) fn commands(&self) -> impl Iterator<Item = String> {
+        // A pattern with `::` must have dots in its package.
+        let prefixes = self.prefixes.iter().filter(|_| !self.is_open);
+        prefixes.map(|prefix| format!("-XX:CompileCommand=compileonly,{prefix}*::*"))
+    }
+
+    /// Whether the class of this binary name is the program's.
+    pub(super) fn holds(&self, class: &str) -> bool {
+        self.prefixes.iter().any(|prefix| class.starts_with(prefix))
+            || self.is_open && !PLATFORM.iter().any(|package| class.starts_with(package))
+    }
+
+    pub(super) fn is_generated(&self) -> bool {
+        self.prefixes.iter().all(|prefix| prefix == GENERATED)
+    }
+}
+
+fn prefix(class: &str) -> String {
+    let start = match class.rfind('/') {
+        Some(slash) => &class[..=slash],
+        // One pattern for all of them lets one JVM run them all.
+        None if class.starts_with(GENERATED) => GENERATED,
+        None => class,
+    };
+    // A pattern cannot hold every character that a name can.
+    let is_plain = |letter: &char| letter.is_ascii_alphanumeric() || "_/".contains(*letter);
+    start
+        .chars()
+        .take_while(is_plain)
+        .collect::<String>()
+        .replace('/', ".")
+}
+
+/// Whether a class names a way to make a class, or to load one from elsewhere. Reflection needs the name too.
+fn defines_classes(class: &ClassFile) -> bool {
+    const STARTS: [&str; 4] = [
+        "defineClass",
+        "defineHiddenClass",
+        "defineAnonymousClass",
+        "loadClass",
+    ];
+    const ENDS: [&str; 2] = ["/URLClassLoader", "/ByteCodeLoader"];
+    class.pool.entries().iter().any(|entry| {
+        matches!(entry, Constant::Utf8(text)
+            if STARTS.iter().any(|it| text.starts_with(it)) || ENDS.iter().any(|it| text.ends_with(it)))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn classes<const N: usize>(names: [&str; N]) -> [ClassFile; N] {
+        names.map(|name| ClassFile::new(52, name, "java/lang/Object"))
+    }
+
+    #[test]
+    fn a_scope_covers_nested_classes_packages_and_names_that_no_pattern_spells() {
+        let names = [
+            "Main$1",
+            "a/b/C",
+            "Caf\u{e9}",
+            "JitFuzz_7$A",
+            "jdk/test/lib/Utils",
+        ];
+        let scope = Scope::of(&Testcase::new("Main", classes(names)));
+        assert_eq!(
+            Vec::from_iter(&scope.prefixes),
+            ["Caf", "JitFuzz_", "Main", "a.b."]
+        );
+        assert!(scope.holds("a.b.D") && !scope.holds("Cell") && !scope.is_generated());
+    }
+
+    #[test]
+    fn a_program_that_defines_classes_has_everything_compiled() {
+        let [mut main] = classes(["Main"]);
+        main.pool.add_utf8("defineHiddenClass");
+        let scope = Scope::of(&Testcase::new("Main", [main]));
+        assert_eq!(scope.commands().count(), 0);
+        assert!(scope.holds("Cell") && !scope.holds("java.lang.String"));
+    }
+}
