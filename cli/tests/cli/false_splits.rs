@@ -61,6 +61,24 @@ fn a_split_may_be_legal_only_if_its_run_met_such_a_thing() {
         .has("maybe-legal Nan in c1");
 }
 
+#[test]
+fn a_program_that_prints_its_mode_is_no_split() {
+    let Some(sandbox) = Sandbox::with_jdk() else {
+        return;
+    };
+    let asks =
+        "System.out.println(System.getProperty(\"java.vm.info\").contains(\"interpreted\"));";
+    let then = "System.out.println(System.getProperty(\"tier\"));";
+    sandbox.write_java("in/Asks.java", &format!("{asks}{then}"));
+    sandbox
+        .shell(
+            0,
+            "jitfuzz path-gate --vm hotspot --modes c1 --vm-flag=-Dtier=1 --corpus in",
+        )
+        .has("maybe-legal Asks in c1")
+        .has("asks its JVM for the mode");
+}
+
 /// A profile whose mode `odd` runs this shell command before the program.
 fn write_profile(sandbox: &Sandbox, reference: &str, odd: &str) {
     let command = [

@@ -1,7 +1,8 @@
 //! Whether the runs of a split really met something that the specification lets differ.
 //!
 //! A program may catch a `StackOverflowError` and print only a number, so its output does not tell. Each
-//! run is therefore repeated in a JVM that stops at the first such event.
+//! run is therefore repeated in a JVM that stops at the first such event. A program may also ask its JVM
+//! which mode it is in. That shows in a JVM that claims to compile and does not.
 
 use std::sync::Arc;
 
@@ -19,6 +20,12 @@ const WATCH_FLAGS: [&str; 2] = [
     "-XX:+ExitOnOutOfMemoryError",
 ];
 
+/// Behind `-Xmixed` or `-Xcomp`, these leave only the name of the mode changed.
+const COMPILE_NOTHING: [&str; 2] = [
+    "-XX:CompileCommand=quiet",
+    "-XX:CompileCommand=exclude,*::*",
+];
+
 /// It has the two methods that give a NaN's raw bits. They print this and end the JVM if they get a NaN.
 const NAN_WATCH: &[u8] = include_bytes!("../../../runner/jitfuzz/NanWatch.class");
 const NAN_SEEN: &str = "jitfuzz: the raw bits of a NaN";
@@ -30,7 +37,8 @@ pub(super) fn difference(
     limits: Limits,
     stop: &Stop,
 ) -> Result<Option<&'static str>, Error> {
-    let (Ok(testcase), Some((reference, _))) = (Testcase::read(program), &split.expected) else {
+    let (Ok(testcase), Some((reference, expected))) = (Testcase::read(program), &split.expected)
+    else {
         return Ok(None);
     };
     // A generated program meets none of these unless it is miscompiled.
@@ -62,7 +70,31 @@ pub(super) fn difference(
             ));
         }
     }
+    for claim in ["-Xmixed", "-Xcomp"] {
+        let pretender = reference
+            .clone()
+            .with_flags([claim])
+            .with_flags(COMPILE_NOTHING);
+        let run = vm.run_alone(&pretender, limits)?;
+        if let Some((run, actual)) = run.zip(split.actual.as_ref())
+            && let Some(pretended) = departure(&expected.stdout, &run.stdout)
+            && Some(pretended) == departure(&expected.stdout, &actual.stdout)
+        {
+            return Ok(Some(
+                "it prints the same when nothing is compiled, so it asks its JVM for the mode",
+            ));
+        }
+    }
     Ok(None)
+}
+
+/// The first line of an output that is not the expected one, with its number. What follows may depend on a mode's
+/// other flags.
+fn departure<'o>(expected: &[u8], output: &'o [u8]) -> Option<(usize, &'o [u8])> {
+    let is_end = |byte: &u8| *byte == b'\n';
+    let mut expected = expected.split(is_end);
+    let mut lines = output.split(is_end).enumerate();
+    lines.find(|&(_, line)| expected.next() != Some(line))
 }
 
 /// The program with its reads of raw bits sent to the watch. The changed classes go first on its class path.
