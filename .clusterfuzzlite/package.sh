@@ -5,7 +5,8 @@ set -euo pipefail
 built=${1:?name the folder of built targets}
 mkdir -p "${OUT:?name the folder for the targets}"
 
-targets=$(cargo fuzz list)
+# ClusterFuzzLite's runners have no JDK.
+targets=$(cargo fuzz list | grep --line-regexp --invert-match hotspot)
 for target in $targets; do
     cp "$built/$target" "$OUT/"
     rm -f "$OUT/${target}_seed_corpus.zip"

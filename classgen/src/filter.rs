@@ -38,6 +38,14 @@ impl Filter {
         *self != Self::default()
     }
 
+    /// This filter, with each part that it leaves open taken from another.
+    pub fn or(self, other: &Self) -> Self {
+        Self {
+            opcodes: self.opcodes.or(other.opcodes),
+            kinds: self.kinds.or(other.kinds),
+        }
+    }
+
     pub(crate) fn allowed_kinds(&self) -> Option<Vec<Kind>> {
         let named = self.kinds.into_iter().flat_map(KindSet::iter);
         self.narrows().then(|| {

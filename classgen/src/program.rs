@@ -173,6 +173,13 @@ impl Program {
         self.rounds
     }
 
+    /// The same program with enough rounds that `main` calls `t` at least so often.
+    pub fn with_calls(mut self, calls: u32) -> Self {
+        let passes = calls.div_ceil(self.inputs.len().max(1) as u32);
+        self.rounds = self.rounds.max(passes.saturating_sub(1));
+        self
+    }
+
     /// How often `main` calls `t` in all.
     pub fn calls(&self) -> u64 {
         (u64::from(self.rounds) + 1) * self.inputs.len() as u64

@@ -9,6 +9,7 @@ use std::{env, thread};
 
 use clap::Args;
 use jitfuzz_classfile::class_path::expand;
+use jitfuzz_classgen::{Filter, KindSet, OpcodeSet};
 use jitfuzz_oracle::{Error, ExternalVm, Jdk, Plan, Settings, Summary};
 use jitfuzz_vm::JIT_SUPPORTED;
 
@@ -37,6 +38,12 @@ pub struct Judging {
     /// Exit with 3 unless each mode is confirmed for this share of its programs
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     require_confirmed: Option<f64>,
+    /// Generate only these idioms, as JITFUZZ_ALLOWED_KINDS does
+    #[arg(long, value_name = "LIST")]
+    kinds: Option<KindSet>,
+    /// Generate only code around these opcodes, as JITFUZZ_ALLOWED_OPS does
+    #[arg(long, value_name = "LIST")]
+    ops: Option<OpcodeSet>,
     /// The modes to compare, separated by commas [default: the first eight of `jitfuzz modes`, or all of --vm]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     modes: Option<Vec<String>>,
@@ -187,9 +194,14 @@ impl Judging {
         self.complete(plan, None)
     }
 
-    fn complete(&self, plan: Plan, vm: Option<ExternalVm>) -> Result<Settings, Error> {
-        plan.inherited()
-            .for_each(|knob| say(format_args!("inherited: {knob}")));
+    fn complete(&self, mut plan: Plan, vm: Option<ExternalVm>) -> Result<Settings, Error> {
+        let mut filter = Filter::default();
+        filter.kinds = self.kinds;
+        filter.opcodes = self.ops;
+        plan.set_filter(filter.or(plan.filter()));
+        for knob in plan.inherited() {
+            say(format_args!("inherited: {knob}"));
+        }
         let executable = env::current_exe().map_err(|cause| Error::Io {
             file: "jitfuzz".into(),
             cause,
@@ -227,6 +239,11 @@ impl Judging {
             })
         };
         entries.into_iter().map(whole).collect()
+    }
+
+    /// Judges HotSpot, unless the user has named a VM.
+    pub fn default_to_hotspot(&mut self) {
+        self.vm.get_or_insert("hotspot".into());
     }
 
     pub fn names_modes(&self) -> bool {

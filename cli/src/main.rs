@@ -14,7 +14,7 @@ use jitfuzz_oracle::{Error, Worker, serve_worker};
 
 use commands::{
     explore, file_issues, fuzz_jit, gate, gen_opcodes, gen_seeds, listings, matrix, min, promote,
-    replay, run,
+    reach, replay, run,
 };
 use console::{Status, warn};
 
@@ -48,6 +48,7 @@ enum Command {
     GenOpcodes(gen_opcodes::GenOpcodes),
     GenSeeds(gen_seeds::GenSeeds),
     Matrix(matrix::MatrixCommand),
+    Reach(reach::ReachCommand),
     /// List the modes, with the knobs that each sets
     #[command(after_help = "Example: jitfuzz modes | grep osr")]
     Modes(listings::Format),
@@ -82,6 +83,7 @@ fn main() -> ExitCode {
         Command::GenOpcodes(command) => command.execute(),
         Command::GenSeeds(command) => command.execute(),
         Command::Matrix(command) => command.execute(),
+        Command::Reach(command) => command.execute(),
         Command::Modes(format) => Ok(listings::modes(&format)),
         Command::Knobs => Ok(listings::knobs()),
         Command::Plants(format) => Ok(listings::plants(&format)),

@@ -21,6 +21,13 @@ impl Edges {
         &self.latest
     }
 
+    /// Leaves libFuzzer no edge, where the VM under test is not in this process.
+    pub(crate) fn hide_all(&mut self) {
+        let counters = section();
+        // SAFETY: the section holds so many bytes, and only this thread runs instrumented code.
+        unsafe { counters.cast::<u8>().write_bytes(0, counters.len()) }
+    }
+
     /// Leaves libFuzzer only those edges of the latest input that no earlier one left it.
     ///
     /// For an input that it stores, libFuzzer looks up each edge in a tree, which takes a third as long

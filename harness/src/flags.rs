@@ -3,12 +3,14 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use jitfuzz_classgen::Filter;
 use jitfuzz_oracle::CustomVm;
 
 use crate::triage::Job;
 
-const OURS: &str =
-    "--fuel=N, --all-modes, --blind, --json=FILE, --replay=PATH, --out=DIR and --check=PATH";
+const OURS: &str = "--fuel=N, --all-modes, --blind, --json=FILE, --keep-going=DIR, --kinds=LIST and --ops=LIST; \
+    for HotSpot also --aim=REGEX, --modes=LIST, --vm-flag=FLAG and --reach=FILE; \
+    and for your own VM --replay=PATH, --out=DIR and --check=PATH";
 
 #[derive(Default)]
 pub(crate) struct Flags {
@@ -17,6 +19,15 @@ pub(crate) struct Flags {
     pub(crate) blind: bool,
     /// Where the statistics are written.
     pub(crate) json: Option<PathBuf>,
+    /// Where an input that fails is saved, if the target is to go on.
+    pub(crate) keep_going: Option<PathBuf>,
+    /// What outranks the environment's filter.
+    pub(crate) filter: Filter,
+    pub(crate) aim: Option<String>,
+    pub(crate) modes: Option<String>,
+    pub(crate) vm_flags: Vec<String>,
+    /// Where what the inputs have reached is written.
+    pub(crate) reach: Option<PathBuf>,
     /// What is done in place of fuzzing.
     pub(crate) triage: Option<Job>,
     /// Where findings are written.
@@ -52,6 +63,19 @@ impl Flags {
                 }
                 ("--out", folder) if !folder.is_empty() => flags.out = Some(folder.into()),
                 (CustomVm::WORKER_FLAG, "") => flags.is_worker = true,
+                ("--keep-going", folder) if !folder.is_empty() => {
+                    flags.keep_going = Some(folder.into())
+                }
+                ("--kinds", list) => {
+                    flags.filter.kinds = Some(list.parse().map_err(|it| format!("--kinds: {it}"))?)
+                }
+                ("--ops", list) => {
+                    flags.filter.opcodes = Some(list.parse().map_err(|it| format!("--ops: {it}"))?)
+                }
+                ("--aim", pattern) if !pattern.is_empty() => flags.aim = Some(pattern.into()),
+                ("--modes", list) => flags.modes = Some(list.into()),
+                ("--vm-flag", flag) => flags.vm_flags.push(flag.into()),
+                ("--reach", file) if !file.is_empty() => flags.reach = Some(file.into()),
                 // OSS-Fuzz's launchers pass it, and libFuzzer ignores it.
                 ("--", "") => {}
                 // libFuzzer leaves every flag of two dashes to the target.

@@ -68,3 +68,17 @@ macro_rules! fuzz_target {
         });
     };
 }
+
+/// Gives libFuzzer room for the edge counters of a VM in another process. No other target should pay for clearing it.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! counters_for_another_process {
+    () => {
+        #[used]
+        #[cfg_attr(
+            target_os = "linux",
+            unsafe(link_section = "__libfuzzer_extra_counters")
+        )]
+        static mut EDGES_OF_ANOTHER_PROCESS: [u64; 1 << 15] = [0; 1 << 15];
+    };
+}

@@ -3,8 +3,9 @@
 use std::cell::RefCell;
 use std::path::{self, Path, PathBuf};
 
-use jitfuzz_classgen::{Search, smaller_input};
-use jitfuzz_oracle::{Error, FuzzInput, Fuzzer, Settings, Target};
+use jitfuzz_classgen::{Focus, Search, smaller_input};
+use jitfuzz_oracle::private::{check_writable, write_whole};
+use jitfuzz_oracle::{Error, FuzzFailure, FuzzInput, Fuzzer, Settings, Target};
 
 use crate::class_mutator::{MutateBytes, hand_over, mutate_class};
 use crate::edges::Edges;
@@ -12,6 +13,7 @@ use crate::flags::Flags;
 
 /// After how many inputs the statistics are reported again.
 const STATISTICS_INTERVAL: u64 = 10_000;
+const HOTSPOT_STATISTICS_INTERVAL: u64 = 1000;
 
 thread_local! {
     static SESSION: RefCell<Option<Session>> = const { RefCell::new(None) };
@@ -28,6 +30,10 @@ pub struct Session {
     edges: Edges,
     /// Whether the next input is one that the search has proposed.
     has_proposed: bool,
+    /// Whether the VM is in another process, so that the edges of this one say nothing of it.
+    is_remote: bool,
+    /// How many inputs have failed under `--keep-going`.
+    saved: u64,
 }
 
 impl Session {
@@ -39,6 +45,8 @@ impl Session {
         fuzz_folder: &Path,
     ) -> Result<(), Error> {
         let filter = *settings.plan.filter();
+        let is_remote = target == Target::HotSpot;
+        let focus = if is_remote { Focus::Loops } else { Focus::Even };
         let search = match (target, flags.blind) {
             (Target::Mutate, true) => {
                 return Err(Error::Usage(
@@ -46,12 +54,28 @@ impl Session {
                 ));
             }
             (Target::Mutate, false) => None,
-            (_, true) => Some(Search::blind(filter)),
-            (_, false) => Some(Search::new(filter)),
+            (_, true) => Some(Search::blind(filter).with_focus(focus)),
+            (_, false) => Some(Search::new(filter).with_focus(focus)),
         };
         let mut fuzzer = Fuzzer::on(target, settings)?;
         if flags.all_modes {
             fuzzer.run_all_modes();
+        }
+        if let Some(pattern) = &flags.aim {
+            fuzzer.aim(pattern)?;
+        }
+        if let Some(folder) = &flags.keep_going {
+            check_writable(folder)?;
+        }
+        if is_remote {
+            match fuzzer.edges().len() {
+                0 => eprintln!(
+                    "== jitfuzz: guided by the compile log; this JDK has no edge counters"
+                ),
+                count => eprintln!(
+                    "== jitfuzz: guided by the compile log and by {count} edges of C1 and C2"
+                ),
+            }
         }
         let session = Self {
             fuzzer,
@@ -60,6 +84,8 @@ impl Session {
             checkout: fuzz_folder.parent().unwrap_or(fuzz_folder).into(),
             edges: Edges::default(),
             has_proposed: false,
+            is_remote,
+            saved: 0,
         };
         session
             .write_json()
@@ -79,45 +105,70 @@ impl Session {
             .with_borrow_mut(|session| work(session.as_mut().expect("the target is initialized")))
     }
 
-    /// Judges one input, and says whether libFuzzer may store it. It panics if the input shows a bug.
+    /// Judges one input, and says whether libFuzzer may store it. It panics if the input shows a bug, unless
+    /// it is to keep going.
     pub fn test(&mut self, input: FuzzInput<'_>) -> bool {
-        if let Err(failure) = self.fuzzer.test(input) {
-            self.report();
-            let artifact = PathBuf::from(format!(
-                "{}{}",
-                self.flags.artifact_prefix,
-                input.artifact_name()
-            ));
-            let command = self.replay_command(&path::absolute(&artifact).unwrap_or(artifact));
-            panic!("{failure}\nto minimize it and write a finding:\n    {command}\n");
+        let outcome = self.fuzzer.test(input);
+        if let Err(failure) = &outcome {
+            self.fail(input, failure);
         }
-        let guidance = self.fuzzer.guidance();
-
-        let is_proposal = std::mem::take(&mut self.has_proposed);
-        let is_kept = match &mut self.search {
-            Some(search) => {
-                let counters = [guidance.counters(), self.edges.read()];
-                let counts = self.fuzzer.is_worth_mutating();
-                search.learn(input.0, if counts { &counters } else { &[] })
-            }
-            None => true,
+        let is_kept = self.learn(input) && outcome.is_ok();
+        let interval = if self.is_remote {
+            HOTSPOT_STATISTICS_INTERVAL
+        } else {
+            STATISTICS_INTERVAL
         };
-        // libFuzzer reads no counters after an input that it may not store.
-        if is_kept {
-            crate::counters::publish(guidance);
-            if is_proposal {
-                self.edges.hide_stored();
-            }
-        }
-        if self
-            .fuzzer
-            .statistics()
-            .inputs()
-            .is_multiple_of(STATISTICS_INTERVAL)
-        {
+        if self.fuzzer.statistics().inputs().is_multiple_of(interval) {
             self.report();
         }
         is_kept
+    }
+
+    fn fail(&mut self, input: FuzzInput<'_>, failure: &FuzzFailure) {
+        if let FuzzFailure::Stopped(error) = failure {
+            // The input is not at fault, so libFuzzer must not save it as a crash.
+            eprintln!("error: {error}");
+            crate::signals::exit_at_once(3);
+        }
+        let Some(folder) = &self.flags.keep_going else {
+            self.report();
+            let artifact = format!("{}{}", self.flags.artifact_prefix, input.artifact_name());
+            panic!(
+                "{failure}\nto minimize it and write a finding:\n    {}\n",
+                self.replay_command(artifact.as_ref())
+            );
+        };
+        let artifact = folder.join(input.artifact_name());
+        if let Err(error) = write_whole(&artifact, input.0) {
+            panic!("{failure}\nit could not be saved: {error}");
+        }
+        self.saved += 1;
+        eprintln!("{failure}\n    saved as {}", artifact.display());
+    }
+
+    /// Shows the search what the latest input did, and libFuzzer too if the input is to be stored.
+    fn learn(&mut self, input: FuzzInput<'_>) -> bool {
+        let is_proposal = std::mem::take(&mut self.has_proposed);
+        if let Some(search) = &mut self.search {
+            let mut tables = self.fuzzer.tables();
+            if !self.is_remote {
+                tables.push(self.edges.read());
+            }
+            if !self.fuzzer.is_worth_mutating() {
+                tables.clear();
+            }
+            // libFuzzer reads no counters after an input that it may not store.
+            if !search.learn(input.0, &tables) {
+                return false;
+            }
+        }
+        crate::counters::publish(self.fuzzer.guidance(), self.fuzzer.edges());
+        if self.is_remote {
+            self.edges.hide_all();
+        } else if is_proposal {
+            self.edges.hide_stored();
+        }
+        true
     }
 
     /// libFuzzer's mutator: writes the next input over the first `size` bytes of `data`, and gives its length.
@@ -147,12 +198,30 @@ impl Session {
         if let Some(search) = &self.search {
             eprintln!("{}", search.statistics());
         }
+        if let Some(reach) = self.fuzzer.reach() {
+            eprintln!("   reach: {}", reach.headline());
+        }
+        if let Some((edges, inputs)) = self.fuzzer.aimed() {
+            eprintln!("   aim: {inputs} inputs got there; it matches {edges} edges");
+        }
+        if let Some(folder) = self.flags.keep_going.as_ref().filter(|_| self.saved > 0) {
+            eprintln!(
+                "   failed: {} inputs; to minimize them: {}",
+                self.saved,
+                self.replay_command(folder)
+            );
+        }
         if let Err(error) = self.write_json() {
             eprintln!("error: {error}");
         }
     }
 
     fn write_json(&self) -> Result<(), Error> {
+        if let Some(file) = &self.flags.reach
+            && let Some(reach) = self.fuzzer.reach()
+        {
+            reach.write(file)?;
+        }
         let Some(file) = &self.flags.json else {
             return Ok(());
         };
@@ -166,7 +235,12 @@ impl Session {
     }
 
     fn replay_command(&self, artifact: &Path) -> String {
-        self.fuzzer.replay_command(&self.checkout, artifact)
+        // The word ARTIFACT stands for any, and stays as it is.
+        let whole = path::absolute(artifact)
+            .ok()
+            .filter(|_| artifact != Path::new("ARTIFACT"));
+        self.fuzzer
+            .replay_command(&self.checkout, whole.as_deref().unwrap_or(artifact))
     }
 }
 

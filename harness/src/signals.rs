@@ -39,3 +39,9 @@ pub(crate) fn handle_faults_on_own_stack() {
         }
     }
 }
+
+/// Ends the process without its exit handlers. That of libFuzzer would report the running input as a crash.
+pub(crate) fn exit_at_once(code: i32) -> ! {
+    // SAFETY: it takes any code, and does not return.
+    unsafe { libc::_exit(code) }
+}

@@ -4,7 +4,7 @@ use std::env;
 use std::path::Path;
 use std::process;
 
-use jitfuzz_oracle::{CustomVm, Error, Plan, Settings, Target};
+use jitfuzz_oracle::{CustomVm, Error, ExternalVm, Plan, Settings, Target};
 
 use crate::flags::Flags;
 use crate::session::Session;
@@ -12,17 +12,15 @@ use crate::{defaults, signals, triage};
 
 /// What the macro was given.
 pub enum Vm {
-    /// A target of jitfuzz's own VM.
-    #[cfg(feature = "embedded")]
-    Embedded(Target),
+    /// One of jitfuzz's own targets.
+    Ours(Target),
     /// The user's VM.
     Custom(CustomVm),
 }
 
-#[cfg(feature = "embedded")]
 impl From<Target> for Vm {
     fn from(target: Target) -> Self {
-        Self::Embedded(target)
+        Self::Ours(target)
     }
 }
 
@@ -51,19 +49,25 @@ fn start(vm: Vm, fuzz_folder: &Path) -> Result<(), Error> {
         defaults::restart_with_ours();
         signals::handle_faults_on_own_stack();
     }
+    let has_hotspot_flags =
+        flags.modes.is_some() || !flags.vm_flags.is_empty() || flags.reach.is_some();
     let (target, settings) = match vm {
-        #[cfg(feature = "embedded")]
-        Vm::Embedded(_) if !is_fuzzing => {
+        Vm::Ours(_) if !is_fuzzing => {
             let advice = "for this target, use `jitfuzz replay` or `jitfuzz path-gate`";
             return Err(Error::Usage(advice.into()));
         }
-        #[cfg(feature = "embedded")]
-        Vm::Embedded(target) => (target, embedded_settings(&flags)?),
+        Vm::Ours(Target::HotSpot) => (Target::HotSpot, hotspot_settings(&flags)?),
+        _ if has_hotspot_flags => {
+            return Err(Error::Usage(
+                "--modes, --vm-flag and --reach are for the hotspot target".into(),
+            ));
+        }
+        Vm::Ours(target) => (target, embedded_settings(&flags)?),
         Vm::Custom(vm) if flags.is_worker => {
             vm.serve()?;
             process::exit(0);
         }
-        Vm::Custom(vm) => (Target::Jitfuzz, custom_settings(vm)?),
+        Vm::Custom(vm) => (Target::Jitfuzz, custom_settings(vm, &flags)?),
     };
     for variable in settings.plan.inherited() {
         eprintln!("== jitfuzz: inherited {variable}");
@@ -74,19 +78,52 @@ fn start(vm: Vm, fuzz_folder: &Path) -> Result<(), Error> {
     Session::start(target, settings, flags, fuzz_folder)
 }
 
-#[cfg(feature = "embedded")]
+/// A plan with the generator's filter, from the flags and else from the environment.
+fn filtered_plan(flags: &Flags) -> Result<Plan, Error> {
+    let mut plan = Plan::default();
+    plan.inherit_filter(&Vec::from_iter(env::vars_os()))?;
+    plan.set_filter(flags.filter.or(plan.filter()));
+    Ok(plan)
+}
+
 fn embedded_settings(flags: &Flags) -> Result<Settings, Error> {
     let mut plan = Plan::default();
     plan.set_control_fuel(flags.fuel.unwrap_or(Plan::CONTROL_FUEL));
+    #[cfg(feature = "embedded")]
     for variable in plan.inherit(env::vars_os())? {
         eprintln!("== jitfuzz: {variable} is ignored, since modes set their own tiers");
     }
+    plan.set_filter(flags.filter.or(plan.filter()));
     Ok(Settings::new(plan, Default::default()))
 }
 
-fn custom_settings(vm: CustomVm) -> Result<Settings, Error> {
-    let mut plan = Plan::default();
-    plan.inherit_filter(&Vec::from_iter(env::vars_os()))?;
+fn hotspot_settings(flags: &Flags) -> Result<Settings, Error> {
+    if flags.all_modes {
+        return Err(Error::Usage(
+            "an input of the hotspot target runs in one mode; choose among them with --modes"
+                .into(),
+        ));
+    }
+    let mut vm = ExternalVm::hotspot(&triage::jdk()?)?;
+    if let Some(modes) = &flags.modes {
+        if modes
+            .split(',')
+            .any(|mode| mode.trim().eq_ignore_ascii_case("xint"))
+        {
+            return Err(Error::Usage(
+                "xint is the reference; --modes names those that compile".into(),
+            ));
+        }
+        vm.set_modes(modes.split(','))?;
+    }
+    vm.set_flags(flags.vm_flags.clone())?;
+    let mut settings = Settings::new(filtered_plan(flags)?, Default::default());
+    settings.vm = Some(vm);
+    Ok(settings)
+}
+
+fn custom_settings(vm: CustomVm, flags: &Flags) -> Result<Settings, Error> {
+    let plan = filtered_plan(flags)?;
     let target = env::current_exe().map_err(|cause| Error::Io {
         file: "the fuzz target".into(),
         cause,

@@ -56,7 +56,7 @@ pub(crate) fn run(job: &Job, mut settings: Settings, flags: &Flags) -> Result<i3
     Ok(0)
 }
 
-fn jdk() -> Result<Jdk, Error> {
+pub(crate) fn jdk() -> Result<Jdk, Error> {
     Jdk::locate(
         None,
         env::var_os("JAVA_HOME").as_deref(),

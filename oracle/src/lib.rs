@@ -53,8 +53,8 @@ pub use model::{
 };
 pub use process::Jdk;
 pub use report::{
-    FindingSummary, Group, KnownFindings, Ledger, ModeStatistics, ProgramReport, Remark,
-    Statistics, Summary, Tally,
+    FindingSummary, Group, KnownFindings, Ledger, ModeStatistics, ProgramReport, Reach,
+    ReachRecorder, Remark, Statistics, Summary, Tally,
 };
 #[cfg(feature = "embedded")]
 pub use run::{Baseline, Matrix};
@@ -68,7 +68,9 @@ pub use run::{
 pub mod private {
     #[cfg(feature = "embedded")]
     pub use crate::backend::{apply_environment, write_compilation_report};
-    pub use crate::process::files::{read as read_json, write as write_json};
+    pub use crate::process::files::{
+        check_writable, read as read_json, write as write_json, write_whole,
+    };
     #[cfg(feature = "embedded")]
     pub use crate::run::OpcodeFile;
     pub use crate::run::{dry_run, write_seed_corpus};

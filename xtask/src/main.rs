@@ -20,7 +20,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use commands::{
-    check_example, check_plants, check_targets, guidance, keep_inputs, plants, speed, triage,
+    check_example, check_hotspot, check_plants, check_targets, guidance, keep_inputs, plants,
+    speed, triage,
 };
 
 /// Measures and checks jitfuzz. It exits with 1 if a check fails or a measurement goes wrong.
@@ -32,6 +33,7 @@ enum Task {
     Speed(speed::Speed),
     Triage(triage::Triage),
     CheckExample(check_example::CheckExample),
+    CheckHotspot(check_hotspot::CheckHotspot),
     CheckPlants(check_plants::CheckPlants),
     CheckTargets(check_targets::CheckTargets),
     KeepInputs(keep_inputs::KeepInputs),
@@ -44,6 +46,7 @@ fn main() -> ExitCode {
         Task::Speed(task) => task.execute(),
         Task::Triage(task) => task.execute(),
         Task::CheckExample(task) => task.execute(),
+        Task::CheckHotspot(task) => task.execute(),
         Task::CheckPlants(task) => task.execute(),
         Task::CheckTargets(task) => task.execute(),
         Task::KeepInputs(task) => task.execute(),

@@ -114,6 +114,12 @@ impl Running {
         }
     }
 
+    /// Ends it with SIGKILL, and leaves its children alone.
+    pub fn kill(mut self) -> Result<()> {
+        self.child.kill()?;
+        self.reap(0).map(drop)
+    }
+
     /// There is no figure for a process that has just exited.
     pub fn resident_megabytes(&self) -> Option<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.id())).ok()?;

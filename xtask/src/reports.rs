@@ -52,6 +52,15 @@ impl Statistics {
         Some(self.inputs).filter(|inputs| !inputs.is_multiple_of(STATISTICS_INTERVAL))
     }
 
+    /// How many runs, in all modes together, their evidence confirms.
+    pub fn confirmed(&self) -> u64 {
+        self.modes.iter().map(|mode| mode.confirmed).sum()
+    }
+
+    pub fn confirms_each_mode(&self) -> bool {
+        self.modes.iter().all(|mode| mode.confirmed > 0)
+    }
+
     /// For each mode, the share of the inputs that drew it whose evidence confirms it.
     pub fn confirmed_shares(&self) -> String {
         let share = |mode: &ModeCounts| match mode.drawn {

@@ -55,7 +55,8 @@ impl Budget {
 
     fn share(&self) -> i64 {
         let manifest = fs::read_to_string(in_checkout("fuzz/Cargo.toml")).unwrap();
-        let targets = manifest.lines().filter(|line| *line == "[[bin]]").count();
+        // All but `hotspot` are packaged.
+        let targets = manifest.lines().filter(|line| *line == "[[bin]]").count() - 1;
         self.fuzz_seconds / targets as i64
     }
 }

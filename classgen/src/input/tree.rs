@@ -101,8 +101,8 @@ mod tests {
         let mut fitting = 0;
         for seed in 0..400 {
             let random = &mut Stream::new(seed);
-            let (mut input, _) = fresh(&filter, random);
-            let (donor, _) = fresh(&filter, random);
+            let (mut input, _) = fresh(&filter, crate::Focus::Even, random);
+            let (donor, _) = fresh(&filter, crate::Focus::Even, random);
             for _ in 0..16 {
                 fitting += usize::from(assert_round_trip(&input));
                 let mutator = &MUTATORS[random.below(MUTATORS.len())];
@@ -122,7 +122,7 @@ mod tests {
         let mut fitting = 0;
         for seed in 0..4000 {
             let random = &mut Stream::new(seed);
-            let mut bytes = fresh(&Filter::default(), random)
+            let mut bytes = fresh(&Filter::default(), crate::Focus::Even, random)
                 .0
                 .encode()
                 .unwrap_or_default();

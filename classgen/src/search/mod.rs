@@ -3,35 +3,36 @@
 //! A fuzzer runs what the search proposes and tells it which features the run showed. An input that
 //! shows a new one is a *find*. The fuzzer stores a small find at once. Any other is first shrunk for
 //! as long as its new features hold, so that the next mutation is likely to hit the part that
-//! matters. A parent is chosen by how seldom its features have been seen since.
+//! matters, unless runs are too costly for that. A parent is chosen by how seldom its features have
+//! been seen since.
 
 mod corpus;
 mod features;
+mod pace;
+mod promise;
 mod shrinking;
 mod statistics;
 
 pub use statistics::{SearchStatistics, SourceKind, SourceStatistics};
 
-use crate::Filter;
 use crate::full::mutators::{Edit, MUTATORS, fresh, shrinking_step};
 use crate::input::{self, Stream, TreeInput};
+use crate::{Filter, Focus};
 use corpus::{Corpus, EntryId};
 use features::Feature;
+use pace::Pace;
+use promise::Promise;
 use shrinking::{Queue, Step};
 use statistics::Source;
 
 /// Once the search is under way, one input in this many is fresh.
 const FRESH_ODDS: usize = 6;
-/// The age, in inputs, at which the early run of fresh inputs is half over.
-const YOUTH: u64 = 4096;
 /// While finds wait to be shrunk, one input in this many is a step of that.
 const SHRINKING_ODDS: usize = 6;
 /// A fresh find of up to this many statements and expressions is not shrunk.
 const SMALL: usize = 80;
 /// No mutant grows beyond this many. A compiler's time grows faster than its method.
 const LARGE: usize = 200;
-/// How many edits make a mutant. Each number is as likely.
-const EDITS: [usize; 6] = [1, 1, 2, 2, 3, 4];
 /// How often a proposal is drawn again because it changed nothing or was too large.
 const DRAWS: usize = 16;
 
@@ -53,6 +54,7 @@ const DRAWS: usize = 16;
 /// ```
 pub struct Search {
     filter: Filter,
+    focus: Focus,
     is_blind: bool,
     corpus: Corpus,
     /// The finds that the fuzzer gets only when they have been shrunk.
@@ -63,6 +65,7 @@ pub struct Search {
     latest: Vec<u8>,
     /// Inputs so far. It is `None` if the search goes on from the corpus of an earlier one.
     age: Option<u64>,
+    promise: Promise,
     statistics: SearchStatistics,
 }
 
@@ -90,12 +93,14 @@ impl Search {
     pub fn new(filter: Filter) -> Self {
         Self {
             filter,
+            focus: Focus::Even,
             is_blind: false,
             corpus: Corpus::default(),
             waiting: Queue::default(),
             proposal: None,
             latest: Vec::new(),
             age: Some(0),
+            promise: Promise::default(),
             statistics: SearchStatistics::new(),
         }
     }
@@ -107,6 +112,12 @@ impl Search {
             is_blind: true,
             ..Self::new(filter)
         }
+    }
+
+    /// The same search for a production compiler. With [`Focus::Loops`] fresh programs get longer arrays.
+    /// Each run also tries more, since such a compiler takes few inputs a second.
+    pub fn with_focus(self, focus: Focus) -> Self {
+        Self { focus, ..self }
     }
 
     /// The next input to run, of at most `max_len` bytes. The same calls give the same inputs.
@@ -141,16 +152,26 @@ impl Search {
     /// At first nearly every fresh program does something new, and fresh ones meet the shallow bugs
     /// sooner than mutants do. So this holds for all inputs at the start, and then ever more seldom.
     fn is_early(&self, random: &mut Stream) -> bool {
-        let youth = YOUTH.pow(2);
+        let youth = Pace::of(self.focus).youth.pow(2);
         self.age
             .is_some_and(|age| random.word() % age.saturating_pow(2).saturating_add(youth) < youth)
     }
 
     fn fresh(&self, random: &mut Stream) -> Trial {
-        let (input, kind) = fresh(&self.filter, random);
+        // The control learns nothing, not even which generators find.
+        let count = if self.is_blind {
+            1
+        } else {
+            Pace::of(self.focus).candidates
+        };
+        let (input, source) = (0..count)
+            .map(|_| fresh(&self.filter, self.focus, random))
+            .map(|(input, kind)| (input, Source::generator(kind)))
+            .max_by_key(|&(_, source)| self.promise.of(source))
+            .expect("there is a candidate");
         Trial {
             input,
-            sources: vec![Source::generator(kind)],
+            sources: vec![source],
             small_size: SMALL,
         }
     }
@@ -177,7 +198,7 @@ impl Search {
             }
         });
         let mut sources = Vec::new();
-        for _ in 0..edit.random.pick(&EDITS) {
+        for _ in 0..edit.random.pick(Pace::of(self.focus).edits) {
             let position = edit.random.weighted(weights.clone());
             if MUTATORS[position].apply(&mut edit) {
                 sources.push(Source::mutator(position));
@@ -195,7 +216,7 @@ impl Search {
     fn entry_or_fresh(&self, entry: Option<EntryId>, random: &mut Stream) -> TreeInput {
         match entry {
             Some(entry) => TreeInput::decode(self.corpus.bytes(entry)),
-            None => fresh(&self.filter, random).0,
+            None => fresh(&self.filter, self.focus, random).0,
         }
     }
 
@@ -243,12 +264,14 @@ impl Search {
     fn learn_from_trial(&mut self, trial: Trial, new: Vec<Feature>) -> bool {
         for &source in &trial.sources {
             self.statistics.count(source, !new.is_empty());
+            self.promise.update(source, new.len());
         }
         if new.is_empty() || self.is_blind {
             return false;
         }
+        let is_large = trial.input.sketch.size() > trial.small_size;
         match self.corpus.add(&trial.input, new) {
-            Some(entry) if trial.input.sketch.size() > trial.small_size => {
+            Some(entry) if is_large && Pace::of(self.focus).shrinks => {
                 self.waiting.push(entry);
                 false
             }

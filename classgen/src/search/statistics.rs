@@ -59,7 +59,7 @@ impl fmt::Display for SourceKind {
 }
 
 /// A position among [`SearchStatistics::sources`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Source(usize);
 
 impl Source {

@@ -19,7 +19,8 @@ pub struct GenSeeds {
 
 impl GenSeeds {
     pub fn execute(self) -> Result<Status, Error> {
-        for &target in Target::ALL {
+        // Inputs of the record format are too large to start the search on HotSpot.
+        for &target in Target::ALL.iter().filter(|&&it| it != Target::HotSpot) {
             let folder = self.out.join(target.name());
             say(format_args!(
                 "wrote {} inputs to {}",

@@ -10,5 +10,6 @@ pub mod listings;
 pub mod matrix;
 pub mod min;
 pub mod promote;
+pub mod reach;
 pub mod replay;
 pub mod run;

@@ -71,7 +71,21 @@ fn target() -> impl TypedValueParser<Value = Target> {
 }
 
 impl Replay {
-    pub fn execute(self) -> Result<Status, Error> {
+    pub fn execute(mut self) -> Result<Status, Error> {
+        let is_of_hotspot = |input: &PathBuf| {
+            let folder = if input.is_dir() {
+                Some(&**input)
+            } else {
+                input.parent()
+            };
+            folder.is_some_and(|it| it.ends_with(Target::HotSpot.name()))
+        };
+        if self.target.map_or_else(
+            || self.inputs.iter().all(is_of_hotspot),
+            |it| it == Target::HotSpot,
+        ) {
+            self.judging.default_to_hotspot();
+        }
         let mut campaign = self.findings.campaign(&self.judging)?;
         // The fuzz target stops on a rejection, so the artifact of one is not fixed while it shows.
         campaign.settings.fail_on_rejection = true;

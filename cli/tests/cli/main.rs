@@ -16,6 +16,7 @@ mod mutants;
 mod path_gate;
 mod plants;
 mod profiles;
+mod reach;
 mod real_programs;
 mod released;
 mod run;

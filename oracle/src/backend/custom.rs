@@ -190,7 +190,7 @@ impl Backend for CustomBackend {
         Frontend::FuzzTarget(self.target.clone())
     }
 
-    fn fuzzing_executor(&self) -> Result<Box<dyn Executor>, Error> {
+    fn recording_executor(&self, _: &Stop) -> Result<Box<dyn Executor>, Error> {
         Ok(self.guarded((self.vm.start)()?))
     }
 

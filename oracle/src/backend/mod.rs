@@ -26,6 +26,7 @@ mod launcher;
 mod lent;
 mod plan;
 mod profile;
+mod recorder;
 mod settings;
 mod staged;
 mod subject;
@@ -42,7 +43,8 @@ use jitfuzz_classgen::Program;
 
 use crate::compare::{Assessment, Failure, Interpreter, Predicate};
 use crate::model::{
-    Error, Executor, KnobValue, Limits, Lineup, Mode, ModeName, Target, TestProgram, Testcase,
+    EdgeMap, Error, Executor, KnobValue, Limits, Lineup, Mode, ModeName, Target, TestProgram,
+    Testcase,
 };
 use crate::process::{ShellCommand, Stop};
 
@@ -58,6 +60,7 @@ pub use embedded::{
 pub use external::ExternalVm;
 pub use hotspot::HotSpot;
 pub use plan::Plan;
+pub(crate) use recorder::{Point, Recorder};
 pub use settings::Settings;
 pub(crate) use subject::{Choices, Subject};
 pub use worker::Worker;
@@ -76,9 +79,20 @@ pub(crate) trait Backend: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe 
     /// Which program the commands of a report run.
     fn frontend(&self) -> Frontend;
 
-    /// The executor of a fuzz target. libFuzzer catches crashes, so it may run the VM in this process.
-    fn fuzzing_executor(&self) -> Result<Box<dyn Executor>, Error> {
-        self.executor(&Stop::default())
+    /// An executor whose evidence says all that the compilers did. A VM without events has it only for a
+    /// fuzz target, where libFuzzer catches crashes, and so may run in this process.
+    fn recording_executor(&self, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
+        self.executor(stop)
+    }
+
+    /// Whether that evidence has the events of a compile log.
+    fn has_events(&self) -> bool {
+        false
+    }
+
+    /// Where the edge counters in that evidence are, if it has any.
+    fn edge_map(&self) -> Result<Option<EdgeMap>, Error> {
+        Ok(None)
     }
 
     /// What a report calls it, with its version where that is known.
@@ -103,11 +117,33 @@ pub(crate) trait Backend: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe 
         vec![Mode::new(mode.clone())]
     }
 
+    /// A fuzz input's program as a target runs it in one of these modes.
+    fn prepare(
+        &self,
+        _choices: &Choices,
+        target: Target,
+        program: Program,
+    ) -> Result<Program, Error> {
+        if target == Target::HotSpot {
+            return Err(Error::Usage(
+                "an input of the hotspot target needs --vm hotspot".into(),
+            ));
+        }
+        Ok(program)
+    }
+
     /// Turns the chosen modes into those that a fuzz target compares.
     fn narrow_to_target(&self, _choices: &mut Choices, _target: Target) {}
 
     /// Leaves the few modes that one fuzz input draws, so that the input is cheap.
-    fn narrow_to_drawn(&self, _choices: &mut Choices, _program: &Program, _classes: &[ClassFile]) {}
+    fn narrow_to_drawn(
+        &self,
+        _choices: &mut Choices,
+        _target: Target,
+        _program: &Program,
+        _classes: &[ClassFile],
+    ) {
+    }
 
     /// Whether its evidence can confirm a mode at all.
     fn can_confirm(&self, _mode: &str) -> bool {

@@ -50,6 +50,11 @@ impl Plan {
         &self.filter
     }
 
+    /// Narrows generated programs to this, whatever the environment said.
+    pub fn set_filter(&mut self, filter: Filter) {
+        self.filter = filter;
+    }
+
     /// Takes the generator's filter alone, as for another JVM, whose variables are its own.
     pub fn inherit_filter(&mut self, variables: &[(OsString, OsString)]) -> Result<(), Error> {
         self.filter = filter::read(variables)?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use crate::backend::{ExternalVm, Plan, Subject};
+use crate::backend::{ExternalVm, Plan, Recorder, Subject};
 use crate::model::{Error, Limits};
 use crate::process::Stop;
 
@@ -35,6 +35,7 @@ pub struct Settings {
     pub class_path: Vec<PathBuf>,
     /// Flags for javac.
     pub javac_flags: Vec<String>,
+    pub(crate) recorder: Option<Recorder>,
 }
 
 impl Settings {
@@ -52,6 +53,7 @@ impl Settings {
             refuses_other_findings: false,
             class_path: Vec::new(),
             javac_flags: Vec::new(),
+            recorder: None,
         }
     }
 
@@ -64,9 +66,11 @@ impl Settings {
 
     /// The VM to judge.
     pub(crate) fn subject(&self) -> Result<Subject, Error> {
-        match &self.vm {
-            Some(vm) => Ok(vm.subject.clone()),
-            None => self.plan.subject(&self.executable),
-        }
+        let mut subject = match &self.vm {
+            Some(vm) => vm.subject.clone(),
+            None => self.plan.subject(&self.executable)?,
+        };
+        subject.choices.recorder.clone_from(&self.recorder);
+        Ok(subject)
     }
 }

@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use jitfuzz_classfile::ClassFile;
-use jitfuzz_classgen::Program;
+use jitfuzz_classgen::{Filter, Program};
 
 use super::embedded;
-use crate::backend::{Backend, Draw};
+use crate::backend::{Backend, Draw, Recorder};
 use crate::model::{
     Error, Executor, KnobValue, Limits, Lineup, Mode, ModeName, Observation, Run, Target,
     TestProgram, Testcase,
@@ -30,6 +30,8 @@ pub(crate) struct Choices {
     pub(crate) flags: Vec<String>,
     /// The release of Java that runs the reference, where that is known.
     pub(crate) release: Option<u16>,
+    /// If it is there, it is told what the compilers do in every run.
+    pub(crate) recorder: Option<Recorder>,
 }
 
 impl Choices {
@@ -69,7 +71,19 @@ pub(crate) struct Subject {
 impl Subject {
     /// An executor for one thread.
     pub(crate) fn executor(&self, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
+        if self.choices.recorder.is_some() {
+            return self.recording_executor(stop);
+        }
         Ok(self.with_common_flags(self.backend.executor(stop)?))
+    }
+
+    /// One whose evidence says all that the compilers did.
+    pub(crate) fn recording_executor(&self, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
+        let vm = self.with_common_flags(self.backend.recording_executor(stop)?);
+        Ok(match &self.choices.recorder {
+            Some(recorder) => recorder.watch(vm),
+            None => vm,
+        })
     }
 
     /// Makes a VM give the common flags to every program.
@@ -114,6 +128,20 @@ impl Subject {
         Mode::new(self.choices.reference.clone()).with_knobs(self.choices.common_knobs.clone())
     }
 
+    /// The program of a fuzz input, as a target runs it.
+    pub(crate) fn program_of(
+        &self,
+        target: Target,
+        input: &[u8],
+        filter: &Filter,
+    ) -> Result<Program, Error> {
+        self.backend.prepare(
+            &self.choices,
+            target,
+            Program::from_bytes_within(input, filter),
+        )
+    }
+
     /// The chosen modes, under the options that a program draws.
     pub(crate) fn lineup(&self, draw: Draw<'_>) -> Lineup {
         let reference = self.reference();
@@ -156,10 +184,15 @@ impl Subject {
     }
 
     /// The same VM, with only the modes that a fuzz input draws.
-    pub(crate) fn drawn_by(&self, program: &Program, classes: &[ClassFile]) -> Self {
+    pub(crate) fn drawn_by(
+        &self,
+        target: Target,
+        program: &Program,
+        classes: &[ClassFile],
+    ) -> Self {
         let mut narrowed = self.clone();
         self.backend
-            .narrow_to_drawn(&mut narrowed.choices, program, classes);
+            .narrow_to_drawn(&mut narrowed.choices, target, program, classes);
         narrowed
     }
 

@@ -14,6 +14,10 @@ const PATIENCE: u32 = 4;
 /// What became of a program.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "its fields are public, and nearly every verdict is the large one"
+)]
 pub enum Verdict {
     /// Each mode was compared with the reference.
     Judged {

@@ -52,6 +52,12 @@ pub struct Evidence {
     /// What its compilers did. A fuzz target keeps an input that shows a new one.
     #[serde(skip)]
     pub features: Vec<Feature>,
+    /// What its compilers logged, such as `intrinsic _dsqrt`. The first word is the topic.
+    #[serde(skip)]
+    pub(crate) events: Vec<String>,
+    /// The counters of its compilers' edges, if it runs in another process and has them.
+    #[serde(skip)]
+    pub(crate) edges: Vec<u8>,
     /// How an earlier attempt at the same run died.
     #[serde(skip)]
     pub(crate) earlier_death: Option<String>,

@@ -62,7 +62,7 @@ impl Feature {
         self.number((u64::BITS - count.leading_zeros()).min(5) as u8)
     }
 
-    fn counter(self) -> usize {
+    pub(crate) fn counter(self) -> usize {
         // The multiplication carries the last part, which FNV has hardly mixed, into the upper bits.
         let below = |hash: u64, count: usize| {
             (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize % count

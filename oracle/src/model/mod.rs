@@ -1,5 +1,6 @@
 //! The words that every other layer speaks: programs, modes, runs, and the [`Executor`] that makes them.
 
+mod edge_map;
 mod error;
 mod evidence;
 mod executor;
@@ -12,6 +13,7 @@ mod support;
 mod target;
 mod testcase;
 
+pub(crate) use edge_map::{EdgeMap, Function};
 pub use error::Error;
 pub use evidence::{Evidence, Run};
 pub use executor::Executor;

@@ -1,4 +1,4 @@
-//! The fuzz targets of the embedded VM.
+//! Our fuzz targets.
 
 use std::fmt;
 
@@ -15,6 +15,8 @@ pub enum Target {
     Recompile,
     /// The input as a class file, in every mode of the plan if it loads.
     Mutate,
+    /// A generated program, in the one mode of HotSpot that it draws.
+    HotSpot,
 }
 
 impl Target {
@@ -24,6 +26,7 @@ impl Target {
         Self::Optimizer,
         Self::Recompile,
         Self::Mutate,
+        Self::HotSpot,
     ];
 
     /// Its name, which is also that of its folders under `fuzz/`.
@@ -33,6 +36,7 @@ impl Target {
             Self::Optimizer => "optimizer",
             Self::Recompile => "recompile",
             Self::Mutate => "mutate",
+            Self::HotSpot => "hotspot",
         }
     }
 }

@@ -61,7 +61,7 @@ pub fn write(file: &Path, body: &impl Serialize) -> Result<(), Error> {
 }
 
 /// Replaces a file in one step, making its folder if need be. A link stays, and what it leads to is replaced.
-pub(crate) fn write_whole(file: &Path, bytes: &[u8]) -> Result<(), Error> {
+pub fn write_whole(file: &Path, bytes: &[u8]) -> Result<(), Error> {
     let write = || {
         let Some(file) = replaceable(file)? else {
             return fs::write(file, bytes);
@@ -107,7 +107,7 @@ pub(crate) fn is_draft(path: &Path) -> bool {
 }
 
 /// Refuses a folder in which no finding could be written. It need not exist, and is not made.
-pub(crate) fn check_writable(folder: &Path) -> Result<(), Error> {
+pub fn check_writable(folder: &Path) -> Result<(), Error> {
     /// More than most findings take.
     const ROOM: usize = 256 << 10;
     let write = || {

@@ -6,7 +6,8 @@ use jitfuzz_classgen::{Filter, Program, SeedOptions};
 
 use sha1_smol::Sha1;
 
-use crate::model::Target;
+use crate::backend::Subject;
+use crate::model::{Error, Target};
 
 /// The name under which libFuzzer saves an input after a crash.
 pub(crate) fn artifact_name(input: &[u8]) -> String {
@@ -22,12 +23,16 @@ pub(crate) enum Origin {
 
 impl Origin {
     /// `None` if no generator made it.
-    pub(crate) fn program(&self, filter: &Filter) -> Option<Program> {
-        match self {
+    pub(crate) fn program(
+        &self,
+        subject: &Subject,
+        filter: &Filter,
+    ) -> Result<Option<Program>, Error> {
+        Ok(match self {
             Self::Seed(seed, options) => Some(Program::from_seed_within(*seed, options, filter)),
             Self::Input(Target::Mutate, _) | Self::File(_) => None,
-            Self::Input(_, bytes) => Some(Program::from_bytes_within(bytes, filter)),
-        }
+            Self::Input(target, bytes) => Some(subject.program_of(*target, bytes, filter)?),
+        })
     }
 
     /// What it is called if it holds no class.

@@ -11,6 +11,8 @@ use crate::model::ModeName;
 pub struct Statistics {
     inputs: u64,
     discards: u64,
+    /// How many inputs failed once on another JVM, and not in fresh processes.
+    pub(crate) flaky: u64,
     /// How many inputs threw each class of `java.lang`, or any other, caught or not.
     exceptions: BTreeMap<String, u64>,
     confirmed: Vec<(String, u64)>,
@@ -36,6 +38,7 @@ impl Statistics {
         Self {
             inputs: 0,
             discards: 0,
+            flaky: 0,
             exceptions: BTreeMap::new(),
             drawn: vec![0; confirmed.len()],
             confirmed,
@@ -123,7 +126,17 @@ impl fmt::Display for Statistics {
             self.discards,
             share(self.discards, self.inputs)
         )?;
-        writeln!(out, "   exceptions: {}", list(thrown.collect()))?;
+        if self.flaky > 0 {
+            writeln!(
+                out,
+                "   flaky: {} inputs failed once, and not in fresh JVMs",
+                self.flaky
+            )?;
+        }
+        // A VM in another process counts none.
+        if !self.exceptions.is_empty() {
+            writeln!(out, "   exceptions: {}", list(thrown.collect()))?;
+        }
         write!(out, "   confirmed: {}", list(confirmed.collect()))
     }
 }

@@ -28,6 +28,8 @@ pub struct Campaign {
     pub settings: Settings,
     /// The folder that gets a folder for each finding.
     pub out: PathBuf,
+    /// Whether a failing program gets a finding at all. Otherwise it is only reported.
+    pub writes_findings: bool,
     /// Whether a failing program is shrunk.
     pub minimize: bool,
     /// The JDK whose interpreter the reference is checked against.
@@ -46,6 +48,7 @@ impl Campaign {
         Self {
             settings,
             out,
+            writes_findings: true,
             minimize: true,
             hotspot: None,
             javac: None,
@@ -96,14 +99,18 @@ impl Campaign {
     ) -> Result<Summary, Error> {
         let settings = &self.settings;
         let subject = &settings.subject()?;
-        files::check_writable(&self.out)?;
+        let mut out = PathBuf::new();
+        if self.writes_findings {
+            files::check_writable(&self.out)?;
+            out = path::absolute(&self.out).map_err(Error::at(&self.out))?;
+        }
         let writer = FindingWriter {
             commands: Commands {
                 settings,
                 subject,
                 hotspot: self.hotspot.as_ref(),
             },
-            out: path::absolute(&self.out).map_err(Error::at(&self.out))?,
+            out,
             minimize: self.minimize,
             javac: self.javac.as_ref(),
         };
@@ -181,7 +188,7 @@ impl Campaign {
         mut examiner: Examiner<'_>,
         origin: Origin,
     ) -> Result<(ProgramReport, Option<Finding>), Error> {
-        let tree = origin.program(self.settings.plan.filter());
+        let tree = origin.program(subject, self.settings.plan.filter())?;
         let (assessment, stored) = match (&origin, &tree) {
             (Origin::Seed(seed, _), Some(program)) => {
                 let lineup = subject.lineup(Draw::Seed(*seed, program));
@@ -214,7 +221,8 @@ impl Campaign {
         let fail_on_rejection = self.settings.fail_on_rejection;
         let report = ProgramReport::of(&assessment, &name, fail_on_rejection);
         let is_finding = |it: &Failure| it.fails(fail_on_rejection) && it.kind != Kind::BadInput;
-        let Some(failure) = assessment.failures.into_iter().find(is_finding) else {
+        let failure = assessment.failures.into_iter().find(is_finding);
+        let Some(failure) = failure.filter(|_| self.writes_findings) else {
             return Ok((report, None));
         };
         let testcase = stored.or_else(|| tree.as_ref().map(Testcase::of_generated));

@@ -1,20 +1,24 @@
 //! The logic of a fuzz target: one input through its modes, in this process.
 
+use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use jitfuzz_classfile::ClassFile;
 use jitfuzz_classgen::Program;
 
+use super::guided::{Aim, Guided};
 use super::inputs::{INPUT_FUEL, Modes, examine_input};
-use crate::backend::{Plan, Settings, Subject};
+use crate::backend::{Frontend, Plan, Settings, Subject};
 use crate::compare::{Assessment, Examiner, Failure, Rigor};
-use crate::model::{
-    Error, Executor, Guidance, Kind, Limits, Mode, Observation, Run, Target, TestProgram,
-};
+use crate::model::{Error, Guidance, Kind, Target};
 use crate::process::Stop;
-use crate::report::{Commands, ProgramReport, Remark, Statistics};
+use crate::report::{Commands, ProgramReport, Reach, ReachRecorder, Remark, Statistics};
 use crate::run::FuzzInput;
+
+/// The time of one run on a VM that has no fuel. An input takes milliseconds there, or a second on a debug build.
+const RUN_TIME: Duration = Duration::from_secs(20);
 
 /// Judges fuzz inputs on one reused VM.
 pub struct Fuzzer {
@@ -26,6 +30,8 @@ pub struct Fuzzer {
     modes: Modes,
     is_worth_mutating: bool,
     statistics: Statistics,
+    /// If the VM logs what its compilers reach.
+    reach: Option<ReachRecorder>,
 }
 
 /// Why a fuzz target must stop. It displays each mode that failed, the dimensions that moved and both values.
@@ -50,13 +56,17 @@ impl Fuzzer {
     #[doc(hidden)]
     pub fn on(target: Target, mut settings: Settings) -> Result<Self, Error> {
         settings.limits.fuel = Some(INPUT_FUEL);
+        settings.limits.time = RUN_TIME;
+        let mut reach = None;
+        if settings.subject()?.backend.has_events() {
+            reach = Some(ReachRecorder::attach(&mut settings)?);
+        }
         let subject = settings.subject()?;
+        let edge_map = reach.as_ref().and_then(|it| it.edge_map.as_deref());
         Ok(Self {
             target,
-            vm: Guided {
-                vm: subject.backend.fuzzing_executor()?,
-                guidance: Guidance::default(),
-            },
+            vm: Guided::new(subject.recording_executor(&settings.stop())?, edge_map),
+            reach,
             stop: settings.stop(),
             modes: Modes::Drawn,
             is_worth_mutating: false,
@@ -72,43 +82,80 @@ impl Fuzzer {
         self.modes = Modes::All;
     }
 
-    /// Runs an input as its target does. Anything but agreement or a discard is a failure, a flaky split included.
+    /// Favours the events, and the edges of the functions and files, that a regular expression matches.
+    #[doc(hidden)]
+    pub fn aim(&mut self, pattern: &str) -> Result<(), Error> {
+        let Some(reach) = &self.reach else {
+            return Err(Error::Usage("--aim is for the hotspot target".into()));
+        };
+        self.vm.aim = Some(Aim::new(pattern, reach.edge_map.as_deref())?);
+        Ok(())
+    }
+
+    /// Runs an input as its target does. On a VM in this process, anything but agreement or a discard is a
+    /// failure, a flaky split included. On another JVM a failure must repeat in fresh processes.
     pub fn test(&mut self, input: FuzzInput<'_>) -> Result<(), FuzzFailure> {
-        self.vm.guidance.clear();
-        let mut examiner = Examiner {
-            vm: &mut self.vm,
-            hotspot: None,
-            limits: self.settings.limits,
-            rigor: Rigor::Quick,
-            may_decline: self.subject.backend.may_decline(),
-            stop: &self.stop,
-        };
-        let program = (self.target != Target::Mutate)
-            .then(|| Program::from_bytes_within(input.0, self.settings.plan.filter()));
-        let assessment = match &program {
-            Some(program) => examine_input(
-                &mut examiner,
-                &self.subject,
+        self.vm.clear();
+        let mut program = None;
+        if self.target != Target::Mutate {
+            program = Some(self.subject.program_of(
                 self.target,
-                program,
-                self.modes,
-            )?,
-            None => examiner.examine_raw_class(input.0, &self.subject.raw_class_lineup()?)?,
-        };
+                input.0,
+                self.settings.plan.filter(),
+            )?);
+        }
+        let mut assessment = self.examine(input, program.as_ref(), Rigor::Quick)?;
+        let is_discard =
+            |failure: &Failure| matches!(failure.kind, Kind::Discarded | Kind::Unsupported);
+        let mut fails = !assessment.failures.iter().all(is_discard);
+        if fails && self.subject.backend.runs_are_costly() {
+            assessment = self.examine(input, program.as_ref(), Rigor::Thorough)?;
+            fails = assessment
+                .failures
+                .iter()
+                .any(|failure| failure.fails(true));
+            self.statistics.flaky += u64::from(!fails);
+        }
         self.statistics.add(&assessment);
-        self.is_worth_mutating = self.reached_compiled_code(&assessment)
+        self.is_worth_mutating = !fails
+            && self.reached_compiled_code(&assessment)
             && !program
                 .as_ref()
                 .is_some_and(|it| throws_on_every_call(it, &assessment));
-        let is_discard =
-            |failure: &Failure| matches!(failure.kind, Kind::Discarded | Kind::Unsupported);
-        if assessment.failures.iter().all(is_discard) {
+        if !fails {
             return Ok(());
         }
         let name = program.as_ref().map_or("the class", Program::name);
         Err(FuzzFailure::Found(
             ProgramReport::of(&assessment, name, true).remarks,
         ))
+    }
+
+    /// Without a program, the input is a class file.
+    fn examine(
+        &mut self,
+        input: FuzzInput<'_>,
+        program: Option<&Program>,
+        rigor: Rigor,
+    ) -> Result<Assessment, Error> {
+        let mut examiner = Examiner {
+            vm: &mut self.vm,
+            hotspot: None,
+            limits: self.settings.limits,
+            rigor,
+            may_decline: self.subject.backend.may_decline(),
+            stop: &self.stop,
+        };
+        match program {
+            Some(program) => examine_input(
+                &mut examiner,
+                &self.subject,
+                self.target,
+                program,
+                self.modes,
+            ),
+            None => examiner.examine_raw_class(input.0, &self.subject.raw_class_lineup()?),
+        }
     }
 
     fn reached_compiled_code(&self, assessment: &Assessment) -> bool {
@@ -131,6 +178,33 @@ impl Fuzzer {
         &self.vm.guidance
     }
 
+    /// Every table of counters of the latest input, the most telling first.
+    #[doc(hidden)]
+    pub fn tables(&self) -> Vec<&[u8]> {
+        self.vm.tables()
+    }
+
+    /// The edge counters of a VM in another process, for the latest input.
+    #[doc(hidden)]
+    pub fn edges(&self) -> &[u8] {
+        &self.vm.edges
+    }
+
+    /// What the inputs so far have reached, if the VM logs that.
+    #[doc(hidden)]
+    pub fn reach(&self) -> Option<Reach> {
+        self.reach.as_ref().map(ReachRecorder::reach)
+    }
+
+    /// How many edges the aim matches, and how many inputs have reached it.
+    #[doc(hidden)]
+    pub fn aimed(&self) -> Option<(usize, u64)> {
+        self.vm
+            .aim
+            .as_ref()
+            .map(|aim| (aim.edges.len(), aim.inputs))
+    }
+
     /// What the inputs so far did.
     pub fn statistics(&self) -> &Statistics {
         &self.statistics
@@ -140,12 +214,38 @@ impl Fuzzer {
     #[doc(hidden)]
     pub fn describe(&self, input: FuzzInput<'_>, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.target != Target::Mutate {
-            return input.describe_on(Some(&self.subject), self.settings.plan.filter(), out);
+            return input.describe_on(
+                if self.target == Target::HotSpot {
+                    self.target
+                } else {
+                    Target::Jitfuzz
+                },
+                Some(&self.subject),
+                self.settings.plan.filter(),
+                out,
+            );
         }
         match ClassFile::parse(input.0) {
             Ok(class) => write!(out, "{}", class.disassemble()),
             Err(cause) => writeln!(out, "no class file ({cause}): {:?}", input.0),
         }
+    }
+
+    /// The options of `replay` that choose the same JVM, modes and flags. Our own VM needs none.
+    fn vm_options(&self) -> Vec<OsString> {
+        let Subject { backend, choices } = &self.subject;
+        let mut options = match backend.frontend() {
+            Frontend::Command { options, .. } if !options.is_empty() => options,
+            _ => return Vec::new(),
+        };
+        options.extend(["--modes".into(), choices.modes.join(",").into()]);
+        options.extend(
+            choices
+                .flags
+                .iter()
+                .map(|flag| format!("--vm-flag={flag}").into()),
+        );
+        options
     }
 
     /// The command that turns a saved input into a minimized finding, built from the checkout at `workspace`.
@@ -167,6 +267,7 @@ impl Fuzzer {
             .args(["--", "replay"])
             .arg(artifact)
             .option("--target", self.target.name())
+            .args(self.vm_options())
             .args(plan.control_fuel_flag())
             .option("--out", "findings")
             .to_string()
@@ -177,26 +278,4 @@ fn throws_on_every_call(program: &Program, assessment: &Assessment) -> bool {
     // A program of the record format has many idioms, each under a handler of its own.
     let is_tree = program.mode_tuning().is_some();
     is_tree && assessment.exceptions.values().sum::<u64>() >= program.calls()
-}
-
-/// A VM, and the features of its runs since the guidance was cleared.
-struct Guided {
-    vm: Box<dyn Executor>,
-    guidance: Guidance,
-}
-
-impl Executor for Guided {
-    fn load(&mut self, program: &TestProgram) -> Result<(), Error> {
-        self.vm.load(program)
-    }
-
-    fn run(&mut self, mode: &Mode, limits: Limits) -> Result<Run, Error> {
-        let mut run = self.vm.run(mode, limits)?;
-        self.guidance.extend(run.evidence.features.drain(..));
-        Ok(run)
-    }
-
-    fn run_alone(&mut self, mode: &Mode, limits: Limits) -> Result<Option<Observation>, Error> {
-        self.vm.run_alone(mode, limits)
-    }
 }

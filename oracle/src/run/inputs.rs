@@ -21,6 +21,7 @@ impl FuzzInput<'_> {
     /// As `Debug`, under a plan whose filter may make it another program.
     pub fn describe(self, plan: &Plan, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.describe_on(
+            Target::Jitfuzz,
             plan.subject(Path::new("")).ok().as_ref(),
             plan.filter(),
             out,
@@ -29,21 +30,35 @@ impl FuzzInput<'_> {
 
     pub(super) fn describe_on(
         self,
+        target: Target,
         subject: Option<&Subject>,
         filter: &Filter,
         out: &mut fmt::Formatter<'_>,
     ) -> fmt::Result {
-        let program = Program::from_bytes_within(self.0, filter);
+        let program = match subject {
+            Some(subject) => subject
+                .program_of(target, self.0, filter)
+                .map_err(|_| fmt::Error)?,
+            None => Program::from_bytes_within(self.0, filter),
+        };
         write!(out, "{program:?}")?;
         let Some(subject) = subject else {
             return Ok(());
         };
-        let drawn = subject.drawn_by(&program, &program.build().unwrap_or_default());
+        let drawn = subject.drawn_by(target, &program, &program.build().unwrap_or_default());
         writeln!(
             out,
             "modes drawn: {}\nknobs drawn:",
             drawn.choices.modes.join(", ")
         )?;
+        for mode in drawn
+            .lineup(Draw::Input(target, &program))
+            .modes
+            .iter()
+            .filter(|it| !it.flags.is_empty())
+        {
+            writeln!(out, "  {}: {}", mode.name(), mode.flags.join(" "))?;
+        }
         for mode in subject.lineup(Draw::Input(Target::Jitfuzz, &program)).modes {
             if !mode.knobs.is_empty() {
                 writeln!(
@@ -92,7 +107,9 @@ pub(super) fn examine_input(
 ) -> Result<Assessment, Error> {
     let classes = lower(program, examiner.rigor);
     let narrowed = match (modes, &classes) {
-        (Modes::Drawn, Ok(classes)) => subject.drawn_by(program, classes),
+        // The warm-up of an input of the `hotspot` target is sized for the one mode that it draws.
+        (_, Ok(classes)) if target == Target::HotSpot => subject.drawn_by(target, program, classes),
+        (Modes::Drawn, Ok(classes)) => subject.drawn_by(target, program, classes),
         _ => subject.clone(),
     };
     let lineup = narrowed

@@ -13,6 +13,7 @@ mod budget;
 mod campaign;
 mod corpus;
 mod fuzzer;
+mod guided;
 mod inputs;
 #[cfg(feature = "embedded")]
 mod matrix;

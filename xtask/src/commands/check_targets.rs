@@ -54,7 +54,9 @@ impl CheckTargets {
         stdout_of(package.args(&self.targets))?;
 
         let listing = stdout_of(process::command("cargo", checkout()).args(["fuzz", "list"]))?;
-        let names: Vec<_> = listing.lines().map(String::from).collect();
+        // That one is not packaged, and has `check-hotspot`.
+        let packaged = listing.lines().filter(|&name| name != "hotspot");
+        let names: Vec<_> = packaged.map(String::from).collect();
         parallel::check_each(&names, self.jobs, |name| {
             let target = Packaged::open(&out, name)?;
             if self.targets.is_none() {

@@ -1,6 +1,7 @@
 //! A module for each task.
 
 pub mod check_example;
+pub mod check_hotspot;
 pub mod check_plants;
 pub mod check_targets;
 pub mod guidance;

@@ -7,7 +7,7 @@ use crate::full::records::build;
 use crate::full::tree::Stmt;
 use crate::full::{Idiom, Kind};
 use crate::input::{Header, Record, Stream, TreeInput};
-use crate::{ClassVersion, Filter, Shape};
+use crate::{ClassVersion, Filter, Focus, Shape};
 
 /// How often each idiom starts an input, relative to the others and to 1 for each classic category.
 /// An idiom with many cases, or with narrow triggers, gets more.
@@ -50,6 +50,9 @@ const IDIOMS: [(Idiom, usize); Idiom::ALL.len()] = {
 /// and the long ones for one over bytes.
 const LENGTHS: [i32; 12] = [16, 17, 19, 20, 24, 33, 35, 36, 41, 48, 67, 131];
 
+/// The same for a production compiler, whose unrolled vector loop takes up to 256 bytes a trip.
+const LONG_LENGTHS: [i32; 8] = [33, 67, 100, 131, 131, 200, 260, 300];
+
 /// About how many statements all calls of `t` should run together.
 const WORK: usize = 2000;
 
@@ -70,7 +73,7 @@ pub(super) fn pick_generator(filter: &Filter, random: &mut Stream) -> Kind {
 }
 
 /// A new input, and the generator that made it.
-pub(crate) fn fresh(filter: &Filter, random: &mut Stream) -> (TreeInput, Kind) {
+pub(crate) fn fresh(filter: &Filter, focus: Focus, random: &mut Stream) -> (TreeInput, Kind) {
     let mut header = Header::from_noise(random.bytes(), Shape::Full).for_tree();
     header.redraw_mode_tuning(random);
     let version = if random.one_in(8) {
@@ -81,7 +84,11 @@ pub(crate) fn fresh(filter: &Filter, random: &mut Stream) -> (TreeInput, Kind) {
     header.set_class_version(filter.class_version(version));
 
     let kind = pick_generator(filter, random);
-    let b = Builder::sketching(&header, random.pick(&LENGTHS), filter.opcodes);
+    let length = match focus {
+        Focus::Even => random.pick(&LENGTHS),
+        Focus::Loops => random.pick(&LONG_LENGTHS),
+    };
+    let b = Builder::sketching(&header, length, filter.opcodes);
     b.improvise(random.word());
     let sketch = b.sketch(|| {
         let case = || {

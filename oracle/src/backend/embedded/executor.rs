@@ -148,8 +148,7 @@ fn translate(outcome: Outcome, witness: Witness, entry: &Entry, with_stages: boo
         coverage: coverage_by_row(own()),
         exceptions: outcome.evidence.exceptions,
         log: outcome.log,
-        features: Vec::new(),
-        earlier_death: None,
+        ..Evidence::default()
     };
     let ending = match outcome.ending {
         Vm::Exit(code) => Ending::Exit(code & 0xff),

@@ -79,7 +79,7 @@ impl EmbeddedBackend {
                     // The passes that speculate need the profile of some interpreted calls.
                     Target::Optimizer => knobs.extend(tuning.threshold()),
                     Target::Recompile => knobs.push(fixed("JIT_CHECK_REUSE", "1")),
-                    Target::Jitfuzz | Target::Mutate => {}
+                    Target::Jitfuzz | Target::Mutate | Target::HotSpot => {}
                 }
                 vec![knobs]
             }
@@ -119,7 +119,7 @@ impl Backend for EmbeddedBackend {
         }
     }
 
-    fn fuzzing_executor(&self) -> Result<Box<dyn Executor>, Error> {
+    fn recording_executor(&self, _: &Stop) -> Result<Box<dyn Executor>, Error> {
         let mut vm = Embedded::new()?;
         vm.gives_features = true;
         Ok(Box::new(vm))
@@ -141,11 +141,17 @@ impl Backend for EmbeddedBackend {
         match target {
             Target::Optimizer => choices.modes = vec!["ir-interp".into()],
             Target::Recompile => choices.modes.retain(|mode| has_compiler(mode)),
-            Target::Jitfuzz | Target::Mutate => {}
+            Target::Jitfuzz | Target::Mutate | Target::HotSpot => {}
         }
     }
 
-    fn narrow_to_drawn(&self, choices: &mut Choices, program: &Program, classes: &[ClassFile]) {
+    fn narrow_to_drawn(
+        &self,
+        choices: &mut Choices,
+        _: Target,
+        program: &Program,
+        classes: &[ClassFile],
+    ) {
         // An input of the record format draws them all.
         let Some(draw) = program.mode_tuning().map(ModeDraw) else {
             return;

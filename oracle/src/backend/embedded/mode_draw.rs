@@ -15,7 +15,7 @@
 //! | 6 | whether the tuning may perturb heuristics (1 in 4) |
 //! | 7 | whether the tuning may give the compilers the scaffolding (1 in 16) |
 //! | 8 | whether inlining is off (1 in 8), without which a small program would make no real call |
-//! | 9 | reserved |
+//! | 9 | nothing here. The `hotspot` target draws its mode and flags from it |
 
 use jitfuzz_classfile::{ClassFile, Instruction, Method, Opcode, Operand, instructions};
 use jitfuzz_jit::{Pass, is_guarded};

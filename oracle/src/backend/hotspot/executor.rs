@@ -8,10 +8,12 @@ use std::process::Command;
 
 use jitfuzz_classfile::ClassFile;
 
+use super::edges::{self, Counters};
+use super::events::events;
 use super::jvm::Jvm;
 use super::log;
 use super::modes::BaseMode;
-use super::runner::Runner;
+use super::runner::{Runner, Traces};
 use super::scope::Scope;
 use crate::backend::crash_report;
 use crate::backend::staged::Staged;
@@ -22,8 +24,11 @@ use crate::model::{
 };
 use crate::process::{Jdk, Message, Stop, capture_unless, class_parts, scratch_folder, tool};
 
-/// Enough for the reference and each mode. The one that was used longest ago goes first.
-const MAX_RUNNERS: usize = BaseMode::ALL.len();
+/// Enough for the reference and the 13 sets of flags of a program that has no seed. The one that was used
+/// longest ago goes first.
+const MAX_RUNNERS: usize = 14;
+
+const MAX_RUNNERS_OF_A_MODE: usize = 4;
 
 /// What keeps a JVM from leaving anything behind, if it has them. None bears on what a program does.
 const TIDY: [&str; 2] = ["-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash"];
@@ -36,6 +41,8 @@ pub struct HotSpot {
     /// By their modes and arguments.
     runners: Vec<((Mode, Vec<String>), Runner)>,
     loaded: Option<Loaded>,
+    /// Whether the evidence of its runs has events and edges.
+    pub(super) records: bool,
 }
 
 struct Loaded {
@@ -72,6 +79,7 @@ impl HotSpot {
             stop,
             runners: Vec::new(),
             loaded: None,
+            records: false,
         }
     }
 
@@ -88,6 +96,11 @@ impl HotSpot {
         command
             .args(self.arguments(mode, loaded)?)
             .args(log::FLAGS.iter().filter(|_| logs));
+        if logs && self.records {
+            command
+                .arg("-XX:+LogCompilation")
+                .env(edges::VARIABLE.0, edges::VARIABLE.1);
+        }
         Ok(command)
     }
 
@@ -98,7 +111,7 @@ impl HotSpot {
         mode: &Mode,
         limits: Limits,
         logs: bool,
-    ) -> Result<(Observation, String), Error> {
+    ) -> Result<(Observation, Traces), Error> {
         let folder = scratch_folder()?;
         let mut java = self.java(mode, loaded, logs)?;
         java.current_dir(&folder)
@@ -124,7 +137,14 @@ impl HotSpot {
         } else if let Some(refusal) = launcher::refusal(&run) {
             run.ending = Ending::Refused(refusal);
         }
-        Ok((run, String::from_utf8_lossy(&logged).into()))
+        let mut traces = Traces {
+            log: String::from_utf8_lossy(&logged).into(),
+            edges: Vec::new(),
+        };
+        if let Some(mut counters) = Counters::open(folder.path())? {
+            traces.edges = counters.take()?;
+        }
+        Ok((run, traces))
     }
 
     /// Runs the program in a runner. `None` if it needs a JVM of its own.
@@ -133,7 +153,7 @@ impl HotSpot {
         mode: &Mode,
         limits: Limits,
         logs: bool,
-    ) -> Result<Option<(Observation, String)>, Error> {
+    ) -> Result<Option<(Observation, Traces)>, Error> {
         let Some(
             loaded @ Loaded {
                 request: Some(request),
@@ -144,9 +164,21 @@ impl HotSpot {
             return Ok(None);
         };
         let key = (mode.clone(), self.arguments(mode, loaded)?);
+        // Seeds move on to other flags and never come back, so a mode keeps only a few JVMs.
+        let of_mode = |((other, _), _): &((Mode, Vec<String>), Runner)| other.name() == mode.name();
+        if !self.runners.iter().any(|(other, _)| *other == key)
+            && self.runners.iter().filter(|it| of_mode(it)).count() >= MAX_RUNNERS_OF_A_MODE
+            && let Some(oldest) = self.runners.iter().position(of_mode)
+        {
+            self.runners.remove(oldest);
+        }
         let mut runner = match self.runners.iter().position(|(other, _)| *other == key) {
             Some(index) => self.runners.remove(index).1,
-            None => match Runner::start(self.java(mode, loaded, logs)?, &self.stop) {
+            None => match Runner::start(
+                self.java(mode, loaded, logs)?,
+                logs && self.records,
+                &self.stop,
+            ) {
                 Ok(runner) => runner,
                 Err(error) => {
                     // A plain launch shows the JVM's own words.
@@ -200,7 +232,7 @@ impl Executor for HotSpot {
         let Some(loaded) = &self.loaded else {
             return Ok(Run::ended(Ending::Refused("no program is loaded".into())));
         };
-        let (observation, logged) =
+        let (observation, traces) =
             shared.map_or_else(|| self.launch(loaded, mode, limits, logs), Ok)?;
         let mut run = Run::from(observation);
         let main_class = loaded.staged.main_class();
@@ -210,7 +242,11 @@ impl Executor for HotSpot {
             .test_method
             .as_deref()
             .map(|method| (&*main_class, method));
-        run.evidence.confirmed = log::confirms(&logged, base, &loaded.scope, test);
+        run.evidence.confirmed = log::confirms(&traces.log, base, &loaded.scope, test);
+        if self.records {
+            run.evidence.events = events(&traces.log);
+            run.evidence.edges = traces.edges;
+        }
         Ok(run)
     }
 

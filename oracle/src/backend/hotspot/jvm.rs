@@ -15,7 +15,7 @@ const UNLOCK_EXPERIMENTAL: &str = "-XX:+UnlockExperimentalVMOptions";
 const PRINT_FLAGS: &str = "-XX:+PrintFlagsFinal";
 /// The flag under which Graal takes the place of C2.
 const GRAAL: &str = "UseJVMCICompiler";
-const PROBE_TIME: Duration = Duration::from_secs(120);
+pub(super) const PROBE_TIME: Duration = Duration::from_secs(120);
 
 /// What every JVM starts with, if it has them. Its stdout then holds the program's output alone.
 const ALWAYS: [&str; 3] = [

@@ -1,7 +1,7 @@
 //! Evidence from HotSpot's log: which compilations were installed, and which of them trapped straight out.
 //!
 //! `PrintCompilation` gives a line when a compilation starts, and another if it fails. The log file also gets each
-//! uncommon trap. `LogCompilation` would say no more of use, and a JVM that is killed leaves its pieces behind.
+//! uncommon trap. `LogCompilation` is on only where its events are wanted.
 
 use std::collections::BTreeMap;
 
@@ -76,7 +76,7 @@ fn installed(log: &str) -> BTreeMap<u32, LoggedCompilation<'_>> {
     compilations
 }
 
-fn attribute<'l>(element: &'l str, opening: &str) -> Option<&'l str> {
+pub(super) fn attribute<'l>(element: &'l str, opening: &str) -> Option<&'l str> {
     element.split_once(opening)?.1.split('\'').next()
 }
 

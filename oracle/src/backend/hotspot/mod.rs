@@ -1,6 +1,8 @@
 //! A JDK's HotSpot as a [`Backend`].
 
 mod blame;
+mod edges;
+mod events;
 mod executor;
 mod flags;
 mod jvm;
@@ -9,22 +11,29 @@ mod log;
 mod modes;
 mod runner;
 mod scope;
+mod setups;
 mod variation;
 
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
+use jitfuzz_classfile::ClassFile;
+use jitfuzz_classgen::Program;
+
 use super::find_mode;
 use crate::backend::{Backend, Blame, Choices, Draw, Frontend, Subject};
 use crate::compare::{Failure, Predicate};
-use crate::model::{Error, Executor, Limits, Mode, ModeName, TestProgram, Testcase};
+use crate::model::{
+    EdgeMap, Error, Executor, Limits, Mode, ModeName, Target, TestProgram, Testcase,
+};
 use crate::process::{Jdk, Launch, ShellCommand, Stop, release_of};
 use blame::FlagBlame;
 pub use executor::HotSpot;
 use jvm::Jvm;
 use modes::BaseMode;
 use scope::Scope;
+use setups::Setup;
 use variation::{Variations, is_overridden};
 
 const NAME: &str = "hotspot";
@@ -51,6 +60,16 @@ pub(super) fn subject(jdk: &Jdk) -> Result<Subject, Error> {
     Ok(Subject {
         backend: Arc::new(HotSpotBackend { jvm, variations }),
         choices,
+    })
+}
+
+/// Only an input of the `hotspot` target draws one.
+fn drawn_setup(choices: &Choices, target: Target, program: &Program) -> Option<&'static Setup> {
+    if target != Target::HotSpot {
+        return None;
+    }
+    Setup::drawn(program, |mode| {
+        choices.modes.iter().any(|name| name == mode.name())
     })
 }
 
@@ -83,6 +102,44 @@ impl Backend for HotSpotBackend {
         Some(format!("{NAME} {}", self.jvm.version))
     }
 
+    fn recording_executor(&self, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
+        let mut vm = HotSpot::on(self.jvm.clone(), stop.clone());
+        vm.records = true;
+        Ok(Box::new(vm))
+    }
+
+    fn has_events(&self) -> bool {
+        true
+    }
+
+    fn edge_map(&self) -> Result<Option<EdgeMap>, Error> {
+        edges::map(&self.jvm)
+    }
+
+    fn prepare(
+        &self,
+        choices: &Choices,
+        target: Target,
+        program: Program,
+    ) -> Result<Program, Error> {
+        Ok(match drawn_setup(choices, target, &program) {
+            Some(setup) => program.with_calls(setup.calls()),
+            None => program,
+        })
+    }
+
+    fn narrow_to_drawn(
+        &self,
+        choices: &mut Choices,
+        target: Target,
+        program: &Program,
+        _: &[ClassFile],
+    ) {
+        if let Some(setup) = drawn_setup(choices, target, program) {
+            choices.modes = vec![setup.mode.name().into()];
+        }
+    }
+
     fn runs_are_costly(&self) -> bool {
         true
     }
@@ -91,6 +148,12 @@ impl Backend for HotSpotBackend {
         let base = BaseMode::named(mode).expect("it was checked when it was chosen");
         let flag_sets = match draw {
             Draw::Seed(seed, _) => vec![self.variations.drawn(base, seed)],
+            Draw::Input(Target::HotSpot, program) => {
+                let setup = Setup::drawn(program, |mode| mode == base);
+                vec![setup.map_or(Vec::new(), |it| {
+                    self.variations.completed(base, &it.flags(), 1)
+                })]
+            }
             Draw::Nothing | Draw::Input(..) => self.variations.matrix(base),
         };
         flag_sets

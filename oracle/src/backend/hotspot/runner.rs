@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
+use super::edges::Counters;
+use super::events::ThreadLogs;
 use super::log;
 use crate::backend::crash_report;
 use crate::model::{Ending, Error, Observation};
@@ -15,9 +17,20 @@ use crate::process::{Message, Server, Stop, files, scratch_folder};
 const CLASS: &[u8] = include_bytes!("../../../runner/jitfuzz/Runner.class");
 
 /// It is replaced after this many programs, long before their code could fill its code cache.
-const MAX_PROGRAMS: u32 = 512;
+const MAX_PROGRAMS: u32 = 2048;
+
+/// What a JVM wrote down during one run.
+#[derive(Default)]
+pub(super) struct Traces {
+    pub(super) log: String,
+    pub(super) edges: Vec<u8>,
+}
 
 pub(super) struct Runner {
+    /// Before the server, so that it is dropped while the JVM lives.
+    thread_logs: Option<ThreadLogs>,
+    logs_threads: bool,
+    counters: Option<Counters>,
     server: Server,
     /// Read up to the end of the last program. A JVM that only interprets keeps none.
     log: Option<File>,
@@ -29,19 +42,49 @@ pub(super) struct Runner {
 
 impl Runner {
     /// `java` has its flags, and no class path yet.
-    pub(super) fn start(mut java: Command, stop: &Stop) -> Result<Self, Error> {
+    pub(super) fn start(mut java: Command, logs_threads: bool, stop: &Stop) -> Result<Self, Error> {
         let folder = scratch_folder()?;
         files::write_whole(&folder.path().join("jitfuzz/Runner.class"), CLASS)?;
         java.current_dir(&folder)
             .args(["-cp", ".", "jitfuzz.Runner"]);
         let server = Server::start(java, stop)?;
-        Ok(Self {
+        let mut runner = Self {
+            thread_logs: None,
+            logs_threads,
+            counters: Counters::open(folder.path())?,
             server,
             log: File::open(folder.path().join(log::FILE)).ok(),
             programs: 0,
             is_alive: true,
             folder,
-        })
+        };
+        // What the JVM did to start is no program's doing.
+        runner.traces()?;
+        Ok(runner)
+    }
+
+    /// What it has written since the last call.
+    fn traces(&mut self) -> Result<Traces, Error> {
+        let mut logged = Vec::new();
+        if let Some(file) = &mut self.log {
+            file.read_to_end(&mut logged)
+                .map_err(Error::at(self.folder.path().join(log::FILE)))?;
+        }
+        let mut traces = Traces {
+            log: String::from_utf8_lossy(&logged).into(),
+            edges: Vec::new(),
+        };
+        // JDK 17 may hold back the head of its log until it first compiles.
+        if self.logs_threads && self.thread_logs.is_none() {
+            self.thread_logs = ThreadLogs::of(&traces.log);
+        }
+        if let Some(logs) = &mut self.thread_logs {
+            traces.log += &logs.read();
+        }
+        if let Some(counters) = &mut self.counters {
+            traces.edges = counters.take()?;
+        }
+        Ok(traces)
     }
 
     pub(super) fn is_usable(&self) -> bool {
@@ -54,7 +97,7 @@ impl Runner {
         &mut self,
         request: &Message,
         time: Duration,
-    ) -> Result<Option<(Observation, String)>, Error> {
+    ) -> Result<Option<(Observation, Traces)>, Error> {
         self.programs += 1;
         self.is_alive = false;
         self.server.send(request);
@@ -72,11 +115,6 @@ impl Runner {
                 last
             }
         };
-        let mut logged = Vec::new();
-        if let Some(file) = &mut self.log {
-            file.read_to_end(&mut logged)
-                .map_err(Error::at(self.folder.path().join(log::FILE)))?;
-        }
-        Ok(Some((run, String::from_utf8_lossy(&logged).into())))
+        Ok(Some((run, self.traces()?)))
     }
 }

@@ -80,6 +80,33 @@ const STRESS: [&str; 8] = [
     "-XX:+StressLoopPeeling",
 ];
 
+/// Only a debug build has these, so on any other they draw nothing. One of each row is drawn. Where a flag
+/// is a switch in one release and a number in another, a row has both forms.
+const DEBUG_FOR_C1: Choices = &[
+    &["", "-XX:+StressLinearScan"],
+    &["", "-XX:+StressRangeCheckElimination"],
+    &["", "-XX:+StressLoopInvariantCodeMotion"],
+    &["", "", "", "-XX:+VerifyOops"],
+];
+
+const DEBUG_FOR_C2: Choices = &[
+    &["", "", "", "-XX:StressLongCountedLoop=200000"],
+    &["", "", "", "-XX:+StressReflectiveCode"],
+    &["", "", "", "-XX:+StressArrayCopyMacroNode"],
+    &["", "", "", "-XX:+StressDuplicateBackedge"],
+    &["", "", "", "-XX:+StressPrunedExceptionHandlers"],
+    &[
+        "",
+        "",
+        "-XX:VerifyIterativeGVN=10",
+        "-XX:+VerifyIterativeGVN",
+    ],
+    &["", "", "", "-XX:+VerifyLoopOptimizations"],
+    &["", "", "", "", "", "", "", "-XX:+VerifyGraphEdges"],
+    &["", "-XX:+VerifyAlignVector"],
+    &["", "", "", "", "", "", "", "-XX:+VerifyOops"],
+];
+
 /// What a program with no seed runs under in each mode that has C2. C1 gets the first row.
 const MATRIX: [&[&str]; 3] = [
     &["-XX:+UseG1GC"],
@@ -159,8 +186,27 @@ impl Variations {
         }
     }
 
-    fn completed(&self, base: BaseMode, flags: &[&str], stress_seed: usize) -> Vec<String> {
-        let mut flags: Vec<_> = flags.iter().map(|&flag| flag.to_owned()).collect();
+    /// The flags with the stresses and checks that a number draws, and without those that the JVM lacks.
+    pub(super) fn completed(
+        &self,
+        base: BaseMode,
+        flags: &[impl AsRef<str>],
+        stress_seed: usize,
+    ) -> Vec<String> {
+        let mut flags: Vec<_> = flags.iter().map(|flag| flag.as_ref().to_owned()).collect();
+        let noise = sha1_smol::Sha1::from(format!("{} {flags:?} {stress_seed}", base.name()))
+            .digest()
+            .bytes();
+        let rows = if base.uses_c2() {
+            DEBUG_FOR_C2
+        } else {
+            DEBUG_FOR_C1
+        };
+        let drawn = rows
+            .iter()
+            .zip(noise)
+            .map(|(row, byte)| row[usize::from(byte) % row.len()]);
+        flags.extend(drawn.filter(|flag| !flag.is_empty()).map(String::from));
         if base == BaseMode::C2Stress {
             flags.extend(
                 STRESS

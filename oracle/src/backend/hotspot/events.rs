@@ -1,0 +1,205 @@
+//! What HotSpot's compilers did, read from the XML of `-XX:+LogCompilation`, which has one element a line.
+//!
+//! An event keeps only words from a fixed vocabulary, and never a name, an index or an address. So the
+//! same optimization in two programs is the same event.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::Read;
+
+use jitfuzz_classfile::Opcode;
+
+use super::log::attribute;
+
+/// Each element that is an event: its name, the event's first words, and the attributes whose values follow.
+const ELEMENTS: [(&str, &str, &[&str]); 22] = [
+    ("intrinsic", "intrinsic", &[" id='"]),
+    ("predicate_intrinsic", "intrinsic predicated", &[" id='"]),
+    ("inline_success", "inline", &[" reason='"]),
+    ("inline_fail", "no-inline", &[" reason='"]),
+    ("late_inline", "inline late", &[]),
+    ("direct_call", "call direct", &[]),
+    ("virtual_call", "call virtual", &[]),
+    ("predicted_call", "call predicted", &[" exact='"]),
+    ("dependency", "assumption", &[" type='"]),
+    ("cast_up", "assumption", &[" reason='"]),
+    ("assert_null", "assumption null", &[" reason='"]),
+    ("observe", "assumption", &[" that='"]),
+    ("eliminate_allocation", "removed allocation", &[]),
+    ("eliminate_boxing", "removed boxing", &[]),
+    (
+        "eliminate_lock",
+        "removed lock",
+        &[" kind='", " class_id='"],
+    ),
+    (
+        "replace_string_concat",
+        "removed string-builder",
+        &[" arguments='", " multiple='"],
+    ),
+    ("connectionGraph_bailout", "escape-analysis gave up", &[]),
+    ("hot_throw", "hot-throw", &[" reason='", " preallocated='"]),
+    ("phase", "phase", &[" name='"]),
+    ("regalloc", "phase regalloc attempts", &[" attempts='"]),
+    ("make_not_entrant", "discarded", &[" reason='"]),
+    ("task", "compiled", &[" compile_kind='", " level='"]),
+];
+
+/// What a `loop` element may say of its loop.
+const LOOP_KINDS: [&str; 6] = [
+    "irreducible",
+    "inner_loop",
+    "partial_peel_loop",
+    "pre_loop",
+    "main_loop",
+    "post_loop",
+];
+
+pub(super) fn events(log: &str) -> Vec<String> {
+    let mut events = BTreeSet::new();
+    // The instruction that the parser is at, the depth in a tree of loops, and how many trees there have been.
+    let mut opcode = None;
+    let mut depth = 0u32;
+    let mut trees = 0u32;
+    for line in log.lines() {
+        let Some(name) = line
+            .strip_prefix('<')
+            .and_then(|it| it.split([' ', '>']).next())
+        else {
+            continue;
+        };
+        let name = name.trim_end_matches('/');
+        let value = |opening| attribute(line, opening).unwrap_or_default();
+        match name {
+            "bc" => opcode = Opcode::ALL.get(value(" code='").parse().unwrap_or(usize::MAX)),
+            // Only a trap that was taken names a thread.
+            "uncommon_trap" if line.contains(" thread='") => {
+                events.insert(format!(
+                    "trap-taken {} {}",
+                    value(" reason='"),
+                    value(" action='")
+                ));
+            }
+            "uncommon_trap" => {
+                let at = opcode.map_or("entry", |it| it.mnemonic());
+                events.insert(format!("trap {} at {at}", value(" reason='")));
+            }
+            "loop_tree" => trees += 1,
+            "loop" => {
+                depth += 1;
+                let kinds = LOOP_KINDS.iter().filter(|kind| line.contains(*kind));
+                let kinds: String = kinds.flat_map(|kind| [" ", kind]).collect();
+                events.insert(format!(
+                    "loop depth {}{kinds} in round {}",
+                    depth.min(4),
+                    rounded(trees)
+                ));
+            }
+            "/loop" => depth = depth.saturating_sub(1),
+            "task_done" => {
+                events.insert(format!(
+                    "size {} bytes",
+                    rounded(value(" nmsize='").parse().unwrap_or(0))
+                ));
+                opcode = None;
+                trees = 0;
+            }
+            _ => {}
+        }
+        if let Some((_, words, attributes)) = ELEMENTS.iter().find(|row| row.0 == name) {
+            let values = attributes
+                .iter()
+                .filter_map(|opening| attribute(line, opening));
+            events.insert(values.fold((*words).to_owned(), |event, value| event + " " + value));
+        }
+    }
+    events.into_iter().collect()
+}
+
+/// The power of two at or below a count.
+fn rounded(count: u32) -> u32 {
+    count.checked_ilog2().map_or(0, |log| 1 << log)
+}
+
+/// The logs of a running JVM's compiler threads.
+///
+/// Each thread writes to a file of its own in the system's temporary folder, and HotSpot joins them only
+/// when it exits. A JVM that is killed would leave them there, so each is removed as soon as it is open here.
+pub(super) struct ThreadLogs {
+    process: u32,
+    /// Each with what has been read of a compilation that has not ended.
+    files: Vec<(File, Vec<u8>)>,
+}
+
+impl ThreadLogs {
+    /// `head` is the start of the JVM's main log. That names the process, which a wrapper's child may be.
+    pub(super) fn of(head: &str) -> Option<Self> {
+        let process = attribute(head, " process='")?.parse().ok()?;
+        Some(Self {
+            process,
+            files: Vec::new(),
+        })
+    }
+
+    /// The compilations that have ended since the last call.
+    pub(super) fn read(&mut self) -> String {
+        const END: &[u8] = b"</task>";
+        self.open_new();
+        let mut text = String::new();
+        for (file, pending) in &mut self.files {
+            // Events only guide, so a log that cannot be read loses nothing but those.
+            _ = file.read_to_end(pending);
+            if let Some(last) = pending.windows(END.len()).rposition(|it| it == END) {
+                let ended: Vec<_> = pending.drain(..last + END.len()).collect();
+                text += &String::from_utf8_lossy(&ended);
+            }
+        }
+        text
+    }
+
+    /// The JVM may start another compiler thread at any time.
+    fn open_new(&mut self) {
+        let descriptors = fs::read_dir(format!("/proc/{}/fd", self.process))
+            .into_iter()
+            .flatten()
+            .flatten();
+        for path in descriptors.filter_map(|it| fs::read_link(it.path()).ok()) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if name.starts_with("hs_c")
+                && name.ends_with(&format!("_pid{}.log", self.process))
+                && let Ok(file) = File::open(&path)
+            {
+                self.files.push((file, Vec::new()));
+                _ = fs::remove_file(&path);
+            }
+        }
+    }
+}
+
+impl Drop for ThreadLogs {
+    fn drop(&mut self) {
+        self.open_new();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn events_have_reasons_and_kinds_but_no_names_or_numbers() {
+        let log = "<bc code='46' bci='7'/>\n<uncommon_trap bci='7' reason='range_check' action='none'/>\n\
+                   <intrinsic id='_dsqrt' nodes='3'/>\n<klass id='9' name='T'/>\n<loop_tree>\n<loop idx='5' >\n\
+                   <loop idx='8' inner_loop='1' main_loop='8' >\n</loop>\n</loop>\n<task_done success='1' nmsize='700'/>\n\
+                   <uncommon_trap thread='4' reason='unstable_if' action='reinterpret' compile_id='7'>\n";
+        let expected = [
+            "intrinsic _dsqrt",
+            "loop depth 1 in round 1",
+            "loop depth 2 inner_loop main_loop in round 1",
+            "size 512 bytes",
+            "trap range_check at iaload",
+            "trap-taken unstable_if reinterpret",
+        ];
+        assert_eq!(events(log), expected);
+    }
+}

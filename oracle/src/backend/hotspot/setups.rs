@@ -1,0 +1,161 @@
+//! The mode and flags that an input of the `hotspot` target draws.
+//!
+//! HotSpot takes its flags when it starts, which costs as much as many inputs. So there are only eight
+//! setups, and each keeps a JVM. Byte 9 of an input's mode tuning chooses one. Stored inputs depend on
+//! these tables, so a slot never changes its meaning.
+
+use jitfuzz_classfile::{ClassFile, instructions};
+use jitfuzz_classgen::Program;
+
+use super::modes::BaseMode::{self, *};
+
+pub(super) struct Setup {
+    pub(super) mode: BaseMode,
+    flags: &'static [&'static str],
+}
+
+const SETUPS: [Setup; 8] = [
+    Setup {
+        mode: C2Profile,
+        flags: &["-XX:+UseG1GC", "-XX:+OptimizeFill"],
+    },
+    Setup {
+        mode: C2Profile,
+        flags: &[
+            "-XX:+UseSerialGC",
+            "-XX:UseAVX=2",
+            "-XX:-AlignVector",
+            "-XX:LoopUnrollLimit=120",
+        ],
+    },
+    Setup {
+        mode: C2Profile,
+        flags: &[
+            "-XX:+UseParallelGC",
+            "-XX:MaxVectorSize=16",
+            "-XX:+UseCMoveUnconditionally",
+            "-XX:+UseVectorCmov",
+        ],
+    },
+    Setup {
+        mode: C2Profile,
+        flags: &[
+            "-XX:+UseSerialGC",
+            "-XX:UseAVX=0",
+            "-XX:+AlignVector",
+            "-XX:-Inline",
+            "-XX:-UseCompressedOops",
+        ],
+    },
+    Setup {
+        mode: C2Stress,
+        flags: &[
+            "-XX:+UseSerialGC",
+            "-XX:UseAVX=2",
+            "-XX:+AlwaysIncrementalInline",
+        ],
+    },
+    Setup {
+        mode: C2,
+        flags: &["-XX:+UseSerialGC", "-XX:-AlignVector"],
+    },
+    Setup {
+        mode: C1,
+        flags: &["-XX:+UseG1GC"],
+    },
+    Setup {
+        mode: TieredOsr,
+        flags: &["-XX:+UseParallelGC"],
+    },
+];
+
+/// The setup of each value of the byte, modulo 16.
+const SLOTS: [usize; 16] = [0, 1, 4, 6, 2, 1, 5, 0, 3, 6, 1, 4, 2, 7, 0, 1];
+
+/// The methods that only drive a test. Compiling them would take most of the time, and test nothing.
+const SCAFFOLDING: [&str; 4] = ["main", "step", "reset", "digest"];
+
+/// How often `t` is called in a mode that waits for a profile: enough to be compiled, to trap, and to be compiled again.
+const WARM_CALLS: u32 = 64;
+/// The same without a profile, where each of the first compilations traps at a class that is not loaded yet.
+const EAGER_CALLS: u32 = 32;
+
+/// The classes of the JDK and of the runner, which a generated program has compiled only where it inlines them.
+const LIBRARIES: [&str; 4] = ["java*::*", "jdk*::*", "sun*::*", "jitfuzz*::*"];
+
+impl Setup {
+    /// The first setup from an input's slot on that is in one of the chosen modes and suits its program.
+    pub(super) fn drawn(
+        program: &Program,
+        is_chosen: impl Fn(BaseMode) -> bool,
+    ) -> Option<&'static Self> {
+        let byte = program
+            .mode_tuning()
+            .map_or(program.tuning()[0], |bytes| bytes[9]);
+        let slots = SLOTS.iter().cycle().skip(byte.into()).take(SLOTS.len());
+        let chosen: Vec<_> = slots
+            .map(|&slot| &SETUPS[slot])
+            .filter(|it| is_chosen(it.mode))
+            .collect();
+        let suits = |setup: &&&Self| {
+            setup.mode != TieredOsr || has_loop(&program.build().unwrap_or_default())
+        };
+        chosen.iter().find(suits).or(chosen.first()).copied()
+    }
+
+    /// How often `main` must call `t`.
+    pub(super) fn calls(&self) -> u32 {
+        match self.mode {
+            Interpreter | C1 => 0,
+            C2 => EAGER_CALLS,
+            C2Profile | C2Stress | TieredOsr => WARM_CALLS,
+        }
+    }
+
+    /// Its flags, with thresholds that so few calls reach.
+    pub(super) fn flags(&self) -> Vec<String> {
+        let thresholds: &[&str] = match self.mode {
+            Interpreter | C1 => &[],
+            // After a trap, only a counter gets a method compiled again for a caller that is interpreted.
+            // Below 7, HotSpot checks every call of every method, however cool.
+            C2 => &["-XX:CompileThreshold=7", "-XX:-UseOnStackReplacement"],
+            C2Profile | C2Stress => &["-XX:CompileThreshold=20", "-XX:-UseOnStackReplacement"],
+            TieredOsr => &[
+                "-XX:Tier0BackedgeNotifyFreqLog=2",
+                "-XX:Tier3BackEdgeThreshold=4",
+                "-XX:Tier4InvocationThreshold=20",
+                "-XX:Tier4BackEdgeThreshold=200",
+            ],
+        };
+        let scaffolding = SCAFFOLDING.map(|method| format!("JitFuzz_*::{method}"));
+        let excluded = scaffolding
+            .iter()
+            .map(|methods| format!("-XX:CompileCommand=exclude,{methods}"));
+        // A hot method that may not be compiled asks again every few calls, and HotSpot logs each refusal. That
+        // would take more time than the compilers do, so these never get hot.
+        let cooled = scaffolding
+            .iter()
+            .map(String::as_str)
+            .chain(LIBRARIES)
+            .map(|methods| {
+                format!(
+                    "-XX:CompileCommand=option,{methods},double,CompileThresholdScaling,100000.0"
+                )
+            });
+        let fixed = self
+            .flags
+            .iter()
+            .chain(thresholds)
+            .map(|&flag| flag.to_owned());
+        excluded.chain(cooled).chain(fixed).collect()
+    }
+}
+
+fn has_loop(classes: &[ClassFile]) -> bool {
+    let methods = classes.iter().flat_map(|class| &class.methods);
+    let bodies = methods
+        .filter(|it| !SCAFFOLDING.contains(&&*it.name))
+        .flat_map(|it| &it.code);
+    let mut code = bodies.flat_map(|code| instructions(&code.bytes).flatten());
+    code.any(|it| it.targets().any(|target| target <= it.bci))
+}

@@ -1,0 +1,223 @@
+//! How much of a JVM's compilers a set of programs reaches.
+
+mod page;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::backend::{Point, Recorder, Settings};
+use crate::model::{EdgeMap, Error, Function};
+use crate::process::files;
+
+/// The topics of events whose lines the text has. The others are many, and are in the JSON and the page.
+const PRINTED_TOPICS: [&str; 6] = [
+    "intrinsic",
+    "inline",
+    "removed",
+    "call",
+    "phase",
+    "trap-taken",
+];
+/// How many files, and functions that were never entered, the text names.
+const PRINTED_ROWS: usize = 25;
+
+/// Records what the compilers do in the work that is run under some settings.
+#[derive(Clone, Debug)]
+pub struct ReachRecorder {
+    recorder: Recorder,
+    vm: String,
+    pub(crate) edge_map: Option<Arc<EdgeMap>>,
+}
+
+/// The optimizations and intrinsics that programs reached, and on an instrumented JDK the edges. It displays as text.
+#[derive(Clone, Debug, Serialize)]
+pub struct Reach {
+    vm: String,
+    programs: u64,
+    /// How many programs reached each.
+    events: BTreeMap<String, u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    edges: Option<Edges>,
+    curve: Vec<Point>,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+struct Edges {
+    #[serde(flatten)]
+    all: Share,
+    folders: BTreeMap<String, Share>,
+    files: BTreeMap<String, Share>,
+    /// The largest first.
+    never_entered: Vec<Unentered>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+struct Share {
+    reached: usize,
+    total: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Unentered {
+    function: String,
+    file: String,
+    edges: usize,
+}
+
+impl ReachRecorder {
+    /// Makes the settings record every run. Their VM must be HotSpot.
+    pub fn attach(settings: &mut Settings) -> Result<Self, Error> {
+        let backend = settings.subject()?.backend;
+        if !backend.has_events() {
+            return Err(Error::Usage(
+                "only HotSpot logs what its compilers reach".into(),
+            ));
+        }
+        let edge_map = backend.edge_map()?.map(Arc::new);
+        let recorder = Recorder::new();
+        settings.recorder = Some(recorder.clone());
+        Ok(Self {
+            recorder,
+            vm: backend.description().unwrap_or_default(),
+            edge_map,
+        })
+    }
+
+    /// What has been reached so far.
+    pub fn reach(&self) -> Reach {
+        let record = self.recorder.record();
+        Reach {
+            vm: self.vm.clone(),
+            programs: record.programs,
+            events: record.events.clone(),
+            edges: self
+                .edge_map
+                .as_ref()
+                .map(|map| Edges::of(map, &record.edges)),
+            curve: [&record.curve[..], &[record.now()]].concat(),
+        }
+    }
+}
+
+impl Edges {
+    fn of(map: &EdgeMap, reached: &[u8]) -> Self {
+        let mut edges = Self::default();
+        for Function {
+            file,
+            name,
+            counters,
+        } in &map.functions
+        {
+            let own = reached.get(counters.clone()).unwrap_or_default();
+            let share = Share {
+                reached: own.iter().filter(|&&it| it != 0).count(),
+                total: counters.len(),
+            };
+            let folder = file.split('/').next().unwrap_or_default();
+            edges.all.add(share);
+            edges.folders.entry(folder.into()).or_default().add(share);
+            edges.files.entry(file.clone()).or_default().add(share);
+            if share.reached == 0 {
+                edges.never_entered.push(Unentered {
+                    function: name.clone(),
+                    file: file.clone(),
+                    edges: share.total,
+                });
+            }
+        }
+        edges
+            .never_entered
+            .sort_by_key(|it| std::cmp::Reverse(it.edges));
+        edges
+    }
+
+    /// The files, those with the most edges left to reach first.
+    fn files_by_gap(&self) -> Vec<(&String, &Share)> {
+        let mut files = Vec::from_iter(&self.files);
+        files.sort_by_key(|(_, share)| std::cmp::Reverse(share.total - share.reached));
+        files
+    }
+}
+
+impl Share {
+    fn add(&mut self, other: Self) {
+        self.reached += other.reached;
+        self.total += other.total;
+    }
+}
+
+impl fmt::Display for Share {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(&format!("{} of {}", self.reached, self.total))
+    }
+}
+
+impl Reach {
+    /// The totals, in one line.
+    pub fn headline(&self) -> String {
+        let mut line = format!(
+            "{} programs reached {} events",
+            self.programs,
+            self.events.len()
+        );
+        if let Some(edges) = &self.edges {
+            line += &format!(" and {} edges", edges.all);
+            for folder in ["opto", "c1"] {
+                line += &format!(
+                    "; {folder}/ {}",
+                    edges.folders.get(folder).copied().unwrap_or_default()
+                );
+            }
+        }
+        line
+    }
+
+    /// Writes it as JSON, whole or not at all.
+    pub fn write(&self, file: &Path) -> Result<(), Error> {
+        files::write(file, self)
+    }
+
+    /// Writes it as an HTML page that needs no other file, whole or not at all.
+    pub fn write_page(&self, file: &Path) -> Result<(), Error> {
+        files::write_whole(file, page::Page(self).to_string().as_bytes())
+    }
+}
+
+impl fmt::Display for Reach {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "programs  event")?;
+        for (event, programs) in &self.events {
+            if PRINTED_TOPICS.contains(&topic(event)) {
+                writeln!(out, "{programs:8}  {event}")?;
+            }
+        }
+        if let Some(edges) = &self.edges {
+            writeln!(out, "\n{:>16}  the files with the most edges left", "edges")?;
+            for (file, share) in edges.files_by_gap().into_iter().take(PRINTED_ROWS) {
+                writeln!(out, "{share:>16}  {file}")?;
+            }
+            let count = edges.never_entered.len();
+            writeln!(
+                out,
+                "\n   edges  the largest of {count} functions that were never entered"
+            )?;
+            for Unentered {
+                function,
+                file,
+                edges,
+            } in edges.never_entered.iter().take(PRINTED_ROWS)
+            {
+                writeln!(out, "{edges:8}  {function:.100} in {file}")?;
+            }
+        }
+        write!(out, "\non {}, {}", self.vm, self.headline())
+    }
+}
+
+fn topic(event: &str) -> &str {
+    event.split(' ').next().unwrap_or(event)
+}

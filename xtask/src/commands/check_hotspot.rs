@@ -1,0 +1,244 @@
+//! `cargo xtask check-hotspot`: runs the `hotspot` target briefly on the JDK of `JAVA_HOME` or `PATH`.
+//!
+//! No check needs that JDK to have a bug, or to have none. A flag that the reference lacks makes every input differ.
+
+use std::fs;
+use std::num::NonZeroUsize;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+
+use crate::binaries::existing;
+use crate::process::{self, Finished, Running};
+use crate::reports::{self, Statistics};
+use crate::{folders, parallel};
+
+/// With these every input splits, and only two JVMs start.
+const SPLITTING: [&str; 2] = ["--modes=c1", "--vm-flag=-Dline.separator=,"];
+/// How long a process may take to start or to end on a busy machine.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Check the hotspot target on this machine's JDK. Logs stay in target/check-hotspot/
+#[derive(Args)]
+pub struct CheckHotspot {
+    /// The built hotspot target
+    #[arg(long, value_name = "FILE", value_parser = existing)]
+    target_binary: PathBuf,
+    /// The built jitfuzz command
+    #[arg(long, value_name = "FILE", value_parser = existing)]
+    jitfuzz: PathBuf,
+    /// How many checks to run at a time
+    #[arg(long, value_name = "N", default_value = "1")]
+    jobs: NonZeroUsize,
+}
+
+type Check = fn(&Bench<'_>) -> Result<()>;
+
+const CHECKS: [(&str, Check); 7] = [
+    ("guidance", is_guided),
+    ("panic", panics_and_replays),
+    ("keep-going", keeps_going),
+    ("fork", forks),
+    ("aim", aims),
+    ("bad-jdk", refuses_bad_jdks),
+    ("kill", leaves_no_jvm),
+];
+
+impl CheckHotspot {
+    pub fn execute(self) -> Result<()> {
+        let names = CHECKS.map(|(name, _)| name.to_owned());
+        parallel::check_each(&names, self.jobs, |name| {
+            let (_, check) = CHECKS.iter().find(|it| it.0 == name).expect("it is listed");
+            let folder = folders::fresh(format!("check-hotspot/{name}"))?;
+            fs::create_dir(folder.join("corpus"))?;
+            check(&Bench {
+                task: &self,
+                folder,
+            })?;
+            Ok("ok".into())
+        })
+    }
+}
+
+/// The folder of one check, with an empty `corpus`.
+struct Bench<'t> {
+    task: &'t CheckHotspot,
+    folder: PathBuf,
+}
+
+impl Bench<'_> {
+    fn target(&self, flags: &[&str]) -> Command {
+        let mut command = process::command(&self.task.target_binary, &self.folder);
+        command
+            .args(["-seed=1", "--json=statistics.json", "corpus"])
+            .args(flags);
+        command
+    }
+
+    fn expect(&self, code: i32, command: &mut Command) -> Result<Finished> {
+        process::run(command, &self.folder.with_extension("log"))?.must_exit(code)
+    }
+
+    fn statistics(&self) -> Result<Statistics> {
+        reports::read(&self.folder.join("statistics.json"))
+    }
+
+    fn count(&self, folder: &str) -> usize {
+        folders::files(&self.folder.join(folder)).len()
+    }
+}
+
+fn must_say(finished: &Finished, words: &str) -> Result<()> {
+    if !finished.output().contains(words) {
+        return Err(finished.error(&format!("it did not say `{words}`")));
+    }
+    Ok(())
+}
+
+fn is_guided(bench: &Bench<'_>) -> Result<()> {
+    let finished = bench.expect(0, &mut bench.target(&["-runs=200", "--keep-going=failed"]))?;
+    must_say(&finished, "guided by the compile log")?;
+    let statistics = bench.statistics()?;
+    ensure!(
+        statistics.confirms_each_mode() && statistics.confirmed() * 10 >= statistics.inputs * 8,
+        "too few inputs reached a compiler: {}",
+        statistics.confirmed_shares()
+    );
+    ensure!(
+        bench.count("corpus") >= 10,
+        "the compile log kept too few inputs"
+    );
+    Ok(())
+}
+
+fn panics_and_replays(bench: &Bench<'_>) -> Result<()> {
+    let finished = bench.expect(77, bench.target(&SPLITTING).arg("-runs=5"))?;
+    must_say(&finished, "SPLIT")?;
+    let artifact = folders::artifact(&bench.folder).context("it left no artifact")?;
+    let replay = bench
+        .statistics()?
+        .replay_command(&artifact, Some(&bench.task.jitfuzz))?;
+    bench.expect(
+        1,
+        &mut process::pasted(&format!("{replay} --no-minimize"), &bench.folder),
+    )?;
+    let findings = fs::read_dir(bench.folder.join("findings"))?;
+    ensure!(
+        findings
+            .flatten()
+            .any(|it| it.path().join("report.txt").exists()),
+        "replay wrote no finding"
+    );
+    Ok(())
+}
+
+fn keeps_going(bench: &Bench<'_>) -> Result<()> {
+    bench.expect(
+        0,
+        bench
+            .target(&SPLITTING)
+            .args(["-runs=5", "--keep-going=failed"]),
+    )?;
+    ensure!(
+        bench.count("failed") >= 2,
+        "it did not save each input that split"
+    );
+    ensure!(
+        bench.count("corpus") == 0,
+        "an input that splits entered the corpus"
+    );
+    Ok(())
+}
+
+fn forks(bench: &Bench<'_>) -> Result<()> {
+    let flags = [
+        "-fork=1",
+        "-max_total_time=3",
+        "--modes=c1",
+        "--keep-going=failed",
+    ];
+    bench.expect(0, &mut bench.target(&flags))?;
+    ensure!(bench.count("corpus") > 0, "no child's input was merged");
+    Ok(())
+}
+
+fn aims(bench: &Bench<'_>) -> Result<()> {
+    let flags = ["-runs=10", "--modes=c1", "--keep-going=failed"];
+    let missed = bench.expect(0, bench.target(&flags).arg("--aim=no such event"))?;
+    must_say(&missed, "aim: 0 inputs got there")?;
+    let hit = bench.expect(0, bench.target(&flags).arg("--aim=^compiled"))?;
+    must_say(
+        &hit,
+        &format!("aim: {} inputs got there", bench.statistics()?.confirmed()),
+    )?;
+    must_say(&bench.expect(2, &mut bench.target(&["--aim=("]))?, "--aim")
+}
+
+fn refuses_bad_jdks(bench: &Bench<'_>) -> Result<()> {
+    for (name, script, words) in [
+        ("none", None, "none"),
+        (
+            "dying",
+            Some("echo 'no room for a heap' >&2; exit 1"),
+            "no room for a heap",
+        ),
+        (
+            "other",
+            Some("echo 'openjdk version \"17.0.1\"' >&2"),
+            "HotSpot",
+        ),
+    ] {
+        let home = bench.folder.join(name);
+        fs::create_dir_all(home.join("bin"))?;
+        if let Some(script) = script {
+            let java = home.join("bin/java");
+            fs::write(&java, format!("#!/bin/sh\n{script}\n"))?;
+            fs::set_permissions(java, fs::Permissions::from_mode(0o755))?;
+        }
+        let mut target = bench.target(&["-runs=1"]);
+        let log = bench.folder.with_extension("log");
+        let finished = process::run(target.env("JAVA_HOME", home), &log)?;
+        must_say(&finished, words)?;
+        if finished.exited(0) || finished.output().contains("INFO: Seed") {
+            return Err(finished.error("libFuzzer started"));
+        }
+    }
+    Ok(())
+}
+
+fn leaves_no_jvm(bench: &Bench<'_>) -> Result<()> {
+    // Each JVM works in a folder under TMPDIR, which tells them from any other on the machine.
+    let mut target = bench.target(&["--modes=c1", "--keep-going=failed"]);
+    let running = Running::start(
+        target.env("TMPDIR", &bench.folder),
+        &bench.folder.with_extension("log"),
+    )?;
+    let has_started = soon(|| bench.count("corpus") > 0 && is_any_process_below(&bench.folder));
+    // That leaves the target no chance to tidy up.
+    running.kill()?;
+    ensure!(has_started, "no JVM started");
+    ensure!(
+        soon(|| !is_any_process_below(&bench.folder)),
+        "a JVM outlived the target"
+    );
+    Ok(())
+}
+
+fn is_any_process_below(folder: &Path) -> bool {
+    let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let mut places = processes.filter_map(|it| fs::read_link(it.path().join("cwd")).ok());
+    places.any(|place| place.starts_with(folder) && place != folder)
+}
+
+fn soon(holds: impl Fn() -> bool) -> bool {
+    let deadline = Instant::now() + PATIENCE;
+    while !holds() && Instant::now() < deadline {
+        thread::sleep(Duration::from_millis(50));
+    }
+    holds()
+}
