@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::CONFIG;
+use crate::{CONFIG, Library};
 
 /// Which generator makes the program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -19,10 +19,10 @@ pub enum Shape {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Focus {
-    /// Every idiom alike, in programs that are quick to run. A fuzz input always has this.
+    /// The first 20 idioms alike, in programs that are quick to run. A fuzz input always has this.
     #[default]
     Even,
-    /// Loop optimizations, over arrays that outlast the pre-loop and the unrolled vectors of a production compiler.
+    /// What a production compiler has: its intrinsics, and loops over arrays that outlast its pre-loop and its unrolled vectors.
     Loops,
 }
 
@@ -59,6 +59,8 @@ pub struct SeedOptions {
     pub class_version: ClassVersion,
     /// How often `main` calls `t` on every input, after printing each result once.
     pub rounds: u32,
+    /// What the full shape may call.
+    pub library: Library,
 }
 
 impl SeedOptions {
@@ -73,6 +75,7 @@ impl SeedOptions {
             focus: Focus::default(),
             class_version: ClassVersion::default(),
             rounds,
+            library: Library::default(),
         }
     }
 
@@ -87,6 +90,11 @@ impl SeedOptions {
             class_version,
             ..self
         }
+    }
+
+    /// The same with another library.
+    pub fn with_library(self, library: Library) -> Self {
+        Self { library, ..self }
     }
 
     /// The same with another number of rounds.

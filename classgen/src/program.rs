@@ -10,8 +10,9 @@ use crate::classic::{self, Snippet};
 use crate::driver::{self, Driver, Input};
 use crate::full::{self, Kind, Setting, Source, Unit};
 use crate::input::{self, Header, Stream, TreeInput};
+use crate::library::Requirement;
 use crate::sequences::{FNV_OFFSET, FNV_PRIME};
-use crate::{BuildError, ClassVersion, Filter, Focus, SeedOptions, Shape};
+use crate::{BuildError, ClassVersion, Filter, SeedOptions, Shape};
 
 /// A terminating, deterministic Java program whose `main` prints results and a checksum. `Debug` prints its listing.
 #[derive(Clone, PartialEq)]
@@ -33,12 +34,12 @@ enum Body {
 }
 
 /// The fuzz input that a seed stands for. [`Program::from_bytes`] makes the same idioms, snippets and inputs of it as
-/// [`Program::from_seed`] does of the seed, under [`Focus::Even`]. The bytes choose their own rounds and class version.
+/// [`Program::from_seed`] does of the seed, under [`Focus::Even`](crate::Focus::Even). The bytes choose their own rounds and class version.
 pub fn seed_bytes(seed: u64, shape: Shape) -> Vec<u8> {
-    focused_seed_bytes(seed, shape, Focus::Even)
+    focused_seed_bytes(seed, shape, &SeedOptions::of(shape))
 }
 
-fn focused_seed_bytes(seed: u64, shape: Shape, focus: Focus) -> Vec<u8> {
+fn focused_seed_bytes(seed: u64, shape: Shape, options: &SeedOptions) -> Vec<u8> {
     let mut stream = Stream::new(seed);
     let header = Header::from_noise(stream.bytes(), shape);
     // A full program takes most of its inputs from the header's seed, which leaves the mutator fewer records to move.
@@ -52,7 +53,7 @@ fn focused_seed_bytes(seed: u64, shape: Shape, focus: Focus) -> Vec<u8> {
         .collect();
     records.extend(match shape {
         Shape::Classic => classic::seed_records(seed, &mut stream),
-        Shape::Full => full::seed_records(seed, focus, &mut stream),
+        Shape::Full => full::seed_records(seed, options, &mut stream),
     });
     input::join(&header, &records)
 }
@@ -70,12 +71,16 @@ impl Program {
         } else {
             options.shape
         };
-        Self::decode(
+        let mut program = Self::decode(
             format!("JitFuzz_{seed}"),
-            &focused_seed_bytes(seed, shape, options.focus),
+            &focused_seed_bytes(seed, shape, options),
             Some(options),
             filter,
-        )
+        );
+        if let Body::Full(unit) = &mut program.body {
+            unit.hide_magnitudes();
+        }
+        program
     }
 
     /// The program of a fuzz input. Every byte string is one. Its main class is `JitFuzz_x<hash of the bytes>`.
@@ -131,13 +136,7 @@ impl Program {
                 let snippets = classic::decode(&header, &records);
                 Body::Classic(snippets.into_iter().map(|it| it.decoded).collect())
             }
-            _ => Body::Full(full::decode(
-                &header,
-                &records,
-                version,
-                options.focus,
-                filter,
-            )),
+            _ => Body::Full(full::decode(&header, &records, options, filter)),
         };
         Self {
             name,
@@ -163,9 +162,17 @@ impl Program {
         }
     }
 
-    /// The version of its class files.
+    /// The version of its class files. Calls of methods that are newer than Java 8 raise 52 to that of their release.
     pub fn class_version(&self) -> ClassVersion {
         self.version
+    }
+
+    /// What it needs of a VM's library.
+    pub(crate) fn needs(&self) -> Requirement {
+        match &self.body {
+            Body::Classic(_) => Requirement::SMALL,
+            Body::Full(unit) => unit.needs(),
+        }
     }
 
     /// How often `main` calls `t` on every input, after printing each result once.
@@ -244,7 +251,7 @@ impl Program {
         format!("{self:?}")
     }
 
-    /// The program as one file of Java 8, or `None` if it has free control flow or a classic snippet.
+    /// The program as one file of Java, or `None` if it has free control flow or a classic snippet.
     ///
     /// It prints the same, but javac writes its own bytecode, so a compiler may treat it differently.
     pub fn java_source(&self) -> Option<String> {

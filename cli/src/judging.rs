@@ -44,6 +44,9 @@ pub struct Judging {
     /// Generate only code around these opcodes, as JITFUZZ_ALLOWED_OPS does
     #[arg(long, value_name = "LIST")]
     ops: Option<OpcodeSet>,
+    /// Generate only calls that this release of Java has [default: that of the VM]
+    #[arg(long, value_name = "RELEASE", value_parser = clap::value_parser!(u16).range(8..))]
+    library: Option<u16>,
     /// The modes to compare, separated by commas [default: the first eight of `jitfuzz modes`, or all of --vm]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     modes: Option<Vec<String>>,
@@ -216,6 +219,7 @@ impl Judging {
         settings.fail_on_rejection = self.fail_on_ir_verify_reject;
         settings.require_confirmed = self.require_confirmed;
         settings.class_path = self.class_path()?;
+        settings.library_release = self.library;
         settings.javac_flags.clone_from(&self.javac_flag);
         Ok(settings)
     }

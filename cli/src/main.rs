@@ -4,6 +4,7 @@ mod commands;
 mod console;
 mod judging;
 mod lanes;
+mod seed_range;
 
 use std::env;
 use std::process::ExitCode;

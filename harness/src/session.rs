@@ -47,6 +47,7 @@ impl Session {
         let filter = *settings.plan.filter();
         let is_remote = target == Target::HotSpot;
         let focus = if is_remote { Focus::Loops } else { Focus::Even };
+        let library = settings.library()?;
         let search = match (target, flags.blind) {
             (Target::Mutate, true) => {
                 return Err(Error::Usage(
@@ -54,8 +55,12 @@ impl Session {
                 ));
             }
             (Target::Mutate, false) => None,
-            (_, true) => Some(Search::blind(filter).with_focus(focus)),
-            (_, false) => Some(Search::new(filter).with_focus(focus)),
+            (_, true) => Some(
+                Search::blind(filter)
+                    .with_focus(focus)
+                    .with_library(library),
+            ),
+            (_, false) => Some(Search::new(filter).with_focus(focus).with_library(library)),
         };
         let mut fuzzer = Fuzzer::on(target, settings)?;
         if flags.all_modes {

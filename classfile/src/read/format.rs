@@ -1,9 +1,11 @@
 //! The reader's format checks (JVMS 4.8), for a class that was built or changed in memory.
 
-use super::constants::{self, check_field, check_method};
-use super::members::{class_flags, has_one_visibility, method_flags_are_legal};
+use super::constants;
+use super::members::{
+    check_constant_value, check_field_head, check_method_body, check_method_head, class_flags,
+};
 use super::{ParseError, Parsed, check_distinct, check_supertypes, require};
-use crate::descriptor::{DESCRIPTOR_LIMIT, is_class_name, is_field_descriptor};
+use crate::descriptor::{is_class_name, is_field_descriptor};
 use crate::{Access, ClassFile, Code, Constant, Field, Method};
 
 /// A class file stores each count in 16 bits.
@@ -100,78 +102,24 @@ fn check_class_names(class: &ClassFile) -> Parsed<()> {
 }
 
 fn check_declared_field(field: &Field, class: &ClassFile) -> Parsed<()> {
-    let name = &field.name;
-    let access = field.access;
-    check_field(name, &field.descriptor)?;
-    let fits_interface = access.contains(Access::PUBLIC | Access::STATIC | Access::FINAL)
-        && !access.contains(Access::TRANSIENT)
-        && !(class.version.major >= 49 && access.contains(Access::ENUM));
-    let is_legal = has_one_visibility(access)
-        && !access.contains(Access::FINAL | Access::VOLATILE)
-        && (fits_interface || !class.is_interface());
-    require!(
-        is_legal,
-        "the field {name} has the illegal flags {:#06x}",
-        access.0
-    );
-
+    check_field_head(field.access, &field.name, &field.descriptor, class)?;
     // The constant value of an instance field is ignored (JVMS 4.7.2).
     if let Some(index) = field.constant
-        && access.contains(Access::STATIC)
+        && field.access.contains(Access::STATIC)
     {
-        let fits = matches!(
-            (class.pool.get(index), field.descriptor.as_str()),
-            (Constant::Integer(_), "Z" | "B" | "C" | "S" | "I")
-                | (Constant::Long(_), "J")
-                | (Constant::Float(_), "F")
-                | (Constant::Double(_), "D")
-                | (Constant::String(_), "Ljava/lang/String;")
-        );
-        require!(
-            fits,
-            "the constant value of the field {name} is not of its type"
-        );
+        check_constant_value(&field.name, &field.descriptor, class.pool.get(index))?;
     }
     Ok(())
 }
 
 fn check_declared_method(method: &Method, class: &ClassFile) -> Parsed<()> {
-    let name = method.name.as_str();
-    let mut access = method.access;
-    let param_slots = check_method(name, &method.descriptor)?;
-    if name == "<clinit>" {
-        let is_legal = class.version.major < 51 || (method.is_static() && param_slots == 0);
-        require!(is_legal, "<clinit> must be static and have no parameters");
-        // Its other flags mean nothing (JVMS 4.6).
-        access = Access::STATIC;
-    } else {
-        let is_legal = method_flags_are_legal(access, name, class);
-        require!(
-            is_legal,
-            "the method {name} has the illegal flags {:#06x}",
-            access.0
-        );
+    let name = &method.name;
+    let (access, slots) = check_method_head(method.access, name, &method.descriptor, class)?;
+    check_method_body(access, name, slots, method.code.as_ref())?;
+    match &method.code {
+        Some(code) => check_code(code, name, class),
+        None => Ok(()),
     }
-    let slots = param_slots + usize::from(!access.contains(Access::STATIC));
-    require!(
-        slots <= DESCRIPTOR_LIMIT,
-        "the method {name} has too many parameters"
-    );
-
-    let is_bodiless = access.intersects(Access::ABSTRACT | Access::NATIVE);
-    let Some(code) = &method.code else {
-        require!(is_bodiless, "the method {name} has no code");
-        return Ok(());
-    };
-    require!(
-        !is_bodiless,
-        "the abstract or native method {name} has code"
-    );
-    require!(
-        slots <= code.max_locals.into(),
-        "the parameters of {name} do not fit its locals"
-    );
-    check_code(code, name, class)
 }
 
 fn check_code(code: &Code, method: &str, class: &ClassFile) -> Parsed<()> {

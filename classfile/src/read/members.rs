@@ -3,7 +3,7 @@
 use super::constants::{check_field, check_method};
 use super::{Input, Parsed, attributes, code, require};
 use crate::descriptor::DESCRIPTOR_LIMIT;
-use crate::{Access, ClassFile, Constant, ConstantPool, Field, Method, Version};
+use crate::{Access, ClassFile, Code, Constant, ConstantPool, Field, Method, Version};
 
 pub(super) fn class_flags(mut access: Access, version: Version) -> Parsed<Access> {
     if version.major < 53 {
@@ -28,7 +28,7 @@ pub(super) fn class_flags(mut access: Access, version: Version) -> Parsed<Access
     Ok(access)
 }
 
-pub(super) fn has_one_visibility(access: Access) -> bool {
+fn has_one_visibility(access: Access) -> bool {
     (access.0 & (Access::PUBLIC | Access::PROTECTED | Access::PRIVATE).0).count_ones() <= 1
 }
 
@@ -42,35 +42,13 @@ pub(super) fn field(
         pool.utf8(input.index()?)?,
         pool.utf8(input.index()?)?,
     );
-    check_field(name, descriptor)?;
-    let fits_interface = access.contains(Access::PUBLIC | Access::STATIC | Access::FINAL)
-        && !access.contains(Access::TRANSIENT)
-        && !(class.version.major >= 49 && access.contains(Access::ENUM));
-    let legal = has_one_visibility(access)
-        && !access.contains(Access::FINAL | Access::VOLATILE)
-        && (fits_interface || !class.is_interface());
-    require!(
-        legal,
-        "the field {name} has the illegal flags {:#06x}",
-        access.0
-    );
+    check_field_head(access, name, descriptor, class)?;
 
     let mut constant = None;
     attributes::each(input, pool, |attribute, body| match attribute {
         "ConstantValue" if access.contains(Access::STATIC) => {
             let index = body.index()?;
-            let fits = matches!(
-                (pool.get(index), descriptor),
-                (Constant::Integer(_), "Z" | "B" | "C" | "S" | "I")
-                    | (Constant::Long(_), "J")
-                    | (Constant::Float(_), "F")
-                    | (Constant::Double(_), "D")
-                    | (Constant::String(_), "Ljava/lang/String;")
-            );
-            require!(
-                fits,
-                "the constant value of the field {name} is not of its type"
-            );
+            check_constant_value(name, descriptor, pool.get(index))?;
             constant = Some(index);
             Ok(attributes::Seen::Once)
         }
@@ -89,30 +67,12 @@ pub(super) fn method(
     pool: &ConstantPool,
     class: &ClassFile,
 ) -> Parsed<Method> {
-    let (mut access, name, descriptor) = (
+    let (access, name, descriptor) = (
         Access(input.u16()?),
         pool.utf8(input.index()?)?,
         pool.utf8(input.index()?)?,
     );
-    let param_slots = check_method(name, descriptor)?;
-    if name == "<clinit>" {
-        let legal =
-            class.version.major < 51 || (access.contains(Access::STATIC) && param_slots == 0);
-        require!(legal, "<clinit> must be static and have no parameters");
-        // Its other flags mean nothing (JVMS 4.6).
-        access = Access::STATIC;
-    } else {
-        require!(
-            method_flags_are_legal(access, name, class),
-            "the method {name} has the illegal flags {:#06x}",
-            access.0
-        );
-    }
-    let slots = param_slots + usize::from(!access.contains(Access::STATIC));
-    require!(
-        slots <= DESCRIPTOR_LIMIT,
-        "the method {name} has too many parameters"
-    );
+    let (access, slots) = check_method_head(access, name, descriptor, class)?;
 
     let mut code = None;
     attributes::each(input, pool, |attribute, body| match attribute {
@@ -131,17 +91,7 @@ pub(super) fn method(
         }
         _ => attributes::of_any_declaration(attribute, body, pool, class.version),
     })?;
-    let bodiless = access.intersects(Access::ABSTRACT | Access::NATIVE);
-    match &code {
-        Some(code) => {
-            require!(!bodiless, "the abstract or native method {name} has code");
-            require!(
-                slots <= code.max_locals.into(),
-                "the parameters of {name} do not fit its locals"
-            );
-        }
-        None => require!(bodiless, "the method {name} has no code"),
-    }
+    check_method_body(access, name, slots, code.as_ref())?;
     Ok(Method {
         access,
         name: name.into(),
@@ -150,7 +100,95 @@ pub(super) fn method(
     })
 }
 
-pub(super) fn method_flags_are_legal(access: Access, name: &str, class: &ClassFile) -> bool {
+pub(super) fn check_field_head(
+    access: Access,
+    name: &str,
+    descriptor: &str,
+    class: &ClassFile,
+) -> Parsed<()> {
+    check_field(name, descriptor)?;
+    let fits_interface = access.contains(Access::PUBLIC | Access::STATIC | Access::FINAL)
+        && !access.contains(Access::TRANSIENT)
+        && !(class.version.major >= 49 && access.contains(Access::ENUM));
+    let is_legal = has_one_visibility(access)
+        && !access.contains(Access::FINAL | Access::VOLATILE)
+        && (fits_interface || !class.is_interface());
+    require!(
+        is_legal,
+        "the field {name} has the illegal flags {:#06x}",
+        access.0
+    );
+    Ok(())
+}
+
+pub(super) fn check_constant_value(field: &str, descriptor: &str, value: &Constant) -> Parsed<()> {
+    let fits = matches!(
+        (value, descriptor),
+        (Constant::Integer(_), "Z" | "B" | "C" | "S" | "I")
+            | (Constant::Long(_), "J")
+            | (Constant::Float(_), "F")
+            | (Constant::Double(_), "D")
+            | (Constant::String(_), "Ljava/lang/String;")
+    );
+    require!(
+        fits,
+        "the constant value of the field {field} is not of its type"
+    );
+    Ok(())
+}
+
+/// Gives the flags that count, and the slots that the parameters and the receiver take.
+pub(super) fn check_method_head(
+    mut access: Access,
+    name: &str,
+    descriptor: &str,
+    class: &ClassFile,
+) -> Parsed<(Access, usize)> {
+    let param_slots = check_method(name, descriptor)?;
+    if name == "<clinit>" {
+        let is_legal =
+            class.version.major < 51 || (access.contains(Access::STATIC) && param_slots == 0);
+        require!(is_legal, "<clinit> must be static and have no parameters");
+        // Its other flags mean nothing (JVMS 4.6).
+        access = Access::STATIC;
+    } else {
+        require!(
+            method_flags_are_legal(access, name, class),
+            "the method {name} has the illegal flags {:#06x}",
+            access.0
+        );
+    }
+    let slots = param_slots + usize::from(!access.contains(Access::STATIC));
+    require!(
+        slots <= DESCRIPTOR_LIMIT,
+        "the method {name} has too many parameters"
+    );
+    Ok((access, slots))
+}
+
+pub(super) fn check_method_body(
+    access: Access,
+    name: &str,
+    slots: usize,
+    code: Option<&Code>,
+) -> Parsed<()> {
+    let is_bodiless = access.intersects(Access::ABSTRACT | Access::NATIVE);
+    let Some(code) = code else {
+        require!(is_bodiless, "the method {name} has no code");
+        return Ok(());
+    };
+    require!(
+        !is_bodiless,
+        "the abstract or native method {name} has code"
+    );
+    require!(
+        slots <= code.max_locals.into(),
+        "the parameters of {name} do not fit its locals"
+    );
+    Ok(())
+}
+
+fn method_flags_are_legal(access: Access, name: &str, class: &ClassFile) -> bool {
     let major = class.version.major;
     let none_of = |flags: Access| !access.intersects(flags);
     let is_abstract = access.contains(Access::ABSTRACT);

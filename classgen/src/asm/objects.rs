@@ -50,6 +50,12 @@ impl<'a> Code<'_, 'a> {
         self.push(Type::Object(class)).emit_class(Checkcast, class)
     }
 
+    /// Takes the reference on top for one of a supertype, on trust. It writes nothing.
+    pub fn assume(&mut self, supertype: Type<'a>) -> &mut Self {
+        self.pop(Type::OBJECT);
+        self.push(supertype)
+    }
+
     /// Writes `instanceof`.
     pub fn instance_of(&mut self, class: &str) -> &mut Self {
         self.pop(Type::OBJECT);
@@ -112,6 +118,27 @@ impl<'a> Code<'_, 'a> {
             let index = pool.add_method(class, name, descriptor);
             self.emit_pooled(op, index)
         }
+    }
+
+    /// Writes a call of an interface's static method.
+    pub fn invoke_interface_static(
+        &mut self,
+        interface: &str,
+        name: &str,
+        descriptor: &'a str,
+    ) -> &mut Self {
+        if !self.has_frames() {
+            return self.refuse(Refusal::Misplaced(Invokestatic));
+        }
+        if let (_, Some(ty)) = self.pop_arguments(descriptor) {
+            self.push(ty);
+        }
+        let index = self
+            .owner
+            .class
+            .pool
+            .add_interface_method(interface, name, descriptor);
+        self.emit_pooled(Invokestatic, index)
     }
 
     /// Writes `invokedynamic`. `bootstrap` adds the bootstrap method's handle and arguments to the pool.

@@ -120,6 +120,12 @@ impl<'a> Code<'_, 'a> {
         self.load_constant(index, Type::Object("java/lang/String"))
     }
 
+    /// Pushes the `Class` of this internal name, or of this array's descriptor.
+    pub fn class_constant(&mut self, class: &str) -> &mut Self {
+        let index = self.owner.class.pool.add_class(class);
+        self.load_constant(index, Type::Object("java/lang/Class"))
+    }
+
     fn load_constant(&mut self, index: CpIndex, ty: Type<'a>) -> &mut Self {
         self.push(ty);
         match u8::try_from(index.0) {

@@ -220,6 +220,7 @@ impl Facts {
                 !self.is_whole(&operands[0])
             }
             Op::Library(function) => function.form != Form::Total,
+            Op::Entry(entry) => entry.may_throw(),
             Op::CheckCast(_) | Op::Dispatch(_) | Op::Super(_) => true,
             _ => false,
         }

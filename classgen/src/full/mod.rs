@@ -11,8 +11,10 @@ pub(crate) mod mutators;
 mod print;
 mod records;
 mod shrink;
+mod signs;
 mod sketch;
 mod soundness;
+mod table;
 mod tree;
 
 pub(crate) use idioms::Idiom;
@@ -23,6 +25,7 @@ pub(crate) use shrink::shrink_steps;
 pub(crate) use sketch::Sketch;
 pub(crate) use tree::Unit;
 
+use crate::Library;
 use crate::classic::Category;
 
 /// What one record makes.
@@ -33,7 +36,7 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    pub(crate) fn all() -> impl Iterator<Item = Self> {
+    pub(crate) fn all() -> impl Iterator<Item = Self> + Clone {
         Idiom::ALL
             .map(Self::Idiom)
             .into_iter()
@@ -45,6 +48,14 @@ impl Kind {
         match self {
             Self::Idiom(idiom) => idiom as usize,
             Self::Snippet(category) => Idiom::ALL.len() + category as usize,
+        }
+    }
+
+    /// Whether a library has the methods that it is about.
+    pub(crate) fn is_in(self, library: Library) -> bool {
+        match self {
+            Self::Idiom(idiom) => idiom.topic().is_none_or(|topic| topic.is_in(library)),
+            Self::Snippet(_) => true,
         }
     }
 

@@ -8,6 +8,9 @@
 //! | `c0`-`cf` | closes the innermost block |
 //! | `e0`-`ef` | an input, as in the classic shape |
 //! | the rest | reserved: skipped today |
+//!
+//! A fuzz input has only the first 20 idioms. A seed under a focus on loops is no fuzz input, and its
+//! kind bytes number them all.
 
 use std::cell::RefCell;
 
@@ -18,14 +21,14 @@ use super::tree::{Stmt, Unit};
 use crate::classic::{Category, RecordedSnippet};
 use crate::input::{Header, Record, Stream};
 use crate::number::Num;
-use crate::{CONFIG, ClassVersion, Filter, Focus};
+use crate::{CONFIG, Filter, Focus, SeedOptions};
 
 const FIRST_SNIPPET: u8 = 0xa0;
 const OPEN: u8 = 0xb0;
 const CLOSE: u8 = 0xc0;
 const FIRST_RESERVED: u8 = 0xd0;
 
-/// The idioms that share the kind bytes below the snippets'. Later ones are drawn by the search and by filters, so this never grows.
+/// The idioms that share the kind bytes below the snippets'. Stored inputs depend on it, so it never grows.
 const FIRST_IDIOMS: usize = 20;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,15 +50,19 @@ enum Enclosure {
     SwitchArm,
 }
 
-fn meaning(record: &Record) -> Option<Meaning> {
+fn meaning(record: &Record, focus: Focus) -> Option<Meaning> {
     use Enclosure::*;
     const ENCLOSURES: [Enclosure; 16] = [
         Loop, Method, Branch, ColdBranch, Try, Finally, Lock, SwitchArm, Loop, Method, Loop,
         Method, Loop, Method, Loop, Branch,
     ];
     let index = usize::from(record.kind());
+    let idioms = match focus {
+        Focus::Even => FIRST_IDIOMS,
+        Focus::Loops => Idiom::ALL.len(),
+    };
     match record.kind() {
-        ..FIRST_SNIPPET => Some(Meaning::Code(Kind::Idiom(Idiom::ALL[index % FIRST_IDIOMS]))),
+        ..FIRST_SNIPPET => Some(Meaning::Code(Kind::Idiom(Idiom::ALL[index % idioms]))),
         FIRST_SNIPPET..OPEN => Some(Meaning::Code(Kind::Snippet(Category::ALL[index % 16]))),
         OPEN..CLOSE => Some(Meaning::Open(ENCLOSURES[index % 16])),
         CLOSE..FIRST_RESERVED => Some(Meaning::Close),
@@ -64,26 +71,27 @@ fn meaning(record: &Record) -> Option<Meaning> {
 }
 
 fn is_code(record: &Record) -> bool {
-    matches!(meaning(record), Some(Meaning::Code(_)))
+    matches!(meaning(record, Focus::Even), Some(Meaning::Code(_)))
 }
 
 pub(crate) fn decode(
     header: &Header,
     records: &[Record],
-    version: ClassVersion,
-    focus: Focus,
+    options: &SeedOptions,
     filter: &Filter,
 ) -> Unit {
+    let focus = options.focus;
     let builder = Builder::new(
-        version,
+        filter.class_version(options.class_version),
         header.array_len(focus),
         Pools::new(header),
         filter.opcodes,
-    );
+    )
+    .with_library(options.library);
     if focus == Focus::Loops {
         builder.spare_throws.set(Some(CONFIG.loop_throws));
     }
-    builder.finish(|| build_records(&builder, header, records, filter))
+    builder.finish(|| build_records(&builder, header, records, focus, filter))
 }
 
 /// Pushes the statements that the records stand for.
@@ -91,11 +99,12 @@ pub(crate) fn build_records(
     builder: &Builder,
     header: &Header,
     records: &[Record],
+    focus: Focus,
     filter: &Filter,
 ) {
     let mut records: Vec<_> = records
         .iter()
-        .filter(|record| meaning(record).is_some())
+        .filter(|record| meaning(record, focus).is_some())
         .take(CONFIG.max_full_records)
         .copied()
         .collect();
@@ -104,6 +113,7 @@ pub(crate) fn build_records(
     }
     let reader = Reader {
         builder,
+        focus,
         kinds: filter.allowed_kinds(),
         records: RefCell::new(records.iter()),
     };
@@ -118,18 +128,15 @@ fn filler(seed: u64) -> Record {
 }
 
 /// The records of a seed. Its idioms come from a few that it favours. With an even focus the first is number `seed % 20`.
-pub(crate) fn seed_records(seed: u64, focus: Focus, stream: &mut Stream) -> Vec<Record> {
+pub(crate) fn seed_records(seed: u64, options: &SeedOptions, stream: &mut Stream) -> Vec<Record> {
+    let focus = options.focus;
     let draw = |stream: &mut Stream| match focus {
         Focus::Even => stream.below(OPEN.into()) as u8,
         Focus::Loops => {
-            let shares = || {
-                Idiom::ALL[..FIRST_IDIOMS]
-                    .iter()
-                    .flat_map(|&it| std::iter::repeat_n(it, it.loop_share()))
+            let share = |idiom: Idiom| {
+                idiom.loop_share() * usize::from(Kind::Idiom(idiom).is_in(options.library))
             };
-            shares()
-                .nth(stream.below(shares().count()))
-                .map_or(0, |idiom| idiom as u8)
+            stream.weighted(Idiom::ALL.into_iter().map(share)) as u8
         }
     };
     let (first, idioms) = match focus {
@@ -168,6 +175,7 @@ pub(crate) fn random_record(stream: &mut Stream) -> Record {
 
 struct Reader<'r> {
     builder: &'r Builder,
+    focus: Focus,
     /// Under a filter, the kinds that stand in for all others. Blocks are then not opened.
     kinds: Option<Vec<Kind>>,
     records: RefCell<std::slice::Iter<'r, Record>>,
@@ -182,7 +190,7 @@ impl Reader<'_> {
             // One byte says whether its exceptions are caught on the spot, and whether it gets a method of its own.
             let placement = b.byte();
             let must_catch = depth == 0 || placement % 4 != 3;
-            match meaning(record) {
+            match meaning(record, self.focus) {
                 Some(Meaning::Code(kind)) => {
                     let kind = self
                         .kinds

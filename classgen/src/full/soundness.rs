@@ -105,17 +105,17 @@ mod tests {
     use crate::full::{decode, seed_records};
     use crate::input::{self, Stream};
     use crate::sequences::Relation;
-    use crate::{ClassVersion, Filter, Focus, Shape, seed_bytes};
+    use crate::{Filter, SeedOptions, Shape, seed_bytes};
 
     use super::*;
 
     fn unit(seed: u64) -> Unit {
         let (header, _) = input::split(&seed_bytes(seed, Shape::Full));
+        let options = SeedOptions::of(Shape::Full);
         decode(
             &header,
-            &seed_records(seed, Focus::Even, &mut Stream::new(seed)),
-            ClassVersion::V52,
-            Focus::Even,
+            &seed_records(seed, &options, &mut Stream::new(seed)),
+            &options,
             &Filter::default(),
         )
     }

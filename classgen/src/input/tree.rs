@@ -81,9 +81,25 @@ impl TreeInput {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::full::mutators::{Edit, MUTATORS, fresh};
+    use crate::full::mutators::{Edit, MUTATORS, Vocabulary, fresh};
     use crate::input::Stream;
-    use crate::{Filter, Program, Shape, seed_bytes};
+    use crate::{Library, Program, Shape, seed_bytes};
+
+    /// For the embedded VM, or for the newest JDK.
+    fn vocabulary(seed: u64) -> Vocabulary {
+        if seed.is_multiple_of(2) {
+            return Vocabulary::default();
+        }
+        Vocabulary {
+            focus: Focus::Loops,
+            library: Library::of_jdk(25, ["jdk.unsupported", "jdk.incubator.vector"]),
+            ..Vocabulary::default()
+        }
+    }
+
+    fn any_fresh(vocabulary: &Vocabulary, random: &mut Stream) -> TreeInput {
+        fresh(vocabulary, vocabulary.pick_generator(random), random)
+    }
 
     /// It says whether the input is within the format's limits.
     fn assert_round_trip(input: &TreeInput) -> bool {
@@ -97,19 +113,19 @@ mod tests {
 
     #[test]
     fn decoding_undoes_encoding_after_any_mutations() {
-        let filter = Filter::default();
         let mut fitting = 0;
         for seed in 0..400 {
+            let vocabulary = vocabulary(seed);
             let random = &mut Stream::new(seed);
-            let (mut input, _) = fresh(&filter, crate::Focus::Even, random);
-            let (donor, _) = fresh(&filter, crate::Focus::Even, random);
+            let mut input = any_fresh(&vocabulary, random);
+            let donor = any_fresh(&vocabulary, random);
             for _ in 0..16 {
                 fitting += usize::from(assert_round_trip(&input));
                 let mutator = &MUTATORS[random.below(MUTATORS.len())];
                 mutator.apply(&mut Edit {
                     input: &mut input,
                     donor: &donor,
-                    filter: &filter,
+                    vocabulary: &vocabulary,
                     random,
                 });
             }
@@ -122,8 +138,7 @@ mod tests {
         let mut fitting = 0;
         for seed in 0..4000 {
             let random = &mut Stream::new(seed);
-            let mut bytes = fresh(&Filter::default(), crate::Focus::Even, random)
-                .0
+            let mut bytes = any_fresh(&vocabulary(seed), random)
                 .encode()
                 .unwrap_or_default();
             // Small values are the ids that have a meaning.

@@ -15,9 +15,9 @@ mod statistics;
 
 pub use statistics::{SearchStatistics, SourceKind, SourceStatistics};
 
-use crate::full::mutators::{Edit, MUTATORS, fresh, shrinking_step};
+use crate::full::mutators::{Edit, MUTATORS, Vocabulary, fresh, shrinking_step};
 use crate::input::{self, Stream, TreeInput};
-use crate::{Filter, Focus};
+use crate::{Filter, Focus, Library};
 use corpus::{Corpus, EntryId};
 use features::Feature;
 use pace::Pace;
@@ -53,15 +53,14 @@ const DRAWS: usize = 16;
 /// # Ok::<(), jitfuzz_classgen::BuildError>(())
 /// ```
 pub struct Search {
-    filter: Filter,
-    focus: Focus,
+    vocabulary: Vocabulary,
     is_blind: bool,
     corpus: Corpus,
     /// The finds that the fuzzer gets only when they have been shrunk.
     waiting: Queue,
     /// The input that was proposed last, until it has run.
     proposal: Option<(Vec<u8>, Proposal)>,
-    /// The input that ran last.
+    /// The input that ran last, which libFuzzer runs again under `-detect_leaks=1`.
     latest: Vec<u8>,
     /// Inputs so far. It is `None` if the search goes on from the corpus of an earlier one.
     age: Option<u64>,
@@ -92,8 +91,10 @@ impl Search {
     /// A search with an empty corpus, whose programs are made of what the filter allows.
     pub fn new(filter: Filter) -> Self {
         Self {
-            filter,
-            focus: Focus::Even,
+            vocabulary: Vocabulary {
+                filter,
+                ..Vocabulary::default()
+            },
             is_blind: false,
             corpus: Corpus::default(),
             waiting: Queue::default(),
@@ -116,8 +117,19 @@ impl Search {
 
     /// The same search for a production compiler. With [`Focus::Loops`] fresh programs get longer arrays.
     /// Each run also tries more, since such a compiler takes few inputs a second.
-    pub fn with_focus(self, focus: Focus) -> Self {
-        Self { focus, ..self }
+    pub fn with_focus(mut self, focus: Focus) -> Self {
+        self.vocabulary.focus = focus;
+        self
+    }
+
+    /// The same search for a VM with this library. Its programs call nothing else.
+    pub fn with_library(mut self, library: Library) -> Self {
+        self.vocabulary.library = library;
+        self
+    }
+
+    fn pace(&self) -> &'static Pace {
+        Pace::of(self.vocabulary.focus)
     }
 
     /// The next input to run, of at most `max_len` bytes. The same calls give the same inputs.
@@ -139,20 +151,21 @@ impl Search {
     }
 
     fn draw(&mut self, random: &mut Stream) -> Option<(Vec<u8>, Proposal)> {
-        let trial = if self.is_blind || self.is_early(random) || random.one_in(FRESH_ODDS) {
+        let mut trial = if self.is_blind || self.is_early(random) || random.one_in(FRESH_ODDS) {
             self.fresh(random)
         } else if self.waiting.len() > 0 && random.one_in(SHRINKING_ODDS) {
             return self.shrink();
         } else {
             self.mutant(random)?
         };
+        trial.input.sketch.hide_magnitudes();
         Some((trial.input.encode()?, Proposal::Trial(trial)))
     }
 
     /// At first nearly every fresh program does something new, and fresh ones meet the shallow bugs
     /// sooner than mutants do. So this holds for all inputs at the start, and then ever more seldom.
     fn is_early(&self, random: &mut Stream) -> bool {
-        let youth = Pace::of(self.focus).youth.pow(2);
+        let youth = self.pace().youth.pow(2);
         self.age
             .is_some_and(|age| random.word() % age.saturating_pow(2).saturating_add(youth) < youth)
     }
@@ -162,16 +175,15 @@ impl Search {
         let count = if self.is_blind {
             1
         } else {
-            Pace::of(self.focus).candidates
+            self.pace().candidates
         };
-        let (input, source) = (0..count)
-            .map(|_| fresh(&self.filter, self.focus, random))
-            .map(|(input, kind)| (input, Source::generator(kind)))
-            .max_by_key(|&(_, source)| self.promise.of(source))
+        let kind = (0..count)
+            .map(|_| self.vocabulary.pick_generator(random))
+            .max_by_key(|&kind| self.promise.of(Source::generator(kind)))
             .expect("there is a candidate");
         Trial {
-            input,
-            sources: vec![source],
+            input: fresh(&self.vocabulary, kind, random),
+            sources: vec![Source::generator(kind)],
             small_size: SMALL,
         }
     }
@@ -187,18 +199,18 @@ impl Search {
         let mut edit = Edit {
             input: &mut input,
             donor: &donor,
-            filter: &self.filter,
+            vocabulary: &self.vocabulary,
             random,
         };
         let weights = MUTATORS.iter().map(|it| {
-            if it.keeps_to_filter || !self.filter.narrows() {
+            if it.keeps_to_filter || !self.vocabulary.filter.narrows() {
                 it.weight
             } else {
                 0
             }
         });
         let mut sources = Vec::new();
-        for _ in 0..edit.random.pick(Pace::of(self.focus).edits) {
+        for _ in 0..edit.random.pick(self.pace().edits) {
             let position = edit.random.weighted(weights.clone());
             if MUTATORS[position].apply(&mut edit) {
                 sources.push(Source::mutator(position));
@@ -216,7 +228,11 @@ impl Search {
     fn entry_or_fresh(&self, entry: Option<EntryId>, random: &mut Stream) -> TreeInput {
         match entry {
             Some(entry) => TreeInput::decode(self.corpus.bytes(entry)),
-            None => fresh(&self.filter, self.focus, random).0,
+            None => fresh(
+                &self.vocabulary,
+                self.vocabulary.pick_generator(random),
+                random,
+            ),
         }
     }
 
@@ -271,7 +287,7 @@ impl Search {
         }
         let is_large = trial.input.sketch.size() > trial.small_size;
         match self.corpus.add(&trial.input, new) {
-            Some(entry) if is_large && Pace::of(self.focus).shrinks => {
+            Some(entry) if is_large && self.pace().shrinks => {
                 self.waiting.push(entry);
                 false
             }
@@ -293,7 +309,7 @@ impl Search {
             self.age = None;
         }
         let parent = TreeInput::of_any(bytes);
-        if parent.sketch.is_within(&self.filter) {
+        if parent.sketch.is_within(&self.vocabulary.filter) {
             self.corpus.add(&parent, new);
         }
         true

@@ -9,7 +9,7 @@ pub(super) struct Pace {
     pub(super) edits: &'static [usize],
     /// Whether finds are shrunk before they are stored.
     pub(super) shrinks: bool,
-    /// Of how many fresh programs the one is run whose generator has found the most of late.
+    /// Of how many generators the one is taken that has found the most of late.
     pub(super) candidates: usize,
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::full::Kind;
-use crate::full::mutators::{MUTATORS, generators};
+use crate::full::mutators::MUTATORS;
 
 /// What a [`Search`](crate::Search) has done. It displays as a line for the corpus, and one for each
 /// kind of source.
@@ -70,8 +70,7 @@ impl Source {
     }
 
     pub(super) fn generator(kind: Kind) -> Self {
-        let position = generators().position(|(other, _)| other == kind);
-        Self(1 + MUTATORS.len() + position.expect("every kind is a generator"))
+        Self(1 + MUTATORS.len() + kind.index())
     }
 }
 
@@ -80,7 +79,7 @@ impl SearchStatistics {
         let mutators = MUTATORS
             .iter()
             .map(|mutator| (mutator.name, SourceKind::Mutator));
-        let generators = generators().map(|(kind, _)| (kind.name(), SourceKind::Generator));
+        let generators = Kind::all().map(|kind| (kind.name(), SourceKind::Generator));
         let sources = [("statements", SourceKind::Shrinker)]
             .into_iter()
             .chain(mutators)

@@ -159,7 +159,7 @@ impl Explore {
 }
 
 fn run(axis: Axis, campaign: &Campaign, window: Window) -> Result<Summary, Error> {
-    let options = axis.seed_options(Shape::Full, &campaign.settings);
+    let options = axis.seed_options(Shape::Full, &campaign.settings)?;
     let mut progress = Progress::new(Some(window.count()));
     campaign.run_seeds(
         &Seeds::new(window.first..=window.last, options),

@@ -1,18 +1,17 @@
 //! `jitfuzz fuzz-jit`: the programs of a run of seeds.
 
-use std::num::NonZeroU64;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use clap::Args;
 use jitfuzz_classgen::{ClassVersion, Focus, SeedOptions, Shape};
+use jitfuzz_oracle::Error;
 use jitfuzz_oracle::private::dry_run;
-use jitfuzz_oracle::{Error, Seeds};
 
 use super::replay::Findings;
 use crate::console::{Progress, Status, say};
-use crate::judging::{Judging, duration};
+use crate::judging::Judging;
 use crate::lanes::axis::Axis;
+use crate::seed_range::SeedRange;
 
 /// How many seeds run when neither a count nor a time is given: as many as the regression gate has.
 const DEFAULT_COUNT: u64 = 400;
@@ -21,19 +20,12 @@ const DEFAULT_COUNT: u64 = 400;
 #[derive(Args)]
 #[command(after_help = "Example: jitfuzz fuzz-jit --seed 1 --count 400 --fail-on-ir-verify-reject")]
 pub struct FuzzJit {
-    /// The first seed
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
-    /// How many seeds [default: 400, or as many as --minutes allows]
-    #[arg(long, value_name = "K")]
-    count: Option<NonZeroU64>,
-    /// Start no seed after this long. On another JVM, reduce no finding after it either
-    #[arg(long, value_name = "M", value_parser = |text: &str| duration(text, 60.0))]
-    minutes: Option<Duration>,
+    #[command(flatten)]
+    range: SeedRange<DEFAULT_COUNT>,
     /// The generator: classic or full. JITFUZZ_ALLOWED_OPS and JITFUZZ_ALLOWED_KINDS narrow it, and imply full
     #[arg(long, default_value_t = SeedOptions::default().shape)]
     shape: Shape,
-    /// What the full shape leans to: even, or loops, with longer arrays [default: even, or loops with --vm]
+    /// What the full shape leans to: even, or loops, with longer arrays and the library [default: even, or loops with --vm]
     #[arg(long)]
     focus: Option<Focus>,
     /// 52, with stack maps, or 49, without [default: 52, or 49 on the no-stack-maps axis]
@@ -63,25 +55,13 @@ impl FuzzJit {
         let mut campaign = self.findings.campaign(&self.judging)?;
         self.axis
             .apply(&mut campaign.settings, self.judging.names_modes())?;
-        let count = self
-            .count
-            .map(NonZeroU64::get)
-            .or(self.minutes.is_none().then_some(DEFAULT_COUNT));
-        let last = count.map_or(u64::MAX, |count| self.seed.saturating_add(count - 1));
-        let plan = &campaign.settings.plan;
-        let shape = if plan.filter().narrows() {
-            Shape::Full
-        } else {
-            self.shape
-        };
-        let mut options = self.axis.seed_options(shape, &campaign.settings);
+        let mut options = self.axis.seed_options(self.shape, &campaign.settings)?;
         options.rounds = self.rounds.unwrap_or(options.rounds);
         options.focus = self.focus.unwrap_or(options.focus);
         options.class_version = self.class_version.unwrap_or(options.class_version);
-        let mut seeds = Seeds::new(self.seed..=last, options);
-        seeds.deadline = self.minutes.map(|time| Instant::now() + time);
+        let seeds = self.range.seeds(options);
 
-        let mut progress = Progress::new(count);
+        let mut progress = Progress::new(self.range.count());
         let show = move |report: &_| progress.show(report);
         let summary = if self.dry_run {
             let (summary, census) =
@@ -91,11 +71,8 @@ impl FuzzJit {
         } else {
             campaign.run_seeds(&seeds, show)?
         };
-        if let Some(next) = self
-            .seed
-            .checked_add(summary.programs)
-            .filter(|&next| next <= last)
-        {
+        let next = seeds.range.start().checked_add(summary.programs);
+        if let Some(next) = next.filter(|next| seeds.range.contains(next)) {
             say(format_args!("go on with --seed {next}"));
         }
         self.judging.conclude(&summary, &campaign.settings)

@@ -1,17 +1,17 @@
 //! `jitfuzz reach`: how much of HotSpot's compilers a set of programs reaches.
 
-use std::num::NonZeroU64;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use clap::Args;
-use jitfuzz_classgen::{Focus, SeedOptions, Shape};
+use jitfuzz_classgen::Shape;
 use jitfuzz_oracle::{
-    Campaign, Corpus, Error, KnownFindings, ReachRecorder, Seeds, Settings, Summary, Target,
+    Campaign, Corpus, Error, KnownFindings, ReachRecorder, Settings, Summary, Target,
 };
 
 use crate::console::{Progress, Status, say, summarize, warn};
-use crate::judging::{Judging, duration};
+use crate::judging::Judging;
+use crate::lanes::axis::Axis;
+use crate::seed_range::SeedRange;
 
 /// How many seeds run when nothing else is asked for.
 const DEFAULT_COUNT: u64 = 100;
@@ -22,15 +22,8 @@ const DEFAULT_COUNT: u64 = 100;
 #[derive(Args)]
 #[command(after_help = "Example: jitfuzz reach --count 200 --html reach.html")]
 pub struct ReachCommand {
-    /// The first seed
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
-    /// How many seeds [default: 100, or as many as --minutes allows]
-    #[arg(long, value_name = "K")]
-    count: Option<NonZeroU64>,
-    /// Start no seed after this long
-    #[arg(long, value_name = "M", value_parser = |text: &str| duration(text, 60.0))]
-    minutes: Option<Duration>,
+    #[command(flatten)]
+    range: SeedRange<DEFAULT_COUNT>,
     /// The generator of the seeds: classic or full
     #[arg(long, default_value_t = Shape::Full)]
     shape: Shape,
@@ -79,16 +72,7 @@ impl ReachCommand {
         if let Some(folder) = &self.inputs {
             return campaign.replay(std::slice::from_ref(folder), Some(Target::HotSpot), show);
         }
-        let count = self
-            .count
-            .map(NonZeroU64::get)
-            .or(self.minutes.is_none().then_some(DEFAULT_COUNT));
-        let last = count.map_or(u64::MAX, |count| self.seed.saturating_add(count - 1));
-        let mut seeds = Seeds::new(
-            self.seed..=last,
-            SeedOptions::of(self.shape).with_focus(Focus::Loops),
-        );
-        seeds.deadline = self.minutes.map(|time| Instant::now() + time);
-        campaign.run_seeds(&seeds, show)
+        let options = Axis::Default.seed_options(self.shape, settings)?;
+        campaign.run_seeds(&self.range.seeds(options), show)
     }
 }

@@ -49,17 +49,20 @@ impl Axis {
     }
 
     /// What seeds stand for on it, unless flags say otherwise.
-    pub fn seed_options(self, shape: Shape, settings: &Settings) -> SeedOptions {
-        let options = SeedOptions::of(shape).with_focus(if settings.vm.is_some() {
-            Focus::Loops
+    pub fn seed_options(self, shape: Shape, settings: &Settings) -> Result<SeedOptions, Error> {
+        let shape = if settings.plan.filter().narrows() {
+            Shape::Full
         } else {
-            Focus::Even
-        });
-        if self == Self::NoStackMaps {
-            options.with_class_version(ClassVersion::V49)
-        } else {
-            options
+            shape
+        };
+        let mut options = SeedOptions::of(shape).with_library(settings.library()?);
+        if settings.vm.is_some() {
+            options.focus = Focus::Loops;
         }
+        if self == Self::NoStackMaps {
+            options.class_version = ClassVersion::V49;
+        }
+        Ok(options)
     }
 
     /// Another JVM has none of our knobs.

@@ -39,7 +39,7 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::{Path, PathBuf};
 
 use jitfuzz_classfile::ClassFile;
-use jitfuzz_classgen::Program;
+use jitfuzz_classgen::{Library, Program};
 
 use crate::compare::{Assessment, Failure, Interpreter, Predicate};
 use crate::model::{
@@ -108,6 +108,17 @@ pub(crate) trait Backend: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe 
     /// Whether it may decline a generated program as unsupported.
     fn may_decline(&self) -> bool {
         false
+    }
+
+    /// Its library, if the user wants programs for this release of Java.
+    fn library_as_of(&self, own: Library, release: u16) -> Result<Library, Error> {
+        if release > own.release() {
+            let own = own.release();
+            return Err(Error::Usage(format!(
+                "--library {release}: this VM has that of Java {own}"
+            )));
+        }
+        Ok(own.as_of(release))
     }
 
     // What a program runs under.

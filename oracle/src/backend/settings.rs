@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use jitfuzz_classgen::Library;
+
 use crate::backend::{ExternalVm, Plan, Recorder, Subject};
 use crate::model::{Error, Limits};
 use crate::process::Stop;
@@ -35,6 +37,8 @@ pub struct Settings {
     pub class_path: Vec<PathBuf>,
     /// Flags for javac.
     pub javac_flags: Vec<String>,
+    /// The release of Java whose library generated programs call, in place of the VM's own.
+    pub library_release: Option<u16>,
     pub(crate) recorder: Option<Recorder>,
 }
 
@@ -53,7 +57,19 @@ impl Settings {
             refuses_other_findings: false,
             class_path: Vec::new(),
             javac_flags: Vec::new(),
+            library_release: None,
             recorder: None,
+        }
+    }
+
+    /// What generated programs may call. It is an error if the filter asks for more.
+    pub fn library(&self) -> Result<Library, Error> {
+        let library = self.subject()?.choices.library;
+        match library.lacks_for(self.plan.filter()) {
+            Some(idiom) => Err(Error::Usage(format!(
+                "the library of this VM has nothing for `{idiom}`; use --vm hotspot with a newer JDK"
+            ))),
+            None => Ok(library),
         }
     }
 
@@ -71,6 +87,11 @@ impl Settings {
             None => self.plan.subject(&self.executable)?,
         };
         subject.choices.recorder.clone_from(&self.recorder);
+        if let Some(release) = self.library_release {
+            subject.choices.library = subject
+                .backend
+                .library_as_of(subject.choices.library, release)?;
+        }
         Ok(subject)
     }
 }

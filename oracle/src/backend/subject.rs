@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use jitfuzz_classfile::ClassFile;
-use jitfuzz_classgen::{Filter, Program};
+use jitfuzz_classgen::{Filter, Library, Program};
 
 use super::embedded;
 use crate::backend::{Backend, Draw, Recorder};
@@ -30,6 +30,8 @@ pub(crate) struct Choices {
     pub(crate) flags: Vec<String>,
     /// The release of Java that runs the reference, where that is known.
     pub(crate) release: Option<u16>,
+    /// What generated programs may call.
+    pub(crate) library: Library,
     /// If it is there, it is told what the compilers do in every run.
     pub(crate) recorder: Option<Recorder>,
 }

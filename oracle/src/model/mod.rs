@@ -27,4 +27,4 @@ pub(crate) use program::Invocation;
 pub use program::{Classes, TestProgram};
 pub(crate) use support::Support;
 pub use target::Target;
-pub(crate) use testcase::Testcase;
+pub(crate) use testcase::{Testcase, VECTOR_MODULE};

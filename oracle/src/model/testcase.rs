@@ -9,6 +9,9 @@ use jitfuzz_classgen::Program;
 
 use crate::model::{Classes, Invocation, TestProgram};
 
+/// What `java` and `javac` need for a program that uses the Vector API.
+pub(crate) const VECTOR_MODULE: &str = "--add-modules=jdk.incubator.vector";
+
 /// A program in the form that is reduced and kept. A clone shares its classes.
 #[derive(Clone, Debug)]
 pub(crate) struct Testcase {
@@ -90,6 +93,25 @@ impl Testcase {
             invocation: self.invocation.clone(),
             ..TestProgram::new(&self.main_class, Classes::Memory(self.classes.clone()))
         }
+    }
+
+    pub(crate) fn uses_vectors(&self) -> bool {
+        self.mentions("jdk/incubator/vector/")
+    }
+
+    /// Whether it can read and write past its arrays.
+    pub(crate) fn uses_unsafe(&self) -> bool {
+        self.mentions("misc/Unsafe")
+    }
+
+    /// Whether a name or a descriptor in its classes holds this text.
+    fn mentions(&self, text: &str) -> bool {
+        self.classes.iter().any(|class| {
+            let mut constants = class.pool.entries().iter();
+            let mut descriptors = class.methods.iter().map(|method| &method.descriptor);
+            constants.any(|it| matches!(it, Constant::Utf8(name) if name.contains(text)))
+                || descriptors.any(|it| it.contains(text))
+        })
     }
 
     pub(crate) fn is_main(&self, class: &ClassFile, method: &Method) -> bool {

@@ -120,7 +120,7 @@ impl Reducer<'_> {
         let classes = SourceCompiler::start(
             jdk,
             file.as_ref(),
-            &JavacSetup::default(),
+            &JavacSetup::for_classes(&Testcase::of_generated(tree)),
             self.examiner.stop,
         )?
         .compile(&source)?;
@@ -217,6 +217,7 @@ impl Steps<'_, '_> {
             testcase,
             failure,
             source,
+            tree,
             ..
         } = best;
         let mut accept = |predicate: &mut Predicate<'_>, candidate: &Testcase| {
@@ -228,6 +229,10 @@ impl Steps<'_, '_> {
             Ok(true)
         };
         let (Some(source), Some(javac)) = (source, &mut self.javac) else {
+            // Without its bounds checks a generated program could differ for a reason of its own.
+            if tree.is_some() && testcase.uses_unsafe() {
+                return Ok(());
+            }
             return reduce_classes(testcase, &mut |candidate| accept(predicate, candidate));
         };
         reduce_source(source, &mut |text| {

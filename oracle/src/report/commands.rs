@@ -142,7 +142,9 @@ impl Commands<'_> {
         if let (Kind::HotSpot, Some(jdk)) = (failure.kind, self.hotspot) {
             command = command.arg("--hotspot").option("--java", jdk.java());
         }
+        let release = self.settings.library_release;
         let command = command
+            .args(release.map(|release| format!("--library={release}")))
             .args(choices.flags.iter().map(|flag| format!("--vm-flag={flag}")))
             .args(
                 choices

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::layout::{CRASH_REPORT, INPUT, JAVA, LISTING, ORIGINAL, REPORT};
 use crate::model::{Error, Mode, Observation};
 use crate::process::{Jdk, ShellCommand, files};
-use crate::reduce::Reproducer;
+use crate::reduce::{JavacSetup, Reproducer};
 use crate::report::{Commands, FindingSummary, Origin, ProgramOptions, ProgramReport};
 
 /// How many lines at the end of stderr a report shows.
@@ -264,6 +264,7 @@ impl FindingWriter<'_> {
             let compile = ShellCommand::default()
                 .arg(jdk.javac()?)
                 .option("-encoding", "UTF-8")
+                .args(JavacSetup::for_classes(&java.testcase).flags)
                 .arg(finding.java_file(folder));
             text += &format!("\nas Java source, which fails too:\n    {compile} && {run}\n");
         }

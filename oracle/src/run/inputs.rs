@@ -105,6 +105,9 @@ pub(super) fn examine_input(
     program: &Program,
     modes: Modes,
 ) -> Result<Assessment, Error> {
+    if let Some(needed) = subject.choices.library.lacks(program) {
+        return Ok(Assessment::skipped(format!("it needs {needed}")));
+    }
     let classes = lower(program, examiner.rigor);
     let narrowed = match (modes, &classes) {
         // The warm-up of an input of the `hotspot` target is sized for the one mode that it draws.

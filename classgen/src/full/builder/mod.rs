@@ -6,11 +6,13 @@
 mod choices;
 mod classes;
 mod control;
+mod entries;
 mod exprs;
 mod loops;
 mod methods;
 mod operators;
 mod places;
+mod ranges;
 mod sketching;
 mod state;
 
@@ -26,7 +28,7 @@ use super::tree::{
 };
 use crate::input::{Fields, Record};
 use crate::number::{Num, Prim};
-use crate::{CONFIG, ClassVersion, OpcodeSet};
+use crate::{CONFIG, ClassVersion, Library, OpcodeSet};
 
 pub(crate) struct Builder {
     pub(crate) version: ClassVersion,
@@ -34,6 +36,8 @@ pub(crate) struct Builder {
     pub(crate) len: i32,
     /// If it is there, free expressions use no other operators.
     pub(crate) opcodes: Option<OpcodeSet>,
+    /// What the entries that it draws may need.
+    library: Library,
     /// Whether it makes a sketch, which leaves hashing and scaffolding for later.
     is_sketching: bool,
     pools: Pools,
@@ -93,6 +97,7 @@ impl Builder {
             version,
             len,
             opcodes,
+            library: Library::default(),
             is_sketching: false,
             pools,
             choices: Record::plain(0).fields().into(),
@@ -107,6 +112,10 @@ impl Builder {
             spent: Cell::new(0),
             spare_throws: Cell::new(None),
         }
+    }
+
+    pub(crate) fn with_library(self, library: Library) -> Self {
+        Self { library, ..self }
     }
 
     /// How often any statement may run in one call of `t`.

@@ -12,11 +12,16 @@ mod flow;
 mod frames;
 mod indexes;
 mod initialization;
+mod library;
 mod lone_faults;
+mod long_loops;
+mod merges;
 mod monitors;
 mod opcodes;
 mod operands;
+mod ranges;
 mod references;
+mod store_runs;
 mod stores;
 mod strings;
 mod switches;
@@ -25,11 +30,19 @@ mod type_tests;
 mod vectors;
 
 use super::builder::Builder;
+use super::table::Topic;
 pub(super) use indexes::localize_arrays;
 pub(super) use operands::rare_constant;
 
+/// How an idiom is written.
+enum Source {
+    Function(fn(&Builder)),
+    /// By the one generator over the table.
+    Table(Topic),
+}
+
 macro_rules! idioms {
-    ($($variant:ident $name:literal $loop_share:literal $build:path,)*) => {
+    ($($variant:ident $name:literal $loop_share:literal $source:expr,)*) => {
         /// Stored inputs name an idiom by its position, so new ones go last.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum Idiom {
@@ -43,48 +56,78 @@ macro_rules! idioms {
                 [$($name,)*][self as usize]
             }
 
-            /// How often a seed draws it under a focus on loops, relative to the others.
+            /// How often it is drawn for a production compiler, relative to the others.
             pub(crate) fn loop_share(self) -> usize {
                 [$($loop_share,)*][self as usize]
             }
 
-            pub(crate) fn build(self, builder: &Builder) {
+            fn source(self) -> Source {
+                use Source::{Function, Table};
                 match self {
-                    $(Self::$variant => $build(builder),)*
+                    $(Self::$variant => $source,)*
                 }
             }
         }
     };
 }
 
+impl Idiom {
+    pub(crate) fn build(self, builder: &Builder) {
+        match self.source() {
+            Source::Function(build) => build(builder),
+            Source::Table(topic) => library::calls_of(builder, topic),
+        }
+    }
+
+    /// The part of the table that it is about.
+    pub(super) fn topic(self) -> Option<Topic> {
+        match self.source() {
+            Source::Function(_) => None,
+            Source::Table(topic) => Some(topic),
+        }
+    }
+}
+
 idioms! {
-    Statements "statements" 2 flow::statements,
-    StoreMotion "store-motion" 8 stores::store_motion,
-    NarrowLanes "narrow-lanes" 16 vectors::narrow_lanes,
-    TripCounts "trip-counts" 8 trips::trip_counts,
-    IntegerIdentities "integer-identities" 6 arithmetic::integer_identities,
-    UnsignedCompares "unsigned-compares" 6 trips::unsigned_compares,
-    ExceptionMotion "exception-motion" 4 exceptions::exception_motion,
-    VectorDependences "vector-dependences" 14 vectors::vector_dependences,
-    OsrState "osr-state" 2 frames::osr_state,
-    EscapeAnalysis "escape-analysis" 4 escape::escape_analysis,
-    FloatingPoint "floating-point" 3 arithmetic::floating_point,
-    FillCopy "fill-copy" 6 copies::fill_copy,
-    Reductions "reductions" 10 vectors::reductions,
-    StringBuilders "string-builders" 3 strings::string_builders,
-    ClassInit "class-init" 1 initialization::class_init,
-    Spills "spills" 1 frames::spills,
-    Dispatch "dispatch" 1 calls::dispatch,
-    Calls "calls" 1 calls::calls,
-    FreeFlow "free-flow" 2 flow::free_flow,
-    Opcodes "opcodes" 1 opcodes::opcodes,
-    LoneFault "lone-fault" 0 lone_faults::lone_fault,
-    TypeTests "type-tests" 0 type_tests::type_tests,
-    ReferenceArrays "reference-arrays" 0 references::reference_arrays,
-    HeldReferences "held-references" 0 references::held_references,
-    Monitors "monitors" 0 monitors::monitors,
-    LocalArrays "local-arrays" 0 indexes::local_arrays,
-    IndexForms "index-forms" 0 indexes::index_forms,
-    OperandPairs "operand-pairs" 0 operands::operand_pairs,
-    ManyCases "many-cases" 0 switches::many_cases,
+    Statements "statements" 2 Function(flow::statements),
+    StoreMotion "store-motion" 8 Function(stores::store_motion),
+    NarrowLanes "narrow-lanes" 12 Function(vectors::narrow_lanes),
+    TripCounts "trip-counts" 8 Function(trips::trip_counts),
+    IntegerIdentities "integer-identities" 6 Function(arithmetic::integer_identities),
+    UnsignedCompares "unsigned-compares" 6 Function(trips::unsigned_compares),
+    ExceptionMotion "exception-motion" 4 Function(exceptions::exception_motion),
+    VectorDependences "vector-dependences" 12 Function(vectors::vector_dependences),
+    OsrState "osr-state" 2 Function(frames::osr_state),
+    EscapeAnalysis "escape-analysis" 4 Function(escape::escape_analysis),
+    FloatingPoint "floating-point" 3 Function(arithmetic::floating_point),
+    FillCopy "fill-copy" 6 Function(copies::fill_copy),
+    Reductions "reductions" 8 Function(vectors::reductions),
+    StringBuilders "string-builders" 3 Function(strings::string_builders),
+    ClassInit "class-init" 2 Function(initialization::class_init),
+    Spills "spills" 1 Function(frames::spills),
+    Dispatch "dispatch" 1 Function(calls::dispatch),
+    Calls "calls" 1 Function(calls::calls),
+    FreeFlow "free-flow" 2 Function(flow::free_flow),
+    Opcodes "opcodes" 1 Function(opcodes::opcodes),
+    LoneFault "lone-fault" 1 Function(lone_faults::lone_fault),
+    TypeTests "type-tests" 2 Function(type_tests::type_tests),
+    ReferenceArrays "reference-arrays" 2 Function(references::reference_arrays),
+    HeldReferences "held-references" 1 Function(references::held_references),
+    Monitors "monitors" 1 Function(monitors::monitors),
+    LocalArrays "local-arrays" 3 Function(indexes::local_arrays),
+    IndexForms "index-forms" 3 Function(indexes::index_forms),
+    OperandPairs "operand-pairs" 2 Function(operands::operand_pairs),
+    ManyCases "many-cases" 1 Function(switches::many_cases),
+    ProvableRanges "provable-ranges" 16 Function(ranges::provable_ranges),
+    LibraryLanes "library-lanes" 12 Function(ranges::library_lanes),
+    LongLoops "long-loops" 7 Function(long_loops::long_loops),
+    MergedAllocations "merged-allocations" 5 Function(merges::merged_allocations),
+    StoreRuns "store-runs" 3 Function(store_runs::store_runs),
+    StringMethods "string-methods" 9 Table(Topic::Strings),
+    ArrayMethods "array-methods" 7 Table(Topic::Arrays),
+    ObjectMethods "object-methods" 5 Table(Topic::Objects),
+    RawMemory "raw-memory" 12 Table(Topic::Memory),
+    MethodHandles "method-handles" 3 Table(Topic::Handles),
+    Digests "digests" 2 Table(Topic::Digests),
+    VectorApi "vector-api" 14 Table(Topic::Vectors),
 }

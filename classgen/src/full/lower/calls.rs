@@ -70,8 +70,17 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn call_library(&mut self, function: &'static Function, operands: &[Expr]) {
-        if function.form == Form::Constructor {
-            self.code.new_object(function.class).op(Dup);
+        let &Function {
+            class,
+            name,
+            descriptor,
+            form,
+        } = function;
+        if form == Form::Field {
+            self.code.field(Getstatic, class, name, descriptor);
+            return;
+        } else if form == Form::Constructor {
+            self.code.new_object(class).op(Dup);
         }
         for (operand, prim) in operands.iter().zip(function.operands()) {
             self.expr(operand);
@@ -80,13 +89,16 @@ impl Lowering<'_, '_, '_> {
                 self.code.op(narrowing);
             }
         }
-        let op = match function.form {
-            Form::Total | Form::Static => Invokestatic,
-            Form::Virtual => Invokevirtual,
-            Form::Constructor => Invokespecial,
+        let code = &mut *self.code;
+        match form {
+            Form::Virtual => code.invoke(Invokevirtual, class, name, descriptor),
+            Form::Interface => code.invoke(Invokeinterface, class, name, descriptor),
+            Form::Constructor => code.invoke(Invokespecial, class, name, descriptor),
+            Form::InterfaceStatic => code.invoke_interface_static(class, name, descriptor),
+            Form::Total | Form::Static | Form::Field => {
+                code.invoke(Invokestatic, class, name, descriptor)
+            }
         };
-        self.code
-            .invoke(op, function.class, function.name, function.descriptor);
     }
 
     fn lambda(&mut self, id: MethodId, captures: &[Expr]) {

@@ -4,8 +4,8 @@ use jitfuzz_classfile::Opcode::*;
 
 use super::Lowering;
 use crate::asm::Label;
-use crate::full::tree::{Arith, Encoding, Expr, Op, Ty, Var};
-use crate::number::{Num, Number};
+use crate::full::tree::{Arith, Class, Encoding, Expr, Op, Ty, Var};
+use crate::number::{Num, Number, Prim};
 use crate::sequences::Relation;
 
 impl Lowering<'_, '_, '_> {
@@ -201,6 +201,19 @@ impl Lowering<'_, '_, '_> {
                 None => code.convert(operands[0].num(), prim.num()),
             },
             Op::Compare(op) => code.op(op),
+            Op::Constant(constant) => code.field(
+                Getstatic,
+                names.class(Class::Main),
+                constant.name,
+                names.descriptor(constant.ty),
+            ),
+            Op::ClassOf(ty) => match box_of(ty) {
+                Some(class) => code.field(Getstatic, class, "TYPE", "Ljava/lang/Class;"),
+                None => code.class_constant(names.reference(ty)),
+            },
+            Op::FieldName(field) => code.string(&field.to_string()),
+            Op::Assume => code.assume(names.stack_type(expr.ty)),
+            Op::Coerce => code.check_cast(names.reference(expr.ty)),
             Op::Mix => code.mix(),
             Op::Length => code.op(Arraylength),
             Op::InstanceOf(class) => code.instance_of(names.class(class)),
@@ -262,8 +275,33 @@ impl Lowering<'_, '_, '_> {
                     names.descriptor(field.ty),
                 );
             }
+            (Op::Constant(constant), _) => {
+                let names = self.names;
+                self.code.field(
+                    Putstatic,
+                    names.class(Class::Main),
+                    constant.name,
+                    names.descriptor(constant.ty),
+                );
+            }
             (_, Some(Ty::Prim(prim))) => _ = self.code.op(prim.store_op()),
             _ => _ = self.code.op(Aastore),
         }
     }
+}
+
+/// The class whose `TYPE` stands for a type that no constant pool can name.
+fn box_of(ty: Ty) -> Option<&'static str> {
+    Some(match ty {
+        Ty::Void => "java/lang/Void",
+        Ty::Prim(Prim::Int) => "java/lang/Integer",
+        Ty::Prim(Prim::Long) => "java/lang/Long",
+        Ty::Prim(Prim::Float) => "java/lang/Float",
+        Ty::Prim(Prim::Double) => "java/lang/Double",
+        Ty::Prim(Prim::Byte) => "java/lang/Byte",
+        Ty::Prim(Prim::Char) => "java/lang/Character",
+        Ty::Prim(Prim::Short) => "java/lang/Short",
+        Ty::Prim(Prim::Boolean) => "java/lang/Boolean",
+        _ => return None,
+    })
 }

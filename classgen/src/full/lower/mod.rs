@@ -11,7 +11,7 @@ use jitfuzz_classfile::{Access, ClassFile, Opcode::*};
 use super::tree::{Class, Encoding, Method, MethodId, Purpose, Ty, Unit, Var};
 use crate::asm::{Assembler, Code, Label, Local};
 use crate::driver::Driver;
-use crate::{BuildError, ClassVersion};
+use crate::{BuildError, ClassVersion, Library};
 use names::Names;
 
 /// That of both virtual methods.
@@ -27,6 +27,7 @@ pub(crate) struct Setting<'p> {
 
 /// The class files of a unit, the main class first.
 pub(crate) fn lower(unit: &Unit, setting: Setting<'_>) -> Result<Vec<ClassFile>, BuildError> {
+    let unit = &*unit.expanded();
     let names = Names::new(unit, setting.driver.class);
     unit.classes
         .iter()
@@ -64,6 +65,10 @@ fn lower_class<'a>(
             &field.to_string(),
             names.descriptor(field.ty),
         );
+    }
+    for constant in unit.constants.iter().filter(|_| class == Class::Main) {
+        let access = Access::PUBLIC | Access::STATIC | Access::FINAL;
+        out.field(access, constant.name, names.descriptor(constant.ty));
     }
     if class.is_interface() {
         out.access(Access::PUBLIC | Access::INTERFACE | Access::ABSTRACT);
@@ -104,7 +109,13 @@ fn lower_class<'a>(
     if class == Class::Main {
         setting.driver.add_main(&mut out)?;
     }
-    Ok(out.finish())
+    let mut class = out.finish();
+    let since = unit.needs().since;
+    if since > Library::OLDEST {
+        // An older JVM then refuses the class and says why. It would otherwise throw in the middle of a run.
+        class.version.major = setting.version.major() + (since - Library::OLDEST);
+    }
+    Ok(class)
 }
 
 fn public(flags: [(bool, Access); 2]) -> Access {

@@ -58,24 +58,27 @@ impl Names {
     }
 
     pub(super) fn descriptor(&self, ty: Ty) -> &str {
+        match (ty.library_descriptor(), ty) {
+            (Some(descriptor), _) => descriptor,
+            (None, Ty::Object(class)) => &self.arrays[class as usize][1..],
+            (None, Ty::Objects(class)) => &self.arrays[class as usize],
+            (None, _) => unreachable!("{ty:?} names no class of the program"),
+        }
+    }
+
+    /// The name of a reference type in the constant pool.
+    pub(super) fn reference(&self, ty: Ty) -> &str {
         match ty {
-            Ty::Void => "V",
-            Ty::Test => "Z",
-            Ty::Prim(prim) => &prim.array_descriptor()[1..],
-            Ty::Array(prim) => prim.array_descriptor(),
-            Ty::Matrix(prim) => prim.matrix_descriptor(),
-            Ty::Object(class) => &self.descriptor(Ty::Objects(class))[1..],
-            Ty::Objects(class) => class
-                .library_array()
-                .unwrap_or_else(|| &self.arrays[class as usize]),
+            Ty::Object(class) => self.class(class),
+            Ty::Library(library) => library.class(),
+            _ => self.descriptor(ty),
         }
     }
 
     pub(super) fn stack_type(&self, ty: Ty) -> Type<'_> {
         match ty {
             Ty::Prim(prim) => prim.num().ty(),
-            Ty::Object(class) => Type::Object(self.class(class)),
-            _ => Type::Object(self.descriptor(ty)),
+            _ => Type::Object(self.reference(ty)),
         }
     }
 

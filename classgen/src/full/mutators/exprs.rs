@@ -10,7 +10,7 @@ use crate::full::tree::{Arith, Class, Expr, Function, Op, Term};
 use crate::number::{Num, Number, Prim};
 
 /// Replaces one of the `wanted` expressions by what `change` makes of it.
-fn replace(
+pub(super) fn replace(
     edit: &mut Edit<'_>,
     wanted: impl Fn(&Expr) -> bool,
     change: impl FnOnce(&Builder, Expr) -> Expr,
@@ -28,7 +28,7 @@ fn is_constant(expr: &Expr) -> bool {
     expr.constant().is_some()
 }
 
-fn is_number(expr: &Expr) -> bool {
+pub(super) fn is_number(expr: &Expr) -> bool {
     expr.ty.num().is_some() && !matches!(expr.op, Op::AtMost(_))
 }
 

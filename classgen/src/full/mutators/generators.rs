@@ -1,50 +1,13 @@
 //! Fresh inputs: one case of one generator, with no more calls than it needs.
 
-use crate::classic::Category;
+use super::Vocabulary;
 use crate::driver::Input;
+use crate::full::Kind;
 use crate::full::builder::Builder;
 use crate::full::records::build;
 use crate::full::tree::Stmt;
-use crate::full::{Idiom, Kind};
 use crate::input::{Header, Record, Stream, TreeInput};
-use crate::{ClassVersion, Filter, Focus, Shape};
-
-/// How often each idiom starts an input, relative to the others and to 1 for each classic category.
-/// An idiom with many cases, or with narrow triggers, gets more.
-const IDIOMS: [(Idiom, usize); Idiom::ALL.len()] = {
-    use Idiom::*;
-    [
-        (Statements, 5),
-        (StoreMotion, 8),
-        (NarrowLanes, 12),
-        (TripCounts, 12),
-        (IntegerIdentities, 14),
-        (UnsignedCompares, 10),
-        (ExceptionMotion, 8),
-        (VectorDependences, 12),
-        (OsrState, 4),
-        (EscapeAnalysis, 10),
-        (FloatingPoint, 6),
-        (FillCopy, 7),
-        (Reductions, 10),
-        (StringBuilders, 1),
-        (ClassInit, 3),
-        (Spills, 3),
-        (Dispatch, 4),
-        (Calls, 3),
-        (FreeFlow, 4),
-        (Opcodes, 2),
-        (LoneFault, 4),
-        (TypeTests, 3),
-        (ReferenceArrays, 2),
-        (HeldReferences, 2),
-        (Monitors, 3),
-        (LocalArrays, 2),
-        (IndexForms, 4),
-        (OperandPairs, 5),
-        (ManyCases, 1),
-    ]
-};
+use crate::{ClassVersion, Focus, Library, Shape};
 
 /// The lengths of the shared arrays. Most are just enough for two trips of a vector loop over ints,
 /// and the long ones for one over bytes.
@@ -56,39 +19,29 @@ const LONG_LENGTHS: [i32; 8] = [33, 67, 100, 131, 131, 200, 260, 300];
 /// About how many statements all calls of `t` should run together.
 const WORK: usize = 2000;
 
-/// Every generator, with its weight.
-pub(crate) fn generators() -> impl Iterator<Item = (Kind, usize)> + Clone {
-    let idioms = IDIOMS
-        .into_iter()
-        .map(|(idiom, weight)| (Kind::Idiom(idiom), weight));
-    idioms.chain(Category::ALL.map(|category| (Kind::Snippet(category), 1)))
-}
-
-pub(super) fn pick_generator(filter: &Filter, random: &mut Stream) -> Kind {
-    if let Some(allowed) = filter.allowed_kinds() {
-        return random.pick(&allowed);
-    }
-    let position = random.weighted(generators().map(|(_, weight)| weight));
-    generators().nth(position).expect("it is one of them").0
-}
-
-/// A new input, and the generator that made it.
-pub(crate) fn fresh(filter: &Filter, focus: Focus, random: &mut Stream) -> (TreeInput, Kind) {
+/// A new input of one generator.
+pub(crate) fn fresh(vocabulary: &Vocabulary, kind: Kind, random: &mut Stream) -> TreeInput {
+    let Vocabulary {
+        filter,
+        focus,
+        library,
+    } = *vocabulary;
     let mut header = Header::from_noise(random.bytes(), Shape::Full).for_tree();
     header.redraw_mode_tuning(random);
-    let version = if random.one_in(8) {
+    // Most of the library needs a newer version.
+    let is_old = random.one_in(8) && kind.is_in(Library::default());
+    let version = if is_old {
         ClassVersion::V49
     } else {
         ClassVersion::V52
     };
     header.set_class_version(filter.class_version(version));
 
-    let kind = pick_generator(filter, random);
     let length = match focus {
         Focus::Even => random.pick(&LENGTHS),
         Focus::Loops => random.pick(&LONG_LENGTHS),
     };
-    let b = Builder::sketching(&header, length, filter.opcodes);
+    let b = Builder::sketching(&header, length, filter.opcodes).with_library(library);
     b.improvise(random.word());
     let sketch = b.sketch(|| {
         let case = || {
@@ -111,7 +64,7 @@ pub(crate) fn fresh(filter: &Filter, focus: Focus, random: &mut Stream) -> (Tree
         sketch,
     };
     draw_calls(&mut input, random);
-    (input, kind)
+    input
 }
 
 /// Puts a case into `t`, or sometimes into a loop or a method of its own. Half of the cases that

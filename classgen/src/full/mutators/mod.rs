@@ -5,6 +5,7 @@
 //!
 //! To add one, write a function of an [`Edit`] and give it a row in [`MUTATORS`].
 
+mod entries;
 mod exprs;
 mod generators;
 mod loops;
@@ -15,15 +16,16 @@ mod splice;
 mod stmts;
 mod types;
 mod values;
+mod vocabulary;
 mod wrap;
 
-pub(crate) use generators::{fresh, generators};
+pub(crate) use generators::fresh;
 pub(crate) use stmts::shrinking_step;
+pub(crate) use vocabulary::Vocabulary;
 
 use super::Sketch;
 use super::builder::Builder;
 use super::tree::{Expr, Method, MethodId, Stmt, Var};
-use crate::Filter;
 use crate::input::{Stream, TreeInput};
 use sites::Site;
 
@@ -31,7 +33,7 @@ pub(crate) struct Mutator {
     pub(crate) name: &'static str,
     /// How often it is drawn, relative to the others.
     pub(crate) weight: usize,
-    /// Whether it adds no opcode and no idiom that a [`Filter`] would forbid.
+    /// Whether it adds no opcode and no idiom that a [`Filter`](crate::Filter) would forbid.
     pub(crate) keeps_to_filter: bool,
     /// `None` if it found nothing to change.
     edit: fn(&mut Edit<'_>) -> Option<()>,
@@ -63,6 +65,9 @@ pub(crate) const MUTATORS: &[Mutator] = mutators! {
     "wrap-branch" 3 false wrap::in_branch,
     "wrap-call" 5 false wrap::in_call,
     "splice" 8 true splice::splice,
+    "other-entry" 6 false entries::other_entry,
+    "library-call" 2 false entries::library_call,
+    "bound" 1 false entries::bound,
     "method-flags" 4 false settings::method_flags,
     "arguments" 2 true settings::arguments,
     "data" 2 true settings::data,
@@ -74,7 +79,7 @@ pub(crate) struct Edit<'e> {
     pub(crate) input: &'e mut TreeInput,
     /// Another input, to take code from.
     pub(crate) donor: &'e TreeInput,
-    pub(crate) filter: &'e Filter,
+    pub(crate) vocabulary: &'e Vocabulary,
     pub(crate) random: &'e mut Stream,
 }
 
@@ -105,7 +110,12 @@ impl Edit<'_> {
         change: impl FnOnce(&Builder, sites::Cursor<'_>) -> T,
     ) -> T {
         let sketch = &mut self.input.sketch;
-        let builder = Builder::sketching(&self.input.header, sketch.len, self.filter.opcodes);
+        let builder = Builder::sketching(
+            &self.input.header,
+            sketch.len,
+            self.vocabulary.filter.opcodes,
+        )
+        .with_library(self.vocabulary.library);
         builder.improvise(self.random.word());
         let methods = sketch.methods.len();
         let cursor = site.open(sketch);

@@ -1,7 +1,6 @@
 //! Edits that add, move or remove statements.
 
 use super::exprs::{changed_constant, changed_operator, has_operator};
-use super::generators::pick_generator;
 use super::sites::{Site, each_gap, used_vars};
 use super::values::Picker;
 use super::{Edit, mend};
@@ -14,7 +13,7 @@ use crate::number::{Num, Number, Prim};
 
 /// Adds one case of a generator.
 pub(super) fn insert(edit: &mut Edit<'_>) -> Option<()> {
-    let kind = pick_generator(edit.filter, edit.random);
+    let kind = edit.vocabulary.pick_generator(edit.random);
     let record = edit.random.record();
     let site = Site::any_gap(&edit.input.sketch, edit.random);
     edit.build_at(site, |b, cursor| {
@@ -86,7 +85,7 @@ fn small_statement(b: &Builder) {
 pub(super) fn repeat(edit: &mut Edit<'_>) -> Option<()> {
     let is_copyable = |stmt: &Stmt| matches!(stmt, Stmt::Eval(_) | Stmt::Observe(_) | Stmt::If(..));
     let site = Site::before(&edit.input.sketch, edit.random, is_copyable)?;
-    let keeps_operators = edit.filter.narrows();
+    let keeps_operators = edit.vocabulary.filter.narrows();
     let is_open =
         |expr: &Expr| expr.constant().is_some() || (has_operator(expr) && !keeps_operators);
     let picker = Picker::new(is_open, edit.random);

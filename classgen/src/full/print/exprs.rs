@@ -1,7 +1,7 @@
 //! Expressions as text. An operand that has an operator of its own is always in parentheses.
 
 use super::Printer;
-use crate::full::tree::{Class, Expr, Form, Function, MethodId, Op};
+use crate::full::tree::{Class, Expr, MethodId, Op};
 
 impl Printer<'_> {
     pub(super) fn expr(&self, expr: &Expr) -> String {
@@ -92,7 +92,12 @@ impl Printer<'_> {
                     .collect();
                 format!("x -> {}({captures}x)", self.method_name(id))
             }
-            Op::Library(function) => self.library_call(function, operands),
+            Op::Library(function) => self.library_call(function, expr),
+            Op::Constant(constant) => constant.name.into(),
+            Op::ClassOf(ty) => self.type_name(ty) + ".class",
+            Op::FieldName(field) => format!("\"{field}\""),
+            Op::Assume | Op::Coerce => format!("({}) {}", self.type_name(expr.ty), part(0)),
+            Op::Entry(_) => unreachable!("entries are expanded before they are printed"),
         }
     }
 
@@ -113,7 +118,9 @@ impl Printer<'_> {
             Op::Swapped(_) | Op::Compare(_) | Op::Mix | Op::Then | Op::CloneArray | Op::New(_) => {
                 true
             }
-            Op::Call(_) | Op::Dispatch(_) | Op::Super(_) | Op::Library(_) => true,
+            Op::Call(_) | Op::Dispatch(_) | Op::Super(_) => true,
+            Op::Library(function) => !function.is_polymorphic(),
+            Op::Constant(_) | Op::ClassOf(_) | Op::FieldName(_) => true,
             _ => false,
         };
         if is_primary {
@@ -129,33 +136,6 @@ impl Printer<'_> {
             .map(|expr| self.expr(expr))
             .collect::<Vec<_>>()
             .join(", ")
-    }
-
-    fn library_call(&self, function: &Function, operands: &[Expr]) -> String {
-        let class = function.class.rsplit('/').next().unwrap_or_default();
-        let argument = |(operand, prim): (_, Option<crate::number::Prim>)| match prim {
-            Some(prim) if prim.narrowing().is_some() => {
-                format!("({}) {}", prim.name(), self.operand(operand))
-            }
-            _ => self.expr(operand),
-        };
-        let arguments: Vec<_> = operands
-            .iter()
-            .zip(function.operands())
-            .map(argument)
-            .collect();
-        match function.form {
-            Form::Constructor => format!("new {class}({})", arguments.join(", ")),
-            Form::Virtual => format!(
-                "{}.{}({})",
-                self.operand(&operands[0]),
-                function.name,
-                arguments[1..].join(", ")
-            ),
-            Form::Total | Form::Static => {
-                format!("{class}.{}({})", function.name, arguments.join(", "))
-            }
-        }
     }
 
     fn method_name(&self, id: MethodId) -> String {

@@ -3,7 +3,7 @@
 use jitfuzz_classfile::Opcode::{self, Dcmpg, Fcmpg, Lcmp};
 
 use super::Printer;
-use crate::full::tree::{Arith, Class, Expr, MethodId, Op, Stmt, Term, Ty};
+use crate::full::tree::{Arith, Class, Expr, Form, MethodId, Op, Stmt, Term, Ty};
 use crate::number::Prim;
 use crate::sequences::FNV_PRIME;
 
@@ -70,16 +70,6 @@ impl Printer<'_> {
             (Op::Swapped(arith), _) => self.swapped(arith, expr),
             (Op::Compare(op), _) => self.three_way(op, operands),
             (Op::Lambda(id), _) => self.lambda(id, operands),
-            // A `char` would choose another overload.
-            (Op::Library(function), [builder, value])
-                if function.name == "append" && function.descriptor.starts_with("(I") =>
-            {
-                format!(
-                    "{}.append((int) {})",
-                    self.operand(builder),
-                    self.operand(value)
-                )
-            }
             _ => return None,
         })
     }
@@ -88,7 +78,7 @@ impl Printer<'_> {
     pub(super) fn is_boolean(&self, expr: &Expr) -> bool {
         let declared = match expr.op {
             Op::Call(id) => Some(self.source.unit.methods[&id].signature.result),
-            Op::Library(function) => Some(function.result()),
+            Op::Library(function) => return function.descriptor.ends_with(")Z"),
             _ => expr.storage(),
         };
         declared == Some(BOOLEAN)
@@ -111,7 +101,10 @@ impl Printer<'_> {
         match expr.op {
             _ if !self.is_java || expr.ty == Ty::Void => self.expr(expr) + ";",
             Op::Set | Op::PostAdd(1) => self.expr(expr) + ";",
-            Op::Call(_) | Op::Dispatch(_) | Op::Library(_) | Op::New(_) => self.bare(expr) + ";",
+            Op::Call(_) | Op::Dispatch(_) | Op::New(_) => self.bare(expr) + ";",
+            Op::Library(function) if !function.is_polymorphic() && function.form != Form::Field => {
+                self.bare(expr) + ";"
+            }
             _ => format!(
                 "{{ {} unused = {}; }}",
                 self.type_name(expr.ty),

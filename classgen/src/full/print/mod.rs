@@ -1,6 +1,7 @@
 //! A tree as a person reads it: Java, but for `goto`, snippets, and the few operations that javac cannot write.
 //! The same printer writes Java that javac takes.
 
+mod calls;
 mod exprs;
 mod java;
 mod stmts;
@@ -25,26 +26,30 @@ impl Source<'_> {
         for method in self.unit.methods.values() {
             method.walk(|stmt| is_java &= !matches!(stmt, Stmt::Graph(_) | Stmt::Snippet(..)));
         }
-        let text = is_java.then(|| self.print(true))?;
-        Some(if text.contains("Arrays.") {
-            format!("import java.util.Arrays;\n\n{text}")
-        } else {
-            text
-        })
+        is_java.then(|| self.print(true))
     }
 
     fn print(&self, is_java: bool) -> String {
-        let (text, support) = Default::default();
+        let source = &Source {
+            unit: &self.unit.expanded(),
+            driver: self.driver,
+        };
         let mut printer = Printer {
-            source: self,
+            source,
             is_java,
-            text,
+            text: String::new(),
             depth: 0,
             method: MethodId::T,
-            support,
+            support: RefCell::default(),
+            imports: RefCell::default(),
         };
         printer.class(Class::Main);
-        printer.text
+        let imports = printer.imports.take().into_iter().filter(|_| is_java);
+        let mut text: String = imports.map(|name| format!("import {name};\n")).collect();
+        if !text.is_empty() {
+            text.push('\n');
+        }
+        text + &printer.text
     }
 }
 
@@ -63,6 +68,7 @@ struct Printer<'u> {
     method: MethodId,
     /// The methods that stand in for what javac cannot write.
     support: RefCell<BTreeSet<String>>,
+    imports: RefCell<BTreeSet<String>>,
 }
 
 impl Printer<'_> {
@@ -108,6 +114,13 @@ impl Printer<'_> {
                     (field.is_volatile, "volatile "),
                 ]);
                 it.line(format!("{flags}{} {field};", it.type_name(field.ty)));
+            }
+            for constant in unit.constants.iter().filter(|_| class == Class::Main) {
+                it.line(format!(
+                    "static final {} {};",
+                    it.type_name(constant.ty),
+                    constant.name
+                ));
             }
             if class.is_interface() {
                 unit.abstract_selectors()
@@ -210,8 +223,23 @@ impl Printer<'_> {
             Ty::Test => "boolean".into(),
             Ty::Prim(prim) => prim.name().into(),
             Ty::Object(class) => self.class_name(class),
+            Ty::Library(library) if library.class().starts_with('[') => {
+                library.simple_name().into()
+            }
+            Ty::Library(library) => self.imported(library.class()).into(),
             _ => self.type_name(ty.element()) + "[]",
         }
+    }
+
+    /// The simple name of one of the library's classes, which the file then imports.
+    fn imported<'n>(&self, class: &'n str) -> &'n str {
+        let name = class.rsplit(['/', '$']).next().unwrap_or(class);
+        if class.strip_prefix("java/lang/") != Some(name) {
+            self.imports
+                .borrow_mut()
+                .insert(class.replace(['/', '$'], "."));
+        }
+        name
     }
 
     /// `t`'s parameters have the names that the inputs are listed with. Other variables start with their type's letter.

@@ -66,9 +66,10 @@ pub(crate) fn shrink_steps(unit: &Unit) -> impl Iterator<Item = Unit> {
             countdown.is_over().then_some(edited)
         })
     };
+    let shown = unit.shown_magnitudes();
     PASSES
         .into_iter()
         .flat_map(edits)
-        .filter(Unit::is_sound)
+        .filter(move |unit| unit.is_sound() && unit.shown_magnitudes() <= shown)
         .map(|unit| Unit::link(unit.methods, unit.max_len))
 }

@@ -5,6 +5,7 @@
 use super::Sketch;
 use super::ids::*;
 use crate::classic::{Category, RecordedSnippet};
+use crate::full::table::{Entry, LibraryType};
 use crate::full::tree::{
     Arith, Arm, Block, Expr, Field, Graph, Header, Jump, Loop, Method, MethodId, Node, Op,
     Signature, Stmt, Switch, Ty, Var, VarId,
@@ -77,6 +78,7 @@ impl Decoder<'_, '_> {
             TypeTag::Matrix => Ty::Matrix(self.input.id(&Prim::ALL)),
             TypeTag::Object => Ty::Object(self.input.id(CLASSES)),
             TypeTag::Objects => Ty::Objects(self.input.id(CLASSES)),
+            TypeTag::Library => Ty::Library(LibraryType::with_id(self.input.unsigned())),
         }
     }
 
@@ -247,6 +249,8 @@ impl Decoder<'_, '_> {
             OpTag::Dispatch => Op::Dispatch(input.id(SELECTORS)),
             OpTag::Super => Op::Super(input.id(SELECTORS)),
             OpTag::Lambda => Op::Lambda(MethodId(input.byte().into())),
+            // Mending makes a plain value of an entry that is reserved.
+            OpTag::Entry => Entry::with_id(input.unsigned()).map_or(Op::Null, Op::Entry),
             OpTag::Library => {
                 let id = input.unsigned() % functions().len() as u64;
                 Op::Library(functions()[id as usize])

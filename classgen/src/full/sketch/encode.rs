@@ -69,12 +69,14 @@ impl Encoder<'_> {
             Ty::Matrix(_) => TypeTag::Matrix,
             Ty::Object(_) => TypeTag::Object,
             Ty::Objects(_) => TypeTag::Objects,
+            Ty::Library(_) => TypeTag::Library,
         };
         self.out.id(TYPES, tag);
         match ty {
             Ty::Void | Ty::Test | Ty::Prim(_) => {}
             Ty::Array(prim) | Ty::Matrix(prim) => self.out.id(&Prim::ALL, prim),
             Ty::Object(class) | Ty::Objects(class) => self.out.id(CLASSES, class),
+            Ty::Library(library) => self.out.unsigned(library.id()),
         }
     }
 
@@ -232,6 +234,7 @@ impl Encoder<'_> {
             Op::NewArray(ty) => self.ty(ty),
             Op::Call(id) | Op::Lambda(id) => self.out.count(id.0.into()),
             Op::Dispatch(selector) | Op::Super(selector) => self.out.id(SELECTORS, selector),
+            Op::Entry(entry) => self.out.unsigned(entry.id.into()),
             Op::Library(function) => {
                 let id = functions()
                     .iter()
@@ -281,12 +284,15 @@ fn op_tag(op: Op) -> OpTag {
             match op {
                 $(Op::$name { .. } => OpTag::$name,)*
                 Op::AtMost(_) => unreachable!("a bound is not written"),
+                Op::Constant(_) | Op::ClassOf(_) | Op::FieldName(_) | Op::Assume | Op::Coerce => {
+                    unreachable!("a sketch's entries are not expanded")
+                }
             }
         };
     }
     same_name! {
         Const Local Null Text WarmCalls Field Element Set Update PostAdd Arith Swapped Negate Cast
         Compare Mix Then Select Is And Or Not Length InstanceOf CheckCast NewArray CloneArray New
-        Call Recurse Dispatch Super Lambda Library
+        Call Recurse Dispatch Super Lambda Library Entry
     }
 }

@@ -52,7 +52,7 @@ tags! {
     OpTag in OPERATIONS:
     Const Local Null Text WarmCalls Field Element Set Update PostAdd Arith Swapped Negate Cast
     Compare Mix Then Select Is And Or Not Length InstanceOf CheckCast NewArray CloneArray New Call
-    Recurse Dispatch Super Lambda Library
+    Recurse Dispatch Super Lambda Library Entry
 }
 
 /// A type, or the start of one that a second id completes.
@@ -63,6 +63,7 @@ pub(super) enum TypeTag {
     Matrix,
     Object,
     Objects,
+    Library,
 }
 
 pub(super) const TYPES: &[TypeTag] = &[
@@ -80,6 +81,7 @@ pub(super) const TYPES: &[TypeTag] = &[
     TypeTag::Matrix,
     TypeTag::Object,
     TypeTag::Objects,
+    TypeTag::Library,
 ];
 
 #[rustfmt::skip]
@@ -175,6 +177,6 @@ pub(super) fn fixed_arity(tag: OpTag) -> Option<usize> {
         Element | Set | Update | Arith | Swapped | Compare | Mix | Then | Is | And | Or
         | Dispatch | Super => Some(2),
         Select => Some(3),
-        Field | NewArray | Call | Recurse | Lambda | Library => None,
+        Field | NewArray | Call | Recurse | Lambda | Library | Entry => None,
     }
 }

@@ -37,7 +37,7 @@ use super::tree::{Method, MethodId, Op, Part, Role, Stmt, Ty, Unit, VarId};
 use super::{Kind, kinds_in};
 use crate::input::{Header, Reader, Record, Writer};
 use crate::number::Num;
-use crate::{ClassVersion, Filter, Shape, classic};
+use crate::{ClassVersion, Filter, Focus, Shape, classic};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Sketch {
@@ -61,7 +61,7 @@ impl Sketch {
     pub(crate) fn of_records(header: &Header, records: &[Record], len: i32) -> Self {
         let b = Builder::sketching(header, len, None);
         b.sketch(|| match header.shape() {
-            Shape::Full => build_records(&b, header, records, &Filter::default()),
+            Shape::Full => build_records(&b, header, records, Focus::Even, &Filter::default()),
             Shape::Classic => {
                 for snippet in classic::decode(header, records) {
                     let result = b.fresh(Num::Long, true);
@@ -136,6 +136,7 @@ impl Sketch {
                 {
                     arrays.push(field);
                 }
+                Op::Entry(entry) => work += entry.work(self.len) as usize,
                 _ => {}
             });
         }

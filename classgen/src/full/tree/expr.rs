@@ -3,6 +3,7 @@
 use jitfuzz_classfile::Opcode::{self, *};
 
 use super::{Class, Field, Function, MethodId, Selector, Ty, Var};
+use crate::full::table::{Constant, Entry};
 use crate::number::{Num, Number, Prim};
 use crate::sequences::Relation;
 
@@ -82,6 +83,20 @@ pub(crate) enum Op {
     Lambda(MethodId),
     /// `[receiver, arguments…]` or `[arguments…]`
     Library(&'static Function),
+    /// `[holes…]`: an entry of the table.
+    Entry(&'static Entry),
+
+    // Only the expansion of an entry has these.
+    /// A `static final` field. It is a place only in the initializer.
+    Constant(&'static Constant),
+    /// `T.class`
+    ClassOf(Ty),
+    /// The name of a field as a string, for reflection. It declares the field.
+    FieldName(Field),
+    /// `[reference]`: the same as one of a supertype. It emits nothing.
+    Assume,
+    /// `[reference]`: cast to the expression's type.
+    Coerce,
 }
 
 /// A binary operator.
@@ -177,6 +192,7 @@ impl Expr {
         match self.op {
             Op::Local(var) => Some(var.ty),
             Op::Field(field) => Some(field.ty),
+            Op::Constant(constant) => Some(constant.ty),
             Op::Element => Some(self.operands[0].ty.element()),
             _ => None,
         }

@@ -1,4 +1,5 @@
-//! The library methods that programs call. All are in Java 8, and give the same result in every tier.
+//! Members of the library, and the few that idioms and the scaffolding name directly. Those are all in
+//! Java 8, and give the same result in every tier. The [table](crate::full::table) has the rest.
 //!
 //! That rules out raw NaN bits, `copySign` (the sign of a NaN), the transcendental functions and floats as text.
 
@@ -20,6 +21,17 @@ pub(crate) enum Form {
     Static,
     Virtual,
     Constructor,
+    Interface,
+    /// A static method of an interface.
+    InterfaceStatic,
+    /// A static field.
+    Field,
+}
+
+impl Form {
+    pub(crate) fn has_receiver(self) -> bool {
+        matches!(self, Self::Virtual | Self::Interface)
+    }
 }
 
 impl Function {
@@ -39,7 +51,7 @@ impl Function {
             };
             Some(Prim::from_letter(letter).filter(|_| !is_array))
         });
-        (self.form == Form::Virtual)
+        (self.form.has_receiver())
             .then_some(None)
             .into_iter()
             .chain(parameters)
@@ -61,6 +73,15 @@ impl Function {
         });
         let receiver = (self.form == Form::Virtual).then(|| type_named(self.class));
         receiver.into_iter().chain(parameters)
+    }
+
+    /// Whether the call site makes its descriptor (JVMS 2.9.3).
+    pub(crate) fn is_polymorphic(&self) -> bool {
+        match self.class {
+            "java/lang/invoke/VarHandle" => self.form == Form::Virtual,
+            "java/lang/invoke/MethodHandle" => self.name.starts_with("invoke"),
+            _ => false,
+        }
     }
 
     /// Its declared result.
@@ -233,6 +254,9 @@ pub(crate) static ARRAYCOPY: Function =
 pub(crate) static HOLDS_LOCK: Function = function!(Static Thread.holdsLock "(Ljava/lang/Object;)Z");
 pub(crate) static GET_CLASS: Function = function!(Virtual Object.getClass "()Ljava/lang/Class;");
 pub(crate) static GET_NAME: Function = function!(Virtual Class.getName "()Ljava/lang/String;");
+
+pub(crate) static NEW_RUNTIME_EXCEPTION: Function =
+    function!(Constructor RuntimeException "(Ljava/lang/Throwable;)V");
 
 pub(crate) static HASH_CODE: Function = function!(Virtual String.hashCode "()I");
 pub(crate) static STRING_LENGTH: Function = function!(Virtual String.length "()I");

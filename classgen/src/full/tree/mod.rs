@@ -18,6 +18,9 @@ pub(crate) use ty::{Class, Field, Role, Ty, Var, VarId};
 
 pub(crate) use crate::sequences::Layout;
 
+use super::table::Constant;
+use crate::library::Requirement;
+
 /// Everything but `main`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Unit {
@@ -27,6 +30,10 @@ pub(crate) struct Unit {
     pub(crate) classes: BTreeSet<Class>,
     pub(crate) fields: BTreeSet<Field>,
     pub(crate) selectors: BTreeSet<Selector>,
+    /// Only a unit whose entries are expanded has any.
+    pub(crate) constants: Vec<&'static Constant>,
+    /// What its entries and their types need, if it has any.
+    pub(crate) requirement: Option<Requirement>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -192,6 +199,8 @@ impl Unit {
             classes,
             fields: BTreeSet::new(),
             selectors: BTreeSet::new(),
+            constants: Vec::new(),
+            requirement: None,
         };
         let mut wanted = vec![MethodId::T];
         let is_step = |method: &Method| method.signature.purpose == Purpose::Step;
@@ -268,10 +277,8 @@ impl Unit {
             .iter()
             .map(|var| var.ty)
             .chain([method.signature.result]);
-        types
-            .filter_map(Ty::class)
-            .chain([method.signature.owner])
-            .for_each(|class| self.declare(class));
+        types.for_each(|ty| self.declare_type(ty));
+        self.declare(method.signature.owner);
         method.walk(|stmt| match stmt {
             Stmt::Let(var, _) => self.declare_type(var.ty),
             Stmt::Try(_, handlers) => handlers
@@ -282,14 +289,18 @@ impl Unit {
         method.walk_exprs(|expr| {
             self.declare_type(expr.ty);
             match expr.op {
-                Op::Field(field) if self.fields.insert(field) => {
+                Op::Field(field) | Op::FieldName(field) if self.fields.insert(field) => {
                     self.declare(field.owner);
                     self.declare_type(field.ty);
                 }
                 Op::InstanceOf(class) | Op::CheckCast(class) | Op::New(class) => {
                     self.declare(class)
                 }
-                Op::NewArray(ty) => self.declare_type(ty),
+                Op::NewArray(ty) | Op::ClassOf(ty) => self.declare_type(ty),
+                Op::Entry(entry) => self.require(entry.traits.requirement),
+                Op::Constant(constant) if !self.constants.contains(&constant) => {
+                    self.constants.push(constant)
+                }
                 Op::Dispatch(selector) => _ = self.selectors.insert(selector),
                 Op::Call(id) => wanted.push(id),
                 Op::Lambda(id) => {
@@ -305,7 +316,18 @@ impl Unit {
     fn declare_type(&mut self, ty: Ty) {
         if let Some(class) = ty.class() {
             self.declare(class);
+        } else if let Ty::Library(library) = ty {
+            self.require(library.requirement());
         }
+    }
+
+    fn require(&mut self, more: Requirement) {
+        self.requirement = Some(self.needs().and(more));
+    }
+
+    /// What it needs of a VM's library.
+    pub(crate) fn needs(&self) -> Requirement {
+        self.requirement.unwrap_or(Requirement::SMALL)
     }
 
     fn declare(&mut self, class: Class) {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::full::table::LibraryType;
 use crate::number::{Num, Prim};
 
 /// A class of the program, or one of the library.
@@ -137,6 +138,8 @@ pub(crate) enum Ty {
     Matrix(Prim),
     Object(Class),
     Objects(Class),
+    /// A reference that only entries of the table make and take.
+    Library(LibraryType),
 }
 
 impl Ty {
@@ -163,7 +166,7 @@ impl Ty {
     }
 
     pub(crate) fn is_reference(self) -> bool {
-        self.is_array() || matches!(self, Self::Object(_))
+        self.is_array() || matches!(self, Self::Object(_) | Self::Library(_))
     }
 
     /// Whether a tree may use a reference of this type as one of `other`.
@@ -173,6 +176,7 @@ impl Ty {
                 from.is_subclass_of(to)
             }
             (Self::Matrix(_), Self::Objects(Class::Object)) => true,
+            (Self::Library(_), _) => self == other,
             (_, Self::OBJECT) => self.is_array(),
             _ => self.is_array() && self == other,
         }
@@ -194,6 +198,20 @@ impl Ty {
             self,
             Self::Object(Class::RuntimeException | Class::Throwable)
         )
+    }
+
+    /// Its descriptor, unless that depends on the program's name.
+    pub(crate) fn library_descriptor(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Void => "V",
+            Self::Test => "Z",
+            Self::Prim(prim) => &prim.array_descriptor()[1..],
+            Self::Array(prim) => prim.array_descriptor(),
+            Self::Matrix(prim) => prim.matrix_descriptor(),
+            Self::Object(class) => &class.library_array()?[1..],
+            Self::Objects(class) => class.library_array()?,
+            Self::Library(library) => library.descriptor(),
+        })
     }
 
     pub(crate) fn class(self) -> Option<Class> {

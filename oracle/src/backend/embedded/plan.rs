@@ -8,6 +8,8 @@ use jitfuzz_classgen::Program;
 
 use super::EmbeddedBackend;
 use super::knobs::{checked, knob_variables, variable};
+use jitfuzz_classgen::Library;
+
 use crate::backend::{Choices, Draw, ModeDefinition, Plan, Subject};
 use crate::model::{Error, Lineup, ModeName, Target};
 
@@ -27,7 +29,10 @@ impl Default for Selection {
         let reference = ModeDefinition::DEFAULT[0].name().into();
         let modes = definitions.iter().map(|mode| mode.name().into()).collect();
         Self {
-            choices: Choices::new(reference, modes),
+            choices: Choices {
+                library: Library::small(LIBRARY_RELEASE),
+                ..Choices::new(reference, modes)
+            },
             definitions,
         }
     }
@@ -42,6 +47,9 @@ impl Selection {
             .collect()
     }
 }
+
+/// The embedded VM has some later methods too, but `--hotspot` must work with the JDK that builds its library.
+const LIBRARY_RELEASE: u16 = 17;
 
 impl Plan {
     /// Takes this mode's result as right.

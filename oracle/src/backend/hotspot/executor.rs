@@ -88,20 +88,28 @@ impl HotSpot {
             .arguments(mode, &loaded.scope, &loaded.staged.program.invocation.flags)
     }
 
-    fn java(&self, mode: &Mode, loaded: &Loaded, logs: bool) -> Result<Command, Error> {
+    /// One runner serves all generated programs, so it has the modules that any of them needs.
+    fn runner_arguments(&self, mode: &Mode, loaded: &Loaded) -> Result<Vec<String>, Error> {
+        let mut scope = loaded.scope.clone();
+        scope.has_vectors |= scope.is_generated() && self.jvm.library.has_vectors();
+        self.jvm
+            .arguments(mode, &scope, &loaded.staged.program.invocation.flags)
+    }
+
+    fn java(&self, mode: &Mode, arguments: &[String], logs: bool) -> Command {
         let mut command = tool(self.jvm.jdk.java());
         command
             .envs(mode.knobs())
             .args(TIDY.iter().filter(|flag| self.jvm.flags.has(flag)));
         command
-            .args(self.arguments(mode, loaded)?)
+            .args(arguments)
             .args(log::FLAGS.iter().filter(|_| logs));
         if logs && self.records {
             command
                 .arg("-XX:+LogCompilation")
                 .env(edges::VARIABLE.0, edges::VARIABLE.1);
         }
-        Ok(command)
+        command
     }
 
     /// Runs the program in a JVM of its own, and gives what that logged too.
@@ -113,7 +121,7 @@ impl HotSpot {
         logs: bool,
     ) -> Result<(Observation, Traces), Error> {
         let folder = scratch_folder()?;
-        let mut java = self.java(mode, loaded, logs)?;
+        let mut java = self.java(mode, &self.arguments(mode, loaded)?, logs);
         java.current_dir(&folder)
             .arg("-cp")
             .arg(loaded.staged.class_path()?)
@@ -163,7 +171,7 @@ impl HotSpot {
         else {
             return Ok(None);
         };
-        let key = (mode.clone(), self.arguments(mode, loaded)?);
+        let key = (mode.clone(), self.runner_arguments(mode, loaded)?);
         // Seeds move on to other flags and never come back, so a mode keeps only a few JVMs.
         let of_mode = |((other, _), _): &((Mode, Vec<String>), Runner)| other.name() == mode.name();
         if !self.runners.iter().any(|(other, _)| *other == key)
@@ -175,7 +183,7 @@ impl HotSpot {
         let mut runner = match self.runners.iter().position(|(other, _)| *other == key) {
             Some(index) => self.runners.remove(index).1,
             None => match Runner::start(
-                self.java(mode, loaded, logs)?,
+                self.java(mode, &key.1, logs),
                 logs && self.records,
                 &self.stop,
             ) {

@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
+use jitfuzz_classgen::Library;
+
 use super::flags::{FlagTable, chooses_collector};
 use super::modes::BaseMode;
 use super::scope::Scope;
 use crate::backend::HotSpot;
 use crate::backend::launcher;
-use crate::model::{Ending, Error, Mode, Observation};
-use crate::process::{Jdk, capture, scratch_folder, tool};
+use crate::model::{Ending, Error, Mode, Observation, VECTOR_MODULE};
+use crate::process::{Jdk, capture, release_of, scratch_folder, tool};
 
 pub(super) const UNLOCK: &str = "-XX:+UnlockDiagnosticVMOptions";
 const UNLOCK_EXPERIMENTAL: &str = "-XX:+UnlockExperimentalVMOptions";
@@ -39,6 +41,7 @@ pub(crate) struct Jvm {
     pub(crate) jdk: Jdk,
     pub(crate) version: String,
     pub(super) flags: FlagTable,
+    pub(super) library: Library,
 }
 
 impl Jvm {
@@ -56,10 +59,28 @@ impl Jvm {
             jdk: jdk.clone(),
             version,
             flags: FlagTable::default(),
+            library: Library::default(),
         };
         let printed = jvm.start(&[UNLOCK.into(), PRINT_FLAGS.into()])?.stdout;
         jvm.flags = FlagTable::parse(&String::from_utf8_lossy(&printed));
         Ok(jvm)
+    }
+
+    /// Asks it for its modules too.
+    pub(super) fn with_library(self) -> Result<Self, Error> {
+        let release = release_of(&self.version).unwrap_or(Library::OLDEST);
+        let mut listed = String::new();
+        if release > Library::OLDEST {
+            let run = capture(tool(self.jdk.java()).arg("--list-modules"), PROBE_TIME)?;
+            listed = String::from_utf8_lossy(&run.stdout).into();
+        }
+        let modules = listed
+            .lines()
+            .filter_map(|line| line.split(['@', ' ']).next());
+        Ok(Self {
+            library: Library::of_jdk(release, modules),
+            ..self
+        })
     }
 
     /// Starts it with these flags, and runs nothing.
@@ -137,6 +158,7 @@ impl Jvm {
             // Unified logging writes its warnings to stdout.
             all.extend(known(&["-Xlog:disable", "-Xlog:all=warning:stderr"]));
         }
+        all.extend(scope.has_vectors.then(|| VECTOR_MODULE.into()));
         if mode.name() == HotSpot::INTERPRETER {
             let chooses = common.iter().any(|flag| chooses_collector(flag));
             all.extend(

@@ -46,7 +46,7 @@ struct HotSpotBackend {
 
 /// The JDK's HotSpot, with all of its modes against its interpreter.
 pub(super) fn subject(jdk: &Jdk) -> Result<Subject, Error> {
-    let jvm = Jvm::probe(jdk)?;
+    let jvm = Jvm::probe(jdk)?.with_library()?;
     if !jvm.has_compilers() {
         let java = jdk.java().display();
         return Err(Error::Unavailable(format!(
@@ -57,6 +57,7 @@ pub(super) fn subject(jdk: &Jdk) -> Result<Subject, Error> {
     let [reference, modes @ ..] = BaseMode::ALL.map(|mode| mode.name().into());
     let mut choices = Choices::new(reference, modes.into());
     choices.release = release_of(&jvm.version);
+    choices.library = jvm.library;
     Ok(Subject {
         backend: Arc::new(HotSpotBackend { jvm, variations }),
         choices,

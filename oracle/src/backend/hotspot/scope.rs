@@ -23,6 +23,8 @@ pub(super) struct Scope {
     prefixes: BTreeSet<String>,
     /// Whether the program may define more classes.
     is_open: bool,
+    /// Whether the JVM needs the module of the Vector API.
+    pub(super) has_vectors: bool,
 }
 
 impl Scope {
@@ -37,6 +39,7 @@ impl Scope {
         Self {
             prefixes: names.map(|name| prefix(name)).collect(),
             is_open: own().any(|class| defines_classes(class)),
+            has_vectors: testcase.uses_vectors(),
         }
     }
 
@@ -45,6 +48,7 @@ impl Scope {
         Self {
             prefixes: [GENERATED.into()].into(),
             is_open: false,
+            has_vectors: false,
         }
     }
 

@@ -8,6 +8,8 @@ use std::path::{self, Path};
 use std::sync::Arc;
 
 use super::find_mode;
+use jitfuzz_classgen::Library;
+
 use crate::backend::{Backend, Choices, Frontend, Subject};
 use crate::compare::Failure;
 use crate::model::{Error, Executor, Limits, Mode, ModeName, Observation, TestProgram, Testcase};
@@ -71,6 +73,11 @@ impl Backend for ProfileBackend {
 
     fn executor(&self, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
         Ok(Box::new(Process::new(self.profile.clone(), stop.clone())))
+    }
+
+    /// A profile does not say what its VM has, so the user is believed.
+    fn library_as_of(&self, _own: Library, release: u16) -> Result<Library, Error> {
+        Ok(Library::of_jdk(release, []))
     }
 
     fn frontend(&self) -> Frontend {

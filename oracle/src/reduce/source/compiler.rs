@@ -7,7 +7,7 @@ use std::time::Duration;
 use jitfuzz_classfile::ClassFile;
 use tempfile::TempDir;
 
-use crate::model::{Ending, Error};
+use crate::model::{Ending, Error, Testcase, VECTOR_MODULE};
 use crate::process::{Jdk, Server, Stop, capture_unless, files, path_list, scratch_folder, tool};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
@@ -21,6 +21,14 @@ pub(crate) struct JavacSetup {
 }
 
 impl JavacSetup {
+    /// For the Java form of a generated program.
+    pub(crate) fn for_classes(testcase: &Testcase) -> Self {
+        Self {
+            flags: Vec::from_iter(testcase.uses_vectors().then(|| VECTOR_MODULE.into())),
+            ..Self::default()
+        }
+    }
+
     /// As javac's arguments. `empty` is a folder without classes or sources, which may get links.
     pub(crate) fn arguments(&self, empty: &Path) -> Result<Vec<OsString>, Error> {
         // Without either path, javac would look in the current folder.

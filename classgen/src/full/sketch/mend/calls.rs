@@ -6,6 +6,7 @@ use std::ptr;
 use super::exprs::Operands;
 use super::{LEAF_WORK, Mender};
 use crate::ClassVersion;
+use crate::full::table::Entry;
 use crate::full::tree::library::*;
 use crate::full::tree::{Class, Expr, Function, MethodId, Op, Purpose, Selector, Ty};
 use crate::number::Num;
@@ -131,6 +132,18 @@ impl Mender<'_> {
             return None;
         }
         Some(Expr::new(Op::Library(function), result, arguments))
+    }
+
+    pub(super) fn entry(&mut self, entry: &'static Entry, operands: Operands) -> Option<Expr> {
+        if !entry.suits(self.version) {
+            return None;
+        }
+        let operands = self.values(
+            operands.rest(),
+            entry.holes.iter().map(|hole| hole.ty.widened()),
+        );
+        self.afford(entry.work(self.len).into())
+            .then(|| entry.of(operands))
     }
 
     fn library_argument(&mut self, function: &'static Function, ty: Ty, given: Expr) -> Expr {

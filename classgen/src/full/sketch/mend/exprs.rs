@@ -266,6 +266,8 @@ impl Mender<'_> {
             Op::Super(selector) => self.call_super(selector, operands),
             Op::Lambda(id) => self.lambda(id, operands),
             Op::Library(function) => self.library(function, operands),
+            Op::Entry(entry) => self.entry(entry, operands),
+            Op::Constant(_) | Op::ClassOf(_) | Op::FieldName(_) | Op::Assume | Op::Coerce => None,
         };
         mended.unwrap_or_else(|| plain_value(storable(ty)))
     }

@@ -27,7 +27,7 @@
 //! - **It verifies.** Types, scopes and jumps are right.
 //! - **It ends soon.** Calls form no cycle, except that a method may call itself in one place, with
 //!   a depth that falls. Every loop has a bound. No array is longer than the shared ones.
-//! - **It prints the same on every JVM.** It calls only the functions in the library's table, and
+//! - **It prints the same on every JVM.** It calls only known functions and entries of the table, and
 //!   never sees the identity of a box, a string, a lambda or an exception.
 //!
 //! An exception may leave `t`. The scaffolding catches it.

@@ -200,6 +200,54 @@ public final class Arrays {
             copyOfRange(b, checkRange(b.length, bFrom, bTo), bTo));
     }
 
+    public static int mismatch(boolean[] a, boolean[] b) {
+        int shared = Math.min(a.length, b.length);
+        for (int i = 0; i < shared; i++) if (a[i] != b[i]) return i;
+        return a.length == b.length ? -1 : shared;
+    }
+
+    public static int mismatch(byte[] a, byte[] b) {
+        int shared = Math.min(a.length, b.length);
+        for (int i = 0; i < shared; i++) if (a[i] != b[i]) return i;
+        return a.length == b.length ? -1 : shared;
+    }
+
+    public static int mismatch(char[] a, char[] b) {
+        int shared = Math.min(a.length, b.length);
+        for (int i = 0; i < shared; i++) if (a[i] != b[i]) return i;
+        return a.length == b.length ? -1 : shared;
+    }
+
+    public static int mismatch(short[] a, short[] b) {
+        int shared = Math.min(a.length, b.length);
+        for (int i = 0; i < shared; i++) if (a[i] != b[i]) return i;
+        return a.length == b.length ? -1 : shared;
+    }
+
+    public static int mismatch(int[] a, int[] b) {
+        int shared = Math.min(a.length, b.length);
+        for (int i = 0; i < shared; i++) if (a[i] != b[i]) return i;
+        return a.length == b.length ? -1 : shared;
+    }
+
+    public static int mismatch(long[] a, long[] b) {
+        int shared = Math.min(a.length, b.length);
+        for (int i = 0; i < shared; i++) if (a[i] != b[i]) return i;
+        return a.length == b.length ? -1 : shared;
+    }
+
+    public static int mismatch(float[] a, float[] b) {
+        int shared = Math.min(a.length, b.length);
+        for (int i = 0; i < shared; i++) if (Float.floatToIntBits(a[i]) != Float.floatToIntBits(b[i])) return i;
+        return a.length == b.length ? -1 : shared;
+    }
+
+    public static int mismatch(double[] a, double[] b) {
+        int shared = Math.min(a.length, b.length);
+        for (int i = 0; i < shared; i++) if (Double.doubleToLongBits(a[i]) != Double.doubleToLongBits(b[i])) return i;
+        return a.length == b.length ? -1 : shared;
+    }
+
     public static int hashCode(boolean[] a) {
         if (a == null) return 0;
         int hash = 1;

@@ -1,0 +1,82 @@
+//! What fresh inputs and mutators may write, and how often they choose each generator.
+
+use crate::full::{Idiom, Kind};
+use crate::input::Stream;
+use crate::{Filter, Focus, Library};
+
+/// How often each idiom starts an input under an even focus, relative to the others and to 1 for each classic category.
+/// An idiom with many cases, or with narrow triggers, gets more.
+const IDIOMS: [(Idiom, usize); Idiom::ALL.len()] = {
+    use Idiom::*;
+    [
+        (Statements, 5),
+        (StoreMotion, 8),
+        (NarrowLanes, 12),
+        (TripCounts, 12),
+        (IntegerIdentities, 14),
+        (UnsignedCompares, 10),
+        (ExceptionMotion, 8),
+        (VectorDependences, 12),
+        (OsrState, 4),
+        (EscapeAnalysis, 10),
+        (FloatingPoint, 6),
+        (FillCopy, 7),
+        (Reductions, 10),
+        (StringBuilders, 1),
+        (ClassInit, 3),
+        (Spills, 3),
+        (Dispatch, 4),
+        (Calls, 3),
+        (FreeFlow, 4),
+        (Opcodes, 2),
+        (LoneFault, 4),
+        (TypeTests, 3),
+        (ReferenceArrays, 2),
+        (HeldReferences, 2),
+        (Monitors, 3),
+        (LocalArrays, 2),
+        (IndexForms, 4),
+        (OperandPairs, 5),
+        (ManyCases, 1),
+        (ProvableRanges, 3),
+        (LibraryLanes, 1),
+        (LongLoops, 1),
+        (MergedAllocations, 2),
+        (StoreRuns, 1),
+        (StringMethods, 1),
+        (ArrayMethods, 1),
+        (ObjectMethods, 1),
+        (RawMemory, 1),
+        (MethodHandles, 1),
+        (Digests, 1),
+        (VectorApi, 1),
+    ]
+};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Vocabulary {
+    pub(crate) filter: Filter,
+    pub(crate) focus: Focus,
+    pub(crate) library: Library,
+}
+
+impl Vocabulary {
+    pub(crate) fn pick_generator(&self, random: &mut Stream) -> Kind {
+        if let Some(allowed) = self.filter.allowed_kinds() {
+            return random.pick(&allowed);
+        }
+        let position = random.weighted(Kind::all().map(|kind| self.weight(kind)));
+        Kind::all().nth(position).expect("it is one of them")
+    }
+
+    fn weight(&self, kind: Kind) -> usize {
+        match (kind, self.focus) {
+            _ if !kind.is_in(self.library) => 0,
+            (Kind::Idiom(idiom), Focus::Even) => IDIOMS[idiom as usize].1,
+            (Kind::Idiom(idiom), Focus::Loops) => idiom.loop_share(),
+            (Kind::Snippet(_), Focus::Even) => 1,
+            // A snippet has no Java form, which a report to a JDK's team needs.
+            (Kind::Snippet(_), Focus::Loops) => 0,
+        }
+    }
+}
