@@ -21,7 +21,7 @@ use super::tree::{Stmt, Unit};
 use crate::classic::{Category, RecordedSnippet};
 use crate::input::{Header, Record, Stream};
 use crate::number::Num;
-use crate::{CONFIG, Filter, Focus, SeedOptions};
+use crate::{CONFIG, ClassVersion, Filter, Focus, Library, SeedOptions};
 
 const FIRST_SNIPPET: u8 = 0xa0;
 const OPEN: u8 = 0xb0;
@@ -133,8 +133,12 @@ pub(crate) fn seed_records(seed: u64, options: &SeedOptions, stream: &mut Stream
     let draw = |stream: &mut Stream| match focus {
         Focus::Even => stream.below(OPEN.into()) as u8,
         Focus::Loops => {
+            let library = match options.class_version {
+                ClassVersion::V52 => options.library,
+                ClassVersion::V49 => Library::default(),
+            };
             let share = |idiom: Idiom| {
-                idiom.loop_share() * usize::from(Kind::Idiom(idiom).is_in(options.library))
+                idiom.loop_share() * usize::from(Kind::Idiom(idiom).is_in(library))
             };
             stream.weighted(Idiom::ALL.into_iter().map(share)) as u8
         }

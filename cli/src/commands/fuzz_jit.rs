@@ -34,7 +34,7 @@ pub struct FuzzJit {
     /// The axis of the lanes to run on, which sets modes, knobs or the class version
     #[arg(long, default_value_t = Axis::Default, ignore_case = true)]
     axis: Axis,
-    /// How often `main` calls `t` on every input [default: 256 for classic, 32 for full]
+    /// How often `main` calls `t` on every input [default: 256 for classic, 32 for full, 7 for full on HotSpot]
     #[arg(long, value_name = "R")]
     #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(i32::MAX)))]
     rounds: Option<u32>,

@@ -58,6 +58,7 @@ impl Axis {
         let mut options = SeedOptions::of(shape).with_library(settings.library()?);
         if settings.vm.is_some() {
             options.focus = Focus::Loops;
+            options.rounds = settings.seed_rounds(shape);
         }
         if self == Self::NoStackMaps {
             options.class_version = ClassVersion::V49;

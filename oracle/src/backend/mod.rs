@@ -123,6 +123,11 @@ pub(crate) trait Backend: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe 
 
     // What a program runs under.
 
+    /// The rounds of a full seed, if fewer than usual get it compiled.
+    fn full_seed_rounds(&self) -> Option<u32> {
+        None
+    }
+
     /// The runs that one mode stands for, with the knobs and flags that the program draws.
     fn variations(&self, mode: &ModeName, _draw: Draw<'_>) -> Vec<Mode> {
         vec![Mode::new(mode.clone())]

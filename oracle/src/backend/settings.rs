@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use jitfuzz_classgen::Library;
+use jitfuzz_classgen::{Library, SeedOptions, Shape};
 
 use crate::backend::{ExternalVm, Plan, Recorder, Subject};
 use crate::model::{Error, Limits};
@@ -71,6 +71,13 @@ impl Settings {
             ))),
             None => Ok(library),
         }
+    }
+
+    /// How many rounds a seed's program needs for this VM to compile it.
+    #[doc(hidden)]
+    pub fn seed_rounds(&self, shape: Shape) -> u32 {
+        let own = self.vm.as_ref().and_then(|vm| vm.subject.backend.full_seed_rounds());
+        own.filter(|_| shape == Shape::Full).unwrap_or(SeedOptions::of(shape).rounds)
     }
 
     pub(crate) fn stop(&self) -> Stop {

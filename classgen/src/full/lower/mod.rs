@@ -111,7 +111,7 @@ fn lower_class<'a>(
     }
     let mut class = out.finish();
     let since = unit.needs().since;
-    if since > Library::OLDEST {
+    if setting.version == ClassVersion::V52 {
         // An older JVM then refuses the class and says why. It would otherwise throw in the middle of a run.
         class.version.major = setting.version.major() + (since - Library::OLDEST);
     }

@@ -193,10 +193,10 @@ impl Entry {
             }
     }
 
-    /// Whether a class of this version may hold it. Methods that are newer than Java 8 raise the
-    /// version, which only a class with stack maps can bear.
+    /// Whether a class of this version may hold it. The larger library needs instructions, or a
+    /// version, that a class without stack maps cannot have.
     pub(crate) fn suits(&self, version: ClassVersion) -> bool {
-        version == ClassVersion::V52 || self.traits.requirement.since <= Library::OLDEST
+        version == ClassVersion::V52 || Library::default().has(self.traits.requirement)
     }
 
     /// Whether another takes and gives the same types.

@@ -12,6 +12,7 @@ mod modes;
 mod runner;
 mod scope;
 mod setups;
+mod thrift;
 mod variation;
 
 use std::ffi::OsString;
@@ -143,6 +144,10 @@ impl Backend for HotSpotBackend {
 
     fn runs_are_costly(&self) -> bool {
         true
+    }
+
+    fn full_seed_rounds(&self) -> Option<u32> {
+        Some(thrift::SEED_ROUNDS)
     }
 
     fn variations(&self, mode: &ModeName, draw: Draw<'_>) -> Vec<Mode> {

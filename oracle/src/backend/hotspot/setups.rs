@@ -8,6 +8,7 @@ use jitfuzz_classfile::{ClassFile, instructions};
 use jitfuzz_classgen::Program;
 
 use super::modes::BaseMode::{self, *};
+use super::thrift::{self, SCAFFOLDING};
 
 pub(super) struct Setup {
     pub(super) mode: BaseMode,
@@ -17,7 +18,7 @@ pub(super) struct Setup {
 const SETUPS: [Setup; 8] = [
     Setup {
         mode: C2Profile,
-        flags: &["-XX:+UseG1GC", "-XX:+OptimizeFill"],
+        flags: &["-XX:+UseG1GC", "-XX:+OptimizeFill", "-XX:MaxInlineSize=200", "-XX:TypeProfileLevel=222"],
     },
     Setup {
         mode: C2Profile,
@@ -35,6 +36,8 @@ const SETUPS: [Setup; 8] = [
             "-XX:MaxVectorSize=16",
             "-XX:+UseCMoveUnconditionally",
             "-XX:+UseVectorCmov",
+            "-XX:+OptoScheduling",
+            "-XX:VerifyConstraintCasts=1",
         ],
     },
     Setup {
@@ -53,11 +56,12 @@ const SETUPS: [Setup; 8] = [
             "-XX:+UseSerialGC",
             "-XX:UseAVX=2",
             "-XX:+AlwaysIncrementalInline",
+            "-XX:MaxInlineSize=200",
         ],
     },
     Setup {
         mode: C2,
-        flags: &["-XX:+UseSerialGC", "-XX:-AlignVector"],
+        flags: &["-XX:+UseSerialGC", "-XX:-AlignVector", "-XX:+UseCompactObjectHeaders"],
     },
     Setup {
         mode: C1,
@@ -72,16 +76,10 @@ const SETUPS: [Setup; 8] = [
 /// The setup of each value of the byte, modulo 16.
 const SLOTS: [usize; 16] = [0, 1, 4, 6, 2, 1, 5, 0, 3, 6, 1, 4, 2, 7, 0, 1];
 
-/// The methods that only drive a test. Compiling them would take most of the time, and test nothing.
-const SCAFFOLDING: [&str; 4] = ["main", "step", "reset", "digest"];
-
 /// How often `t` is called in a mode that waits for a profile: enough to be compiled, to trap, and to be compiled again.
 const WARM_CALLS: u32 = 64;
 /// The same without a profile, where each of the first compilations traps at a class that is not loaded yet.
 const EAGER_CALLS: u32 = 32;
-
-/// The classes of the JDK and of the runner, which a generated program has compiled only where it inlines them.
-const LIBRARIES: [&str; 4] = ["java*::*", "jdk*::*", "sun*::*", "jitfuzz*::*"];
 
 impl Setup {
     /// The first setup from an input's slot on that is in one of the chosen modes and suits its program.
@@ -112,42 +110,9 @@ impl Setup {
         }
     }
 
-    /// Its flags, with thresholds that so few calls reach.
     pub(super) fn flags(&self) -> Vec<String> {
-        let thresholds: &[&str] = match self.mode {
-            Interpreter | C1 => &[],
-            // After a trap, only a counter gets a method compiled again for a caller that is interpreted.
-            // Below 7, HotSpot checks every call of every method, however cool.
-            C2 => &["-XX:CompileThreshold=7", "-XX:-UseOnStackReplacement"],
-            C2Profile | C2Stress => &["-XX:CompileThreshold=20", "-XX:-UseOnStackReplacement"],
-            TieredOsr => &[
-                "-XX:Tier0BackedgeNotifyFreqLog=2",
-                "-XX:Tier3BackEdgeThreshold=4",
-                "-XX:Tier4InvocationThreshold=20",
-                "-XX:Tier4BackEdgeThreshold=200",
-            ],
-        };
-        let scaffolding = SCAFFOLDING.map(|method| format!("JitFuzz_*::{method}"));
-        let excluded = scaffolding
-            .iter()
-            .map(|methods| format!("-XX:CompileCommand=exclude,{methods}"));
-        // A hot method that may not be compiled asks again every few calls, and HotSpot logs each refusal. That
-        // would take more time than the compilers do, so these never get hot.
-        let cooled = scaffolding
-            .iter()
-            .map(String::as_str)
-            .chain(LIBRARIES)
-            .map(|methods| {
-                format!(
-                    "-XX:CompileCommand=option,{methods},double,CompileThresholdScaling,100000.0"
-                )
-            });
-        let fixed = self
-            .flags
-            .iter()
-            .chain(thresholds)
-            .map(|&flag| flag.to_owned());
-        excluded.chain(cooled).chain(fixed).collect()
+        let own = self.flags.iter().map(|&flag| flag.to_owned());
+        thrift::flags(self.mode).into_iter().chain(own).collect()
     }
 }
 

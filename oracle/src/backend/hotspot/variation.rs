@@ -5,10 +5,11 @@
 use super::flags::{chooses_collector, name_of};
 use super::jvm::Jvm;
 use super::modes::BaseMode;
+use super::thrift;
 use crate::model::{Ending, Error};
 
 /// This many seeds in a row share their flags, and so their runner JVMs.
-const BLOCK: u64 = 64;
+const BLOCK: u64 = 128;
 
 /// Every build has the first three.
 const COLLECTORS: [&str; 5] = [
@@ -67,6 +68,12 @@ const FOR_C2: Choices = &[
     &["", "", "", "-XX:+UseVectorCmov"],
     &["", "", "", "", "-XX:-Inline"],
     &["", "", "", "", "-XX:+AlwaysIncrementalInline"],
+    // The library has no profile here, so C2 would inline only its smallest methods.
+    &["", "-XX:MaxInlineSize=200"],
+    &["", "", "", "-XX:TypeProfileLevel=222"],
+    &["", "", "", "", "-XX:+OptoScheduling"],
+    &["", "", "", "", "", "", "-XX:PerMethodTrapLimit=0", "-XX:+UseCompactObjectHeaders"],
+    &["", "", "", "-XX:VerifyConstraintCasts=1"],
 ];
 
 const STRESS: [&str; 8] = [
@@ -124,9 +131,6 @@ const MATRIX: [&[&str]; 3] = [
     ],
 ];
 
-/// `main` only drives a generated program, and would cost as much again with the test inlined into it.
-const SPARE_MAIN: &str = "-XX:CompileCommand=exclude,JitFuzz_*::main";
-
 /// The flags that one JVM can be run under.
 #[derive(Clone, Debug)]
 pub(crate) struct Variations {
@@ -157,7 +161,6 @@ impl Variations {
         let mut noise = noise.into_iter().map(usize::from);
         let mut below = |count: usize| noise.next().expect("a digest outlasts the choices") % count;
         let mut flags = vec![
-            SPARE_MAIN,
             COLLECTORS[[0, 0, 0, 1, 1, 1, 2, 2, 3, 4][below(10)]],
         ];
         let rows = FOR_BOTH_COMPILERS
@@ -167,11 +170,9 @@ impl Variations {
             rows.map(|row| row[below(row.len())])
                 .filter(|flag| !flag.is_empty()),
         );
-        if base.uses_c2() && base != BaseMode::TieredOsr {
-            // Each loop would be compiled twice, and `tiered-osr` is there for that.
-            flags.push("-XX:-UseOnStackReplacement");
-        }
-        self.completed(base, &flags, 1 + below(256))
+        let mut all = thrift::flags(base);
+        all.extend(flags.into_iter().map(String::from));
+        self.completed(base, &all, 1 + below(256))
     }
 
     pub(crate) fn matrix(&self, base: BaseMode) -> Vec<Vec<String>> {
