@@ -4,13 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
-use jitfuzz_oracle::{Kind, Plan, ProgramReport, Summary};
+use jitfuzz_oracle::{Kind, Plan, Summary};
 
-/// How often progress is printed where there is no terminal for a bar.
-const LINE_INTERVAL: Duration = Duration::from_secs(10);
 /// How many of the files that were passed over are named. The JSON has them all.
 const NAMED_FILES: usize = 8;
 
@@ -50,83 +46,6 @@ pub fn warn(line: impl Display) {
     _ = writeln!(io::stderr(), "{line}");
 }
 
-/// Names a failing program at once, so that its seed is known whatever becomes of its finding.
-pub fn announce(report: &ProgramReport) {
-    let failures = report.remarks.iter().filter(|remark| remark.fails);
-    let modes: Vec<_> = failures
-        .map(|remark| remark.mode.as_deref().unwrap_or("its build"))
-        .collect();
-    warn(format_args!(
-        "{} fails in {}",
-        report.name,
-        modes.join(", ")
-    ));
-}
-
-/// Prints each program's remarks as they come, under a progress bar or between plain lines.
-pub struct Progress {
-    bar: ProgressBar,
-    last_line: Instant,
-    /// The signatures of the findings so far. Only the first finding of each is printed as it comes.
-    signatures: BTreeSet<String>,
-}
-
-impl Progress {
-    pub fn new(total: Option<u64>) -> Self {
-        let template = if total.is_some() {
-            "{wide_bar} {pos}/{len} programs, {eta} left"
-        } else {
-            "{pos} programs"
-        };
-        let bar = total.map_or_else(ProgressBar::no_length, ProgressBar::new);
-        bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
-        Self {
-            bar,
-            last_line: Instant::now(),
-            signatures: BTreeSet::new(),
-        }
-    }
-
-    pub fn show(&mut self, report: &ProgramReport) {
-        if !report.log.is_empty() {
-            self.bar.suspend(|| {
-                warn(format_args!(
-                    "== {}\n{}",
-                    report.name,
-                    report.log.trim_end()
-                ))
-            });
-        }
-        let is_new = report
-            .finding
-            .as_ref()
-            .is_none_or(|finding| self.signatures.insert(finding.signature.clone()));
-        for remark in report
-            .remarks
-            .iter()
-            .filter(|remark| is_new || !remark.fails)
-        {
-            self.bar.suspend(|| say(remark));
-        }
-        self.bar.inc(1);
-        if self.bar.is_hidden() && self.last_line.elapsed() >= LINE_INTERVAL {
-            let of = self
-                .bar
-                .length()
-                .map(|total| format!(" of {total}"))
-                .unwrap_or_default();
-            warn(format_args!("{}{of} programs done", self.bar.position()));
-            self.last_line = Instant::now();
-        }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
-    }
-}
-
 /// Prints the totals, with the modes in the order in which they were asked for.
 pub fn summarize(summary: &Summary, plan: &Plan) -> Status {
     for (reason, files) in &summary.passed_over {
@@ -163,18 +82,23 @@ pub fn summarize(summary: &Summary, plan: &Plan) -> Status {
             tally.confirmed, tally.runs
         ));
     }
-    summary.groups().iter().for_each(say);
-    let mut kinds: Vec<Kind> = summary
-        .failures
-        .iter()
-        .chain(&summary.notes)
-        .map(|remark| remark.kind)
+    for (signature, count) in &summary.known {
+        say(format_args!("known {signature}: {count} of the programs"));
+    }
+    let groups = summary.groups();
+    groups.iter().for_each(say);
+    // A program counts once, in however many modes it has a remark.
+    let remarks = summary.failures.iter().chain(&summary.notes);
+    let programs: BTreeSet<(Kind, &str)> = remarks.map(|it| (it.kind, &*it.program)).collect();
+    let mut counts: Vec<_> = Vec::from_iter(programs)
+        .chunk_by(|one, next| one.0 == next.0)
+        .map(|same| format!("{} {}", same.len(), same[0].0))
         .collect();
-    kinds.sort();
-    let counts: Vec<_> = kinds
-        .chunk_by(PartialEq::eq)
-        .map(|same| format!("{} {}", same.len(), same[0]))
-        .collect();
+    match groups.len() {
+        0 => {}
+        1 => counts.push("1 group".into()),
+        count => counts.push(format!("{count} groups")),
+    }
     let (verdict, status) = match (summary.interrupted, summary.failures.is_empty()) {
         (true, _) => ("interrupted", Status::Interrupted),
         (false, true) if summary.shortfall.is_some() => ("UNPROVEN", Status::CouldNotStart),

@@ -14,15 +14,13 @@ use jitfuzz_oracle::{Error, ExternalVm, Jdk, Plan, Settings, Summary};
 use jitfuzz_vm::JIT_SUPPORTED;
 
 use crate::console::{Status, say, summarize, warn};
-
-const EMBEDDED: &str = "embedded";
+use crate::vm_choice::VmChoice;
 
 #[derive(Args)]
 #[command(next_help_heading = "Judging")]
 pub struct Judging {
-    /// The JVM to judge: embedded, hotspot (that of --java), cratonvm, or a profile's .json file [default: embedded]
-    #[arg(long, value_name = "NAME|PROFILE")]
-    vm: Option<PathBuf>,
+    #[command(flatten)]
+    choice: VmChoice,
     /// Give another JVM this flag in every mode but the reference; may be repeated
     #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
     vm_flag: Vec<String>,
@@ -68,9 +66,6 @@ pub struct Judging {
     /// Write the results as JSON
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
-    /// A `java` executable or a JDK's folder [default: JAVA_HOME, then PATH]
-    #[arg(long, value_name = "PATH")]
-    java: Option<PathBuf>,
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -103,22 +98,14 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl Judging {
-    fn vm(&self) -> &Path {
-        self.vm.as_deref().unwrap_or(EMBEDDED.as_ref())
-    }
-
-    fn is_named(&self, name: &str) -> bool {
-        self.vm().as_os_str().eq_ignore_ascii_case(name)
-    }
-
     /// For a command that can drive any JVM. It catches Ctrl-C, so that the command can end its processes and sum up.
     pub fn interruptible_settings(&self) -> Result<Settings, Error> {
-        let mut settings = if self.is_named(EMBEDDED) {
+        let mut settings = if self.choice.is_embedded() {
             self.settings()?
         } else {
             self.external_settings()?
         };
-        settings.refuses_other_findings = self.vm.is_none();
+        settings.refuses_other_findings = self.choice.vm.is_none();
         let stop = settings.stop.clone();
         ctrlc::set_handler(move || stop.store(true, Ordering::SeqCst))
             .map_err(|cause| Error::Unavailable(format!("Ctrl-C cannot be caught: {cause}")))?;
@@ -127,19 +114,7 @@ impl Judging {
 
     fn external_settings(&self) -> Result<Settings, Error> {
         let variables: Vec<_> = env::vars_os().collect();
-        let is_file = |path: &Path| path.extension().is_some() || path.is_file();
-        let mut vm = match self.vm() {
-            _ if self.is_named("hotspot") => ExternalVm::hotspot(&self.jdk()?)?,
-            _ if self.is_named("cratonvm") => ExternalVm::cratonvm(&variables)?,
-            file if is_file(file) => ExternalVm::from_profile(file, &variables, || self.jdk())?,
-            other => {
-                let choices = "embedded, hotspot, cratonvm or a profile's .json file";
-                return Err(Error::Usage(format!(
-                    "unknown VM `{}`: expected {choices}",
-                    other.display()
-                )));
-            }
-        };
+        let mut vm = self.choice.external()?;
         if let Some(modes) = &self.modes {
             vm.set_modes(modes)?;
         }
@@ -160,7 +135,7 @@ impl Judging {
 
     /// For the embedded VM. It checks the flags and the environment, and says what it took from there.
     pub fn settings(&self) -> Result<Settings, Error> {
-        if !self.is_named(EMBEDDED) {
+        if !self.choice.is_embedded() {
             return Err(Error::Usage(
                 "this command needs the evidence of the embedded VM; leave out --vm".into(),
             ));
@@ -247,7 +222,7 @@ impl Judging {
 
     /// Judges HotSpot, unless the user has named a VM.
     pub fn default_to_hotspot(&mut self) {
-        self.vm.get_or_insert("hotspot".into());
+        self.choice.vm.get_or_insert("hotspot".into());
     }
 
     pub fn names_modes(&self) -> bool {
@@ -255,11 +230,7 @@ impl Judging {
     }
 
     pub fn jdk(&self) -> Result<Jdk, Error> {
-        Jdk::locate(
-            self.java.as_deref(),
-            env::var_os("JAVA_HOME").as_deref(),
-            env::var_os("PATH").as_deref(),
-        )
+        self.choice.jdk()
     }
 
     /// Prints the totals, and writes them if that was asked for.

@@ -4,7 +4,10 @@ mod commands;
 mod console;
 mod judging;
 mod lanes;
+mod other_jdks;
+mod progress;
 mod seed_range;
+mod vm_choice;
 
 use std::env;
 use std::process::ExitCode;
@@ -14,8 +17,8 @@ use clap_complete::Shell;
 use jitfuzz_oracle::{Error, Worker, serve_worker};
 
 use commands::{
-    explore, file_issues, fuzz_jit, gate, gen_opcodes, gen_seeds, listings, matrix, min, promote,
-    reach, replay, run,
+    explore, file_issues, fuzz_jit, gate, gen_opcodes, gen_seeds, known, listings, matrix, min,
+    promote, reach, replay, run,
 };
 use console::{Status, warn};
 
@@ -43,6 +46,7 @@ enum Command {
     FileIssues(file_issues::FileIssues),
     Replay(replay::Replay),
     Min(min::Min),
+    Known(known::Known),
     Promote(promote::Promote),
     PathGate(gate::PathGate),
     Gate(gate::Gate),
@@ -50,9 +54,9 @@ enum Command {
     GenSeeds(gen_seeds::GenSeeds),
     Matrix(matrix::MatrixCommand),
     Reach(reach::ReachCommand),
-    /// List the modes, with the knobs that each sets
+    /// List the modes, with the knobs or flags that each sets
     #[command(after_help = "Example: jitfuzz modes | grep osr")]
-    Modes(listings::Format),
+    Modes(listings::Modes),
     /// List the knobs
     #[command(after_help = "Example: jitfuzz knobs | grep DEOPT")]
     Knobs,
@@ -78,6 +82,7 @@ fn main() -> ExitCode {
         Command::FileIssues(command) => command.execute(),
         Command::Replay(command) => command.execute(),
         Command::Min(command) => command.execute(),
+        Command::Known(command) => command.execute(),
         Command::Promote(command) => command.execute(),
         Command::PathGate(command) => command.execute(),
         Command::Gate(command) => command.execute(),
@@ -85,7 +90,7 @@ fn main() -> ExitCode {
         Command::GenSeeds(command) => command.execute(),
         Command::Matrix(command) => command.execute(),
         Command::Reach(command) => command.execute(),
-        Command::Modes(format) => Ok(listings::modes(&format)),
+        Command::Modes(command) => command.execute(),
         Command::Knobs => Ok(listings::knobs()),
         Command::Plants(format) => Ok(listings::plants(&format)),
         Command::Completions { shell } => Ok(listings::completions(shell, Cli::command())),

@@ -9,7 +9,7 @@ use jitfuzz_oracle::CustomVm;
 use crate::triage::Job;
 
 const OURS: &str = "--fuel=N, --all-modes, --blind, --json=FILE, --keep-going=DIR, --kinds=LIST and --ops=LIST; \
-    for HotSpot also --aim=REGEX, --modes=LIST, --vm-flag=FLAG and --reach=FILE; \
+    for HotSpot also --aim=REGEX, --known=FILE, --modes=LIST, --vm-flag=FLAG and --reach=FILE; \
     and for your own VM --replay=PATH, --out=DIR and --check=PATH";
 
 #[derive(Default)]
@@ -24,6 +24,8 @@ pub(crate) struct Flags {
     /// What outranks the environment's filter.
     pub(crate) filter: Filter,
     pub(crate) aim: Option<String>,
+    /// The file of the bugs that do not stop it.
+    pub(crate) known: Option<PathBuf>,
     pub(crate) modes: Option<String>,
     pub(crate) vm_flags: Vec<String>,
     /// Where what the inputs have reached is written.
@@ -73,6 +75,7 @@ impl Flags {
                     flags.filter.opcodes = Some(list.parse().map_err(|it| format!("--ops: {it}"))?)
                 }
                 ("--aim", pattern) if !pattern.is_empty() => flags.aim = Some(pattern.into()),
+                ("--known", file) if !file.is_empty() => flags.known = Some(file.into()),
                 ("--modes", list) => flags.modes = Some(list.into()),
                 ("--vm-flag", flag) => flags.vm_flags.push(flag.into()),
                 ("--reach", file) if !file.is_empty() => flags.reach = Some(file.into()),

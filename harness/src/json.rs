@@ -18,6 +18,7 @@ pub(crate) fn write(
     let report = json!({
         "inputs": inputs.inputs(),
         "discards": inputs.discards(),
+        "known": inputs.known(),
         "modes": modes.collect::<Vec<_>>(),
         "search": search.map(of_search),
         "replay_command": replay_command,

@@ -5,7 +5,7 @@ use std::path::{self, Path, PathBuf};
 
 use jitfuzz_classgen::{Focus, Search, smaller_input};
 use jitfuzz_oracle::private::{check_writable, write_whole};
-use jitfuzz_oracle::{Error, FuzzFailure, FuzzInput, Fuzzer, Settings, Target};
+use jitfuzz_oracle::{Error, FuzzFailure, FuzzInput, Fuzzer, KnownFindings, Settings, Target};
 
 use crate::class_mutator::{MutateBytes, hand_over, mutate_class};
 use crate::edges::Edges;
@@ -62,7 +62,13 @@ impl Session {
             ),
             (_, false) => Some(Search::new(filter).with_focus(focus).with_library(library)),
         };
+        let known = flags
+            .known
+            .as_ref()
+            .map(|file| KnownFindings::read(file, &settings))
+            .transpose()?;
         let mut fuzzer = Fuzzer::on(target, settings)?;
+        fuzzer.know(known.unwrap_or_default());
         if flags.all_modes {
             fuzzer.run_all_modes();
         }

@@ -49,8 +49,10 @@ fn start(vm: Vm, fuzz_folder: &Path) -> Result<(), Error> {
         defaults::restart_with_ours();
         signals::handle_faults_on_own_stack();
     }
-    let has_hotspot_flags =
-        flags.modes.is_some() || !flags.vm_flags.is_empty() || flags.reach.is_some();
+    let has_hotspot_flags = flags.modes.is_some()
+        || !flags.vm_flags.is_empty()
+        || flags.reach.is_some()
+        || flags.known.is_some();
     let (target, settings) = match vm {
         Vm::Ours(_) if !is_fuzzing => {
             let advice = "for this target, use `jitfuzz replay` or `jitfuzz path-gate`";
@@ -59,7 +61,7 @@ fn start(vm: Vm, fuzz_folder: &Path) -> Result<(), Error> {
         Vm::Ours(Target::HotSpot) => (Target::HotSpot, hotspot_settings(&flags)?),
         _ if has_hotspot_flags => {
             return Err(Error::Usage(
-                "--modes, --vm-flag and --reach are for the hotspot target".into(),
+                "--known, --modes, --vm-flag and --reach are for the hotspot target".into(),
             ));
         }
         Vm::Ours(target) => (target, embedded_settings(&flags)?),

@@ -52,8 +52,9 @@ pub use model::{
     Observation, Run, Target, TestProgram,
 };
 pub use process::Jdk;
+pub use reduce::{JdkOutcome, JdkVerdict};
 pub use report::{
-    FindingSummary, Group, KnownFindings, Ledger, ModeStatistics, ProgramReport, Reach,
+    FindingSummary, Group, JdkRange, KnownFindings, Ledger, ModeStatistics, ProgramReport, Reach,
     ReachRecorder, Remark, Statistics, Summary, Tally,
 };
 #[cfg(feature = "embedded")]
@@ -73,5 +74,5 @@ pub mod private {
     };
     #[cfg(feature = "embedded")]
     pub use crate::run::OpcodeFile;
-    pub use crate::run::{dry_run, write_seed_corpus};
+    pub use crate::run::{dry_run, signature_of, write_seed_corpus};
 }

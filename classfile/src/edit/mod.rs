@@ -129,8 +129,6 @@ impl Draft {
     ///
     /// Targets in `steps` are positions from before the change. A new step without a line takes
     /// that of the instruction at the start of the range.
-    ///
-    /// Targets in `steps` are positions from before the change. New steps take the line of those that they replace.
     pub fn splice(&mut self, range: Range<usize>, steps: impl IntoIterator<Item = Step>) {
         let line = self.steps.get(range.start).and_then(|step| step.line);
         let before = self.steps.len();

@@ -137,9 +137,8 @@ pub(crate) fn seed_records(seed: u64, options: &SeedOptions, stream: &mut Stream
                 ClassVersion::V52 => options.library,
                 ClassVersion::V49 => Library::default(),
             };
-            let share = |idiom: Idiom| {
-                idiom.loop_share() * usize::from(Kind::Idiom(idiom).is_in(library))
-            };
+            let share =
+                |idiom: Idiom| idiom.loop_share() * usize::from(Kind::Idiom(idiom).is_in(library));
             stream.weighted(Idiom::ALL.into_iter().map(share)) as u8
         }
     };

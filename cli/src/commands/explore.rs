@@ -13,12 +13,13 @@ use jitfuzz_oracle::{Campaign, Error, Seeds, Settings, Summary};
 use serde::Serialize;
 
 use super::replay::Findings;
-use crate::console::{Progress, Status, say, summarize, warn};
+use crate::console::{Status, say, summarize, warn};
 use crate::judging::Judging;
 use crate::lanes::axis::Axis;
 use crate::lanes::exploration::{AxisResult, Exploration};
 use crate::lanes::github::announce;
 use crate::lanes::window::{SEEDS_A_DAY, Shard, Window};
+use crate::progress::Progress;
 
 /// Run a day's window of new seeds, in the full shape, on the four axes
 #[derive(Args)]
@@ -119,6 +120,7 @@ impl Explore {
             .json
             .iter()
             .try_for_each(|file| write_json(file, &stored))?;
+        self.findings.write_page(&total)?;
         status
     }
 

@@ -8,9 +8,10 @@ use jitfuzz_oracle::Error;
 use jitfuzz_oracle::private::dry_run;
 
 use super::replay::Findings;
-use crate::console::{Progress, Status, say};
+use crate::console::{Status, say};
 use crate::judging::Judging;
 use crate::lanes::axis::Axis;
+use crate::progress::Progress;
 use crate::seed_range::SeedRange;
 
 /// How many seeds run when neither a count nor a time is given: as many as the regression gate has.
@@ -75,6 +76,8 @@ impl FuzzJit {
         if let Some(next) = next.filter(|next| seeds.range.contains(next)) {
             say(format_args!("go on with --seed {next}"));
         }
-        self.judging.conclude(&summary, &campaign.settings)
+        let status = self.judging.conclude(&summary, &campaign.settings)?;
+        self.findings.write_page(&summary)?;
+        Ok(status)
     }
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use jitfuzz_oracle::{Corpus, Error, KnownFindings, Ledger, ProgramReport, Settings};
 
-use crate::console::{Progress, Status, say, warn};
+use crate::console::{Status, say, warn};
 use crate::judging::Judging;
+use crate::progress::Progress;
 
 pub const KNOWN: &str = "oracle/path-gate-known.json";
 const LEDGER: &str = "oracle/gate-ledger.json";

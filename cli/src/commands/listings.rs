@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use clap::{Args, Command};
 use clap_complete::Shell;
-use jitfuzz_oracle::ModeDefinition;
+use jitfuzz_oracle::{Error, ModeDefinition};
 use jitfuzz_vm::{Knob, Plant};
 use serde_json::{Value, json};
 
 use crate::console::{Status, say, warn};
+use crate::vm_choice::VmChoice;
 
 #[derive(Args)]
 pub struct Format {
@@ -23,7 +24,35 @@ fn print_json(key: &str, entries: impl Iterator<Item = Value>) -> Status {
     Status::Clean
 }
 
-pub fn modes(format: &Format) -> Status {
+#[derive(Args)]
+pub struct Modes {
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    choice: VmChoice,
+}
+
+impl Modes {
+    pub fn execute(self) -> Result<Status, Error> {
+        if self.choice.is_embedded() {
+            return Ok(embedded_modes(&self.format));
+        }
+        let vm = self.choice.external()?;
+        let modes = vm.modes().into_iter();
+        if self.format.json {
+            return Ok(print_json(
+                "modes",
+                modes.map(|(name, flags)| json!({"name": name, "flags": flags})),
+            ));
+        }
+        for (name, flags) in modes {
+            say(format!("{name:18} {}", flags.join(" ")).trim_end());
+        }
+        Ok(Status::Clean)
+    }
+}
+
+fn embedded_modes(format: &Format) -> Status {
     if format.json {
         let entries = ModeDefinition::ALL.iter().map(|mode| {
             json!({

@@ -1,16 +1,18 @@
 //! `jitfuzz min`: reduces a program that has no seed behind it.
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use clap::Args;
 use indicatif::ProgressBar;
 use jitfuzz_oracle::private::write_json;
-use jitfuzz_oracle::{Error, Minimizer, Summary};
+use jitfuzz_oracle::{Error, JdkVerdict, Minimizer, Summary};
 use serde::Serialize;
 
 use crate::console::{Status, say, warn};
-use crate::judging::Judging;
+use crate::judging::{Judging, duration};
+use crate::other_jdks::OtherJdks;
 
 /// How often the size is printed where there is no terminal. The first step is always printed.
 const LINE_INTERVAL: Duration = Duration::from_secs(10);
@@ -25,6 +27,11 @@ pub struct Min {
     /// The folder that gets the result, under the same name
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// End the reduction after this long, and write the best so far
+    #[arg(long, value_name = "M", value_parser = |text: &str| duration(text, 60.0))]
+    minutes: Option<Duration>,
+    #[command(flatten)]
+    others: OtherJdks,
     #[command(flatten)]
     judging: Judging,
 }
@@ -38,12 +45,17 @@ struct Reduction<'a> {
     instructions: usize,
     instructions_before: usize,
     repro: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    jdks: &'a [JdkVerdict],
 }
 
 impl Min {
     pub fn execute(self) -> Result<Status, Error> {
-        let minimizer = Minimizer::new(self.judging.interruptible_settings()?, self.out);
-        let (spinner, mut last_line) = (ProgressBar::new_spinner(), None::<Instant>);
+        let mut minimizer = Minimizer::new(self.judging.interruptible_settings()?, self.out);
+        minimizer.deadline = self.minutes.map(|time| Instant::now() + time);
+        minimizer.other_jdks = self.others.locate(&minimizer.settings)?;
+        let spinner = ProgressBar::new_spinner();
+        let mut last_line = None::<Instant>;
         let show = |size| {
             spinner.set_message(format!("{size} instructions outside main"));
             if spinner.is_hidden() && last_line.is_none_or(|it| it.elapsed() >= LINE_INTERVAL) {
@@ -68,12 +80,14 @@ impl Min {
             .repro
             .iter()
             .for_each(|repro| say(format_args!("repro (exits 1 while it fails):\n    {repro}")));
+        result.filing.iter().for_each(say);
+        let is_interrupted = result.is_partial && minimizer.settings.stop.load(Ordering::SeqCst);
         say(format_args!(
             "{} {}: {} instructions outside main, from {}",
-            if result.is_partial {
-                "interrupted; the best so far is"
-            } else {
-                "wrote"
+            match (result.is_partial, is_interrupted) {
+                (false, _) => "wrote",
+                (true, false) => "out of time; the best so far is",
+                (true, true) => "interrupted; the best so far is",
             },
             result.file.display(),
             result.instructions,
@@ -86,10 +100,11 @@ impl Min {
                 instructions: result.instructions,
                 instructions_before: result.instructions_before,
                 repro: result.repro.as_deref(),
+                jdks: &result.jdks,
             };
             write_json(json, &reduction)?;
         }
-        Ok(if result.is_partial {
+        Ok(if is_interrupted {
             Status::Interrupted
         } else {
             Status::Clean

@@ -8,9 +8,10 @@ use jitfuzz_oracle::{
     Campaign, Corpus, Error, KnownFindings, ReachRecorder, Settings, Summary, Target,
 };
 
-use crate::console::{Progress, Status, say, summarize, warn};
+use crate::console::{Status, say, summarize, warn};
 use crate::judging::Judging;
 use crate::lanes::axis::Axis;
+use crate::progress::Progress;
 use crate::seed_range::SeedRange;
 
 /// How many seeds run when nothing else is asked for.

@@ -5,10 +5,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use jitfuzz_oracle::{Campaign, Error, Plan, Target};
+use jitfuzz_oracle::private::check_writable;
+use jitfuzz_oracle::{Campaign, Error, KnownFindings, Plan, Summary, Target};
 
-use crate::console::{Progress, Status, announce};
+use crate::console::Status;
 use crate::judging::Judging;
+use crate::other_jdks::OtherJdks;
+use crate::progress::{Progress, announce, reducing};
 
 /// The flags of the commands that judge generated programs.
 #[derive(Args)]
@@ -25,6 +28,14 @@ pub struct Findings {
     /// Stop after this many failing programs
     #[arg(long, value_name = "F")]
     max_failures: Option<NonZeroU64>,
+    /// Count the bugs in this known file, and neither reduce them nor fail on them
+    #[arg(long, value_name = "FILE")]
+    known: Option<PathBuf>,
+    #[command(flatten)]
+    others: OtherJdks,
+    /// Write one page with each group, its smallest program and its JDKs
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// How many of the optimizer's heuristic decisions an input may perturb in each compilation
     #[arg(long, value_name = "N", default_value_t = Plan::CONTROL_FUEL)]
     fuel: u16,
@@ -39,7 +50,33 @@ impl Findings {
         campaign.javac = judging.jdk().ok();
         campaign.max_failures = self.max_failures;
         campaign.announce = Some(announce);
+        campaign.reducing = Some(reducing);
+        campaign.other_jdks = self.others.locate(&campaign.settings)?;
+        if let Some(jdk) = &campaign.hotspot
+            && campaign.settings.library_release.is_none()
+        {
+            // The interpreter that checks the programs must have their library too.
+            let release = jdk.release()?;
+            if release < campaign.settings.library()?.release() {
+                campaign.settings.library_release = Some(release);
+            }
+        }
+        if let Some(file) = &self.known {
+            campaign.known = KnownFindings::read(file, &campaign.settings)?;
+        }
+        if let Some(file) = &self.html {
+            // A hunt takes long, so a page that cannot be written is refused before it.
+            let folder = file.parent().filter(|it| !it.as_os_str().is_empty());
+            check_writable(folder.unwrap_or(".".as_ref()))?;
+        }
         Ok(campaign)
+    }
+
+    /// Writes the page, if that was asked for.
+    pub fn write_page(&self, summary: &Summary) -> Result<(), Error> {
+        self.html
+            .iter()
+            .try_for_each(|file| summary.write_page(file))
     }
 }
 
@@ -93,6 +130,8 @@ impl Replay {
         let summary = campaign.replay(&self.inputs, self.target, move |report| {
             progress.show(report)
         })?;
-        self.judging.conclude(&summary, &campaign.settings)
+        let status = self.judging.conclude(&summary, &campaign.settings)?;
+        self.findings.write_page(&summary)?;
+        Ok(status)
     }
 }

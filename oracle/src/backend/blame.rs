@@ -11,14 +11,6 @@ pub(crate) struct Blame {
     pub(crate) listings: String,
     /// The start of the finding's signature.
     pub(crate) signature: String,
-    pub(crate) refinement: Refinement,
-}
-
-/// Whether the signature goes on with the most telling kind of instruction in the program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Refinement {
-    Never,
-    Always,
-    /// A program that is not reduced holds every kind.
-    OnceReduced,
+    /// Whether the signature goes on with the most telling kind of instruction in the program.
+    pub(crate) needs_refinement: bool,
 }

@@ -5,16 +5,25 @@ use std::path::Path;
 
 use crate::model::{Ending, Error, Observation};
 
+/// Where a JVM died, if its compiler did not die but wrote wrong code.
+pub(super) const COMPILED_CODE: &str = "compiled code";
+
 /// Makes a run a crash if its JVM left a report in the folder, and takes what the JVM left there away.
 pub(super) fn collect(folder: &Path, run: &mut Observation) -> Result<(), Error> {
     for entry in fs::read_dir(folder).map_err(Error::at(folder))? {
         let file = entry.map_err(Error::at(folder))?.path();
         let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let read = || {
+            let bytes = fs::read(&file).map_err(Error::at(&file))?;
+            Ok::<_, Error>(String::from_utf8_lossy(&bytes).into_owned())
+        };
         if name.starts_with("hs_err_pid") {
-            let report =
-                String::from_utf8_lossy(&fs::read(&file).map_err(Error::at(&file))?).into_owned();
-            (run.ending, run.crash_report) = (Ending::Crash(cause(&report)), Some(report));
-        } else if !(name.starts_with("replay_pid") || name == "core" || name.starts_with("core.")) {
+            let report = read()?;
+            run.ending = Ending::Crash(cause(&report));
+            run.crash_report = Some(report);
+        } else if name.starts_with("replay_pid") {
+            run.replay_data = Some(read()?);
+        } else if !(name == "core" || name.starts_with("core.")) {
             continue;
         }
         fs::remove_file(&file).map_err(Error::at(&file))?;
@@ -36,12 +45,16 @@ fn cause(report: &str) -> String {
         .strip_prefix("Internal Error (")
         .and_then(|rest| rest.split_once(')'))
     {
-        let check = lines
-            .next()
-            .and_then(|line| line.split_once(" failed"))
-            .map(|(check, _)| format!("{check} at "));
-        return check.unwrap_or("internal error at ".into())
-            + place.rsplit(['/', '\\']).next().unwrap_or(place);
+        let place = place.rsplit(['/', '\\']).next().unwrap_or(place);
+        let said = lines.next().unwrap_or_default();
+        return match (
+            said.strip_prefix("fatal error: "),
+            said.split_once(" failed"),
+        ) {
+            (Some(message), _) => format!("{} at {place}", without_numbers(message)),
+            (None, Some((check, _))) => format!("{check} at {place}"),
+            (None, None) => format!("internal error at {place}"),
+        };
     }
     let frame = lines
         .skip_while(|line| !line.starts_with("Problematic frame"))
@@ -52,6 +65,19 @@ fn cause(report: &str) -> String {
     }
 }
 
+/// A message without its addresses, node numbers and counts.
+fn without_numbers(message: &str) -> String {
+    let is_number = |word: &str| {
+        word.trim_start_matches(['(', '[', '-'])
+            .starts_with(|it: char| it.is_ascii_digit())
+    };
+    let words: Vec<_> = message
+        .split([' ', '='])
+        .filter(|word| !word.is_empty() && !is_number(word))
+        .collect();
+    words.join(" ")
+}
+
 fn function(frame: &str) -> &str {
     let (kind, rest) = frame.split_once(' ').unwrap_or((frame, ""));
     match (
@@ -60,7 +86,7 @@ fn function(frame: &str) -> &str {
             .strip_prefix('[')
             .and_then(|rest| rest.split_once(']')),
     ) {
-        ("J", _) => "compiled code",
+        ("J", _) => COMPILED_CODE,
         ("j", _) => "the interpreter",
         // A library with no symbols.
         (_, Some((offset, ""))) => offset,
@@ -101,5 +127,16 @@ mod tests {
         );
         let check = "Internal Error (/src/opto/node.cpp:830), pid=12, tid=13\n#  assert(i < _max) failed: oob: i=2";
         assert_eq!(cause_of(check, frame), "assert(i < _max) at node.cpp:830");
+        let fatal = |message| {
+            cause_of(
+                &format!("Internal Error (a.cpp:7), pid=1\n#  fatal error: {message}"),
+                frame,
+            )
+        };
+        assert_eq!(
+            fatal("no node 412: RShiftVB p=0x7f12"),
+            "no node RShiftVB p at a.cpp:7"
+        );
+        assert_ne!(fatal("no node: AddVB"), fatal("no node: RShiftVB"));
     }
 }

@@ -45,6 +45,16 @@ impl ExternalVm {
         self.subject.backend.name().unwrap_or_default()
     }
 
+    /// Its modes, the reference first, each with the flags that make it where those are ours.
+    #[doc(hidden)]
+    pub fn modes(&self) -> Vec<(&str, Vec<String>)> {
+        let Subject { backend, choices } = &self.subject;
+        let names = [&choices.reference].into_iter().chain(&choices.modes);
+        names
+            .map(|name| (&**name, backend.flags_of(name)))
+            .collect()
+    }
+
     /// Takes this mode's result as right.
     pub fn set_reference(&mut self, name: &str) -> Result<(), Error> {
         self.subject.choices.reference = self.subject.backend.mode_named(name)?;

@@ -46,9 +46,9 @@ use crate::model::{
     EdgeMap, Error, Executor, KnobValue, Limits, Lineup, Mode, ModeName, Target, TestProgram,
     Testcase,
 };
-use crate::process::{ShellCommand, Stop};
+use crate::process::{Jdk, ShellCommand, Stop};
 
-pub(crate) use blame::{Blame, Refinement};
+pub(crate) use blame::Blame;
 pub use custom::CustomVm;
 pub(crate) use embedded::library_class;
 #[cfg(feature = "embedded")]
@@ -98,6 +98,16 @@ pub(crate) trait Backend: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe 
     /// What a report calls it, with its version where that is known.
     fn description(&self) -> Option<String> {
         self.name().map(String::from)
+    }
+
+    /// The version of the JDK that it is.
+    fn jdk_version(&self) -> Option<&str> {
+        None
+    }
+
+    /// The flags that make one of its modes.
+    fn flags_of(&self, _mode: &str) -> Vec<String> {
+        Vec::new()
     }
 
     /// Whether a run takes tens of milliseconds or more, so that not every finding can be reduced.
@@ -268,7 +278,28 @@ pub(crate) trait Backend: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe 
         Ok(None)
     }
 
+    /// The blame of a reduced program, which may take more runs. `found` is that of the program as it was found.
+    fn explain(
+        &self,
+        predicate: &mut Predicate<'_>,
+        testcase: &Testcase,
+        failure: &Failure,
+        _found: Option<&Blame>,
+    ) -> Result<Option<Blame>, Error> {
+        self.blame(predicate, testcase, failure)
+    }
+
     // Commands.
+
+    /// The JDK that it is, and the flags with which plain `java` runs a program in a mode. Only with those
+    /// does a finding get a jtreg test.
+    fn plain_java(
+        &self,
+        _mode: &Mode,
+        _testcase: &Testcase,
+    ) -> Result<Option<(Jdk, Vec<String>)>, Error> {
+        Ok(None)
+    }
 
     /// Whether it has a launcher of its own, so that its developers can do without ours. A finding then
     /// comes as Java source too.

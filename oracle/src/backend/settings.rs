@@ -76,8 +76,12 @@ impl Settings {
     /// How many rounds a seed's program needs for this VM to compile it.
     #[doc(hidden)]
     pub fn seed_rounds(&self, shape: Shape) -> u32 {
-        let own = self.vm.as_ref().and_then(|vm| vm.subject.backend.full_seed_rounds());
-        own.filter(|_| shape == Shape::Full).unwrap_or(SeedOptions::of(shape).rounds)
+        let own = self
+            .vm
+            .as_ref()
+            .and_then(|vm| vm.subject.backend.full_seed_rounds());
+        own.filter(|_| shape == Shape::Full)
+            .unwrap_or(SeedOptions::of(shape).rounds)
     }
 
     pub(crate) fn stop(&self) -> Stop {

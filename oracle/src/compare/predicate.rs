@@ -9,7 +9,9 @@ use std::time::{Duration, Instant};
 
 use super::differences::{Frames, compare};
 use super::screen::Screen;
-use crate::compare::{Assessment, Examiner, Failure, Interpreter, Rigor, Symptom, Verdict};
+use crate::compare::{
+    Agreement, Assessment, Examiner, Failure, Interpreter, Rigor, Symptom, Verdict,
+};
 use crate::model::{Ending, Error, Kind, Limits, Lineup, Mode, Run, Testcase};
 
 /// Many candidates never end. Each gets this many times what the original's reference took, and the spare.
@@ -107,14 +109,15 @@ impl<'a> Predicate<'a> {
         self.hurried.fuel = bounds.into_iter().flatten().min();
     }
 
-    /// Lets an interpreter that counts fuel vet each candidate first, if it can run the original.
+    /// Lets an interpreter that counts fuel vet each candidate first, if it can run the original. It says
+    /// whether it can.
     pub(crate) fn screen_with(
         &mut self,
         interpreter: Interpreter,
         original: &Testcase,
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
         self.screen = Screen::of(interpreter, original)?;
-        Ok(())
+        Ok(self.screen.is_some())
     }
 
     /// Ctrl-C kills a child process too, and that must not pass for a result.
@@ -210,6 +213,23 @@ impl<'a> Predicate<'a> {
         Ok(self
             .judge(testcase, mode, self.hurried, self.rigor)?
             .is_some())
+    }
+
+    /// Whether a changed program runs to its end as the original did, and the mode agrees.
+    pub(crate) fn passes(&mut self, testcase: &Testcase, mode: &Mode) -> Result<bool, Error> {
+        let lineup = Lineup::new(self.reference.clone(), vec![mode.clone()]);
+        let mut examiner = Examiner {
+            limits: self.hurried,
+            rigor: Rigor::Quick,
+            ..self.examiner.reborrow()
+        };
+        Ok(match examiner.judge(&testcase.program(), &lineup)? {
+            Verdict::Judged { reference, modes } => {
+                self.conduct.allows(&Conduct::of(&reference))
+                    && modes.iter().all(|it| it.agreement == Agreement::Same)
+            }
+            _ => false,
+        })
     }
 
     /// One run, for what the VM says of itself.

@@ -24,6 +24,8 @@ pub struct Observation {
     pub stderr: Vec<u8>,
     /// What a VM that crashed wrote down about it, such as HotSpot's `hs_err` file.
     pub crash_report: Option<String>,
+    /// What lets a debug build of HotSpot repeat the compilation that crashed.
+    pub(crate) replay_data: Option<String>,
     /// The embedded VM's audit, unless the run saw something that may differ by tier.
     pub(crate) audit: Option<Box<Audit>>,
 }
@@ -109,6 +111,7 @@ impl Observation {
             stdout,
             stderr,
             crash_report: None,
+            replay_data: None,
             audit: None,
         }
     }

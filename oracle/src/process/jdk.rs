@@ -84,6 +84,13 @@ impl Jdk {
         self.identify().map(|(version, _)| version)
     }
 
+    /// Asks it for its release of Java, such as 17.
+    pub fn release(&self) -> Result<u16, Error> {
+        let version = self.version()?;
+        release_of(&version)
+            .ok_or_else(|| Error::Unavailable(format!("`{version}` names no release of Java")))
+    }
+
     /// Its version, and what it prints to stdout without any program.
     pub(crate) fn identify(&self) -> Result<(String, Vec<u8>), Error> {
         let run = capture(tool(&self.java).arg("-version"), Duration::from_secs(60))?;

@@ -1,5 +1,6 @@
 //! Reduces the options of a failure, so that its repro command carries only what matters.
 
+use super::halves;
 use crate::backend::Backend;
 use crate::compare::{Failure, Predicate};
 use crate::model::{Error, Mode, Testcase};
@@ -12,6 +13,17 @@ pub(super) fn fewest_options(
     failure: &Failure,
 ) -> Result<Failure, Error> {
     let mut best = failure.clone();
+    halves::fewest(failure.mode.flags.clone(), |flags| {
+        let mode = Mode {
+            flags: flags.into(),
+            ..failure.mode.clone()
+        };
+        let Some(same) = predicate.same(testcase, &mode)? else {
+            return Ok(false);
+        };
+        best = same;
+        Ok(true)
+    })?;
     'smaller: loop {
         for mode in smaller_modes(backend, &best.mode) {
             if let Some(same) = predicate.same(testcase, &mode)? {
@@ -23,17 +35,12 @@ pub(super) fn fewest_options(
     }
 }
 
-/// Whole knobs and flags go first, and then parts of their values.
+/// Whole knobs go first, and then parts of their values.
 fn smaller_modes(backend: &dyn Backend, mode: &Mode) -> Vec<Mode> {
     let mut modes = Vec::new();
     for index in 0..mode.knobs.len() {
         let mut without = mode.clone();
         without.knobs.remove(index);
-        modes.push(without);
-    }
-    for index in 0..mode.flags.len() {
-        let mut without = mode.clone();
-        without.flags.remove(index);
         modes.push(without);
     }
     for (index, (knob, value)) in mode.knobs().enumerate() {

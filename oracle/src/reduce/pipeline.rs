@@ -2,12 +2,12 @@
 
 use jitfuzz_classgen::Program;
 
-use super::bytecode::reduce_classes;
+use super::bytecode::{Metered, reduce_classes};
 use super::options::fewest_options;
-use super::source::reduce_source;
+use super::source::{indented, reduce_source};
 use super::tree;
 use crate::backend::{Backend, Blame, Subject};
-use crate::compare::{Examiner, Failure, Predicate, Rigor};
+use crate::compare::{Examiner, Failure, Interpreter, Predicate, Rigor};
 use crate::model::{Error, Mode, Testcase};
 use crate::process::Jdk;
 use crate::reduce::{JavacSetup, SourceCompiler};
@@ -65,16 +65,8 @@ impl Reducer<'_> {
         Ok(())
     }
 
-    /// Runs every step. With a `javac` the source is reduced, and else the classes. `progress` is told
-    /// each new size. After an error, `best` is the best so far.
-    pub(crate) fn reduce(
-        &mut self,
-        best: &mut Reproducer,
-        javac: Option<&mut SourceCompiler>,
-        progress: &mut dyn FnMut(usize),
-    ) -> Result<(), Error> {
-        let backend = &*self.subject.backend;
-        best.blame = None;
+    /// Takes what it can out of a generated program's tree.
+    pub(crate) fn shrink_tree(&mut self, best: &mut Reproducer) -> Result<(), Error> {
         if let Some(program) = &best.tree {
             let reference = self.subject.reference();
             let (program, failure) =
@@ -83,11 +75,64 @@ impl Reducer<'_> {
             best.failure = failure;
             best.tree = Some(program);
         }
+        Ok(())
+    }
+
+    /// Goes on with a generated program's Java form, if javac takes it and it fails too. It gives the
+    /// javac for the further steps.
+    pub(crate) fn turn_to_java(
+        &mut self,
+        best: &mut Reproducer,
+        jdk: &Jdk,
+    ) -> Result<Option<SourceCompiler>, Error> {
+        let Some(source) = best.tree.as_ref().and_then(Program::java_source) else {
+            return Ok(None);
+        };
+        let file = format!("{}.java", best.testcase.main_class);
+        let setup = JavacSetup::for_classes(&best.testcase);
+        let mut javac = SourceCompiler::start(jdk, file.as_ref(), &setup, self.examiner.stop)?;
+        let testcase = best.testcase.with_classes(javac.compile(&source)?);
+        let Some(mut predicate) = self
+            .predicate(best)?
+            .filter(|_| !testcase.classes.is_empty())
+        else {
+            return Ok(None);
+        };
+        let Some(failure) = predicate.confirm(&testcase, &best.failure.mode)? else {
+            return Ok(None);
+        };
+        best.testcase = testcase;
+        best.failure = failure;
+        best.source = Some(source);
+        Ok(Some(javac))
+    }
+
+    /// Runs the steps after the tree's. With a `javac` the source is reduced, and else the classes. `progress`
+    /// is told each new size. After an error, `best` is the best so far, with the blame that it had.
+    pub(crate) fn reduce(
+        &mut self,
+        best: &mut Reproducer,
+        javac: Option<&mut SourceCompiler>,
+        progress: &mut dyn FnMut(usize),
+    ) -> Result<(), Error> {
+        let subject = self.subject;
+        let backend = &*subject.backend;
+        let stop = self.examiner.stop;
         let Some(mut predicate) = self.predicate(best)? else {
             return Ok(());
         };
-        if let Some(interpreter) = backend.screen()? {
-            predicate.screen_with(interpreter, &best.testcase)?;
+        if let Some(interpreter) = backend.screen()?
+            && !predicate.screen_with(interpreter, &best.testcase)?
+            && backend.has_launcher()
+        {
+            let vm = Box::new(Metered::new(subject.executor(stop)?));
+            predicate.screen_with(
+                Interpreter {
+                    vm,
+                    mode: subject.reference(),
+                },
+                &best.testcase,
+            )?;
         }
         let mut steps = Steps {
             backend,
@@ -96,52 +141,16 @@ impl Reducer<'_> {
             progress,
         };
         steps.run_and_confirm(best)?;
-        best.blame = backend.blame(&mut steps.predicate, &best.testcase, &best.failure)?;
+        if best.tree.is_some() {
+            best.source = best.source.as_deref().map(indented);
+        }
+        best.blame = backend.explain(
+            &mut steps.predicate,
+            &best.testcase,
+            &best.failure,
+            best.blame.as_ref(),
+        )?;
         Ok(())
-    }
-
-    /// A reduced reproducer's tree as Java source, if javac takes it and it fails too.
-    ///
-    /// `found` is the failure before the reduction, whose flags the source may still need.
-    pub(crate) fn java_form(
-        &mut self,
-        reduced: &Reproducer,
-        found: &Failure,
-        jdk: &Jdk,
-    ) -> Result<Option<Reproducer>, Error> {
-        let Some((tree, source)) = reduced
-            .tree
-            .as_ref()
-            .and_then(|it| Some((it, it.java_source()?)))
-        else {
-            return Ok(None);
-        };
-        let file = format!("{}.java", tree.name());
-        let classes = SourceCompiler::start(
-            jdk,
-            file.as_ref(),
-            &JavacSetup::for_classes(&Testcase::of_generated(tree)),
-            self.examiner.stop,
-        )?
-        .compile(&source)?;
-        let testcase = Testcase::new(tree.name(), classes);
-        if testcase.classes.is_empty() {
-            return Ok(None);
-        }
-        let Some(mut predicate) = self.predicate(reduced)? else {
-            return Ok(None);
-        };
-        for mode in [&reduced.failure.mode, &found.mode] {
-            if let Some(failure) = predicate.confirm(&testcase, mode)? {
-                return Ok(Some(Reproducer {
-                    testcase,
-                    failure,
-                    source: Some(source),
-                    ..reduced.clone()
-                }));
-            }
-        }
-        Ok(None)
     }
 
     fn predicate(&mut self, it: &Reproducer) -> Result<Option<Predicate<'_>>, Error> {
@@ -204,6 +213,10 @@ impl Steps<'_, '_> {
         best: &mut Reproducer,
         reduced_in: &mut Option<Mode>,
     ) -> Result<(), Error> {
+        // Without its bounds checks a generated program could differ for a reason of its own.
+        if best.tree.is_some() && best.testcase.uses_unsafe() {
+            return Ok(());
+        }
         let mode = best.failure.mode.clone();
         if reduced_in.replace(mode.clone()).as_ref() == Some(&mode) {
             return Ok(());
@@ -217,7 +230,6 @@ impl Steps<'_, '_> {
             testcase,
             failure,
             source,
-            tree,
             ..
         } = best;
         let mut accept = |predicate: &mut Predicate<'_>, candidate: &Testcase| {
@@ -229,10 +241,6 @@ impl Steps<'_, '_> {
             Ok(true)
         };
         let (Some(source), Some(javac)) = (source, &mut self.javac) else {
-            // Without its bounds checks a generated program could differ for a reason of its own.
-            if tree.is_some() && testcase.uses_unsafe() {
-                return Ok(());
-            }
             return reduce_classes(testcase, &mut |candidate| accept(predicate, candidate));
         };
         reduce_source(source, &mut |text| {

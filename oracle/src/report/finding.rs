@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::layout::{CRASH_REPORT, INPUT, JAVA, LISTING, ORIGINAL, REPORT};
+use super::layout::{INPUT, JAVA, LISTING, ORIGINAL, REPORT};
 use crate::model::{Error, Mode, Observation};
 use crate::process::{Jdk, ShellCommand, files};
-use crate::reduce::{JavacSetup, Reproducer};
-use crate::report::{Commands, FindingSummary, Origin, ProgramOptions, ProgramReport};
+use crate::reduce::{Filing, JavacSetup, Reproducer};
+use crate::report::{Commands, FindingSummary, Origin, ProgramOptions, ProgramReport, write_crash};
 
 /// How many lines at the end of stderr a report shows.
 const STDERR_LINES: usize = 20;
@@ -25,8 +25,8 @@ pub(crate) struct Finding {
     pub(crate) reduced: Reproducer,
     /// The signatures of all failures of the original.
     pub(crate) failing: Vec<String>,
-    /// The shrunk program as Java source, which fails too.
-    pub(crate) java: Option<Reproducer>,
+    /// Only one on HotSpot that has been reduced has it.
+    pub(crate) filing: Option<Filing>,
     /// Why it was not reduced, though that was asked for.
     pub(crate) unreduced: Option<&'static str>,
 }
@@ -41,7 +41,7 @@ impl Finding {
             reduced: original.clone(),
             original,
             failing: failures.map(|it| it.signature.clone()).collect(),
-            java: None,
+            filing: None,
             unreduced: None,
         }
     }
@@ -51,6 +51,22 @@ impl Finding {
         let failure = &self.reduced.failure;
         let expected = failure.expected.iter().map(|(mode, run)| (mode, run));
         expected.chain(failure.actual.iter().map(|run| (&failure.mode, run)))
+    }
+
+    fn best_text(&self) -> String {
+        let Reproducer {
+            source,
+            tree,
+            testcase,
+            is_reduced,
+            ..
+        } = &self.reduced;
+        let test = self.filing.as_ref().and_then(|it| it.test.as_ref().ok());
+        match (source, tree) {
+            (Some(source), _) => test.map_or(source, |it| &it.text).clone(),
+            (None, Some(tree)) if !is_reduced => tree.listing(),
+            (None, _) => testcase.listing(),
+        }
     }
 
     fn java_file(&self, folder: &Path) -> PathBuf {
@@ -163,15 +179,14 @@ impl FindingWriter<'_> {
                 files::write_class(place, class)?;
             }
             write_options(place, reproducer)?;
-            if let Some(text) = reproducer.failure.crash_report() {
-                files::write_whole(&place.join(CRASH_REPORT), text.as_bytes())?;
-            }
+            write_crash(place, &reproducer.failure)?;
         }
-        if let Some(java) = &finding.java
-            && let Some(source) = &java.source
-        {
+        if let Some(filing) = &finding.filing {
+            filing.write(folder)?;
+        }
+        if let Some(source) = &finding.reduced.source {
             files::write_whole(&finding.java_file(folder), source.as_bytes())?;
-            write_options(&folder.join(JAVA), java)?;
+            write_options(&folder.join(JAVA), &finding.reduced)?;
         }
         if let Origin::Input(_, bytes) = &finding.origin {
             files::write_whole(&folder.join(INPUT), bytes)?;
@@ -210,6 +225,16 @@ impl FindingWriter<'_> {
                 .promote(failure, folder)
                 .map(|it| it.to_string()),
             runs,
+            jdks: finding
+                .filing
+                .iter()
+                .flat_map(|it| it.jdks.clone())
+                .collect(),
+            explanation: blame
+                .as_ref()
+                .map_or(failure.details.join("\n"), |it| it.explanation.clone()),
+            text: finding.best_text(),
+            is_reduced: finding.reduced.is_reduced,
             folder: folder.into(),
         })
     }
@@ -256,15 +281,18 @@ impl FindingWriter<'_> {
             );
         }
         let folder = &summary.folder;
-        if let (Some(java), Some(jdk)) = (&finding.java, self.javac)
-            && let Some(run) =
-                self.commands
-                    .run(&java.failure.mode, &folder.join(JAVA), &java.testcase)?
+        if let Some(filing) = &finding.filing {
+            text += &format!("\n{}\n", filing.describe(folder));
+        }
+        if let (Some(_), Some(jdk)) = (&finding.reduced.source, self.javac)
+            && let Some(run) = self
+                .commands
+                .run(&failure.mode, &folder.join(JAVA), testcase)?
         {
             let compile = ShellCommand::default()
                 .arg(jdk.javac()?)
                 .option("-encoding", "UTF-8")
-                .args(JavacSetup::for_classes(&java.testcase).flags)
+                .args(JavacSetup::for_classes(testcase).flags)
                 .arg(finding.java_file(folder));
             text += &format!("\nas Java source, which fails too:\n    {compile} && {run}\n");
         }

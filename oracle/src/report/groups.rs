@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::layout::REPORT;
+use crate::reduce::JdkVerdict;
 use crate::report::Summary;
 
 /// A finding whose folder has been written.
@@ -34,6 +35,17 @@ pub struct FindingSummary {
     pub promote: Option<String>,
     /// The shell command of each run in its report, by the name of the mode.
     pub runs: BTreeMap<String, String>,
+    /// What each JDK does with its jtreg test, if it has one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub jdks: Vec<JdkVerdict>,
+    /// The blame in words.
+    #[serde(skip)]
+    pub(crate) explanation: String,
+    /// Its best form for a reader: the jtreg test, the source or the bytecode.
+    #[serde(skip)]
+    pub(crate) text: String,
+    #[serde(skip)]
+    pub(crate) is_reduced: bool,
 }
 
 /// The findings of one signature. It displays as a line and the place of the report.
@@ -42,7 +54,7 @@ pub struct FindingSummary {
 pub struct Group<'a> {
     /// How many there are.
     pub count: usize,
-    /// The first of those with the fewest instructions.
+    /// The first of the reduced ones with the fewest instructions.
     pub smallest: &'a FindingSummary,
 }
 
@@ -57,8 +69,9 @@ impl Summary {
             {
                 Some(group) => {
                     group.count += 1;
-                    group.smallest =
-                        std::cmp::min_by_key(group.smallest, finding, |it| it.instructions);
+                    group.smallest = std::cmp::min_by_key(group.smallest, finding, |it| {
+                        (!it.is_reduced, it.instructions)
+                    });
                 }
                 None => groups.push(Group {
                     count: 1,
@@ -110,6 +123,10 @@ mod tests {
             regenerate: String::new(),
             promote: None,
             runs: BTreeMap::new(),
+            jdks: Vec::new(),
+            explanation: String::new(),
+            text: String::new(),
+            is_reduced: true,
         };
         let findings = [
             ("a", "fold", 9),

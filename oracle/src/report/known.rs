@@ -1,19 +1,35 @@
 //! The known file: findings that are tracked elsewhere, and may stay until they are fixed.
 
-use std::path::Path;
+use std::fs::File;
+use std::path::{self, Path};
 
 use serde::{Deserialize, Serialize};
 
 use crate::backend::Settings;
 use crate::model::{Error, Kind};
 use crate::process::files;
-use crate::report::{ProgramReport, Remark};
+use crate::report::{JdkRange, ProgramReport, Remark};
 
-/// The findings that `path-gate` allows. The default allows none.
+/// The failures that do not fail a command. `path-gate` knows them by their programs, and a hunt by their
+/// signatures. The default allows none.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct KnownFindings {
+    #[serde(default)]
     splits: Vec<Entry>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    bugs: Vec<Bug>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Bug {
+    /// It must be a finding's whole signature, so that another bug of the same pass still shows.
+    signature: String,
+    note: String,
+    /// Without it, every VM has the bug.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    jdks: Option<JdkRange>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -44,6 +60,63 @@ impl KnownFindings {
             entry.mode = mode.map_err(|cause| Error::damaged(file, cause))?.into();
         }
         Ok(known)
+    }
+
+    /// Adds a bug to a file, which it makes if there is none. It says whether the entry is new.
+    pub fn add_bug(
+        file: &Path,
+        signature: &str,
+        note: &str,
+        jdks: Option<&JdkRange>,
+    ) -> Result<bool, Error> {
+        let _lock = Self::lock(file)?;
+        let mut known: Self = if file.exists() {
+            files::read(file)?
+        } else {
+            Self::default()
+        };
+        if known
+            .bugs
+            .iter()
+            .any(|bug| bug.signature == signature && bug.jdks.as_ref() == jdks)
+        {
+            return Ok(false);
+        }
+        known.bugs.push(Bug {
+            signature: signature.into(),
+            note: note.into(),
+            jdks: jdks.cloned(),
+        });
+        files::write(file, &known)?;
+        Ok(true)
+    }
+
+    /// Keeps other commands from changing the file. It is replaced and not changed, so it is its folder that is locked.
+    pub(crate) fn lock(file: &Path) -> Result<File, Error> {
+        let real = file
+            .canonicalize()
+            .or_else(|_| path::absolute(file))
+            .map_err(Error::at(file))?;
+        files::lock(real.parent().unwrap_or(&real))
+    }
+
+    pub(crate) fn has_bugs(&self) -> bool {
+        !self.bugs.is_empty()
+    }
+
+    /// The note of the bug with this signature, if a JDK of this version is known to have it.
+    pub(crate) fn note_of(&self, signature: &str, jdk: Option<&str>) -> Option<&str> {
+        let applies = |bug: &&Bug| {
+            bug.jdks
+                .as_ref()
+                .is_none_or(|range| jdk.is_some_and(|it| range.contains(it)))
+        };
+        let bug = self
+            .bugs
+            .iter()
+            .filter(applies)
+            .find(|bug| bug.signature == signature)?;
+        Some(&bug.note)
     }
 
     /// Lists a program's failure, unless it is listed or no entry can allow it. It tells whether it did.

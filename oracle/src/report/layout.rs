@@ -12,3 +12,7 @@ pub(crate) const CRASH_REPORT: &str = "hs_err.log";
 pub(crate) const ORIGINAL: &str = "original";
 /// The folder with its Java form.
 pub(crate) const JAVA: &str = "java";
+/// The folder with its jtreg test.
+pub(crate) const JTREG: &str = "jtreg";
+/// What a crashed HotSpot wrote so that a debug build can repeat the compilation.
+pub(crate) const REPLAY_DATA: &str = "replay.log";

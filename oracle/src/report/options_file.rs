@@ -29,7 +29,7 @@ pub(crate) struct ProgramOptions {
     arguments: Vec<String>,
     reference: Option<String>,
     kind: Option<String>,
-    signature: Option<String>,
+    pub(crate) signature: Option<String>,
     /// Never switched on from here, so that a build without planted bugs replays the program and passes.
     #[serde(skip_serializing_if = "Option::is_none")]
     plant: Option<String>,

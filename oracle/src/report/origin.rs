@@ -14,6 +14,7 @@ pub(crate) fn artifact_name(input: &[u8]) -> String {
     format!("crash-{}", Sha1::from(input).digest())
 }
 
+#[derive(Clone)]
 pub(crate) enum Origin {
     Seed(u64, SeedOptions),
     Input(Target, Vec<u8>),

@@ -73,6 +73,8 @@ pub struct ProgramReport {
     pub log: String,
     /// The finding that was written for it.
     pub finding: Option<FindingSummary>,
+    /// The signature of the known bug that it shows.
+    pub known: Option<String>,
 }
 
 impl Remark {
@@ -153,6 +155,26 @@ impl ProgramReport {
         (remark.kind, remark.fails) = (Kind::Known, false);
         remark.details.push(reason.into());
         true
+    }
+
+    /// Puts one remark on a known bug in place of all its failures.
+    pub(crate) fn excuse_all(&mut self, signature: String, note: &str) {
+        let mode = self
+            .remarks
+            .iter()
+            .find(|remark| remark.fails)
+            .and_then(|remark| remark.mode.clone());
+        self.remarks.retain(|remark| !remark.fails);
+        self.remarks.push(Remark {
+            program: self.name.clone(),
+            kind: Kind::Known,
+            mode,
+            details: vec![format!("{signature}: {note}")],
+            signature: signature.clone(),
+            folder: None,
+            fails: false,
+        });
+        self.known = Some(signature);
     }
 
     /// Whether the mode was compared and showed no such finding, not even once.

@@ -1,11 +1,10 @@
 //! The signature of a finding: the same for findings of one bug, and without names or values.
 //!
 //! It is the culprit, and one word that tells two bugs of that culprit apart. More words would split one bug's findings
-//! by what their reductions happened to keep.
+//! by what their reductions happened to keep. HotSpot's blame finds that word itself, by experiment.
 
 use jitfuzz_classfile::{Opcode, instructions};
 
-use crate::backend::Refinement;
 use crate::compare::Symptom;
 use crate::model::{Kind, Testcase};
 use crate::reduce::Reproducer;
@@ -79,20 +78,13 @@ impl Reproducer {
         if !matches!(failure.kind, Kind::Split | Kind::IrVerifyReject) {
             return failure.signature();
         }
-        if let Symptom::ReportedCrash(_) = failure.symptom {
-            return failure.symptom.to_string();
-        }
         // Without a blame, the mode stands for the culprit.
-        let (start, refinement) = match &self.blame {
-            Some(blame) => (&*blame.signature, blame.refinement),
-            None => (failure.mode.name(), Refinement::Always),
+        let (start, needs_refinement) = match (&self.blame, &failure.symptom) {
+            (Some(blame), _) => (&*blame.signature, blame.needs_refinement),
+            (None, crash @ Symptom::ReportedCrash(_)) => return crash.to_string(),
+            (None, _) => (failure.mode.name(), true),
         };
-        let is_refined = match refinement {
-            Refinement::Never => false,
-            Refinement::Always => true,
-            Refinement::OnceReduced => self.is_reduced,
-        };
-        match most_telling(&self.testcase).filter(|_| is_refined) {
+        match most_telling(&self.testcase).filter(|_| needs_refinement) {
             Some(instructions) => format!("{start}:{instructions}"),
             None => start.into(),
         }

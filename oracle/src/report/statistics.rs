@@ -13,6 +13,8 @@ pub struct Statistics {
     discards: u64,
     /// How many inputs failed once on another JVM, and not in fresh processes.
     pub(crate) flaky: u64,
+    /// How many inputs showed each known bug, by its signature.
+    pub(crate) known: BTreeMap<String, u64>,
     /// How many inputs threw each class of `java.lang`, or any other, caught or not.
     exceptions: BTreeMap<String, u64>,
     confirmed: Vec<(String, u64)>,
@@ -39,6 +41,7 @@ impl Statistics {
             inputs: 0,
             discards: 0,
             flaky: 0,
+            known: BTreeMap::new(),
             exceptions: BTreeMap::new(),
             drawn: vec![0; confirmed.len()],
             confirmed,
@@ -78,6 +81,11 @@ impl Statistics {
     /// How many of them were not judged: the reference ran out of fuel, the VM lacks something, or under `mutate` the class did not qualify.
     pub fn discards(&self) -> u64 {
         self.discards
+    }
+
+    /// How many of them showed each known bug, by its signature.
+    pub fn known(&self) -> &BTreeMap<String, u64> {
+        &self.known
     }
 
     /// For each mode, how many of them its evidence confirms.
@@ -132,6 +140,9 @@ impl fmt::Display for Statistics {
                 "   flaky: {} inputs failed once, and not in fresh JVMs",
                 self.flaky
             )?;
+        }
+        for (signature, count) in &self.known {
+            writeln!(out, "   known: {count} inputs of {signature}")?;
         }
         // A VM in another process counts none.
         if !self.exceptions.is_empty() {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::hunt_page::Page;
 use crate::backend::{Settings, Subject};
 use crate::model::Error;
 use crate::process::files;
@@ -24,6 +25,15 @@ pub struct Tally {
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
+    /// The version of the JDK that was judged, if the VM is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub jdk: Option<String>,
+    /// After a run of seeds, the one to go on from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_seed: Option<u64>,
+    /// How many programs showed each known bug, by its signature.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub known: BTreeMap<String, u64>,
     /// How many programs there were.
     pub programs: u64,
     /// How many of them were compared.
@@ -63,6 +73,7 @@ impl Summary {
             .collect();
         Self {
             modes,
+            jdk: subject.backend.jdk_version().map(String::from),
             ..Self::default()
         }
     }
@@ -84,6 +95,9 @@ impl Summary {
     pub(crate) fn add(&mut self, report: ProgramReport) {
         self.programs += 1;
         self.findings.extend(report.finding);
+        if let Some(signature) = report.known {
+            *self.known.entry(signature).or_default() += 1;
+        }
         self.judged += u64::from(report.judged);
         for (mode, confirmed) in report.modes {
             let tally = self.modes.entry(mode).or_default();
@@ -108,6 +122,11 @@ impl Summary {
             tally.runs += more.runs;
             tally.confirmed += more.confirmed;
         }
+        self.jdk = self.jdk.take().or(other.jdk);
+        self.next_seed = self.next_seed.into_iter().chain(other.next_seed).min();
+        for (signature, count) in other.known {
+            *self.known.entry(signature).or_default() += count;
+        }
         self.failures.extend(other.failures);
         self.findings.extend(other.findings);
         self.notes.extend(other.notes);
@@ -117,6 +136,11 @@ impl Summary {
         self.interrupted |= other.interrupted;
         self.shortfall = self.shortfall.take().or(other.shortfall);
         self.warning = self.warning.take().or(other.warning);
+    }
+
+    /// Writes one page with each group, its smallest program and its JDKs.
+    pub fn write_page(&self, file: &Path) -> Result<(), Error> {
+        files::write_whole(file, Page(self).to_string().as_bytes())
     }
 
     /// Writes it as JSON, whole or not at all.

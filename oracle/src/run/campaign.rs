@@ -11,13 +11,16 @@ use super::artifacts;
 use super::budget::ReductionBudget;
 use super::corpus::ProgramFile;
 use super::inputs::{INPUT_FUEL, Modes, examine_input};
+use super::triage::Triage;
 use super::vms::Vms;
 use crate::backend::{Draw, Settings, Subject};
-use crate::compare::{Assessment, Examiner, Failure};
+use crate::compare::{Assessment, Examiner, Failure, Rigor};
 use crate::model::{Error, Kind, Limits, Target, Testcase};
 use crate::process::{Jdk, Stop, files, in_order};
-use crate::reduce::{Reducer, Reproducer};
-use crate::report::{Commands, Finding, FindingWriter, Origin, ProgramReport, Summary};
+use crate::reduce::Reproducer;
+use crate::report::{
+    Commands, Finding, FindingWriter, KnownFindings, Origin, ProgramReport, Summary,
+};
 use crate::run::Seeds;
 
 /// How generated programs are judged, and what is done with those that fail.
@@ -40,6 +43,12 @@ pub struct Campaign {
     pub max_failures: Option<NonZeroU64>,
     /// It is told of each failing program at once, before that is reduced and written.
     pub announce: Option<fn(&ProgramReport)>,
+    /// On another JVM, it is told the name and the signature of each program that is about to be reduced.
+    pub reducing: Option<fn(&str, &str)>,
+    /// A program that shows one of its bugs is counted, gets no finding and does not fail.
+    pub known: KnownFindings,
+    /// The JDKs that run the test of each reduced finding on HotSpot too.
+    pub other_jdks: Vec<Jdk>,
 }
 
 impl Campaign {
@@ -54,7 +63,18 @@ impl Campaign {
             javac: None,
             max_failures: None,
             announce: None,
+            reducing: None,
+            known: KnownFindings::default(),
+            other_jdks: Vec::new(),
         }
+    }
+
+    /// The JDK that compiles Java forms. A debug build may have no javac of its own.
+    pub(super) fn compiler(&self) -> Option<&Jdk> {
+        self.javac
+            .iter()
+            .chain(&self.other_jdks)
+            .find(|jdk| jdk.javac().is_ok())
     }
 
     /// Judges the program of each seed, and tells `progress` of each in order.
@@ -66,7 +86,9 @@ impl Campaign {
         let origins = seeds
             .iter()
             .map(|seed| Ok(Origin::Seed(seed, seeds.options)));
-        self.run(origins, self.settings.limits, seeds.deadline, progress)
+        let mut summary = self.run(origins, self.settings.limits, seeds.deadline, progress)?;
+        summary.next_seed = seeds.range.start().checked_add(summary.programs);
+        Ok(summary)
     }
 
     /// Judges fuzz inputs as a fuzz target did, under the options that each draws, and classes and jars under the options
@@ -112,54 +134,36 @@ impl Campaign {
             },
             out,
             minimize: self.minimize,
-            javac: self.javac.as_ref(),
+            javac: self.compiler(),
         };
         // Where runs are cheap, each job reduces what it finds. Elsewhere the jobs only blame, and the
         // findings are reduced here, in order, as far as the budget allows.
         let is_costly = subject.backend.runs_are_costly();
-        let timed_stop = Stop {
-            deadline,
-            ..settings.stop()
+        let mut budget = (self.minimize && is_costly).then(|| {
+            ReductionBudget::new(Stop {
+                deadline,
+                ..settings.stop()
+            })
+        });
+        let triage = Triage {
+            campaign: self,
+            subject,
         };
-        let mut budget =
-            (self.minimize && is_costly).then(|| ReductionBudget::new(timed_stop.clone()));
 
         let start = || Vms::start(subject, self.hotspot.as_ref(), settings.stop());
         let work = |vms: &mut Vms, origin: Result<Origin, Error>| {
-            let (report, mut finding) = self.examine(subject, vms.examiner(limits), origin?)?;
-            if let Some(finding) = &mut finding {
-                if let Some(announce) = self.announce {
-                    announce(&report);
-                }
-                if is_costly {
-                    blame_until(&timed_stop, subject, limits, finding)?;
-                } else {
-                    let mut reducer = Reducer {
-                        subject,
-                        examiner: vms.examiner(limits),
-                    };
-                    if self.minimize {
-                        self.reduce(reducer, finding)?;
-                    } else {
-                        reducer.blame(&mut finding.reduced)?;
-                    }
-                }
-            }
-            Ok((report, finding))
+            self.judge(triage, vms.examiner(limits), origin?)
         };
         let mut summary = Summary::of(subject);
         let consume = |(mut report, finding): (ProgramReport, Option<Finding>)| {
             if let Some(mut finding) = finding {
                 if let Some(budget) = &mut budget {
                     budget.spend_on(&mut finding, |finding, stop| {
+                        if let Some(reducing) = self.reducing {
+                            reducing(&finding.name, &finding.reduced.signature());
+                        }
                         let mut vms = Vms::start(subject, self.hotspot.as_ref(), stop.clone())?;
-                        self.reduce(
-                            Reducer {
-                                subject,
-                                examiner: vms.examiner(limits),
-                            },
-                            finding,
-                        )
+                        triage.reduce(vms.examiner(limits), finding)
                     })?;
                 }
                 if let Err(error) = writer.record(&finding, &mut report) {
@@ -181,7 +185,47 @@ impl Campaign {
             .weighed(subject, settings.require_confirmed))
     }
 
-    /// Judges one program. If it fails, there is a finding too, which is not reduced yet.
+    /// Judges one program. If it shows a bug that is not known, there is a finding too, with its blame.
+    fn judge(
+        &self,
+        triage: Triage<'_>,
+        mut examiner: Examiner<'_>,
+        origin: Origin,
+    ) -> Result<(ProgramReport, Option<Finding>), Error> {
+        let subject = triage.subject;
+        let is_costly = subject.backend.runs_are_costly();
+        if is_costly && self.known.has_bugs() && !matches!(origin, Origin::File(_)) {
+            // A known bug need not be confirmed in new JVMs, which would take most of its time.
+            let quick = Examiner {
+                rigor: Rigor::Quick,
+                ..examiner.reborrow()
+            };
+            let (mut report, finding) = self.examine(subject, quick, origin.clone())?;
+            let Some(mut finding) = finding else {
+                return Ok((report, None));
+            };
+            triage.blame(examiner.reborrow(), &mut finding)?;
+            if triage.excuse(&finding, &mut report) {
+                return Ok((report, None));
+            }
+        }
+        let (mut report, finding) = self.examine(subject, examiner.reborrow(), origin)?;
+        let Some(mut finding) = finding else {
+            return Ok((report, None));
+        };
+        if let Some(announce) = self.announce {
+            announce(&report);
+        }
+        if self.minimize && !is_costly {
+            triage.reduce(examiner, &mut finding)?;
+        } else {
+            triage.blame(examiner, &mut finding)?;
+        }
+        let is_known = triage.excuse(&finding, &mut report);
+        Ok((report, (!is_known).then_some(finding)))
+    }
+
+    /// Examines one program. If it fails, there is a finding too, which is not reduced yet.
     fn examine(
         &self,
         subject: &Subject,
@@ -234,44 +278,6 @@ impl Campaign {
             Finding::new(&report, origin, original)
         });
         Ok((report, finding))
-    }
-
-    /// The finding changes only to what has been confirmed.
-    fn reduce(&self, mut reducer: Reducer<'_>, finding: &mut Finding) -> Result<(), Error> {
-        let mut best = finding.original.clone();
-        reducer.reduce(&mut best, None, &mut |_| ())?;
-        finding.reduced = best;
-        let found = &finding.original.failure;
-        if let Some(jdk) = &self.javac
-            && jdk.javac().is_ok()
-            && reducer.subject.backend.has_launcher()
-            && found.kind == Kind::Split
-        {
-            finding.java = reducer.java_form(&finding.reduced, found, jdk)?;
-        }
-        Ok(())
-    }
-}
-
-/// Blames a finding as it is. Once told to stop it leaves the finding without a blame, which is still written.
-fn blame_until(
-    stop: &Stop,
-    subject: &Subject,
-    limits: Limits,
-    finding: &mut Finding,
-) -> Result<(), Error> {
-    // A difference from HotSpot's interpreter has no blame.
-    if finding.reduced.failure.kind == Kind::HotSpot {
-        return Ok(());
-    }
-    let mut vms = Vms::start(subject, None, stop.clone())?;
-    let mut reducer = Reducer {
-        subject,
-        examiner: vms.examiner(limits),
-    };
-    match reducer.blame(&mut finding.reduced) {
-        Err(Error::Interrupted) => Ok(()),
-        outcome => outcome,
     }
 }
 

@@ -12,9 +12,12 @@ use super::guided::{Aim, Guided};
 use super::inputs::{INPUT_FUEL, Modes, examine_input};
 use crate::backend::{Frontend, Plan, Settings, Subject};
 use crate::compare::{Assessment, Examiner, Failure, Rigor};
-use crate::model::{Error, Guidance, Kind, Target};
+use crate::model::{Error, Guidance, Kind, Target, Testcase};
 use crate::process::Stop;
-use crate::report::{Commands, ProgramReport, Reach, ReachRecorder, Remark, Statistics};
+use crate::reduce::{Reducer, Reproducer};
+use crate::report::{
+    Commands, KnownFindings, ProgramReport, Reach, ReachRecorder, Remark, Statistics,
+};
 use crate::run::FuzzInput;
 
 /// The time of one run on a VM that has no fuel. An input takes milliseconds there, or a second on a debug build.
@@ -30,6 +33,7 @@ pub struct Fuzzer {
     modes: Modes,
     is_worth_mutating: bool,
     statistics: Statistics,
+    known: KnownFindings,
     /// If the VM logs what its compilers reach.
     reach: Option<ReachRecorder>,
 }
@@ -71,6 +75,7 @@ impl Fuzzer {
             modes: Modes::Drawn,
             is_worth_mutating: false,
             statistics: Statistics::of(&subject.clone().for_target(target).choices.modes),
+            known: KnownFindings::default(),
             settings,
             subject,
         })
@@ -80,6 +85,12 @@ impl Fuzzer {
     /// reference and the modes that it draws.
     pub fn run_all_modes(&mut self) {
         self.modes = Modes::All;
+    }
+
+    /// An input that shows one of these bugs on another JVM is counted, and does not fail.
+    #[doc(hidden)]
+    pub fn know(&mut self, known: KnownFindings) {
+        self.known = known;
     }
 
     /// Favours the events, and the edges of the functions and files, that a regular expression matches.
@@ -109,6 +120,12 @@ impl Fuzzer {
             |failure: &Failure| matches!(failure.kind, Kind::Discarded | Kind::Unsupported);
         let mut fails = !assessment.failures.iter().all(is_discard);
         if fails && self.subject.backend.runs_are_costly() {
+            if let Some(signature) = self.known_bug(program.as_ref(), &assessment)? {
+                *self.statistics.known.entry(signature).or_default() += 1;
+                self.statistics.add(&assessment);
+                self.is_worth_mutating = false;
+                return Ok(());
+            }
             assessment = self.examine(input, program.as_ref(), Rigor::Thorough)?;
             fails = assessment
                 .failures
@@ -138,24 +155,46 @@ impl Fuzzer {
         program: Option<&Program>,
         rigor: Rigor,
     ) -> Result<Assessment, Error> {
-        let mut examiner = Examiner {
-            vm: &mut self.vm,
-            hotspot: None,
-            limits: self.settings.limits,
-            rigor,
-            may_decline: self.subject.backend.may_decline(),
-            stop: &self.stop,
-        };
+        let target = self.target;
+        let modes = self.modes;
+        let Reducer {
+            subject,
+            mut examiner,
+        } = self.reducer(rigor);
         match program {
-            Some(program) => examine_input(
-                &mut examiner,
-                &self.subject,
-                self.target,
-                program,
-                self.modes,
-            ),
-            None => examiner.examine_raw_class(input.0, &self.subject.raw_class_lineup()?),
+            Some(program) => examine_input(&mut examiner, subject, target, program, modes),
+            None => examiner.examine_raw_class(input.0, &subject.raw_class_lineup()?),
         }
+    }
+
+    fn reducer(&mut self, rigor: Rigor) -> Reducer<'_> {
+        Reducer {
+            subject: &self.subject,
+            examiner: Examiner {
+                vm: &mut self.vm,
+                hotspot: None,
+                limits: self.settings.limits,
+                rigor,
+                may_decline: self.subject.backend.may_decline(),
+                stop: &self.stop,
+            },
+        }
+    }
+
+    /// The signature of a program's failure, if that is known.
+    fn known_bug(
+        &mut self,
+        program: Option<&Program>,
+        assessment: &Assessment,
+    ) -> Result<Option<String>, Error> {
+        let split = assessment.failures.iter().find(|it| it.kind == Kind::Split);
+        let Some((program, split)) = program.zip(split).filter(|_| self.known.has_bugs()) else {
+            return Ok(None);
+        };
+        let mut found = Reproducer::new(Testcase::of_generated(program), split.clone());
+        self.reducer(Rigor::Quick).blame(&mut found)?;
+        let jdk = self.subject.backend.jdk_version();
+        Ok(Some(found.signature()).filter(|it| self.known.note_of(it, jdk).is_some()))
     }
 
     fn reached_compiled_code(&self, assessment: &Assessment) -> bool {

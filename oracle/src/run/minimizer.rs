@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{self, Cursor, Write};
 use std::path::{self, Component, Path, PathBuf};
+use std::time::Instant;
 use std::{env, fs};
 
 use zip::ZipWriter;
@@ -12,10 +13,9 @@ use super::corpus::{FileKind, ProgramFile, Runnable};
 use crate::backend::{Settings, Subject};
 use crate::compare::{Assessment, Examiner, Failure, Rigor};
 use crate::model::{Error, Executor, Kind, Lineup, Testcase};
-use crate::process::{Jdk, ShellCommand, files};
-use crate::reduce::{Reducer, Reproducer, SourceCompiler};
-use crate::report::layout::CRASH_REPORT;
-use crate::report::{Commands, ProgramOptions, ProgramReport, Remark, Summary};
+use crate::process::{Jdk, ShellCommand, Stop, files};
+use crate::reduce::{Filing, JdkVerdict, Reducer, Reproducer, SourceCompiler};
+use crate::report::{Commands, ProgramOptions, ProgramReport, Remark, Summary, write_crash};
 
 /// Reduces one file. It never changes that file, or any other that the program is made of.
 #[derive(Clone, Debug)]
@@ -25,6 +25,10 @@ pub struct Minimizer {
     pub settings: Settings,
     /// The folder that gets the result, under the input's name.
     pub out: PathBuf,
+    /// The reduction ends then, and the best so far is written.
+    pub deadline: Option<Instant>,
+    /// The JDKs that run the test of a failure on HotSpot too.
+    pub other_jdks: Vec<Jdk>,
 }
 
 /// What a [`Minimizer`] has written.
@@ -45,12 +49,21 @@ pub struct Minimized {
     pub repro: Option<String>,
     /// The plain command of another JVM that shows the failure. For Java source it starts with `javac`.
     pub command: Option<String>,
+    /// For HotSpot, lines that say where its jtreg test is and what each JDK does with it, or why there is none.
+    pub filing: Option<String>,
+    /// What each JDK does with that test.
+    pub jdks: Vec<JdkVerdict>,
 }
 
 impl Minimizer {
     /// One that runs to its end.
     pub fn new(settings: Settings, out: PathBuf) -> Self {
-        Self { settings, out }
+        Self {
+            settings,
+            out,
+            deadline: None,
+            other_jdks: Vec::new(),
+        }
     }
 
     /// Reduces a file that fails on the VM of the settings, and finds what is at fault. `progress` is told each new size.
@@ -115,6 +128,13 @@ impl Minimizer {
             best.testcase.invocation.libraries = setup.class_path.iter().map(Into::into).collect();
             javac = Some(SourceCompiler::start(&jdk()?, file, setup, stop)?);
         }
+        // The blame comes first, so that a reduction which is stopped has one too.
+        reducer.blame(&mut best)?;
+        let timed_stop = Stop {
+            deadline: self.deadline,
+            ..stop.clone()
+        };
+        reducer.examiner.stop = &timed_stop;
         let outcome = reducer.reduce(&mut best, javac.as_mut(), progress);
         self.write(program, &result, &best)?;
         files::write(
@@ -125,6 +145,13 @@ impl Minimizer {
         if !is_partial {
             outcome?;
         }
+        let mut filing = None;
+        if stop.check().is_ok() {
+            filing = Filing::of(&best, &best.signature(), subject, &self.other_jdks, stop)?;
+        }
+        if let Some(filing) = &filing {
+            filing.write(&self.out)?;
+        }
 
         assessment.failures = vec![best.failure.clone()];
         let mut report =
@@ -132,7 +159,10 @@ impl Minimizer {
         for remark in &mut report.remarks {
             remark.annotate(&best);
         }
-        let mut summary = Summary::default();
+        let mut summary = Summary {
+            jdk: subject.backend.jdk_version().map(String::from),
+            ..Summary::default()
+        };
         summary.add(report);
         let commands = Commands {
             settings: &self.settings,
@@ -148,6 +178,8 @@ impl Minimizer {
                 .repro(&best.failure, &result)
                 .map(|it| it.to_string()),
             command: self.launcher_command(commands, &best, program, &result, jdk)?,
+            filing: filing.as_ref().map(|it| it.describe(&self.out)),
+            jdks: filing.map(|it| it.jdks).unwrap_or_default(),
             file: result,
         })
     }
@@ -262,9 +294,7 @@ impl Minimizer {
         reproducer: &Reproducer,
     ) -> Result<(), Error> {
         let testcase = &reproducer.testcase;
-        if let Some(report) = reproducer.failure.crash_report() {
-            files::write_whole(&self.out.join(CRASH_REPORT), report.as_bytes())?;
-        }
+        write_crash(&self.out, &reproducer.failure)?;
         let Some(source) = &reproducer.source else {
             return match FileKind::of(result) {
                 Some(FileKind::Jar) => {

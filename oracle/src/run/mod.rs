@@ -20,6 +20,7 @@ mod matrix;
 mod minimizer;
 mod promotion;
 mod seeds;
+mod triage;
 mod vms;
 
 pub use campaign::Campaign;
@@ -29,5 +30,5 @@ pub use inputs::FuzzInput;
 #[cfg(feature = "embedded")]
 pub use matrix::{Baseline, Matrix, OpcodeFile};
 pub use minimizer::{Minimized, Minimizer};
-pub use promotion::{Promoted, Promotion};
+pub use promotion::{Promoted, Promotion, signature_of};
 pub use seeds::{Seeds, dry_run, write_seed_corpus};

@@ -8,8 +8,12 @@ use super::corpus::{FileKind, finding_files};
 use crate::backend::Settings;
 use crate::model::Error;
 use crate::process::{Jdk, files};
+use crate::report::layout::{JAVA, JTREG};
 use crate::report::{KnownFindings, ProgramOptions, Summary};
 use crate::run::Corpus;
+
+/// What the Java forms of a finding are kept under. As `.java` they would be programs of the corpus too.
+const SOURCE_EXTENSION: &str = "java.txt";
 
 /// Where findings are kept.
 #[derive(Clone, Debug)]
@@ -130,12 +134,7 @@ impl Promotion {
         else {
             return Ok(0);
         };
-        // The file is replaced and not changed, so it is its folder that is locked.
-        let real = file
-            .canonicalize()
-            .or_else(|_| path::absolute(file))
-            .map_err(Error::at(file))?;
-        let _lock = files::lock(real.parent().unwrap_or(&real))?;
+        let _lock = KnownFindings::lock(file)?;
         let mut known = self.read_known(file)?;
         let failures = summary.failures.iter();
         let added = failures
@@ -177,12 +176,30 @@ fn contents(finding: &Path) -> Result<(PathBuf, BTreeMap<PathBuf, Vec<u8>>), Err
     files.retain(|file| FileKind::of(file) == FileKind::of(program));
     let within = |file: &Path| file.strip_prefix(finding).unwrap_or(file).to_owned();
     let read = |file: &PathBuf| Ok((within(file), fs::read(file).map_err(Error::at(file))?));
-    Ok((
-        within(program),
-        files
-            .iter()
-            .chain([&options])
-            .map(read)
-            .collect::<Result<_, Error>>()?,
-    ))
+    let mut contents = files
+        .iter()
+        .chain([&options])
+        .map(read)
+        .collect::<Result<BTreeMap<_, _>, Error>>()?;
+    let forms = [JAVA, JTREG]
+        .into_iter()
+        .flat_map(|form| fs::read_dir(finding.join(form)))
+        .flatten()
+        .flatten();
+    for source in forms
+        .map(|entry| entry.path())
+        .filter(|it| FileKind::of(it) == Some(FileKind::Java))
+    {
+        let (name, bytes) = read(&source)?;
+        contents.insert(name.with_extension(SOURCE_EXTENSION), bytes);
+    }
+    Ok((within(program), contents))
+}
+
+/// The signature of the finding in a folder.
+pub fn signature_of(finding: &Path) -> Result<String, Error> {
+    let program = finding.join(contents(finding)?.0);
+    let file = files::beside(&program, "json").expect("a finding has its options");
+    let signature = files::read::<ProgramOptions>(&file)?.signature;
+    signature.ok_or_else(|| Error::damaged(&file, "it has no signature"))
 }

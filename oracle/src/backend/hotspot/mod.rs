@@ -29,7 +29,7 @@ use crate::model::{
     EdgeMap, Error, Executor, Limits, Mode, ModeName, Target, TestProgram, Testcase,
 };
 use crate::process::{Jdk, Launch, ShellCommand, Stop, release_of};
-use blame::FlagBlame;
+use blame::Inquiry;
 pub use executor::HotSpot;
 use jvm::Jvm;
 use modes::BaseMode;
@@ -73,6 +73,24 @@ fn drawn_setup(choices: &Choices, target: Target, program: &Program) -> Option<&
     Setup::drawn(program, |mode| {
         choices.modes.iter().any(|name| name == mode.name())
     })
+}
+
+impl HotSpotBackend {
+    /// Only its own interpreter as the reference leaves the compilers to blame.
+    fn inquiry<'i, 'p>(
+        &'i self,
+        predicate: &'i mut Predicate<'p>,
+        testcase: &'i Testcase,
+        failure: &'i Failure,
+    ) -> Option<Inquiry<'i, 'p>> {
+        let (reference, _) = failure.expected.as_ref()?;
+        (reference.name() == BaseMode::Interpreter.name()).then_some(Inquiry {
+            jvm: &self.jvm,
+            predicate,
+            testcase,
+            failure,
+        })
+    }
 }
 
 impl Backend for HotSpotBackend {
@@ -210,15 +228,41 @@ impl Backend for HotSpotBackend {
         testcase: &Testcase,
         failure: &Failure,
     ) -> Result<Option<Blame>, Error> {
-        // Only its own interpreter as the reference leaves the compilers to blame.
-        let reference = failure.expected.as_ref().map(|(mode, _)| mode.name());
-        if reference != Some(BaseMode::Interpreter.name()) {
-            return Ok(None);
+        match self.inquiry(predicate, testcase, failure) {
+            Some(inquiry) => inquiry.blame(),
+            None => Ok(None),
         }
-        let fails = |mode: &Mode| predicate.fails_alone(testcase, failure, mode);
-        Ok(Some(
-            FlagBlame::find(&self.jvm, &failure.mode, fails)?.into(),
-        ))
+    }
+
+    fn explain(
+        &self,
+        predicate: &mut Predicate<'_>,
+        testcase: &Testcase,
+        failure: &Failure,
+        found: Option<&Blame>,
+    ) -> Result<Option<Blame>, Error> {
+        let inquiry = self.inquiry(predicate, testcase, failure);
+        inquiry.map(|it| it.explain(found)).transpose()
+    }
+
+    fn plain_java(
+        &self,
+        mode: &Mode,
+        testcase: &Testcase,
+    ) -> Result<Option<(Jdk, Vec<String>)>, Error> {
+        let flags = self
+            .jvm
+            .arguments(mode, &Scope::of(testcase), &testcase.invocation.flags)?;
+        Ok(Some((self.jvm.jdk.clone(), flags)))
+    }
+
+    fn jdk_version(&self) -> Option<&str> {
+        Some(&self.jvm.version)
+    }
+
+    fn flags_of(&self, mode: &str) -> Vec<String> {
+        let flags = BaseMode::named(mode).map_or(&[][..], BaseMode::flags);
+        flags.iter().map(|&flag| flag.into()).collect()
     }
 
     fn has_launcher(&self) -> bool {

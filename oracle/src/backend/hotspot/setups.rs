@@ -18,7 +18,12 @@ pub(super) struct Setup {
 const SETUPS: [Setup; 8] = [
     Setup {
         mode: C2Profile,
-        flags: &["-XX:+UseG1GC", "-XX:+OptimizeFill", "-XX:MaxInlineSize=200", "-XX:TypeProfileLevel=222"],
+        flags: &[
+            "-XX:+UseG1GC",
+            "-XX:+OptimizeFill",
+            "-XX:MaxInlineSize=200",
+            "-XX:TypeProfileLevel=222",
+        ],
     },
     Setup {
         mode: C2Profile,
@@ -61,7 +66,11 @@ const SETUPS: [Setup; 8] = [
     },
     Setup {
         mode: C2,
-        flags: &["-XX:+UseSerialGC", "-XX:-AlignVector", "-XX:+UseCompactObjectHeaders"],
+        flags: &[
+            "-XX:+UseSerialGC",
+            "-XX:-AlignVector",
+            "-XX:+UseCompactObjectHeaders",
+        ],
     },
     Setup {
         mode: C1,

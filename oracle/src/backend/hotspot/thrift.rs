@@ -24,28 +24,30 @@ const INTRINSIC_CALLERS: [&str; 7] = [
 pub(super) const SEED_ROUNDS: u32 = 7;
 
 /// They suit a program that calls its test some 64 times.
-    pub(super) fn flags(mode: BaseMode) -> Vec<String> {
-        let thresholds: &[&str] = match mode {
-            Interpreter | C1 => &[],
-            // After a trap, only a counter gets a method compiled again for a caller that is interpreted.
-            // Below 7, HotSpot checks every call of every method, however cool.
-            C2 => &["-XX:CompileThreshold=7", "-XX:-UseOnStackReplacement"],
-            C2Profile | C2Stress => &["-XX:CompileThreshold=20", "-XX:-UseOnStackReplacement"],
-            TieredOsr => &[
-                "-XX:Tier0BackedgeNotifyFreqLog=2",
-                "-XX:Tier3BackEdgeThreshold=4",
-                "-XX:Tier4InvocationThreshold=20",
-                "-XX:Tier4BackEdgeThreshold=200",
-            ],
-        };
-        let scaffolding = SCAFFOLDING.map(|method| format!("JitFuzz_*::{method}"));
-        let excluded = scaffolding
-            .iter()
-            .map(|methods| format!("-XX:CompileCommand=exclude,{methods}"));
-        // A hot method that may not be compiled asks again every few calls, and HotSpot logs each refusal. That
-        // would take more time than the compilers do, so these never get hot.
-        let cooled = scaffolding.iter().map(String::as_str).chain(LIBRARIES);
-    let mut flags: Vec<_> = excluded.chain(cooled.map(|it| scaled(it, "100000.0"))).collect();
+pub(super) fn flags(mode: BaseMode) -> Vec<String> {
+    let thresholds: &[&str] = match mode {
+        Interpreter | C1 => &[],
+        // After a trap, only a counter gets a method compiled again for a caller that is interpreted.
+        // Below 7, HotSpot checks every call of every method, however cool.
+        C2 => &["-XX:CompileThreshold=7", "-XX:-UseOnStackReplacement"],
+        C2Profile | C2Stress => &["-XX:CompileThreshold=20", "-XX:-UseOnStackReplacement"],
+        TieredOsr => &[
+            "-XX:Tier0BackedgeNotifyFreqLog=2",
+            "-XX:Tier3BackEdgeThreshold=4",
+            "-XX:Tier4InvocationThreshold=20",
+            "-XX:Tier4BackEdgeThreshold=200",
+        ],
+    };
+    let scaffolding = SCAFFOLDING.map(|method| format!("JitFuzz_*::{method}"));
+    let excluded = scaffolding
+        .iter()
+        .map(|methods| format!("-XX:CompileCommand=exclude,{methods}"));
+    // A hot method that may not be compiled asks again every few calls, and HotSpot logs each refusal. That
+    // would take more time than the compilers do, so these never get hot.
+    let cooled = scaffolding.iter().map(String::as_str).chain(LIBRARIES);
+    let mut flags: Vec<_> = excluded
+        .chain(cooled.map(|it| scaled(it, "100000.0")))
+        .collect();
     if mode.uses_c2() {
         for methods in INTRINSIC_CALLERS {
             flags.push(format!("-XX:CompileCommand=compileonly,{methods}"));

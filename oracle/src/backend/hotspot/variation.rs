@@ -72,7 +72,16 @@ const FOR_C2: Choices = &[
     &["", "-XX:MaxInlineSize=200"],
     &["", "", "", "-XX:TypeProfileLevel=222"],
     &["", "", "", "", "-XX:+OptoScheduling"],
-    &["", "", "", "", "", "", "-XX:PerMethodTrapLimit=0", "-XX:+UseCompactObjectHeaders"],
+    &[
+        "",
+        "",
+        "",
+        "",
+        "",
+        "",
+        "-XX:PerMethodTrapLimit=0",
+        "-XX:+UseCompactObjectHeaders",
+    ],
     &["", "", "", "-XX:VerifyConstraintCasts=1"],
 ];
 
@@ -160,9 +169,7 @@ impl Variations {
             .bytes();
         let mut noise = noise.into_iter().map(usize::from);
         let mut below = |count: usize| noise.next().expect("a digest outlasts the choices") % count;
-        let mut flags = vec![
-            COLLECTORS[[0, 0, 0, 1, 1, 1, 2, 2, 3, 4][below(10)]],
-        ];
+        let mut flags = vec![COLLECTORS[[0, 0, 0, 1, 1, 1, 2, 2, 3, 4][below(10)]]];
         let rows = FOR_BOTH_COMPILERS
             .iter()
             .chain(FOR_C2.iter().filter(|_| base.uses_c2()));

@@ -19,6 +19,7 @@ mod calls;
 mod hierarchy;
 mod loops;
 mod members;
+mod meter;
 mod ranges;
 mod values;
 mod weight;
@@ -33,6 +34,7 @@ use crate::model::{Error, Testcase};
 
 use body::{Body, Edit, MethodAt};
 use hierarchy::look_up;
+pub(super) use meter::Metered;
 use weight::weight;
 
 /// Whether a candidate still shows the failure.

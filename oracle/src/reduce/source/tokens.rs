@@ -95,7 +95,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// The position after a token, or after all that it opens.
-    pub(super) fn after(&self, at: usize) -> usize {
+    pub(in crate::reduce) fn after(&self, at: usize) -> usize {
         self.ends.get(at).map_or(at, |end| end + 1)
     }
 
@@ -111,8 +111,21 @@ impl<'a> Tokens<'a> {
     }
 
     /// The bytes of a span that is not empty.
-    pub(super) fn bytes(&self, span: &Span) -> Range<usize> {
+    pub(in crate::reduce) fn bytes(&self, span: &Span) -> Range<usize> {
         self.places[span.start].start..self.places[span.end - 1].end
+    }
+
+    /// What stands between the commas inside a bracket.
+    pub(super) fn list(&self, open: usize) -> Vec<Span> {
+        let inside = self.inside(open);
+        let commas = self
+            .outermost(inside.clone())
+            .filter(|&at| self.word(at) == ",");
+        let mut start = inside.start;
+        let parts = commas
+            .chain([inside.end])
+            .map(|end| std::mem::replace(&mut start, end + 1)..end);
+        parts.filter(|part| !part.is_empty()).collect()
     }
 
     /// The declarations or statements of a block.

@@ -6,8 +6,8 @@ use html_escape::encode_text;
 
 use super::{Edges, Reach, topic};
 use crate::backend::Point;
+use crate::report::page::write_head;
 
-const STYLE: &str = include_str!("page.css");
 /// The size of the curve's plot, in the units of its picture.
 const WIDTH: f64 = 720.0;
 const HEIGHT: f64 = 220.0;
@@ -112,16 +112,8 @@ fn row(out: &mut fmt::Formatter<'_>, name: &str, count: usize, of: usize) -> fmt
 
 impl fmt::Display for Page<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let title = format!("Reach on {}", encode_text(&self.0.vm));
-        writeln!(
-            out,
-            "<!DOCTYPE html>\n<html lang='en'><meta charset='utf-8'><meta name='viewport' content='width=device-width'>"
-        )?;
-        writeln!(
-            out,
-            "<title>{title}</title><style>{STYLE}</style><h1>{title}</h1><p>{}.</p>",
-            self.0.headline()
-        )?;
+        write_head(out, &format!("Reach on {}", self.0.vm))?;
+        writeln!(out, "<p>{}.</p>", self.0.headline())?;
         self.curve(out)?;
         self.events(out)?;
         match &self.0.edges {

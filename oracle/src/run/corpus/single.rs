@@ -9,7 +9,7 @@ use super::{Corpus, FileKind, Runnable, Unusable};
 use crate::backend::Settings;
 use crate::model::Error;
 use crate::process::Jdk;
-use crate::report::layout::{JAVA, ORIGINAL};
+use crate::report::layout::{JAVA, JTREG, ORIGINAL};
 
 /// A `.class`, `.jar` or `.java` file that holds one program.
 pub(crate) struct ProgramFile {
@@ -24,10 +24,13 @@ pub(crate) fn is_helper_class(file: &Path) -> bool {
         && read_class(file).is_ok_and(|class| class.main_method().is_none())
 }
 
-/// The classes, jars and sources in a finding's folder, without its other forms: as it was found, and as Java.
+/// The classes, jars and sources in a finding's folder, without its other forms: as it was found, as Java and as a test.
 pub(crate) fn finding_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let is_reduced = |entry: &DirEntry| {
-        entry.depth() != 1 || ![ORIGINAL, JAVA].iter().any(|it| entry.file_name() == *it)
+        entry.depth() != 1
+            || ![ORIGINAL, JAVA, JTREG]
+                .iter()
+                .any(|it| entry.file_name() == *it)
     };
     let entries: Result<Vec<_>, _> = WalkDir::new(folder)
         .sort_by_file_name()

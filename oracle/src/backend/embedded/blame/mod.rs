@@ -10,7 +10,7 @@ use std::fmt;
 use jitfuzz_vm::Pass;
 
 use super::simplify::without_pass;
-use crate::backend::{Blame, Refinement};
+use crate::backend::Blame;
 use crate::compare::Predicate;
 use crate::model::{Error, Mode, Testcase};
 use listing::{Change, Listing};
@@ -339,7 +339,7 @@ impl Diagnosis {
 impl From<Diagnosis> for Blame {
     /// The signature is the culprit, and one word that tells two bugs of that culprit apart.
     fn from(diagnosis: Diagnosis) -> Self {
-        let mut refinement = Refinement::Never;
+        let mut needs_refinement = false;
         let detail = match diagnosis.culprit {
             Culprit::Pass(_) => diagnosis
                 .rewrite
@@ -354,7 +354,7 @@ impl From<Diagnosis> for Blame {
             Culprit::Backend if diagnosis.needs_allocation => Some("registers"),
             Culprit::Runtime => None,
             _ => {
-                refinement = Refinement::Always;
+                needs_refinement = true;
                 None
             }
         };
@@ -364,7 +364,7 @@ impl From<Diagnosis> for Blame {
             explanation: diagnosis.to_string(),
             listings: diagnosis.listings(),
             signature: detail.map_or(culprit.into(), |detail| format!("{culprit}:{detail}")),
-            refinement,
+            needs_refinement,
         }
     }
 }

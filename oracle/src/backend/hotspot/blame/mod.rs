@@ -1,0 +1,215 @@
+//! Blame on HotSpot, by experiment: what must be switched off, or taken out of the program, for a failure to go.
+//!
+//! The result is the finding's signature. It reads nothing off the program's text, so it needs no
+//! reduction, and a known bug is told in a few runs. These are tried in turn:
+//!
+//! 1. An intrinsic that the program is about, such as `indexOf`. The vectorizer may be needed too.
+//! 2. A pass.
+//! 3. An intrinsic that is only plumbing, such as `arraycopy`.
+//!
+//! The vectorizer has many bugs, and so has a compiler of which no part is to blame. There a kind of
+//! operation that the failure needs tells them apart.
+
+mod intrinsics;
+mod operations;
+mod switches;
+
+use std::fs;
+
+use super::flags::name_of;
+use super::jvm::{Jvm, UNLOCK};
+use super::modes::BaseMode;
+use super::scope::Scope;
+use crate::backend::Blame;
+use crate::backend::crash_report::COMPILED_CODE;
+use crate::compare::{Failure, Predicate, Symptom};
+use crate::model::{Error, Testcase};
+use crate::process::scratch_folder;
+use intrinsics::{Intrinsic, disabling};
+use operations::Operation;
+use switches::{CIRCUMSTANCES, PASSES, VECTORIZER, all_cures, first_cure};
+
+/// The runs that blame one failure.
+pub(super) struct Inquiry<'i, 'p> {
+    pub(super) jvm: &'i Jvm,
+    pub(super) predicate: &'i mut Predicate<'p>,
+    pub(super) testcase: &'i Testcase,
+    pub(super) failure: &'i Failure,
+}
+
+/// What a failure needs.
+struct Causes {
+    compiler: &'static str,
+    pass: Option<&'static str>,
+    intrinsic: Option<Intrinsic>,
+    operation: Option<Operation>,
+}
+
+/// Whether the JVM's own report says where it went wrong.
+fn names_its_cause(failure: &Failure) -> bool {
+    matches!(&failure.symptom, Symptom::ReportedCrash(cause) if !cause.ends_with(COMPILED_CODE))
+}
+
+impl Inquiry<'_, '_> {
+    /// As few runs as tell this bug from others. A crash in the JVM's own code needs none.
+    pub(super) fn blame(mut self) -> Result<Option<Blame>, Error> {
+        if names_its_cause(self.failure) {
+            return Ok(None);
+        }
+        let causes = self.causes()?;
+        Ok(Some(causes.blame(self.failure, causes.pass.as_slice())))
+    }
+
+    /// The same, with every flag that is a cure. A reduced program keeps the signature that was `found`.
+    pub(super) fn explain(mut self, found: Option<&Blame>) -> Result<Blame, Error> {
+        let causes = self.causes()?;
+        let switches = self.open(&[&PASSES[..], &CIRCUMSTANCES].concat());
+        let cures = all_cures(&switches, &mut |flags| self.fails_with(flags))?;
+        let mut blame = causes.blame(self.failure, &cures);
+        if let Some(found) = found {
+            blame.signature.clone_from(&found.signature);
+        }
+        Ok(blame)
+    }
+
+    fn causes(&mut self) -> Result<Causes, Error> {
+        let is_c1 = match BaseMode::named(self.failure.mode.name())? {
+            BaseMode::TieredOsr => self.fails_with(&["-XX:TieredStopAtLevel=3"])?,
+            base => !base.uses_c2(),
+        };
+        let used = if is_c1 {
+            Vec::new()
+        } else {
+            self.intrinsics()?
+        };
+        let (plumbing, telling): (Vec<_>, Vec<_>) =
+            used.into_iter().partition(Intrinsic::is_plumbing);
+        let mut causes = Causes {
+            compiler: if is_c1 { "c1" } else { "c2" },
+            pass: None,
+            intrinsic: self.needed_intrinsic(&telling)?,
+            operation: None,
+        };
+        let passes = match &causes.intrinsic {
+            Some(intrinsic) if intrinsic.name.starts_with("Vector") => Vec::new(),
+            Some(_) => self.open(&[VECTORIZER]),
+            None => self.open(&PASSES),
+        };
+        causes.pass = first_cure(&passes, &mut |flags| self.fails_with(flags))?.copied();
+        if causes.intrinsic.is_none() && causes.pass.is_none() {
+            causes.intrinsic = self.needed_intrinsic(&plumbing)?;
+        }
+        if causes.intrinsic.is_none() && causes.pass.is_none_or(|pass| pass == VECTORIZER) {
+            causes.operation = self.needed_operation(causes.pass.is_some())?;
+        }
+        Ok(causes)
+    }
+
+    /// Those of the flags that the JVM has and the mode does not set.
+    fn open(&self, flags: &[&'static str]) -> Vec<&'static str> {
+        let is_open = |flag: &&str| {
+            self.jvm.flags.has(flag) && !self.failure.mode.flags().any(|set| set == *flag)
+        };
+        flags.iter().copied().filter(is_open).collect()
+    }
+
+    fn fails_with(&mut self, flags: &[&str]) -> Result<bool, Error> {
+        let mode = self.failure.mode.clone().with_flags(flags.iter().copied());
+        self.predicate
+            .fails_alone(self.testcase, self.failure, &mode)
+    }
+
+    fn intrinsics(&mut self) -> Result<Vec<Intrinsic>, Error> {
+        let folder = scratch_folder()?;
+        let file = folder.path().join("compilation.log");
+        self.fails_with(&[
+            UNLOCK,
+            "-XX:+LogCompilation",
+            &format!("-XX:LogFile={}", file.display()),
+        ])?;
+        // A JVM that was killed has written none.
+        let log = fs::read(&file).unwrap_or_default();
+        Ok(intrinsics::used(
+            &String::from_utf8_lossy(&log),
+            &Scope::of(self.testcase),
+        ))
+    }
+
+    fn needed_intrinsic(&mut self, used: &[Intrinsic]) -> Result<Option<Intrinsic>, Error> {
+        Ok(first_cure(used, &mut |some| self.fails_with(&[&disabling(some)]))?.cloned())
+    }
+
+    fn needed_operation(&mut self, only_in_loops: bool) -> Result<Option<Operation>, Error> {
+        for operation in Operation::ALL {
+            if let Some(without) = operation.removed_from(self.testcase, only_in_loops)
+                && self.predicate.passes(&without, &self.failure.mode)?
+            {
+                return Ok(Some(operation));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Causes {
+    fn blame(&self, failure: &Failure, cures: &[&str]) -> Blame {
+        let pass = self.pass.and_then(name_of);
+        // A culprit is a `&'static str` in the public interface. This leaks a word for each finding.
+        let intrinsic = self.intrinsic.as_ref().map(|it| &*it.name.clone().leak());
+        let symptom = match failure.symptom {
+            Symptom::Differs(_) => None,
+            Symptom::Timeout => Some("timeout"),
+            _ => Some("crash"),
+        };
+        let words = [
+            Some(self.compiler),
+            pass,
+            intrinsic,
+            self.operation.map(Operation::name),
+            symptom,
+        ];
+        let signature = if names_its_cause(failure) {
+            failure.symptom.to_string()
+        } else {
+            Vec::from_iter(words.into_iter().flatten()).join(":")
+        };
+        Blame {
+            culprit: intrinsic.or(pass).unwrap_or(self.compiler),
+            explanation: self.explanation(cures),
+            listings: String::new(),
+            signature,
+            needs_refinement: false,
+        }
+    }
+
+    fn explanation(&self, cures: &[&str]) -> String {
+        let compiler = self.compiler;
+        let mut cures: Vec<String> = cures.iter().map(|&it| it.into()).collect();
+        let mut text = match (&self.intrinsic, self.pass.and_then(name_of)) {
+            (Some(Intrinsic { name, .. }), Some(pass)) => {
+                format!("blame: the intrinsic {name} under {pass}, in {compiler}")
+            }
+            (Some(Intrinsic { name, .. }), None) => {
+                format!("blame: the intrinsic {name}, in {compiler}")
+            }
+            (None, Some(pass)) => format!("blame: {pass}, in {compiler}"),
+            (None, None) => format!("blame: {compiler} (no pass and no intrinsic makes it go)"),
+        };
+        if let Some(intrinsic) = &self.intrinsic {
+            cures.insert(0, disabling(std::slice::from_ref(intrinsic)));
+            if !intrinsic.calls.is_empty() {
+                text += &format!(
+                    "\nlibrary call: {}",
+                    Vec::from_iter(intrinsic.calls.iter().cloned()).join(", ")
+                );
+            }
+        }
+        if let Some(operation) = self.operation {
+            text += &format!("\nit needs this operation: {}", operation.name());
+        }
+        if !cures.is_empty() {
+            text += &format!("\nit passes with any one of: {}", cures.join(" "));
+        }
+        text
+    }
+}

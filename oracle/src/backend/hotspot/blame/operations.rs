@@ -1,0 +1,88 @@
+//! Takes one kind of operation out of a program, to see whether its failure needs that kind.
+//!
+//! The program then computes something else, which does not matter: the reference runs the changed one too.
+
+use std::sync::Arc;
+
+use jitfuzz_classfile::Opcode::{self, *};
+use jitfuzz_classfile::{ClassFile, instructions};
+
+use crate::backend::hotspot::thrift::SCAFFOLDING;
+use crate::model::Testcase;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Operation {
+    Initializer,
+    Monitor,
+    Division,
+    Shift,
+}
+
+impl Operation {
+    /// Those that a program has only for a reason come first.
+    pub(super) const ALL: [Self; 4] = [
+        Self::Initializer,
+        Self::Monitor,
+        Self::Division,
+        Self::Shift,
+    ];
+
+    pub(super) fn name(self) -> &'static str {
+        ["initializer", "monitor", "division", "shift"][self as usize]
+    }
+
+    /// An instruction of the same size and the same effect on the stack.
+    fn stand_in(self, opcode: Opcode) -> Option<Opcode> {
+        Some(match (self, opcode) {
+            (Self::Monitor, Monitorenter | Monitorexit) => Pop,
+            (Self::Shift, Ishl | Ishr | Iushr | Lshl | Lshr | Lushr) => Pop,
+            (Self::Division, Idiv | Irem) => Iand,
+            (Self::Division, Ldiv | Lrem) => Land,
+            (Self::Division, Fdiv | Frem) => Fmul,
+            (Self::Division, Ddiv | Drem) => Dmul,
+            _ => return None,
+        })
+    }
+
+    /// The program without it, if it has any outside its scaffolding, or with `only_in_loops` in a loop there.
+    pub(super) fn removed_from(self, testcase: &Testcase, only_in_loops: bool) -> Option<Testcase> {
+        let mut changed = testcase.clone();
+        let mut count = 0;
+        for class in changed.classes.iter_mut().map(Arc::make_mut) {
+            if self != Self::Initializer {
+                count += self.replace_in(class, only_in_loops);
+            } else if class.name != testcase.main_class && !only_in_loops {
+                count += class
+                    .methods
+                    .extract_if(.., |method| method.name == "<clinit>")
+                    .count();
+            }
+        }
+        (count > 0).then_some(changed)
+    }
+
+    /// Gives how many instructions it has replaced.
+    fn replace_in(self, class: &mut ClassFile, only_in_loops: bool) -> usize {
+        let mut count = 0;
+        let methods = class
+            .methods
+            .iter_mut()
+            .filter(|it| !SCAFFOLDING.contains(&&*it.name));
+        for code in methods.flat_map(|method| &mut method.code) {
+            let all: Vec<_> = instructions(&code.bytes).flatten().collect();
+            let is_in_loop = |at| {
+                all.iter()
+                    .any(|jump| jump.bci >= at && jump.targets().any(|target| target <= at))
+            };
+            for instruction in &all {
+                if let Some(other) = self.stand_in(instruction.opcode)
+                    && (!only_in_loops || is_in_loop(instruction.bci))
+                {
+                    code.bytes[instruction.bci.index()] = other as u8;
+                    count += 1;
+                }
+            }
+        }
+        count
+    }
+}

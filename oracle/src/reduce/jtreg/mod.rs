@@ -1,0 +1,151 @@
+//! A failure on HotSpot as a jtreg test, and what other JDKs make of that test.
+//!
+//! A test is offered only if plain `java` has run it: it passes under `-Xint`, and fails with the flags
+//! in its tags. So the text need not be right for every program.
+
+mod text;
+mod trials;
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Reproducer;
+use crate::backend::Subject;
+use crate::model::{Error, VECTOR_MODULE};
+use crate::process::{Jdk, Stop};
+use trials::{Test, fits_tag};
+
+/// One file that jtreg runs.
+#[derive(Clone, Debug)]
+pub(crate) struct Jtreg {
+    pub(crate) file_name: String,
+    pub(crate) text: String,
+}
+
+/// What a JDK does with the test of a finding. It displays as the version and a few words.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct JdkVerdict {
+    /// Its version.
+    pub version: String,
+    /// What it does.
+    pub outcome: JdkOutcome,
+}
+
+/// How a test ends on one JDK.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum JdkOutcome {
+    /// It throws, crashes or hangs, and passes under `-Xint`.
+    Fails,
+    /// It passes.
+    Passes,
+    /// It does not compile or start there, or fails under `-Xint` too.
+    CannotRun,
+}
+
+impl fmt::Display for JdkVerdict {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words = match self.outcome {
+            JdkOutcome::Fails => "fails",
+            JdkOutcome::Passes => "passes",
+            JdkOutcome::CannotRun => "cannot run it",
+        };
+        write!(out, "{} {words}", self.version)
+    }
+}
+
+/// What a report to a JDK's team needs beyond the reduced program.
+#[derive(Clone, Debug)]
+pub(crate) struct Filing {
+    /// The test, or why there is none.
+    pub(crate) test: Result<Jtreg, &'static str>,
+    /// The JDK of the finding, and then the others.
+    pub(crate) jdks: Vec<JdkVerdict>,
+}
+
+impl Filing {
+    /// `None` unless the VM is a JDK's HotSpot. The test is compiled by that JDK, or else by one of the `others`.
+    pub(crate) fn of(
+        it: &Reproducer,
+        signature: &str,
+        subject: &Subject,
+        others: &[Jdk],
+        stop: &Stop,
+    ) -> Result<Option<Self>, Error> {
+        let mut testcase = it.testcase.clone();
+        testcase.invocation.add_flags(&subject.choices.common_flags);
+        let launch = subject.backend.plain_java(&it.failure.mode, &testcase)?;
+        let Some(((jdk, mut flags), (_, expected))) = launch.zip(it.failure.expected.as_ref())
+        else {
+            return Ok(None);
+        };
+        let without = |reason| {
+            Ok(Some(Self {
+                test: Err(reason),
+                jdks: Vec::new(),
+            }))
+        };
+        let invocation = &testcase.invocation;
+        let Some(compiler) = [&jdk]
+            .into_iter()
+            .chain(others)
+            .find(|it| it.javac().is_ok())
+        else {
+            return without("the JDK has no javac; name one that has with --also-java");
+        };
+        if !invocation.libraries.is_empty()
+            || !flags
+                .iter()
+                .chain(&invocation.arguments)
+                .all(|it| fits_tag(it))
+        {
+            return without(
+                "it needs a class path, or a flag or an argument that a tag cannot hold",
+            );
+        }
+        flags.retain(|flag| flag != VECTOR_MODULE && !invocation.flags.contains(flag));
+        let mut common = invocation.flags.clone();
+        common.retain(|flag| flag != VECTOR_MODULE);
+        let expected = String::from_utf8_lossy(&expected.stdout);
+        let checking = it
+            .source
+            .as_ref()
+            .and_then(|source| text::checking(source, &testcase.main_class, &expected));
+        for text in checking
+            .into_iter()
+            .chain(text::loading(&testcase, &expected))
+        {
+            let mut test = Test {
+                text,
+                has_vectors: testcase.uses_vectors(),
+                common: common.clone(),
+                flags: flags.clone(),
+                arguments: &invocation.arguments,
+                stop,
+            };
+            if let Some(classes) = test.compile(compiler)?
+                && test.outcome(&jdk, classes.path())? == JdkOutcome::Fails
+            {
+                test.drop_flags(&jdk, classes.path())?;
+                let mut jdks = vec![JdkVerdict {
+                    version: jdk.version()?,
+                    outcome: JdkOutcome::Fails,
+                }];
+                for other in others {
+                    jdks.push(JdkVerdict {
+                        version: other.version()?,
+                        outcome: test.try_on(other, classes.path())?,
+                    });
+                }
+                return Ok(Some(Self {
+                    test: Ok(test.with_tags(signature)),
+                    jdks,
+                }));
+            }
+        }
+        without("a program that checks itself does not fail")
+    }
+}
