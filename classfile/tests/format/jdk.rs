@@ -21,3 +21,12 @@ pub fn jdk_tool(name: &str) -> Option<Command> {
     eprintln!("skipped: this test needs a JDK");
     None
 }
+
+/// The release of that JDK, such as 17.
+#[allow(dead_code, reason = "several crates' tests share this file")]
+pub fn jdk_release() -> Option<u16> {
+    let version = jdk_tool("javac")?.arg("-version").output().unwrap().stdout;
+    let version = String::from_utf8(version).unwrap();
+    let mut numbers = version.split(|letter: char| !letter.is_ascii_digit());
+    Some(numbers.find_map(|number| number.parse().ok()).unwrap())
+}

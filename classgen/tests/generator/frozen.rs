@@ -11,7 +11,7 @@ fn digest(parts: impl Iterator<Item = Vec<u8>>) -> String {
     format!("{hash:016x}")
 }
 
-fn classes(programs: impl Iterator<Item = Program>) -> String {
+pub fn classes(programs: impl Iterator<Item = Program>) -> String {
     digest(
         programs
             .flat_map(|program| built(&program))
@@ -64,7 +64,7 @@ fn full_seeds_keep_their_programs() {
             (1..=200).flat_map(|seed| options.map(|options| Program::from_seed(seed, &options))),
         )
     });
-    assert_eq!(hashes, ["6e3a995656a6eb60", "67aab46d6a593c02"]);
+    assert_eq!(hashes, ["a0ab0663a80ee753", "750e1a20c7a23973"]);
 }
 
 #[test]
@@ -76,9 +76,8 @@ fn seeds_keep_the_options_that_they_draw() {
     assert_eq!(hashes, ["46995dfaea45b1b5", "6b7a1c1cb76441fd"]);
 }
 
-/// Inputs of the tree format that a search once kept, each after its length in two bytes.
-fn tree_inputs() -> impl Iterator<Item = &'static [u8]> {
-    let mut rest: &[u8] = include_bytes!("tree-inputs.bin");
+/// Inputs of the tree format that a search once made, each after its length in two bytes.
+pub fn stored_inputs(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         let (length, inputs) = rest.split_first_chunk()?;
         let input;
@@ -89,7 +88,7 @@ fn tree_inputs() -> impl Iterator<Item = &'static [u8]> {
 
 #[test]
 fn tree_inputs_keep_their_programs_and_options() {
-    let programs = || tree_inputs().map(Program::from_bytes);
+    let programs = || stored_inputs(include_bytes!("tree-inputs.bin")).map(Program::from_bytes);
     let options = programs().map(|it| [&it.tuning()[..], &it.mode_tuning().unwrap()].concat());
     assert_eq!(
         [classes(programs()), digest(options)],

@@ -28,7 +28,7 @@ fn the_java_form_compiles_and_prints_the_same() {
         "{} have a Java form",
         programs.len()
     );
-    assert_java_prints_the_same(&programs);
+    assert_java_prints_the_same(&programs, &["--release", "8"], &[]);
 }
 
 #[test]
@@ -43,10 +43,14 @@ fn the_java_form_of_a_mutant_compiles_and_prints_the_same() {
         .filter(|program| program.java_source().is_some())
         .collect();
     assert!(programs.len() > 150, "{} have a Java form", programs.len());
-    assert_java_prints_the_same(&programs);
+    assert_java_prints_the_same(&programs, &["--release", "8"], &[]);
 }
 
-fn assert_java_prints_the_same(programs: &[Program]) {
+pub fn assert_java_prints_the_same(
+    programs: &[Program],
+    javac_flags: &[&str],
+    java_flags: &[&str],
+) {
     let Some(mut javac) = jdk_tool("javac") else {
         return;
     };
@@ -58,10 +62,8 @@ fn assert_java_prints_the_same(programs: &[Program]) {
         javac.arg(file);
         list += &format!("classes {}\n", program.name());
     }
-    javac.current_dir(&root).args([
+    javac.current_dir(&root).args(javac_flags).args([
         "-J-XX:TieredStopAtLevel=1",
-        "--release",
-        "8",
         "-nowarn",
         "-d",
         "classes",
@@ -73,7 +75,7 @@ fn assert_java_prints_the_same(programs: &[Program]) {
         String::from_utf8_lossy(&compiled.stderr)
     );
 
-    let flags = ["-Xint"];
+    let flags = [&["-Xint"], java_flags].concat();
     let from_source = run_all(root.path(), &list, &flags);
     let from_classes = run_programs(programs, &flags);
     for ((program, source), classes) in programs

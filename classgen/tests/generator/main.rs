@@ -11,6 +11,7 @@ mod inputs;
 mod java;
 #[path = "../../../classfile/tests/format/jdk.rs"]
 mod jdk;
+mod library;
 mod mutation;
 mod search;
 mod seeds;

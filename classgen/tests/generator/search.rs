@@ -70,9 +70,11 @@ fn every_source_is_tried_and_most_inputs_are_not_kept() {
     let mut search = resumed(Filter::default());
     let inputs = explore(&mut search, 6000);
     let statistics = search.statistics();
-    assert!(
-        statistics.sources.iter().all(|source| source.tries > 0),
-        "{statistics}"
+    let untried = statistics.sources.iter().filter(|it| it.tries == 0);
+    assert_eq!(
+        Vec::from_iter(untried.map(|it| it.name)),
+        ["raw-memory", "method-handles", "digests", "vector-api"],
+        "only what the default library lacks may be left out:\n{statistics}"
     );
     let generators = statistics
         .sources

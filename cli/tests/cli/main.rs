@@ -13,6 +13,7 @@ mod lanes;
 mod lost_work;
 mod matrix;
 mod mutants;
+mod nightly;
 mod path_gate;
 mod plants;
 mod profiles;

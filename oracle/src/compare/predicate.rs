@@ -34,11 +34,13 @@ pub(crate) struct Predicate<'a> {
     pub(crate) rigor: Rigor,
 }
 
-/// How a reference ran, apart from what it printed.
+/// How a reference ran, apart from the values that it printed.
 pub(super) struct Conduct {
     ending: Ending,
     uncaught: Option<String>,
     tier_dependent: bool,
+    /// A print that has moved into a loop makes a program shorter, and slower and harder to read.
+    lines: usize,
     /// What it threw that javac's code does not, and whose time or wording the JVMS leaves open.
     errors: BTreeSet<String>,
 }
@@ -52,6 +54,12 @@ impl Conduct {
             ending: run.observation.ending.clone(),
             uncaught: run.observation.uncaught().map(|it| it.class),
             tier_dependent: run.evidence.tier_dependent,
+            lines: run
+                .observation
+                .stdout
+                .iter()
+                .filter(|&&byte| byte == b'\n')
+                .count(),
             errors: errors.cloned().collect(),
         }
     }
@@ -59,6 +67,7 @@ impl Conduct {
     pub(super) fn allows(&self, other: &Self) -> bool {
         (&self.ending, &self.uncaught) == (&other.ending, &other.uncaught)
             && (self.tier_dependent || !other.tier_dependent)
+            && other.lines <= self.lines
             && other.errors.is_subset(&self.errors)
     }
 }

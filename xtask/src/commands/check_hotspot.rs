@@ -39,10 +39,11 @@ pub struct CheckHotspot {
 
 type Check = fn(&Bench<'_>) -> Result<()>;
 
-const CHECKS: [(&str, Check); 7] = [
+const CHECKS: [(&str, Check); 8] = [
     ("guidance", is_guided),
     ("panic", panics_and_replays),
     ("keep-going", keeps_going),
+    ("known", passes_over_known_bugs),
     ("fork", forks),
     ("aim", aims),
     ("bad-jdk", refuses_bad_jdks),
@@ -151,6 +152,29 @@ fn keeps_going(bench: &Bench<'_>) -> Result<()> {
     ensure!(
         bench.count("corpus") == 0,
         "an input that splits entered the corpus"
+    );
+    Ok(())
+}
+
+fn passes_over_known_bugs(bench: &Bench<'_>) -> Result<()> {
+    let run = || {
+        let mut target = bench.target(&SPLITTING);
+        target.args(["-runs=5", "--known=known.json"]);
+        target
+    };
+    let know = |signature: &str| {
+        let bug = serde_json::json!({"signature": signature, "note": "every line ends in a comma"});
+        let known = serde_json::json!({"schema_version": 1, "splits": [], "bugs": [bug]});
+        fs::write(bench.folder.join("known.json"), known.to_string())
+    };
+    must_say(&bench.expect(2, &mut run())?, "known.json")?;
+    know("c1:shift")?;
+    must_say(&bench.expect(77, &mut run())?, "SPLIT")?;
+    know("c1")?;
+    must_say(&bench.expect(0, &mut run())?, "inputs of c1")?;
+    ensure!(
+        bench.count("corpus") == 0,
+        "an input with a known bug entered the corpus"
     );
     Ok(())
 }

@@ -33,6 +33,13 @@ fn each_id_names_one_entry() {
     }
 }
 
+/// After a failure here, undo the change of a row. Only new rows may raise the count, with a new hash.
+#[test]
+fn stored_inputs_find_every_entry_that_there_has_been() {
+    let hash = all().fold(0u32, |hash, entry| hash.wrapping_add(entry.id));
+    assert_eq!((all().count(), hash), (4313, 777_228_971));
+}
+
 #[test]
 fn each_name_of_a_constant_has_one_recipe() {
     let mut recipes = BTreeMap::new();
@@ -145,17 +152,7 @@ fn javac_makes_the_same_calls_of_every_entry() {
     let Some(mut javac) = jdk::jdk_tool("javac") else {
         return;
     };
-    let version = jdk::jdk_tool("javac")
-        .unwrap()
-        .arg("-version")
-        .output()
-        .unwrap()
-        .stdout;
-    let version = String::from_utf8(version).unwrap();
-    let release = version
-        .split(|it: char| !it.is_ascii_digit())
-        .find_map(|it| it.parse().ok())
-        .unwrap();
+    let release = jdk::jdk_release().unwrap();
     let library = Library::of_jdk(release, ["jdk.unsupported", "jdk.incubator.vector"]);
     let entries: Vec<_> = all()
         .filter(|it| library.has(it.traits.requirement))

@@ -121,7 +121,10 @@ impl Setup {
 
     pub(super) fn flags(&self) -> Vec<String> {
         let own = self.flags.iter().map(|&flag| flag.to_owned());
-        thrift::flags(self.mode).into_iter().chain(own).collect()
+        thrift::flags(self.mode, &SCAFFOLDING)
+            .into_iter()
+            .chain(own)
+            .collect()
     }
 }
 

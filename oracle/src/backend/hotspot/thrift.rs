@@ -23,8 +23,8 @@ const INTRINSIC_CALLERS: [&str; 7] = [
 /// With the 6 to 10 inputs of a seed, that is 48 to 80 calls.
 pub(super) const SEED_ROUNDS: u32 = 7;
 
-/// They suit a program that calls its test some 64 times.
-pub(super) fn flags(mode: BaseMode) -> Vec<String> {
+/// They suit a program that calls its test some 64 times. The `scaffolding` stays interpreted.
+pub(super) fn flags(mode: BaseMode, scaffolding: &[&str]) -> Vec<String> {
     let thresholds: &[&str] = match mode {
         Interpreter | C1 => &[],
         // After a trap, only a counter gets a method compiled again for a caller that is interpreted.
@@ -38,7 +38,11 @@ pub(super) fn flags(mode: BaseMode) -> Vec<String> {
             "-XX:Tier4BackEdgeThreshold=200",
         ],
     };
-    let scaffolding = SCAFFOLDING.map(|method| format!("JitFuzz_*::{method}"));
+    let scaffolding = Vec::from_iter(
+        scaffolding
+            .iter()
+            .map(|method| format!("JitFuzz_*::{method}")),
+    );
     let excluded = scaffolding
         .iter()
         .map(|methods| format!("-XX:CompileCommand=exclude,{methods}"));

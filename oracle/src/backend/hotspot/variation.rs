@@ -177,7 +177,13 @@ impl Variations {
             rows.map(|row| row[below(row.len())])
                 .filter(|flag| !flag.is_empty()),
         );
-        let mut all = thrift::flags(base);
+        // A seed runs in this mode even if its only loops are those that set up and hash its arrays.
+        let scaffolding = if base == BaseMode::TieredOsr {
+            &["main"][..]
+        } else {
+            &thrift::SCAFFOLDING
+        };
+        let mut all = thrift::flags(base, scaffolding);
         all.extend(flags.into_iter().map(String::from));
         self.completed(base, &all, 1 + below(256))
     }

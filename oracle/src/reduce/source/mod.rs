@@ -25,17 +25,20 @@ const PRINT: &str = "System.out.println";
 /// Bytes, and what replaces them.
 type Edit = (Range<usize>, String);
 
-/// A stage runs when those before it can do no more.
-const STAGES: [fn(&str, &Tokens<'_>) -> Vec<Edit>; 9] = [
+/// They run in turn, until a whole round has changed nothing.
+const STAGES: [fn(&str, &Tokens<'_>) -> Vec<Edit>; 10] = [
     statements::deletions,
     statements::direct_prints,
+    // What the prints have cut off, and what the first pass could not take before its uses.
+    statements::deletions,
+    // Fewer trips make every later run quicker.
+    expressions::constants,
     statements::unwrappings,
     inlining::parameters,
     inlining::variables,
     expressions::arguments,
     inlining::calls,
     expressions::expressions,
-    expressions::constants,
 ];
 
 /// Tokens count first, and then bytes. A print counts as no token, so that it can replace any other call.
@@ -99,20 +102,24 @@ pub(crate) fn reduce_source(
     }
     attempt(best, bare.trim_start().into())?;
 
-    let mut stage = 0;
-    while let Some(edits_of) = STAGES.get(stage) {
-        let before = weight(best);
+    // How many stages in a row have changed nothing.
+    let mut idle = 0;
+    for edits_of in STAGES.iter().cycle() {
+        if idle == STAGES.len() {
+            break;
+        }
+        idle += 1;
         let mut next = 0;
         let mut edits = edits_of(best, &Tokens::of(best));
         while let Some((bytes, replacement)) = edits.get(next) {
             let candidate = [&best[..bytes.start], replacement, &best[bytes.end..]].concat();
             if attempt(best, candidate)? {
-                edits = edits_of(best, &Tokens::of(best))
+                idle = 0;
+                edits = edits_of(best, &Tokens::of(best));
             } else {
-                next += 1
+                next += 1;
             }
         }
-        stage = if weight(best) < before { 0 } else { stage + 1 };
     }
     Ok(())
 }

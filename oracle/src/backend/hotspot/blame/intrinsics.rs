@@ -32,6 +32,9 @@ const PLUMBING: [&str; 21] = [
     "VectorFromBitsCoerced",
 ];
 
+/// The starts of the ids of `Unsafe`'s atomic updates. C2 expands them all in one routine, so they share their bugs.
+const ATOMIC_UPDATES: [&str; 3] = ["_compareAnd", "_weakCompareAnd", "_getAnd"];
+
 /// An intrinsic for all its types, as `_bitCount_i` and `_bitCount_l`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Intrinsic {
@@ -59,6 +62,9 @@ pub(super) fn disabling(intrinsics: &[Intrinsic]) -> String {
 
 /// An id without the letters that stand for a type or an encoding.
 fn name_of(id: &str) -> String {
+    if ATOMIC_UPDATES.iter().any(|start| id.starts_with(start)) {
+        return "atomicUpdate".into();
+    }
     let mut words: Vec<_> = id.split('_').filter(|word| word.len() > 1).collect();
     if let Some(first) = words.first_mut() {
         let bare = first.trim_end_matches(['B', 'C', 'D', 'F', 'I', 'L', 'U']);
@@ -67,6 +73,14 @@ fn name_of(id: &str) -> String {
         }
     }
     words.join("_")
+}
+
+/// A call as its source has it. The log names a call of a handle by the adapter that the JVM links it to.
+fn call_of(class: &str, method: &str) -> String {
+    match class.rsplit('.').next().unwrap_or(class) {
+        "VarHandleGuards" => "a VarHandle".into(),
+        simple => format!("{simple}.{method}"),
+    }
 }
 
 /// In the order of their names.
@@ -93,9 +107,8 @@ pub(super) fn used(log: &str, scope: &Scope) -> Vec<Intrinsic> {
                     .get(value(" holder='"))
                     .filter(|it| !scope.holds(it))
                 {
-                    let simple = class.rsplit('.').next().unwrap_or(class);
                     let name = html_escape::decode_html_entities(value(" name='"));
-                    library_methods.insert(value(" id='"), format!("{simple}.{name}"));
+                    library_methods.insert(value(" id='"), call_of(class, &name));
                 }
             }
             "<parse" => parsing.push(named()),
@@ -130,6 +143,8 @@ mod tests {
             "_addExactI",
             "_updateCRC32",
             "_VectorExtract",
+            "_getAndSetInt",
+            "_compareAndExchangeLongAcquire",
         ];
         assert_eq!(
             ids.map(name_of),
@@ -139,7 +154,9 @@ mod tests {
                 "indexOf",
                 "addExact",
                 "updateCRC32",
-                "VectorExtract"
+                "VectorExtract",
+                "atomicUpdate",
+                "atomicUpdate"
             ]
         );
     }

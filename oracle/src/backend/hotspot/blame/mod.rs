@@ -119,20 +119,27 @@ impl Inquiry<'_, '_> {
             .fails_alone(self.testcase, self.failure, &mode)
     }
 
+    /// Those that C2 uses, and those that it uses in their place. Without an intrinsic the method's Java
+    /// body runs, and that may call another with the same bug.
     fn intrinsics(&mut self) -> Result<Vec<Intrinsic>, Error> {
+        let scope = Scope::of(self.testcase);
+        let mut log = self.compilation_log(&[])?;
+        let mut telling = intrinsics::used(&log, &scope);
+        telling.retain(|it| !it.is_plumbing());
+        if !telling.is_empty() {
+            log += &self.compilation_log(&[&disabling(&telling)])?;
+        }
+        Ok(intrinsics::used(&log, &scope))
+    }
+
+    fn compilation_log(&mut self, flags: &[&str]) -> Result<String, Error> {
         let folder = scratch_folder()?;
         let file = folder.path().join("compilation.log");
-        self.fails_with(&[
-            UNLOCK,
-            "-XX:+LogCompilation",
-            &format!("-XX:LogFile={}", file.display()),
-        ])?;
+        let log_file = format!("-XX:LogFile={}", file.display());
+        self.fails_with(&[&[UNLOCK, "-XX:+LogCompilation", &log_file], flags].concat())?;
         // A JVM that was killed has written none.
         let log = fs::read(&file).unwrap_or_default();
-        Ok(intrinsics::used(
-            &String::from_utf8_lossy(&log),
-            &Scope::of(self.testcase),
-        ))
+        Ok(String::from_utf8_lossy(&log).into_owned())
     }
 
     fn needed_intrinsic(&mut self, used: &[Intrinsic]) -> Result<Option<Intrinsic>, Error> {
