@@ -1,5 +1,7 @@
 //! Runs one program in its modes and decides what agrees. Nothing is called a split until it has happened twice.
 
+use std::time::{Duration, Instant};
+
 use super::differences::{Frames, compare};
 use crate::compare::Difference;
 use crate::model::{Ending, Error, Executor, Limits, Lineup, Mode, Observation, Run, TestProgram};
@@ -10,6 +12,10 @@ const FUEL_FACTOR: u64 = 4;
 const SPARE_FUEL: u64 = 10_000;
 /// A mode that runs out of time gets this many times as much, before it counts as hung.
 const PATIENCE: u32 = 4;
+/// A generated program compiles in well under a second, and a hunt cannot wait the whole limit for each mode that
+/// hangs. So a mode's first run gets this long, and [`TIME_FACTOR`] times what the reference took.
+const SPARE_TIME: Duration = Duration::from_secs(10);
+const TIME_FACTOR: u32 = 10;
 
 /// What became of a program.
 #[derive(Clone, Debug)]
@@ -78,6 +84,14 @@ pub struct Judge<'a> {
     rigor: Rigor,
 }
 
+/// How long the next mode of a program is waited for.
+#[derive(Clone, Copy)]
+struct Wait {
+    first_run: Duration,
+    /// Once one mode is known to hang, the program is a finding, and no other needs a longer run.
+    has_hung: bool,
+}
+
 impl<'a> Judge<'a> {
     /// Compares a VM with itself, under the default limits.
     pub fn new(subject: &'a mut dyn Executor) -> Self {
@@ -112,7 +126,15 @@ impl<'a> Judge<'a> {
         if let Some(foreign) = &mut self.foreign {
             foreign.load(program)?;
         }
+        let start = Instant::now();
         let reference = self.run_reference(lineup)?;
+        let mut wait = Wait {
+            first_run: self.limits.time,
+            has_hung: false,
+        };
+        if program.test_method.is_some() && self.rigor == Rigor::Thorough {
+            wait.first_run = (SPARE_TIME + start.elapsed() * TIME_FACTOR).min(self.limits.time);
+        }
         if !matches!(reference.observation.ending, Ending::Exit(_)) {
             return Ok(Verdict::Unfinished(reference.observation));
         }
@@ -121,11 +143,13 @@ impl<'a> Judge<'a> {
         {
             return Ok(verdict);
         }
-        let modes = lineup
-            .modes
-            .iter()
-            .map(|mode| self.judge_mode(mode, &reference, lineup));
-        let modes = modes.collect::<Result<Vec<_>, _>>()?;
+        let mut modes = Vec::new();
+        for mode in &lineup.modes {
+            let verdict = self.judge_mode(mode, &reference, lineup, wait)?;
+            wait.has_hung |= verdict.run.observation.ending == Ending::Timeout
+                && matches!(verdict.agreement, Agreement::Split(_));
+            modes.push(verdict);
+        }
         if self.rigor == Rigor::Quick
             && modes.iter().any(|mode| mode.agreement != Agreement::Same)
             && let Some(verdict) = self.recheck(&reference, lineup)?
@@ -165,7 +189,7 @@ impl<'a> Judge<'a> {
         expected: &Observation,
         first: Run,
     ) -> Result<(Run, Agreement), Error> {
-        limits.time = limits.time.saturating_mul(PATIENCE);
+        limits.time = limits.time.saturating_mul(PATIENCE).max(self.limits.time);
         let printed_before = first.observation.stdout.len();
         let second = match self.subject.run_alone(mode, limits)? {
             Some(observation) => Run {
@@ -191,6 +215,7 @@ impl<'a> Judge<'a> {
         mode: &Mode,
         reference: &Run,
         lineup: &Lineup,
+        wait: Wait,
     ) -> Result<ModeVerdict, Error> {
         let verdict = |run, agreement| {
             Ok(ModeVerdict {
@@ -217,15 +242,23 @@ impl<'a> Judge<'a> {
             fuel,
             ..self.limits
         };
-        let run = self.subject.run(mode, limits)?;
+        let first_limits = Limits {
+            time: wait.first_run,
+            ..limits
+        };
+        let run = self.subject.run(mode, first_limits)?;
         match run.observation.ending {
             Ending::Unsupported(_) if self.foreign.is_some() => {
                 return verdict(run, Agreement::Unsupported);
             }
             Ending::NotStarted(_) => return verdict(run, Agreement::Unsupported),
+            Ending::Timeout if wait.has_hung => {
+                let moved = compare(&reference.observation, &run.observation, frames);
+                return verdict(run, Agreement::Split(moved));
+            }
             Ending::Timeout if self.rigor == Rigor::Thorough => {
                 let (run, agreement) =
-                    self.tell_slow_from_stuck(mode, limits, &reference.observation, run)?;
+                    self.tell_slow_from_stuck(mode, first_limits, &reference.observation, run)?;
                 return verdict(run, agreement);
             }
             _ => {}
@@ -372,6 +405,50 @@ mod tests {
         assert_eq!(
             [["slow", "fast"], ["slow", "slow"], ["other", "fast"]].map(is_split),
             [true, false, false]
+        );
+    }
+
+    /// Every mode but `slow` hangs. It notes the whole seconds that each of those runs was given.
+    struct Stuck(Vec<u64>);
+
+    impl Executor for Stuck {
+        fn load(&mut self, _: &TestProgram) -> Result<(), Error> {
+            Ok(())
+        }
+
+        fn run(&mut self, mode: &Mode, limits: Limits) -> Result<Run, Error> {
+            if mode.name() == "slow" {
+                return Ok(Run::ended(Ending::Exit(0)));
+            }
+            self.0.push(limits.time.as_secs());
+            Ok(Run::ended(Ending::Timeout))
+        }
+    }
+
+    #[test]
+    fn a_program_that_hangs_is_waited_for_once() {
+        let waits = |test_method: Option<&str>| {
+            let mut program = TestProgram::new("Main", Classes::Memory(Vec::new()));
+            program.test_method = test_method.map(String::from);
+            let modes = ["a", "b", "c"].map(Mode::new).into();
+            let mut vm = Stuck(Vec::new());
+            let verdict =
+                Judge::new(&mut vm).judge(&program, &Lineup::new(Mode::new("slow"), modes));
+            let Ok(Verdict::Judged { modes, .. }) = verdict else {
+                panic!("{verdict:?}")
+            };
+            assert!(
+                modes
+                    .iter()
+                    .all(|it| matches!(it.agreement, Agreement::Split(_)))
+            );
+            vm.0
+        };
+        assert_eq!(waits(None), [60, 240, 60, 60]);
+        let generated = waits(Some("t"));
+        assert!(
+            matches!(generated[..], [10..30, 60..120, 10..30, 10..30]),
+            "{generated:?}"
         );
     }
 

@@ -11,6 +11,7 @@ mod failure;
 mod judge;
 mod predicate;
 mod screen;
+mod wear;
 
 pub(crate) use assessment::Assessment;
 #[cfg(feature = "embedded")]
@@ -21,3 +22,4 @@ pub(crate) use failure::{Failure, Symptom};
 pub(crate) use judge::Rigor;
 pub use judge::{Agreement, Judge, ModeVerdict, Verdict};
 pub(crate) use predicate::Predicate;
+pub(crate) use wear::{Process, Wear};

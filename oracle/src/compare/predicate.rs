@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::differences::{Frames, compare};
 use super::screen::Screen;
 use crate::compare::{
-    Agreement, Assessment, Examiner, Failure, Interpreter, Rigor, Symptom, Verdict,
+    Agreement, Assessment, Examiner, Failure, Interpreter, Process, Rigor, Symptom, Verdict, Wear,
 };
 use crate::model::{Ending, Error, Kind, Limits, Lineup, Mode, Run, Testcase};
 
@@ -19,6 +19,7 @@ const TIME_FACTOR: u32 = 10;
 const SPARE_TIME: Duration = Duration::from_secs(2);
 const FUEL_FACTOR: u64 = 2;
 const SPARE_FUEL: u64 = 1000;
+const LONG_RUN_FUEL: u64 = 200_000;
 
 /// One failure, and the VMs that show it.
 pub(crate) struct Predicate<'a> {
@@ -30,6 +31,7 @@ pub(crate) struct Predicate<'a> {
     /// The tighter limits of a candidate.
     hurried: Limits,
     screen: Option<Screen>,
+    wear: Wear<(Testcase, Mode)>,
     /// How a candidate is judged.
     pub(crate) rigor: Rigor,
 }
@@ -107,6 +109,7 @@ impl<'a> Predicate<'a> {
             conduct: Conduct::of(&run),
             hurried,
             screen: None,
+            wear: Wear::new((original.clone(), failure.mode.clone())),
             rigor: Rigor::Quick,
         };
         predicate.allow_fuel_of(&run);
@@ -129,6 +132,12 @@ impl<'a> Predicate<'a> {
         Ok(self.screen.is_some())
     }
 
+    /// Whether the screen has seen the program loop so often that its trips are most of a run's cost.
+    pub(crate) fn is_long_running(&self) -> bool {
+        let fuel = self.screen.as_ref().and_then(Screen::fuel);
+        fuel.is_some_and(|fuel| fuel > LONG_RUN_FUEL)
+    }
+
     /// Ctrl-C kills a child process too, and that must not pass for a result.
     pub(crate) fn unless_stopped<T>(&self, result: Result<T, Error>) -> Result<T, Error> {
         self.examiner.stop.check().and(result)
@@ -141,6 +150,7 @@ impl<'a> Predicate<'a> {
         mode: &Mode,
         limits: Limits,
         rigor: Rigor,
+        process: Process,
     ) -> Result<Option<(Failure, Run)>, Error> {
         let lineup = Lineup::new(self.reference.clone(), vec![mode.clone()]);
         let mut examiner = Examiner {
@@ -148,7 +158,8 @@ impl<'a> Predicate<'a> {
             rigor,
             ..self.examiner.reborrow()
         };
-        let verdict = examiner.judge(&testcase.program(), &lineup)?;
+        let verdict =
+            examiner.in_process(process, |mut it| it.judge(&testcase.program(), &lineup))?;
         let Verdict::Judged { reference, .. } = &verdict else {
             return Ok(None);
         };
@@ -185,8 +196,14 @@ impl<'a> Predicate<'a> {
         {
             return Ok(None);
         }
-        let found = self.judge(testcase, mode, self.hurried, self.rigor)?;
-        Ok(self.keep_if_same(found))
+        let mut wear = self.wear.clone();
+        let candidate = (testcase.clone(), mode.clone());
+        let same = wear.attempt(&candidate, |(testcase, mode), process| {
+            let found = self.judge(testcase, mode, self.hurried, self.rigor, process)?;
+            Ok(self.keep_if_same(found))
+        });
+        self.wear = wear;
+        same
     }
 
     /// The same failure under the user's own limits, where a slow run no longer passes for a hang.
@@ -195,7 +212,8 @@ impl<'a> Predicate<'a> {
         testcase: &Testcase,
         mode: &Mode,
     ) -> Result<Option<Failure>, Error> {
-        let found = self.judge(testcase, mode, self.examiner.limits, Rigor::Thorough)?;
+        let limits = self.examiner.limits;
+        let found = self.judge(testcase, mode, limits, Rigor::Thorough, Process::OfItsOwn)?;
         Ok(self.keep_if_same(found))
     }
 
@@ -220,7 +238,7 @@ impl<'a> Predicate<'a> {
     /// Whether a mode fails at all. An option that only changes the symptom has cured nothing.
     pub(crate) fn fails(&mut self, testcase: &Testcase, mode: &Mode) -> Result<bool, Error> {
         Ok(self
-            .judge(testcase, mode, self.hurried, self.rigor)?
+            .judge(testcase, mode, self.hurried, self.rigor, Process::Shared)?
             .is_some())
     }
 

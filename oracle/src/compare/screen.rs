@@ -31,6 +31,11 @@ impl Screen {
         }))
     }
 
+    /// What a candidate may burn.
+    pub(super) fn fuel(&self) -> Option<u64> {
+        self.fuel
+    }
+
     pub(super) fn allows(&mut self, candidate: &Testcase) -> Result<bool, Error> {
         let run = interpret(&mut self.interpreter, candidate, self.fuel)?;
         Ok(self.conduct.allows(&Conduct::of(&run)))

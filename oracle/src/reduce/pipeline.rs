@@ -2,7 +2,7 @@
 
 use jitfuzz_classgen::Program;
 
-use super::bytecode::{Metered, reduce_classes};
+use super::bytecode::{Metered, reduce_classes, shrink_constants};
 use super::options::fewest_options;
 use super::source::{indented, reduce_source};
 use super::tree;
@@ -241,6 +241,9 @@ impl Steps<'_, '_> {
             Ok(true)
         };
         let (Some(source), Some(javac)) = (source, &mut self.javac) else {
+            if predicate.is_long_running() {
+                shrink_constants(testcase, &mut |candidate| accept(predicate, candidate))?;
+            }
             return reduce_classes(testcase, &mut |candidate| accept(predicate, candidate));
         };
         reduce_source(source, &mut |text| {

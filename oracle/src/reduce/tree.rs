@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use jitfuzz_classgen::Program;
 
-use crate::compare::{Examiner, Failure, Rigor, Symptom};
+use crate::compare::{Examiner, Failure, Process, Rigor, Symptom, Wear};
 use crate::model::{Error, Kind, Lineup, Mode};
 
 /// The time that a candidate gets while a timeout is shrunk, since each success costs all of it twice.
@@ -30,18 +30,26 @@ pub(super) fn shrink(
     if failure.symptom == Symptom::Timeout {
         hurried.time = full.time.min(TIMEOUT_TIME);
     }
-    let mut like_failure = |program: &Program, limits, rigor| -> Result<Option<Failure>, Error> {
+    let mut like_failure = |program: &Program, limits, rigor, process| {
         examiner.limits = limits;
         examiner.rigor = rigor;
-        let failures = examiner.examine_generated(program, &lineup)?.failures;
-        Ok(failures.into_iter().find(|other| other.is_like(failure)))
+        let assessment =
+            examiner.in_process(process, |mut it| it.examine_generated(program, &lineup))?;
+        Ok(assessment
+            .failures
+            .into_iter()
+            .find(|other| other.is_like(failure)))
     };
     // What fails in a JVM that has run other programs may pass in a new one. Only then is each step checked there.
     for rigor in [Rigor::Quick, Rigor::Thorough] {
+        let mut wear = Wear::new(original.clone());
         let best = smallest(original, |candidate| {
-            Ok(like_failure(candidate, hurried, rigor)?.is_some())
+            let found = wear.attempt(candidate, |it, process| {
+                like_failure(it, hurried, rigor, process)
+            })?;
+            Ok(found.is_some())
         })?;
-        if let Some(confirmed) = like_failure(&best, full, Rigor::Thorough)?
+        if let Some(confirmed) = like_failure(&best, full, Rigor::Thorough, Process::OfItsOwn)?
             && (best != *original || rigor == Rigor::Thorough)
         {
             return Ok((best, confirmed));

@@ -72,12 +72,7 @@ const STAGES: [&[Reducer]; 3] = [
 
 /// Replaces `best` by ever smaller programs for which the predicate holds. After an error it is the best so far.
 pub(crate) fn reduce_classes(best: &mut Testcase, holds: Holds<'_>) -> Result<(), Error> {
-    let mut search = Search {
-        weight: weight(best),
-        best,
-        holds,
-        tried: HashSet::new(),
-    };
+    let mut search = Search::new(best, holds);
     let mut stage = 0;
     while let Some(reducers) = STAGES.get(stage) {
         let before = search.weight;
@@ -89,6 +84,11 @@ pub(crate) fn reduce_classes(best: &mut Testcase, holds: Holds<'_>) -> Result<()
     Ok(())
 }
 
+/// Only shrinks the constants. That is a late stage, but in a program that runs long it makes every other run quicker.
+pub(crate) fn shrink_constants(best: &mut Testcase, holds: Holds<'_>) -> Result<(), Error> {
+    Search::new(best, holds).sweep(values::shrink_constant)
+}
+
 struct Search<'a> {
     best: &'a mut Testcase,
     weight: usize,
@@ -97,7 +97,16 @@ struct Search<'a> {
     tried: HashSet<u64>,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(best: &'a mut Testcase, holds: Holds<'a>) -> Self {
+        Self {
+            weight: weight(best),
+            best,
+            holds,
+            tried: HashSet::new(),
+        }
+    }
+
     /// Takes a candidate as the best, if it is better. Its unused constants are dropped first.
     fn attempt(&mut self, candidate: Option<Testcase>) -> Result<bool, Error> {
         let Some(mut candidate) = candidate else {
