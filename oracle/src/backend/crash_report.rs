@@ -51,7 +51,7 @@ fn cause(report: &str) -> String {
             said.strip_prefix("fatal error: "),
             said.split_once(" failed"),
         ) {
-            (Some(message), _) => format!("{} at {place}", without_numbers(message)),
+            (Some(message), _) => format!("{} at {place}", without_particulars(message)),
             (None, Some((check, _))) => format!("{check} at {place}"),
             (None, None) => format!("internal error at {place}"),
         };
@@ -65,15 +65,18 @@ fn cause(report: &str) -> String {
     }
 }
 
-/// A message without its addresses, node numbers and counts.
-fn without_numbers(message: &str) -> String {
+/// A message without its addresses, node numbers, counts and primitive types.
+fn without_particulars(message: &str) -> String {
+    const TYPES: [&str; 8] = [
+        "boolean", "byte", "char", "short", "int", "long", "float", "double",
+    ];
     let is_number = |word: &str| {
         word.trim_start_matches(['(', '[', '-'])
             .starts_with(|it: char| it.is_ascii_digit())
     };
     let words: Vec<_> = message
         .split([' ', '='])
-        .filter(|word| !word.is_empty() && !is_number(word))
+        .filter(|word| !word.is_empty() && !is_number(word) && !TYPES.contains(word))
         .collect();
     words.join(" ")
 }
@@ -137,6 +140,7 @@ mod tests {
             fatal("no node 412: RShiftVB p=0x7f12"),
             "no node RShiftVB p at a.cpp:7"
         );
+        assert_eq!(fatal("bad lane: byte"), fatal("bad lane: float"));
         assert_ne!(fatal("no node: AddVB"), fatal("no node: RShiftVB"));
     }
 }

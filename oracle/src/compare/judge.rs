@@ -288,12 +288,12 @@ impl<'a> Judge<'a> {
                 verdict(run, Agreement::Flaky(moved))
             };
         }
-        let repeats = !compare(
-            &reference.observation,
-            &self.subject.run(mode, limits)?.observation,
-            frames,
-        )
-        .is_empty();
+        // A JVM's own report is proof enough for a quick judge, and another crash would cost another JVM.
+        let is_reported = self.rigor == Rigor::Quick && run.observation.crash_report.is_some();
+        let repeats = is_reported || {
+            let again = self.subject.run(mode, limits)?.observation;
+            !compare(&reference.observation, &again, frames).is_empty()
+        };
         verdict(
             run,
             if repeats {
