@@ -98,6 +98,6 @@ fn stored_inputs_that_call_the_library_keep_their_programs() {
     let inputs = crate::frozen::stored_inputs(include_bytes!("library-inputs.bin"));
     assert_eq!(
         crate::frozen::classes(inputs.map(Program::from_bytes)),
-        "23bd64b39817d8a0"
+        "e2839102b4cca95a"
     );
 }

@@ -101,7 +101,7 @@ mod tests {
         let mut wear = Wear::new(120);
         let mut holds = |candidate: &u32| {
             let failure_of =
-                |it: &u32, process| Ok((it % 40 == 0 && fails_in(process)).then_some(()));
+                |it: &u32, process| Ok((it.is_multiple_of(40) && fails_in(process)).then_some(()));
             wear.attempt(candidate, failure_of).unwrap().is_some()
         };
         let taken = (1..120).rev().filter(&mut holds).collect();

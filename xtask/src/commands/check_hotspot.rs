@@ -167,7 +167,7 @@ fn passes_over_known_bugs(bench: &Bench<'_>) -> Result<()> {
         let known = serde_json::json!({"schema_version": 1, "splits": [], "bugs": [bug]});
         fs::write(bench.folder.join("known.json"), known.to_string())
     };
-    must_say(&bench.expect(2, &mut run())?, "known.json")?;
+    must_say(&bench.expect(3, &mut run())?, "known.json")?;
     know("c1:shift")?;
     must_say(&bench.expect(77, &mut run())?, "SPLIT")?;
     know("c1")?;

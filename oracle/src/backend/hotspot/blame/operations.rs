@@ -10,6 +10,10 @@ use jitfuzz_classfile::{ClassFile, instructions};
 use crate::backend::hotspot::thrift::SCAFFOLDING;
 use crate::model::Testcase;
 
+/// `h ^ h >>> 32`, with which a generated program mixes its hash. Without that shift every hash would be 0, and
+/// every failure would seem to need a shift.
+const HASH_STEP: [u8; 5] = [Dup2 as u8, Bipush as u8, 32, Lushr as u8, Lxor as u8];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operation {
     Initializer,
@@ -75,7 +79,9 @@ impl Operation {
                     .any(|jump| jump.bci >= at && jump.targets().any(|target| target <= at))
             };
             for instruction in &all {
+                let up_to_next = code.bytes.get(..instruction.bci.index() + 2);
                 if let Some(other) = self.stand_in(instruction.opcode)
+                    && !up_to_next.is_some_and(|bytes| bytes.ends_with(&HASH_STEP))
                     && (!only_in_loops || is_in_loop(instruction.bci))
                 {
                     code.bytes[instruction.bci.index()] = other as u8;
@@ -84,5 +90,33 @@ impl Operation {
             }
         }
         count
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jitfuzz_classgen::{Program, SeedOptions, Shape};
+
+    use super::*;
+
+    fn hash_steps(testcase: &Testcase) -> usize {
+        let methods = testcase.classes.iter().flat_map(|class| &class.methods);
+        let bodies = methods.flat_map(|method| &method.code);
+        let windows = bodies.flat_map(|code| code.bytes.windows(HASH_STEP.len()));
+        windows.filter(|it| *it == HASH_STEP).count()
+    }
+
+    #[test]
+    fn a_program_without_its_shifts_still_hashes_its_values() {
+        let programs = (1..=30).map(|seed| Program::from_seed(seed, &SeedOptions::of(Shape::Full)));
+        let mut changed = 0;
+        for testcase in programs.map(|it| Testcase::of_generated(&it)) {
+            assert!(hash_steps(&testcase) > 0);
+            if let Some(without) = Operation::Shift.removed_from(&testcase, false) {
+                assert_eq!(hash_steps(&without), hash_steps(&testcase));
+                changed += 1;
+            }
+        }
+        assert!((1..30).contains(&changed), "{changed} have other shifts");
     }
 }
