@@ -38,6 +38,9 @@ pub use decode::{
     Bci, DecodeError, Instruction, Instructions, Operand, Switch, decode, instructions,
 };
 pub use descriptor::{DescriptorError, FieldType, Kind, MethodDescriptor, Primitive};
+// It is public only for the other crates of jitfuzz, and any release may change it.
+#[doc(hidden)]
+pub use edit::steps;
 pub use edit::{Draft, Step};
 pub use opcode::{Format, Opcode};
 pub use pool::{

@@ -36,6 +36,9 @@ mod program;
 mod search;
 mod sequences;
 mod shape_check;
+// Public only for the oracle. Any release may change it.
+#[doc(hidden)]
+pub mod variant;
 
 pub use asm::BuildError;
 pub use census::Census;

@@ -83,6 +83,12 @@ impl Library {
         Self { release, ..self }
     }
 
+    /// The same without `Unsafe`.
+    pub(crate) fn checked(self) -> Self {
+        let modules = Modules(self.modules.0 & !Modules::UNSAFE.0);
+        Self { modules, ..self }
+    }
+
     /// Whether it has the Vector API, which `java` and `javac` must be told to add.
     pub fn has_vectors(self) -> bool {
         self.has(Requirement::VECTORS)

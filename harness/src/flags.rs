@@ -9,7 +9,7 @@ use jitfuzz_oracle::CustomVm;
 use crate::triage::Job;
 
 const OURS: &str = "--fuel=N, --all-modes, --blind, --json=FILE, --keep-going=DIR, --kinds=LIST and --ops=LIST; \
-    for HotSpot also --aim=REGEX, --known=FILE, --modes=LIST, --vm-flag=FLAG and --reach=FILE; \
+    for HotSpot also --aim=REGEX, --from=DIR, --also-java=PATH, --known=FILE, --modes=LIST, --vm-flag=FLAG and --reach=FILE; \
     and for your own VM --replay=PATH, --out=DIR and --check=PATH";
 
 #[derive(Default)]
@@ -26,6 +26,10 @@ pub(crate) struct Flags {
     pub(crate) aim: Option<String>,
     /// The file of the bugs that do not stop it.
     pub(crate) known: Option<PathBuf>,
+    /// The tests to make variants of.
+    pub(crate) from: Option<PathBuf>,
+    /// A JDK whose javac compiles them.
+    pub(crate) also_java: Option<PathBuf>,
     pub(crate) modes: Option<String>,
     pub(crate) vm_flags: Vec<String>,
     /// Where what the inputs have reached is written.
@@ -76,6 +80,8 @@ impl Flags {
                 }
                 ("--aim", pattern) if !pattern.is_empty() => flags.aim = Some(pattern.into()),
                 ("--known", file) if !file.is_empty() => flags.known = Some(file.into()),
+                ("--from", path) if !path.is_empty() => flags.from = Some(path.into()),
+                ("--also-java", path) if !path.is_empty() => flags.also_java = Some(path.into()),
                 ("--modes", list) => flags.modes = Some(list.into()),
                 ("--vm-flag", flag) => flags.vm_flags.push(flag.into()),
                 ("--reach", file) if !file.is_empty() => flags.reach = Some(file.into()),
@@ -92,6 +98,14 @@ impl Flags {
         }
         if flags.out.is_some() && !matches!(flags.triage, Some(Job::Replay(_))) {
             return Err("--out needs --replay".into());
+        }
+        if flags.also_java.is_some() && flags.from.is_none() {
+            return Err("--also-java needs --from".into());
+        }
+        if flags.blind && flags.from.is_some() {
+            return Err(
+                "--blind cannot go with --from; `jitfuzz fuzz-jit --from` is its control".into(),
+            );
         }
         Ok(flags)
     }

@@ -1,13 +1,15 @@
 //! One process's run of inputs: its search, its statistics, and its panic.
 
 use std::cell::RefCell;
+use std::env;
 use std::path::{self, Path, PathBuf};
 
+use jitfuzz_classgen::variant::Recipe;
 use jitfuzz_classgen::{Focus, Search, smaller_input};
-use jitfuzz_oracle::private::{check_writable, write_whole};
-use jitfuzz_oracle::{Error, FuzzFailure, FuzzInput, Fuzzer, KnownFindings, Settings, Target};
+use jitfuzz_oracle::private::{check_outside, check_writable, write_whole};
+use jitfuzz_oracle::{Error, FuzzFailure, FuzzInput, Fuzzer, Jdk, KnownFindings, Settings, Target};
 
-use crate::class_mutator::{MutateBytes, hand_over, mutate_class};
+use crate::class_mutator::{ClassMutator, MutateBytes, hand_over};
 use crate::edges::Edges;
 use crate::flags::Flags;
 
@@ -22,8 +24,9 @@ thread_local! {
 /// A fuzzer that reports on stderr. It reports its statistics once more when it is dropped.
 pub struct Session {
     pub(crate) fuzzer: Fuzzer,
-    /// `None` where the inputs are no programs, and libFuzzer decides what to keep.
+    /// `None` where the inputs are classes or variants, and libFuzzer decides what to keep.
     search: Option<Search>,
+    classes: ClassMutator,
     flags: Flags,
     /// The folder above the fuzz crate.
     checkout: PathBuf,
@@ -55,6 +58,7 @@ impl Session {
                 ));
             }
             (Target::Mutate, false) => None,
+            _ if flags.from.is_some() => None,
             (_, true) => Some(
                 Search::blind(filter)
                     .with_focus(focus)
@@ -75,6 +79,14 @@ impl Session {
         if let Some(pattern) = &flags.aim {
             fuzzer.aim(pattern)?;
         }
+        if let Some(folder) = &flags.from {
+            let locate = |path| Jdk::locate(Some(path), None, env::var_os("PATH").as_deref());
+            let compiler = flags.also_java.as_deref().map(locate).transpose()?;
+            fuzzer.vary(folder, &crate::triage::jdk()?, compiler)?;
+            if let Some(out) = &flags.keep_going {
+                check_outside(out, folder)?;
+            }
+        }
         if let Some(folder) = &flags.keep_going {
             check_writable(folder)?;
         }
@@ -91,6 +103,7 @@ impl Session {
         let session = Self {
             fuzzer,
             search,
+            classes: ClassMutator::default(),
             flags,
             checkout: fuzz_folder.parent().unwrap_or(fuzz_folder).into(),
             edges: Edges::default(),
@@ -137,9 +150,7 @@ impl Session {
 
     fn fail(&mut self, input: FuzzInput<'_>, failure: &FuzzFailure) {
         if let FuzzFailure::Stopped(error) = failure {
-            // The input is not at fault, so libFuzzer must not save it as a crash.
-            eprintln!("error: {error}");
-            crate::signals::exit_at_once(3);
+            stop(error);
         }
         let Some(folder) = &self.flags.keep_going else {
             self.report();
@@ -172,6 +183,8 @@ impl Session {
             if !search.learn(input.0, &tables) {
                 return false;
             }
+        } else if !self.is_remote && !self.flags.is_minimizing && self.fuzzer.is_worth_mutating() {
+            self.classes.remember(input.0);
         }
         crate::counters::publish(self.fuzzer.guidance(), self.fuzzer.edges());
         if self.is_remote {
@@ -199,9 +212,32 @@ impl Session {
                 search.propose(seed.into(), max_size)
             }
             Some(_) => smaller_input(&data[..size], max_size, seed.into()),
-            None => return mutate_class(data, size, max_size, seed, mutate_bytes),
+            None if self.flags.from.is_some() => self.next_variant(&data[..size], max_size, seed),
+            None => {
+                return self
+                    .classes
+                    .mutate(data, size, max_size, seed, mutate_bytes);
+            }
         };
         hand_over(&next, data)
+    }
+
+    fn next_variant(&mut self, parent: &[u8], max_size: usize, seed: u32) -> Vec<u8> {
+        if !self.flags.is_minimizing {
+            let proposal = self.fuzzer.propose_variant(seed.into(), max_size);
+            return proposal
+                .unwrap_or_else(|error| stop(&error))
+                .unwrap_or_default();
+        }
+        let Ok(mut recipe) = Recipe::parse(parent) else {
+            return smaller_input(parent, max_size, seed.into());
+        };
+        if let Some(position) = (seed as usize).checked_rem(recipe.edits.len()) {
+            recipe.edits.remove(position);
+        }
+        let mut text = recipe.to_string().into_bytes();
+        text.truncate(max_size);
+        text
     }
 
     fn report(&self) {
@@ -253,6 +289,12 @@ impl Session {
         self.fuzzer
             .replay_command(&self.checkout, whole.as_deref().unwrap_or(artifact))
     }
+}
+
+/// Ends the process for an error that is no input's fault, so that libFuzzer saves no crash.
+fn stop(error: &Error) -> ! {
+    eprintln!("error: {error}");
+    crate::signals::exit_at_once(3)
 }
 
 impl Drop for Session {

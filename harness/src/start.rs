@@ -52,6 +52,7 @@ fn start(vm: Vm, fuzz_folder: &Path) -> Result<(), Error> {
     let has_hotspot_flags = flags.modes.is_some()
         || !flags.vm_flags.is_empty()
         || flags.reach.is_some()
+        || flags.from.is_some()
         || flags.known.is_some();
     let (target, settings) = match vm {
         Vm::Ours(_) if !is_fuzzing => {
@@ -61,7 +62,7 @@ fn start(vm: Vm, fuzz_folder: &Path) -> Result<(), Error> {
         Vm::Ours(Target::HotSpot) => (Target::HotSpot, hotspot_settings(&flags)?),
         _ if has_hotspot_flags => {
             return Err(Error::Usage(
-                "--known, --modes, --vm-flag and --reach are for the hotspot target".into(),
+                "--from, --known, --modes, --vm-flag and --reach are for the hotspot target".into(),
             ));
         }
         Vm::Ours(target) => (target, embedded_settings(&flags)?),

@@ -70,9 +70,9 @@ pub mod private {
     #[cfg(feature = "embedded")]
     pub use crate::backend::{apply_environment, write_compilation_report};
     pub use crate::process::files::{
-        check_writable, read as read_json, write as write_json, write_whole,
+        check_outside, check_writable, read as read_json, write as write_json, write_whole,
     };
     #[cfg(feature = "embedded")]
     pub use crate::run::OpcodeFile;
-    pub use crate::run::{dry_run, signature_of, write_seed_corpus};
+    pub use crate::run::{dry_run, edit_class, signature_of, write_seed_corpus};
 }

@@ -19,6 +19,7 @@
 
 mod compact;
 mod encode;
+pub mod steps;
 
 use std::ops::Range;
 

@@ -20,8 +20,8 @@ use super::operands::locals_used;
 use super::types::{Classes, Element, Type};
 use super::{BUDGET, Checked, Dialect, Hierarchy, UnplacedError, Verifier, VerifyError, ensure};
 use crate::{
-    Bci, ClassFile, Code, ConstantPool, FrameLocals, Instruction, Kind, StackMapFrame,
-    VerificationType,
+    Bci, ClassFile, Code, ConstantPool, FieldType, FrameLocals, Instruction, Kind, Primitive,
+    StackMapFrame, VerificationType,
 };
 
 /// For each instruction in order, the kinds of the values on the stack before it, bottom first.
@@ -44,34 +44,68 @@ impl ClassFile {
             return Ok(Stacks::new());
         };
         (code.max_stack, code.max_locals) = (u16::MAX, u16::MAX);
+        let mut pool = self.pool.clone();
+        let (code, stacks) =
+            self.infer(method, hierarchy, |it| it.declare(&mut pool, |_, _, _| ()))?;
+        self.pool = pool;
+        self.methods[method].code = Some(code);
+        Ok(stacks)
+    }
+
+    /// The locals that hold a number or a constructed object before the instruction at a position, with
+    /// their types. The method's frames must have been computed.
+    #[doc(hidden)]
+    pub fn locals_before(
+        &self,
+        method: usize,
+        position: usize,
+        hierarchy: &mut impl Hierarchy,
+    ) -> Result<Vec<(u16, FieldType)>, VerifyError> {
+        let mut locals = Vec::new();
+        let note = |verifier: &Verifier<'_, '_>, at: usize, frame: &TypeFrame| {
+            if at == position {
+                let typed = |local| Some((local, verifier.field_type(frame.load(local))?));
+                locals.extend((0..frame.locals.len() as u16).filter_map(typed));
+            }
+        };
+        self.infer(method, hierarchy, |it| {
+            it.declare(&mut ConstantPool::new(), note)
+        })?;
+        Ok(locals)
+    }
+
+    /// Does some work with a verifier of a method that has code.
+    fn infer<T>(
+        &self,
+        method: usize,
+        hierarchy: &mut impl Hierarchy,
+        work: impl FnOnce(&mut Verifier<'_, '_>) -> Checked<T>,
+    ) -> Result<T, VerifyError> {
         let mut classes = Classes::new(self, hierarchy);
         let mut budget = BUDGET;
-        let mut pool = self.pool.clone();
         classes.dialect = Dialect::Inference;
-        let class = &*self;
-        let member = &self.methods[method];
-        let code = member.code.as_ref().expect("it was there above");
+        let method = &self.methods[method];
         let mut verifier = Verifier {
             covering: Default::default(),
-            class,
-            method: member,
-            code,
+            class: self,
+            method,
+            code: method.code.as_ref().expect("the method has code"),
             classes: &mut classes,
             result: None,
             at: Bci(0),
             budget: &mut budget,
         };
-        let (code, stacks) = verifier
-            .declare(&mut pool)
-            .map_err(|error| verifier.place(error))?;
-        self.pool = pool;
-        self.methods[method].code = Some(code);
-        Ok(stacks)
+        work(&mut verifier).map_err(|error| verifier.place(error))
     }
 }
 
 impl Verifier<'_, '_> {
-    fn declare(&mut self, pool: &mut ConstantPool) -> Checked<(Code, Stacks)> {
+    /// `visit` is shown the position of each instruction, and the frame before it.
+    fn declare(
+        &mut self,
+        pool: &mut ConstantPool,
+        mut visit: impl FnMut(&Self, usize, &TypeFrame),
+    ) -> Checked<(Code, Stacks)> {
         let listing = self.list()?;
         let entry = self.entry_frame()?;
         let caught = self.caught_types(&listing)?;
@@ -120,6 +154,7 @@ impl Verifier<'_, '_> {
                 !frame.stack.contains(&Type::Top),
                 "an unusable value is on the stack"
             );
+            visit(self, stacks.len(), &frame);
             stacks.push(frame.stack.iter().filter_map(|&slot| kind(slot)).collect());
             max_stack = max_stack.max(frame.stack.len());
             self.step(&mut frame, instruction, &listing)?;
@@ -137,6 +172,26 @@ impl Verifier<'_, '_> {
         ))
     }
 
+    /// `None` for null, and for what cannot be stored in a field.
+    fn field_type(&self, slot: Type) -> Option<FieldType> {
+        let primitive = match slot {
+            Type::Int => Primitive::Int,
+            Type::Long => Primitive::Long,
+            Type::Float => Primitive::Float,
+            Type::Double => Primitive::Double,
+            Type::Ref(element, dimensions) => {
+                let innermost = match element {
+                    Element::Primitive(primitive) => FieldType::Primitive(primitive),
+                    _ => FieldType::Object(self.classes.name(element).into()),
+                };
+                let array_of = |component, _| FieldType::Array(Box::new(component));
+                return Some((0..dimensions).fold(innermost, array_of));
+            }
+            _ => return None,
+        };
+        Some(FieldType::Primitive(primitive))
+    }
+
     /// Slots as a stack map lists them, where a `long` or a `double` is one entry.
     fn entries(&self, slots: &[Type], pool: &mut ConstantPool) -> Vec<VerificationType> {
         let mut entries = Vec::new();
@@ -151,16 +206,9 @@ impl Verifier<'_, '_> {
                 Type::Null => VerificationType::Null,
                 Type::UninitializedThis => VerificationType::UninitializedThis,
                 Type::Uninitialized(bci) => VerificationType::Uninitialized(bci),
-                Type::Ref(element, dimensions) => {
-                    let name = self.classes.name(element);
-                    let brackets = "[".repeat(dimensions.into());
-                    VerificationType::Object(pool.add_class(&match element {
-                        Element::Primitive(primitive) => {
-                            format!("{brackets}{}", primitive.letter())
-                        }
-                        _ if dimensions > 0 => format!("{brackets}L{name};"),
-                        _ => name.into(),
-                    }))
+                Type::Ref(..) => {
+                    let name = self.field_type(slot).and_then(|it| it.class_name());
+                    VerificationType::Object(pool.add_class(&name.expect("it is a reference")))
                 }
                 Type::Top | Type::High | Type::Long | Type::Double | Type::ReturnAddress(_) => {
                     VerificationType::Top

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use jitfuzz_classgen::{ClassVersion, Focus, SeedOptions, Shape};
 use jitfuzz_oracle::Error;
 use jitfuzz_oracle::private::dry_run;
@@ -19,6 +19,10 @@ const DEFAULT_COUNT: u64 = 400;
 
 /// Generate a program for each of a run of seeds, and compare its modes
 #[derive(Args)]
+#[command(group = ArgGroup::new("generated")
+    .args(["shape", "focus", "class_version", "rounds", "dry_run"])
+    .multiple(true)
+    .conflicts_with("from"))]
 #[command(after_help = "Example: jitfuzz fuzz-jit --seed 1 --count 400 --fail-on-ir-verify-reject")]
 pub struct FuzzJit {
     #[command(flatten)]

@@ -31,6 +31,9 @@ pub struct Findings {
     /// Count the bugs in this known file, and neither reduce them nor fail on them
     #[arg(long, value_name = "FILE")]
     known: Option<PathBuf>,
+    /// Make variants of the tests in this folder: .java, .class and .jar files, and jtreg tests
+    #[arg(long, value_name = "DIR", conflicts_with = "hotspot")]
+    from: Option<PathBuf>,
     #[command(flatten)]
     others: OtherJdks,
     /// Write one page with each group, its smallest program and its JDKs
@@ -48,6 +51,7 @@ impl Findings {
         campaign.minimize = !self.no_minimize;
         campaign.hotspot = self.hotspot.then(|| judging.jdk()).transpose()?;
         campaign.javac = judging.jdk().ok();
+        campaign.from.clone_from(&self.from);
         campaign.max_failures = self.max_failures;
         campaign.announce = Some(announce);
         campaign.reducing = Some(reducing);

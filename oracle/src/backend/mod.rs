@@ -325,6 +325,8 @@ pub(crate) enum Draw<'a> {
     Nothing,
     Seed(u64, &'a Program),
     Input(Target, &'a Program),
+    /// The number that a variant draws by, and the flags that its test has for the compilers.
+    Variant(u64, &'a [String]),
 }
 
 /// The program that judges a VM for the user.

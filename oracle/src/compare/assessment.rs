@@ -75,6 +75,12 @@ impl Assessment {
         .into()
     }
 
+    /// That of a variant which is dropped, for this reason.
+    pub(crate) fn discarded(reason: String) -> Self {
+        let mode = Mode::new("");
+        Failure::new(Kind::Discarded, &mode, Symptom::Unsupported, vec![reason]).into()
+    }
+
     /// That of a generated program which does not build.
     pub(crate) fn unbuildable(reference: &Mode, cause: String) -> Self {
         Failure::new(Kind::Build, reference, Symptom::Unbuildable, vec![cause]).into()

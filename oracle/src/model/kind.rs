@@ -27,7 +27,7 @@ pub enum Kind {
     Nondeterministic,
     /// The program needs something that the VM lacks.
     Unsupported,
-    /// The reference used up a fuzz input's fuel.
+    /// The reference used up a fuzz input's fuel, or a variant was dropped.
     Discarded,
     /// A finding that the known file or the ledger allows.
     Known,

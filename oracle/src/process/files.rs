@@ -118,6 +118,21 @@ pub fn check_writable(folder: &Path) -> Result<(), Error> {
     write().map_err(Error::at(folder))
 }
 
+/// Refuses a folder for findings that lies in a folder of tests, or would once it is made.
+pub fn check_outside(out: &Path, tests: &Path) -> Result<(), Error> {
+    let whole = std::path::absolute(out).map_err(Error::at(out))?;
+    let existing = whole.ancestors().find_map(|it| it.canonicalize().ok());
+    let real_tests = tests.canonicalize().map_err(Error::at(tests))?;
+    if existing.is_some_and(|it| it.starts_with(real_tests)) {
+        return Err(Error::Usage(format!(
+            "{} is inside {}, and nothing is written among the tests; choose another folder",
+            out.display(),
+            tests.display()
+        )));
+    }
+    Ok(())
+}
+
 /// Makes a folder if need be, and waits until no other process holds it. It is held until the result is dropped.
 pub(crate) fn lock(folder: &Path) -> Result<fs::File, Error> {
     let lock = || {

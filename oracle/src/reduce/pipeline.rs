@@ -50,9 +50,14 @@ pub(crate) struct Reducer<'a> {
 impl Reducer<'_> {
     /// Whether the failure shows again with the classes in memory.
     pub(crate) fn confirms(&mut self, it: &Reproducer) -> Result<bool, Error> {
+        Ok(self.failure_again(it)?.is_some())
+    }
+
+    /// The failure as its testcase shows it now, if it does.
+    pub(crate) fn failure_again(&mut self, it: &Reproducer) -> Result<Option<Failure>, Error> {
         match self.predicate(it)? {
-            Some(mut predicate) => Ok(predicate.confirm(&it.testcase, &it.failure.mode)?.is_some()),
-            None => Ok(false),
+            Some(mut predicate) => predicate.confirm(&it.testcase, &it.failure.mode),
+            None => Ok(None),
         }
     }
 

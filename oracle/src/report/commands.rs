@@ -101,13 +101,15 @@ impl Commands<'_> {
         }
     }
 
-    /// The command that makes the finding in `folder` again, and writes it into `out`.
+    /// The command that makes the finding in `folder` again, and writes it into `out`. `javac` is the JDK that must be
+    /// named to compile a variant's test.
     pub(super) fn regenerate(
         self,
         finding: &Finding,
         folder: &Path,
         out: &Path,
         minimize: bool,
+        javac: Option<&Jdk>,
     ) -> Option<ShellCommand> {
         let Reproducer {
             testcase, failure, ..
@@ -116,7 +118,7 @@ impl Commands<'_> {
             Origin::File(_) => folder
                 .join(ORIGINAL)
                 .join(format!("{}.class", testcase.main_class)),
-            Origin::Input(..) | Origin::Seed(..) => folder.join(INPUT),
+            Origin::Input(..) | Origin::Seed(..) | Origin::Variant(_) => folder.join(INPUT),
         };
         if let Some(command) = self.fuzz_target(&[("--replay", &stored), ("--out", out)]) {
             return Some(command);
@@ -127,6 +129,9 @@ impl Commands<'_> {
                 .arg(stored)
                 .option("--target", target.name()),
             Origin::File(_) => self.judging("replay", failure)?.arg(stored),
+            Origin::Variant(seed) => (self.judging("fuzz-jit", failure)?)
+                .option("--seed", seed.to_string())
+                .option("--count", "1"),
             Origin::Seed(seed, options) => (self.judging("fuzz-jit", failure)?)
                 .option("--seed", seed.to_string())
                 .option("--count", "1")
@@ -135,6 +140,12 @@ impl Commands<'_> {
                 .option("--rounds", options.rounds.to_string())
                 .args((options.shape == Shape::Full).then(|| format!("--focus={}", options.focus))),
         };
+        if let Some(derivation) = &finding.derivation {
+            command = command.option("--from", &derivation.folder);
+            if let Some(jdk) = javac {
+                command = command.option("--also-java", jdk.java());
+            }
+        }
         let Subject { backend, choices } = self.subject;
         for (knob, value) in &choices.knobs {
             command = command.option("--extra-env", format!("{}={value}", backend.variable(knob)));

@@ -8,7 +8,9 @@ use super::layout::{INPUT, JAVA, LISTING, ORIGINAL, REPORT};
 use crate::model::{Error, Mode, Observation};
 use crate::process::{Jdk, ShellCommand, files};
 use crate::reduce::{Filing, JavacSetup, Reproducer};
-use crate::report::{Commands, FindingSummary, Origin, ProgramOptions, ProgramReport, write_crash};
+use crate::report::{
+    Commands, Derivation, FindingSummary, Origin, ProgramOptions, ProgramReport, write_crash,
+};
 
 /// How many lines at the end of stderr a report shows.
 const STDERR_LINES: usize = 20;
@@ -29,6 +31,8 @@ pub(crate) struct Finding {
     pub(crate) filing: Option<Filing>,
     /// Why it was not reduced, though that was asked for.
     pub(crate) unreduced: Option<&'static str>,
+    /// Only a variant has it.
+    pub(crate) derivation: Option<Derivation>,
 }
 
 impl Finding {
@@ -43,6 +47,7 @@ impl Finding {
             failing: failures.map(|it| it.signature.clone()).collect(),
             filing: None,
             unreduced: None,
+            derivation: None,
         }
     }
 
@@ -106,6 +111,8 @@ pub(crate) struct FindingWriter<'a> {
     pub(crate) minimize: bool,
     /// The JDK that compiled their Java forms.
     pub(crate) javac: Option<&'a Jdk>,
+    /// The same, if it is not the JDK under test.
+    pub(crate) other_javac: Option<&'a Jdk>,
 }
 
 impl FindingWriter<'_> {
@@ -137,7 +144,9 @@ impl FindingWriter<'_> {
         };
         written.map_err(|cause| {
             let again = match finding.origin {
-                Origin::Seed(..) => format!("; to make it again:\n    {}", summary.regenerate),
+                Origin::Seed(..) | Origin::Variant(_) => {
+                    format!("; to make it again:\n    {}", summary.regenerate)
+                }
                 Origin::Input(..) | Origin::File(_) => String::new(),
             };
             Error::Unavailable(format!(
@@ -151,6 +160,9 @@ impl FindingWriter<'_> {
             remark.signature.clone_from(&summary.signature);
             if position == 0 {
                 remark.annotate(&finding.reduced);
+                remark
+                    .details
+                    .extend(finding.derivation.iter().map(Derivation::to_string));
             }
         }
         report.finding = Some(summary);
@@ -188,7 +200,12 @@ impl FindingWriter<'_> {
             files::write_whole(&finding.java_file(folder), source.as_bytes())?;
             write_options(&folder.join(JAVA), &finding.reduced)?;
         }
-        if let Origin::Input(_, bytes) = &finding.origin {
+        if let Some(derivation) = &finding.derivation {
+            files::write_whole(
+                &folder.join(INPUT),
+                derivation.recipe.to_string().as_bytes(),
+            )?;
+        } else if let Origin::Input(_, bytes) = &finding.origin {
             files::write_whole(&folder.join(INPUT), bytes)?;
         }
         Ok(())
@@ -202,9 +219,9 @@ impl FindingWriter<'_> {
             ..
         } = &finding.reduced;
         let class = folder.join(format!("{}.class", testcase.main_class));
-        let regenerate = self
-            .commands
-            .regenerate(finding, folder, &self.out, self.minimize);
+        let regenerate =
+            self.commands
+                .regenerate(finding, folder, &self.out, self.minimize, self.other_javac);
         let repro = self.commands.repro(failure, &class).or(regenerate.clone());
         let mut runs = BTreeMap::new();
         for (mode, _) in finding.runs() {
@@ -235,6 +252,12 @@ impl FindingWriter<'_> {
                 .map_or(failure.details.join("\n"), |it| it.explanation.clone()),
             text: finding.best_text(),
             is_reduced: finding.reduced.is_reduced,
+            test: finding.derivation.as_ref().map(|it| it.recipe.test.clone()),
+            edits: finding
+                .derivation
+                .iter()
+                .flat_map(|it| it.edits.clone())
+                .collect(),
             folder: folder.into(),
         })
     }
@@ -260,6 +283,9 @@ impl FindingWriter<'_> {
         }
         if let Some(blame) = blame {
             text += &format!("\n{}\n", blame.explanation);
+        }
+        if let Some(derivation) = &finding.derivation {
+            text += &format!("\n{derivation}\n");
         }
         text += &format!("\nsignature: {}\n", summary.signature);
         text += &format!(

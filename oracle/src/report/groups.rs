@@ -46,6 +46,12 @@ pub struct FindingSummary {
     pub(crate) text: String,
     #[serde(skip)]
     pub(crate) is_reduced: bool,
+    /// For a variant, the path of its test within the folder of tests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<String>,
+    /// Its edits, in words. Once it has been reduced, only those that it needs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<String>,
 }
 
 /// The findings of one signature. It displays as a line and the place of the report.
@@ -127,6 +133,8 @@ mod tests {
             explanation: String::new(),
             text: String::new(),
             is_reduced: true,
+            test: None,
+            edits: Vec::new(),
         };
         let findings = [
             ("a", "fold", 9),

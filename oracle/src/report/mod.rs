@@ -26,7 +26,7 @@ pub use groups::{FindingSummary, Group};
 pub use known::KnownFindings;
 pub use ledger::Ledger;
 pub(crate) use options_file::{ExtraRuns, ProgramOptions};
-pub(crate) use origin::{Origin, artifact_name};
+pub(crate) use origin::{Derivation, Origin, artifact_name};
 pub use reach::{Reach, ReachRecorder};
 pub use remark::{ProgramReport, Remark};
 pub use statistics::{ModeStatistics, Statistics};

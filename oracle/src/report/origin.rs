@@ -1,7 +1,9 @@
 //! Where a campaign's program came from, which is all that it takes to make it again.
 
+use std::fmt;
 use std::path::PathBuf;
 
+use jitfuzz_classgen::variant::Recipe;
 use jitfuzz_classgen::{Filter, Program, SeedOptions};
 
 use sha1_smol::Sha1;
@@ -17,6 +19,8 @@ pub(crate) fn artifact_name(input: &[u8]) -> String {
 #[derive(Clone)]
 pub(crate) enum Origin {
     Seed(u64, SeedOptions),
+    /// The seed of a variant.
+    Variant(u64),
     Input(Target, Vec<u8>),
     /// A class or a jar, by its full path.
     File(PathBuf),
@@ -31,7 +35,7 @@ impl Origin {
     ) -> Result<Option<Program>, Error> {
         Ok(match self {
             Self::Seed(seed, options) => Some(Program::from_seed_within(*seed, options, filter)),
-            Self::Input(Target::Mutate, _) | Self::File(_) => None,
+            Self::Input(Target::Mutate, _) | Self::Variant(_) | Self::File(_) => None,
             Self::Input(target, bytes) => Some(subject.program_of(*target, bytes, filter)?),
         })
     }
@@ -40,8 +44,36 @@ impl Origin {
     pub(crate) fn name(&self) -> String {
         match self {
             Self::Seed(seed, _) => seed.to_string(),
+            Self::Variant(seed) => format!("Variant_{seed}"),
             Self::Input(_, bytes) => artifact_name(bytes),
             Self::File(file) => file.display().to_string(),
         }
+    }
+}
+
+/// The test that a variant was made of, and its edits. It displays as a paragraph of a report.
+#[derive(Clone)]
+pub(crate) struct Derivation {
+    /// The full path of the folder of tests.
+    pub(crate) folder: PathBuf,
+    pub(crate) recipe: Recipe,
+    /// Each edit in words.
+    pub(crate) edits: Vec<String>,
+    /// How many more it had, which the failure does not need. It is `None` until that has been tried.
+    pub(crate) undone: Option<usize>,
+}
+
+impl fmt::Display for Derivation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "a variant of {}", self.recipe.test)?;
+        let all = self.edits.len() + self.undone.unwrap_or(0);
+        match (self.edits.len(), self.undone) {
+            (0, _) => write!(out, ", which fails without any edit")?,
+            (needed, Some(_)) => write!(out, ", which needs {needed} of its {all} edits:")?,
+            (_, None) => write!(out, ", after these edits:")?,
+        }
+        self.edits
+            .iter()
+            .try_for_each(|it| write!(out, "\n    {it}"))
     }
 }

@@ -110,6 +110,9 @@ impl ProgramReport {
                 Kind::Build | Kind::BadInput | Kind::Unsupported => {
                     (None, failure.symptom.to_string())
                 }
+                Kind::Discarded if failure.mode.name().is_empty() => {
+                    (None, failure.kind.to_string())
+                }
                 _ => (Some(failure.mode.name().to_owned()), failure.signature()),
             };
             if report

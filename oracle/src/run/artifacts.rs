@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use jitfuzz_classfile::MAX_CLASS_BYTES;
 use jitfuzz_classgen::MAX_TREE_INPUT_LEN;
+use jitfuzz_classgen::variant::Recipe;
 use walkdir::WalkDir;
 
 use super::corpus::{FileKind, finding_files, is_helper_class, is_litter};
@@ -66,7 +67,7 @@ pub(super) fn collect(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
 }
 
 /// Any bytes decode, so only a file's name tells a program from an input, and only its folder tells the target.
-pub(super) fn read(file: &Path, target: Option<Target>) -> Result<Origin, Error> {
+pub(super) fn read(file: &Path, target: Option<Target>, has_tests: bool) -> Result<Origin, Error> {
     let whole = std::path::absolute(file).map_err(Error::at(file))?;
     if FileKind::of(file).is_some() {
         return Ok(Origin::File(whole));
@@ -77,14 +78,20 @@ pub(super) fn read(file: &Path, target: Option<Target>) -> Result<Origin, Error>
         .copied()
         .find(|target| folder.eq_ignore_ascii_case(target.name()));
     let target = target.or(of_folder).unwrap_or_default();
-    let limit = if target == Target::Mutate {
-        MAX_CLASS_BYTES + 1
-    } else {
-        MAX_TREE_INPUT_LEN
-    };
     let mut bytes = Vec::new();
     File::open(file)
-        .and_then(|it| it.take(limit as u64).read_to_end(&mut bytes))
+        .and_then(|it| it.take(MAX_CLASS_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(Error::at(file))?;
+    if Recipe::is_in(&bytes) {
+        Recipe::parse(&bytes).map_err(|cause| Error::damaged(file, cause))?;
+        if !has_tests {
+            return Err(Error::damaged(
+                file,
+                "it is a variant; name the folder of its test with --from",
+            ));
+        }
+    } else if target != Target::Mutate {
+        bytes.truncate(MAX_TREE_INPUT_LEN);
+    }
     Ok(Origin::Input(target, bytes))
 }

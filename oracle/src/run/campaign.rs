@@ -6,12 +6,14 @@ use std::path::{self, Path, PathBuf};
 use std::time::Instant;
 
 use jitfuzz_classfile::ClassFile;
+use jitfuzz_classgen::Program;
 
 use super::artifacts;
 use super::budget::ReductionBudget;
 use super::corpus::ProgramFile;
 use super::inputs::{INPUT_FUEL, Modes, examine_input};
 use super::triage::Triage;
+use super::variants::{BLOCK, Examined, Tests};
 use super::vms::Vms;
 use crate::backend::{Draw, Settings, Subject};
 use crate::compare::{Assessment, Examiner, Failure, Rigor};
@@ -49,6 +51,8 @@ pub struct Campaign {
     pub known: KnownFindings,
     /// The JDKs that run the test of each reduced finding on HotSpot too.
     pub other_jdks: Vec<Jdk>,
+    /// A folder of the user's tests. Seeds then stand for variants of those, and inputs may.
+    pub from: Option<PathBuf>,
 }
 
 impl Campaign {
@@ -66,6 +70,7 @@ impl Campaign {
             reducing: None,
             known: KnownFindings::default(),
             other_jdks: Vec::new(),
+            from: None,
         }
     }
 
@@ -83,10 +88,14 @@ impl Campaign {
         seeds: &Seeds,
         progress: impl FnMut(&ProgramReport),
     ) -> Result<Summary, Error> {
-        let origins = seeds
-            .iter()
-            .map(|seed| Ok(Origin::Seed(seed, seeds.options)));
-        let mut summary = self.run(origins, self.settings.limits, seeds.deadline, progress)?;
+        // The variants of a block share their JVMs, so one job takes them all.
+        let batches = seeds.blocks(if self.from.is_some() { BLOCK } else { 1 });
+        let origin = |seed| match self.from {
+            Some(_) => Origin::Variant(seed),
+            None => Origin::Seed(seed, seeds.options),
+        };
+        let batches = batches.map(|block| Ok(block.map(origin).collect()));
+        let mut summary = self.run(batches, self.settings.limits, seeds.deadline, progress)?;
         summary.next_seed = seeds.range.start().checked_add(summary.programs);
         Ok(summary)
     }
@@ -100,7 +109,9 @@ impl Campaign {
         progress: impl FnMut(&ProgramReport),
     ) -> Result<Summary, Error> {
         let files = artifacts::collect(paths)?;
-        let origins = files.iter().map(|file| artifacts::read(file, target));
+        let origins = files
+            .iter()
+            .map(|file| Ok(vec![artifacts::read(file, target, self.from.is_some())?]));
         self.run(
             origins,
             Limits {
@@ -114,7 +125,7 @@ impl Campaign {
 
     fn run(
         &self,
-        origins: impl Iterator<Item = Result<Origin, Error>> + Send,
+        batches: impl Iterator<Item = Result<Vec<Origin>, Error>> + Send,
         limits: Limits,
         deadline: Option<Instant>,
         mut progress: impl FnMut(&ProgramReport),
@@ -123,10 +134,25 @@ impl Campaign {
         let subject = &settings.subject()?;
         let mut out = PathBuf::new();
         if self.writes_findings {
+            if let Some(folder) = &self.from {
+                files::check_outside(&self.out, folder)?;
+            }
             files::check_writable(&self.out)?;
             out = path::absolute(&self.out).map_err(Error::at(&self.out))?;
         }
+        let open = |folder| {
+            Tests::open(
+                folder,
+                settings,
+                subject,
+                self.javac.as_ref(),
+                self.compiler(),
+            )
+        };
+        let tests = self.from.as_deref().map(open).transpose()?;
+        let has_own_javac = self.javac.as_ref().is_some_and(|jdk| jdk.javac().is_ok());
         let writer = FindingWriter {
+            other_javac: self.compiler().filter(|_| !has_own_javac),
             commands: Commands {
                 settings,
                 subject,
@@ -148,14 +174,23 @@ impl Campaign {
         let triage = Triage {
             campaign: self,
             subject,
+            tests: tests.as_ref(),
         };
 
         let start = || Vms::start(subject, self.hotspot.as_ref(), settings.stop());
-        let work = |vms: &mut Vms, origin: Result<Origin, Error>| {
-            self.judge(triage, vms.examiner(limits), origin?)
+        // An error ends a batch, and what came before it still counts.
+        let work = |vms: &mut Vms, batch: Result<Vec<Origin>, Error>| {
+            let mut done = Vec::new();
+            for origin in batch? {
+                done.push(self.judge(triage, vms.examiner(limits), origin));
+                if done.last().is_some_and(Result::is_err) {
+                    break;
+                }
+            }
+            Ok(done)
         };
         let mut summary = Summary::of(subject);
-        let consume = |(mut report, finding): (ProgramReport, Option<Finding>)| {
+        let mut record = |(mut report, finding): (ProgramReport, Option<Finding>)| {
             if let Some(mut finding) = finding {
                 if let Some(budget) = &mut budget {
                     budget.spend_on(&mut finding, |finding, stop| {
@@ -179,7 +214,18 @@ impl Campaign {
                 _ => ControlFlow::Continue(()),
             })
         };
-        let outcome = in_order(settings.jobs, origins, start, work, consume);
+        let consume = |done: Vec<_>| {
+            for judged in done {
+                if record(judged?)?.is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+            }
+            Ok(ControlFlow::Continue(()))
+        };
+        let outcome = in_order(settings.jobs, batches, start, work, consume);
+        summary
+            .passed_over
+            .extend(tests.as_ref().and_then(Tests::passed_over));
         Ok(summary
             .ended(settings, outcome)?
             .weighed(subject, settings.require_confirmed))
@@ -192,15 +238,14 @@ impl Campaign {
         mut examiner: Examiner<'_>,
         origin: Origin,
     ) -> Result<(ProgramReport, Option<Finding>), Error> {
-        let subject = triage.subject;
-        let is_costly = subject.backend.runs_are_costly();
+        let is_costly = triage.subject.backend.runs_are_costly();
         if is_costly && self.known.has_bugs() && !matches!(origin, Origin::File(_)) {
             // A known bug need not be confirmed in new JVMs, which would take most of its time.
             let quick = Examiner {
                 rigor: Rigor::Quick,
                 ..examiner.reborrow()
             };
-            let (mut report, finding) = self.examine(subject, quick, origin.clone())?;
+            let (mut report, finding) = self.examine(triage, quick, origin.clone())?;
             let Some(mut finding) = finding else {
                 return Ok((report, None));
             };
@@ -209,7 +254,7 @@ impl Campaign {
                 return Ok((report, None));
             }
         }
-        let (mut report, finding) = self.examine(subject, examiner.reborrow(), origin)?;
+        let (mut report, finding) = self.examine(triage, examiner.reborrow(), origin)?;
         let Some(mut finding) = finding else {
             return Ok((report, None));
         };
@@ -228,10 +273,33 @@ impl Campaign {
     /// Examines one program. If it fails, there is a finding too, which is not reduced yet.
     fn examine(
         &self,
-        subject: &Subject,
+        triage: Triage<'_>,
         mut examiner: Examiner<'_>,
         origin: Origin,
     ) -> Result<(ProgramReport, Option<Finding>), Error> {
+        let subject = triage.subject;
+        if let Some(tests) = triage.tests
+            && let Some(examined) = tests.examine_origin(&mut examiner, &origin)?
+        {
+            let Examined {
+                mut assessment,
+                testcase,
+                derivation,
+            } = examined;
+            for failure in assessment
+                .failures
+                .iter_mut()
+                .filter(|it| it.kind != Kind::Split)
+            {
+                failure.details.push(derivation.recipe.test.clone());
+            }
+            let (report, mut finding) =
+                self.conclude(&origin.name(), origin, assessment, testcase, None);
+            if let Some(finding) = &mut finding {
+                finding.derivation = Some(derivation);
+            }
+            return Ok((report, finding));
+        }
         let tree = origin.program(subject, self.settings.plan.filter())?;
         let (assessment, stored) = match (&origin, &tree) {
             (Origin::Seed(seed, _), Some(program)) => {
@@ -255,19 +323,33 @@ impl Campaign {
                 examiner.limits = self.settings.limits;
                 examine_file(&self.settings, subject, &mut examiner, file)?
             }
-            (Origin::Seed(..), None) => unreachable!("a seed has a program"),
+            (Origin::Seed(..), None) | (Origin::Variant(_), _) => {
+                unreachable!("a seed has a program")
+            }
         };
         let name = match (&tree, &stored) {
             (Some(program), _) => program.name().into(),
             (None, Some(testcase)) => testcase.main_class.replace('/', "."),
             (None, None) => origin.name(),
         };
+        Ok(self.conclude(&name, origin, assessment, stored, tree))
+    }
+
+    /// The report of a program, and its finding if it fails. A generated program needs no `stored` classes.
+    fn conclude(
+        &self,
+        name: &str,
+        origin: Origin,
+        assessment: Assessment,
+        stored: Option<Testcase>,
+        tree: Option<Program>,
+    ) -> (ProgramReport, Option<Finding>) {
         let fail_on_rejection = self.settings.fail_on_rejection;
-        let report = ProgramReport::of(&assessment, &name, fail_on_rejection);
+        let report = ProgramReport::of(&assessment, name, fail_on_rejection);
         let is_finding = |it: &Failure| it.fails(fail_on_rejection) && it.kind != Kind::BadInput;
         let failure = assessment.failures.into_iter().find(is_finding);
         let Some(failure) = failure.filter(|_| self.writes_findings) else {
-            return Ok((report, None));
+            return (report, None);
         };
         let testcase = stored.or_else(|| tree.as_ref().map(Testcase::of_generated));
         let finding = testcase.map(|testcase| {
@@ -277,7 +359,7 @@ impl Campaign {
             };
             Finding::new(&report, origin, original)
         });
-        Ok((report, finding))
+        (report, finding)
     }
 }
 

@@ -7,13 +7,15 @@ use std::time::Duration;
 
 use jitfuzz_classfile::ClassFile;
 use jitfuzz_classgen::Program;
+use jitfuzz_classgen::variant::Recipe;
 
 use super::guided::{Aim, Guided};
 use super::inputs::{INPUT_FUEL, Modes, examine_input};
+use super::variants::{Tests, VariantSearch};
 use crate::backend::{Frontend, Plan, Settings, Subject};
 use crate::compare::{Assessment, Examiner, Failure, Rigor};
 use crate::model::{Error, Guidance, Kind, Target, Testcase};
-use crate::process::Stop;
+use crate::process::{Jdk, Stop};
 use crate::reduce::{Reducer, Reproducer};
 use crate::report::{
     Commands, KnownFindings, ProgramReport, Reach, ReachRecorder, Remark, Statistics,
@@ -36,6 +38,22 @@ pub struct Fuzzer {
     known: KnownFindings,
     /// If the VM logs what its compilers reach.
     reach: Option<ReachRecorder>,
+    /// If its inputs may be variants.
+    variants: Option<Variants>,
+}
+
+struct Variants {
+    tests: Tests,
+    search: VariantSearch,
+    /// The JDK that compiles the tests, if it is not the one under test.
+    compiler: Option<Jdk>,
+}
+
+/// What an input stands for.
+enum Candidate<'i> {
+    Generated(Box<Program>),
+    Class(&'i [u8]),
+    Variant(Recipe),
 }
 
 /// Why a fuzz target must stop. It displays each mode that failed, the dimensions that moved and both values.
@@ -71,6 +89,7 @@ impl Fuzzer {
             target,
             vm: Guided::new(subject.recording_executor(&settings.stop())?, edge_map),
             reach,
+            variants: None,
             stop: settings.stop(),
             modes: Modes::Drawn,
             is_worth_mutating: false,
@@ -103,30 +122,94 @@ impl Fuzzer {
         Ok(())
     }
 
+    /// Lets inputs be variants of the tests in a folder. `jdk` is the one under test, and `compiler` one with javac.
+    #[doc(hidden)]
+    pub fn vary(&mut self, folder: &Path, jdk: &Jdk, compiler: Option<Jdk>) -> Result<(), Error> {
+        let javac = compiler.iter().chain([jdk]).find(|it| it.javac().is_ok());
+        self.variants = Some(Variants {
+            tests: Tests::open(folder, &self.settings, &self.subject, Some(jdk), javac)?,
+            search: VariantSearch::default(),
+            compiler,
+        });
+        Ok(())
+    }
+
+    /// The next variant that its search wants run, if it has tests.
+    #[doc(hidden)]
+    pub fn propose_variant(&mut self, seed: u64, max_len: usize) -> Result<Option<Vec<u8>>, Error> {
+        self.with_variants(Rigor::Quick, |variants, examiner| {
+            let recipe = variants
+                .search
+                .propose(&variants.tests, examiner, seed, max_len)?;
+            let text = recipe.to_string();
+            if text.len() > max_len {
+                return Err(Error::Usage(format!(
+                    "-max_len={max_len} leaves no room for a variant"
+                )));
+            }
+            Ok(text.into_bytes())
+        })
+    }
+
+    fn with_variants<T>(
+        &mut self,
+        rigor: Rigor,
+        work: impl FnOnce(&mut Variants, &mut Examiner<'_>) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
+        let Some(mut variants) = self.variants.take() else {
+            return Ok(None);
+        };
+        let outcome = work(&mut variants, &mut self.reducer(rigor).examiner);
+        self.variants = Some(variants);
+        outcome.map(Some)
+    }
+
     /// Runs an input as its target does. On a VM in this process, anything but agreement or a discard is a
     /// failure, a flaky split included. On another JVM a failure must repeat in fresh processes.
     pub fn test(&mut self, input: FuzzInput<'_>) -> Result<(), FuzzFailure> {
-        self.vm.clear();
-        let mut program = None;
-        if self.target != Target::Mutate {
-            program = Some(self.subject.program_of(
-                self.target,
-                input.0,
-                self.settings.plan.filter(),
-            )?);
+        let candidate = self.read(input)?;
+        let outcome = self.test_candidate(&candidate);
+        if let (Candidate::Variant(recipe), Some(variants)) = (&candidate, &mut self.variants) {
+            let mut tables = self.vm.tables();
+            tables.retain(|_| self.is_worth_mutating);
+            variants.search.learn(recipe, &tables);
         }
-        let mut assessment = self.examine(input, program.as_ref(), Rigor::Quick)?;
+        outcome
+    }
+
+    fn read<'i>(&self, input: FuzzInput<'i>) -> Result<Candidate<'i>, Error> {
+        if self.target == Target::Mutate {
+            return Ok(Candidate::Class(input.0));
+        }
+        if self.variants.is_some()
+            && let Ok(recipe) = Recipe::parse(input.0)
+        {
+            return Ok(Candidate::Variant(recipe));
+        }
+        let filter = self.settings.plan.filter();
+        let program = self.subject.program_of(self.target, input.0, filter)?;
+        Ok(Candidate::Generated(Box::new(program)))
+    }
+
+    fn test_candidate(&mut self, candidate: &Candidate<'_>) -> Result<(), FuzzFailure> {
+        self.vm.clear();
+        let (mut assessment, variant) = self.examine(candidate, Rigor::Quick)?;
+        let program = match candidate {
+            Candidate::Generated(program) => Some(&**program),
+            Candidate::Class(_) | Candidate::Variant(_) => None,
+        };
         let is_discard =
             |failure: &Failure| matches!(failure.kind, Kind::Discarded | Kind::Unsupported);
         let mut fails = !assessment.failures.iter().all(is_discard);
         if fails && self.subject.backend.runs_are_costly() {
-            if let Some(signature) = self.known_bug(program.as_ref(), &assessment)? {
+            let testcase = variant.or_else(|| program.map(Testcase::of_generated));
+            if let Some(signature) = self.known_bug(testcase, &assessment)? {
                 *self.statistics.known.entry(signature).or_default() += 1;
                 self.statistics.add(&assessment);
                 self.is_worth_mutating = false;
                 return Ok(());
             }
-            assessment = self.examine(input, program.as_ref(), Rigor::Thorough)?;
+            (assessment, _) = self.examine(candidate, Rigor::Thorough)?;
             fails = assessment
                 .failures
                 .iter()
@@ -136,35 +219,48 @@ impl Fuzzer {
         self.statistics.add(&assessment);
         self.is_worth_mutating = !fails
             && self.reached_compiled_code(&assessment)
-            && !program
-                .as_ref()
-                .is_some_and(|it| throws_on_every_call(it, &assessment));
+            && !program.is_some_and(|it| throws_on_every_call(it, &assessment));
         if !fails {
             return Ok(());
         }
-        let name = program.as_ref().map_or("the class", Program::name);
+        let name = match candidate {
+            Candidate::Generated(program) => program.name(),
+            Candidate::Class(_) => "the class",
+            Candidate::Variant(recipe) => &recipe.test,
+        };
         Err(FuzzFailure::Found(
             ProgramReport::of(&assessment, name, true).remarks,
         ))
     }
 
-    /// Without a program, the input is a class file.
+    /// A variant that was judged comes with its classes.
     fn examine(
         &mut self,
-        input: FuzzInput<'_>,
-        program: Option<&Program>,
+        candidate: &Candidate<'_>,
         rigor: Rigor,
-    ) -> Result<Assessment, Error> {
+    ) -> Result<(Assessment, Option<Testcase>), Error> {
         let target = self.target;
         let modes = self.modes;
         let Reducer {
             subject,
             mut examiner,
         } = self.reducer(rigor);
-        match program {
-            Some(program) => examine_input(&mut examiner, subject, target, program, modes),
-            None => examiner.examine_raw_class(input.0, &subject.raw_class_lineup()?),
-        }
+        let assessment = match candidate {
+            Candidate::Generated(program) => {
+                examine_input(&mut examiner, subject, target, program, modes)?
+            }
+            Candidate::Class(bytes) => {
+                examiner.examine_raw_class(bytes, &subject.raw_class_lineup()?)?
+            }
+            Candidate::Variant(recipe) => {
+                let examined = self.with_variants(rigor, |it, examiner| {
+                    it.tests.examine(examiner, recipe.clone())
+                })?;
+                let examined = examined.expect("only a fuzzer with tests reads a variant");
+                return Ok((examined.assessment, examined.testcase));
+            }
+        };
+        Ok((assessment, None))
     }
 
     fn reducer(&mut self, rigor: Rigor) -> Reducer<'_> {
@@ -184,14 +280,14 @@ impl Fuzzer {
     /// The signature of a program's failure, if that is known.
     fn known_bug(
         &mut self,
-        program: Option<&Program>,
+        testcase: Option<Testcase>,
         assessment: &Assessment,
     ) -> Result<Option<String>, Error> {
         let split = assessment.failures.iter().find(|it| it.kind == Kind::Split);
-        let Some((program, split)) = program.zip(split).filter(|_| self.known.has_bugs()) else {
+        let Some((testcase, split)) = testcase.zip(split).filter(|_| self.known.has_bugs()) else {
             return Ok(None);
         };
-        let mut found = Reproducer::new(Testcase::of_generated(program), split.clone());
+        let mut found = Reproducer::new(testcase, split.clone());
         self.reducer(Rigor::Quick).blame(&mut found)?;
         let jdk = self.subject.backend.jdk_version();
         Ok(Some(found.signature()).filter(|it| self.known.note_of(it, jdk).is_some()))
@@ -252,6 +348,9 @@ impl Fuzzer {
     /// Prints an input as this fuzzer reads it.
     #[doc(hidden)]
     pub fn describe(&self, input: FuzzInput<'_>, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Ok(Candidate::Variant(recipe)) = self.read(input) {
+            return write!(out, "{recipe}");
+        }
         if self.target != Target::Mutate {
             return input.describe_on(
                 if self.target == Target::HotSpot {
@@ -284,6 +383,12 @@ impl Fuzzer {
                 .iter()
                 .map(|flag| format!("--vm-flag={flag}").into()),
         );
+        if let Some(variants) = &self.variants {
+            options.extend(["--from".into(), variants.tests.folder().into()]);
+            if let Some(jdk) = &variants.compiler {
+                options.extend(["--also-java".into(), jdk.java().into()]);
+            }
+        }
         options
     }
 

@@ -4,9 +4,11 @@ use std::fmt;
 use std::path::Path;
 
 use arbitrary::{Arbitrary, Unstructured};
+use jitfuzz_classfile::ClassFile;
+use jitfuzz_classgen::variant::mutate_class;
 use jitfuzz_classgen::{Filter, Program};
 
-use crate::backend::{Draw, Plan, Subject};
+use crate::backend::{Draw, Plan, Subject, library_class};
 use crate::compare::{Assessment, Examiner, lower};
 use crate::model::{Error, Lineup, Target};
 
@@ -88,6 +90,12 @@ impl fmt::Debug for FuzzInput<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.describe(&Plan::default(), out)
     }
+}
+
+/// An input of the `mutate` target after one edit of a variant, if it is a class and the seed finds one.
+pub fn edit_class(input: &[u8], seed: u64) -> Option<Vec<u8>> {
+    let class = mutate_class(ClassFile::parse(input).ok()?, seed, &library_class)?;
+    class.to_bytes().ok()
 }
 
 /// Which of the chosen modes an input runs in.

@@ -21,12 +21,14 @@ mod minimizer;
 mod promotion;
 mod seeds;
 mod triage;
+mod variants;
 mod vms;
 
 pub use campaign::Campaign;
 pub use corpus::Corpus;
 pub use fuzzer::{FuzzFailure, Fuzzer};
 pub use inputs::FuzzInput;
+pub use inputs::edit_class;
 #[cfg(feature = "embedded")]
 pub use matrix::{Baseline, Matrix, OpcodeFile};
 pub use minimizer::{Minimized, Minimizer};

@@ -35,7 +35,17 @@ impl Seeds {
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = u64> + Send {
-        self.range.clone().take_while(|_| {
+        self.blocks(1).flatten()
+    }
+
+    /// The seeds, cut before each multiple of `size`. No block is started after the deadline.
+    pub(super) fn blocks(&self, size: u64) -> impl Iterator<Item = RangeInclusive<u64>> + Send {
+        let (first, last) = self.range.clone().into_inner();
+        let blocks = (first / size..=last / size).map(move |block| {
+            let start = block * size;
+            start.max(first)..=start.saturating_add(size - 1).min(last)
+        });
+        blocks.take_while(|_| {
             self.deadline
                 .is_none_or(|deadline| Instant::now() < deadline)
         })

@@ -1,5 +1,6 @@
 //! What a campaign does with a failing program before its finding is written.
 
+use super::variants::Tests;
 use crate::backend::Subject;
 use crate::compare::Examiner;
 use crate::model::{Error, Kind};
@@ -11,6 +12,8 @@ use crate::run::Campaign;
 pub(super) struct Triage<'a> {
     pub(super) campaign: &'a Campaign,
     pub(super) subject: &'a Subject,
+    /// What variants are made of.
+    pub(super) tests: Option<&'a Tests>,
 }
 
 impl Triage<'_> {
@@ -49,12 +52,19 @@ impl Triage<'_> {
         mut examiner: Examiner<'_>,
         finding: &mut Finding,
     ) -> Result<(), Error> {
-        let Self { campaign, subject } = self;
+        let Self {
+            campaign,
+            subject,
+            tests,
+        } = self;
         let stop = examiner.stop;
         let mut reducer = Reducer {
             subject,
             examiner: examiner.reborrow(),
         };
+        if let Some((tests, derivation)) = tests.zip(finding.derivation.as_mut()) {
+            tests.undo_edits(&mut reducer, derivation, &mut finding.reduced)?;
+        }
         reducer.shrink_tree(&mut finding.reduced)?;
         let mut best = finding.reduced.clone();
         let is_split = best.failure.kind == Kind::Split;

@@ -91,7 +91,8 @@ impl HotSpot {
     /// One runner serves all generated programs, so it has the modules that any of them needs.
     fn runner_arguments(&self, mode: &Mode, loaded: &Loaded) -> Result<Vec<String>, Error> {
         let mut scope = loaded.scope.clone();
-        scope.has_vectors |= scope.is_generated() && self.jvm.library.has_vectors();
+        let has_generated_code = scope.is_generated() || scope.is_variant;
+        scope.has_vectors |= has_generated_code && self.jvm.library.has_vectors();
         self.jvm
             .arguments(mode, &scope, &loaded.staged.program.invocation.flags)
     }

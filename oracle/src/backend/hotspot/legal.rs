@@ -42,7 +42,8 @@ pub(super) fn difference(
         return Ok(None);
     };
     // A generated program meets none of these unless it is miscompiled.
-    if Scope::of(&testcase).is_generated() {
+    let scope = Scope::of(&testcase);
+    if scope.is_generated() {
         return Ok(None);
     }
     let mut vm = HotSpot::on(jvm.clone(), stop.clone());
@@ -69,6 +70,15 @@ pub(super) fn difference(
                 "it read the raw bits of a NaN, which may differ by tier",
             ));
         }
+    }
+    // A variant's mode has its test's flags, and the reference does not.
+    if scope.is_variant
+        && let Some(run) = vm.run_alone(&split.mode.clone().with_flags(["-Xint"]), limits)?
+        && run.stdout != expected.stdout
+    {
+        return Ok(Some(
+            "it differs under the mode's flags when nothing is compiled",
+        ));
     }
     for claim in ["-Xmixed", "-Xcomp"] {
         let pretender = reference

@@ -178,6 +178,7 @@ impl Backend for HotSpotBackend {
                     self.variations.completed(base, &it.flags(), 1)
                 })]
             }
+            Draw::Variant(draw, own) => vec![self.variations.of_variant(base, draw, own)],
             Draw::Nothing | Draw::Input(..) => self.variations.matrix(base),
         };
         flag_sets

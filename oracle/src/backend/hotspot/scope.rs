@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 
 use jitfuzz_classfile::{ClassFile, Constant};
+use jitfuzz_classgen::variant::{GAUGE, MAIN_CLASS};
 
 use crate::model::Testcase;
 
@@ -25,19 +26,26 @@ pub(super) struct Scope {
     is_open: bool,
     /// Whether the JVM needs the module of the Vector API.
     pub(super) has_vectors: bool,
+    /// Whether the program is a variant of a user's test.
+    pub(super) is_variant: bool,
 }
 
 impl Scope {
     pub(super) fn of(testcase: &Testcase) -> Self {
-        let own = || {
-            testcase
-                .classes
-                .iter()
-                .filter(|class| !class.name.starts_with(TEST_LIBRARY))
+        let is_variant = [MAIN_CLASS, GAUGE].contains(&&*testcase.main_class);
+        let is_own =
+            |name: &str| ![MAIN_CLASS, GAUGE].contains(&name) && !name.starts_with(TEST_LIBRARY);
+        let own = || testcase.classes.iter().filter(|class| is_own(&class.name));
+        // Some variants of a test have generated classes, and one JVM should run them all.
+        let main = if is_variant {
+            GENERATED
+        } else {
+            &testcase.main_class
         };
-        let names = own().map(|class| &class.name).chain([&testcase.main_class]);
+        let names = own().map(|class| &*class.name).chain([main]);
         Self {
-            prefixes: names.map(|name| prefix(name)).collect(),
+            prefixes: names.map(prefix).collect(),
+            is_variant,
             is_open: own().any(|class| defines_classes(class)),
             has_vectors: testcase.uses_vectors(),
         }
@@ -49,6 +57,7 @@ impl Scope {
             prefixes: [GENERATED.into()].into(),
             is_open: false,
             has_vectors: false,
+            is_variant: false,
         }
     }
 
@@ -66,7 +75,7 @@ impl Scope {
     }
 
     pub(super) fn is_generated(&self) -> bool {
-        self.prefixes.iter().all(|prefix| prefix == GENERATED)
+        !self.is_variant && self.prefixes.iter().all(|prefix| prefix == GENERATED)
     }
 }
 

@@ -20,6 +20,10 @@ const INTRINSIC_CALLERS: [&str; 7] = [
     "java.util.DualPivotQuicksort::sort",
 ];
 
+pub(super) const NO_OSR: &str = "-XX:-UseOnStackReplacement";
+/// With the thresholds here, a loop is replaced after 700 to 2,000 trips.
+pub(super) const LATE_OSR: &str = "-XX:OnStackReplacePercentage=10000";
+
 /// With the 6 to 10 inputs of a seed, that is 48 to 80 calls.
 pub(super) const SEED_ROUNDS: u32 = 7;
 
@@ -29,8 +33,8 @@ pub(super) fn flags(mode: BaseMode, scaffolding: &[&str]) -> Vec<String> {
         Interpreter | C1 => &[],
         // After a trap, only a counter gets a method compiled again for a caller that is interpreted.
         // Below 7, HotSpot checks every call of every method, however cool.
-        C2 => &["-XX:CompileThreshold=7", "-XX:-UseOnStackReplacement"],
-        C2Profile | C2Stress => &["-XX:CompileThreshold=20", "-XX:-UseOnStackReplacement"],
+        C2 => &["-XX:CompileThreshold=7", NO_OSR],
+        C2Profile | C2Stress => &["-XX:CompileThreshold=20", NO_OSR],
         TieredOsr => &[
             "-XX:Tier0BackedgeNotifyFreqLog=2",
             "-XX:Tier3BackEdgeThreshold=4",

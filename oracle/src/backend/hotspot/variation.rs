@@ -188,6 +188,18 @@ impl Variations {
         self.completed(base, &all, 1 + below(256))
     }
 
+    /// Those of a seed, under the flags that a variant's test brings.
+    pub(crate) fn of_variant(&self, base: BaseMode, draw: u64, own: &[String]) -> Vec<String> {
+        let mut flags = self.drawn(base, draw.wrapping_mul(BLOCK));
+        // A test may have all its loops in a method that is called once.
+        for flag in flags.iter_mut().filter(|it| *it == thrift::NO_OSR) {
+            *flag = thrift::LATE_OSR.into();
+        }
+        flags.retain(|ours| !own.iter().any(|own| is_overridden(ours, own)));
+        flags.extend_from_slice(own);
+        flags
+    }
+
     pub(crate) fn matrix(&self, base: BaseMode) -> Vec<Vec<String>> {
         match base {
             BaseMode::Interpreter => vec![Vec::new()],

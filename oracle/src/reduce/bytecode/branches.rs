@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use jitfuzz_classfile::steps::pops;
 use jitfuzz_classfile::{Bci, Opcode, Operand, Step};
 
 use super::Search;
-use super::body::{Body, Edit, pops, with_draft};
+use super::body::{Body, Edit, with_draft};
 use crate::model::Error;
 
 pub(super) fn decide(body: &Body, at: usize) -> Vec<Edit> {

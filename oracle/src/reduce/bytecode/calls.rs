@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use jitfuzz_classfile::steps::{move_locals, store};
 use jitfuzz_classfile::{Bci, Handler, Kind, MemberRef, Opcode, Operand, Step};
 
 use super::Search;
-use super::body::{Body, MethodAt, move_locals, store, with_draft};
+use super::body::{Body, MethodAt, with_draft};
 use crate::model::{Error, Testcase};
 
 /// Each method that calls a static one, with the positions of its calls.

@@ -1,8 +1,9 @@
 //! Replaces a counted loop by one of its trips. Most loops only fill an array or read it, and one element will do.
 
+use jitfuzz_classfile::steps::stored;
 use jitfuzz_classfile::{Kind, Operand};
 
-use super::body::{Body, Edit, stored};
+use super::body::{Body, Edit};
 use super::values::{int, int_value};
 
 /// How many trips are tried before each bound and from the start, and how many in all.

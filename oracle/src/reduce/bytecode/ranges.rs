@@ -1,9 +1,10 @@
 //! Deletes ranges of instructions: a whole body, statements, short windows, and all that follows a value.
 
+use jitfuzz_classfile::steps::{conversion, zero};
 use jitfuzz_classfile::{FieldType, Kind, Opcode, Step};
 
 use super::Search;
-use super::body::{Body, Edit, conversion, zero};
+use super::body::{Body, Edit};
 use crate::model::Error;
 
 /// The most instructions in a window, and the most statements in a run that is tried at every offset.

@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
+use jitfuzz_classfile::steps::{conversion, loaded, stored, units};
 use jitfuzz_classfile::{Constant, Kind, Opcode, Operand, Step};
 
-use super::body::{Body, Edit, conversion, loaded, stored, units};
+use super::body::{Body, Edit};
 
 /// How many parts of an expression, and how many other values of its method, are tried in its place.
 const PARTS: usize = 6;

@@ -26,7 +26,7 @@ const FACTORY_SEED: &str = "-Dseed=1";
 pub(super) fn contents<'f>(
     files: &[&'f Path],
     is_suite: bool,
-    javac: &mut Javac<'_>,
+    javac: &mut Javac,
 ) -> Result<BTreeMap<&'f Path, Contents>, Error> {
     let mut results = BTreeMap::new();
     let mut plain = Vec::new();
@@ -86,7 +86,7 @@ fn of_tests(
     file: &Path,
     source: &Source,
     tests: Vec<Result<Test, String>>,
-    javac: &mut Javac<'_>,
+    javac: &mut Javac,
 ) -> Result<Contents, Error> {
     let mut contents = Contents::default();
     // The tests of one file mostly differ only in their runs, and some runs only in flags that are dropped.

@@ -6,11 +6,11 @@ use std::io::Read;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
-use jitfuzz_classfile::class_path::{ClassPath, is_mac_metadata};
+use jitfuzz_classfile::class_path::ClassPath;
 use jitfuzz_classfile::{ClassFile, MAX_CLASS_BYTES};
-use walkdir::{DirEntry, WalkDir};
 
 use super::javac::Javac;
+use super::walk::Walk;
 use super::{Corpus, Entry, FileKind, FoundClass, Runnable, Unusable, compiled, package_root};
 use crate::backend::{Plan, Settings};
 use crate::model::{Classes, Error, TestProgram, Testcase};
@@ -70,12 +70,6 @@ impl Contents {
     }
 }
 
-/// Whether a walk should leave it out: what a killed command has half written, or what macOS adds to an archive.
-pub(crate) fn is_litter(entry: &DirEntry) -> bool {
-    entry.depth() > 0
-        && (files::is_draft(entry.path()) || is_mac_metadata(entry.file_name().as_ref()))
-}
-
 impl Corpus {
     /// Searches a folder, or takes a single file. `jdk` is asked for only if there is Java source to compile.
     pub fn discover(path: &Path, jdk: impl FnOnce() -> Result<Jdk, Error>) -> Result<Self, Error> {
@@ -88,41 +82,17 @@ impl Corpus {
         settings: &Settings,
         jdk: impl FnOnce() -> Result<Jdk, Error>,
     ) -> Result<Self, Error> {
-        let is_folder = path.metadata().map_err(Error::at(path))?.is_dir();
-        let base = if is_folder {
-            path
-        } else {
-            path.parent().unwrap_or(path)
-        };
-        let relative = |file: &Path| {
-            file.strip_prefix(base)
-                .unwrap_or(file)
-                .to_string_lossy()
-                .into_owned()
-        };
-        let mut corpus = Self {
-            entries: Vec::new(),
-            classes: Vec::new(),
-            passed_over: BTreeMap::new(),
-            scratch: scratch_folder()?,
-        };
-        let mut programs = Vec::new();
-        let mut others = Vec::new();
-        let walk = WalkDir::new(path).follow_links(true).sort_by_file_name();
-        for entry in walk.into_iter().filter_entry(|entry| !is_litter(entry)) {
-            match entry {
-                Ok(entry) if entry.file_type().is_dir() => {}
-                Ok(entry) => {
-                    match FileKind::of(entry.path()).filter(|_| entry.file_type().is_file()) {
-                        Some(kind) => programs.push((entry.into_path(), kind)),
-                        None => others.push(entry.into_path()),
-                    }
-                }
-                Err(error) => corpus.entries.push(Entry {
-                    name: relative(error.path().unwrap_or(path)),
-                    program: Err(Unusable::Broken(error.to_string())),
-                }),
-            }
+        let walk = Walk::of(path)?;
+        let Walk {
+            programs, others, ..
+        } = &walk;
+        let relative = |file: &Path| walk.name_of(file);
+        let mut corpus = Self::empty()?;
+        for (name, cause) in &walk.unreadable {
+            corpus.entries.push(Entry {
+                name: name.clone(),
+                program: Err(Unusable::Broken(cause.clone())),
+            });
         }
 
         let sources = programs.iter().filter(|(_, kind)| *kind == FileKind::Java);
@@ -130,10 +100,10 @@ impl Corpus {
         let mut compiled = BTreeMap::new();
         if !sources.is_empty() {
             let mut javac = Javac::start(jdk()?, settings, corpus.scratch.path())?;
-            compiled = compiled::contents(&sources, is_folder, &mut javac)?;
+            compiled = compiled::contents(&sources, walk.is_folder, &mut javac)?;
         }
         let mut stems = BTreeMap::<_, u32>::new();
-        for (file, _) in &programs {
+        for (file, _) in programs {
             *stems.entry(file.with_extension("")).or_default() += 1;
         }
         let mut used_options = BTreeSet::new();
@@ -174,12 +144,21 @@ impl Corpus {
         Ok(corpus)
     }
 
+    pub(super) fn empty() -> Result<Self, Error> {
+        Ok(Self {
+            entries: Vec::new(),
+            classes: Vec::new(),
+            passed_over: BTreeMap::new(),
+            scratch: scratch_folder()?,
+        })
+    }
+
     fn pass_over(&mut self, reason: &'static str, file: String) {
         self.passed_over.entry(reason).or_default().push(file);
     }
 
     /// A file's programs get its name. Several are told apart by their classes, or else by numbers.
-    fn add(
+    pub(super) fn add(
         &mut self,
         file: &Path,
         name: &str,
@@ -236,7 +215,7 @@ pub(super) fn read_class(file: &Path) -> Result<Arc<ClassFile>, Error> {
 }
 
 /// `copies` is a folder that it may make.
-fn class_file(file: &Path, copies: &Path) -> Result<Contents, Error> {
+pub(super) fn class_file(file: &Path, copies: &Path) -> Result<Contents, Error> {
     let class = read_class(file)?;
     if class.main_method().is_none() {
         return Ok(Contents::of_classes(vec![class], file));
@@ -284,7 +263,7 @@ fn copy_misspelt(program: &mut TestProgram, root: &Path, copies: &Path) -> Resul
 }
 
 /// A jar is the program that its manifest names, or else each of its classes that has a `main`.
-fn jar(file: &Path) -> Result<Contents, Error> {
+pub(super) fn jar(file: &Path) -> Result<Contents, Error> {
     let unusable = |cause: jitfuzz_classfile::class_path::ClassPathError| {
         Error::Unavailable(cause.to_string())
     };

@@ -24,17 +24,17 @@ const ERROR_LINES: usize = 12;
 /// The folder that holds the classes, or javac's complaint.
 pub(super) type Compiled = Result<PathBuf, String>;
 
-pub(super) struct Javac<'a> {
+pub(super) struct Javac {
     jdk: Jdk,
     server: Server,
     /// What the user gave for every source.
     users: JavacSetup,
-    scratch: &'a Path,
+    scratch: PathBuf,
     runs: usize,
 }
 
-impl<'a> Javac<'a> {
-    pub(super) fn start(jdk: Jdk, settings: &Settings, scratch: &'a Path) -> Result<Self, Error> {
+impl Javac {
+    pub(super) fn start(jdk: Jdk, settings: &Settings, scratch: &Path) -> Result<Self, Error> {
         jdk.javac()?;
         let users = JavacSetup {
             // A folder of the class path may hold sources, as a test library does.
@@ -59,7 +59,7 @@ impl<'a> Javac<'a> {
             jdk,
             server,
             users,
-            scratch,
+            scratch: scratch.into(),
             runs: 0,
         })
     }

@@ -5,8 +5,10 @@ mod discover;
 mod javac;
 mod jtreg;
 mod runnable;
+mod shelf;
 mod single;
 mod source;
+mod walk;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -22,9 +24,10 @@ use crate::compare::Assessment;
 use crate::model::{Error, Mode};
 use crate::process::{Jdk, in_order, release_of};
 use crate::report::{KnownFindings, Ledger, ProgramReport, Summary};
-pub(crate) use discover::is_litter;
-pub(crate) use runnable::Runnable;
+pub(crate) use runnable::{Runnable, excuse_legal_differences};
+pub(crate) use shelf::Shelf;
 pub(crate) use single::{ProgramFile, finding_files, is_helper_class};
+pub(crate) use walk::is_litter;
 
 /// The programs under a folder.
 #[derive(Debug)]

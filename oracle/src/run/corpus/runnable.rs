@@ -135,7 +135,7 @@ impl Runnable {
 }
 
 /// Turns each split whose runs met something that may differ into one that does not fail.
-fn excuse_legal_differences(
+pub(crate) fn excuse_legal_differences(
     assessment: &mut Assessment,
     mut program: TestProgram,
     examiner: &Examiner<'_>,

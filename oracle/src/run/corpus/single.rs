@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use jitfuzz_classfile::ClassFile;
+use jitfuzz_classgen::variant::MAIN_CLASS;
 use walkdir::{DirEntry, WalkDir};
 
 use super::discover::read_class;
@@ -18,10 +20,15 @@ pub(crate) struct ProgramFile {
     corpus: Corpus,
 }
 
-/// Whether it is a class that is only there for a program beside it.
+/// Whether it is a class that is only there for a program beside it. A test that a variant drives is one too.
 pub(crate) fn is_helper_class(file: &Path) -> bool {
+    let is_driven = |class: &ClassFile| {
+        let root = file.ancestors().nth(class.name.split('/').count());
+        class.name != MAIN_CLASS
+            && root.is_some_and(|it| it.join(format!("{MAIN_CLASS}.class")).is_file())
+    };
     FileKind::of(file) == Some(FileKind::Class)
-        && read_class(file).is_ok_and(|class| class.main_method().is_none())
+        && read_class(file).is_ok_and(|class| class.main_method().is_none() || is_driven(&class))
 }
 
 /// The classes, jars and sources in a finding's folder, without its other forms: as it was found, as Java and as a test.
@@ -53,7 +60,7 @@ impl ProgramFile {
         let is_file = file.metadata().map_err(Error::at(file))?.is_file();
         let kind = FileKind::of(file).filter(|_| is_file);
         let kind = kind.ok_or_else(|| Error::damaged(file, "not a .class, .jar or .java file"))?;
-        if is_helper_class(file) {
+        if kind == FileKind::Class && read_class(file).is_ok_and(|it| it.main_method().is_none()) {
             return Err(Error::damaged(
                 file,
                 "it has no `public static void main(String[])`",

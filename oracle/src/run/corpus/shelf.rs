@@ -1,0 +1,88 @@
+//! A corpus whose files are compiled one at a time, when they are wanted. A hunt of minutes uses few of a suite's thousands.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use super::discover::{Contents, class_file, jar};
+use super::javac::Javac;
+use super::walk::Walk;
+use super::{Corpus, FileKind, Unusable, compiled};
+use crate::backend::{Settings, Subject};
+use crate::model::{Error, Testcase};
+use crate::process::{Jdk, scratch_folder};
+
+pub(crate) struct Shelf {
+    /// By their paths within the folder.
+    files: BTreeMap<String, (PathBuf, FileKind)>,
+    is_folder: bool,
+    settings: Settings,
+    /// It is there if any file is source.
+    javac: Option<Javac>,
+    /// Holds what javac wrote.
+    _scratch: TempDir,
+}
+
+impl Shelf {
+    /// Lists a folder, or takes a single file. `jdk` is asked for only if there is Java source.
+    pub(crate) fn open(
+        path: &Path,
+        settings: Settings,
+        jdk: impl FnOnce() -> Result<Jdk, Error>,
+    ) -> Result<Self, Error> {
+        let walk = Walk::of(path)?;
+        if let Some((_, cause)) = walk.unreadable.first() {
+            return Err(Error::Unavailable(cause.clone()));
+        }
+        let scratch = scratch_folder()?;
+        let mut javac = None;
+        if walk
+            .programs
+            .iter()
+            .any(|(_, kind)| *kind == FileKind::Java)
+        {
+            javac = Some(Javac::start(jdk()?, &settings, scratch.path())?);
+        }
+        let named = |it: &(PathBuf, FileKind)| (walk.name_of(&it.0), it.clone());
+        Ok(Self {
+            files: walk.programs.iter().map(named).collect(),
+            is_folder: walk.is_folder,
+            settings,
+            javac,
+            _scratch: scratch,
+        })
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &String> {
+        self.files.keys()
+    }
+
+    /// The programs of a file, or for each why it cannot run. A helper has none.
+    pub(crate) fn programs(
+        &mut self,
+        name: &str,
+        subject: &Subject,
+    ) -> Result<Vec<Result<Testcase, String>>, Error> {
+        let Some((file, kind)) = self.files.get(name) else {
+            return Ok(vec![Err("there is no such test".into())]);
+        };
+        let mut corpus = Corpus::empty()?;
+        let contents = match kind {
+            FileKind::Java => {
+                let javac = self.javac.as_mut().expect("there is source");
+                let mut compiled = compiled::contents(&[file], self.is_folder, javac)?;
+                Ok(compiled.remove(&**file).expect("every source has a result"))
+            }
+            FileKind::Class => class_file(file, &corpus.scratch.path().join("copies")),
+            FileKind::Jar => jar(file),
+        };
+        let contents = contents.unwrap_or_else(Contents::unusable);
+        corpus.add(file, name, contents, &self.settings)?;
+        let programs = corpus.entries.iter().map(|entry| match &entry.program {
+            Ok(program) => program.testcase(subject).map_err(|it| it.to_string()),
+            Err(Unusable::Broken(cause) | Unusable::Skipped(cause)) => Err(cause.clone()),
+        });
+        Ok(programs.collect())
+    }
+}

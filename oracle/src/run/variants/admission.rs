@@ -1,0 +1,179 @@
+//! What must hold before a program is judged: the gauge has seen it end, within a bound and without meeting anything
+//! that may differ.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jitfuzz_classgen::variant::{
+    Edit, GAUGE, MAIN_CLASS, Original, Reading, SHORTENINGS, Variant, Work,
+};
+
+use super::{Tests, lock, position};
+use crate::compare::Examiner;
+use crate::model::{Ending, Error, Invocation, Limits, Testcase};
+
+/// The most work of a test without edits. An interpreter takes some 50 ms for it.
+const TEST_WORK: u64 = 600_000;
+/// The same for a variant.
+const VARIANT_WORK: u64 = 3_000_000;
+/// The gauge cannot count what the library does, so its run has a limit of time too.
+const GAUGE_TIME: Duration = Duration::from_secs(10);
+
+/// A test that variants can be made of.
+pub(super) struct Admitted {
+    pub(super) original: Original,
+    /// Its arguments, and the flags that it has in every mode.
+    invocation: Invocation,
+    /// Its flags that only tune the JVM. The reference runs without, so that one JVM serves all tests.
+    pub(super) flags: Vec<String>,
+}
+
+/// Why a program is not judged.
+pub(super) enum Unfit {
+    Dropped(String),
+    /// The JVM's verifier refuses it, which is our fault.
+    Unverifiable(String),
+}
+
+const TOO_LONG: &str = "it runs too long";
+const TOO_LARGE: &str = "a method of it is too large";
+
+impl Tests {
+    /// The program of a file that a number draws. The error says why it cannot be used.
+    pub(super) fn admit(
+        &self,
+        examiner: &mut Examiner<'_>,
+        name: &str,
+        draw: u64,
+    ) -> Result<Result<Arc<Admitted>, String>, Error> {
+        if !lock(&self.programs).contains_key(name) {
+            let programs = lock(&self.shelf).programs(name, &self.subject)?;
+            lock(&self.programs).insert(name.into(), programs);
+        }
+        let mut programs = lock(&self.programs)[name].clone();
+        if programs.iter().any(Result::is_ok) {
+            programs.retain(Result::is_ok);
+        } else if programs.is_empty() {
+            return Ok(Err("it has no `main`".into()));
+        }
+        let key = (
+            name.to_owned(),
+            position(&format!("run {draw}"), programs.len()),
+        );
+        if let Some(known) = lock(&self.admitted).get(&key) {
+            return Ok(known.clone());
+        }
+        let outcome = match programs.swap_remove(key.1) {
+            Ok(testcase) => self.prepare(examiner, testcase)?.map(Arc::new),
+            Err(cause) => Err(cause.lines().take(2).collect::<Vec<_>>().join(" ")),
+        };
+        lock(&self.admitted).insert(key, outcome.clone());
+        Ok(outcome)
+    }
+
+    /// Shortens a test as little as it takes.
+    fn prepare(
+        &self,
+        examiner: &mut Examiner<'_>,
+        testcase: Testcase,
+    ) -> Result<Result<Admitted, String>, Error> {
+        let find = &|name: &str| self.library.find(name);
+        let mut invocation = testcase.invocation;
+        let (flags, common) = invocation
+            .flags
+            .into_iter()
+            .partition(|it| it.starts_with("-XX:"));
+        invocation.flags = common;
+        let whole = match Original::prepare(&testcase.main_class, testcase.classes, find) {
+            Ok(original) => original,
+            Err(cause) => return Ok(Err(cause)),
+        };
+        let mut gauge = |original: &Original, limit| match original.edited(&[], find) {
+            Some(variant) => self.gauge(examiner, &variant, &invocation, limit),
+            None => Ok(Err(Unfit::Dropped(TOO_LARGE.into()))),
+        };
+        for level in 0..SHORTENINGS {
+            let shortened = whole.shortened(level, find);
+            let work = match gauge(&shortened, TEST_WORK)? {
+                Ok(work) => work,
+                Err(Unfit::Dropped(reason)) if reason == TOO_LONG => continue,
+                Err(Unfit::Dropped(cause) | Unfit::Unverifiable(cause)) => return Ok(Err(cause)),
+            };
+            let Some(mut original) = shortened.measured(&work, find) else {
+                return Ok(Err("none of its code runs".into()));
+            };
+            if gauge(&original, TEST_WORK)?.is_err() {
+                original = original.once();
+            }
+            return Ok(Ok(Admitted {
+                original,
+                invocation,
+                flags,
+            }));
+        }
+        Ok(Err(TOO_LONG.into()))
+    }
+
+    /// A variant that can be judged, and its edits in words.
+    pub(super) fn make(
+        &self,
+        examiner: &mut Examiner<'_>,
+        test: &Admitted,
+        edits: &[Edit],
+    ) -> Result<Result<(Testcase, Vec<String>), Unfit>, Error> {
+        let Some(variant) = test.original.edited(edits, &|name| self.library.find(name)) else {
+            return Ok(Err(Unfit::Dropped(TOO_LARGE.into())));
+        };
+        let work = self.gauge(examiner, &variant, &test.invocation, VARIANT_WORK)?;
+        Ok(work.map(|_| {
+            let testcase = Testcase {
+                invocation: test.invocation.clone(),
+                ..Testcase::new(MAIN_CLASS, variant.classes)
+            };
+            (testcase, variant.edits)
+        }))
+    }
+
+    fn gauge(
+        &self,
+        examiner: &mut Examiner<'_>,
+        variant: &Variant,
+        invocation: &Invocation,
+        limit: u64,
+    ) -> Result<Result<Work, Unfit>, Error> {
+        let classes = variant.gauged(limit, &|name| self.library.find(name));
+        examiner.stop.check()?;
+        self.library.check()?;
+        let Some(classes) = classes else {
+            return Ok(Err(Unfit::Dropped(TOO_LARGE.into())));
+        };
+        let gauged = Testcase {
+            invocation: invocation.clone(),
+            ..Testcase::new(GAUGE, classes)
+        };
+        let limits = Limits {
+            time: self.limits.time.min(GAUGE_TIME),
+            ..self.limits
+        };
+        examiner.vm.load(&gauged.program())?;
+        let run = examiner.vm.run(&self.subject.reference(), limits);
+        let run = examiner.stop.check().and(run)?;
+        let stdout = String::from_utf8_lossy(&run.observation.stdout);
+        let reason = match Reading::of(&stdout) {
+            _ if run.evidence.tier_dependent => "it sees something that may differ by tier".into(),
+            Some(Reading::Ends(work)) => return Ok(Ok(work)),
+            Some(Reading::Endless) => TOO_LONG.into(),
+            Some(Reading::Refused(call)) => format!("it uses {call}"),
+            Some(Reading::Error(error)) if error.starts_with("java.lang.VerifyError") => {
+                return Ok(Err(Unfit::Unverifiable(error)));
+            }
+            Some(Reading::Error(error)) => format!("it meets {error:.120}"),
+            None => match (run.observation.uncaught(), run.observation.ending) {
+                (Some(thrown), _) => format!("it meets {thrown}"),
+                (None, Ending::Timeout) => "it spends too long in the library".into(),
+                (None, ending) => ending.to_string().replace('\n', " "),
+            },
+        };
+        Ok(Err(Unfit::Dropped(reason)))
+    }
+}

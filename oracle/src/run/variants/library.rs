@@ -1,0 +1,80 @@
+//! The classes of the library that a test runs with. A stack map names the common superclass of two types, and a
+//! JVM's verifier accepts only the right one.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use jitfuzz_classfile::ClassFile;
+use tempfile::TempDir;
+
+use crate::backend::library_class;
+use crate::model::{Error, VECTOR_MODULE};
+use crate::process::{Jdk, Server, Stop, files, scratch_folder, tool};
+
+const CLASS: &[u8] = include_bytes!("../../../runner/jitfuzz/Library.class");
+const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+/// A JDK's classes, or else the embedded VM's.
+pub(super) struct LibraryClasses(Option<Mutex<OfJdk>>);
+
+struct OfJdk {
+    server: Server,
+    known: HashMap<String, Option<Arc<ClassFile>>>,
+    /// Why the server has stopped answering.
+    fault: Option<String>,
+    _folder: TempDir,
+}
+
+impl LibraryClasses {
+    pub(super) fn of(jdk: Option<&Jdk>, has_vectors: bool, stop: &Stop) -> Result<Self, Error> {
+        let Some(jdk) = jdk else {
+            return Ok(Self(None));
+        };
+        let folder = scratch_folder()?;
+        files::write_whole(&folder.path().join("jitfuzz/Library.class"), CLASS)?;
+        let mut java = tool(jdk.java());
+        java.current_dir(&folder)
+            .args(has_vectors.then_some(VECTOR_MODULE))
+            .args(["-Xint", "-cp", ".", "jitfuzz.Library"]);
+        Ok(Self(Some(Mutex::new(OfJdk {
+            server: Server::start(java, stop)?,
+            known: HashMap::new(),
+            fault: None,
+            _folder: folder,
+        }))))
+    }
+
+    pub(super) fn find(&self, name: &str) -> Option<Arc<ClassFile>> {
+        let Some(jdk) = &self.0 else {
+            return library_class(name);
+        };
+        let mut jdk = jdk.lock().expect("a lookup does not panic");
+        if !jdk.known.contains_key(name) && jdk.fault.is_none() {
+            jdk.server.send(&vec![name.into()]);
+            match jdk.server.receive(TIME_LIMIT) {
+                Ok(Ok(parts)) => {
+                    let class = parts.first().and_then(|it| ClassFile::parse(it).ok());
+                    jdk.known.insert(name.into(), class.map(Arc::new));
+                }
+                Ok(Err(last)) => jdk.fault = Some(last.ending.to_string()),
+                Err(error) => jdk.fault = Some(error.to_string()),
+            }
+        }
+        jdk.known.get(name)?.clone()
+    }
+
+    /// Fails if a class has passed for missing because the JDK did not answer.
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let jdk = self
+            .0
+            .as_ref()
+            .map(|it| it.lock().expect("a lookup does not panic"));
+        match jdk.and_then(|it| it.fault.clone()) {
+            Some(fault) => Err(Error::Unavailable(format!(
+                "the JDK's classes cannot be read: {fault}"
+            ))),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,301 @@
+//! Variants of the user's own tests: which test and which edits a seed stands for, and how one is judged.
+//!
+//! `classgen` makes the classes. Here a test is compiled and [admitted](admission) when a seed first draws it, and each
+//! variant runs once under the gauge before any mode sees it.
+
+mod admission;
+mod library;
+mod search;
+mod undo;
+
+use std::collections::BTreeMap;
+use std::path::{self, Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use jitfuzz_classgen::variant::{Edit, Recipe};
+use sha1_smol::Sha1;
+
+use super::corpus::{Shelf, excuse_legal_differences};
+use crate::backend::{Draw, Settings, Subject};
+use crate::compare::{Assessment, Examiner, Rigor};
+use crate::model::{Error, Kind, Limits, Lineup, Testcase};
+use crate::process::Jdk;
+use crate::report::{Derivation, Origin};
+use admission::{Admitted, Unfit};
+use library::LibraryClasses;
+pub(super) use search::VariantSearch;
+
+/// This many seeds in a row share a test and its flags, and so their JVMs. The first of them has no edit.
+pub(super) const BLOCK: u64 = 16;
+/// How many edits a seed has.
+const EDIT_COUNTS: [u64; 8] = [1, 2, 2, 3, 3, 4, 6, 8];
+/// Where a JVM takes long to start, a block runs in only so many of the modes.
+const COSTLY_MODES: usize = 2;
+/// A variant that the gauge has let through runs for well under a second. One that takes longer than this is judged
+/// again, under the user's limit.
+const QUICK_TIME: Duration = Duration::from_secs(15);
+/// Call sites would take most of an interpreter's time to link.
+const PLAIN_CONCATENATION: &str = "-XDstringConcat=inline";
+
+/// A folder of tests. All jobs share it.
+pub(crate) struct Tests {
+    /// Its full path.
+    folder: PathBuf,
+    subject: Subject,
+    limits: Limits,
+    /// The names of its files, shuffled.
+    names: Vec<String>,
+    shelf: Mutex<Shelf>,
+    library: LibraryClasses,
+    /// The programs of each file that has been compiled.
+    programs: Mutex<BTreeMap<String, Vec<Result<Testcase, String>>>>,
+    /// By file and program.
+    admitted: Mutex<BTreeMap<(String, usize), Result<Arc<Admitted>, String>>>,
+    /// By block, whether its test passes without edits.
+    passing: Mutex<BTreeMap<u64, bool>>,
+}
+
+/// A variant, and what its runs showed.
+pub(crate) struct Examined {
+    pub(crate) assessment: Assessment,
+    /// `None` if it was dropped.
+    pub(crate) testcase: Option<Testcase>,
+    pub(crate) derivation: Derivation,
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().expect("no job panics while it holds a lock")
+}
+
+/// A number that depends on a text alone, and is the same in every release.
+fn noise(text: &str) -> u64 {
+    let digest = Sha1::from(text).digest().bytes();
+    u64::from_le_bytes(*digest.first_chunk().expect("a digest is longer"))
+}
+
+/// The same, as a position in a list that is not empty.
+fn position(text: &str, count: usize) -> usize {
+    (noise(text) % count as u64) as usize
+}
+
+impl Tests {
+    /// `jdk` has the library of a VM with a launcher, and `compiler` has javac.
+    pub(crate) fn open(
+        folder: &Path,
+        settings: &Settings,
+        subject: &Subject,
+        jdk: Option<&Jdk>,
+        compiler: Option<&Jdk>,
+    ) -> Result<Self, Error> {
+        let mut compiling = settings.clone();
+        compiling.javac_flags.insert(0, PLAIN_CONCATENATION.into());
+        let no_javac = || {
+            let advice =
+                "its .java files need a JDK with javac; name one with --java or --also-java";
+            Error::Unavailable(format!("{}: {advice}", folder.display()))
+        };
+        let shelf = Shelf::open(folder, compiling, || compiler.cloned().ok_or_else(no_javac))?;
+        // A recipe has one line for the name.
+        let names = shelf.names().filter(|name| !name.contains(['\r', '\n']));
+        let mut names: Vec<_> = names.cloned().collect();
+        names.sort_by_cached_key(|name| noise(name));
+        if names.is_empty() {
+            return Err(Error::damaged(
+                folder,
+                "it has no .java, .class or .jar file",
+            ));
+        }
+        let jdk = jdk.filter(|_| subject.backend.has_launcher());
+        let has_vectors = subject.choices.library.has_vectors();
+        Ok(Self {
+            folder: path::absolute(folder).map_err(Error::at(folder))?,
+            subject: subject.clone(),
+            limits: Limits {
+                fuel: None,
+                ..settings.limits
+            },
+            names,
+            shelf: Mutex::new(shelf),
+            library: LibraryClasses::of(jdk, has_vectors, &settings.stop())?,
+            programs: Mutex::default(),
+            admitted: Mutex::default(),
+            passing: Mutex::default(),
+        })
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Each test that was drawn and cannot be used, with the reason, under a heading.
+    pub(crate) fn passed_over(&self) -> Option<(&'static str, Vec<String>)> {
+        let admitted = lock(&self.admitted);
+        let refused = admitted.iter().filter_map(|((name, _), outcome)| {
+            Some(format!("{name} ({})", outcome.as_ref().err()?))
+        });
+        let mut refused: Vec<_> = refused.collect();
+        refused.dedup();
+        (!refused.is_empty()).then_some(("no variant can be made of it", refused))
+    }
+
+    /// A block's test, without edits. It is the first from a random place on that is admitted.
+    fn unedited(&self, examiner: &mut Examiner<'_>, block: u64) -> Result<Recipe, Error> {
+        let first = position(&format!("test {block}"), self.names.len());
+        for name in self.names[first..].iter().chain(&self.names[..first]) {
+            if self.admit(examiner, name, block)?.is_ok() {
+                return Ok(Recipe {
+                    test: name.clone(),
+                    draw: block,
+                    edits: Vec::new(),
+                });
+            }
+        }
+        let reasons = self
+            .passed_over()
+            .map_or("none has a `main`".into(), |(_, it)| it.join("\n    "));
+        let cause = format!("no variant can be made of any test:\n    {reasons}");
+        Err(Error::damaged(&self.folder, cause))
+    }
+
+    /// Adds so many edits, or fewer if some find no place.
+    fn add_edits(
+        &self,
+        examiner: &mut Examiner<'_>,
+        recipe: &mut Recipe,
+        seed: u64,
+        count: u64,
+    ) -> Result<(), Error> {
+        let Ok(test) = self.admit(examiner, &recipe.test, recipe.draw)? else {
+            return Ok(());
+        };
+        for number in 0..count {
+            let seed = noise(&format!("edit {seed} {number}"));
+            let generated = self.subject.choices.library;
+            let find = &|name: &str| self.library.find(name);
+            let edit: Option<Edit> = test.original.draw(seed, &recipe.edits, generated, find);
+            recipe.edits.extend(edit);
+        }
+        Ok(())
+    }
+
+    /// `None` if the origin is no variant.
+    pub(crate) fn examine_origin(
+        &self,
+        examiner: &mut Examiner<'_>,
+        origin: &Origin,
+    ) -> Result<Option<Examined>, Error> {
+        match origin {
+            Origin::Variant(seed) => self.examine_seed(examiner, *seed).map(Some),
+            Origin::Input(_, bytes) => match Recipe::parse(bytes) {
+                Ok(recipe) => self.examine(examiner, recipe).map(Some),
+                Err(_) => Ok(None),
+            },
+            Origin::Seed(..) | Origin::File(_) => Ok(None),
+        }
+    }
+
+    fn examine_seed(&self, examiner: &mut Examiner<'_>, seed: u64) -> Result<Examined, Error> {
+        let block = seed / BLOCK;
+        let mut recipe = self.unedited(examiner, block)?;
+        let mut passes = lock(&self.passing).get(&block).copied();
+        let is_first = seed.is_multiple_of(BLOCK);
+        if is_first || passes.is_none() {
+            let examined = self.examine(examiner, recipe.clone())?;
+            let Assessment {
+                judged, failures, ..
+            } = &examined.assessment;
+            passes = Some(*judged && failures.is_empty());
+            lock(&self.passing).insert(block, passes == Some(true));
+            if is_first {
+                return Ok(examined);
+            }
+        }
+        if passes == Some(false) {
+            let reason = format!(
+                "its test does not pass without edits, which is seed {}",
+                block * BLOCK
+            );
+            return Ok(self.dropped(recipe, Assessment::discarded(reason)));
+        }
+        let count = EDIT_COUNTS[position(&format!("edits {seed}"), EDIT_COUNTS.len())];
+        self.add_edits(examiner, &mut recipe, seed, count)?;
+        self.examine(examiner, recipe)
+    }
+
+    fn derivation(&self, recipe: Recipe, edits: Vec<String>) -> Derivation {
+        Derivation {
+            folder: self.folder.clone(),
+            recipe,
+            edits,
+            undone: None,
+        }
+    }
+
+    fn dropped(&self, recipe: Recipe, assessment: Assessment) -> Examined {
+        Examined {
+            assessment,
+            testcase: None,
+            derivation: self.derivation(recipe, Vec::new()),
+        }
+    }
+
+    /// Makes a variant, and judges it unless the gauge drops it.
+    pub(crate) fn examine(
+        &self,
+        examiner: &mut Examiner<'_>,
+        recipe: Recipe,
+    ) -> Result<Examined, Error> {
+        let test = match self.admit(examiner, &recipe.test, recipe.draw)? {
+            Ok(test) => test,
+            Err(cause) => return Ok(self.dropped(recipe, Assessment::discarded(cause))),
+        };
+        let (testcase, edits) = match self.make(examiner, &test, &recipe.edits)? {
+            Ok(made) => made,
+            Err(Unfit::Dropped(reason)) => {
+                return Ok(self.dropped(recipe, Assessment::discarded(reason)));
+            }
+            Err(Unfit::Unverifiable(cause)) => {
+                let assessment = Assessment::unbuildable(&self.subject.reference(), cause);
+                return Ok(self.dropped(recipe, assessment));
+            }
+        };
+        let lineup = self.lineup(recipe.draw, &test.flags);
+        let program = testcase.program();
+        let mut judge = |rigor, time| {
+            let mut examiner = Examiner {
+                rigor,
+                limits: Limits {
+                    time,
+                    ..self.limits
+                },
+                ..examiner.reborrow()
+            };
+            examiner.examine_file(recipe.test.as_ref(), &program, &lineup)
+        };
+        let mut assessment = judge(Rigor::Quick, self.limits.time.min(QUICK_TIME))?;
+        let differs = assessment.failures.iter().any(|it| it.kind == Kind::Split);
+        if differs && examiner.rigor == Rigor::Thorough {
+            assessment = examiner.examine_file(recipe.test.as_ref(), &program, &lineup)?;
+            excuse_legal_differences(&mut assessment, program, examiner, &self.subject)?;
+        }
+        Ok(Examined {
+            assessment,
+            testcase: Some(testcase),
+            derivation: self.derivation(recipe, edits),
+        })
+    }
+
+    fn lineup(&self, draw: u64, flags: &[String]) -> Lineup {
+        let mut subject = self.subject.clone();
+        if subject.backend.runs_are_costly() {
+            let choices = &mut subject.choices;
+            choices.modes.retain(|mode| *mode != choices.reference);
+            choices
+                .modes
+                .sort_by_cached_key(|mode| noise(&format!("mode {draw} {mode}")));
+            choices.modes.truncate(COSTLY_MODES);
+        }
+        subject.lineup(Draw::Variant(draw, flags))
+    }
+}

@@ -1,0 +1,112 @@
+//! The guided search among variants.
+//!
+//! Each test has flags of its own, and so JVMs of its own, which cost as much to start as several variants do to run.
+//! So the search *visits* one test for a while. It adds edits to the best variant so far, and stays for as long as
+//! they reach something new.
+
+use jitfuzz_classgen::variant::Recipe;
+
+use super::{Tests, position};
+use crate::compare::Examiner;
+use crate::model::Error;
+
+/// A visit ends after so many inputs in a row that reach nothing new, or after so many in all.
+const PATIENCE: u32 = 8;
+const LONGEST_VISIT: u32 = 64;
+/// One visit in this many goes back to a variant that reached something new.
+const RETURN_ODDS: usize = 4;
+/// A variant with so many edits loses one for each step.
+const MOST_EDITS: usize = 10;
+
+#[derive(Default)]
+pub(crate) struct VariantSearch {
+    /// By counter, whether any input has reached it.
+    seen: Vec<bool>,
+    finds: Vec<Recipe>,
+    visit: Option<Visit>,
+    proposals: u64,
+}
+
+struct Visit {
+    best: Recipe,
+    inputs: u32,
+    misses: u32,
+}
+
+impl VariantSearch {
+    /// The next variant to run, whose text has at most `max_len` bytes if it has any edit.
+    pub(crate) fn propose(
+        &mut self,
+        tests: &Tests,
+        examiner: &mut Examiner<'_>,
+        seed: u64,
+        max_len: usize,
+    ) -> Result<Recipe, Error> {
+        // A fuzzer's seeds have 32 bits, and may repeat.
+        self.proposals += 1;
+        let seed = seed ^ self.proposals << 32;
+        let below = |topic: &str, count| position(&format!("{topic} {seed}"), count);
+        let ongoing = self
+            .visit
+            .take_if(|it| it.misses < PATIENCE && it.inputs < LONGEST_VISIT);
+        let visit = match ongoing {
+            Some(visit) => visit,
+            None if !self.finds.is_empty() && below("return", RETURN_ODDS) == 0 => {
+                Visit::of(self.finds[below("find", self.finds.len())].clone())
+            }
+            None => {
+                let recipe = tests.unedited(examiner, seed)?;
+                self.visit = Some(Visit::of(recipe.clone()));
+                return Ok(recipe);
+            }
+        };
+        let mut recipe = visit.best.clone();
+        self.visit = Some(visit);
+        if recipe.edits.len() >= MOST_EDITS {
+            recipe.edits.remove(below("undo", recipe.edits.len()));
+        }
+        tests.add_edits(examiner, &mut recipe, seed, 1 + below("edits", 3) as u64)?;
+        while !recipe.edits.is_empty() && recipe.to_string().len() > max_len {
+            recipe.edits.remove(0);
+        }
+        Ok(recipe)
+    }
+
+    /// Takes note of the counters of a variant's runs. One that is not worth editing further has none.
+    pub(crate) fn learn(&mut self, recipe: &Recipe, tables: &[&[u8]]) {
+        self.seen.resize(
+            self.seen.len().max(tables.iter().map(|it| it.len()).sum()),
+            false,
+        );
+        let mut is_find = false;
+        for (seen, &count) in self.seen.iter_mut().zip(tables.iter().copied().flatten()) {
+            is_find |= count > 0 && !*seen;
+            *seen |= count > 0;
+        }
+        if is_find && !recipe.edits.is_empty() {
+            self.finds.push(recipe.clone());
+        }
+        let Some(visit) = self.visit.as_mut().filter(|it| it.best.test == recipe.test) else {
+            return;
+        };
+        visit.inputs += 1;
+        visit.misses += 1;
+        if is_find {
+            visit.best = recipe.clone();
+            visit.misses = 0;
+        } else if tables.is_empty() && recipe.edits.is_empty() {
+            // The test fails or is never compiled, and so would its variants.
+            self.visit = None;
+        }
+    }
+}
+
+impl Visit {
+    fn of(best: Recipe) -> Self {
+        Self {
+            best,
+            inputs: 0,
+            misses: 0,
+        }
+    }
+}
