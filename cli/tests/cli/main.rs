@@ -23,3 +23,4 @@ mod released;
 mod run;
 mod sandbox;
 mod triage;
+mod variants;

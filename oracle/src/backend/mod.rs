@@ -268,12 +268,13 @@ pub(crate) trait Backend: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe 
         Vec::new()
     }
 
-    /// The part of the VM that is at fault, where that can be found.
+    /// The part of the VM that is at fault, where that can be found. The signatures of `known` bugs say where to look first.
     fn blame(
         &self,
         _predicate: &mut Predicate<'_>,
         _testcase: &Testcase,
         _failure: &Failure,
+        _known: &[String],
     ) -> Result<Option<Blame>, Error> {
         Ok(None)
     }
@@ -286,7 +287,7 @@ pub(crate) trait Backend: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe 
         failure: &Failure,
         _found: Option<&Blame>,
     ) -> Result<Option<Blame>, Error> {
-        self.blame(predicate, testcase, failure)
+        self.blame(predicate, testcase, failure, &[])
     }
 
     // Commands.

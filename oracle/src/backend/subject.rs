@@ -32,6 +32,8 @@ pub(crate) struct Choices {
     pub(crate) release: Option<u16>,
     /// What generated programs may call.
     pub(crate) library: Library,
+    /// The signatures of the bugs that it is known to have.
+    pub(crate) known: Vec<String>,
     /// If it is there, it is told what the compilers do in every run.
     pub(crate) recorder: Option<Recorder>,
 }

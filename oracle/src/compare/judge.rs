@@ -1,4 +1,7 @@
-//! Runs one program in its modes and decides what agrees. Nothing is called a split until it has happened twice.
+//! Runs one program in its modes and decides what agrees. A difference is a split once it has happened twice.
+//!
+//! One run is enough for a timeout after another mode has been seen to hang, and under a quick judge for a crash that
+//! the JVM reports itself.
 
 use std::time::{Duration, Instant};
 
@@ -13,9 +16,14 @@ const SPARE_FUEL: u64 = 10_000;
 /// A mode that runs out of time gets this many times as much, before it counts as hung.
 const PATIENCE: u32 = 4;
 /// A generated program compiles in well under a second, and a hunt cannot wait the whole limit for each mode that
-/// hangs. So a mode's first run gets this long, and [`TIME_FACTOR`] times what the reference took.
+/// hangs. So a mode's first run gets this long, beyond what the reference's time calls for.
 const SPARE_TIME: Duration = Duration::from_secs(10);
-const TIME_FACTOR: u32 = 10;
+
+/// The time for a run that is like one which `took` so long, within the user's limits.
+pub(super) fn time_after(took: Duration, spare: Duration, limits: Limits) -> Duration {
+    const FACTOR: u32 = 10;
+    limits.time.min(took * FACTOR + spare)
+}
 
 /// What became of a program.
 #[derive(Clone, Debug)]
@@ -133,7 +141,7 @@ impl<'a> Judge<'a> {
             has_hung: false,
         };
         if program.test_method.is_some() && self.rigor == Rigor::Thorough {
-            wait.first_run = (SPARE_TIME + start.elapsed() * TIME_FACTOR).min(self.limits.time);
+            wait.first_run = time_after(start.elapsed(), SPARE_TIME, self.limits);
         }
         if !matches!(reference.observation.ending, Ending::Exit(_)) {
             return Ok(Verdict::Unfinished(reference.observation));
@@ -445,11 +453,46 @@ mod tests {
             vm.0
         };
         assert_eq!(waits(None), [60, 240, 60, 60]);
+        // The first wait depends on how long the reference took.
         let generated = waits(Some("t"));
-        assert!(
-            matches!(generated[..], [10..30, 60..120, 10..30, 10..30]),
-            "{generated:?}"
-        );
+        assert!(generated[1] > generated[0] && generated[2..] == [generated[0]; 2]);
+        let after =
+            |seconds| time_after(Duration::from_secs(seconds), SPARE_TIME, Limits::default());
+        assert_eq!([0, 1, 6].map(|it| after(it).as_secs()), [10, 20, 60]);
+    }
+
+    /// Every mode but `slow` crashes, with this report. It counts those runs.
+    struct Crashing(Option<String>, u32);
+
+    impl Executor for Crashing {
+        fn load(&mut self, _: &TestProgram) -> Result<(), Error> {
+            Ok(())
+        }
+
+        fn run(&mut self, mode: &Mode, _: Limits) -> Result<Run, Error> {
+            if mode.name() == "slow" {
+                return Ok(Run::ended(Ending::Exit(0)));
+            }
+            self.1 += 1;
+            let mut run = Run::ended(Ending::Crash("SIGSEGV".into()));
+            run.observation.crash_report.clone_from(&self.0);
+            Ok(run)
+        }
+    }
+
+    #[test]
+    fn only_a_quick_judge_takes_a_reported_crash_at_its_word() {
+        let runs = |rigor, report: Option<&str>| {
+            let mut vm = Crashing(report.map(String::from), 0);
+            let program = TestProgram::new("Main", Classes::Memory(Vec::new()));
+            let lineup = Lineup::new(Mode::new("slow"), vec![Mode::new("fast")]);
+            let mut judge = Judge::new(&mut vm).with_rigor(rigor);
+            judge.judge(&program, &lineup).unwrap();
+            vm.1
+        };
+        assert_eq!(runs(Rigor::Quick, Some("report")), 1);
+        assert_eq!(runs(Rigor::Quick, None), 2);
+        assert_eq!(runs(Rigor::Thorough, Some("report")), 2);
     }
 
     #[test]

@@ -8,14 +8,14 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use super::differences::{Frames, compare};
+use super::judge::time_after;
 use super::screen::Screen;
 use crate::compare::{
     Agreement, Assessment, Examiner, Failure, Interpreter, Process, Rigor, Symptom, Verdict, Wear,
 };
 use crate::model::{Ending, Error, Kind, Limits, Lineup, Mode, Run, Testcase};
 
-/// Many candidates never end. Each gets this many times what the original's reference took, and the spare.
-const TIME_FACTOR: u32 = 10;
+/// Many candidates never end. Each gets this long, beyond what the original's time calls for.
 const SPARE_TIME: Duration = Duration::from_secs(2);
 const FUEL_FACTOR: u64 = 2;
 const SPARE_FUEL: u64 = 1000;
@@ -99,7 +99,7 @@ impl<'a> Predicate<'a> {
         let start = Instant::now();
         let run = vm.run(reference, limits)?;
         let hurried = Limits {
-            time: limits.time.min(start.elapsed() * TIME_FACTOR + SPARE_TIME),
+            time: time_after(start.elapsed(), SPARE_TIME, limits),
             ..limits
         };
         let mut predicate = Self {
@@ -143,6 +143,26 @@ impl<'a> Predicate<'a> {
         self.examiner.stop.check().and(result)
     }
 
+    fn lineup(&self, mode: &Mode) -> Lineup {
+        Lineup::new(self.reference.clone(), vec![mode.clone()])
+    }
+
+    fn verdict(
+        &mut self,
+        testcase: &Testcase,
+        lineup: &Lineup,
+        limits: Limits,
+        rigor: Rigor,
+        process: Process,
+    ) -> Result<Verdict, Error> {
+        let mut examiner = Examiner {
+            limits,
+            rigor,
+            ..self.examiner.reborrow()
+        };
+        examiner.in_process(process, |mut it| it.judge(&testcase.program(), lineup))
+    }
+
     /// A failure of the wanted kind, with the reference's run.
     fn judge(
         &mut self,
@@ -152,14 +172,8 @@ impl<'a> Predicate<'a> {
         rigor: Rigor,
         process: Process,
     ) -> Result<Option<(Failure, Run)>, Error> {
-        let lineup = Lineup::new(self.reference.clone(), vec![mode.clone()]);
-        let mut examiner = Examiner {
-            limits,
-            rigor,
-            ..self.examiner.reborrow()
-        };
-        let verdict =
-            examiner.in_process(process, |mut it| it.judge(&testcase.program(), &lineup))?;
+        let lineup = self.lineup(mode);
+        let verdict = self.verdict(testcase, &lineup, limits, rigor, process)?;
         let Verdict::Judged { reference, .. } = &verdict else {
             return Ok(None);
         };
@@ -238,25 +252,29 @@ impl<'a> Predicate<'a> {
     /// Whether a mode fails at all. An option that only changes the symptom has cured nothing.
     pub(crate) fn fails(&mut self, testcase: &Testcase, mode: &Mode) -> Result<bool, Error> {
         Ok(self
-            .judge(testcase, mode, self.hurried, self.rigor, Process::Shared)?
+            .judge(
+                testcase,
+                mode,
+                self.hurried,
+                self.rigor,
+                self.wear.process(),
+            )?
             .is_some())
     }
 
     /// Whether a changed program runs to its end as the original did, and the mode agrees.
     pub(crate) fn passes(&mut self, testcase: &Testcase, mode: &Mode) -> Result<bool, Error> {
-        let lineup = Lineup::new(self.reference.clone(), vec![mode.clone()]);
-        let mut examiner = Examiner {
-            limits: self.hurried,
-            rigor: Rigor::Quick,
-            ..self.examiner.reborrow()
-        };
-        Ok(match examiner.judge(&testcase.program(), &lineup)? {
-            Verdict::Judged { reference, modes } => {
-                self.conduct.allows(&Conduct::of(&reference))
-                    && modes.iter().all(|it| it.agreement == Agreement::Same)
-            }
-            _ => false,
-        })
+        let lineup = self.lineup(mode);
+        let process = self.wear.process();
+        Ok(
+            match self.verdict(testcase, &lineup, self.hurried, Rigor::Quick, process)? {
+                Verdict::Judged { reference, modes } => {
+                    self.conduct.allows(&Conduct::of(&reference))
+                        && modes.iter().all(|it| it.agreement == Agreement::Same)
+                }
+                _ => false,
+            },
+        )
     }
 
     /// One run, for what the VM says of itself.

@@ -31,6 +31,11 @@ impl<T: Clone> Wear<T> {
         }
     }
 
+    /// Where the failure is known to show.
+    pub(crate) fn process(&self) -> Process {
+        self.process
+    }
+
     /// What `failure_of` gives for a candidate. One that fails becomes the best.
     pub(crate) fn attempt<F>(
         &mut self,

@@ -63,9 +63,9 @@ impl Reducer<'_> {
 
     /// Finds what is at fault, and leaves the program as it is.
     pub(crate) fn blame(&mut self, it: &mut Reproducer) -> Result<(), Error> {
-        let backend = &*self.subject.backend;
+        let Subject { backend, choices } = self.subject;
         if let Some(mut predicate) = self.predicate(it)? {
-            it.blame = backend.blame(&mut predicate, &it.testcase, &it.failure)?;
+            it.blame = backend.blame(&mut predicate, &it.testcase, &it.failure, &choices.known)?;
         }
         Ok(())
     }

@@ -104,6 +104,12 @@ impl KnownFindings {
         !self.bugs.is_empty()
     }
 
+    /// The signatures of the bugs that a JDK of this version is known to have.
+    pub(crate) fn signatures(&self, jdk: Option<&str>) -> Vec<String> {
+        let all = self.bugs.iter().map(|bug| bug.signature.clone());
+        all.filter(|it| self.note_of(it, jdk).is_some()).collect()
+    }
+
     /// The note of the bug with this signature, if a JDK of this version is known to have it.
     pub(crate) fn note_of(&self, signature: &str, jdk: Option<&str>) -> Option<&str> {
         let applies = |bug: &&Bug| {

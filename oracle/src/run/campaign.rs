@@ -131,7 +131,9 @@ impl Campaign {
         mut progress: impl FnMut(&ProgramReport),
     ) -> Result<Summary, Error> {
         let settings = &self.settings;
-        let subject = &settings.subject()?;
+        let mut subject = settings.subject()?;
+        subject.choices.known = self.known.signatures(subject.backend.jdk_version());
+        let subject = &subject;
         let mut out = PathBuf::new();
         if self.writes_findings {
             if let Some(folder) = &self.from {

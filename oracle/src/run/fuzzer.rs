@@ -109,6 +109,7 @@ impl Fuzzer {
     /// An input that shows one of these bugs on another JVM is counted, and does not fail.
     #[doc(hidden)]
     pub fn know(&mut self, known: KnownFindings) {
+        self.subject.choices.known = known.signatures(self.subject.backend.jdk_version());
         self.known = known;
     }
 

@@ -39,13 +39,14 @@ pub struct CheckHotspot {
 
 type Check = fn(&Bench<'_>) -> Result<()>;
 
-const CHECKS: [(&str, Check); 8] = [
+const CHECKS: [(&str, Check); 9] = [
     ("guidance", is_guided),
     ("panic", panics_and_replays),
     ("keep-going", keeps_going),
     ("known", passes_over_known_bugs),
     ("fork", forks),
     ("aim", aims),
+    ("variants", varies_tests),
     ("bad-jdk", refuses_bad_jdks),
     ("kill", leaves_no_jvm),
 ];
@@ -136,6 +137,46 @@ fn panics_and_replays(bench: &Bench<'_>) -> Result<()> {
         "replay wrote no finding"
     );
     Ok(())
+}
+
+fn varies_tests(bench: &Bench<'_>) -> Result<()> {
+    let mut dump = process::command(&bench.task.jitfuzz, &bench.folder);
+    bench.expect(
+        0,
+        dump.args(["fuzz-jit", "--count=1", "--dry-run", "--dump=tests"]),
+    )?;
+    let flags = [
+        "-runs=40",
+        "--from=tests",
+        "--modes=c1",
+        "--keep-going=failed",
+    ];
+    bench.expect(0, &mut bench.target(&flags))?;
+    let statistics = bench.statistics()?;
+    ensure!(
+        statistics.confirmed() * 10 >= statistics.inputs * 7,
+        "too few variants were compiled"
+    );
+    let stored = folders::files(&bench.folder.join("corpus"));
+    let has_edit =
+        |file: &&PathBuf| fs::read_to_string(file).is_ok_and(|it| it.lines().count() > 3);
+    let variant = stored
+        .iter()
+        .find(has_edit)
+        .context("it stored no variant with an edit")?;
+
+    let mut splitting = bench.target(&SPLITTING);
+    must_say(
+        &bench.expect(77, splitting.args(["-runs=5", "--from=tests"]))?,
+        "SPLIT",
+    )?;
+    let replay = bench
+        .statistics()?
+        .replay_command(variant, Some(&bench.task.jitfuzz))?;
+    // The flag changes the output with nothing compiled too, which is no finding in a variant.
+    let replayed = bench.expect(0, &mut process::pasted(&replay, &bench.folder))?;
+    must_say(&replayed, "maybe-legal")?;
+    must_say(&replayed, "JitFuzz_1.class")
 }
 
 fn keeps_going(bench: &Bench<'_>) -> Result<()> {

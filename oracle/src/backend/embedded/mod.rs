@@ -235,6 +235,7 @@ impl Backend for EmbeddedBackend {
         predicate: &mut Predicate<'_>,
         testcase: &Testcase,
         failure: &Failure,
+        _known: &[String],
     ) -> Result<Option<Blame>, Error> {
         // Only one of our interpreters as the reference leaves the compilers to blame.
         let reference = failure.expected.as_ref().map(|(mode, _)| mode.name());

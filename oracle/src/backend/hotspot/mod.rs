@@ -89,6 +89,7 @@ impl HotSpotBackend {
             predicate,
             testcase,
             failure,
+            known: &[],
         })
     }
 }
@@ -228,9 +229,10 @@ impl Backend for HotSpotBackend {
         predicate: &mut Predicate<'_>,
         testcase: &Testcase,
         failure: &Failure,
+        known: &[String],
     ) -> Result<Option<Blame>, Error> {
         match self.inquiry(predicate, testcase, failure) {
-            Some(inquiry) => inquiry.blame(),
+            Some(inquiry) => Inquiry { known, ..inquiry }.blame(),
             None => Ok(None),
         }
     }

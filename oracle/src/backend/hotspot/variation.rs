@@ -188,15 +188,17 @@ impl Variations {
         self.completed(base, &all, 1 + below(256))
     }
 
-    /// Those of a seed, under the flags that a variant's test brings.
+    /// Those of a seed, under the flags that a variant brings. Of those, a later one outranks an earlier.
     pub(crate) fn of_variant(&self, base: BaseMode, draw: u64, own: &[String]) -> Vec<String> {
         let mut flags = self.drawn(base, draw.wrapping_mul(BLOCK));
         // A test may have all its loops in a method that is called once.
         for flag in flags.iter_mut().filter(|it| *it == thrift::NO_OSR) {
             *flag = thrift::LATE_OSR.into();
         }
-        flags.retain(|ours| !own.iter().any(|own| is_overridden(ours, own)));
-        flags.extend_from_slice(own);
+        for own in own.iter().filter(|it| suits_variants(it)) {
+            flags.retain(|earlier| !is_overridden(earlier, own));
+            flags.push(own.clone());
+        }
         flags
     }
 
@@ -256,6 +258,25 @@ impl Variations {
         }
         flags
     }
+}
+
+/// Whether a test's flag holds for another program than the test. Some make a JVM abort at a limit that only the test
+/// is known to keep, switch a fix off, or let compiled code skip a call.
+fn suits_variants(flag: &str) -> bool {
+    const UNSUITED: [&str; 10] = [
+        "abortvmon",
+        "memlimit",
+        "cicrash",
+        "compiletasktimeout",
+        "killpathsreachablebydeadtypenode",
+        "blackhole",
+        "useepsilongc",
+        "repeatcompilation",
+        "messagebox",
+        "onerror",
+    ];
+    let flag = flag.to_lowercase();
+    !UNSUITED.iter().any(|word| flag.contains(word))
 }
 
 /// Whether a flag of ours must give way to one of the user's. HotSpot refuses two collectors.

@@ -7,8 +7,9 @@ use tempfile::TempDir;
 
 use super::discover::{Contents, class_file, jar};
 use super::javac::Javac;
+use super::source::Source;
 use super::walk::Walk;
-use super::{Corpus, FileKind, Unusable, compiled};
+use super::{Corpus, FileKind, Unusable, compiled, jtreg};
 use crate::backend::{Settings, Subject};
 use crate::model::{Error, Testcase};
 use crate::process::{Jdk, scratch_folder};
@@ -56,6 +57,20 @@ impl Shelf {
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &String> {
         self.files.keys()
+    }
+
+    /// The flags in the tags of a jtreg test. It is not compiled for that.
+    pub(crate) fn flags_of(&self, name: &str) -> Vec<String> {
+        let file = self
+            .files
+            .get(name)
+            .filter(|(_, kind)| *kind == FileKind::Java);
+        let source = file.and_then(|(file, _)| Source::read(file).ok());
+        let tests = source.iter().flat_map(jtreg::tests).flatten();
+        tests
+            .flat_map(|test| test.runs)
+            .flat_map(|run| run.flags)
+            .collect()
     }
 
     /// The programs of a file, or for each why it cannot run. A helper has none.

@@ -5,6 +5,7 @@
 
 mod admission;
 mod library;
+mod lineup;
 mod search;
 mod undo;
 
@@ -17,9 +18,9 @@ use jitfuzz_classgen::variant::{Edit, Recipe};
 use sha1_smol::Sha1;
 
 use super::corpus::{Shelf, excuse_legal_differences};
-use crate::backend::{Draw, Settings, Subject};
+use crate::backend::{Settings, Subject};
 use crate::compare::{Assessment, Examiner, Rigor};
-use crate::model::{Error, Kind, Limits, Lineup, Testcase};
+use crate::model::{Error, Kind, Limits, Testcase};
 use crate::process::Jdk;
 use crate::report::{Derivation, Origin};
 use admission::{Admitted, Unfit};
@@ -30,8 +31,6 @@ pub(super) use search::VariantSearch;
 pub(super) const BLOCK: u64 = 16;
 /// How many edits a seed has.
 const EDIT_COUNTS: [u64; 8] = [1, 2, 2, 3, 3, 4, 6, 8];
-/// Where a JVM takes long to start, a block runs in only so many of the modes.
-const COSTLY_MODES: usize = 2;
 /// A variant that the gauge has let through runs for well under a second. One that takes longer than this is judged
 /// again, under the user's limit.
 const QUICK_TIME: Duration = Duration::from_secs(15);
@@ -284,18 +283,5 @@ impl Tests {
             testcase: Some(testcase),
             derivation: self.derivation(recipe, edits),
         })
-    }
-
-    fn lineup(&self, draw: u64, flags: &[String]) -> Lineup {
-        let mut subject = self.subject.clone();
-        if subject.backend.runs_are_costly() {
-            let choices = &mut subject.choices;
-            choices.modes.retain(|mode| *mode != choices.reference);
-            choices
-                .modes
-                .sort_by_cached_key(|mode| noise(&format!("mode {draw} {mode}")));
-            choices.modes.truncate(COSTLY_MODES);
-        }
-        subject.lineup(Draw::Variant(draw, flags))
     }
 }

@@ -27,7 +27,7 @@ use crate::model::{Error, Testcase};
 use crate::process::scratch_folder;
 use intrinsics::{Intrinsic, disabling};
 use operations::Operation;
-use switches::{CIRCUMSTANCES, PASSES, VECTORIZER, all_cures, first_cure};
+use switches::{CIRCUMSTANCES, PASSES, VECTORIZER, all_cures, first_cure, first_cure_suspecting};
 
 /// The runs that blame one failure.
 pub(super) struct Inquiry<'i, 'p> {
@@ -35,6 +35,8 @@ pub(super) struct Inquiry<'i, 'p> {
     pub(super) predicate: &'i mut Predicate<'p>,
     pub(super) testcase: &'i Testcase,
     pub(super) failure: &'i Failure,
+    /// The signatures of the known bugs. What they name is tried first.
+    pub(super) known: &'i [String],
 }
 
 /// What a failure needs.
@@ -77,17 +79,15 @@ impl Inquiry<'_, '_> {
             BaseMode::TieredOsr => self.fails_with(&["-XX:TieredStopAtLevel=3"])?,
             base => !base.uses_c2(),
         };
-        let used = if is_c1 {
-            Vec::new()
+        let (intrinsic, plumbing) = if is_c1 {
+            (None, Vec::new())
         } else {
-            self.intrinsics()?
+            self.telling_intrinsic()?
         };
-        let (plumbing, telling): (Vec<_>, Vec<_>) =
-            used.into_iter().partition(Intrinsic::is_plumbing);
         let mut causes = Causes {
             compiler: if is_c1 { "c1" } else { "c2" },
             pass: None,
-            intrinsic: self.needed_intrinsic(&telling)?,
+            intrinsic,
             operation: None,
         };
         let passes = match &causes.intrinsic {
@@ -95,7 +95,11 @@ impl Inquiry<'_, '_> {
             Some(_) => self.open(&[VECTORIZER]),
             None => self.open(&PASSES),
         };
-        causes.pass = first_cure(&passes, &mut |flags| self.fails_with(flags))?.copied();
+        let suspect = passes
+            .iter()
+            .position(|pass| name_of(pass).is_some_and(|it| self.is_known(it)));
+        let cure = first_cure_suspecting(&passes, suspect, &mut |flags| self.fails_with(flags))?;
+        causes.pass = cure.copied();
         if causes.intrinsic.is_none() && causes.pass.is_none() {
             causes.intrinsic = self.needed_intrinsic(&plumbing)?;
         }
@@ -119,17 +123,33 @@ impl Inquiry<'_, '_> {
             .fails_alone(self.testcase, self.failure, &mode)
     }
 
-    /// Those that C2 uses, and those that it uses in their place. Without an intrinsic the method's Java
-    /// body runs, and that may call another with the same bug.
-    fn intrinsics(&mut self) -> Result<Vec<Intrinsic>, Error> {
+    /// Whether a known bug is blamed on this pass or intrinsic.
+    fn is_known(&self, culprit: &str) -> bool {
+        let mut words = self.known.iter().flat_map(|it| it.split(':'));
+        words.any(|word| word == culprit)
+    }
+
+    /// The intrinsic that the failure needs, of those that are no plumbing. With it come those that are.
+    fn telling_intrinsic(&mut self) -> Result<(Option<Intrinsic>, Vec<Intrinsic>), Error> {
         let scope = Scope::of(self.testcase);
+        let sorted = |log: &str| -> (Vec<_>, Vec<_>) {
+            let used = intrinsics::used(log, &scope).into_iter();
+            used.partition(Intrinsic::is_plumbing)
+        };
         let mut log = self.compilation_log(&[])?;
-        let mut telling = intrinsics::used(&log, &scope);
-        telling.retain(|it| !it.is_plumbing());
-        if !telling.is_empty() {
-            log += &self.compilation_log(&[&disabling(&telling)])?;
+        let (plumbing, telling) = sorted(&log);
+        if telling.is_empty() {
+            return Ok((None, plumbing));
         }
-        Ok(intrinsics::used(&log, &scope))
+        let mut suspects = telling.clone();
+        suspects.retain(|it| self.is_known(&it.name));
+        if let Some(known) = self.needed_intrinsic(&suspects)? {
+            return Ok((Some(known), plumbing));
+        }
+        // Without an intrinsic the method's Java body runs, and that may call another with the same bug.
+        log += &self.compilation_log(&[&disabling(&telling)])?;
+        let (plumbing, telling) = sorted(&log);
+        Ok((self.needed_intrinsic(&telling)?, plumbing))
     }
 
     fn compilation_log(&mut self, flags: &[&str]) -> Result<String, Error> {

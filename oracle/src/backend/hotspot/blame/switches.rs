@@ -67,6 +67,22 @@ pub(super) fn first_cure<'r, T>(
     Ok(Some(&remedies[failing]))
 }
 
+/// The same in fewer runs, if it is the remedy at a position that is suspected.
+pub(super) fn first_cure_suspecting<'r, T>(
+    remedies: &'r [T],
+    suspect: Option<usize>,
+    fails_with: Trial<'_, T>,
+) -> Result<Option<&'r T>, Error> {
+    let Some(suspect) = suspect else {
+        return first_cure(remedies, fails_with);
+    };
+    if fails_with(&remedies[..=suspect])? {
+        return first_cure(remedies, fails_with);
+    }
+    let earlier = first_cure(&remedies[..suspect], fails_with)?;
+    Ok(earlier.or(Some(&remedies[suspect])))
+}
+
 /// Each remedy that is a cure by itself. A group under which the failure stays holds none.
 pub(super) fn all_cures<T: Clone>(
     remedies: &[T],
@@ -104,5 +120,13 @@ mod tests {
         assert_eq!(all_cures(&PASSES, fails_with).unwrap(), wanted);
         assert!(runs.take() < PASSES.len());
         assert_eq!(first_cure(&CIRCUMSTANCES, fails_with).unwrap(), None);
+
+        // A suspect changes only the number of runs.
+        for (suspect, pass) in PASSES.iter().enumerate() {
+            runs.take();
+            let cure = first_cure_suspecting(&PASSES, Some(suspect), fails_with);
+            assert_eq!(cure.unwrap(), Some(&VECTORIZER));
+            assert!(*pass != VECTORIZER || runs.take() == 2);
+        }
     }
 }

@@ -1,0 +1,50 @@
+//! The modes and flags that a variant runs under.
+
+use super::{Tests, lock, noise, position};
+use crate::backend::Draw;
+use crate::model::Lineup;
+
+/// Where a JVM takes long to start, a block runs in only so many of the modes.
+const COSTLY_MODES: usize = 2;
+/// A block borrows the flags of up to so many other tests.
+const MOST_LENDERS: usize = 3;
+/// So many files are read in search of each.
+const LENDER_DRAWS: usize = 16;
+
+/// Whether it tunes the JVM, and is about no method or file of its test.
+fn can_be_lent(flag: &str) -> bool {
+    const PARTICULAR: [&str; 6] = ["Compile", "Unlock", "Ignore", "File", "Path", "Directives"];
+    flag.starts_with("-XX:") && !PARTICULAR.iter().any(|word| flag.contains(word))
+}
+
+impl Tests {
+    /// `own` are the flags of the variant's test.
+    pub(super) fn lineup(&self, draw: u64, own: &[String]) -> Lineup {
+        let mut subject = self.subject.clone();
+        if subject.backend.runs_are_costly() {
+            let choices = &mut subject.choices;
+            choices.modes.retain(|mode| *mode != choices.reference);
+            choices
+                .modes
+                .sort_by_cached_key(|mode| noise(&format!("mode {draw} {mode}")));
+            choices.modes.truncate(COSTLY_MODES);
+        }
+        let lenders = 0..position(&format!("lenders {draw}"), MOST_LENDERS + 1);
+        let mut flags: Vec<_> = lenders.flat_map(|it| self.borrowed(draw, it)).collect();
+        flags.extend_from_slice(own);
+        subject.lineup(Draw::Variant(draw, &flags))
+    }
+
+    /// The flags of another test. A suite tries many a flag on one small program only.
+    fn borrowed(&self, draw: u64, lender: usize) -> Vec<String> {
+        let first = position(&format!("lender {draw} {lender}"), self.names.len());
+        let shelf = lock(&self.shelf);
+        let flags_of = |name: &String| {
+            let mut flags = shelf.flags_of(name);
+            flags.retain(|flag| can_be_lent(flag));
+            Some(flags).filter(|it| !it.is_empty())
+        };
+        let mut names = self.names[first..].iter().take(LENDER_DRAWS);
+        names.find_map(flags_of).unwrap_or_default()
+    }
+}
