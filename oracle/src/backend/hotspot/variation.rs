@@ -195,7 +195,11 @@ impl Variations {
         for flag in flags.iter_mut().filter(|it| *it == thrift::NO_OSR) {
             *flag = thrift::LATE_OSR.into();
         }
-        for own in own.iter().filter(|it| suits_variants(it)) {
+        let undoes_mode = |flag: &str| base == BaseMode::TieredOsr && flag == thrift::NO_OSR;
+        for own in own
+            .iter()
+            .filter(|it| suits_variants(it) && !undoes_mode(it))
+        {
             flags.retain(|earlier| !is_overridden(earlier, own));
             flags.push(own.clone());
         }

@@ -11,9 +11,18 @@ const MOST_LENDERS: usize = 3;
 /// So many files are read in search of each.
 const LENDER_DRAWS: usize = 16;
 
-/// Whether it tunes the JVM, and is about no method or file of its test.
+/// Whether it tunes the JVM, is about no method or file of its test, and leaves each mode its way into compiled code.
 fn can_be_lent(flag: &str) -> bool {
-    const PARTICULAR: [&str; 6] = ["Compile", "Unlock", "Ignore", "File", "Path", "Directives"];
+    const PARTICULAR: [&str; 8] = [
+        "Compile",
+        "Unlock",
+        "Ignore",
+        "File",
+        "Path",
+        "Directives",
+        "OnStack",
+        "OSR",
+    ];
     flag.starts_with("-XX:") && !PARTICULAR.iter().any(|word| flag.contains(word))
 }
 
