@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use jitfuzz_oracle::{Kind, ProgramReport};
+use jitfuzz_oracle::{Kind, ProgramReport, Remark};
 
 use crate::console::{say, warn};
 
@@ -71,7 +71,9 @@ impl Watch {
             .known
             .as_ref()
             .is_none_or(|it| self.known.insert(it.clone()));
-        for remark in &report.remarks {
+        // One variant in twenty is dropped before any mode runs. The summary counts those, and the JSON has the reasons.
+        let is_dropped = |remark: &&Remark| remark.kind == Kind::Discarded && remark.mode.is_none();
+        for remark in report.remarks.iter().filter(|it| !is_dropped(it)) {
             if (is_new_group || !remark.fails) && (is_first_known || remark.kind != Kind::Known) {
                 self.bar.suspend(|| say(remark));
             }

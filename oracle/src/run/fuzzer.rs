@@ -170,10 +170,13 @@ impl Fuzzer {
     pub fn test(&mut self, input: FuzzInput<'_>) -> Result<(), FuzzFailure> {
         let candidate = self.read(input)?;
         let outcome = self.test_candidate(&candidate);
-        if let (Candidate::Variant(recipe), Some(variants)) = (&candidate, &mut self.variants) {
+        if let Some(variants) = &mut self.variants {
             let mut tables = self.vm.tables();
             tables.retain(|_| self.is_worth_mutating);
-            variants.search.learn(recipe, &tables);
+            match &candidate {
+                Candidate::Variant(recipe) => variants.search.learn(recipe, &tables),
+                _ => _ = variants.search.count(&tables),
+            }
         }
         outcome
     }

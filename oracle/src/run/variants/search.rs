@@ -2,7 +2,8 @@
 //!
 //! Each test has flags of its own, and so JVMs of its own, which cost as much to start as several variants do to run.
 //! So the search *visits* one test for a while. It adds edits to the best variant so far, and stays for as long as
-//! they reach something new.
+//! they reach more that is new than inputs have of late. Early on every variant reaches something new, so staying for
+//! any find would leave most tests unvisited.
 
 use jitfuzz_classgen::variant::Recipe;
 
@@ -10,11 +11,13 @@ use super::{Tests, position};
 use crate::compare::Examiner;
 use crate::model::Error;
 
-/// A visit ends after so many inputs in a row that reach nothing new, or after so many in all.
-const PATIENCE: u32 = 8;
-const LONGEST_VISIT: u32 = 64;
-/// One visit in this many goes back to a variant that reached something new.
-const RETURN_ODDS: usize = 4;
+/// A visit ends after so many inputs in a row that gain less than is usual, or after so many in all.
+const PATIENCE: u32 = 5;
+const LONGEST_VISIT: u32 = 32;
+/// The usual gain is an average over about so many variants.
+const MEMORY: f64 = 32.0;
+/// One visit in this many goes back to a variant that gained more than was usual.
+const RETURN_ODDS: usize = 6;
 /// A variant with so many edits loses one for each step.
 const MOST_EDITS: usize = 10;
 
@@ -22,6 +25,8 @@ const MOST_EDITS: usize = 10;
 pub(crate) struct VariantSearch {
     /// By counter, whether any input has reached it.
     seen: Vec<bool>,
+    /// How many new counters a variant with edits has reached of late.
+    usual_gain: f64,
     finds: Vec<Recipe>,
     visit: Option<Visit>,
     proposals: u64,
@@ -72,19 +77,25 @@ impl VariantSearch {
         Ok(recipe)
     }
 
-    /// Takes note of the counters of a variant's runs. One that is not worth editing further has none.
-    pub(crate) fn learn(&mut self, recipe: &Recipe, tables: &[&[u8]]) {
-        self.seen.resize(
-            self.seen.len().max(tables.iter().map(|it| it.len()).sum()),
-            false,
-        );
-        let mut is_find = false;
+    /// Takes note of the counters of any input's runs, and gives how many are new.
+    pub(crate) fn count(&mut self, tables: &[&[u8]]) -> u32 {
+        let total = tables.iter().map(|it| it.len()).sum();
+        self.seen.resize(self.seen.len().max(total), false);
+        let mut new = 0;
         for (seen, &count) in self.seen.iter_mut().zip(tables.iter().copied().flatten()) {
-            is_find |= count > 0 && !*seen;
+            new += u32::from(count > 0 && !*seen);
             *seen |= count > 0;
         }
-        if is_find && !recipe.edits.is_empty() {
-            self.finds.push(recipe.clone());
+        new
+    }
+
+    /// The same for a variant. One that is not worth editing further has no counters.
+    pub(crate) fn learn(&mut self, recipe: &Recipe, tables: &[&[u8]]) {
+        let gain = f64::from(self.count(tables));
+        let is_find = gain > self.usual_gain;
+        if !recipe.edits.is_empty() {
+            self.usual_gain += (gain - self.usual_gain) / MEMORY;
+            self.finds.extend(is_find.then(|| recipe.clone()));
         }
         let Some(visit) = self.visit.as_mut().filter(|it| it.best.test == recipe.test) else {
             return;
@@ -108,5 +119,27 @@ impl Visit {
             inputs: 0,
             misses: 0,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_visit_goes_on_only_while_it_gains_more_than_is_usual() {
+        let text = "jitfuzz variant 1\ntest T\ndraw 0\nconstant 0 0 0 0";
+        let recipe = Recipe::parse(text.as_bytes()).unwrap();
+        let mut search = VariantSearch {
+            visit: Some(Visit::of(recipe.clone())),
+            ..VariantSearch::default()
+        };
+        // What generated programs have reached is no gain.
+        assert_eq!(search.count(&[&[1; 50]]), 50);
+        let misses = [50, 370, 372, 400].map(|reached| {
+            search.learn(&recipe, &[&vec![1; reached]]);
+            search.visit.as_ref().unwrap().misses
+        });
+        assert_eq!((misses, search.finds.len()), ([1, 0, 1, 0], 2));
     }
 }
