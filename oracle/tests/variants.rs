@@ -151,9 +151,14 @@ fn a_list_of_edits_survives_its_text_and_every_part_of_it_verifies() {
                 .extend(draw(&original, seed * 100 + number, &recipe.edits));
         }
         let text = recipe.to_string();
-        for text in [text.clone(), text.replace('\n', "\r\n")] {
+        for text in [
+            text.clone(),
+            format!("\u{feff}{}", text.replace('\n', " \r\n")),
+        ] {
             assert_eq!(Recipe::parse(text.as_bytes()).as_ref(), Ok(&recipe));
         }
+        let utf16 = Vec::from_iter(text.encode_utf16().flat_map(u16::to_be_bytes));
+        assert!(Recipe::is_in(&utf16) && Recipe::parse(&utf16).is_err());
         for start in 0..recipe.edits.len() {
             bench.output(&original, &recipe.edits[start..]);
         }

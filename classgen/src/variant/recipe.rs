@@ -28,24 +28,32 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// Whether a fuzz input is meant to be one.
+    /// Whether a fuzz input is meant to be one, even if an editor has saved it in a form that cannot be read.
     pub fn is_in(input: &[u8]) -> bool {
-        input.starts_with(HEADING.as_bytes())
+        const START: &[u8] = b"jitfuzzvariant";
+        let letters = input.iter().take(64).filter(|it| it.is_ascii_alphabetic());
+        letters
+            .take(START.len())
+            .map(u8::to_ascii_lowercase)
+            .eq(START.iter().copied())
     }
 
     /// Reads a fuzz input. The error names the line that is wrong.
     pub fn parse(input: &[u8]) -> Result<Self, String> {
         let text = str::from_utf8(input).map_err(|cause| cause.to_string())?;
-        let mut lines = text.lines();
+        let mut lines = text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .map(str::trim_end);
         if lines.next() != Some(HEADING) {
             return Err(format!("line 1 is not `{HEADING}`"));
         }
         let test = lines.next().and_then(|it| it.strip_prefix("test "));
         let draw = lines.next().and_then(|it| it.strip_prefix("draw "));
-        let edits = (4..).zip(lines).filter(|(_, line)| !line.trim().is_empty());
+        let edits = (4..).zip(lines).filter(|(_, line)| !line.is_empty());
         Ok(Self {
             test: test.ok_or("line 2 is not `test` and a path")?.into(),
-            draw: (draw.and_then(|it| it.trim().parse().ok()))
+            draw: (draw.and_then(|it| it.parse().ok()))
                 .ok_or("line 3 is not `draw` and a number")?,
             edits: edits
                 .map(|(number, line)| Edit::parse(line).ok_or(format!("line {number} is no edit")))

@@ -229,6 +229,12 @@ impl FindingWriter<'_> {
                 runs.insert(mode.name().into(), command.to_string());
             }
         }
+        let mut explanation = blame
+            .as_ref()
+            .map_or(failure.details.join("\n"), |it| it.explanation.clone());
+        if let Some(derivation) = &finding.derivation {
+            explanation += &format!("\n{derivation}");
+        }
         Ok(FindingSummary {
             program: finding.name.clone(),
             signature: finding.reduced.signature(),
@@ -247,9 +253,7 @@ impl FindingWriter<'_> {
                 .iter()
                 .flat_map(|it| it.jdks.clone())
                 .collect(),
-            explanation: blame
-                .as_ref()
-                .map_or(failure.details.join("\n"), |it| it.explanation.clone()),
+            explanation,
             text: finding.best_text(),
             is_reduced: finding.reduced.is_reduced,
             test: finding.derivation.as_ref().map(|it| it.recipe.test.clone()),

@@ -28,6 +28,9 @@ pub(super) struct Admitted {
     pub(super) flags: Vec<String>,
 }
 
+/// The error says why a test cannot be used.
+pub(super) type Admission = Result<Arc<Admitted>, String>;
+
 /// Why a program is not judged.
 pub(super) enum Unfit {
     Dropped(String),
@@ -39,13 +42,13 @@ const TOO_LONG: &str = "it runs too long";
 const TOO_LARGE: &str = "a method of it is too large";
 
 impl Tests {
-    /// The program of a file that a number draws. The error says why it cannot be used.
+    /// The program of a file that a number draws.
     pub(super) fn admit(
         &self,
         examiner: &mut Examiner<'_>,
         name: &str,
         draw: u64,
-    ) -> Result<Result<Arc<Admitted>, String>, Error> {
+    ) -> Result<Admission, Error> {
         if !lock(&self.programs).contains_key(name) {
             let programs = lock(&self.shelf).programs(name, &self.subject)?;
             lock(&self.programs).insert(name.into(), programs);

@@ -51,7 +51,7 @@ impl LibraryClasses {
         };
         let mut jdk = jdk.lock().expect("a lookup does not panic");
         if !jdk.known.contains_key(name) && jdk.fault.is_none() {
-            jdk.server.send(&vec![name.into()]);
+            jdk.server.send(&[name.into()]);
             match jdk.server.receive(TIME_LIMIT) {
                 Ok(Ok(parts)) => {
                     let class = parts.first().and_then(|it| ClassFile::parse(it).ok());

@@ -11,7 +11,7 @@ mod undo;
 
 use std::collections::BTreeMap;
 use std::path::{self, Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use jitfuzz_classgen::variant::{Edit, Recipe};
@@ -23,9 +23,9 @@ use crate::compare::{Assessment, Examiner, Rigor};
 use crate::model::{Error, Kind, Limits, Testcase};
 use crate::process::Jdk;
 use crate::report::{Derivation, Origin};
-use admission::{Admitted, Unfit};
+use admission::{Admission, Unfit};
 use library::LibraryClasses;
-pub(super) use search::VariantSearch;
+pub(crate) use search::VariantSearch;
 
 /// This many seeds in a row share a test and its flags, and so their JVMs. The first of them has no edit.
 pub(super) const BLOCK: u64 = 16;
@@ -50,7 +50,7 @@ pub(crate) struct Tests {
     /// The programs of each file that has been compiled.
     programs: Mutex<BTreeMap<String, Vec<Result<Testcase, String>>>>,
     /// By file and program.
-    admitted: Mutex<BTreeMap<(String, usize), Result<Arc<Admitted>, String>>>,
+    admitted: Mutex<BTreeMap<(String, usize), Admission>>,
     /// By block, whether its test passes without edits.
     passing: Mutex<BTreeMap<u64, bool>>,
 }
@@ -247,7 +247,7 @@ impl Tests {
     ) -> Result<Examined, Error> {
         let test = match self.admit(examiner, &recipe.test, recipe.draw)? {
             Ok(test) => test,
-            Err(cause) => return Ok(self.dropped(recipe, Assessment::discarded(cause))),
+            Err(cause) => return Ok(self.dropped(recipe, Assessment::skipped(cause))),
         };
         let (testcase, edits) = match self.make(examiner, &test, &recipe.edits)? {
             Ok(made) => made,

@@ -1,5 +1,7 @@
 //! The logic of a fuzz target: one input through its modes, in this process.
 
+mod varying;
+
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -11,16 +13,16 @@ use jitfuzz_classgen::variant::Recipe;
 
 use super::guided::{Aim, Guided};
 use super::inputs::{INPUT_FUEL, Modes, examine_input};
-use super::variants::{Tests, VariantSearch};
 use crate::backend::{Frontend, Plan, Settings, Subject};
 use crate::compare::{Assessment, Examiner, Failure, Rigor};
 use crate::model::{Error, Guidance, Kind, Target, Testcase};
-use crate::process::{Jdk, Stop};
+use crate::process::Stop;
 use crate::reduce::{Reducer, Reproducer};
 use crate::report::{
     Commands, KnownFindings, ProgramReport, Reach, ReachRecorder, Remark, Statistics,
 };
 use crate::run::FuzzInput;
+use varying::Variants;
 
 /// The time of one run on a VM that has no fuel. An input takes milliseconds there, or a second on a debug build.
 const RUN_TIME: Duration = Duration::from_secs(20);
@@ -40,13 +42,6 @@ pub struct Fuzzer {
     reach: Option<ReachRecorder>,
     /// If its inputs may be variants.
     variants: Option<Variants>,
-}
-
-struct Variants {
-    tests: Tests,
-    search: VariantSearch,
-    /// The JDK that compiles the tests, if it is not the one under test.
-    compiler: Option<Jdk>,
 }
 
 /// What an input stands for.
@@ -121,48 +116,6 @@ impl Fuzzer {
         };
         self.vm.aim = Some(Aim::new(pattern, reach.edge_map.as_deref())?);
         Ok(())
-    }
-
-    /// Lets inputs be variants of the tests in a folder. `jdk` is the one under test, and `compiler` one with javac.
-    #[doc(hidden)]
-    pub fn vary(&mut self, folder: &Path, jdk: &Jdk, compiler: Option<Jdk>) -> Result<(), Error> {
-        let javac = compiler.iter().chain([jdk]).find(|it| it.javac().is_ok());
-        self.variants = Some(Variants {
-            tests: Tests::open(folder, &self.settings, &self.subject, Some(jdk), javac)?,
-            search: VariantSearch::default(),
-            compiler,
-        });
-        Ok(())
-    }
-
-    /// The next variant that its search wants run, if it has tests.
-    #[doc(hidden)]
-    pub fn propose_variant(&mut self, seed: u64, max_len: usize) -> Result<Option<Vec<u8>>, Error> {
-        self.with_variants(Rigor::Quick, |variants, examiner| {
-            let recipe = variants
-                .search
-                .propose(&variants.tests, examiner, seed, max_len)?;
-            let text = recipe.to_string();
-            if text.len() > max_len {
-                return Err(Error::Usage(format!(
-                    "-max_len={max_len} leaves no room for a variant"
-                )));
-            }
-            Ok(text.into_bytes())
-        })
-    }
-
-    fn with_variants<T>(
-        &mut self,
-        rigor: Rigor,
-        work: impl FnOnce(&mut Variants, &mut Examiner<'_>) -> Result<T, Error>,
-    ) -> Result<Option<T>, Error> {
-        let Some(mut variants) = self.variants.take() else {
-            return Ok(None);
-        };
-        let outcome = work(&mut variants, &mut self.reducer(rigor).examiner);
-        self.variants = Some(variants);
-        outcome.map(Some)
     }
 
     /// Runs an input as its target does. On a VM in this process, anything but agreement or a discard is a
