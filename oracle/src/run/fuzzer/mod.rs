@@ -5,7 +5,7 @@ mod varying;
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jitfuzz_classfile::ClassFile;
 use jitfuzz_classgen::Program;
@@ -122,12 +122,15 @@ impl Fuzzer {
     /// failure, a flaky split included. On another JVM a failure must repeat in fresh processes.
     pub fn test(&mut self, input: FuzzInput<'_>) -> Result<(), FuzzFailure> {
         let candidate = self.read(input)?;
+        let start = Instant::now();
         let outcome = self.test_candidate(&candidate);
         if let Some(variants) = &mut self.variants {
             let mut tables = self.vm.tables();
             tables.retain(|_| self.is_worth_mutating);
             match &candidate {
-                Candidate::Variant(recipe) => variants.search.learn(recipe, &tables),
+                Candidate::Variant(recipe) => {
+                    variants.search.learn(recipe, &tables, start.elapsed())
+                }
                 _ => _ = variants.search.count(&tables),
             }
         }

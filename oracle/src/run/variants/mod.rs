@@ -19,7 +19,7 @@ use sha1_smol::Sha1;
 
 use super::corpus::{Shelf, excuse_legal_differences};
 use crate::backend::{Settings, Subject};
-use crate::compare::{Assessment, Examiner, Rigor};
+use crate::compare::{Assessment, Examiner, Rigor, Symptom};
 use crate::model::{Error, Kind, Limits, Testcase};
 use crate::process::Jdk;
 use crate::report::{Derivation, Origin};
@@ -34,6 +34,9 @@ const EDIT_COUNTS: [u64; 8] = [1, 2, 2, 3, 3, 4, 6, 8];
 /// A variant that the gauge has let through runs for well under a second. One that takes longer than this is judged
 /// again, under the user's limit.
 const QUICK_TIME: Duration = Duration::from_secs(15);
+/// A test without edits gets this long, or a tenth of the user's limit if that is more. Some take a debug build minutes to
+/// compile, and so would each of their variants.
+const UNEDITED_TIME: Duration = Duration::from_secs(6);
 /// Call sites would take most of an interpreter's time to link.
 const PLAIN_CONCATENATION: &str = "-XDstringConcat=inline";
 
@@ -261,18 +264,27 @@ impl Tests {
         };
         let lineup = self.lineup(recipe.draw, &test.flags);
         let program = testcase.program();
-        let mut judge = |rigor, time| {
-            let mut examiner = Examiner {
-                rigor,
-                limits: Limits {
-                    time,
-                    ..self.limits
-                },
-                ..examiner.reborrow()
-            };
-            examiner.examine_file(recipe.test.as_ref(), &program, &lineup)
+        let time = match recipe.edits.is_empty() {
+            true => UNEDITED_TIME.max(self.limits.time / 10),
+            false => QUICK_TIME,
         };
-        let mut assessment = judge(Rigor::Quick, self.limits.time.min(QUICK_TIME))?;
+        let mut quick = Examiner {
+            rigor: Rigor::Quick,
+            limits: Limits {
+                time: time.min(self.limits.time),
+                ..self.limits
+            },
+            ..examiner.reborrow()
+        };
+        let mut assessment = quick.examine_file(recipe.test.as_ref(), &program, &lineup)?;
+        let is_slow = assessment
+            .failures
+            .iter()
+            .any(|it| it.symptom == Symptom::Timeout);
+        if is_slow && recipe.edits.is_empty() {
+            let reason = "it takes too long in a mode; raise --timeout, or judge it with path-gate";
+            return Ok(self.dropped(recipe, Assessment::discarded(reason.into())));
+        }
         let differs = assessment.failures.iter().any(|it| it.kind == Kind::Split);
         if differs && examiner.rigor == Rigor::Thorough {
             assessment = examiner.examine_file(recipe.test.as_ref(), &program, &lineup)?;

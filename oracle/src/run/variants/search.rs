@@ -5,6 +5,8 @@
 //! they reach more that is new than inputs have of late. Early on every variant reaches something new, so staying for
 //! any find would leave most tests unvisited.
 
+use std::time::Duration;
+
 use jitfuzz_classgen::variant::Recipe;
 
 use super::{Tests, position};
@@ -14,6 +16,8 @@ use crate::model::Error;
 /// A visit ends after so many inputs in a row that gain less than is usual, or after so many in all.
 const PATIENCE: u32 = 5;
 const LONGEST_VISIT: u32 = 32;
+/// It also ends after an input that took this long, whatever that gained.
+const LONGEST_INPUT: Duration = Duration::from_secs(10);
 /// The usual gain is an average over about so many variants.
 const MEMORY: f64 = 32.0;
 /// One visit in this many goes back to a variant that gained more than was usual.
@@ -90,8 +94,12 @@ impl VariantSearch {
     }
 
     /// The same for a variant. One that is not worth editing further has no counters.
-    pub(crate) fn learn(&mut self, recipe: &Recipe, tables: &[&[u8]]) {
+    pub(crate) fn learn(&mut self, recipe: &Recipe, tables: &[&[u8]], took: Duration) {
         let gain = f64::from(self.count(tables));
+        if took > LONGEST_INPUT {
+            self.visit = None;
+            return;
+        }
         let is_find = gain > self.usual_gain;
         if !recipe.edits.is_empty() {
             self.usual_gain += (gain - self.usual_gain) / MEMORY;
@@ -137,9 +145,11 @@ mod tests {
         // What generated programs have reached is no gain.
         assert_eq!(search.count(&[&[1; 50]]), 50);
         let misses = [50, 370, 372, 400].map(|reached| {
-            search.learn(&recipe, &[&vec![1; reached]]);
+            search.learn(&recipe, &[&vec![1; reached]], Duration::ZERO);
             search.visit.as_ref().unwrap().misses
         });
         assert_eq!((misses, search.finds.len()), ([1, 0, 1, 0], 2));
+        search.learn(&recipe, &[&[1; 900]], 2 * LONGEST_INPUT);
+        assert!(search.visit.is_none() && search.finds.len() == 2);
     }
 }
