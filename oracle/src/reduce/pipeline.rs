@@ -61,6 +61,14 @@ impl Reducer<'_> {
         }
     }
 
+    /// Whether it shows in the process that runs other programs too, which is quicker to ask.
+    pub(crate) fn seems_to_fail(&mut self, it: &Reproducer) -> Result<bool, Error> {
+        match self.predicate(it)? {
+            Some(mut predicate) => Ok(predicate.same(&it.testcase, &it.failure.mode)?.is_some()),
+            None => Ok(false),
+        }
+    }
+
     /// Finds what is at fault, and leaves the program as it is.
     pub(crate) fn blame(&mut self, it: &mut Reproducer) -> Result<(), Error> {
         let Subject { backend, choices } = self.subject;

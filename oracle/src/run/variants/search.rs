@@ -22,8 +22,8 @@ const LONGEST_INPUT: Duration = Duration::from_secs(10);
 const MEMORY: f64 = 32.0;
 /// One visit in this many goes back to a variant that gained more than was usual.
 const RETURN_ODDS: usize = 6;
-/// A variant with so many edits loses one for each step.
-const MOST_EDITS: usize = 10;
+/// A variant loses earlier edits, so as not to have more. Each costs a finding a run to undo.
+const MOST_EDITS: usize = 12;
 
 #[derive(Default)]
 pub(crate) struct VariantSearch {
@@ -71,10 +71,11 @@ impl VariantSearch {
         };
         let mut recipe = visit.best.clone();
         self.visit = Some(visit);
-        if recipe.edits.len() >= MOST_EDITS {
+        let count = 1 + below("edits", 3);
+        while recipe.edits.len() + count > MOST_EDITS {
             recipe.edits.remove(below("undo", recipe.edits.len()));
         }
-        tests.add_edits(examiner, &mut recipe, seed, 1 + below("edits", 3) as u64)?;
+        tests.add_edits(examiner, &mut recipe, seed, count as u64)?;
         while !recipe.edits.is_empty() && recipe.to_string().len() > max_len {
             recipe.edits.remove(0);
         }
