@@ -34,6 +34,9 @@ pub struct ReachCommand {
     /// A folder of .java, .class and .jar files or of jtreg tests, or one such file
     #[arg(long, value_name = "DIR", conflicts_with_all = ["seed", "count", "minutes", "shape"])]
     corpus: Option<PathBuf>,
+    /// A folder of tests that the seeds, or some of the inputs, are variants of
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["shape", "corpus"])]
+    from: Option<PathBuf>,
     /// Write one page, with the curve over time
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -70,6 +73,8 @@ impl ReachCommand {
         }
         let mut campaign = Campaign::new(settings.clone(), PathBuf::new());
         campaign.writes_findings = false;
+        campaign.from.clone_from(&self.from);
+        campaign.javac = Some(self.judging.jdk()?);
         if let Some(folder) = &self.inputs {
             return campaign.replay(std::slice::from_ref(folder), Some(Target::HotSpot), show);
         }

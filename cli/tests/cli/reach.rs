@@ -21,6 +21,10 @@ fn it_counts_the_programs_that_reached_each_intrinsic() {
         .shell(0, reach)
         .has("2  intrinsic _dsqrt")
         .has("2 programs reached");
+    sandbox
+        .shell(0, "jitfuzz reach --from in --seed 0 --count 4 --modes c2")
+        .has("intrinsic _dsqrt")
+        .has("ok: 4 programs");
     let json = sandbox.json("r.json");
     assert_eq!(
         (&json["schema_version"], &json["programs"]),
