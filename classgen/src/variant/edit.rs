@@ -8,7 +8,7 @@ use jitfuzz_classfile::ClassFile;
 
 use super::body::Body;
 use super::classes::{Classes, FindClass, MethodAt};
-use super::mutators::{MUTATORS, Mutator, Reach, Site};
+use super::mutators::{MUTATORS, Mutator, Site};
 use crate::full::mutators::{Vocabulary, fresh};
 use crate::input::Stream;
 
@@ -117,7 +117,7 @@ impl fmt::Display for Edit {
 /// last place goes first, and each edit finds its instruction whichever others there are.
 pub(super) fn apply_all(program: &mut Classes<'_>, edits: &[Edit]) -> Vec<String> {
     let mut edits = Vec::from_iter(edits);
-    edits.sort_by_key(|edit| (edit.mutator().reach == Reach::Program, Reverse(edit.at)));
+    edits.sort_by_key(|edit| (edit.mutator().changes_all(), Reverse(edit.at)));
     edits.iter().filter_map(|it| it.apply(program)).collect()
 }
 
@@ -137,7 +137,7 @@ pub(super) fn draw(
             choices: random.word(),
             input: Vec::new(),
         };
-        if edit.mutator().reach == Reach::Generator {
+        if edit.mutator().needs_input() {
             let mut input = fresh(vocabulary, vocabulary.pick_generator(random), random);
             input.sketch.hide_magnitudes();
             edit.input = input.encode()?;

@@ -4,7 +4,7 @@
 //!    a failed check, and shows its values to one hash.
 //! 2. [`Original::draw`] chooses an [`Edit`], and [`Original::edited`] applies a list of them. Any part of such a list
 //!    is a list too, which is how a finding undoes the edits that it does not need.
-//! 3. [`Original::gauged`] gives the same program with a counter in it. One run of that in an interpreter gives a
+//! 3. [`Variant::gauged`] gives the same program with a counter in it. One run of that in an interpreter gives a
 //!    [`Reading`], which says whether the plain program ends and may be compared. So the code that the compilers see
 //!    has no counter.
 //!

@@ -92,6 +92,11 @@ impl Original {
         })
     }
 
+    /// Whether its `main` runs more than once.
+    pub fn repeats(&self) -> bool {
+        self.rounds > 1
+    }
+
     /// The same with one round, for a test that cannot run twice.
     pub fn once(self) -> Self {
         Self { rounds: 1, ..self }

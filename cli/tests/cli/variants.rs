@@ -176,3 +176,59 @@ fn a_test_that_never_ends_or_overflows_its_stack_is_passed_over() {
         .has("Deep.java (it meets java.lang.StackOverflowError)")
         .has("Threads.java (it uses java.lang.Thread.<init>)");
 }
+
+/// Each method adds what it was given to `sum`. `last` gets to a refused call if the sum shows all calls to be right.
+const OF_THE_IR_FRAMEWORK: &str = "/* @test
+ * @library /test/lib /
+ * @run driver p.Rules */
+package p;
+import compiler.lib.ir_framework.*;
+import static compiler.lib.ir_framework.IRNode.*;
+public class Rules {
+    private long sum;
+    public static void main(String[] args) { start(); }
+    static void start() {
+        new TestFramework().addScenarios(new Scenario(0, \"-XX:LoopUnrollLimit=7\", \"-XX:MaxInlineSize=\" + 3)).start();
+    }
+    @Test @IR(failOn = {ADD, IRNode.SUB})
+    @Arguments(values = {Argument.NUMBER_MINUS_42, Argument.MAX, Argument.BOOLEAN_TOGGLE_FIRST_TRUE})
+    private int given(final long a, byte b, boolean c) { return c ? (int) a : b; }
+    @Check(test = \"given\", when = CheckAt.EACH_INVOCATION)
+    void check(int result, TestInfo info) { sum += result; }
+    @Setup static Object[] arrays(SetupInfo info) { return new Object[] {new int[] {info.invocationCounter()}, 'a'}; }
+    @Test @Arguments(setup = \"arrays\")
+    void prepared(int a[], char c) { sum += a[0] + c; }
+    @Test static int driven(int x) { return x + 1; }
+    @Run(test = {\"driven\"}) @Warmup(5)
+    void drive(RunInfo info) { sum += info.isWarmUp() ? 0 : driven(RunInfo.getRandom().nextInt(1)); }
+    @Run(test = \"driven\", mode = RunMode.STANDALONE)
+    void last() { if (sum == 60 * (127 - 42) + 119 * 60 + 120 * 97 + 118) new Thread(); }
+    @Test void ofAnotherPart() { for (int i = 0; i < 9; i++) sum += i * sum + 1; }
+}";
+
+#[test]
+fn a_test_of_the_ir_framework_is_driven_as_its_annotations_say_one_part_at_a_time() {
+    let Some(sandbox) = Sandbox::with_jdk() else {
+        return;
+    };
+    sandbox.write(
+        "tests/p/Rules.java",
+        OF_THE_IR_FRAMEWORK.replace('\n', "\r\n"),
+    );
+    sandbox.write_java("tests/Plain.java", "System.out.println(args.length);");
+    let hunt = "jitfuzz fuzz-jit --vm hotspot --modes c2-profile --seed 0 --no-minimize";
+    sandbox
+        .shell(0, &format!("{hunt} --from tests --count 96"))
+        .has("Rules.java (it uses java.lang.Thread.<init>)")
+        .lacks("does not compile");
+    sandbox.write(
+        "tests/p/Rules.java",
+        OF_THE_IR_FRAMEWORK.replace("new Thread()", "sum++"),
+    );
+    sandbox
+        .shell(
+            0,
+            &format!("{hunt} --from tests/p --count 32 --require-confirmed 90"),
+        )
+        .lacks("no variant can be made");
+}

@@ -24,4 +24,4 @@ mod tree;
 pub(crate) use jtreg::Filing;
 pub use jtreg::{JdkOutcome, JdkVerdict};
 pub(crate) use pipeline::{Reducer, Reproducer};
-pub(crate) use source::{JavacSetup, SourceCompiler, Tokens};
+pub(crate) use source::{JavacSetup, SourceCompiler, Span, Tokens};

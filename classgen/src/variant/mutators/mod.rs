@@ -30,59 +30,64 @@ pub(super) struct Mutator {
     pub(super) name: &'static str,
     /// How often it is drawn, relative to the others.
     pub(super) weight: usize,
-    pub(super) reach: Reach,
     pub(super) edit: fn(&mut Site<'_, '_>) -> Option<()>,
 }
 
-/// How much a mutator changes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reach {
-    /// The program prints the same.
-    Form,
-    /// Its values may change.
-    Meaning,
-    /// The same, by code from our generators.
-    Generator,
-    /// The same, in every method. Such an edit goes last.
-    Program,
+impl Mutator {
+    const fn new(
+        name: &'static str,
+        weight: usize,
+        edit: fn(&mut Site<'_, '_>) -> Option<()>,
+    ) -> Self {
+        Self { name, weight, edit }
+    }
+
+    /// Whether it changes other methods than its own. Such an edit goes last.
+    pub(super) fn changes_all(&self) -> bool {
+        self.name == ELEMENT_TYPE
+    }
+
+    /// Whether it needs the fuzz input of a generated test.
+    pub(super) fn needs_input(&self) -> bool {
+        self.name == SPLICE
+    }
 }
 
-macro_rules! mutators {
-    ($($name:literal $weight:literal $reach:ident $edit:path,)*) => {
-        &[$(Mutator { name: $name, weight: $weight, reach: Reach::$reach, edit: $edit },)*]
-    };
-}
+const ELEMENT_TYPE: &str = "element-type";
+const SPLICE: &str = "splice";
 
-pub(super) const MUTATORS: &[Mutator] = mutators! {
-    "wrap-loop" 4 Form wrap::in_one_trip,
-    "wrap-lock" 3 Form wrap::in_lock,
-    "wrap-handler" 2 Form wrap::in_rethrow,
-    "outline" 3 Form calls::outline,
-    "inline" 2 Form calls::inline,
-    "cold-branch" 4 Form traps::cold_branch,
-    "hot-loop" 2 Form traps::hot_loop,
-    "hide-constant" 5 Form constants::hide,
-    "late-constant" 4 Form constants::delay,
-    "reveal-constant" 2 Form constants::reveal,
-    "through-field" 2 Form operations::through_field,
-    "through-array" 2 Form operations::through_array,
-    "through-box" 2 Form operations::through_box,
-    "constant" 10 Meaning constants::change,
-    "operator" 10 Meaning operations::operator,
-    "operand" 8 Meaning operations::operand,
-    "deepen" 10 Meaning operations::deepen,
-    "loop-bound" 5 Meaning loops::bound,
-    "loop-start" 3 Meaning loops::start,
-    "stride" 5 Meaning loops::stride,
-    "more-trips" 5 Meaning wrap::in_trips,
-    "branch" 4 Meaning wrap::in_branch,
-    "swallow" 2 Meaning wrap::in_catch,
-    "repeat" 3 Meaning wrap::repeat,
-    "delete" 3 Meaning wrap::delete,
-    "library-call" 8 Meaning library::other_member,
-    "element-type" 4 Program elements::swap,
-    "splice" 8 Generator splice::splice,
-};
+pub(super) const MUTATORS: &[Mutator] = &[
+    // The program prints the same.
+    Mutator::new("wrap-loop", 4, wrap::in_one_trip),
+    Mutator::new("wrap-lock", 3, wrap::in_lock),
+    Mutator::new("wrap-handler", 2, wrap::in_rethrow),
+    Mutator::new("outline", 3, calls::outline),
+    Mutator::new("inline", 2, calls::inline),
+    Mutator::new("cold-branch", 4, traps::cold_branch),
+    Mutator::new("hot-loop", 2, traps::hot_loop),
+    Mutator::new("hide-constant", 5, constants::hide),
+    Mutator::new("late-constant", 4, constants::delay),
+    Mutator::new("reveal-constant", 2, constants::reveal),
+    Mutator::new("through-field", 2, operations::through_field),
+    Mutator::new("through-array", 2, operations::through_array),
+    Mutator::new("through-box", 2, operations::through_box),
+    // Its values may change.
+    Mutator::new("constant", 10, constants::change),
+    Mutator::new("operator", 10, operations::operator),
+    Mutator::new("operand", 8, operations::operand),
+    Mutator::new("deepen", 10, operations::deepen),
+    Mutator::new("loop-bound", 5, loops::bound),
+    Mutator::new("loop-start", 3, loops::start),
+    Mutator::new("stride", 5, loops::stride),
+    Mutator::new("more-trips", 5, wrap::in_trips),
+    Mutator::new("branch", 4, wrap::in_branch),
+    Mutator::new("swallow", 2, wrap::in_catch),
+    Mutator::new("repeat", 3, wrap::repeat),
+    Mutator::new("delete", 3, wrap::delete),
+    Mutator::new("library-call", 8, library::other_member),
+    Mutator::new(ELEMENT_TYPE, 4, elements::swap),
+    Mutator::new(SPLICE, 8, splice::splice),
+];
 
 /// What a mutator works with.
 pub(super) struct Site<'s, 'l> {

@@ -27,18 +27,22 @@ const LEVELS: [Trips; SHORTENINGS] = [
     Trips { warm_up: Some(100), calling: None, outer: None, inner: None },
     Trips { warm_up: Some(30), calling: Some(100), outer: None, inner: None },
     Trips { warm_up: Some(25), calling: Some(25), outer: Some(12), inner: None },
+    Trips { warm_up: Some(4), calling: Some(12), outer: Some(12), inner: None },
     Trips { warm_up: Some(25), calling: Some(8), outer: Some(5), inner: Some(200) },
     Trips { warm_up: Some(4), calling: Some(4), outer: Some(3), inner: Some(40) },
 ];
 
 /// How many levels of shortening there are.
-pub const SHORTENINGS: usize = 6;
+pub const SHORTENINGS: usize = 7;
 
 /// A constant bound from this one up is that of a warm-up.
 const LARGE_BOUND: i64 = 2000;
 
 pub(in crate::variant) fn shorten(program: &mut Classes<'_>, level: usize) {
     for at in program.methods() {
+        if level == 0 || program.draft(at).is_none_or(|it| loops(&it).is_empty()) {
+            continue;
+        }
         program.change(at, |program, body| {
             let limits = body.loops.iter().rev().filter_map(|&it| {
                 Some((it.header, most_trips(program, body, it, &LEVELS[level])?))

@@ -18,7 +18,7 @@ use std::ops::Range;
 use crate::model::Error;
 
 pub(crate) use compiler::{JavacSetup, SourceCompiler};
-pub(crate) use tokens::Tokens;
+pub(crate) use tokens::{Span, Tokens};
 
 const PRINT: &str = "System.out.println";
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// Positions of tokens.
-pub(super) type Span = Range<usize>;
+pub(crate) type Span = Range<usize>;
 
 pub(crate) struct Tokens<'a> {
     text: &'a str,
@@ -95,28 +95,28 @@ impl<'a> Tokens<'a> {
     }
 
     /// The position after a token, or after all that it opens.
-    pub(in crate::reduce) fn after(&self, at: usize) -> usize {
+    pub(crate) fn after(&self, at: usize) -> usize {
         self.ends.get(at).map_or(at, |end| end + 1)
     }
 
     /// What stands between an opening bracket and its partner.
-    pub(super) fn inside(&self, at: usize) -> Span {
+    pub(crate) fn inside(&self, at: usize) -> Span {
         at + 1..self.ends[at].max(at + 1)
     }
 
     /// The tokens of a span that no bracket in it encloses.
-    pub(super) fn outermost(&self, span: Span) -> impl Iterator<Item = usize> {
+    pub(crate) fn outermost(&self, span: Span) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(span.start), |&at| Some(self.after(at)))
             .take_while(move |&at| at < span.end)
     }
 
     /// The bytes of a span that is not empty.
-    pub(in crate::reduce) fn bytes(&self, span: &Span) -> Range<usize> {
+    pub(crate) fn bytes(&self, span: &Span) -> Range<usize> {
         self.places[span.start].start..self.places[span.end - 1].end
     }
 
     /// What stands between the commas inside a bracket.
-    pub(super) fn list(&self, open: usize) -> Vec<Span> {
+    pub(crate) fn list(&self, open: usize) -> Vec<Span> {
         let inside = self.inside(open);
         let commas = self
             .outermost(inside.clone())
@@ -129,7 +129,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// The declarations or statements of a block.
-    pub(super) fn items(&self, block: Span) -> Vec<Span> {
+    pub(crate) fn items(&self, block: Span) -> Vec<Span> {
         let (mut items, mut start) = (Vec::new(), block.start);
         for at in self.outermost(block) {
             let next = self.word(self.after(at));

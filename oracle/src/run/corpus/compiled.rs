@@ -9,10 +9,12 @@ use walkdir::WalkDir;
 
 use super::Unusable;
 use super::discover::{Contents, read_class};
+use super::ir_framework::IrTest;
 use super::javac::{Compiled, Javac, refusal};
 use super::jtreg::{self, MainRun, Test};
 use super::source::Source;
 use crate::model::{Classes, Error, TestProgram};
+use crate::process::files;
 use crate::reduce::JavacSetup;
 
 const HELPER: &str = "no `@test`, so only there for the jtreg tests beside it";
@@ -55,6 +57,25 @@ pub(super) fn contents<'f>(
         results.insert(file, contents.unwrap_or_else(Contents::unusable));
     }
     Ok(results)
+}
+
+/// One part of a test of the IR framework. Its new source is written into `folder`.
+pub(super) fn of_part(
+    source: &Source,
+    test: &IrTest<'_>,
+    part: usize,
+    folder: &Path,
+    javac: &mut Javac,
+) -> Result<Contents, Error> {
+    let name = source.file.with_extension("java");
+    let rewritten = folder.join(name.file_name().unwrap_or_default());
+    let (text, flags) = test.part(part);
+    files::write_whole(&rewritten, text.as_bytes())?;
+    let test = jtreg::without_actions(source, &flags).map(|test| Test {
+        sources: vec![rewritten],
+        ..test
+    });
+    of_tests(&source.file, source, vec![test], javac)
 }
 
 /// `outputs` has the classes of each folder that has been read.

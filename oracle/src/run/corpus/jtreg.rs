@@ -99,18 +99,36 @@ pub(super) fn tests(source: &Source) -> Vec<Result<Test, String>> {
     let tokens = Tokens::of(&source.text);
     let need =
         (0..tokens.len()).find_map(|at| NEEDS.iter().find(|(word, _)| *word == tokens.word(at)));
-    let comments = tokens
-        .comments
-        .iter()
-        .filter_map(|place| source.text[place.clone()].strip_prefix("/*"));
-    let described = comments
-        .map(tags)
-        .filter(|tags| tags.first().is_some_and(|tag| tag[0] == "@test"));
     let test = |tags: Vec<Vec<&str>>| match need {
         Some((_, what)) => Err(format!("it needs {what}")),
         None => Reader::new(source).read(&tags),
     };
-    described.map(test).collect()
+    descriptions(source, &tokens).map(test).collect()
+}
+
+/// The libraries and modules of a source's first test, and one run of its own `main` with these flags. Its actions are
+/// left out.
+pub(super) fn without_actions(source: &Source, flags: &[String]) -> Result<Test, String> {
+    let first = descriptions(source, &Tokens::of(&source.text)).next();
+    let mut tags = first.unwrap_or_default();
+    tags.retain(|tag| ["@library", "@modules", "@enablePreview", "@ignore"].contains(&tag[0]));
+    let class = source.class_name();
+    let mut run = vec!["@run", "main"];
+    run.extend(flags.iter().chain([&class]).map(String::as_str));
+    tags.push(run);
+    Reader::new(source).read(&tags)
+}
+
+/// The tags of each comment that describes a test.
+fn descriptions<'s>(
+    source: &'s Source,
+    tokens: &Tokens<'_>,
+) -> impl Iterator<Item = Vec<Vec<&'s str>>> {
+    let places = tokens.comments.iter();
+    let comments = places.filter_map(|place| source.text[place.clone()].strip_prefix("/*"));
+    comments
+        .map(tags)
+        .filter(|tags| tags.first().is_some_and(|tag| tag[0] == "@test"))
 }
 
 /// Each tag of a comment, with the words up to the next one.

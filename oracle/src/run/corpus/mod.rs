@@ -2,6 +2,7 @@
 
 mod compiled;
 mod discover;
+mod ir_framework;
 mod javac;
 mod jtreg;
 mod runnable;

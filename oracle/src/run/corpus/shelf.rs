@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::discover::{Contents, class_file, jar};
+use super::ir_framework::IrTest;
 use super::javac::Javac;
 use super::source::Source;
 use super::walk::Walk;
@@ -21,8 +22,8 @@ pub(crate) struct Shelf {
     settings: Settings,
     /// It is there if any file is source.
     javac: Option<Javac>,
-    /// Holds what javac wrote.
-    _scratch: TempDir,
+    /// Holds what javac read and wrote.
+    scratch: TempDir,
 }
 
 impl Shelf {
@@ -51,7 +52,7 @@ impl Shelf {
             is_folder: walk.is_folder,
             settings,
             javac,
-            _scratch: scratch,
+            scratch,
         })
     }
 
@@ -59,13 +60,23 @@ impl Shelf {
         self.files.keys()
     }
 
+    fn source(&self, name: &str) -> Option<Source> {
+        match self.files.get(name)? {
+            (file, FileKind::Java) => Source::read(file).ok(),
+            _ => None,
+        }
+    }
+
+    /// How many parts a file has, each of which is compiled by itself. Only a test of the IR framework has several.
+    pub(crate) fn parts(&self, name: &str) -> usize {
+        let source = self.source(name);
+        let test = source.as_ref().and_then(IrTest::of);
+        test.map_or(1, |it| it.parts())
+    }
+
     /// The flags in the tags of a jtreg test. It is not compiled for that.
     pub(crate) fn flags_of(&self, name: &str) -> Vec<String> {
-        let file = self
-            .files
-            .get(name)
-            .filter(|(_, kind)| *kind == FileKind::Java);
-        let source = file.and_then(|(file, _)| Source::read(file).ok());
+        let source = self.source(name);
         let tests = source.iter().flat_map(jtreg::tests).flatten();
         tests
             .flat_map(|test| test.runs)
@@ -73,10 +84,11 @@ impl Shelf {
             .collect()
     }
 
-    /// The programs of a file, or for each why it cannot run. A helper has none.
+    /// The programs of a part of a file, or for each why it cannot run. A helper has none.
     pub(crate) fn programs(
         &mut self,
         name: &str,
+        part: usize,
         subject: &Subject,
     ) -> Result<Vec<Result<Testcase, String>>, Error> {
         let Some((file, kind)) = self.files.get(name) else {
@@ -85,9 +97,17 @@ impl Shelf {
         let mut corpus = Corpus::empty()?;
         let contents = match kind {
             FileKind::Java => {
+                let source = self.source(name);
                 let javac = self.javac.as_mut().expect("there is source");
-                let mut compiled = compiled::contents(&[file], self.is_folder, javac)?;
-                Ok(compiled.remove(&**file).expect("every source has a result"))
+                if let Some(source) = &source
+                    && let Some(test) = IrTest::of(source)
+                {
+                    let folder = self.scratch.path().join("rewritten");
+                    Ok(compiled::of_part(source, &test, part, &folder, javac)?)
+                } else {
+                    let mut compiled = compiled::contents(&[file], self.is_folder, javac)?;
+                    Ok(compiled.remove(&**file).expect("every source has a result"))
+                }
             }
             FileKind::Class => class_file(file, &corpus.scratch.path().join("copies")),
             FileKind::Jar => jar(file),

@@ -8,7 +8,7 @@ use jitfuzz_classgen::variant::{
     Edit, GAUGE, MAIN_CLASS, Original, Reading, SHORTENINGS, Variant, Work,
 };
 
-use super::{Tests, lock, position};
+use super::{Tests, lock};
 use crate::compare::Examiner;
 use crate::model::{Ending, Error, Invocation, Limits, Testcase};
 
@@ -33,13 +33,26 @@ pub(super) type Admission = Result<Arc<Admitted>, String>;
 
 /// Why a program is not judged.
 pub(super) enum Unfit {
+    /// It does more work than it may.
+    TooLong,
     Dropped(String),
     /// The JVM's verifier refuses it, which is our fault.
     Unverifiable(String),
 }
 
-const TOO_LONG: &str = "it runs too long";
-const TOO_LARGE: &str = "a method of it is too large";
+impl Unfit {
+    /// The gauge, or the code that sees its values, does not fit.
+    fn cannot_be_watched() -> Self {
+        Self::Dropped("a method of it is too large, or has types that cannot be inferred".into())
+    }
+
+    pub(super) fn reason(self) -> String {
+        match self {
+            Self::TooLong => "it runs too long".into(),
+            Self::Dropped(reason) | Self::Unverifiable(reason) => reason,
+        }
+    }
+}
 
 impl Tests {
     /// The program of a file that a number draws.
@@ -49,28 +62,17 @@ impl Tests {
         name: &str,
         draw: u64,
     ) -> Result<Admission, Error> {
-        if !lock(&self.programs).contains_key(name) {
-            let programs = lock(&self.shelf).programs(name, &self.subject)?;
-            lock(&self.programs).insert(name.into(), programs);
-        }
-        let mut programs = lock(&self.programs)[name].clone();
-        if programs.iter().any(Result::is_ok) {
-            programs.retain(Result::is_ok);
-        } else if programs.is_empty() {
+        let Some((place, program)) = lock(&self.catalogue).draw(name, draw, &self.subject)? else {
             return Ok(Err("it has no `main`".into()));
-        }
-        let key = (
-            name.to_owned(),
-            position(&format!("run {draw}"), programs.len()),
-        );
-        if let Some(known) = lock(&self.admitted).get(&key) {
+        };
+        if let Some(known) = lock(&self.admitted).get(&place) {
             return Ok(known.clone());
         }
-        let outcome = match programs.swap_remove(key.1) {
-            Ok(testcase) => self.prepare(examiner, testcase)?.map(Arc::new),
+        let outcome = match &*program {
+            Ok(testcase) => self.prepare(examiner, testcase.clone())?.map(Arc::new),
             Err(cause) => Err(cause.lines().take(2).collect::<Vec<_>>().join(" ")),
         };
-        lock(&self.admitted).insert(key, outcome.clone());
+        lock(&self.admitted).insert(place, outcome.clone());
         Ok(outcome)
     }
 
@@ -93,19 +95,19 @@ impl Tests {
         };
         let mut gauge = |original: &Original, limit| match original.edited(&[], find) {
             Some(variant) => self.gauge(examiner, &variant, &invocation, limit),
-            None => Ok(Err(Unfit::Dropped(TOO_LARGE.into()))),
+            None => Ok(Err(Unfit::cannot_be_watched())),
         };
         for level in 0..SHORTENINGS {
             let shortened = whole.shortened(level, find);
             let work = match gauge(&shortened, TEST_WORK)? {
                 Ok(work) => work,
-                Err(Unfit::Dropped(reason)) if reason == TOO_LONG => continue,
-                Err(Unfit::Dropped(cause) | Unfit::Unverifiable(cause)) => return Ok(Err(cause)),
+                Err(Unfit::TooLong) => continue,
+                Err(unfit) => return Ok(Err(unfit.reason())),
             };
             let Some(mut original) = shortened.measured(&work, find) else {
                 return Ok(Err("none of its code runs".into()));
             };
-            if gauge(&original, TEST_WORK)?.is_err() {
+            if original.repeats() && gauge(&original, TEST_WORK)?.is_err() {
                 original = original.once();
             }
             return Ok(Ok(Admitted {
@@ -114,7 +116,7 @@ impl Tests {
                 flags,
             }));
         }
-        Ok(Err(TOO_LONG.into()))
+        Ok(Err(Unfit::TooLong.reason()))
     }
 
     /// A variant that can be judged, and its edits in words.
@@ -125,7 +127,7 @@ impl Tests {
         edits: &[Edit],
     ) -> Result<Result<(Testcase, Vec<String>), Unfit>, Error> {
         let Some(variant) = test.original.edited(edits, &|name| self.library.find(name)) else {
-            return Ok(Err(Unfit::Dropped(TOO_LARGE.into())));
+            return Ok(Err(Unfit::cannot_be_watched()));
         };
         let work = self.gauge(examiner, &variant, &test.invocation, VARIANT_WORK)?;
         Ok(work.map(|_| {
@@ -148,7 +150,7 @@ impl Tests {
         examiner.stop.check()?;
         self.library.check()?;
         let Some(classes) = classes else {
-            return Ok(Err(Unfit::Dropped(TOO_LARGE.into())));
+            return Ok(Err(Unfit::cannot_be_watched()));
         };
         let gauged = Testcase {
             invocation: invocation.clone(),
@@ -165,7 +167,7 @@ impl Tests {
         let reason = match Reading::of(&stdout) {
             _ if run.evidence.tier_dependent => "it sees something that may differ by tier".into(),
             Some(Reading::Ends(work)) => return Ok(Ok(work)),
-            Some(Reading::Endless) => TOO_LONG.into(),
+            Some(Reading::Endless) => return Ok(Err(Unfit::TooLong)),
             Some(Reading::Refused(call)) => format!("it uses {call}"),
             Some(Reading::Error(error)) if error.starts_with("java.lang.VerifyError") => {
                 return Ok(Err(Unfit::Unverifiable(error)));

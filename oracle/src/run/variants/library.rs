@@ -8,6 +8,7 @@ use std::time::Duration;
 use jitfuzz_classfile::ClassFile;
 use tempfile::TempDir;
 
+use super::lock;
 use crate::backend::library_class;
 use crate::model::{Error, VECTOR_MODULE};
 use crate::process::{Jdk, Server, Stop, files, scratch_folder, tool};
@@ -49,7 +50,7 @@ impl LibraryClasses {
         let Some(jdk) = &self.0 else {
             return library_class(name);
         };
-        let mut jdk = jdk.lock().expect("a lookup does not panic");
+        let mut jdk = lock(jdk);
         if !jdk.known.contains_key(name) && jdk.fault.is_none() {
             jdk.server.send(&[name.into()]);
             match jdk.server.receive(TIME_LIMIT) {
@@ -66,11 +67,7 @@ impl LibraryClasses {
 
     /// Fails if a class has passed for missing because the JDK did not answer.
     pub(super) fn check(&self) -> Result<(), Error> {
-        let jdk = self
-            .0
-            .as_ref()
-            .map(|it| it.lock().expect("a lookup does not panic"));
-        match jdk.and_then(|it| it.fault.clone()) {
+        match self.0.as_ref().and_then(|it| lock(it).fault.clone()) {
             Some(fault) => Err(Error::Unavailable(format!(
                 "the JDK's classes cannot be read: {fault}"
             ))),

@@ -47,9 +47,9 @@ impl Tests {
     /// The flags of another test. A suite tries many a flag on one small program only.
     fn borrowed(&self, draw: u64, lender: usize) -> Vec<String> {
         let first = position(&format!("lender {draw} {lender}"), self.names.len());
-        let shelf = lock(&self.shelf);
+        let mut catalogue = lock(&self.catalogue);
         let flags_of = |name: &String| {
-            let mut flags = shelf.flags_of(name);
+            let mut flags = catalogue.flags_of(name).to_vec();
             flags.retain(|flag| can_be_lent(flag));
             Some(flags).filter(|it| !it.is_empty())
         };

@@ -4,6 +4,7 @@
 //! variant runs once under the gauge before any mode sees it.
 
 mod admission;
+mod catalogue;
 mod library;
 mod lineup;
 mod search;
@@ -24,6 +25,7 @@ use crate::model::{Error, Kind, Limits, Testcase};
 use crate::process::Jdk;
 use crate::report::{Derivation, Origin};
 use admission::{Admission, Unfit};
+use catalogue::{Catalogue, Place};
 use library::LibraryClasses;
 pub(crate) use search::VariantSearch;
 
@@ -48,12 +50,9 @@ pub(crate) struct Tests {
     limits: Limits,
     /// The names of its files, shuffled.
     names: Vec<String>,
-    shelf: Mutex<Shelf>,
+    catalogue: Mutex<Catalogue>,
     library: LibraryClasses,
-    /// The programs of each file that has been compiled.
-    programs: Mutex<BTreeMap<String, Vec<Result<Testcase, String>>>>,
-    /// By file and program.
-    admitted: Mutex<BTreeMap<(String, usize), Admission>>,
+    admitted: Mutex<BTreeMap<Place, Admission>>,
     /// By block, whether its test passes without edits.
     passing: Mutex<BTreeMap<u64, bool>>,
 }
@@ -118,9 +117,8 @@ impl Tests {
                 ..settings.limits
             },
             names,
-            shelf: Mutex::new(shelf),
+            catalogue: Mutex::new(Catalogue::of(shelf)),
             library: LibraryClasses::of(jdk, has_vectors, &settings.stop())?,
-            programs: Mutex::default(),
             admitted: Mutex::default(),
             passing: Mutex::default(),
         })
@@ -133,8 +131,8 @@ impl Tests {
     /// Each test that was drawn and cannot be used, with the reason, under a heading.
     pub(crate) fn passed_over(&self) -> Option<(&'static str, Vec<String>)> {
         let admitted = lock(&self.admitted);
-        let refused = admitted.iter().filter_map(|((name, _), outcome)| {
-            Some(format!("{name} ({})", outcome.as_ref().err()?))
+        let refused = admitted.iter().filter_map(|(place, outcome)| {
+            Some(format!("{} ({})", place.name, outcome.as_ref().err()?))
         });
         let mut refused: Vec<_> = refused.collect();
         refused.dedup();
@@ -254,13 +252,11 @@ impl Tests {
         };
         let (testcase, edits) = match self.make(examiner, &test, &recipe.edits)? {
             Ok(made) => made,
-            Err(Unfit::Dropped(reason)) => {
-                return Ok(self.dropped(recipe, Assessment::discarded(reason)));
-            }
             Err(Unfit::Unverifiable(cause)) => {
                 let assessment = Assessment::unbuildable(&self.subject.reference(), cause);
                 return Ok(self.dropped(recipe, assessment));
             }
+            Err(unfit) => return Ok(self.dropped(recipe, Assessment::discarded(unfit.reason()))),
         };
         let lineup = self.lineup(recipe.draw, &test.flags);
         let program = testcase.program();
