@@ -87,7 +87,7 @@ impl Settings {
     pub(crate) fn stop(&self) -> Stop {
         Stop {
             flag: self.stop.clone(),
-            deadline: None,
+            ..Stop::default()
         }
     }
 

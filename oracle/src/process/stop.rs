@@ -14,9 +14,15 @@ pub(crate) const POLL: Duration = Duration::from_millis(200);
 pub(crate) struct Stop {
     pub(crate) flag: Arc<AtomicBool>,
     pub(crate) deadline: Option<Instant>,
+    /// From then on a reduction tries no smaller program, and finishes with the one that it has.
+    pub(crate) last_candidate: Option<Instant>,
 }
 
 impl Stop {
+    pub(crate) fn allows_a_candidate(&self) -> bool {
+        self.last_candidate.is_none_or(|it| Instant::now() < it)
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         let is_due = self.flag.load(Ordering::SeqCst)
             || self.deadline.is_some_and(|it| Instant::now() >= it);

@@ -9,7 +9,7 @@ use super::tree;
 use crate::backend::{Backend, Blame, Subject};
 use crate::compare::{Examiner, Failure, Interpreter, Predicate, Rigor};
 use crate::model::{Error, Mode, Testcase};
-use crate::process::Jdk;
+use crate::process::{Jdk, Stop};
 use crate::reduce::{JavacSetup, SourceCompiler};
 
 /// How often a simpler mode is looked for. A smaller program may fail in one that a larger did not.
@@ -48,11 +48,6 @@ pub(crate) struct Reducer<'a> {
 }
 
 impl Reducer<'_> {
-    /// Whether the failure shows again with the classes in memory.
-    pub(crate) fn confirms(&mut self, it: &Reproducer) -> Result<bool, Error> {
-        Ok(self.failure_again(it)?.is_some())
-    }
-
     /// The failure as its testcase shows it now, if it does.
     pub(crate) fn failure_again(&mut self, it: &Reproducer) -> Result<Option<Failure>, Error> {
         match self.predicate(it)? {
@@ -152,6 +147,7 @@ impl Reducer<'_> {
             predicate,
             javac,
             progress,
+            stop,
         };
         steps.run_and_confirm(best)?;
         if best.tree.is_some() {
@@ -177,6 +173,7 @@ struct Steps<'p, 'a> {
     predicate: Predicate<'p>,
     javac: Option<&'a mut SourceCompiler>,
     progress: &'a mut dyn FnMut(usize),
+    stop: &'a Stop,
 }
 
 impl Steps<'_, '_> {
@@ -237,6 +234,7 @@ impl Steps<'_, '_> {
         let Self {
             predicate,
             progress,
+            stop,
             ..
         } = self;
         let Reproducer {
@@ -246,6 +244,9 @@ impl Steps<'_, '_> {
             ..
         } = best;
         let mut accept = |predicate: &mut Predicate<'_>, candidate: &Testcase| {
+            if !stop.allows_a_candidate() {
+                return Ok(false);
+            }
             let Some(same) = predicate.same(candidate, &mode)? else {
                 return Ok(false);
             };
@@ -260,6 +261,9 @@ impl Steps<'_, '_> {
             return reduce_classes(testcase, &mut |candidate| accept(predicate, candidate));
         };
         reduce_source(source, &mut |text| {
+            if !stop.allows_a_candidate() {
+                return Ok(false);
+            }
             let classes = predicate.unless_stopped(javac.compile(text))?;
             let candidate = testcase.with_classes(classes);
             let is_accepted = !candidate.classes.is_empty() && accept(predicate, &candidate)?;

@@ -25,6 +25,7 @@ pub(super) fn shrink(
         examiner.hotspot = None;
     }
     let lineup = Lineup::new(reference.clone(), vec![failure.mode.clone()]);
+    let stop = examiner.stop;
     let full = examiner.limits;
     let mut hurried = full;
     if failure.symptom == Symptom::Timeout {
@@ -44,6 +45,9 @@ pub(super) fn shrink(
     for rigor in [Rigor::Quick, Rigor::Thorough] {
         let mut wear = Wear::new(original.clone());
         let best = smallest(original, |candidate| {
+            if !stop.allows_a_candidate() {
+                return Ok(false);
+            }
             let found = wear.attempt(candidate, |it, process| {
                 like_failure(it, hurried, rigor, process)
             })?;
@@ -134,6 +138,15 @@ mod tests {
             .remove(0);
         let (small, again) =
             shrink(examiner.reborrow(), &program, &lineup.reference, &failure).unwrap();
+        let hurried = Examiner {
+            stop: &Stop {
+                last_candidate: Some(std::time::Instant::now()),
+                ..Stop::default()
+            },
+            ..examiner.reborrow()
+        };
+        let (kept, _) = shrink(hurried, &program, &lineup.reference, &failure).unwrap();
+        assert!(kept == program && small != program);
         for step in small.shrink_steps() {
             assert!(
                 examiner

@@ -29,7 +29,7 @@ pub(crate) struct Finding {
     pub(crate) failing: Vec<String>,
     /// Only one on HotSpot that has been reduced has it.
     pub(crate) filing: Option<Filing>,
-    /// Why it was not reduced, though that was asked for.
+    /// Why it was not reduced, or not to the end, though that was asked for.
     pub(crate) unreduced: Option<&'static str>,
     /// Only a variant has it.
     pub(crate) derivation: Option<Derivation>,
@@ -301,7 +301,12 @@ impl FindingWriter<'_> {
             finding.failing.join(", ")
         );
         if let Some(why) = finding.unreduced {
-            text += &format!("not reduced, since {why}; regenerating it does that\n");
+            let how_far = if finding.reduced.is_reduced {
+                " to the end"
+            } else {
+                ""
+            };
+            text += &format!("not reduced{how_far}, since {why}; regenerating it does that\n");
         }
         text += &format!("\nrepro (exits 1 while it fails):\n    {}\n", summary.repro);
         text += &format!("\nregenerate:\n    {}\n", summary.regenerate);

@@ -18,6 +18,11 @@ const GROWTH: u32 = 4;
 /// many of the time.
 const REDUCING_SHARE: u32 = 3;
 
+/// Under a deadline, one program is shrunk for one part in this many of the hunt, or for [`LEAST_TIME`] if that is more. A
+/// failure that shows only in a new JVM would take a quarter of an hour.
+const SHARE_OF_ONE: u32 = 10;
+const LEAST_TIME: Duration = Duration::from_secs(90);
+
 /// It must be given the findings in the order of their seeds, so that the result does not depend on the
 /// number of jobs.
 pub(super) struct ReductionBudget {
@@ -55,11 +60,18 @@ impl ReductionBudget {
             return Ok(());
         }
         let start = Instant::now();
-        let outcome = reduce(finding, &self.stop);
+        let time = |deadline: Instant| LEAST_TIME.max((deadline - self.start) / SHARE_OF_ONE);
+        let stop = Stop {
+            last_candidate: self.stop.deadline.map(|it| start + time(it)),
+            ..self.stop.clone()
+        };
+        let outcome = reduce(finding, &stop);
         self.reducing += start.elapsed();
-        if outcome.is_err() && self.stop.check().is_err() {
+        if outcome.is_err() && stop.check().is_err() {
             finding.unreduced = (!finding.reduced.is_reduced).then_some("the hunt ended first");
             return Ok(());
+        } else if !stop.allows_a_candidate() {
+            finding.unreduced = Some("it had used its share of the hunt's time");
         }
         outcome
     }

@@ -114,7 +114,7 @@ impl Minimizer {
         let original = program.testcase(subject)?;
         let mut best = Reproducer::new(original.clone(), failure);
         let mut reducer = Reducer { subject, examiner };
-        if !reducer.confirms(&best)? {
+        if reducer.failure_again(&best)?.is_none() {
             return Err(Error::damaged(
                 file,
                 "it splits from disk, but not from its classes alone",

@@ -79,7 +79,7 @@ const RULES: &[(&str, &str, Treatment)] = &[
       java/util/random/RandomGenerator java/util/BitSet java/util/Base64* java/util/HexFormat java/util/StringJoiner \
       java/util/Collection* java/util/Comparator java/util/Iterator java/util/List* java/util/Set java/util/Map* \
       java/util/Queue java/util/Deque java/util/Abstract* java/util/Array* java/util/Hash* java/util/Linked* \
-      java/util/Tree* java/util/Enum* java/util/Vector java/util/Stack java/util/Locale java/util/function/* \
+      java/util/Tree* java/util/Navigable* java/util/Sorted* java/util/Enum* java/util/Vector java/util/Stack java/util/Locale java/util/function/* \
       java/util/stream/* java/util/regex/* java/util/concurrent/atomic/* java/util/concurrent/Callable \
       java/util/concurrent/ConcurrentHashMap java/util/zip/CRC32* java/util/zip/Adler32 java/util/zip/Checksum", "*", Allow),
     ("java/nio/Buffer java/nio/Byte* java/nio/CharBuffer java/nio/ShortBuffer java/nio/IntBuffer java/nio/LongBuffer \

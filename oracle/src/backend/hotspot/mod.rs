@@ -84,13 +84,8 @@ impl HotSpotBackend {
         failure: &'i Failure,
     ) -> Option<Inquiry<'i, 'p>> {
         let (reference, _) = failure.expected.as_ref()?;
-        (reference.name() == BaseMode::Interpreter.name()).then_some(Inquiry {
-            jvm: &self.jvm,
-            predicate,
-            testcase,
-            failure,
-            known: &[],
-        })
+        (reference.name() == BaseMode::Interpreter.name())
+            .then(|| Inquiry::new(&self.jvm, predicate, testcase, failure))
     }
 }
 
@@ -232,7 +227,7 @@ impl Backend for HotSpotBackend {
         known: &[String],
     ) -> Result<Option<Blame>, Error> {
         match self.inquiry(predicate, testcase, failure) {
-            Some(inquiry) => Inquiry { known, ..inquiry }.blame(),
+            Some(inquiry) => inquiry.blame(known),
             None => Ok(None),
         }
     }

@@ -51,12 +51,8 @@ impl Intrinsic {
     }
 }
 
-pub(super) fn disabling(intrinsics: &[Intrinsic]) -> String {
-    let ids: Vec<_> = intrinsics
-        .iter()
-        .flat_map(|it| &it.ids)
-        .map(String::as_str)
-        .collect();
+pub(super) fn disabling(ids: &BTreeSet<String>) -> String {
+    let ids = Vec::from_iter(ids.iter().map(String::as_str));
     format!("-XX:DisableIntrinsic={}", ids.join(","))
 }
 
@@ -168,7 +164,10 @@ mod tests {
                    <parse method='4'>\n<method id='5' holder='3' name='indexOfChar'/>\n<call method='5'/>\n\
                    <intrinsic id='_indexOfU_char' nodes='9'/>\n</parse>\n</parse>\n";
         let found = used(log, &Scope::generated());
-        assert_eq!(disabling(&found), "-XX:DisableIntrinsic=_indexOfU_char");
+        assert_eq!(
+            disabling(&found[0].ids),
+            "-XX:DisableIntrinsic=_indexOfU_char"
+        );
         assert_eq!(Vec::from_iter(&found[0].calls), ["String.indexOf"]);
     }
 }

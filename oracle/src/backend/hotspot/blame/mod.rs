@@ -13,6 +13,7 @@
 mod intrinsics;
 mod operations;
 mod switches;
+mod trials;
 
 use std::fs;
 
@@ -28,15 +29,17 @@ use crate::process::scratch_folder;
 use intrinsics::{Intrinsic, disabling};
 use operations::Operation;
 use switches::{CIRCUMSTANCES, PASSES, VECTORIZER, all_cures, first_cure, first_cure_suspecting};
+use trials::{Remedies, Trials};
 
 /// The runs that blame one failure.
 pub(super) struct Inquiry<'i, 'p> {
-    pub(super) jvm: &'i Jvm,
-    pub(super) predicate: &'i mut Predicate<'p>,
-    pub(super) testcase: &'i Testcase,
-    pub(super) failure: &'i Failure,
+    jvm: &'i Jvm,
+    predicate: &'i mut Predicate<'p>,
+    testcase: &'i Testcase,
+    failure: &'i Failure,
     /// The signatures of the known bugs. What they name is tried first.
-    pub(super) known: &'i [String],
+    known: &'i [String],
+    trials: Trials,
 }
 
 /// What a failure needs.
@@ -52,9 +55,26 @@ fn names_its_cause(failure: &Failure) -> bool {
     matches!(&failure.symptom, Symptom::ReportedCrash(cause) if !cause.ends_with(COMPILED_CODE))
 }
 
-impl Inquiry<'_, '_> {
+impl<'i, 'p> Inquiry<'i, 'p> {
+    pub(super) fn new(
+        jvm: &'i Jvm,
+        predicate: &'i mut Predicate<'p>,
+        testcase: &'i Testcase,
+        failure: &'i Failure,
+    ) -> Self {
+        Self {
+            jvm,
+            predicate,
+            testcase,
+            failure,
+            known: &[],
+            trials: Trials::default(),
+        }
+    }
+
     /// As few runs as tell this bug from others. A crash in the JVM's own code needs none.
-    pub(super) fn blame(mut self) -> Result<Option<Blame>, Error> {
+    pub(super) fn blame(mut self, known: &'i [String]) -> Result<Option<Blame>, Error> {
+        self.known = known;
         if names_its_cause(self.failure) {
             return Ok(None);
         }
@@ -95,9 +115,11 @@ impl Inquiry<'_, '_> {
             Some(_) => self.open(&[VECTORIZER]),
             None => self.open(&PASSES),
         };
-        let suspect = passes
-            .iter()
-            .position(|pass| name_of(pass).is_some_and(|it| self.is_known(it)));
+        let is_suspect = |pass: &&str| match self.trials.fails_with(&Remedies::of(&[pass], &[])) {
+            Some(fails) => !fails,
+            None => !self.needs_vectorizer() && name_of(pass).is_some_and(|it| self.is_known(it)),
+        };
+        let suspect = passes.iter().position(is_suspect);
         let cure = first_cure_suspecting(&passes, suspect, &mut |flags| self.fails_with(flags))?;
         causes.pass = cure.copied();
         if causes.intrinsic.is_none() && causes.pass.is_none() {
@@ -118,9 +140,28 @@ impl Inquiry<'_, '_> {
     }
 
     fn fails_with(&mut self, flags: &[&str]) -> Result<bool, Error> {
-        let mode = self.failure.mode.clone().with_flags(flags.iter().copied());
-        self.predicate
-            .fails_alone(self.testcase, self.failure, &mode)
+        self.fails_under(Remedies::of(flags, &[]))
+    }
+
+    fn fails_under(&mut self, remedies: Remedies) -> Result<bool, Error> {
+        match self.trials.fails_with(&remedies) {
+            Some(fails) => Ok(fails),
+            None => self.run(remedies, &[]),
+        }
+    }
+
+    /// Whether it fails in a JVM of its own. The `idle` flags change no compilation.
+    fn run(&mut self, remedies: Remedies, idle: &[&str]) -> Result<bool, Error> {
+        let mode = self.failure.mode.clone().with_flags(remedies.flags());
+        let mode = mode.with_flags(idle.iter().copied());
+        let fails = (self.predicate).fails_alone(self.testcase, self.failure, &mode)?;
+        self.trials.note(remedies, fails);
+        Ok(fails)
+    }
+
+    /// Whether a run has shown that.
+    fn needs_vectorizer(&self) -> bool {
+        self.trials.fails_with(&Remedies::of(&[VECTORIZER], &[])) == Some(false)
     }
 
     /// Whether a known bug is blamed on this pass or intrinsic.
@@ -136,7 +177,8 @@ impl Inquiry<'_, '_> {
             let used = intrinsics::used(log, &scope).into_iter();
             used.partition(Intrinsic::is_plumbing)
         };
-        let mut log = self.compilation_log(&[])?;
+        // Each run that is made for its log also answers a later question.
+        let mut log = self.compilation_log(Remedies::of(&self.open(&[VECTORIZER]), &[]))?;
         let (plumbing, telling) = sorted(&log);
         if telling.is_empty() {
             return Ok((None, plumbing));
@@ -147,23 +189,28 @@ impl Inquiry<'_, '_> {
             return Ok((Some(known), plumbing));
         }
         // Without an intrinsic the method's Java body runs, and that may call another with the same bug.
-        log += &self.compilation_log(&[&disabling(&telling)])?;
+        let mut earlier = Vec::new();
+        if self.needs_vectorizer() {
+            earlier.extend(PASSES.into_iter().take_while(|&it| it != VECTORIZER));
+        }
+        log += &self.compilation_log(Remedies::of(&self.open(&earlier), &telling))?;
         let (plumbing, telling) = sorted(&log);
         Ok((self.needed_intrinsic(&telling)?, plumbing))
     }
 
-    fn compilation_log(&mut self, flags: &[&str]) -> Result<String, Error> {
+    fn compilation_log(&mut self, remedies: Remedies) -> Result<String, Error> {
         let folder = scratch_folder()?;
         let file = folder.path().join("compilation.log");
         let log_file = format!("-XX:LogFile={}", file.display());
-        self.fails_with(&[&[UNLOCK, "-XX:+LogCompilation", &log_file], flags].concat())?;
+        self.run(remedies, &[UNLOCK, "-XX:+LogCompilation", &log_file])?;
         // A JVM that was killed has written none.
         let log = fs::read(&file).unwrap_or_default();
         Ok(String::from_utf8_lossy(&log).into_owned())
     }
 
     fn needed_intrinsic(&mut self, used: &[Intrinsic]) -> Result<Option<Intrinsic>, Error> {
-        Ok(first_cure(used, &mut |some| self.fails_with(&[&disabling(some)]))?.cloned())
+        let fails_with = &mut |some: &[Intrinsic]| self.fails_under(Remedies::of(&[], some));
+        Ok(first_cure(used, fails_with)?.cloned())
     }
 
     fn needed_operation(&mut self, only_in_loops: bool) -> Result<Option<Operation>, Error> {
@@ -223,7 +270,7 @@ impl Causes {
             (None, None) => format!("blame: {compiler} (no pass and no intrinsic makes it go)"),
         };
         if let Some(intrinsic) = &self.intrinsic {
-            cures.insert(0, disabling(std::slice::from_ref(intrinsic)));
+            cures.insert(0, disabling(&intrinsic.ids));
             if !intrinsic.calls.is_empty() {
                 text += &format!(
                     "\nlibrary call: {}",
