@@ -16,6 +16,7 @@ mod edit;
 mod flow;
 mod gauge;
 mod mutators;
+mod narrowing;
 mod original;
 mod patch;
 mod prepare;

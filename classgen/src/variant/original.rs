@@ -8,6 +8,7 @@ use super::classes::{Classes, FindClass, MethodAt};
 use super::edit::{self, Edit};
 use super::flow::loops;
 use super::gauge::{self, Work};
+use super::narrowing::narrow_arguments;
 use super::{prepare, runtime};
 use crate::full::mutators::Vocabulary;
 use crate::input::Stream;
@@ -122,10 +123,11 @@ impl Original {
         edit::draw(&self.program(library), method, &vocabulary, random)
     }
 
-    /// The test after some edits. `None` if it has more fields than its main class can see.
+    /// The test after some edits. `None` if a method would be too large.
     pub fn edited(&self, edits: &[Edit], library: FindClass<'_>) -> Option<Variant> {
         let mut program = self.program(library);
         let edits = edit::apply_all(&mut program, edits);
+        narrow_arguments(&mut program, &self.program(library))?;
         let main = runtime::main_class(&program, self.classes.len(), self.rounds)?;
         program.own.push(Arc::new(main));
         Some(Variant {

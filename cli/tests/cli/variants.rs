@@ -232,3 +232,28 @@ fn a_test_of_the_ir_framework_is_driven_as_its_annotations_say_one_part_at_a_tim
         )
         .lacks("no variant can be made");
 }
+
+/// A value outside its type gets it to a call that is refused.
+const NARROW: &str = "public class Narrow {
+    static void give() { take((byte) 1, 2L, 'c', (short) 4); }
+    static void take(byte b, long l, char c, short s) {
+        if (b < -128 || b > 127 || c < 0 || c > 65535 || s < -32768 || s > 32767) new Thread();
+    }
+    public static void main(String[] args) { give(); }
+}";
+
+#[test]
+fn no_edit_passes_a_value_outside_the_type_of_its_parameter() {
+    let Some(sandbox) = Sandbox::with_jdk() else {
+        return;
+    };
+    sandbox.write("tests/Narrow.java", NARROW);
+    for (at, choices) in (1..=4).flat_map(|at| (0..10).map(move |it| (at, it))) {
+        let edit = format!("deepen 0 1 {at} {choices}");
+        let recipe = format!("jitfuzz variant 1\ntest Narrow.java\ndraw 0\n{edit}\n");
+        sandbox.write(format!("inputs/{at}-{choices}"), recipe);
+    }
+    sandbox
+        .shell(0, "jitfuzz replay inputs --from tests --modes ir-jit")
+        .has("40 programs, 40 judged");
+}

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::model::{Ending, Error, Observation};
 
-/// Where a JVM died, if its compiler did not die but wrote wrong code.
+/// Where a JVM died, if its compiler did not die but wrote wrong code for the program.
 pub(super) const COMPILED_CODE: &str = "compiled code";
 
 /// Makes a run a crash if its JVM left a report in the folder, and takes what the JVM left there away.
@@ -89,13 +89,22 @@ fn function(frame: &str) -> &str {
             .strip_prefix('[')
             .and_then(|rest| rest.split_once(']')),
     ) {
-        ("J", _) => COMPILED_CODE,
+        ("J", _) => library_method(rest).unwrap_or(COMPILED_CODE),
         ("j", _) => "the interpreter",
         // A library with no symbols.
         (_, Some((offset, ""))) => offset,
         (_, Some((_, symbol))) => symbol.trim().split(['(', '+']).next().unwrap_or(symbol),
         _ => rest.split_whitespace().next().unwrap_or("unknown code"),
     }
+}
+
+/// A compiled method of the JDK is the same in every program, so its name tells the bug.
+fn library_method(frame: &str) -> Option<&str> {
+    let (method, _) = frame.split_once('(')?;
+    method
+        .rsplit(' ')
+        .next()
+        .filter(|it| it.starts_with("java."))
 }
 
 #[cfg(test)]
@@ -127,6 +136,13 @@ mod tests {
                 "J 12 c2 JitFuzz_7.t(IJFD)J (80 bytes) @ 0x7f [0x7e+0x1]"
             ),
             "SIGSEGV in compiled code"
+        );
+        assert_eq!(
+            cause_of(
+                signal,
+                "J 59% c2 java.math.BigInteger.square(Z)[I java.base@11 (20 bytes) @ 0x7f [0x7e+0x1]"
+            ),
+            "SIGSEGV in java.math.BigInteger.square"
         );
         let check = "Internal Error (/src/opto/node.cpp:830), pid=12, tid=13\n#  assert(i < _max) failed: oob: i=2";
         assert_eq!(cause_of(check, frame), "assert(i < _max) at node.cpp:830");

@@ -11,9 +11,10 @@ const MOST_LENDERS: usize = 3;
 /// So many files are read in search of each.
 const LENDER_DRAWS: usize = 16;
 
-/// Whether it tunes the JVM, is about no method or file of its test, and leaves each mode its way into compiled code.
+/// Whether it tunes the JVM, is about no method, file or tool of its test, and leaves each mode its way into compiled code.
 fn can_be_lent(flag: &str) -> bool {
-    const PARTICULAR: [&str; 8] = [
+    const PARTICULAR: [&str; 9] = [
+        "DTrace",
         "Compile",
         "Unlock",
         "Ignore",

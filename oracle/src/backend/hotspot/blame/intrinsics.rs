@@ -32,6 +32,9 @@ const PLUMBING: [&str; 21] = [
     "VectorFromBitsCoerced",
 ];
 
+/// Without it C2 of JDK 17 crashes on the Vector API, so nothing that was switched off with it would seem a cure.
+const INDISPENSABLE: &str = "_loadFence";
+
 /// The starts of the ids of `Unsafe`'s atomic updates. C2 expands them all in one routine, so they share their bugs.
 const ATOMIC_UPDATES: [&str; 3] = ["_compareAnd", "_weakCompareAnd", "_getAnd"];
 
@@ -113,7 +116,7 @@ pub(super) fn used(log: &str, scope: &Scope) -> Vec<Intrinsic> {
             "<late_inline" => call = named(),
             // The frames of a late inlining, the outermost last.
             "<jvms" => call = named().or(call),
-            "<intrinsic" => {
+            "<intrinsic" if value(" id='") != INDISPENSABLE => {
                 let id = value(" id='");
                 let intrinsic = found.entry(name_of(id)).or_default();
                 intrinsic.name = name_of(id);
@@ -162,8 +165,9 @@ mod tests {
         let log = "<task id='1'>\n<klass id='1' name='JitFuzz_1'/>\n<method id='2' holder='1' name='t'/>\n<parse method='2'>\n\
                    <klass id='3' name='java.lang.String'/>\n<method id='4' holder='3' name='indexOf'/>\n<call method='4'/>\n\
                    <parse method='4'>\n<method id='5' holder='3' name='indexOfChar'/>\n<call method='5'/>\n\
-                   <intrinsic id='_indexOfU_char' nodes='9'/>\n</parse>\n</parse>\n";
+                   <intrinsic id='_indexOfU_char' nodes='9'/>\n<intrinsic id='_loadFence'/>\n</parse>\n</parse>\n";
         let found = used(log, &Scope::generated());
+        assert_eq!(found.len(), 1);
         assert_eq!(
             disabling(&found[0].ids),
             "-XX:DisableIntrinsic=_indexOfU_char"

@@ -88,6 +88,11 @@ impl<'i, 'p> Inquiry<'i, 'p> {
         let switches = self.open(&[&PASSES[..], &CIRCUMSTANCES].concat());
         let cures = all_cures(&switches, &mut |flags| self.fails_with(flags))?;
         let mut blame = causes.blame(self.failure, &cures);
+        let is_random = |flag: &str| flag.starts_with("-XX:+Stress");
+        if !cures.is_empty() && self.failure.mode.flags().any(is_random) {
+            blame.explanation +=
+                "\nunder stress flags, a cure may only have changed the compiler's random choices";
+        }
         if let Some(found) = found {
             blame.signature.clone_from(&found.signature);
         }
