@@ -251,7 +251,7 @@ fn no_edit_passes_a_value_outside_the_type_of_its_parameter() {
     for (at, choices) in (1..=4).flat_map(|at| (0..10).map(move |it| (at, it))) {
         let edit = format!("deepen 0 1 {at} {choices}");
         let recipe = format!("jitfuzz variant 1\ntest Narrow.java\ndraw 0\n{edit}\n");
-        sandbox.write(format!("inputs/{at}-{choices}"), recipe);
+        sandbox.write(&format!("inputs/{at}-{choices}"), recipe);
     }
     sandbox
         .shell(0, "jitfuzz replay inputs --from tests --modes ir-jit")

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use jitfuzz_classfile::Opcode::{self, *};
-use jitfuzz_classfile::{ClassFile, instructions};
+use jitfuzz_classfile::{ClassFile, ConstantPool, Instruction, Operand, instructions};
 
 use crate::backend::hotspot::thrift::SCAFFOLDING;
 use crate::model::Testcase;
@@ -35,15 +35,16 @@ impl Operation {
         ["initializer", "monitor", "division", "shift"][self as usize]
     }
 
-    /// An instruction of the same size and the same effect on the stack.
-    fn stand_in(self, opcode: Opcode) -> Option<Opcode> {
-        Some(match (self, opcode) {
-            (Self::Monitor, Monitorenter | Monitorexit) => Pop,
-            (Self::Shift, Ishl | Ishr | Iushr | Lshl | Lshr | Lushr) => Pop,
-            (Self::Division, Idiv | Irem) => Iand,
-            (Self::Division, Ldiv | Lrem) => Land,
-            (Self::Division, Fdiv | Frem) => Fmul,
-            (Self::Division, Ddiv | Drem) => Dmul,
+    /// Code of the same size and the same effect on the stack.
+    fn stand_in(self, instruction: &Instruction, pool: &ConstantPool) -> Option<&'static [Opcode]> {
+        Some(match (self, instruction.opcode) {
+            (Self::Monitor, Monitorenter | Monitorexit) => &[Pop],
+            (Self::Shift, Ishl | Ishr | Iushr | Lshl | Lshr | Lushr) => &[Pop],
+            (Self::Shift, Invokestatic) if is_rotation(instruction, pool) => &[Pop, Nop, Nop],
+            (Self::Division, Idiv | Irem) => &[Iand],
+            (Self::Division, Ldiv | Lrem) => &[Land],
+            (Self::Division, Fdiv | Frem) => &[Fmul],
+            (Self::Division, Ddiv | Drem) => &[Dmul],
             _ => return None,
         })
     }
@@ -80,17 +81,30 @@ impl Operation {
             };
             for instruction in &all {
                 let up_to_next = code.bytes.get(..instruction.bci.index() + 2);
-                if let Some(other) = self.stand_in(instruction.opcode)
+                if let Some(other) = self.stand_in(instruction, &class.pool)
                     && !up_to_next.is_some_and(|bytes| bytes.ends_with(&HASH_STEP))
                     && (!only_in_loops || is_in_loop(instruction.bci))
                 {
-                    code.bytes[instruction.bci.index()] = other as u8;
+                    for (byte, &opcode) in
+                        code.bytes[instruction.bci.index()..].iter_mut().zip(other)
+                    {
+                        *byte = opcode as u8;
+                    }
                     count += 1;
                 }
             }
         }
         count
     }
+}
+
+/// A rotation has no intrinsic to switch off. C2 finds it in the library's two shifts.
+fn is_rotation(call: &Instruction, pool: &ConstantPool) -> bool {
+    let Operand::Pool(index) = call.operand else {
+        return false;
+    };
+    pool.member(index)
+        .is_ok_and(|it| it.class.starts_with("java/lang/") && it.name.starts_with("rotate"))
 }
 
 #[cfg(test)]
