@@ -203,6 +203,10 @@ impl Variations {
             flags.retain(|earlier| !is_overridden(earlier, own));
             flags.push(own.clone());
         }
+        // Beside experimental flags, those that the JVM lacks cannot be told and taken out.
+        if own.iter().any(|it| it.contains("UnlockExperimental")) {
+            flags.push("-XX:+IgnoreUnrecognizedVMOptions".into());
+        }
         flags
     }
 

@@ -184,16 +184,24 @@ impl<'i, 'p> Inquiry<'i, 'p> {
         };
         // Each run that is made for its log also answers a later question.
         let mut log = self.compilation_log(Remedies::of(&self.open(&[VECTORIZER]), &[]))?;
-        let (plumbing, telling) = sorted(&log);
-        if telling.is_empty() {
-            return Ok((None, plumbing));
-        }
-        let mut suspects = telling.clone();
-        suspects.retain(|it| self.is_known(&it.name));
-        if let Some(known) = self.needed_intrinsic(&suspects)? {
-            return Ok((Some(known), plumbing));
-        }
         // Without an intrinsic the method's Java body runs, and that may call another with the same bug.
+        let mut tried = 0;
+        let telling = loop {
+            let (plumbing, telling) = sorted(&log);
+            if telling.is_empty() {
+                return Ok((None, plumbing));
+            }
+            let mut suspects = telling.clone();
+            suspects.retain(|it| self.is_known(&it.name));
+            let count = suspects.iter().map(|it| it.ids.len()).sum();
+            if std::mem::replace(&mut tried, count) == count {
+                break telling;
+            }
+            log += &self.compilation_log(Remedies::of(&[], &suspects))?;
+            if let Some(known) = self.needed_intrinsic(&suspects)? {
+                return Ok((Some(known), plumbing));
+            }
+        };
         let mut earlier = Vec::new();
         if self.needs_vectorizer() {
             earlier.extend(PASSES.into_iter().take_while(|&it| it != VECTORIZER));
