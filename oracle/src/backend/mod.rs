@@ -59,6 +59,7 @@ pub use embedded::{
 };
 pub use external::ExternalVm;
 pub use hotspot::HotSpot;
+pub(crate) use hotspot::flag_name;
 pub use plan::Plan;
 pub(crate) use recorder::{Point, Recorder};
 pub use settings::Settings;

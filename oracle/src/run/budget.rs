@@ -19,7 +19,7 @@ const GROWTH: u32 = 4;
 const REDUCING_SHARE: u32 = 3;
 
 /// Under a deadline, one program is shrunk for one part in this many of the hunt, or for [`LEAST_TIME`] if that is more. A
-/// failure that shows only in a new JVM would take a quarter of an hour.
+/// failure that shows only in a new JVM can take over five minutes.
 const SHARE_OF_ONE: u32 = 10;
 const LEAST_TIME: Duration = Duration::from_secs(90);
 

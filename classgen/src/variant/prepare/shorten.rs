@@ -39,8 +39,11 @@ pub const SHORTENINGS: usize = 7;
 const LARGE_BOUND: i64 = 2000;
 
 pub(in crate::variant) fn shorten(program: &mut Classes<'_>, level: usize) {
+    if level == 0 {
+        return;
+    }
     for at in program.methods() {
-        if level == 0 || program.draft(at).is_none_or(|it| loops(&it).is_empty()) {
+        if program.draft(at).is_none_or(|it| loops(&it).is_empty()) {
             continue;
         }
         program.change(at, |program, body| {

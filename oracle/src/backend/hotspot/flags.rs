@@ -13,7 +13,7 @@ struct Declaration {
 }
 
 /// The name in `-XX:+Name`, `-XX:-Name` or `-XX:Name=value`.
-pub(super) fn name_of(flag: &str) -> Option<&str> {
+pub(crate) fn name_of(flag: &str) -> Option<&str> {
     flag.strip_prefix("-XX:")?
         .trim_start_matches(['+', '-'])
         .split('=')

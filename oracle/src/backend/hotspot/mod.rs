@@ -31,6 +31,7 @@ use crate::model::{
 use crate::process::{Jdk, Launch, ShellCommand, Stop, release_of};
 use blame::Inquiry;
 pub use executor::HotSpot;
+pub(crate) use flags::name_of as flag_name;
 use jvm::Jvm;
 use modes::BaseMode;
 use scope::Scope;

@@ -1,4 +1,4 @@
-//! Which program of a file a number draws. Each file is read, and each part of it compiled, only once.
+//! Which program of a file a number draws. Each part of a file is compiled only once.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -13,6 +13,7 @@ mod methods;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::source::Source;
+use crate::backend::flag_name;
 use crate::reduce::{Span, Tokens};
 use methods::Method;
 
@@ -164,13 +165,9 @@ impl<'s> IrTest<'s> {
             if flag.contains(char::is_whitespace) {
                 continue;
             }
-            let name = match flag.strip_prefix("-XX:") {
-                Some(command) if command.starts_with("CompileCommand=") => command,
-                Some(setting) => setting
-                    .trim_start_matches(['+', '-'])
-                    .split('=')
-                    .next()
-                    .unwrap_or(setting),
+            let name = match flag_name(flag) {
+                Some("CompileCommand") => flag,
+                Some(name) => name,
                 None if flag.starts_with("--add-modules=") => flag,
                 None => continue,
             };
