@@ -1,7 +1,9 @@
 //! The model of a class file: plain owned data that the reader fills and the writer stores.
 //!
-//! Names are held as text. Only what bytecode itself refers to is held as a pool index.
+//! Names are held as text. Only what bytecode itself refers to is held as a pool index. An attribute that has no field of
+//! its own is kept as bytes, so that a class of any version survives reading and writing.
 
+use std::collections::BTreeMap;
 use std::ops::BitOr;
 
 use crate::{Bci, ConstantPool, CpIndex};
@@ -38,8 +40,12 @@ pub struct ClassFile {
     pub inner_classes: Vec<InnerClass>,
     /// The subclasses that it permits, if it is sealed.
     pub permitted_subclasses: Option<Vec<String>>,
-    /// Whether it has a `Record` attribute. The components are not kept.
+    /// Whether it has a `Record` attribute.
     pub is_record: bool,
+    /// The components in that attribute.
+    pub record_components: Vec<RecordComponent>,
+    /// Its other attributes.
+    pub attributes: Vec<Attribute>,
 }
 
 impl ClassFile {
@@ -72,6 +78,41 @@ impl ClassFile {
     pub fn is_interface(&self) -> bool {
         self.access.contains(Access::INTERFACE)
     }
+
+    /// Whether its instances have no identity (JEP 401). The flag that says so meant nothing before Java 28.
+    pub fn is_value_class(&self) -> bool {
+        self.version.may_have_values()
+            && !(self.access).intersects(Access::IDENTITY | Access::INTERFACE | Access::MODULE)
+    }
+
+    /// The instance fields that a constructor must set before it calls that of the superclass.
+    pub fn strict_fields(&self) -> impl Iterator<Item = &Field> {
+        self.fields.iter().filter(|field| {
+            self.version.may_have_values()
+                && field.access.contains(Access::STRICT_INIT)
+                && !field.access.contains(Access::STATIC)
+        })
+    }
+}
+
+/// An attribute as it stands in the file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Attribute {
+    /// Its name.
+    pub name: String,
+    /// What follows its length. Pool indexes in it are those of its class.
+    pub bytes: Vec<u8>,
+}
+
+/// A component of a record.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RecordComponent {
+    /// Its name.
+    pub name: String,
+    /// Its type's descriptor.
+    pub descriptor: String,
+    /// Its signature and annotations.
+    pub attributes: Vec<Attribute>,
 }
 
 /// A class file version. Java 8 writes 52.0.
@@ -81,6 +122,40 @@ pub struct Version {
     pub major: u16,
     /// The minor version.
     pub minor: u16,
+}
+
+impl Version {
+    /// That of Java 25, the last whose rules on flags the reader enforces.
+    const LAST_CHECKED: u16 = 69;
+    /// That of Java 28, which has value classes as a preview.
+    const FIRST_WITH_VALUES: u16 = 72;
+
+    /// Whether a JVM loads it only under `--enable-preview`.
+    pub fn is_preview(self) -> bool {
+        self.major >= 56 && self.minor == u16::MAX
+    }
+
+    /// The release of Java that writes it.
+    pub fn release(self) -> u16 {
+        self.major.saturating_sub(44)
+    }
+
+    /// Whether some JVM may load it (JVMS 4.1).
+    pub(crate) fn is_legal(self) -> bool {
+        matches!(
+            (self.major, self.minor),
+            (45..=55, _) | (56.., 0 | u16::MAX)
+        )
+    }
+
+    /// Whether it may give flags and frame types a meaning that Java 25 does not. Its JVM must then judge them.
+    pub(crate) fn is_open_ended(self) -> bool {
+        self.major > Self::LAST_CHECKED || self.is_preview()
+    }
+
+    fn may_have_values(self) -> bool {
+        self.major > Self::FIRST_WITH_VALUES || self.major > Self::LAST_CHECKED && self.is_preview()
+    }
 }
 
 /// The access flags of a class, a field or a method.
@@ -98,7 +173,7 @@ impl Access {
         PUBLIC = 0x0001, PRIVATE = 0x0002, PROTECTED = 0x0004, STATIC = 0x0008, FINAL = 0x0010, SUPER = 0x0020,
         SYNCHRONIZED = 0x0020, VOLATILE = 0x0040, BRIDGE = 0x0040, TRANSIENT = 0x0080, VARARGS = 0x0080,
         NATIVE = 0x0100, INTERFACE = 0x0200, ABSTRACT = 0x0400, STRICT = 0x0800, SYNTHETIC = 0x1000,
-        ANNOTATION = 0x2000, ENUM = 0x4000, MODULE = 0x8000,
+        ANNOTATION = 0x2000, ENUM = 0x4000, MODULE = 0x8000, IDENTITY = 0x0020, STRICT_INIT = 0x0800,
     }
 
     /// Whether all of these flags are set.
@@ -134,6 +209,8 @@ pub struct Field {
     pub descriptor: String,
     /// The `ConstantValue` of a static field.
     pub constant: Option<CpIndex>,
+    /// Its other attributes.
+    pub attributes: Vec<Attribute>,
 }
 
 impl Field {
@@ -143,7 +220,7 @@ impl Field {
             access,
             name: name.into(),
             descriptor: descriptor.into(),
-            constant: None,
+            ..Field::default()
         }
     }
 }
@@ -160,6 +237,8 @@ pub struct Method {
     pub descriptor: String,
     /// Its body, unless it is abstract or native.
     pub code: Option<Code>,
+    /// Its other attributes.
+    pub attributes: Vec<Attribute>,
 }
 
 impl Method {
@@ -175,6 +254,7 @@ impl Method {
             name: name.into(),
             descriptor: descriptor.into(),
             code,
+            attributes: Vec::new(),
         }
     }
 
@@ -198,8 +278,12 @@ pub struct Code {
     pub handlers: Vec<Handler>,
     /// The `StackMapTable`, in rising order of bci.
     pub frames: Vec<StackMapFrame>,
+    /// For each `early_larval` frame, by its bci, the `NameAndType` of every strict field that may still be unset there.
+    pub unset_fields: BTreeMap<Bci, Vec<CpIndex>>,
     /// The `LineNumberTable`, in any order.
     pub lines: Vec<LineNumber>,
+    /// Its other attributes. They name places in these very bytes, so code that is edited has none.
+    pub attributes: Vec<Attribute>,
 }
 
 impl Code {

@@ -26,6 +26,8 @@ impl ClassFile {
         text(move |f| {
             let (sort, flags) = if self.is_interface() {
                 ("interface", &VISIBILITY[..])
+            } else if self.is_value_class() {
+                ("value class", CLASS_FLAGS)
             } else {
                 ("class", CLASS_FLAGS)
             };

@@ -31,8 +31,8 @@ mod verify;
 mod write;
 
 pub use class::{
-    Access, BootstrapMethod, ClassFile, Code, Field, FrameLocals, Handler, InnerClass, LineNumber,
-    Method, StackMapFrame, VerificationType, Version,
+    Access, Attribute, BootstrapMethod, ClassFile, Code, Field, FrameLocals, Handler, InnerClass,
+    LineNumber, Method, RecordComponent, StackMapFrame, VerificationType, Version,
 };
 pub use decode::{
     Bci, DecodeError, Instruction, Instructions, Operand, Switch, decode, instructions,

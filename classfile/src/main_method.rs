@@ -10,8 +10,7 @@ const RELAXED_PREVIEW_VERSION: u16 = 65;
 impl ClassFile {
     /// The `main` that a launcher would start, if this class declares one.
     pub fn main_method(&self) -> Option<&Method> {
-        let is_preview = self.version.minor == u16::MAX;
-        let first_relaxed = if is_preview {
+        let first_relaxed = if self.version.is_preview() {
             RELAXED_PREVIEW_VERSION
         } else {
             RELAXED_VERSION

@@ -1,7 +1,9 @@
 //! The model to bytes. The writer refuses only what the format cannot hold, so it can also write illegal classes.
 
+use crate::read::EARLY_LARVAL;
 use crate::{
-    ClassFile, Code, Constant, ConstantPool, CpIndex, FrameLocals, StackMapFrame, VerificationType,
+    Attribute, ClassFile, Code, Constant, ConstantPool, CpIndex, FrameLocals, StackMapFrame,
+    VerificationType,
 };
 
 /// A class that the format cannot hold.
@@ -101,7 +103,7 @@ struct Writer {
     out: Vec<u8>,
     pool: ConstantPool,
     /// How many attributes the innermost open table has so far.
-    attributes: u16,
+    attributes: usize,
 }
 
 impl Writer {
@@ -125,12 +127,23 @@ impl Writer {
         Ok(())
     }
 
-    fn attribute_table(&mut self, body: impl FnOnce(&mut Self) -> Written) -> Written {
+    /// What `body` writes, and then the `others`.
+    fn attribute_table(
+        &mut self,
+        others: &[Attribute],
+        body: impl FnOnce(&mut Self) -> Written,
+    ) -> Written {
         let start = self.out.len();
         let outer = std::mem::take(&mut self.attributes);
         self.u16(0);
         body(self)?;
-        let count = std::mem::replace(&mut self.attributes, outer);
+        for other in others {
+            self.attribute(&other.name, |w| {
+                w.out.extend(&other.bytes);
+                Ok(())
+            })?;
+        }
+        let count = narrow(std::mem::replace(&mut self.attributes, outer), "attributes")?;
         self.out[start..start + 2].copy_from_slice(&count.to_be_bytes());
         Ok(())
     }
@@ -181,21 +194,23 @@ impl Writer {
             self.u16(field.access.0);
             self.text(Some(&field.name));
             self.text(Some(&field.descriptor));
-            self.attribute_table(|w| w.index_attribute("ConstantValue", field.constant))?;
+            self.attribute_table(&field.attributes, |w| {
+                w.index_attribute("ConstantValue", field.constant)
+            })?;
         }
         self.u16(narrow(class.methods.len(), "methods")?);
         for method in &class.methods {
             self.u16(method.access.0);
             self.text(Some(&method.name));
             self.text(Some(&method.descriptor));
-            self.attribute_table(|w| {
+            self.attribute_table(&method.attributes, |w| {
                 if let Some(code) = &method.code {
                     w.attribute("Code", |w| w.code(code))?;
                 }
                 Ok(())
             })?;
         }
-        self.attribute_table(|w| w.class_attributes(class))
+        self.attribute_table(&class.attributes, |w| w.class_attributes(class))
     }
 
     fn class_attributes(&mut self, class: &ClassFile) -> Written {
@@ -232,7 +247,14 @@ impl Writer {
             self.attribute("PermittedSubclasses", |w| w.class_names(names))?;
         }
         if class.is_record {
-            self.attribute("Record", |w| w.class_names(&[]))?;
+            self.attribute("Record", |w| {
+                w.u16(narrow(class.record_components.len(), "components")?);
+                class.record_components.iter().try_for_each(|component| {
+                    w.text(Some(&component.name));
+                    w.text(Some(&component.descriptor));
+                    w.attribute_table(&component.attributes, |_| Ok(()))
+                })
+            })?;
         }
         Ok(())
     }
@@ -255,13 +277,18 @@ impl Writer {
                 self.u16(value);
             }
         }
-        self.attribute_table(|w| {
+        self.attribute_table(&code.attributes, |w| {
             let mut earliest = 0;
             w.list_attribute("StackMapTable", &code.frames, |w, frame| {
                 let delta = u32::from(frame.bci.0)
                     .checked_sub(earliest)
                     .ok_or(WriteError::Frame(frame.bci))?;
                 earliest = u32::from(frame.bci.0) + 1;
+                if let Some(fields) = code.unset_fields.get(&frame.bci) {
+                    w.out.push(EARLY_LARVAL);
+                    w.u16(narrow(fields.len(), "unset fields in a frame")?);
+                    fields.iter().for_each(|field| w.u16(field.0));
+                }
                 w.frame(frame, delta as u16)
             })?;
             w.list_attribute("LineNumberTable", &code.lines, |w, entry| {

@@ -3,9 +3,13 @@
 //! It marks the constants that fields and code name, and all that those refer to. It moves the
 //! marked ones down in their order, and rewrites each index in place. No index grows, so each fits
 //! its old operand: the code keeps its length, and no bci changes.
+//!
+//! An attribute that is kept as bytes may hold an index anywhere, and cannot be rewritten. So any two
+//! of its bytes mark a constant, and nothing up to the last of those moves.
 
 use crate::{
-    BootstrapMethod, ClassFile, Code, Constant, ConstantPool, CpIndex, DecodeError, FrameLocals,
+    Attribute, BootstrapMethod, ClassFile, Code, Constant, ConstantPool, CpIndex, DecodeError,
+    FrameLocals,
 };
 use crate::{Opcode, Operand, VerificationType, instructions};
 
@@ -13,7 +17,12 @@ impl ClassFile {
     /// Keeps only the constants that are used, in their order. The class must be one that [`ClassFile::parse`] accepts.
     pub fn compact_pool(&mut self) -> Result<(), DecodeError> {
         let mut used = vec![false; self.pool.entries().len()];
-        let mut pending = Vec::new();
+        let bytes = self.other_attributes().flat_map(|it| it.bytes.windows(2));
+        let mut pending: Vec<_> = bytes
+            .map(|pair| CpIndex(u16::from_be_bytes([pair[0], pair[1]])))
+            .filter(|&index| *self.pool.get(index) != Constant::Unusable)
+            .collect();
+        let last_pinned = pending.iter().map(|it| it.index()).max().unwrap_or(0);
         self.each_root(|index| pending.push(*index))?;
         let mut bootstraps = Vec::new();
         while let Some(index) = pending.pop() {
@@ -51,6 +60,9 @@ impl ClassFile {
             .enumerate()
             .filter(|&(old, _)| used[old])
         {
+            if old <= last_pinned {
+                entries.resize(old, Constant::Utf8(String::new()));
+            }
             moved[old] = CpIndex(entries.len() as u16);
             entries.push(constant.clone());
             if matches!(constant, Constant::Long(_) | Constant::Double(_)) {
@@ -80,6 +92,34 @@ impl ClassFile {
             .collect();
         self.pool = ConstantPool::from_entries(entries);
         self.each_root(|index| *index = new(index))
+    }
+
+    /// The lists of attributes that are kept as bytes: those of the class, its components, its members and their code.
+    pub fn attribute_lists(&mut self) -> impl Iterator<Item = &mut Vec<Attribute>> {
+        let of_methods = self.methods.iter_mut().flat_map(|method| {
+            let of_code = method.code.as_mut().map(|code| &mut code.attributes);
+            of_code.into_iter().chain([&mut method.attributes])
+        });
+        (self.fields.iter_mut().map(|it| &mut it.attributes))
+            .chain(
+                self.record_components
+                    .iter_mut()
+                    .map(|it| &mut it.attributes),
+            )
+            .chain(of_methods)
+            .chain([&mut self.attributes])
+    }
+
+    /// All that those lists hold.
+    pub fn other_attributes(&self) -> impl Iterator<Item = &Attribute> {
+        let of_methods = self.methods.iter().flat_map(|method| {
+            let of_code = method.code.iter().flat_map(|code| &code.attributes);
+            of_code.chain(&method.attributes)
+        });
+        (self.fields.iter().flat_map(|it| &it.attributes))
+            .chain(self.record_components.iter().flat_map(|it| &it.attributes))
+            .chain(of_methods)
+            .chain(&self.attributes)
     }
 
     /// Calls `visit` with each pool index that the fields and the methods hold.
@@ -114,6 +154,10 @@ fn each_in_code(code: &mut Code, visit: &mut impl FnMut(&mut CpIndex)) -> Result
     code.handlers
         .iter_mut()
         .filter_map(|handler| handler.catch_type.as_mut())
+        .for_each(&mut *visit);
+    code.unset_fields
+        .values_mut()
+        .flatten()
         .for_each(&mut *visit);
     for frame in &mut code.frames {
         let locals = match &mut frame.locals {

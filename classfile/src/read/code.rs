@@ -1,12 +1,15 @@
 //! Reads the `Code` attribute and those inside it (JVMS 4.7.3, 4.7.4, 4.7.12, 4.7.13).
 
-use super::attributes::{self, Seen};
+use super::attributes::{self, Count, Seen};
 use super::constants::check_field;
 use super::{Input, ParseError, Parsed, require};
 use crate::{
     Bci, Code, ConstantPool, FrameLocals, Handler, LineNumber, StackMapFrame, VerificationType,
     Version,
 };
+
+/// The frame type that wraps another frame, and lists the strict fields that are unset there.
+pub(crate) const EARLY_LARVAL: u8 = 246;
 
 pub(super) fn read(
     input: &mut Input<'_>,
@@ -41,12 +44,21 @@ pub(super) fn read(
             catch_type,
         })
     })?;
-    attributes::each(input, pool, |name, body| {
+    code.attributes = attributes::each(input, pool, |name, body| {
         match name {
             "StackMapTable" if version.major >= 50 => {
                 let mut earliest = 0;
-                code.frames = body.list(|input| frame(input, &mut earliest))?;
-                return Ok(Seen::Once);
+                code.frames = body.list(|input| {
+                    let mut unset = None;
+                    if version.is_open_ended() && input.0.first() == Some(&EARLY_LARVAL) {
+                        input.u8()?;
+                        unset = Some(input.list(Input::index)?);
+                    }
+                    let frame = frame(input, &mut earliest)?;
+                    code.unset_fields.extend(unset.map(|it| (frame.bci, it)));
+                    Ok(frame)
+                })?;
+                return Ok(Seen::Modelled(Count::One));
             }
             "LineNumberTable" => code.lines.extend(body.list(|input| {
                 let entry = LineNumber {
@@ -75,10 +87,11 @@ pub(super) fn read(
                     );
                     Ok(())
                 })?;
+                return Ok(Seen::Checked(Count::Many));
             }
             _ => return Ok(Seen::Skipped),
         }
-        Ok(Seen::Repeatable)
+        Ok(Seen::Modelled(Count::Many))
     })?;
     Ok(code)
 }

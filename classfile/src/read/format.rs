@@ -30,7 +30,7 @@ impl ClassFile {
     /// ```
     pub fn check_format(&self) -> Result<(), ParseError> {
         let version = self.version;
-        if !matches!((version.major, version.minor), (45..=55, _) | (56..=69, 0)) {
+        if !version.is_legal() {
             return Err(ParseError::UnsupportedVersion(version));
         }
         check_count("constants", self.pool.entries().len())?;

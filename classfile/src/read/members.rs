@@ -1,5 +1,6 @@
 //! Reads fields and methods, and checks access flags (JVMS 4.1, 4.5, 4.6) as HotSpot does for each version.
 
+use super::attributes::{Count, Seen};
 use super::constants::{check_field, check_method};
 use super::{Input, Parsed, attributes, code, require};
 use crate::descriptor::DESCRIPTOR_LIMIT;
@@ -21,7 +22,7 @@ pub(super) fn class_flags(mut access: Access, version: Version) -> Parsed<Access
         !(modern && access.contains(Access::ANNOTATION))
     };
     require!(
-        legal && !access.contains(Access::ABSTRACT | Access::FINAL),
+        version.is_open_ended() || legal && !access.contains(Access::ABSTRACT | Access::FINAL),
         "illegal class flags {:#06x}",
         access.0
     );
@@ -45,12 +46,12 @@ pub(super) fn field(
     check_field_head(access, name, descriptor, class)?;
 
     let mut constant = None;
-    attributes::each(input, pool, |attribute, body| match attribute {
+    let attributes = attributes::each(input, pool, |attribute, body| match attribute {
         "ConstantValue" if access.contains(Access::STATIC) => {
             let index = body.index()?;
             check_constant_value(name, descriptor, pool.get(index))?;
             constant = Some(index);
-            Ok(attributes::Seen::Once)
+            Ok(Seen::Modelled(Count::One))
         }
         _ => attributes::of_any_declaration(attribute, body, pool, class.version),
     })?;
@@ -59,6 +60,7 @@ pub(super) fn field(
         name: name.into(),
         descriptor: descriptor.into(),
         constant,
+        attributes,
     })
 }
 
@@ -75,19 +77,19 @@ pub(super) fn method(
     let (access, slots) = check_method_head(access, name, descriptor, class)?;
 
     let mut code = None;
-    attributes::each(input, pool, |attribute, body| match attribute {
+    let attributes = attributes::each(input, pool, |attribute, body| match attribute {
         "Code" => {
             code = Some(code::read(body, pool, class.version, name)?);
-            Ok(attributes::Seen::Once)
+            Ok(Seen::Modelled(Count::One))
         }
         "Exceptions" => {
             body.list(|input| Ok(pool.class_name(input.index()?).map(drop)?))?;
-            Ok(attributes::Seen::Repeatable)
+            Ok(Seen::Checked(Count::Many))
         }
         "MethodParameters" => {
             let count = body.u8()?;
             body.bytes(4 * usize::from(count))?;
-            Ok(attributes::Seen::Once)
+            Ok(Seen::Checked(Count::One))
         }
         _ => attributes::of_any_declaration(attribute, body, pool, class.version),
     })?;
@@ -97,6 +99,7 @@ pub(super) fn method(
         name: name.into(),
         descriptor: descriptor.into(),
         code,
+        attributes,
     })
 }
 
@@ -114,7 +117,7 @@ pub(super) fn check_field_head(
         && !access.contains(Access::FINAL | Access::VOLATILE)
         && (fits_interface || !class.is_interface());
     require!(
-        is_legal,
+        is_legal || class.version.is_open_ended(),
         "the field {name} has the illegal flags {:#06x}",
         access.0
     );
@@ -153,7 +156,7 @@ pub(super) fn check_method_head(
         access = Access::STATIC;
     } else {
         require!(
-            method_flags_are_legal(access, name, class),
+            class.version.is_open_ended() || method_flags_are_legal(access, name, class),
             "the method {name} has the illegal flags {:#06x}",
             access.0
         );

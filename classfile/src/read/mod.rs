@@ -1,7 +1,8 @@
 //! Bytes to the model, with the format checks of JVMS 4.8.
 //!
 //! In a class that was read, every pool entry refers to entries of the right sort, every name and descriptor is well
-//! formed, and the flags are a legal set. The bytecode itself is left to the verifier.
+//! formed, and the flags are a legal set. The bytecode itself is left to the verifier. The flags of a preview, or of a
+//! version after Java 25, are left to the JVM that loads the class.
 
 mod attributes;
 mod code;
@@ -9,6 +10,7 @@ mod constants;
 mod format;
 mod members;
 
+pub(crate) use code::EARLY_LARVAL;
 use rustc_hash::FxHashSet;
 
 use crate::{Access, ClassFile, ConstantPool, CpIndex, PoolError, Version};
@@ -28,8 +30,8 @@ pub enum ParseError {
     /// The magic number is missing.
     #[error("not a class file: it does not start with 0xCAFEBABE")]
     NotAClass,
-    /// The version is too old, too new, or that of preview features.
-    #[error("class file version {}.{} is not supported: 45 to 69 are, without preview features", .0.major, .0.minor)]
+    /// No JVM loads this version.
+    #[error("class file version {}.{} is not supported by any JVM", .0.major, .0.minor)]
     UnsupportedVersion(Version),
     /// The file, or an attribute in it, ends too soon.
     #[error("the class file is truncated")]
@@ -118,7 +120,7 @@ impl ClassFile {
             minor: input.u16()?,
             major: input.u16()?,
         };
-        if !matches!((version.major, version.minor), (45..=55, _) | (56..=69, 0)) {
+        if !version.is_legal() {
             return Err(ParseError::UnsupportedVersion(version));
         }
         let pool = constants::read(input, version)?;
@@ -151,7 +153,7 @@ impl ClassFile {
                 .iter()
                 .map(|method| (&*method.name, &*method.descriptor)),
         )?;
-        attributes::of_class(input, &pool, &mut class)?;
+        class.attributes = attributes::of_class(input, &pool, &mut class)?;
         require!(
             input.0.is_empty(),
             "{} bytes follow the end of the class",

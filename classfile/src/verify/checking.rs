@@ -27,6 +27,10 @@ use super::types::Type;
 use super::{Checked, STORAGE_COST, UnplacedError, Verifier, ensure};
 use crate::{Bci, FrameLocals, Opcode, Operand, VerificationType};
 
+/// From Java 22 on a constructor may loop before it calls another, so HotSpot lets an unconstructed object cross a
+/// backward branch.
+const LOOPS_BEFORE_SUPER: u16 = 66;
+
 /// The stack map with every frame written out, in rising order.
 struct Declared(Vec<(Bci, TypeFrame)>);
 
@@ -77,7 +81,9 @@ impl Verifier<'_, '_> {
             for target in instruction.targets() {
                 self.check_edge(&frame, &frame.stack, target, declared.at(target)?)?;
                 let mut slots = frame.locals.iter().chain(&frame.stack);
-                let legal = target >= instruction.bci || !slots.any(|slot| slot.is_uninitialized());
+                let legal = target >= instruction.bci
+                    || self.class.version.major >= LOOPS_BEFORE_SUPER
+                    || !slots.any(|slot| slot.is_uninitialized());
                 ensure!(
                     legal,
                     "an unconstructed object is held across a backward branch"
@@ -117,6 +123,10 @@ impl Verifier<'_, '_> {
         ensure!(
             target.unconstructed || !frame.unconstructed,
             "the frame at {bci} takes this for constructed"
+        );
+        ensure!(
+            frame.unset.is_subset(&target.unset),
+            "the frame at {bci} takes a strict field for set"
         );
         let locals = target
             .locals
@@ -175,6 +185,20 @@ impl Verifier<'_, '_> {
                     .iter()
                     .chain(&frame.stack)
                     .any(|&slot| slot == Type::UninitializedThis);
+            if let Some(fields) = self.code.unset_fields.get(&declared.bci) {
+                ensure!(
+                    frame.unconstructed,
+                    "a frame lists unset fields of a constructed object"
+                );
+                for &field in fields {
+                    let (name, descriptor) = self.class.pool.name_and_type(field)?;
+                    let position = self.strict_field(name, descriptor);
+                    ensure!(position.is_some(), "{name} is no strict field");
+                    frame.unset.extend(position);
+                }
+            } else if frame.unconstructed {
+                frame.unset.clone_from(&previous.unset);
+            }
             let fits = frame.locals.len() <= self.code.max_locals.into()
                 && frame.stack.len() <= self.code.max_stack.into();
             ensure!(

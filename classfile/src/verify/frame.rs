@@ -1,5 +1,7 @@
 //! The types of the locals and the stack at one instruction, slot by slot.
 
+use std::collections::BTreeSet;
+
 use super::types::Type;
 use super::{Checked, UnplacedError, ensure};
 
@@ -10,11 +12,13 @@ pub(super) struct TypeFrame {
     pub(super) stack: Vec<Type>,
     /// Whether a constructor may have yet to call another on its receiver: the JVMS's `flagThisUninit`.
     pub(super) unconstructed: bool,
+    /// The strict fields that it may have yet to set, by their positions among the class's strict fields.
+    pub(super) unset: BTreeSet<usize>,
 }
 
 impl TypeFrame {
     pub(super) fn slots(&self) -> usize {
-        self.locals.len() + self.stack.len()
+        self.locals.len() + self.stack.len() + self.unset.len()
     }
 
     /// Copies another frame into this one's buffers.
@@ -22,6 +26,7 @@ impl TypeFrame {
         self.locals.clone_from(&other.locals);
         self.stack.clone_from(&other.stack);
         self.unconstructed = other.unconstructed;
+        self.unset.clone_from(&other.unset);
     }
 
     #[inline]

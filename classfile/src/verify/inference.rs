@@ -340,6 +340,9 @@ impl Verifier<'_, '_> {
         );
         let mut changed = state.frame.unconstructed && !known.frame.unconstructed;
         known.frame.unconstructed |= state.frame.unconstructed;
+        for &field in &state.frame.unset {
+            changed |= known.frame.unset.insert(field);
+        }
         for (old, &new) in known.frame.stack.iter_mut().zip(stack) {
             let merged = self.classes.merge(*old, new)?;
             ensure!(

@@ -4,7 +4,7 @@ use super::frame::TypeFrame;
 use super::operands::Listing;
 use super::types::Type;
 use super::{Checked, UnplacedError, Verifier, ensure};
-use crate::{CpIndex, Instruction, MemberRef, Opcode, Operand};
+use crate::{Access, CpIndex, Instruction, MemberRef, Opcode, Operand};
 
 impl<'a> Verifier<'a, '_> {
     pub(super) fn access_field(
@@ -26,7 +26,19 @@ impl<'a> Verifier<'a, '_> {
             let is_early_write = is_write
                 && (receiver, class) == (Type::UninitializedThis, Type::THIS)
                 && self.class.field(field.name, field.descriptor).is_some();
-            if !is_early_write {
+            let strict = self.strict_field(field.name, field.descriptor);
+            if is_early_write {
+                frame.unset.retain(|&it| Some(it) != strict);
+            } else {
+                let declared = self.class.field(field.name, field.descriptor);
+                let is_frozen = strict.is_some()
+                    && class == Type::THIS
+                    && declared.is_some_and(|it| it.access.contains(Access::FINAL));
+                ensure!(
+                    !(is_write && is_frozen),
+                    "the strict final field {} is set in a constructed object",
+                    field.name
+                );
                 self.classes.expect(receiver, class)?;
                 self.check_protected(receiver, class, field)?;
             }
@@ -105,6 +117,11 @@ impl<'a> Verifier<'a, '_> {
                     "{} is neither this class nor its superclass",
                     constructor.class
                 );
+                ensure!(
+                    class == Type::THIS || frame.unset.is_empty(),
+                    "a strict field is unset when the superclass's constructor is called"
+                );
+                frame.unset.clear();
                 frame.unconstructed = false;
                 Type::THIS
             }

@@ -3,6 +3,7 @@
 //! In a class that passes, every instruction decodes and has legal operands, and every jump and handler lands on an
 //! instruction. On every path from a method's entry the stack has one shape at each instruction and stays within
 //! `max_stack`, values are used at their types, objects are constructed before use, and control stays in the code.
+//! A constructor sets each strict field before it calls that of the superclass.
 //!
 //! Three things are not promised. Code that no path reaches may be ill-typed below version 51. A value of an interface
 //! type may be any object. Monitors need not be balanced.
@@ -225,10 +226,19 @@ impl Verifier<'_, '_> {
         Ok(())
     }
 
+    /// The position of a field among the class's strict fields.
+    fn strict_field(&self, name: &str, descriptor: &str) -> Option<usize> {
+        let mut fields = self.class.strict_fields();
+        fields.position(|it| it.name == name && it.descriptor == descriptor)
+    }
+
     fn entry_frame(&mut self) -> Checked<TypeFrame> {
         let mut frame = TypeFrame::default();
         if !self.method.is_static() {
             frame.unconstructed = self.method.name == "<init>" && self.class.super_name.is_some();
+            if frame.unconstructed {
+                frame.unset = (0..self.class.strict_fields().count()).collect();
+            }
             frame.locals.push(if frame.unconstructed {
                 Type::UninitializedThis
             } else {

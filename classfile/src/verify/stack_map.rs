@@ -5,7 +5,8 @@
 //!    instruction uses.
 //! 2. Type inference finds the frame at each place where paths join.
 //! 3. One pass in the order of the code starts from those frames and applies each instruction. It
-//!    records the deepest stack, and writes a full frame at each jump target and handler.
+//!    records the deepest stack, and writes a full frame at each jump target and handler. Before a
+//!    constructor has called another, each frame also lists the strict fields that may be unset.
 //!
 //! An inferred frame is the merge of all the edges into it, so each edge is assignable to it, which
 //! is what type checking asks for. Type checking also needs a frame after each instruction that
@@ -13,7 +14,7 @@
 //! so it has one. Inference finds no frame for unreachable code, which is therefore an error:
 //! [`Draft::prune`](crate::Draft::prune) removes it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::frame::TypeFrame;
 use super::operands::locals_used;
@@ -30,6 +31,7 @@ pub type Stacks = Vec<Vec<Kind>>;
 impl ClassFile {
     /// Sets `max_stack`, `max_locals` and, from version 50, the frames of the method at this position.
     ///
+    /// The code loses its other attributes, which may describe locals that it no longer has.
     /// Every instruction must be reachable. After an error the method's limits and frames are meaningless.
     ///
     /// # Panics
@@ -128,6 +130,8 @@ impl Verifier<'_, '_> {
             joins.clear();
         }
         let mut frames = Vec::new();
+        let strict_fields = Vec::from_iter(self.class.strict_fields());
+        let mut unset_fields = BTreeMap::new();
         let mut stacks = Stacks::new();
         let mut max_stack = 0;
         let mut current: Option<TypeFrame> = None;
@@ -149,6 +153,11 @@ impl Verifier<'_, '_> {
                     locals,
                     stack: self.entries(&frame.stack, pool),
                 });
+                if frame.unconstructed && !strict_fields.is_empty() {
+                    let unset = frame.unset.iter().map(|&it| strict_fields[it]);
+                    let unset = unset.map(|it| pool.add_name_and_type(&it.name, &it.descriptor));
+                    unset_fields.insert(instruction.bci, unset.collect());
+                }
             }
             ensure!(
                 !frame.stack.contains(&Type::Top),
@@ -166,6 +175,8 @@ impl Verifier<'_, '_> {
                 max_stack: max_stack as u16,
                 max_locals,
                 frames,
+                unset_fields,
+                attributes: Vec::new(),
                 ..self.code.clone()
             },
             stacks,

@@ -36,6 +36,20 @@ public class Probe {
         }
     }
 
+    /** Links every class of java.base that the running JVM has, and writes a line for each that it refuses. */
+    static void link(PrintStream out) throws IOException, ClassNotFoundException {
+        Path root = FileSystems.getFileSystem(URI.create("jrt:/")).getPath("/modules/java.base");
+        for (Path file : Files.walk(root).filter(path -> path.toString().endsWith(".class")).sorted().toList()) {
+            String name = root.relativize(file).toString().replaceFirst("\\.class$", "").replace('/', '.');
+            if (name.equals("module-info")) continue;
+            try {
+                Class.forName(name, false, null).getDeclaredFields();
+            } catch (LinkageError e) {
+                out.println(name + ": " + e);
+            }
+        }
+    }
+
     /** Reads a count and so many classes to link against, then links each further class in a loader of its own. */
     static void judge(DataInputStream in, PrintStream out) throws IOException, ClassNotFoundException {
         Map<String, byte[]> classes = new HashMap<>();
@@ -59,6 +73,7 @@ public class Probe {
     public static void main(String[] args) throws Exception {
         try (OutputStream out = new BufferedOutputStream(new FileOutputStream(args[1]))) {
             if (args[0].equals("dump")) dump(new DataOutputStream(out));
+            else if (args[0].equals("link")) link(new PrintStream(out, true, "UTF-8"));
             else judge(new DataInputStream(new BufferedInputStream(System.in)), new PrintStream(out, false, "UTF-8"));
         }
     }

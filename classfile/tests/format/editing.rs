@@ -126,6 +126,9 @@ fn the_classes_of_java_util_survive_being_taken_apart() {
             assert!(class.methods[index].code.as_ref().unwrap().max_locals <= code.max_locals);
         }
         class.compact_pool().unwrap();
+        assert_eq!(spelt_out(&class), spelt_out(original));
+        class.attribute_lists().for_each(Vec::clear);
+        class.compact_pool().unwrap();
         assert!(class.pool.entries().len() < original.pool.entries().len());
         assert_eq!(spelt_out(&class), spelt_out(original));
         assert_eq!(our_verdict(&class.to_bytes().unwrap(), &[base]), Ok(()));

@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 
 use jitfuzz_classfile::{ClassFile, verify};
 
-use crate::jdk::jdk_tool;
+use crate::jdk::{jdk_release, jdk_tool};
 
 /// A class's internal name and its file.
 pub type Named = (String, Vec<u8>);
@@ -21,7 +21,7 @@ pub type Verdict = Result<(), String>;
 
 /// Every class of the JDK's `java.base`, if there is a JDK.
 pub static JAVA_BASE: LazyLock<Option<ClassPath>> = LazyLock::new(|| {
-    let dump = probe("dump", &[])?;
+    let dump = probe(&previews(), "dump", &[])?;
     let mut rest = &dump[..];
     let mut files = Vec::new();
     while !rest.is_empty() {
@@ -61,7 +61,14 @@ pub fn succeed(command: &mut Command) {
     );
 }
 
-fn probe(action: &str, input: &[u8]) -> Option<Vec<u8>> {
+/// What gives a JDK that has value classes its `java.base` with them.
+pub fn previews() -> Vec<String> {
+    let release = jdk_release().filter(|&it| it >= 28);
+    let flags = release.map(|it| ["--enable-preview".into(), format!("--source={it}")]);
+    flags.into_iter().flatten().collect()
+}
+
+pub fn probe(flags: &[String], action: &str, input: &[u8]) -> Option<Vec<u8>> {
     let folder = tempfile::tempdir().unwrap();
     let mut stdin = tempfile::tempfile().unwrap();
     stdin
@@ -71,7 +78,8 @@ fn probe(action: &str, input: &[u8]) -> Option<Vec<u8>> {
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format/Probe.java");
     let mut java = jdk_tool("java")?;
     succeed(
-        java.args(["-XX:TieredStopAtLevel=1", source, action, "out"])
+        java.args(flags)
+            .args(["-XX:TieredStopAtLevel=1", source, action, "out"])
             .current_dir(&folder)
             .stdin(stdin),
     );
@@ -90,7 +98,7 @@ pub fn hotspot_verdicts(others: &[Named], candidates: &[Named]) -> Option<Vec<Ve
         );
         input.extend((bytes.len() as u32).to_be_bytes().iter().chain(bytes));
     }
-    let answers = String::from_utf8(probe("judge", &input)?).unwrap();
+    let answers = String::from_utf8(probe(&[], "judge", &input)?).unwrap();
     let verdicts: Vec<_> = answers
         .lines()
         .map(|line| {

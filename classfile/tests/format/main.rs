@@ -16,6 +16,7 @@ mod editing;
 mod hotspot;
 mod java_base;
 mod jdk;
+mod later_versions;
 mod mutations;
 mod reader;
 mod sample;

@@ -220,19 +220,23 @@ fn other_files_and_huge_ones_are_refused() {
 }
 
 #[test]
-fn versions_45_to_69_are_read_without_preview_features() {
+fn every_version_from_45_on_is_read() {
     let parse = |major, minor| {
         let mut class = ClassFile::new(0, "A", "B");
         class.version = Version { major, minor };
         ClassFile::parse(&class.to_bytes().unwrap())
     };
-    for (major, minor) in (45..=69).map(|major| (major, 0)).chain([(45, 3)]) {
+    for (major, minor) in
+        (45..=99)
+            .map(|major| (major, 0))
+            .chain([(45, 3), (61, 65535), (72, 65535)])
+    {
         assert_eq!(
             parse(major, minor).unwrap().version,
             Version { major, minor }
         );
     }
-    for (major, minor) in [(44, 0), (70, 0), (61, 1), (69, 65535)] {
+    for (major, minor) in [(44, 0), (61, 1), (72, 7)] {
         let message = parse(major, minor).unwrap_err().to_string();
         assert!(
             message.starts_with(&format!(

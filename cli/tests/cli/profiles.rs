@@ -87,7 +87,7 @@ fn cratonvm_gets_the_variables_of_each_mode() {
     // Our VM reads that one's variables too.
     sandbox.write(
         "craton",
-        "#!/bin/sh\nenv | grep ^CRATONVM_ >>\"$LOG\"\nexec jitfuzz run \"$@\"\n",
+        "#!/bin/sh\nenv | grep ^CRATONVM_ >>\"$LOG\"\n[ \"$1\" = --compatible ] || exit 9\nshift\nexec jitfuzz run \"$@\"\n",
     );
     let environment = "chmod +x craton && LOG=$PWD/log CRATONVM_STALE=1 CRATONVM_JAVA_HOME=/jdk CRATONVM_BIN=./craton";
     sandbox
@@ -101,6 +101,7 @@ fn cratonvm_gets_the_variables_of_each_mode() {
         .has("CRATONVM_JIT_FORCE_C2=1")
         .has("CRATONVM_DISABLE_JIT=1")
         .has("CRATONVM_JAVA_HOME=/jdk")
+        .has("CRATONVM_BG_COMPILE=0")
         .has("CRATONVM_JIT_VERIFY_ARENA_ORDER=1")
         .lacks("STALE");
 }

@@ -411,6 +411,10 @@ fn admit(mut file: Arc<ClassFile>) -> LinkResult<Arc<ClassFile>> {
     if let Err(cause) = file.check_format() {
         return Err(linkage_of(&cause).with(format!("{}: {cause}", file.name)));
     }
+    if file.version.is_preview() || file.is_value_class() || file.strict_fields().next().is_some() {
+        let cause = "the embedded VM has no preview features, value classes or strict fields; use --vm hotspot";
+        return Err(Linkage::UnsupportedClassVersion.with(format!("{}: {cause}", file.name)));
+    }
     // The VM ignores an initializer's flags (JVMS 4.6), but the verifier and the compilers read these two from the
     // file. The parser resets them for the same reason.
     let has_misleading_flags = |method: &jitfuzz_classfile::Method| {

@@ -146,9 +146,19 @@ fn a_malformed_class_in_memory_is_refused_as_its_file_is() {
 
 #[test]
 fn a_class_in_memory_must_have_a_supported_version() {
-    let mut class = main_class(|_| plain(&[Return]));
-    class.version.major = 99;
-    assert!(refusal(&mut vm_of([class]), "").contains("UnsupportedClassVersionError"));
+    let refusal_of = |major, minor, access| {
+        let mut class = main_class(|_| plain(&[Return]));
+        (class.version.major, class.version.minor, class.access) = (major, minor, access);
+        refusal(&mut vm_of([class]), "")
+    };
+    let identity = Access::PUBLIC | Access::IDENTITY;
+    assert!(refusal_of(44, 0, identity).contains("UnsupportedClassVersionError"));
+    for why in [
+        refusal_of(72, u16::MAX, identity),
+        refusal_of(99, 0, Access::PUBLIC),
+    ] {
+        assert!(why.contains("no preview features, value classes"), "{why}");
+    }
 }
 
 #[test]

@@ -42,8 +42,12 @@ pub(super) fn prepare<'l>(mut all: Classes<'l>, main_class: &str) -> Result<Clas
             return Err(format!("it has over {MOST_CODE} bytes of code"));
         }
         confine::confine(&mut all, class)?;
+        // An edit names a class by its position, so only what code needs may decide the order.
+        let mut bare = ClassFile::clone(&all.own[class]);
+        bare.attribute_lists().for_each(Vec::clear);
+        bare.compact_pool().map_err(|cause| cause.to_string())?;
         for other in 0..all.own.len() {
-            if !needed.contains(&other) && names(&all.own[class], &all.own[other].name) {
+            if !needed.contains(&other) && names(&bare, &all.own[other].name) {
                 needed.push(other);
             }
         }

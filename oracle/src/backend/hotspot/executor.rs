@@ -6,8 +6,6 @@
 use std::fs;
 use std::process::Command;
 
-use jitfuzz_classfile::ClassFile;
-
 use super::edges::{self, Counters};
 use super::events::events;
 use super::jvm::Jvm;
@@ -40,7 +38,8 @@ pub struct HotSpot {
     stop: Stop,
     /// By their modes and arguments.
     runners: Vec<((Mode, Vec<String>), Runner)>,
-    loaded: Option<Loaded>,
+    /// Or why there is no program to run.
+    loaded: Result<Loaded, String>,
     /// Whether the evidence of its runs has events and edges.
     pub(super) records: bool,
 }
@@ -78,7 +77,7 @@ impl HotSpot {
             jvm,
             stop,
             runners: Vec::new(),
-            loaded: None,
+            loaded: Err("no program is loaded".into()),
             records: false,
         }
     }
@@ -163,7 +162,7 @@ impl HotSpot {
         limits: Limits,
         logs: bool,
     ) -> Result<Option<(Observation, Traces)>, Error> {
-        let Some(
+        let Ok(
             loaded @ Loaded {
                 request: Some(request),
                 ..
@@ -219,14 +218,15 @@ impl Executor for HotSpot {
             }
             _ => None,
         };
-        // What cannot be read here is for the JVM to refuse.
-        let no_classes = |_| Testcase::new(&program.main_class, Vec::<ClassFile>::new());
-        let scope = Scope::of(&Testcase::read(program).unwrap_or_else(no_classes));
-        self.loaded = Some(Loaded {
-            staged: Staged::new(program),
-            scope,
-            request,
-        });
+        // Without its classes the program would not be compiled, and the modes would agree on nothing.
+        self.loaded = match Testcase::read(program) {
+            Ok(testcase) => Ok(Loaded {
+                staged: Staged::new(program),
+                scope: Scope::of(&testcase),
+                request,
+            }),
+            Err(cause) => Err(cause.to_string()),
+        };
         Ok(())
     }
 
@@ -238,8 +238,9 @@ impl Executor for HotSpot {
         };
         let logs = base != BaseMode::Interpreter;
         let shared = self.run_shared(mode, limits, logs)?;
-        let Some(loaded) = &self.loaded else {
-            return Ok(Run::ended(Ending::Refused("no program is loaded".into())));
+        let loaded = match &self.loaded {
+            Ok(loaded) => loaded,
+            Err(cause) => return Ok(Run::ended(Ending::Refused(cause.clone()))),
         };
         let (observation, traces) =
             shared.map_or_else(|| self.launch(loaded, mode, limits, logs), Ok)?;
@@ -262,6 +263,7 @@ impl Executor for HotSpot {
     fn run_alone(&mut self, mode: &Mode, limits: Limits) -> Result<Option<Observation>, Error> {
         self.loaded
             .as_ref()
+            .ok()
             .map(|loaded| Ok(self.launch(loaded, mode, limits, false)?.0))
             .transpose()
     }

@@ -1,6 +1,6 @@
-//! Removes classes, methods, fields, interfaces, flags and line numbers. No reference is left without its target.
+//! Removes classes, methods, fields, interfaces, flags, attributes and line numbers. No reference is left without its target.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::look_up;
@@ -91,19 +91,37 @@ fn swept(testcase: &Testcase) -> Testcase {
         lean.methods.retain(|it| {
             is_used(&it.name, &it.descriptor) || !is_called_by_name(testcase, class, it)
         });
+        lean.record_components
+            .retain(|it| is_used(&it.name, &it.descriptor));
         lean.nest_members.retain(|name| !is_gone(name));
         lean.inner_classes
             .retain(|it| !is_gone(&it.name) && !it.outer.as_ref().is_some_and(is_gone));
         lean
     };
-    Testcase::new(
-        &testcase.main_class,
-        testcase
-            .classes
-            .iter()
-            .filter(|it| !is_gone(&it.name))
-            .map(sweep),
-    )
+    let left = testcase.classes.iter().filter(|it| !is_gone(&it.name));
+    testcase.with_classes(left.map(sweep).collect())
+}
+
+/// An attribute that is kept as bytes may name any constant, and so keeps members alive that no code uses.
+pub(super) fn drop_attributes(search: &mut Search<'_>) -> Result<(), Error> {
+    let classes = search.best.classes.iter();
+    let attributes = classes.flat_map(|class| class.other_attributes());
+    let names: BTreeSet<_> = attributes.map(|it| it.name.clone()).collect();
+    let mut drop = |is_dropped: &dyn Fn(&str) -> bool| {
+        let mut candidate = search.best.clone();
+        for class in candidate.classes.iter_mut().map(Arc::make_mut) {
+            for list in class.attribute_lists() {
+                list.retain(|it| !is_dropped(&it.name));
+            }
+        }
+        search.attempt(Some(candidate))
+    };
+    if !drop(&|_| true)? {
+        for name in names {
+            drop(&|it| it == name)?;
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn drop_unused(search: &mut Search<'_>) -> Result<(), Error> {

@@ -48,6 +48,7 @@ type Reducer = fn(&mut Search<'_>) -> Result<(), Error>;
 /// A stage runs when those before it can do no more, so that the costly ones meet a small program.
 const STAGES: [&[Reducer]; 3] = [
     &[
+        members::drop_attributes,
         |search| search.each_method(ranges::empty_body),
         members::drop_unused,
         |search| search.each_method(ranges::delete_statements),

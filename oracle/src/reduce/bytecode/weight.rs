@@ -20,6 +20,7 @@ pub(super) fn weight(testcase: &Testcase) -> usize {
         let bodies = class.methods.iter().flat_map(|method| &method.code);
         1000 + 1000 * class.methods.len()
             + 100 * (class.fields.len() + class.interfaces.len())
+            + class.other_attributes().count()
             + flags
                 .map(|access| access.0.count_ones() as usize)
                 .sum::<usize>()

@@ -119,10 +119,11 @@ impl SourceCompiler {
             .server
             .receive(TIME_LIMIT)?
             .map_err(|last| Error::Unavailable(format!("javac: {}", last.ending)))?;
-        Ok(answer
-            .iter()
-            .map(|bytes| ClassFile::parse(bytes))
-            .collect::<Result<_, _>>()
-            .unwrap_or_default())
+        let parse = |bytes: &Vec<u8>| {
+            ClassFile::parse(bytes).map_err(|cause| {
+                Error::Unavailable(format!("a class that javac wrote cannot be read: {cause}"))
+            })
+        };
+        answer.iter().map(parse).collect()
     }
 }

@@ -153,7 +153,13 @@ fn of_tests(
             }
         };
         if contents.classes.is_empty() {
-            contents.classes = classes_under(folder).unwrap_or_default();
+            match classes_under(folder) {
+                Ok(classes) => contents.classes = classes,
+                Err(cause) => {
+                    contents.add_unusable(Unusable::Broken(format!("{}: {cause}", file.display())));
+                    continue;
+                }
+            }
             contents.classes.retain(|class| is_of(class, source));
         }
         for run in test.runs {

@@ -72,6 +72,8 @@ impl Tests {
             Ok(testcase) => self.prepare(examiner, testcase.clone())?.map(Arc::new),
             Err(cause) => Err(cause.lines().take(2).collect::<Vec<_>>().join(" ")),
         };
+        examiner.stop.check()?;
+        self.library.check()?;
         lock(&self.admitted).insert(place, outcome.clone());
         Ok(outcome)
     }

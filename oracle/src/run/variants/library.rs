@@ -22,7 +22,7 @@ pub(super) struct LibraryClasses(Option<Mutex<OfJdk>>);
 struct OfJdk {
     server: Server,
     known: HashMap<String, Option<Arc<ClassFile>>>,
-    /// Why the server has stopped answering.
+    /// Why a class could not be had.
     fault: Option<String>,
     _folder: TempDir,
 }
@@ -54,10 +54,10 @@ impl LibraryClasses {
         if !jdk.known.contains_key(name) && jdk.fault.is_none() {
             jdk.server.send(&[name.into()]);
             match jdk.server.receive(TIME_LIMIT) {
-                Ok(Ok(parts)) => {
-                    let class = parts.first().and_then(|it| ClassFile::parse(it).ok());
-                    jdk.known.insert(name.into(), class.map(Arc::new));
-                }
+                Ok(Ok(parts)) => match parts.first().map(|it| ClassFile::parse(it)).transpose() {
+                    Ok(class) => _ = jdk.known.insert(name.into(), class.map(Arc::new)),
+                    Err(cause) => jdk.fault = Some(format!("{name}: {cause}")),
+                },
                 Ok(Err(last)) => jdk.fault = Some(last.ending.to_string()),
                 Err(error) => jdk.fault = Some(error.to_string()),
             }
@@ -65,7 +65,7 @@ impl LibraryClasses {
         jdk.known.get(name)?.clone()
     }
 
-    /// Fails if a class has passed for missing because the JDK did not answer.
+    /// Fails if a class has passed for missing because the JDK did not answer, or its file could not be read.
     pub(super) fn check(&self) -> Result<(), Error> {
         match self.0.as_ref().and_then(|it| lock(it).fault.clone()) {
             Some(fault) => Err(Error::Unavailable(format!(
