@@ -16,7 +16,21 @@ env:
   MINUTES: 60
 
 jobs:
+  # A scheduled run's event does not always describe the repository, so this asks. No answer is a refusal too.
+  refuse-in-public:
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    steps:
+      - env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          [ "$(gh api "repos/$GITHUB_REPOSITORY" --jq .private)" = true ] || {
+            echo "::error::This hunt runs only in a private repository, since it would publish a JDK's bugs."
+            exit 1
+          }
+
   hunt:
+    needs: refuse-in-public
     runs-on: ubuntu-latest
     timeout-minutes: 300
     strategy:
@@ -80,7 +94,7 @@ jobs:
           [ -z "$(ls failed)" ] || jitfuzz replay failed --target hotspot --known "$KNOWN" --also-java "$OLDER" \
             --out findings --html findings/guided.html --json findings/guided.json
 
-      # Seeds run in all five modes, and under more flags. Each shard has a million of its own each day.
+      # Seeds run in all modes, and under more flags. Each shard has a million of its own each day.
       - name: Hunt with new seeds
         if: ${{ !cancelled() }}
         env:

@@ -161,6 +161,22 @@ impl ConstantPool {
         }
     }
 
+    /// Changes the text of each string constant. No name changes with it.
+    #[doc(hidden)]
+    pub fn change_strings(&mut self, change: impl Fn(&str) -> String) {
+        let mut entries = self.entries.clone();
+        for index in 0..entries.len() {
+            if let Constant::String(text) = entries[index]
+                && let Ok(old) = self.utf8(text)
+                && change(old) != old
+            {
+                entries[index] = Constant::String(CpIndex(entries.len() as u16));
+                entries.push(Constant::Utf8(change(old)));
+            }
+        }
+        *self = Self::from_entries(entries);
+    }
+
     /// Every entry at its index, from the unusable entry 0.
     pub fn entries(&self) -> &[Constant] {
         &self.entries

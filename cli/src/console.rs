@@ -100,6 +100,7 @@ pub fn summarize(summary: &Summary, plan: &Plan) -> Status {
         count => counts.push(format!("{count} groups")),
     }
     let (verdict, status) = match (summary.interrupted, summary.failures.is_empty()) {
+        _ if summary.error.is_some() => ("stopped", Status::CouldNotStart),
         (true, _) => ("interrupted", Status::Interrupted),
         (false, true) if summary.shortfall.is_some() => ("UNPROVEN", Status::CouldNotStart),
         (false, true) => ("ok", Status::Clean),
@@ -108,8 +109,9 @@ pub fn summarize(summary: &Summary, plan: &Plan) -> Status {
     if let Some(warning) = &summary.warning {
         warn(format_args!("warning: {warning}"));
     }
-    if let (Status::CouldNotStart, Some(shortfall)) = (status, &summary.shortfall) {
-        warn(format_args!("error: {shortfall}"));
+    let error = summary.error.as_ref().or(summary.shortfall.as_ref());
+    if let (Status::CouldNotStart, Some(error)) = (status, error) {
+        warn(format_args!("error: {error}"));
     }
     let remarks = if counts.is_empty() {
         String::new()

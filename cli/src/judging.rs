@@ -10,6 +10,7 @@ use std::{env, thread};
 use clap::Args;
 use jitfuzz_classfile::class_path::expand;
 use jitfuzz_classgen::{Filter, KindSet, OpcodeSet};
+use jitfuzz_oracle::private::ENABLE_PREVIEW;
 use jitfuzz_oracle::{Error, ExternalVm, Jdk, Plan, Settings, Summary};
 use jitfuzz_vm::JIT_SUPPORTED;
 
@@ -27,6 +28,9 @@ pub struct Judging {
     /// Give another JVM this flag in every mode, the reference too; may be repeated
     #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
     common_flag: Vec<String>,
+    /// Switch preview features on in every mode, the reference too, and in javac
+    #[arg(long)]
+    enable_preview: bool,
     /// Folders and jars that your programs use, as for `java -cp`; may be repeated
     #[arg(long, value_name = "PATH")]
     class_path: Vec<OsString>,
@@ -112,6 +116,11 @@ impl Judging {
         Ok(settings)
     }
 
+    fn common_flags(&self) -> Vec<String> {
+        let preview = self.enable_preview.then(|| ENABLE_PREVIEW.into());
+        self.common_flag.iter().cloned().chain(preview).collect()
+    }
+
     fn external_settings(&self) -> Result<Settings, Error> {
         let variables: Vec<_> = env::vars_os().collect();
         let mut vm = self.choice.external()?;
@@ -124,8 +133,8 @@ impl Judging {
         for (name, value) in &self.extra_env {
             vm.set_variable(name, value)?;
         }
-        if !self.common_flag.is_empty() {
-            vm.set_common_flags(self.common_flag.clone())?;
+        if !self.common_flags().is_empty() {
+            vm.set_common_flags(self.common_flags())?;
         }
         vm.set_flags(self.vm_flag.clone())?;
         let mut plan = Plan::default();
@@ -143,9 +152,9 @@ impl Judging {
             return Err(Error::Usage(
                 "--vm-flag is for another JVM; add --vm, or set a knob with --extra-env".into(),
             ));
-        } else if !self.common_flag.is_empty() {
+        } else if !self.common_flags().is_empty() {
             return Err(Error::Usage(
-                "--common-flag is for another JVM; add --vm".into(),
+                "--common-flag and --enable-preview are for another JVM; add --vm".into(),
             ));
         }
         let mut plan = Plan::default();

@@ -104,5 +104,6 @@ fn main() -> ExitCode {
             _ => Status::CouldNotStart,
         }
     });
+    jitfuzz_oracle::private::remove_scratch();
     status.into()
 }

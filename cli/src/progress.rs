@@ -63,14 +63,12 @@ impl Watch {
                 ))
             });
         }
-        let is_new_group = report
-            .finding
-            .as_ref()
-            .is_none_or(|it| self.groups.insert(it.signature.clone()));
-        let is_first_known = report
-            .known
-            .as_ref()
-            .is_none_or(|it| self.known.insert(it.clone()));
+        let findings = report.finding.iter().chain(&report.further_findings);
+        let new_groups = findings.filter(|it| self.groups.insert(it.signature.clone()));
+        let is_new_group = new_groups.count() > 0 || report.finding.is_none();
+        let known = report.known.iter().chain(&report.further_known);
+        let is_first_known =
+            known.filter(|&it| self.known.insert(it.clone())).count() > 0 || report.known.is_none();
         // One variant in twenty is dropped before any mode runs. The summary counts those, and the JSON has the reasons.
         let is_dropped = |remark: &&Remark| remark.kind == Kind::Discarded && remark.mode.is_none();
         for remark in report.remarks.iter().filter(|it| !is_dropped(it)) {

@@ -1,15 +1,17 @@
 //! The target's own flags, which have two dashes, and those of libFuzzer that it needs to know of.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jitfuzz_classgen::Filter;
 use jitfuzz_oracle::CustomVm;
+use jitfuzz_oracle::private::ENABLE_PREVIEW;
 
 use crate::triage::Job;
 
 const OURS: &str = "--fuel=N, --all-modes, --blind, --json=FILE, --keep-going=DIR, --kinds=LIST and --ops=LIST; \
-    for HotSpot also --aim=REGEX, --from=DIR, --also-java=PATH, --known=FILE, --modes=LIST, --vm-flag=FLAG and --reach=FILE; \
+    for HotSpot also --aim=REGEX, --from=DIR, --also-java=PATH, --known=FILE, --modes=LIST, --vm-flag=FLAG, \
+    --common-flag=FLAG, --enable-preview and --reach=FILE; \
     and for your own VM --replay=PATH, --out=DIR and --check=PATH";
 
 #[derive(Default)]
@@ -32,6 +34,8 @@ pub(crate) struct Flags {
     pub(crate) also_java: Option<PathBuf>,
     pub(crate) modes: Option<String>,
     pub(crate) vm_flags: Vec<String>,
+    /// For the reference too.
+    pub(crate) common_flags: Vec<String>,
     /// Where what the inputs have reached is written.
     pub(crate) reach: Option<PathBuf>,
     /// What is done in place of fuzzing.
@@ -44,6 +48,10 @@ pub(crate) struct Flags {
     pub(crate) artifact_prefix: String,
     /// Whether libFuzzer is shrinking one input, as under `cargo fuzz tmin`.
     pub(crate) is_minimizing: bool,
+    /// Whether libFuzzer only judges stored inputs.
+    pub(crate) is_reproducing: bool,
+    /// Whether libFuzzer leaves the fuzzing to children, under `-fork` or `-jobs`.
+    pub(crate) delegates: bool,
 }
 
 impl Flags {
@@ -54,6 +62,8 @@ impl Flags {
             match argument.split_once('=').unwrap_or((&argument, "")) {
                 ("-artifact_prefix", prefix) => flags.artifact_prefix = prefix.into(),
                 ("-minimize_crash_internal_step", "1") => flags.is_minimizing = true,
+                ("-runs", "0") => flags.is_reproducing = true,
+                ("-fork" | "-jobs", count) => flags.delegates |= count != "0",
                 ("--fuel", fuel) => {
                     let problem = |_| format!("{argument}: expected 0 to {}", u16::MAX);
                     flags.fuel = Some(fuel.parse().map_err(problem)?);
@@ -84,6 +94,8 @@ impl Flags {
                 ("--also-java", path) if !path.is_empty() => flags.also_java = Some(path.into()),
                 ("--modes", list) => flags.modes = Some(list.into()),
                 ("--vm-flag", flag) => flags.vm_flags.push(flag.into()),
+                ("--common-flag", flag) => flags.common_flags.push(flag.into()),
+                (ENABLE_PREVIEW, "") => flags.common_flags.push(ENABLE_PREVIEW.into()),
                 ("--reach", file) if !file.is_empty() => flags.reach = Some(file.into()),
                 // OSS-Fuzz's launchers pass it, and libFuzzer ignores it.
                 ("--", "") => {}
@@ -93,7 +105,7 @@ impl Flags {
                         "unknown flag {argument}; libFuzzer's flags have one dash, and ours are {OURS}"
                     ));
                 }
-                _ => {}
+                _ => flags.is_reproducing |= Path::new(&*argument).is_file(),
             }
         }
         if flags.out.is_some() && !matches!(flags.triage, Some(Job::Replay(_))) {

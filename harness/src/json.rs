@@ -1,29 +1,66 @@
 //! A session's statistics as JSON, for `--json=FILE`.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use jitfuzz_classgen::SearchStatistics;
+use jitfuzz_oracle::private::read_json;
 use jitfuzz_oracle::{Error, Statistics};
 use serde_json::{Value, json};
 
-pub(crate) fn write(
-    file: &Path,
+/// What a search holds, which the next process takes over. Any other number counts events.
+const SIZES: [&str; 3] = ["corpus", "waiting", "features"];
+
+pub(crate) fn of(
     inputs: &Statistics,
     search: Option<SearchStatistics>,
     replay_command: String,
-) -> Result<(), Error> {
+) -> Value {
     let modes = inputs
         .modes()
         .map(|it| json!({"name": it.name, "drawn": it.drawn, "confirmed": it.confirmed}));
-    let report = json!({
+    json!({
         "inputs": inputs.inputs(),
         "discards": inputs.discards(),
         "known": inputs.known(),
         "modes": modes.collect::<Vec<_>>(),
         "search": search.map(of_search),
         "replay_command": replay_command,
-    });
-    jitfuzz_oracle::private::write_json(file, &report)
+    })
+}
+
+/// The statistics of several processes, as those of one.
+pub(crate) fn sum(parts: &[PathBuf]) -> Result<Value, Error> {
+    let mut sum = Value::Null;
+    for part in parts {
+        add("", &mut sum, read_json(part)?);
+    }
+    Ok(sum)
+}
+
+/// All processes list the same modes and sources, in the same order.
+fn add(key: &str, sum: &mut Value, part: Value) {
+    match (sum, part) {
+        (Value::Object(sum), Value::Object(part)) => {
+            for (key, part) in part {
+                add(&key, sum.entry(&key).or_insert(Value::Null), part);
+            }
+        }
+        (Value::Array(sum), Value::Array(part)) => {
+            for (sum, part) in sum.iter_mut().zip(part) {
+                add(key, sum, part);
+            }
+        }
+        (Value::Number(sum), Value::Number(part)) => {
+            let [a, b] = [&*sum, &part].map(|it| it.as_u64().unwrap_or_default());
+            *sum = if SIZES.contains(&key) {
+                a.max(b)
+            } else {
+                a + b
+            }
+            .into();
+        }
+        (sum, part) => *sum = part,
+    }
 }
 
 fn of_search(search: SearchStatistics) -> Value {

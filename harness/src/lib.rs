@@ -7,13 +7,14 @@
 //! This crate has what a target needs of its process: flags, the environment, signals and stderr. The
 //! judging is `jitfuzz-oracle`'s, and the search is `jitfuzz-classgen`'s.
 
+mod arguments;
 mod class_mutator;
 mod counters;
-mod defaults;
 mod edges;
 mod flags;
 mod input;
 mod json;
+mod parts;
 mod sanitizer;
 mod session;
 mod signals;

@@ -6,12 +6,14 @@ use std::path::{self, Path, PathBuf};
 
 use jitfuzz_classgen::variant::Recipe;
 use jitfuzz_classgen::{Focus, Search, smaller_input};
-use jitfuzz_oracle::private::{check_outside, check_writable, write_whole};
+use jitfuzz_oracle::private::{check_outside, check_writable, write_json, write_whole};
 use jitfuzz_oracle::{Error, FuzzFailure, FuzzInput, Fuzzer, Jdk, KnownFindings, Settings, Target};
 
 use crate::class_mutator::{ClassMutator, MutateBytes, hand_over};
 use crate::edges::Edges;
 use crate::flags::Flags;
+use crate::json;
+use crate::parts::Parts;
 
 /// After how many inputs the statistics are reported again.
 const STATISTICS_INTERVAL: u64 = 10_000;
@@ -37,6 +39,7 @@ pub struct Session {
     is_remote: bool,
     /// How many inputs have failed under `--keep-going`.
     saved: u64,
+    parts: Option<Parts>,
 }
 
 impl Session {
@@ -47,6 +50,7 @@ impl Session {
         flags: Flags,
         fuzz_folder: &Path,
     ) -> Result<(), Error> {
+        let parts = Parts::join(flags.delegates)?;
         let filter = *settings.plan.filter();
         let is_remote = target == Target::HotSpot;
         let focus = if is_remote { Focus::Loops } else { Focus::Even };
@@ -72,7 +76,12 @@ impl Session {
             .map(|file| KnownFindings::read(file, &settings))
             .transpose()?;
         let mut fuzzer = Fuzzer::on(target, settings)?;
-        fuzzer.know(known.unwrap_or_default());
+        let locate = |path| Jdk::locate(Some(path), None, env::var_os("PATH").as_deref());
+        let compiler = flags.also_java.as_deref().map(locate).transpose()?;
+        if let Some(known) = &known {
+            let javac = compiler.clone().map_or_else(crate::triage::jdk, Ok)?;
+            fuzzer.know(known, Some(&javac));
+        }
         if flags.all_modes {
             fuzzer.run_all_modes();
         }
@@ -80,8 +89,6 @@ impl Session {
             fuzzer.aim(pattern)?;
         }
         if let Some(folder) = &flags.from {
-            let locate = |path| Jdk::locate(Some(path), None, env::var_os("PATH").as_deref());
-            let compiler = flags.also_java.as_deref().map(locate).transpose()?;
             fuzzer.vary(folder, &crate::triage::jdk()?, compiler)?;
             if let Some(out) = &flags.keep_going {
                 check_outside(out, folder)?;
@@ -110,7 +117,9 @@ impl Session {
             has_proposed: false,
             is_remote,
             saved: 0,
+            parts,
         };
+        session.warn();
         session
             .write_json()
             .map_err(|error| Error::Usage(error.to_string()))?;
@@ -132,9 +141,14 @@ impl Session {
     /// Judges one input, and says whether libFuzzer may store it. It panics if the input shows a bug, unless
     /// it is to keep going.
     pub fn test(&mut self, input: FuzzInput<'_>) -> bool {
+        if self.flags.is_reproducing || self.flags.is_minimizing {
+            self.fuzzer.renew();
+        }
         let outcome = self.fuzzer.test(input);
         if let Err(failure) = &outcome {
             self.fail(input, failure);
+        } else if self.fuzzer.was_flaky() {
+            self.save_flaky(input);
         }
         let is_kept = self.learn(input) && outcome.is_ok();
         let interval = if self.is_remote {
@@ -168,6 +182,22 @@ impl Session {
         eprintln!("{failure}\n    saved as {}", artifact.display());
     }
 
+    /// It is no finding yet, but may be the only trace of a bug.
+    fn save_flaky(&self, input: FuzzInput<'_>) {
+        let name = input.artifact_name().replace("crash-", "flaky-");
+        let file = match &self.flags.keep_going {
+            Some(folder) => folder.join(name),
+            None => format!("{}{name}", self.flags.artifact_prefix).into(),
+        };
+        if let Err(error) = write_whole(&file, input.0) {
+            stop(&error);
+        }
+        eprintln!(
+            "== jitfuzz: an input failed only once; saved as {}",
+            file.display()
+        );
+    }
+
     /// Shows the search what the latest input did, and libFuzzer too if the input is to be stored.
     fn learn(&mut self, input: FuzzInput<'_>) -> bool {
         let is_proposal = std::mem::take(&mut self.has_proposed);
@@ -180,7 +210,14 @@ impl Session {
                 tables.clear();
             }
             // libFuzzer reads no counters after an input that it may not store.
-            if !search.learn(input.0, &tables) {
+            if !search.learn(
+                if self.is_remote {
+                    input.program()
+                } else {
+                    input.0
+                },
+                &tables,
+            ) {
                 return false;
             }
         } else if !self.is_remote && !self.flags.is_minimizing && self.fuzzer.is_worth_mutating() {
@@ -206,38 +243,57 @@ impl Session {
         seed: u32,
         mutate_bytes: MutateBytes,
     ) -> usize {
-        let next = match &mut self.search {
-            Some(search) if !self.flags.is_minimizing => {
-                self.has_proposed = true;
-                search.propose(seed.into(), max_size)
-            }
-            Some(_) => smaller_input(&data[..size], max_size, seed.into()),
-            None if self.flags.from.is_some() => self.next_variant(&data[..size], max_size, seed),
-            None => {
-                return self
-                    .classes
-                    .mutate(data, size, max_size, seed, mutate_bytes);
-            }
+        if self.search.is_none() && self.flags.from.is_none() {
+            return self
+                .classes
+                .mutate(data, size, max_size, seed, mutate_bytes);
+        }
+        let next = if self.flags.is_minimizing {
+            let (flags, program) =
+                data[..size].split_at(size - FuzzInput(&data[..size]).program().len());
+            let mut next = [
+                flags,
+                &smaller(program, max_size.saturating_sub(flags.len()), seed),
+            ]
+            .concat();
+            next.truncate(max_size);
+            next
+        } else {
+            self.propose(max_size, seed)
         };
         hand_over(&next, data)
     }
 
-    fn next_variant(&mut self, parent: &[u8], max_size: usize, seed: u32) -> Vec<u8> {
-        if !self.flags.is_minimizing {
-            let proposal = self.fuzzer.propose_variant(seed.into(), max_size);
-            return proposal
-                .unwrap_or_else(|error| stop(&error))
-                .unwrap_or_default();
+    fn propose(&mut self, max_size: usize, seed: u32) -> Vec<u8> {
+        let room = max_size.saturating_sub(if self.is_remote {
+            FuzzInput::FLAGS_ROOM
+        } else {
+            0
+        });
+        if self.is_remote && room == 0 {
+            stop(&Error::Usage(format!(
+                "-max_len={max_size} leaves no room for a program after its flags"
+            )));
         }
-        let Ok(mut recipe) = Recipe::parse(parent) else {
-            return smaller_input(parent, max_size, seed.into());
+        let program = match &mut self.search {
+            Some(search) => {
+                self.has_proposed = true;
+                search.propose(seed.into(), room)
+            }
+            None => {
+                let proposal = self.fuzzer.propose_variant(seed.into(), room);
+                proposal
+                    .unwrap_or_else(|error| stop(&error))
+                    .unwrap_or_default()
+            }
         };
-        if let Some(position) = (seed as usize).checked_rem(recipe.edits.len()) {
-            recipe.edits.remove(position);
+        self.fuzzer.with_flags(program)
+    }
+
+    fn warn(&self) {
+        for line in self.fuzzer.warning().unwrap_or_default().lines() {
+            eprintln!("warning: {line}");
         }
-        let mut text = recipe.to_string().into_bytes();
-        text.truncate(max_size);
-        text
     }
 
     fn report(&self) {
@@ -245,8 +301,8 @@ impl Session {
         if let Some(search) = &self.search {
             eprintln!("{}", search.statistics());
         }
-        if let Some(reach) = self.fuzzer.reach() {
-            eprintln!("   reach: {}", reach.headline());
+        if let Some(recorder) = self.fuzzer.recorder() {
+            eprintln!("   reach: {}", recorder.reach().headline());
         }
         if let Some((edges, inputs)) = self.fuzzer.aimed() {
             eprintln!("   aim: {inputs} inputs got there; it matches {edges} edges");
@@ -258,27 +314,34 @@ impl Session {
                 self.replay_command(folder)
             );
         }
+        self.warn();
         if let Err(error) = self.write_json() {
             eprintln!("error: {error}");
         }
     }
 
     fn write_json(&self) -> Result<(), Error> {
-        if let Some(file) = &self.flags.reach
-            && let Some(reach) = self.fuzzer.reach()
-        {
+        if let Some((file, recorder)) = self.flags.reach.as_ref().zip(self.fuzzer.recorder()) {
+            let reach = match &self.parts {
+                Some(parts) => {
+                    recorder.sum(&parts.share("reach", |it| recorder.write_part(it))?)?
+                }
+                None => recorder.reach(),
+            };
             reach.write(file)?;
         }
         let Some(file) = &self.flags.json else {
             return Ok(());
         };
-        let search = self.search.as_ref().map(Search::statistics);
-        crate::json::write(
-            file,
+        let mut report = json::of(
             self.fuzzer.statistics(),
-            search,
+            self.search.as_ref().map(Search::statistics),
             self.replay_command(Path::new("ARTIFACT")),
-        )
+        );
+        if let Some(parts) = &self.parts {
+            report = json::sum(&parts.share("statistics", |it| write_json(it, &report))?)?;
+        }
+        write_json(file, &report)
     }
 
     fn replay_command(&self, artifact: &Path) -> String {
@@ -289,6 +352,17 @@ impl Session {
         self.fuzzer
             .replay_command(&self.checkout, whole.as_deref().unwrap_or(artifact))
     }
+}
+
+/// A program with a part less, or a variant with an edit less.
+fn smaller(program: &[u8], max_size: usize, seed: u32) -> Vec<u8> {
+    let Ok(mut recipe) = Recipe::parse(program) else {
+        return smaller_input(program, max_size, seed.into());
+    };
+    if let Some(position) = (seed as usize).checked_rem(recipe.edits.len()) {
+        recipe.edits.remove(position);
+    }
+    recipe.to_string().into_bytes()
 }
 
 /// Ends the process for an error that is no input's fault, so that libFuzzer saves no crash.
@@ -302,6 +376,10 @@ impl Drop for Session {
         // The process that directs `-merge` or `-fork` runs no input itself.
         if self.fuzzer.statistics().inputs() > 0 {
             self.report();
+        } else if self.flags.delegates
+            && let Err(error) = self.write_json()
+        {
+            eprintln!("error: {error}");
         }
     }
 }

@@ -45,3 +45,26 @@ pub(crate) fn exit_at_once(code: i32) -> ! {
     // SAFETY: it takes any code, and does not return.
     unsafe { libc::_exit(code) }
 }
+
+/// A write to a JVM that has died must be an error, and not the end of the target. Only when the reader of stderr has
+/// gone does the process end, as any command does, and before a panic could make a crash of the running input.
+pub(crate) fn survive_broken_pipes() {
+    extern "C" fn on_broken_pipe(signal: i32) {
+        let mut stderr = libc::pollfd {
+            fd: libc::STDERR_FILENO,
+            events: 0,
+            revents: 0,
+        };
+        // SAFETY: it reads and writes only that structure, and may be called in a handler.
+        if unsafe { libc::poll(&mut stderr, 1, 0) } == 1 {
+            exit_at_once(128 + signal);
+        }
+    }
+    // SAFETY: the handler calls only what is safe in one.
+    unsafe {
+        libc::signal(
+            libc::SIGPIPE,
+            on_broken_pipe as *const () as libc::sighandler_t,
+        )
+    };
+}

@@ -8,7 +8,7 @@ use jitfuzz_oracle::{CustomVm, Error, ExternalVm, Plan, Settings, Target};
 
 use crate::flags::Flags;
 use crate::session::Session;
-use crate::{defaults, signals, triage};
+use crate::{arguments, signals, triage};
 
 /// What the macro was given.
 pub enum Vm {
@@ -43,13 +43,15 @@ pub fn initialize(vm: Vm, fuzz_folder: &str) {
 }
 
 fn start(vm: Vm, fuzz_folder: &Path) -> Result<(), Error> {
-    let flags = Flags::parse(env::args_os().skip(1)).map_err(Error::Usage)?;
+    let flags = Flags::parse(arguments::all()).map_err(Error::Usage)?;
     let is_fuzzing = !flags.is_worker && flags.triage.is_none();
     if is_fuzzing {
-        defaults::restart_with_ours();
+        arguments::restart_with_ours(flags.delegates);
         signals::handle_faults_on_own_stack();
     }
+    signals::survive_broken_pipes();
     let has_hotspot_flags = flags.modes.is_some()
+        || !flags.common_flags.is_empty()
         || !flags.vm_flags.is_empty()
         || flags.reach.is_some()
         || flags.from.is_some()
@@ -62,7 +64,7 @@ fn start(vm: Vm, fuzz_folder: &Path) -> Result<(), Error> {
         Vm::Ours(Target::HotSpot) => (Target::HotSpot, hotspot_settings(&flags)?),
         _ if has_hotspot_flags => {
             return Err(Error::Usage(
-                "--from, --known, --modes, --vm-flag and --reach are for the hotspot target".into(),
+                "--from, --known, --modes, --vm-flag, --common-flag, --enable-preview and --reach are for the hotspot target".into(),
             ));
         }
         Vm::Ours(target) => (target, embedded_settings(&flags)?),
@@ -119,6 +121,7 @@ fn hotspot_settings(flags: &Flags) -> Result<Settings, Error> {
         }
         vm.set_modes(modes.split(','))?;
     }
+    vm.set_common_flags(flags.common_flags.clone())?;
     vm.set_flags(flags.vm_flags.clone())?;
     let mut settings = Settings::new(filtered_plan(flags)?, Default::default());
     settings.vm = Some(vm);

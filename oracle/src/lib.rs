@@ -69,10 +69,12 @@ pub use run::{
 pub mod private {
     #[cfg(feature = "embedded")]
     pub use crate::backend::{apply_environment, write_compilation_report};
+    pub use crate::model::ENABLE_PREVIEW;
     pub use crate::process::files::{
         check_outside, check_writable, read as read_json, write as write_json, write_whole,
     };
+    pub use crate::process::{remove_scratch, scratch_root};
     #[cfg(feature = "embedded")]
     pub use crate::run::OpcodeFile;
-    pub use crate::run::{dry_run, edit_class, signature_of, write_seed_corpus};
+    pub use crate::run::{add_known, dry_run, edit_class, write_seed_corpus};
 }

@@ -114,6 +114,12 @@ impl Running {
         }
     }
 
+    /// Says whether the signal was sent.
+    pub fn signal(&self, signal: i32) -> bool {
+        // SAFETY: the id is that of a child that has not been reaped.
+        unsafe { libc::kill(self.id(), signal) == 0 }
+    }
+
     /// Ends it with SIGKILL, and leaves its children alone.
     pub fn kill(mut self) -> Result<()> {
         self.child.kill()?;

@@ -97,6 +97,7 @@ impl Explore {
                 Ok(summary) => {
                     match summarize(&summary, &campaign.settings.plan) {
                         Status::Clean => {}
+                        _ if summary.error.is_some() => status = Ok(Status::CouldNotStart),
                         // Findings outrank an axis that proved too little.
                         Status::CouldNotStart if matches!(status, Ok(Status::Findings)) => {}
                         worse => status = Ok(worse),
@@ -106,7 +107,7 @@ impl Explore {
                 }
                 Err(error) => status = Err(error),
             }
-            if matches!(status, Err(_) | Ok(Status::Interrupted)) {
+            if matches!(status, Err(_) | Ok(Status::Interrupted)) || total.error.is_some() {
                 warn(format_args!("stopped on the {axis} axis"));
                 break;
             }

@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 use crate::console::{Status, say};
 use crate::lanes::axis::Axis;
 use crate::lanes::exploration::Exploration;
-use crate::lanes::github::{Issues, verbatim};
+use crate::lanes::github::{Issues, is_private, verbatim};
 
 /// The name by which a result of `explore` is known inside a folder.
 const RESULT: &str = "explore.json";
@@ -84,6 +84,13 @@ impl FileIssues {
                 .iter()
                 .for_each(|(title, body)| say(format_args!("# {title}\n\n{body}")));
         } else {
+            if shards.iter().any(Exploration::shows_hotspot_bug) && !is_private()? {
+                return Err(Error::Usage(
+                    "the repository is public, and a seed that HotSpot gets wrong may be a security matter; \
+                     nothing was filed. File in a private repository, or read the texts with --dry-run"
+                        .into(),
+                ));
+            }
             let issues = Issues::list()?;
             for (title, body) in reports {
                 say(format_args!("{title}: {}", issues.report(&title, &body)?));

@@ -1,5 +1,6 @@
 //! `jitfuzz path-gate` and `jitfuzz gate`: a corpus against our reference, or against HotSpot's interpreter.
 
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -44,13 +45,17 @@ pub struct PathGate {
     /// The findings that are allowed [default: oracle/path-gate-known.json, if it is there]
     #[arg(long, value_name = "FILE")]
     known: Option<PathBuf>,
+    /// Run each mode up to N times, and fail if it differs even once
+    #[arg(long, value_name = "N")]
+    repeat: Option<NonZeroU32>,
     #[command(flatten)]
     judging: Judging,
 }
 
 impl PathGate {
     pub fn execute(self) -> Result<Status, Error> {
-        let settings = self.judging.interruptible_settings()?;
+        let mut settings = self.judging.interruptible_settings()?;
+        settings.repeat = self.repeat;
         let file = self
             .known
             .as_deref()

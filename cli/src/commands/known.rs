@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use jitfuzz_oracle::private::signature_of;
-use jitfuzz_oracle::{Error, JdkRange, KnownFindings};
+use jitfuzz_oracle::private::add_known;
+use jitfuzz_oracle::{Error, JdkRange};
 
 use crate::console::{Status, say};
 
-/// Add the signature of a finding to a known file, so that a hunt with --known passes over that bug
+/// Add a finding to a known file, so that a hunt with --known passes over that bug
 #[derive(Args)]
 #[command(
     after_help = "Example: jitfuzz known findings/JitFuzz_7 --known known.json --note JDK-8349637 --jdks 21-24"
@@ -31,10 +31,8 @@ pub struct Known {
 
 impl Known {
     pub fn execute(self) -> Result<Status, Error> {
-        let signatures = self.findings.iter().map(|finding| signature_of(finding));
-        for signature in signatures.collect::<Result<Vec<_>, _>>()? {
-            let is_new =
-                KnownFindings::add_bug(&self.known, &signature, &self.note, self.jdks.as_ref())?;
+        let jdks = self.jdks.as_ref();
+        for (signature, is_new) in add_known(&self.known, &self.findings, &self.note, jdks)? {
             let verb = if is_new { "now has" } else { "already has" };
             say(format_args!("{} {verb} {signature}", self.known.display()));
         }

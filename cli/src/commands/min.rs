@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use indicatif::ProgressBar;
 use jitfuzz_oracle::private::write_json;
-use jitfuzz_oracle::{Error, JdkVerdict, Minimizer, Summary};
+use jitfuzz_oracle::{Error, JdkVerdict, Minimized, Minimizer, Summary};
 use serde::Serialize;
 
 use crate::console::{Status, say, warn};
@@ -49,6 +49,28 @@ struct Reduction<'a> {
     jdks: &'a [JdkVerdict],
 }
 
+/// Prints where one bug has been written, and what shows it.
+fn describe(bug: &Minimized, is_stopped: bool) {
+    if let Some(command) = &bug.command {
+        say(format_args!("it fails under:\n    {command}"));
+    }
+    if let Some(repro) = &bug.repro {
+        say(format_args!("repro (exits 1 while it fails):\n    {repro}"));
+    }
+    bug.filing.iter().for_each(say);
+    say(format_args!(
+        "{} {}: {} instructions outside main, from {}",
+        match (bug.is_partial, is_stopped) {
+            (false, _) => "wrote",
+            (true, false) => "out of time; the best so far is",
+            (true, true) => "interrupted; the best so far is",
+        },
+        bug.file.display(),
+        bug.instructions,
+        bug.instructions_before
+    ));
+}
+
 impl Min {
     pub fn execute(self) -> Result<Status, Error> {
         let mut minimizer = Minimizer::new(self.judging.interruptible_settings()?, self.out);
@@ -67,32 +89,13 @@ impl Min {
         spinner.finish_and_clear();
         let result = result?;
 
-        result
-            .summary
-            .failures
-            .iter()
-            .for_each(|failure| say(format_args!("{failure}\nsignature: {}", failure.signature)));
-        result
-            .command
-            .iter()
-            .for_each(|command| say(format_args!("it fails under:\n    {command}")));
-        result
-            .repro
-            .iter()
-            .for_each(|repro| say(format_args!("repro (exits 1 while it fails):\n    {repro}")));
-        result.filing.iter().for_each(say);
-        let is_interrupted = result.is_partial && minimizer.settings.stop.load(Ordering::SeqCst);
-        say(format_args!(
-            "{} {}: {} instructions outside main, from {}",
-            match (result.is_partial, is_interrupted) {
-                (false, _) => "wrote",
-                (true, false) => "out of time; the best so far is",
-                (true, true) => "interrupted; the best so far is",
-            },
-            result.file.display(),
-            result.instructions,
-            result.instructions_before
-        ));
+        let is_stopped = minimizer.settings.stop.load(Ordering::SeqCst);
+        let all = || [&result].into_iter().chain(&result.others);
+        for (bug, failure) in all().zip(&result.summary.failures) {
+            say(format_args!("{failure}\nsignature: {}", failure.signature));
+            describe(bug, is_stopped);
+        }
+        let is_interrupted = is_stopped && all().any(|it| it.is_partial);
         if let Some(json) = &self.judging.json {
             let reduction = Reduction {
                 summary: &result.summary,

@@ -47,6 +47,14 @@ impl AxisResult {
 }
 
 impl Exploration {
+    /// Whether it ran on HotSpot, and something failed.
+    pub fn shows_hotspot_bug(&self) -> bool {
+        let words = shlex::split(&self.command.to_lowercase()).unwrap_or_default();
+        let words = Vec::from_iter(words.iter().flat_map(|it| it.splitn(2, '=')));
+        words.windows(2).any(|it| it == ["--vm", "hotspot"])
+            && self.axes.values().any(|it| !it.failures.is_empty())
+    }
+
     /// The window, the results so far, and the command that repeats it.
     pub fn notice(&self) -> String {
         let result = |(axis, it): (&Axis, &AxisResult)| {

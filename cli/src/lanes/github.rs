@@ -70,6 +70,14 @@ fn gh(arguments: &[&str], input: &str) -> Result<String, Error> {
     Ok(String::from_utf8_lossy(&output.stdout).trim().into())
 }
 
+/// Whether outsiders cannot read the repository that `gh` chooses.
+pub fn is_private() -> Result<bool, Error> {
+    Ok(gh(
+        &["repo", "view", "--json", "isPrivate", "--jq", ".isPrivate"],
+        "",
+    )? == "true")
+}
+
 /// The explorer's open issues in the repository that `gh` chooses.
 pub struct Issues(Vec<Issue>);
 

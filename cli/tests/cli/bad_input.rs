@@ -110,7 +110,11 @@ fn a_broken_class_or_jar_is_named_and_the_rest_still_runs() {
     let broken = [
         ("truncated", class[..class.len() / 2].to_vec(), "truncated"),
         ("malformed", with(0, 0), "0xCAFEBABE"),
-        ("new", with(7, 99), "99"),
+        (
+            "preview",
+            [&class[..4], &[0xff, 0xff, 0, 99], &class[8..]].concat(),
+            "preview",
+        ),
         (
             "unverifiable",
             unverifiable.to_bytes().unwrap(),

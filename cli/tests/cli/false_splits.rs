@@ -1,8 +1,6 @@
 //! Differences that a correct JVM may show.
 
-use serde_json::json;
-
-use crate::sandbox::Sandbox;
+use crate::sandbox::{FAULTY, Sandbox};
 
 #[test]
 fn flags_remove_the_differences_of_identity_hashes_and_of_alignment() {
@@ -40,7 +38,11 @@ fn a_split_may_be_legal_only_if_its_run_met_such_a_thing() {
             "Heap",
             "try { args = new String[1 << 30]; } catch (OutOfMemoryError e) {}",
         ),
-        ("Nan", "Double.doubleToRawLongBits(0.0 / args.length);"),
+        (
+            "Nan",
+            "System.out.println(Double.doubleToRawLongBits(Double.longBitsToDouble(Long.getLong(\"tier\", 0) - 2)));
+             if (args != null) return;",
+        ),
         (
             "Number",
             "try { Double.doubleToRawLongBits(1.0 / args.length); } catch (StackOverflowError e) {}",
@@ -66,41 +68,66 @@ fn a_program_that_prints_its_mode_is_no_split() {
     let Some(sandbox) = Sandbox::with_jdk() else {
         return;
     };
-    let asks =
-        "System.out.println(System.getProperty(\"java.vm.info\").contains(\"interpreted\"));";
-    let then = "System.out.println(System.getProperty(\"tier\"));";
-    sandbox.write_java("in/Asks.java", &format!("{asks}{then}"));
+    sandbox.write_java(
+        "in/Mode.java",
+        "System.out.println(System.getProperty(\"java.vm.info\"));",
+    );
+    sandbox.write_java(
+        "in/Heap.java",
+        "System.out.println(Runtime.getRuntime().maxMemory());",
+    );
     sandbox
         .shell(
             0,
-            "jitfuzz path-gate --vm hotspot --modes c1 --vm-flag=-Dtier=1 --corpus in",
+            "jitfuzz path-gate --vm hotspot --modes c1 --vm-flag=-Xmx300m --corpus in",
         )
-        .has("maybe-legal Asks in c1")
+        .has("maybe-legal Heap in c1")
         .has("asks its JVM for the mode");
 }
 
-/// A profile whose mode `odd` runs this shell command before the program.
-fn write_profile(sandbox: &Sandbox, reference: &str, odd: &str) {
-    let command = [
-        "sh",
-        "-c",
-        "eval \"$0\"; exec jitfuzz run \"$@\"",
-        "{flags}",
-        "-cp",
-        "{classpath}",
-        "{main}",
-    ];
-    let modes = json!([{"name": "plain", "flags": [reference]}, {"name": "odd", "flags": [odd]}]);
-    sandbox.write(
-        "vm.json",
-        json!({"schema_version": 1, "name": "sh", "command": command, "modes": modes}).to_string(),
+#[test]
+fn an_object_may_die_sooner_in_compiled_code() {
+    let Some(sandbox) = Sandbox::with_jdk() else {
+        return;
+    };
+    sandbox.write_java(
+        "Weak.java",
+        "Object held = new Object();
+         java.lang.ref.Reference<Object> weak = new java.lang.ref.WeakReference<>(held);
+         System.gc();
+         System.out.println(weak.get() == null);",
     );
+    sandbox
+        .shell(
+            0,
+            "jitfuzz path-gate --vm hotspot --modes c1 --corpus Weak.java",
+        )
+        .has("it agrees when nothing is collected");
+}
+
+#[test]
+fn a_map_with_many_identity_keys_is_judged() {
+    let Some(sandbox) = Sandbox::with_jdk() else {
+        return;
+    };
+    sandbox.write_java(
+        "Keys.java",
+        "java.util.Set<Object> keys = new java.util.HashSet<>();
+         for (int i = 0; i < 200000; i++) keys.add(new Object());
+         System.out.println(keys.size());",
+    );
+    sandbox
+        .shell(
+            0,
+            "jitfuzz path-gate --vm hotspot --modes c1 --corpus Keys.java",
+        )
+        .has("1 judged");
 }
 
 #[test]
 fn a_mode_that_is_only_slow_is_no_hang() {
     let sandbox = Sandbox::new();
-    write_profile(&sandbox, ":", "sleep 3.2");
+    sandbox.write_profile(":", "sleep 3.2");
     sandbox
         .shell(
             0,
@@ -112,11 +139,7 @@ fn a_mode_that_is_only_slow_is_no_hang() {
 #[test]
 fn a_vm_that_is_killed_once_gives_no_finding() {
     let sandbox = Sandbox::new();
-    write_profile(
-        &sandbox,
-        "[ -e \"$MARK\" ] || { : >\"$MARK\"; kill -9 $$; }",
-        ":",
-    );
+    sandbox.write_profile("[ -e \"$MARK\" ] || { : >\"$MARK\"; kill -9 $$; }", ":");
     sandbox
         .shell(
             0,
@@ -132,8 +155,7 @@ fn output_needs_no_room_on_disk() {
     sandbox.write_class("in");
     // A limit on the size of files stands in for a full disk. Only the last line differs.
     let print = "trap '' XFSZ; ulimit -f 1; seq 100000";
-    write_profile(
-        &sandbox,
+    sandbox.write_profile(
         &format!("{print}; echo a; exit"),
         &format!("{print}; echo b; exit"),
     );
@@ -159,4 +181,23 @@ fn a_java_that_prints_by_itself_is_refused() {
         )
         .has("prints to stdout")
         .has("using the JDK on PATH");
+}
+
+#[test]
+fn threads_may_print_in_another_order_but_no_other_value() {
+    let Some(sandbox) = Sandbox::with_jdk() else {
+        return;
+    };
+    // The property stands in for the scheduler.
+    let printing = |text| {
+        format!(
+            "new Thread(() -> System.out.println(Boolean.getBoolean(\"fault\") ? {text:?} : \"a\\nb\")).start();"
+        )
+    };
+    sandbox.write_java("in/Order.java", &printing("b\na"));
+    sandbox.write_java("in/Value.java", &printing("b\nb"));
+    sandbox
+        .shell(1, &format!("jitfuzz path-gate --corpus in {FAULTY}"))
+        .has("maybe-legal Order")
+        .has("SPLIT Value");
 }

@@ -89,3 +89,27 @@ fn a_reduced_test_keeps_what_it_needs_to_run() {
         .shell(0, printed.line_after("it fails under"))
         .has("shown");
 }
+
+#[test]
+fn a_test_whose_requirement_this_jvm_does_not_meet_is_not_run() {
+    let Some(sandbox) = Sandbox::with_jdk() else {
+        return;
+    };
+    for (name, requirement) in [
+        ("Unmet", "vm.compiler2.enabled & jdk.version.major < 7"),
+        ("Met", "vm.flavor == \"server\" | os.family == \"windows\""),
+        ("Open", "vm.never.heard.of"),
+    ] {
+        sandbox.write(
+            &format!("in/{name}.java"),
+            format!(
+                "/* @test\n * @requires {requirement}\n * @run main {name}\n */
+                 public class {name} {{ public static void main(String[] args) {{ System.out.println(1); }} }}"
+            ),
+        );
+    }
+    sandbox
+        .shell(0, "jitfuzz path-gate --vm hotspot --modes c1 --corpus in")
+        .has("jdk.version.major < 7")
+        .has("3 programs, 2 judged");
+}

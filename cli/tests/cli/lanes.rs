@@ -7,10 +7,10 @@ use crate::sandbox::Sandbox;
 /// Fails every compiled run by its output limit, so that an honest build has findings.
 const SPLITTING: &str = "--modes direct-emit --extra-env JITFUZZ_MAX_OUTPUT=1 --no-minimize";
 
-/// A `gh` that logs its arguments and its input, and lists the issues in `open.json`.
+/// A `gh` that logs its arguments and its input, and answers from the files `open.json` and `private`.
 const GH: &str = r#"#!/bin/sh
 printf '[%s]' "$@" >>gh.log; echo >>gh.log; cat >>gh.log
-if [ "$2" = list ]; then cat open.json; else echo "done $2"; fi
+case $2 in list) cat open.json;; view) cat private;; *) echo "done $2";; esac
 "#;
 
 fn with_gh(open: &serde_json::Value) -> Sandbox {
@@ -169,4 +169,41 @@ fn a_finding_stays_text_and_a_clean_or_damaged_result_files_nothing() {
     assert!(log.0.chars().count() < 65_536 && !sandbox.path("run").exists());
     sandbox.write("bin/gh", "#!/bin/sh\nexit 4");
     file(3, "odd.json").has("`gh issue list` failed");
+}
+
+#[test]
+fn a_bug_of_hotspot_is_filed_only_in_a_private_repository() {
+    let sandbox = with_gh(&json!([]));
+    let axis = json!({"programs": 1, "judged": 1, "unconfirmed": [], "failures": {"c2": "SPLIT"}});
+    let file = "PATH=$PWD/bin:$PATH jitfuzz file-issues explore.json";
+    for command in [
+        "jitfuzz explore --vm hotspot",
+        "jitfuzz explore '--vm=HotSpot'",
+    ] {
+        let result = json!({"schema_version": 1, "window": {"first": 1, "last": 1}, "command": command, "axes": {"default": axis}});
+        sandbox.write("explore.json", result.to_string());
+        sandbox.shell(3, &format!("rm -f private; {file}"));
+        sandbox.write("private", "false");
+        sandbox.shell(2, file).has("the repository is public");
+        sandbox.read("gh.log").lacks("[issue]");
+    }
+    sandbox.write("private", "true");
+    sandbox.shell(0, file);
+    sandbox.read("gh.log").has("[issue][create]");
+}
+
+#[test]
+fn the_nightly_hunt_in_a_jdk_needs_a_private_repository() {
+    let sandbox = Sandbox::new();
+    let workflow = include_str!("../../../examples/nightly-jdk.yml");
+    let (guard, hunt) = workflow.split_once("\n  hunt:\n").unwrap();
+    assert!(hunt.starts_with("    needs: refuse-in-public\n"));
+    sandbox.write("guard.sh", guard.split_once("run: |\n").unwrap().1);
+    for (answer, code) in [("echo true", 0), ("echo false", 1), ("exit 4", 1)] {
+        sandbox.write("bin/gh", format!("#!/bin/sh\n{answer}"));
+        sandbox.shell(
+            code,
+            "chmod +x bin/gh; PATH=$PWD/bin:$PATH bash -e guard.sh",
+        );
+    }
 }

@@ -35,10 +35,12 @@ fn a_finding_that_cannot_be_written_is_still_printed() {
         json!({"schema_version": 1, "name": "sh", "command": command, "modes": modes}).to_string(),
     );
     sandbox
-        .shell(3, "OUT=$PWD/findings jitfuzz fuzz-jit --vm vm.json --seed 7 --count 1 --rounds 1 --no-minimize")
+        .shell(3, "OUT=$PWD/findings jitfuzz fuzz-jit --vm vm.json --seed 7 --count 1 --rounds 1 --no-minimize --json run.json")
         .has("JitFuzz_7 fails in b")
         .has("SPLIT JitFuzz_7 in b")
-        .has("--seed 7 --count 1");
+        .has("--seed 7 --count 1")
+        .has("1 programs, 1 judged");
+    assert_eq!(sandbox.json("run.json")["judged"], 1);
 }
 
 #[test]

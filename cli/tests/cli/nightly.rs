@@ -229,3 +229,29 @@ fn a_program_gets_only_the_library_that_its_vm_has() {
         .read("findings/JitFuzz_1/report.txt")
         .has("--add-modules=jdk.incubator.vector");
 }
+
+#[test]
+fn previews_are_on_for_both_sides_and_stay_in_a_finding() {
+    let Some(sandbox) = Sandbox::with_jdk() else {
+        return;
+    };
+    sandbox.write_java(
+        "Odd.java",
+        "System.out.println(System.getProperty(\"fault\"));",
+    );
+    // Any class is a preview class once its minor version says so.
+    sandbox.shell(
+        0,
+        "javac -d in Odd.java && printf '\\377\\377' | dd of=in/Odd.class bs=1 seek=4 conv=notrunc",
+    );
+    let gate = "jitfuzz path-gate --vm hotspot --modes c1 --corpus in --require-confirmed 100";
+    sandbox
+        .shell(0, &format!("{gate} --enable-preview"))
+        .has("1 judged");
+    sandbox.shell(
+        0,
+        &format!("jitfuzz min in/Odd.class --out small {FAULT} --enable-preview"),
+    );
+    sandbox.read("small/Odd.json").has("--enable-preview");
+    sandbox.shell(0, "jitfuzz fuzz-jit --vm hotspot --modes c1 --count 2 --rounds 1 --enable-preview --require-confirmed 100");
+}

@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub const JITFUZZ: &str = env!("CARGO_BIN_EXE_jitfuzz");
+
+/// No test needs the JDK to have a bug. A property that the reference lacks stands in for a wrong result.
+pub const FAULTY: &str = "--vm hotspot --modes c1 --vm-flag=-Dfault=true";
 
 pub struct Sandbox(TempDir);
 
@@ -79,6 +82,25 @@ impl Sandbox {
                 "public class {name} {{ public static void main(String[] args) {{\n{body}\n}} }}\n"
             ),
         );
+    }
+
+    /// Writes `vm.json`, whose reference and whose mode `odd` each run a shell command before the program.
+    pub fn write_profile(&self, reference: &str, odd: &str) {
+        let script = "eval \"$0\"; exec jitfuzz run \"$@\"";
+        let command = [
+            "sh",
+            "-c",
+            script,
+            "{flags}",
+            "-cp",
+            "{classpath}",
+            "{main}",
+        ];
+        let modes =
+            json!([{"name": "plain", "flags": [reference]}, {"name": "odd", "flags": [odd]}]);
+        let profile =
+            json!({"schema_version": 1, "name": "sh", "command": command, "modes": modes});
+        self.write("vm.json", profile.to_string());
     }
 
     /// Writes `JitFuzz_1.class` into a folder, and gives its bytes.

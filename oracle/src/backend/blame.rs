@@ -1,5 +1,7 @@
 //! What is at fault in a VM, in a form that fits any backend.
 
+use std::collections::BTreeSet;
+
 /// The part of a VM that a failure is blamed on, and the evidence.
 #[derive(Clone, Debug)]
 pub(crate) struct Blame {
@@ -13,4 +15,9 @@ pub(crate) struct Blame {
     pub(crate) signature: String,
     /// Whether the signature goes on with the most telling kind of instruction in the program.
     pub(crate) needs_refinement: bool,
+    /// The flags that switch the culprit off, if any do.
+    pub(crate) cure: Vec<String>,
+    /// The kinds of operation without any one of which the program passes, or for a crash the flags of its cure.
+    /// They tell two bugs of one signature apart.
+    pub(crate) needs: BTreeSet<String>,
 }

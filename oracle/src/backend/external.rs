@@ -16,7 +16,7 @@ pub struct ExternalVm {
 
 impl ExternalVm {
     /// A JDK's HotSpot. The reference is `xint`, and the modes are `c1`, `c2`, `c2-profile`, `tiered-osr`
-    /// and `c2-stress`.
+    /// and `c2-stress`. A program with no seed runs in `default` too.
     pub fn hotspot(jdk: &Jdk) -> Result<Self, Error> {
         hotspot::subject(jdk).map(Self::of)
     }
@@ -50,6 +50,7 @@ impl ExternalVm {
     pub fn modes(&self) -> Vec<(&str, Vec<String>)> {
         let Subject { backend, choices } = &self.subject;
         let names = [&choices.reference].into_iter().chain(&choices.modes);
+        let names = names.chain(&choices.file_modes);
         names
             .map(|name| (&**name, backend.flags_of(name)))
             .collect()

@@ -21,6 +21,7 @@ mod custom;
 mod embedded;
 mod external;
 mod filter;
+mod harm;
 mod hotspot;
 mod launcher;
 mod lent;
@@ -32,7 +33,7 @@ mod staged;
 mod subject;
 mod worker;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
@@ -41,10 +42,10 @@ use std::path::{Path, PathBuf};
 use jitfuzz_classfile::ClassFile;
 use jitfuzz_classgen::{Library, Program};
 
-use crate::compare::{Assessment, Failure, Interpreter, Predicate};
+use crate::compare::{Assessment, Examiner, Failure, Interpreter, Predicate};
 use crate::model::{
-    EdgeMap, Error, Executor, KnobValue, Limits, Lineup, Mode, ModeName, Target, TestProgram,
-    Testcase,
+    EdgeMap, Error, Executor, InputFlags, KnobValue, Limits, Lineup, Mode, ModeName, Target,
+    TestProgram, Testcase,
 };
 use crate::process::{Jdk, ShellCommand, Stop};
 
@@ -58,6 +59,7 @@ pub use embedded::{
     Embedded, ModeDefinition, apply_environment, serve_worker, write_compilation_report,
 };
 pub use external::ExternalVm;
+pub(crate) use harm::CONFINING_FLAGS;
 pub use hotspot::HotSpot;
 pub(crate) use hotspot::flag_name;
 pub use plan::Plan;
@@ -142,6 +144,31 @@ pub(crate) trait Backend: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe 
     /// The runs that one mode stands for, with the knobs and flags that the program draws.
     fn variations(&self, mode: &ModeName, _draw: Draw<'_>) -> Vec<Mode> {
         vec![Mode::new(mode.clone())]
+    }
+
+    /// The flags that a new input stores for the chosen modes.
+    fn flags_for(&self, _choices: &Choices, _input: NewInput<'_>) -> InputFlags {
+        InputFlags::default()
+    }
+
+    /// The same mode with its objects at other addresses. The first is the steadiest.
+    fn realigned(&self, _mode: &Mode) -> Vec<Mode> {
+        Vec::new()
+    }
+
+    /// Changes the lineup of a user's program where one of our own flags would make the program too slow.
+    fn suit_lineup(
+        &self,
+        _lineup: &mut Lineup,
+        _program: &TestProgram,
+        _examiner: &mut Examiner<'_>,
+    ) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Whether the expression of a jtreg test's `@requires` may hold, under the flags that the user gave.
+    fn may_meet(&self, _requirement: &str, _users: &[String]) -> Result<bool, Error> {
+        Ok(true)
     }
 
     /// A fuzz input's program as a target runs it in one of these modes.
@@ -238,11 +265,12 @@ pub(crate) trait Backend: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe 
 
     // Reduction and blame.
 
-    /// What the runs of a split met that the specification lets differ, if they met such a thing.
+    /// What the runs of a split met that the specification lets differ, if they met such a thing. If not, the
+    /// split may get a reference that is more like its mode.
     fn legal_difference(
         &self,
         _program: &TestProgram,
-        _split: &Failure,
+        _split: &mut Failure,
         _limits: Limits,
         _stop: &Stop,
     ) -> Result<Option<&'static str>, Error> {
@@ -280,6 +308,21 @@ pub(crate) trait Backend: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe 
         Ok(None)
     }
 
+    /// Whether every split that can be repeated gets a blame as it is, by experiment.
+    fn blames_by_experiment(&self) -> bool {
+        false
+    }
+
+    /// The program with what a failure [needs](Blame::needs) out of the compilers' sight, and the flags that keep it so.
+    fn without(
+        &self,
+        _testcase: &Testcase,
+        _mode: &Mode,
+        _needs: &BTreeSet<String>,
+    ) -> Option<(Testcase, Vec<String>)> {
+        None
+    }
+
     /// The blame of a reduced program, which may take more runs. `found` is that of the program as it was found.
     fn explain(
         &self,
@@ -301,6 +344,11 @@ pub(crate) trait Backend: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe 
         _testcase: &Testcase,
     ) -> Result<Option<(Jdk, Vec<String>)>, Error> {
         Ok(None)
+    }
+
+    /// What a test needs that fails in a mode under these flags.
+    fn portability(&self, _mode: &Mode, _flags: &[String]) -> Portability {
+        Portability::default()
     }
 
     /// Whether it has a launcher of its own, so that its developers can do without ours. A finding then
@@ -326,9 +374,25 @@ pub(crate) enum Draw<'a> {
     /// A file, which draws none.
     Nothing,
     Seed(u64, &'a Program),
-    Input(Target, &'a Program),
-    /// The number that a variant draws by, and the flags that its test has for the compilers.
-    Variant(u64, &'a [String]),
+    Input(Target, &'a Program, &'a InputFlags),
+    /// The number that a variant draws by, the flags that its test has for the compilers, and those of its input.
+    Variant(u64, &'a [String], &'a InputFlags),
+}
+
+/// What a new input draws its flags by.
+#[derive(Clone, Copy)]
+pub(crate) enum NewInput<'a> {
+    Generated(&'a Program),
+    Variant(u64),
+}
+
+/// What lets a jtreg test run on any build, and be skipped by one that it does not suit.
+#[derive(Default)]
+pub(crate) struct Portability {
+    /// The flags that unlock its others.
+    pub(crate) unlocks: Vec<String>,
+    /// An expression for each `@requires`.
+    pub(crate) requirements: Vec<String>,
 }
 
 /// The program that judges a VM for the user.

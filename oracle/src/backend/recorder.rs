@@ -14,7 +14,7 @@ pub(crate) struct Recorder(Arc<Mutex<Record>>);
 
 #[derive(Debug)]
 pub(crate) struct Record {
-    start: Instant,
+    pub(crate) start: Instant,
     /// How many programs had a compiler do anything.
     pub(crate) programs: u64,
     /// How many programs reached each event.
@@ -114,5 +114,9 @@ impl Executor for Watched {
 
     fn run_alone(&mut self, mode: &Mode, limits: Limits) -> Result<Option<Observation>, Error> {
         self.vm.run_alone(mode, limits)
+    }
+
+    fn renew(&mut self) {
+        self.vm.renew();
     }
 }

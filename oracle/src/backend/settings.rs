@@ -1,6 +1,6 @@
 //! The VM to judge and the limits of the work.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicBool;
 use jitfuzz_classgen::{Library, SeedOptions, Shape};
 
 use crate::backend::{ExternalVm, Plan, Recorder, Subject};
-use crate::model::{Error, Limits};
+use crate::model::{ENABLE_PREVIEW, Error, Limits};
 use crate::process::Stop;
 
 /// What every command that judges many programs needs.
@@ -39,6 +39,8 @@ pub struct Settings {
     pub javac_flags: Vec<String>,
     /// The release of Java whose library generated programs call, in place of the VM's own.
     pub library_release: Option<u16>,
+    /// Runs each mode of a corpus's program up to so many times, and takes one difference for a split.
+    pub repeat: Option<NonZeroU32>,
     pub(crate) recorder: Option<Recorder>,
 }
 
@@ -58,6 +60,7 @@ impl Settings {
             class_path: Vec::new(),
             javac_flags: Vec::new(),
             library_release: None,
+            repeat: None,
             recorder: None,
         }
     }
@@ -82,6 +85,21 @@ impl Settings {
             .and_then(|vm| vm.subject.backend.full_seed_rounds());
         own.filter(|_| shape == Shape::Full)
             .unwrap_or(SeedOptions::of(shape).rounds)
+    }
+
+    /// The flags for javac. It takes preview features if the VM does.
+    pub(crate) fn all_javac_flags(&self) -> Vec<String> {
+        let mut flags = self.javac_flags.clone();
+        let common = self
+            .vm
+            .iter()
+            .flat_map(|vm| &vm.subject.choices.common_flags);
+        flags.extend(
+            common
+                .filter(|it| *it == ENABLE_PREVIEW && !self.javac_flags.contains(it))
+                .cloned(),
+        );
+        flags
     }
 
     pub(crate) fn stop(&self) -> Stop {

@@ -9,8 +9,9 @@ use jitfuzz_classgen::{Filter, Library, Program};
 
 use super::embedded;
 use crate::backend::{Backend, Draw, Recorder};
+use crate::compare::Failure;
 use crate::model::{
-    Error, Executor, KnobValue, Limits, Lineup, Mode, ModeName, Observation, Run, Target,
+    Error, Executor, Kind, KnobValue, Limits, Lineup, Mode, ModeName, Observation, Run, Target,
     TestProgram, Testcase,
 };
 use crate::process::{ShellCommand, Stop};
@@ -22,6 +23,8 @@ pub(crate) struct Choices {
     /// The reference that it has unless another is chosen.
     pub(crate) usual_reference: ModeName,
     pub(crate) modes: Vec<ModeName>,
+    /// Those that a program with no seed runs in as well, unless the user has named the modes.
+    pub(crate) file_modes: Vec<ModeName>,
     /// For every mode, the reference too.
     pub(crate) common_knobs: Vec<KnobValue>,
     pub(crate) common_flags: Vec<String>,
@@ -62,6 +65,7 @@ impl Choices {
             }
         }
         self.modes = modes;
+        self.file_modes.clear();
         Ok(())
     }
 }
@@ -128,6 +132,21 @@ impl Subject {
         }))
     }
 
+    /// What the runs of a split met that the specification lets differ. No crash is legal.
+    pub(crate) fn legal_difference(
+        &self,
+        mut program: TestProgram,
+        split: &mut Failure,
+        limits: Limits,
+        stop: &Stop,
+    ) -> Result<Option<&'static str>, Error> {
+        if split.kind != Kind::Split || split.is_crash() {
+            return Ok(None);
+        }
+        program.invocation.add_flags(&self.choices.common_flags);
+        self.backend.legal_difference(&program, split, limits, stop)
+    }
+
     pub(crate) fn reference(&self) -> Mode {
         Mode::new(self.choices.reference.clone()).with_knobs(self.choices.common_knobs.clone())
     }
@@ -150,7 +169,9 @@ impl Subject {
     pub(crate) fn lineup(&self, draw: Draw<'_>) -> Lineup {
         let reference = self.reference();
         let mut modes = Vec::new();
-        for name in &self.choices.modes {
+        let for_files = self.choices.file_modes.iter();
+        let for_files = for_files.filter(|_| matches!(draw, Draw::Nothing));
+        for name in self.choices.modes.iter().chain(for_files) {
             if *name == reference.name {
                 modes.push(reference.clone());
             } else {
@@ -255,5 +276,9 @@ impl Executor for WithFlags {
 
     fn run_alone(&mut self, mode: &Mode, limits: Limits) -> Result<Option<Observation>, Error> {
         self.vm.run_alone(mode, limits)
+    }
+
+    fn renew(&mut self) {
+        self.vm.renew();
     }
 }

@@ -166,6 +166,8 @@ pub(super) fn serve(vm: &mut dyn Executor) -> Result<(), Error> {
                     classes,
                     test_method,
                     invocation,
+                    is_derived: false,
+                    requirement: None,
                 })?;
             }
             Request::Run { mode, fuel } => {

@@ -107,10 +107,12 @@ impl Assessment {
             mode,
             run,
             agreement,
+            expected_alone,
         } in modes
         {
+            let expected = expected_alone.as_ref().unwrap_or(&reference.observation);
             let failure = |kind, symptom, details| Failure {
-                expected: Some((lineup.reference.clone(), reference.observation.clone())),
+                expected: Some((lineup.reference.clone(), expected.clone())),
                 actual: Some(run.observation.clone()),
                 ..Failure::new(kind, &mode, symptom, details)
             };

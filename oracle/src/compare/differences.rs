@@ -31,6 +31,8 @@ pub enum Dimension {
     ThrownTraces,
     /// Monitors that were never released, where the reference released all. Only the embedded VM counts them.
     HeldMonitors,
+    /// The exceptions that ended other threads than the main one.
+    ThreadExceptions,
 }
 
 impl fmt::Display for Dimension {
@@ -45,6 +47,7 @@ impl fmt::Display for Dimension {
             Self::Checksum(name) => write!(out, "checksum[{name}]"),
             Self::ThrownTraces => out.write_str("thrown-traces"),
             Self::HeldMonitors => out.write_str("held-monitors"),
+            Self::ThreadExceptions => out.write_str("thread-exceptions"),
         }
     }
 }
@@ -126,6 +129,11 @@ pub(crate) fn compare(
             one.map(|it| it.map_or(ABSENT.into(), |it| it.class)),
         ),
     }
+    let [a, b] = [expected, actual].map(Observation::uncaught_elsewhere);
+    if a != b {
+        let list = |it: Vec<String>| quote((!it.is_empty()).then_some(it.join("; ").as_bytes()));
+        differ(Dimension::ThreadExceptions, [a, b].map(list));
+    }
     if expected.stdout != actual.stdout {
         let [a, b] =
             [expected, actual].map(|run| run.stdout.split_inclusive(|&byte| byte == b'\n'));
@@ -151,6 +159,11 @@ pub(crate) fn compare(
         return compare_audits(expected, actual);
     }
     found
+}
+
+/// Whether two runs are the same in all but the library's frames.
+pub(crate) fn agree(expected: &Observation, actual: &Observation) -> bool {
+    compare(expected, actual, Frames::Own).is_empty()
 }
 
 fn compare_audits(expected: &Audit, actual: &Audit) -> Vec<Difference> {
@@ -382,6 +395,22 @@ mod tests {
             ),
             ["exception"]
         );
+    }
+
+    #[test]
+    fn an_exception_in_another_thread_counts_whatever_the_threads_order() {
+        let died = |stderr: &str| Observation::new(Ending::Exit(0), Vec::new(), stderr.into());
+        let report =
+            |thread, what| format!("Exception in thread \"{thread}\" {what}\n\tat A.f()\n");
+        let both = died(&(report("Thread-0", "a.E: 1") + &report("Thread-1", "a.F")));
+        let swapped = died(&(report("Thread-7", "a.F") + &report("Thread-8", "a.E: 1")));
+        assert!(agree(&both, &swapped));
+        for other in [
+            died(""),
+            died(&(report("t", "a.E: 2") + &report("u", "a.F"))),
+        ] {
+            assert_eq!(moved(&both, &other, Frames::All), ["thread-exceptions"]);
+        }
     }
 
     #[test]

@@ -40,7 +40,7 @@ pub(crate) type Lowered = Result<Vec<ClassFile>, String>;
 /// Builds a program. A thorough check reads its classes back from their bytes.
 pub(crate) fn lower(program: &Program, rigor: Rigor) -> Lowered {
     let classes = program.build().map_err(|error| error.to_string())?;
-    if rigor == Rigor::Thorough {
+    if rigor != Rigor::Quick {
         let check = |class: &ClassFile| -> Result<(), Box<dyn std::error::Error>> {
             Ok(check_class_shape(&ClassFile::parse(&class.to_bytes()?)?)?)
         };

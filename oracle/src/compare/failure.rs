@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::compare::{Difference, Dimension};
+use super::differences::{Frames, compare};
+use crate::compare::{Difference, Dimension, Frequency, Process, Rigor};
 use crate::model::{Ending, Kind, Mode, Observation};
 
 /// Something that went wrong with a program, or kept it from being judged.
@@ -17,6 +18,8 @@ pub(crate) struct Failure {
     pub(crate) expected: Option<(Mode, Observation)>,
     /// The run in `mode`.
     pub(crate) actual: Option<Observation>,
+    /// It is there if the failure is known not to show in every new process.
+    pub(crate) frequency: Option<Frequency>,
 }
 
 /// What went wrong, without values. It displays as a part of a signature.
@@ -27,6 +30,7 @@ pub(crate) enum Symptom {
     Timeout,
     OutOfFuel,
     OutputLimit,
+    MemoryLimit,
     /// The VM died and wrote a report, which names this cause.
     ReportedCrash(String),
     /// It died without one. Only the cause's first words are kept, since the rest holds values.
@@ -54,7 +58,45 @@ impl Failure {
             details,
             expected: None,
             actual: None,
+            frequency: None,
         }
+    }
+
+    /// Takes another run for the right one, and says anew what differs.
+    pub(crate) fn compare_with(&mut self, reference: Mode, expected: Observation) {
+        if let Some(actual) = &self.actual {
+            let moved = compare(&expected, actual, Frames::Own);
+            self.symptom = Symptom::of(actual, &moved);
+            self.details = moved.iter().map(Difference::to_string).collect();
+        }
+        self.expected = Some((reference, expected));
+    }
+
+    /// Whether it is a wrong result or a crash that did not repeat. A hang or a death without a report may be the
+    /// machine's doing.
+    pub(crate) fn is_wrong_once(&self) -> bool {
+        self.kind == Kind::Flaky
+            && self.expected.is_some()
+            && matches!(
+                self.symptom,
+                Symptom::Differs(_) | Symptom::ReportedCrash(_)
+            )
+    }
+
+    /// Whether it has never shown again.
+    pub(crate) fn is_unrepeated(&self) -> bool {
+        self.frequency.is_some_and(|it| it.wrong == 0)
+    }
+
+    /// The rigor that looks for it, in place of a usual one.
+    pub(crate) fn rigor(&self, usual: Rigor) -> Rigor {
+        self.frequency
+            .map_or(usual, |it| Rigor::Repeated(it.attempts()))
+    }
+
+    /// Where it is confirmed.
+    pub(crate) fn process(&self) -> Process {
+        self.frequency.map_or(Process::OfItsOwn, |it| it.process)
     }
 
     /// The mode and the symptom.
@@ -102,6 +144,7 @@ impl Symptom {
             Ending::Timeout => Self::Timeout,
             Ending::OutOfFuel => Self::OutOfFuel,
             Ending::OutputLimit => Self::OutputLimit,
+            Ending::MemoryLimit => Self::MemoryLimit,
             Ending::Crash(cause) if run.crash_report.is_some() => {
                 Self::ReportedCrash(cause.clone())
             }
@@ -131,6 +174,7 @@ impl fmt::Display for Symptom {
             Self::Timeout => "timeout",
             Self::OutOfFuel => "hang",
             Self::OutputLimit => "output-limit",
+            Self::MemoryLimit => "memory",
             Self::Crash(_) => "crash",
             Self::Unsupported => "unsupported",
             Self::Refused => "refused",

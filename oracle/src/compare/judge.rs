@@ -1,11 +1,11 @@
 //! Runs one program in its modes and decides what agrees. A difference is a split once it has happened twice.
 //!
 //! One run is enough for a timeout after another mode has been seen to hang, and under a quick judge for a crash that
-//! the JVM reports itself.
+//! the JVM reports itself. It is also enough where a failure is known to be rare, once the reference has proved steady.
 
 use std::time::{Duration, Instant};
 
-use super::differences::{Frames, compare};
+use super::differences::{Frames, agree, compare};
 use crate::compare::Difference;
 use crate::model::{Ending, Error, Executor, Limits, Lineup, Mode, Observation, Run, TestProgram};
 
@@ -56,6 +56,8 @@ pub struct ModeVerdict {
     pub run: Run,
     /// How that compares with the reference.
     pub agreement: Agreement,
+    /// The reference's run in a process of its own, if `run` is from such a one.
+    pub(crate) expected_alone: Option<Observation>,
 }
 
 /// How a mode compares with the reference.
@@ -81,6 +83,8 @@ pub(crate) enum Rigor {
     Thorough,
     /// It runs again only after a difference.
     Quick,
+    /// A mode runs up to so many times, and one difference counts. The reference must then repeat itself twice as often.
+    Repeated(u32),
 }
 
 /// Judges programs on one VM.
@@ -158,11 +162,16 @@ impl<'a> Judge<'a> {
                 && matches!(verdict.agreement, Agreement::Split(_));
             modes.push(verdict);
         }
-        if self.rigor == Rigor::Quick
-            && modes.iter().any(|mode| mode.agreement != Agreement::Same)
-            && let Some(verdict) = self.recheck(&reference, lineup)?
-        {
-            return Ok(verdict);
+        let rechecks = match self.rigor {
+            _ if modes.iter().all(|mode| mode.agreement == Agreement::Same) => 0,
+            Rigor::Thorough => 0,
+            Rigor::Quick => 1,
+            Rigor::Repeated(attempts) => attempts.saturating_mul(2),
+        };
+        for _ in 0..rechecks {
+            if let Some(verdict) = self.recheck(&reference, lineup)? {
+                return Ok(verdict);
+            }
         }
         Ok(Verdict::Judged { reference, modes })
     }
@@ -230,6 +239,7 @@ impl<'a> Judge<'a> {
                 mode: mode.clone(),
                 run,
                 agreement,
+                expected_alone: None,
             })
         };
         let frames = match self.foreign {
@@ -254,7 +264,14 @@ impl<'a> Judge<'a> {
             time: wait.first_run,
             ..limits
         };
-        let run = self.subject.run(mode, first_limits)?;
+        let mut run = self.subject.run(mode, first_limits)?;
+        if let Rigor::Repeated(attempts) = self.rigor {
+            for _ in 1..attempts {
+                if compare(&reference.observation, &run.observation, frames).is_empty() {
+                    run = self.subject.run(mode, first_limits)?;
+                }
+            }
+        }
         match run.observation.ending {
             Ending::Unsupported(_) if self.foreign.is_some() => {
                 return verdict(run, Agreement::Unsupported);
@@ -282,23 +299,27 @@ impl<'a> Judge<'a> {
             let expected = vm.run_alone(&lineup.reference, self.limits)?;
             let expected = expected.as_ref().unwrap_or(&reference.observation);
             let again = compare(expected, &alone, frames);
-            // The two differ in the frames below `main`.
-            let is_steady = compare(&reference.observation, expected, Frames::Own).is_empty();
+            // A program may print what a long-lived process has of its own, such as the name of a class loader.
+            let is_steady = agree(&reference.observation, expected)
+                || (vm.run_alone(&lineup.reference, self.limits)?)
+                    .is_some_and(|it| agree(expected, &it));
             return if is_steady && !again.is_empty() {
-                verdict(
-                    Run {
+                Ok(ModeVerdict {
+                    mode: mode.clone(),
+                    run: Run {
                         observation: alone,
                         ..run
                     },
-                    Agreement::Split(again),
-                )
+                    agreement: Agreement::Split(again),
+                    expected_alone: Some(expected.clone()),
+                })
             } else {
                 verdict(run, Agreement::Flaky(moved))
             };
         }
         // A JVM's own report is proof enough for a quick judge, and another crash would cost another JVM.
         let is_reported = self.rigor == Rigor::Quick && run.observation.crash_report.is_some();
-        let repeats = is_reported || {
+        let repeats = is_reported || matches!(self.rigor, Rigor::Repeated(_)) || {
             let again = self.subject.run(mode, limits)?.observation;
             !compare(&reference.observation, &again, frames).is_empty()
         };
@@ -379,6 +400,15 @@ mod tests {
         ));
     }
 
+    #[test]
+    fn a_rare_difference_counts_once_the_reference_has_proved_steady() {
+        let rare = |texts| judge(Rigor::Repeated(2), texts).0;
+        assert_eq!(rare(&["a", "a", "a"]), Some(Agreement::Same));
+        let found = rare(&["a", "a", "b", "a", "a", "a", "a"]);
+        assert!(matches!(found, Some(Agreement::Split(_))));
+        assert_eq!(rare(&["a", "b", "a", "a", "b"]), None);
+    }
+
     /// Its mode `fast` is wrong in a shared process. By itself each mode prints its text.
     struct Shared([&'static str; 2]);
 
@@ -411,8 +441,14 @@ mod tests {
             matches!(verdict, Verdict::Judged { modes, .. } if matches!(modes[0].agreement, Agreement::Split(_)))
         };
         assert_eq!(
-            [["slow", "fast"], ["slow", "slow"], ["other", "fast"]].map(is_split),
-            [true, false, false]
+            [
+                ["slow", "fast"],
+                ["slow", "slow"],
+                ["other", "fast"],
+                ["other", "other"]
+            ]
+            .map(is_split),
+            [true, false, true, false]
         );
     }
 

@@ -7,11 +7,11 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use super::differences::{Frames, compare};
 use super::judge::time_after;
 use super::screen::Screen;
 use crate::compare::{
     Agreement, Assessment, Examiner, Failure, Interpreter, Process, Rigor, Symptom, Verdict, Wear,
+    agree,
 };
 use crate::model::{Ending, Error, Kind, Limits, Lineup, Mode, Run, Testcase};
 
@@ -34,6 +34,8 @@ pub(crate) struct Predicate<'a> {
     wear: Wear<(Testcase, Mode)>,
     /// How a candidate is judged.
     pub(crate) rigor: Rigor,
+    /// Flags under which the original passes. A candidate that fails under them too shows another bug.
+    pub(crate) cure: Vec<String>,
 }
 
 /// How a reference ran, apart from the values that it printed.
@@ -111,6 +113,7 @@ impl<'a> Predicate<'a> {
             screen: None,
             wear: Wear::new((original.clone(), failure.mode.clone())),
             rigor: Rigor::Quick,
+            cure: Vec::new(),
         };
         predicate.allow_fuel_of(&run);
         Ok(Some(predicate))
@@ -138,6 +141,11 @@ impl<'a> Predicate<'a> {
         fuel.is_some_and(|fuel| fuel > LONG_RUN_FUEL)
     }
 
+    /// The user's own limits.
+    pub(crate) fn limits(&self) -> Limits {
+        self.examiner.limits
+    }
+
     /// Ctrl-C kills a child process too, and that must not pass for a result.
     pub(crate) fn unless_stopped<T>(&self, result: Result<T, Error>) -> Result<T, Error> {
         self.examiner.stop.check().and(result)
@@ -157,7 +165,7 @@ impl<'a> Predicate<'a> {
     ) -> Result<Verdict, Error> {
         let mut examiner = Examiner {
             limits,
-            rigor,
+            rigor: self.wanted.rigor(rigor),
             ..self.examiner.reborrow()
         };
         examiner.in_process(process, |mut it| it.judge(&testcase.program(), lineup))
@@ -187,7 +195,17 @@ impl<'a> Predicate<'a> {
         };
         let mut failures = Assessment::of(verdict, &lineup).failures.into_iter();
         let found = failures.find(|failure| failure.kind == judged_as);
-        Ok(found.map(|failure| (Failure { kind, ..failure }, reference)))
+        let frequency = self.wanted.frequency;
+        Ok(found.map(|failure| {
+            (
+                Failure {
+                    kind,
+                    frequency,
+                    ..failure
+                },
+                reference,
+            )
+        }))
     }
 
     fn keep_if_same(&mut self, found: Option<(Failure, Run)>) -> Option<Failure> {
@@ -214,7 +232,11 @@ impl<'a> Predicate<'a> {
         let candidate = (testcase.clone(), mode.clone());
         let same = wear.attempt(&candidate, |(testcase, mode), process| {
             let found = self.judge(testcase, mode, self.hurried, self.rigor, process)?;
-            Ok(self.keep_if_same(found))
+            let is_other_bug = found.is_some() && !self.cure.is_empty() && {
+                let cured = mode.clone().with_flags(&self.cure);
+                (self.judge(testcase, &cured, self.hurried, Rigor::Quick, process)?).is_some()
+            };
+            Ok(self.keep_if_same(found.filter(|_| !is_other_bug)))
         });
         self.wear = wear;
         same
@@ -227,11 +249,15 @@ impl<'a> Predicate<'a> {
         mode: &Mode,
     ) -> Result<Option<Failure>, Error> {
         let limits = self.examiner.limits;
-        let found = self.judge(testcase, mode, limits, Rigor::Thorough, Process::OfItsOwn)?;
+        let process = self.wanted.process();
+        if process == Process::Shared {
+            self.examiner.vm.renew();
+        }
+        let found = self.judge(testcase, mode, limits, Rigor::Thorough, process)?;
         Ok(self.keep_if_same(found))
     }
 
-    /// Whether a program still differs from a failure's reference, by one run in a process of its own.
+    /// Whether a program still differs from a failure's reference, in a process of its own if the failure shows there.
     pub(crate) fn fails_alone(
         &mut self,
         testcase: &Testcase,
@@ -243,10 +269,25 @@ impl<'a> Predicate<'a> {
             _ => self.examiner.limits,
         };
         self.examiner.vm.load(&testcase.program())?;
-        let run = self.examiner.vm.run_alone(mode, limits)?;
-        let runs = failure.expected.as_ref().zip(run);
-        Ok(runs
-            .is_some_and(|((_, expected), run)| !compare(expected, &run, Frames::Own).is_empty()))
+        for _ in 0..failure.frequency.map_or(1, |it| it.attempts()) {
+            let run = (self.examiner).in_process(failure.process(), |it| it.vm.run(mode, limits));
+            let run = self.unless_stopped(run)?.observation;
+            if (failure.expected.as_ref()).is_some_and(|(_, expected)| !agree(expected, &run)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The failure of a mode in processes of its own, whatever its symptom.
+    pub(crate) fn failure_in(
+        &mut self,
+        testcase: &Testcase,
+        mode: &Mode,
+    ) -> Result<Option<Failure>, Error> {
+        let (limits, process) = (self.examiner.limits, self.wanted.process());
+        let found = self.judge(testcase, mode, limits, Rigor::Quick, process)?;
+        Ok(found.map(|(failure, _)| failure))
     }
 
     /// Whether a mode fails at all. An option that only changes the symptom has cured nothing.

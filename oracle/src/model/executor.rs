@@ -19,6 +19,10 @@ pub trait Executor {
     fn run_alone(&mut self, _mode: &Mode, _limits: Limits) -> Result<Option<Observation>, Error> {
         Ok(None)
     }
+
+    /// Ends the processes that have run other programs, so that no later run depends on those.
+    #[doc(hidden)]
+    fn renew(&mut self) {}
 }
 
 impl<E: Executor + ?Sized> Executor for Box<E> {
@@ -32,5 +36,9 @@ impl<E: Executor + ?Sized> Executor for Box<E> {
 
     fn run_alone(&mut self, mode: &Mode, limits: Limits) -> Result<Option<Observation>, Error> {
         (**self).run_alone(mode, limits)
+    }
+
+    fn renew(&mut self) {
+        (**self).renew();
     }
 }

@@ -59,6 +59,8 @@ pub enum Ending {
     OutOfFuel,
     /// It printed more than 64 MiB.
     OutputLimit,
+    /// The VM took over 1 GiB beside its heap.
+    MemoryLimit,
     /// The VM died, or stopped on a check of its own, for this reason.
     Crash(String),
     /// The program needs something that this VM lacks.
@@ -76,6 +78,7 @@ impl fmt::Display for Ending {
             Self::Timeout => out.write_str("hang (out of time)"),
             Self::OutOfFuel => out.write_str("hang (out of fuel)"),
             Self::OutputLimit => write!(out, "over {} MiB of output", MAX_OUTPUT >> 20),
+            Self::MemoryLimit => out.write_str("over 1 GiB of memory beside the heap"),
             Self::Crash(cause) => write!(out, "crash ({cause})"),
             Self::Unsupported(cause) | Self::Refused(cause) | Self::NotStarted(cause) => {
                 out.write_str(cause)
@@ -124,6 +127,19 @@ impl Observation {
                 .trim_end()
                 .split_once(' ')
         })
+    }
+
+    /// The first line of each exception that ended another thread than the main one, in no thread's order.
+    pub(crate) fn uncaught_elsewhere(&self) -> Vec<String> {
+        let stderr = String::from_utf8_lossy(&self.stderr);
+        let reports = stderr.split("Exception in thread \"").skip(1);
+        let mut headings: Vec<_> = reports
+            .filter_map(|report| report.lines().next()?.split_once("\" "))
+            .filter(|&(thread, _)| thread != "main")
+            .map(|(_, heading)| heading.to_owned())
+            .collect();
+        headings.sort();
+        headings
     }
 
     pub(crate) fn uncaught(&self) -> Option<Uncaught> {

@@ -18,6 +18,11 @@ pub struct TestProgram {
     /// The method of the main class that holds the test, if `main` only drives it. No mode is confirmed without it.
     pub test_method: Option<String>,
     pub(crate) invocation: Invocation,
+    /// Whether jitfuzz may have changed it, as it does a variant or a reduction's candidate. It may then do what its
+    /// author never meant.
+    pub(crate) is_derived: bool,
+    /// The expression of a jtreg test's `@requires`.
+    pub(crate) requirement: Option<String>,
 }
 
 impl TestProgram {
@@ -28,6 +33,8 @@ impl TestProgram {
             classes,
             test_method: None,
             invocation: Invocation::default(),
+            is_derived: false,
+            requirement: None,
         }
     }
 

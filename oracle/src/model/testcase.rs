@@ -11,6 +11,10 @@ use crate::model::{Classes, Invocation, TestProgram};
 
 /// What `java` and `javac` need for a program that uses the Vector API.
 pub(crate) const VECTOR_MODULE: &str = "--add-modules=jdk.incubator.vector";
+/// What both need for a class that uses a preview feature.
+pub const ENABLE_PREVIEW: &str = "--enable-preview";
+/// What the names of all generated classes start with.
+pub(crate) const GENERATED: &str = "JitFuzz_";
 
 /// A program in the form that is reduced and kept. A clone shares its classes.
 #[derive(Clone, Debug)]
@@ -91,6 +95,7 @@ impl Testcase {
     pub(crate) fn program(&self) -> TestProgram {
         TestProgram {
             invocation: self.invocation.clone(),
+            is_derived: true,
             ..TestProgram::new(&self.main_class, Classes::Memory(self.classes.clone()))
         }
     }
@@ -99,13 +104,19 @@ impl Testcase {
         self.mentions("jdk/incubator/vector/")
     }
 
+    /// The release of Java whose preview features its classes use.
+    pub(crate) fn preview(&self) -> Option<u16> {
+        let mut versions = self.classes.iter().map(|class| class.version);
+        versions.find(|it| it.is_preview()).map(|it| it.release())
+    }
+
     /// Whether it can read and write past its arrays.
     pub(crate) fn uses_unsafe(&self) -> bool {
         self.mentions("misc/Unsafe")
     }
 
     /// Whether a name or a descriptor in its classes holds this text.
-    fn mentions(&self, text: &str) -> bool {
+    pub(crate) fn mentions(&self, text: &str) -> bool {
         self.classes.iter().any(|class| {
             let mut constants = class.pool.entries().iter();
             let mut descriptors = class.methods.iter().map(|method| &method.descriptor);

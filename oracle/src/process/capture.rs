@@ -9,9 +9,9 @@ use wait_timeout::ChildExt;
 use super::family::{Family, Output, crash};
 use super::stop::POLL;
 use crate::model::{Ending, Error, MAX_OUTPUT, Observation};
-use crate::process::Stop;
+use crate::process::{Rights, Stop};
 
-/// Runs a process to its end, or to the limit of time or output.
+/// Runs a process to its end, or to the limit of time, output or memory.
 pub(crate) fn capture(command: &mut Command, time: Duration) -> Result<Observation, Error> {
     capture_unless(command, time, &Stop::default())
 }
@@ -22,16 +22,31 @@ pub(crate) fn capture_unless(
     time: Duration,
     stop: &Stop,
 ) -> Result<Observation, Error> {
-    let run = run(command, time, stop).map_err(Error::at(command.get_program()));
+    capture_with(Rights::Full, command, time, stop)
+}
+
+/// As [`capture_unless`], with these rights.
+pub(crate) fn capture_with(
+    rights: Rights,
+    command: &mut Command,
+    time: Duration,
+    stop: &Stop,
+) -> Result<Observation, Error> {
+    let run = run(rights, command, time, stop).map_err(Error::at(command.get_program()));
     stop.check().and(run)
 }
 
-fn run(command: &mut Command, time: Duration, stop: &Stop) -> io::Result<Observation> {
+fn run(
+    rights: Rights,
+    command: &mut Command,
+    time: Duration,
+    stop: &Stop,
+) -> io::Result<Observation> {
     command
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
-    let mut family = Family::start(command)?;
+    let mut family = Family::start(command, rights)?;
     let stdout = Output::of(family.child.stdout.take().expect("it is piped"));
     let stderr = Output::of(family.child.stderr.take().expect("it is piped"));
     let start = Instant::now();
@@ -45,6 +60,8 @@ fn run(command: &mut Command, time: Duration, stop: &Stop) -> io::Result<Observa
             || stdout.len() + stderr.len() > MAX_OUTPUT
         {
             break Ending::Timeout;
+        } else if family.is_over_memory_limit() {
+            break Ending::MemoryLimit;
         }
     };
     family.kill();

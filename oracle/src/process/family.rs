@@ -12,6 +12,8 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
+use super::confinement::{self, Rights};
+use super::memory;
 use crate::model::{Ending, MAX_OUTPUT};
 
 /// How long a pipe may stay open once the family is dead. Only a process that left the group can hold it.
@@ -20,18 +22,28 @@ const DRAIN_TIME: Duration = Duration::from_secs(10);
 pub(super) struct Family {
     pub(super) child: Child,
     guard: Option<Child>,
+    memory_limit: Option<u64>,
 }
 
 impl Family {
-    pub(super) fn start(command: &mut Command) -> io::Result<Self> {
+    pub(super) fn start(command: &mut Command, rights: Rights) -> io::Result<Self> {
         let mut guard = start_guard(command)?;
-        match command.spawn() {
-            Ok(child) => Ok(Self { child, guard }),
+        match confinement::spawn(command, rights) {
+            Ok(child) => Ok(Self {
+                child,
+                guard,
+                memory_limit: memory::limit(command),
+            }),
             Err(error) => {
                 release(&mut guard);
                 Err(error)
             }
         }
+    }
+
+    pub(super) fn is_over_memory_limit(&self) -> bool {
+        let watched = self.guard.as_ref().zip(self.memory_limit);
+        watched.is_some_and(|(guard, limit)| memory::of_group(guard.id()) > limit)
     }
 
     pub(super) fn kill(&mut self) {

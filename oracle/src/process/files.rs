@@ -192,11 +192,3 @@ pub(crate) fn write_class(folder: &Path, class: &ClassFile) -> Result<(), Error>
             .map_err(|cause| Error::damaged(&file, cause))?,
     )
 }
-
-/// A scratch folder that is removed when it is dropped.
-pub(crate) fn scratch_folder() -> Result<tempfile::TempDir, Error> {
-    tempfile::Builder::new()
-        .prefix("jitfuzz-")
-        .tempdir()
-        .map_err(Error::at("the temporary folder"))
-}

@@ -14,7 +14,7 @@ use wait_timeout::ChildExt;
 use super::family::{Family, Output, crash};
 use super::stop::POLL;
 use crate::model::{Classes, Ending, Error, MAX_OUTPUT, Observation};
-use crate::process::Stop;
+use crate::process::{Rights, Stop};
 
 /// How long a child may take to start, or to exit once it has closed its stdout.
 const GRACE: Duration = Duration::from_secs(60);
@@ -93,12 +93,21 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    pub(crate) fn start(mut command: Command, stop: &Stop) -> Result<Self, Error> {
+    pub(crate) fn start(command: Command, stop: &Stop) -> Result<Self, Error> {
+        Self::start_with(Rights::Full, command, stop)
+    }
+
+    pub(crate) fn start_with(
+        rights: Rights,
+        mut command: Command,
+        stop: &Stop,
+    ) -> Result<Self, Error> {
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let mut family = Family::start(&mut command).map_err(Error::at(command.get_program()))?;
+        let mut family =
+            Family::start(&mut command, rights).map_err(Error::at(command.get_program()))?;
         let child = &mut family.child;
         let mut server = Self {
             requests: BufWriter::new(child.stdin.take().expect("it is piped")),
@@ -138,6 +147,9 @@ impl Server {
             self.stop.check()?;
             match answer {
                 Ok(message) => return Ok(Ok(message)),
+                Err(RecvTimeoutError::Timeout) if self.family.is_over_memory_limit() => {
+                    break Ending::MemoryLimit;
+                }
                 Err(RecvTimeoutError::Timeout) if start.elapsed() < time => {}
                 Err(RecvTimeoutError::Timeout) => break Ending::Timeout,
                 Err(RecvTimeoutError::Disconnected) => {

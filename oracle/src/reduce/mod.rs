@@ -1,6 +1,7 @@
 //! Makes a failing program and its options smaller while it keeps failing in the same way.
 //!
-//! Every command reduces through one [`Reducer`], in these steps:
+//! Every command reduces through one [`Reducer`]. It first [separates](separation) a program's failures into bugs, and
+//! then takes each through these steps:
 //!
 //! 1. `tree`: if a generator made the program, its statements are taken out of its tree.
 //!    For a VM with a launcher, the next steps work on its Java form if that fails too.
@@ -18,10 +19,13 @@ mod halves;
 mod jtreg;
 mod options;
 mod pipeline;
+mod relocation;
+mod separation;
 mod source;
 mod tree;
 
 pub(crate) use jtreg::Filing;
 pub use jtreg::{JdkOutcome, JdkVerdict};
 pub(crate) use pipeline::{Reducer, Reproducer};
-pub(crate) use source::{JavacSetup, SourceCompiler, Span, Tokens};
+pub(crate) use relocation::NOT_CONFINED;
+pub(crate) use source::{JavacSetup, SourceCompiler, Span, Tokens, preview_flags};

@@ -1,13 +1,15 @@
 //! The order of the reduction's steps, which is the same for every command and every VM.
 
+use std::collections::BTreeSet;
+
 use jitfuzz_classgen::Program;
 
 use super::bytecode::{Metered, reduce_classes, shrink_constants};
 use super::options::fewest_options;
 use super::source::{indented, reduce_source};
 use super::tree;
-use crate::backend::{Backend, Blame, Subject};
-use crate::compare::{Examiner, Failure, Interpreter, Predicate, Rigor};
+use crate::backend::{Blame, Subject};
+use crate::compare::{Examiner, Failure, Interpreter, Predicate, Process, Rigor};
 use crate::model::{Error, Mode, Testcase};
 use crate::process::{Jdk, Stop};
 use crate::reduce::{JavacSetup, SourceCompiler};
@@ -26,11 +28,20 @@ pub(crate) struct Reproducer {
     pub(crate) source: Option<String>,
     pub(crate) blame: Option<Blame>,
     pub(crate) is_reduced: bool,
+    /// The modes in which the program shows this bug.
+    pub(crate) modes: BTreeSet<String>,
+    /// Why it has no blame, and so no signature, though its VM gives them.
+    pub(crate) unblamed: Option<&'static str>,
+    /// Why a generated program has no `source`, once that has been tried.
+    pub(crate) why_no_source: Option<&'static str>,
 }
 
 impl Reproducer {
     pub(crate) fn new(testcase: Testcase, failure: Failure) -> Self {
         Self {
+            modes: [failure.mode.name().into()].into(),
+            unblamed: None,
+            why_no_source: None,
             testcase,
             failure,
             tree: None,
@@ -38,6 +49,22 @@ impl Reproducer {
             blame: None,
             is_reduced: false,
         }
+    }
+
+    /// What its blame says. Two failures that differ in this are taken for two bugs.
+    pub(crate) fn identity(&self) -> Option<(&str, &BTreeSet<String>)> {
+        self.blame.as_ref().map(|it| (&*it.signature, &it.needs))
+    }
+
+    /// Whether a reduction of a program that was blamed as it was `found` has come to another bug.
+    pub(crate) fn has_slipped_from(&self, found: &Self) -> bool {
+        found
+            .identity()
+            .is_some_and(|it| self.identity() != Some(it))
+    }
+
+    fn cure(&self) -> &[String] {
+        self.blame.as_ref().map_or(&[], |it| &it.cure)
     }
 }
 
@@ -67,18 +94,36 @@ impl Reducer<'_> {
     /// Finds what is at fault, and leaves the program as it is.
     pub(crate) fn blame(&mut self, it: &mut Reproducer) -> Result<(), Error> {
         let Subject { backend, choices } = self.subject;
-        if let Some(mut predicate) = self.predicate(it)? {
+        if it.failure.is_unrepeated() {
+            it.unblamed = Some("it did not show again");
+        } else if let Some(mut predicate) = self.predicate(it)? {
             it.blame = backend.blame(&mut predicate, &it.testcase, &it.failure, &choices.known)?;
         }
         Ok(())
+    }
+
+    /// Why a split may be one that the specification allows.
+    pub(super) fn legal_difference(
+        &self,
+        testcase: &Testcase,
+        split: &mut Failure,
+    ) -> Result<Option<&'static str>, Error> {
+        let Examiner { limits, stop, .. } = self.examiner;
+        self.subject
+            .legal_difference(testcase.program(), split, limits, stop)
     }
 
     /// Takes what it can out of a generated program's tree.
     pub(crate) fn shrink_tree(&mut self, best: &mut Reproducer) -> Result<(), Error> {
         if let Some(program) = &best.tree {
             let reference = self.subject.reference();
-            let (program, failure) =
-                tree::shrink(self.examiner.reborrow(), program, &reference, &best.failure)?;
+            let (program, failure) = tree::shrink(
+                self.examiner.reborrow(),
+                program,
+                &reference,
+                &best.failure,
+                best.cure(),
+            )?;
             best.testcase = Testcase::of_generated(&program);
             best.failure = failure;
             best.tree = Some(program);
@@ -87,26 +132,37 @@ impl Reducer<'_> {
     }
 
     /// Goes on with a generated program's Java form, if javac takes it and it fails too. It gives the
-    /// javac for the further steps.
+    /// javac for the further steps, or notes why there is none.
     pub(crate) fn turn_to_java(
         &mut self,
         best: &mut Reproducer,
-        jdk: &Jdk,
+        jdk: Option<&Jdk>,
     ) -> Result<Option<SourceCompiler>, Error> {
-        let Some(source) = best.tree.as_ref().and_then(Program::java_source) else {
+        let Some(tree) = &best.tree else {
+            return Ok(None);
+        };
+        let Some(source) = tree.java_source() else {
+            best.why_no_source = Some("it has code that Java cannot express");
+            return Ok(None);
+        };
+        let Some(jdk) = jdk else {
+            best.why_no_source =
+                Some("there is no javac; name a JDK that has one with --also-java");
             return Ok(None);
         };
         let file = format!("{}.java", best.testcase.main_class);
         let setup = JavacSetup::for_classes(&best.testcase);
         let mut javac = SourceCompiler::start(jdk, file.as_ref(), &setup, self.examiner.stop)?;
         let testcase = best.testcase.with_classes(javac.compile(&source)?);
-        let Some(mut predicate) = self
-            .predicate(best)?
-            .filter(|_| !testcase.classes.is_empty())
-        else {
+        if testcase.classes.is_empty() {
+            best.why_no_source = Some("javac refuses the source that jitfuzz printed");
+            return Ok(None);
+        }
+        let Some(mut predicate) = self.predicate(best)? else {
             return Ok(None);
         };
         let Some(failure) = predicate.confirm(&testcase, &best.failure.mode)? else {
+            best.why_no_source = Some("javac's code for its source does not fail");
             return Ok(None);
         };
         best.testcase = testcase;
@@ -142,14 +198,16 @@ impl Reducer<'_> {
                 &best.testcase,
             )?;
         }
+        predicate.cure = best.cure().into();
         let mut steps = Steps {
-            backend,
+            subject,
             predicate,
             javac,
             progress,
             stop,
         };
         steps.run_and_confirm(best)?;
+        steps.predicate.cure.clear();
         if best.tree.is_some() {
             best.source = best.source.as_deref().map(indented);
         }
@@ -159,31 +217,66 @@ impl Reducer<'_> {
             &best.failure,
             best.blame.as_ref(),
         )?;
+        if let Some(frequency) = best.failure.frequency {
+            // The reduction may have taken out what made it rare.
+            let may_share = frequency.process == Process::Shared;
+            let again =
+                self.examiner
+                    .measure(&best.testcase, &best.failure, Vec::new(), may_share)?;
+            if !again.is_unrepeated() {
+                best.failure = again;
+            }
+        }
         Ok(())
     }
 
-    fn predicate(&mut self, it: &Reproducer) -> Result<Option<Predicate<'_>>, Error> {
+    pub(super) fn predicate(&mut self, it: &Reproducer) -> Result<Option<Predicate<'_>>, Error> {
         Predicate::new(self.examiner.reborrow(), &it.testcase, &it.failure)
     }
 }
 
 /// The steps that work on a comparison of a mode with a reference.
 struct Steps<'p, 'a> {
-    backend: &'a dyn Backend,
+    subject: &'a Subject,
     predicate: Predicate<'p>,
     javac: Option<&'a mut SourceCompiler>,
     progress: &'a mut dyn FnMut(usize),
     stop: &'a Stop,
 }
 
+fn is_legal(
+    subject: &Subject,
+    predicate: &Predicate<'_>,
+    stop: &Stop,
+    testcase: &Testcase,
+    failure: &Failure,
+) -> Result<bool, Error> {
+    // A screen has vetted the candidates of a VM that does not find legal differences by experiment.
+    if !subject.backend.blames_by_experiment() {
+        return Ok(false);
+    }
+    let split = &mut failure.clone();
+    let excuse = subject.legal_difference(testcase.program(), split, predicate.limits(), stop)?;
+    Ok(excuse.is_some())
+}
+
 impl Steps<'_, '_> {
     fn run_and_confirm(&mut self, best: &mut Reproducer) -> Result<(), Error> {
-        // What fails in a JVM that has run other programs may pass in a new one. Only then is each step checked there.
+        // What fails in a JVM that has run other programs may pass in a new one, and a candidate may come to print what
+        // may rightly differ. Only then is each step checked for both.
         for rigor in [Rigor::Quick, Rigor::Thorough] {
             let start = best.clone();
             self.predicate.rigor = rigor;
             self.run(best)?;
-            if let Some(failure) = self.predicate.confirm(&best.testcase, &best.failure.mode)? {
+            if let Some(failure) = self.predicate.confirm(&best.testcase, &best.failure.mode)?
+                && !is_legal(
+                    self.subject,
+                    &self.predicate,
+                    self.stop,
+                    &best.testcase,
+                    &failure,
+                )?
+            {
                 best.failure = failure;
                 best.is_reduced = true;
                 break;
@@ -196,9 +289,11 @@ impl Steps<'_, '_> {
     fn run(&mut self, best: &mut Reproducer) -> Result<(), Error> {
         let mut reduced_in = None;
         for _ in 0..SIMPLIFYING_ROUNDS {
-            best.failure =
-                self.backend
-                    .simplify_mode(&mut self.predicate, &best.testcase, &best.failure)?;
+            best.failure = (self.subject.backend).simplify_mode(
+                &mut self.predicate,
+                &best.testcase,
+                &best.failure,
+            )?;
             self.reduce_in_new_mode(best, &mut reduced_in)?;
         }
         // Options go last: fewer registers or lower thresholds let a smaller program fail.
@@ -209,7 +304,7 @@ impl Steps<'_, '_> {
 
     fn drop_options(&mut self, best: &mut Reproducer) -> Result<(), Error> {
         best.failure = fewest_options(
-            self.backend,
+            &*self.subject.backend,
             &mut self.predicate,
             &best.testcase,
             &best.failure,
@@ -232,6 +327,7 @@ impl Steps<'_, '_> {
             return Ok(());
         }
         let Self {
+            subject,
             predicate,
             progress,
             stop,
@@ -250,6 +346,11 @@ impl Steps<'_, '_> {
             let Some(same) = predicate.same(candidate, &mode)? else {
                 return Ok(false);
             };
+            if predicate.rigor == Rigor::Thorough
+                && is_legal(subject, predicate, stop, candidate, &same)?
+            {
+                return Ok(false);
+            }
             *failure = same;
             progress(candidate.size());
             Ok(true)

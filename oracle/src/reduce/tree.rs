@@ -8,23 +8,29 @@ use std::time::Duration;
 
 use jitfuzz_classgen::Program;
 
-use crate::compare::{Examiner, Failure, Process, Rigor, Symptom, Wear};
+use crate::compare::{Examiner, Failure, Rigor, Symptom, Wear};
 use crate::model::{Error, Kind, Lineup, Mode};
 
 /// The time that a candidate gets while a timeout is shrunk, since each success costs all of it twice.
 const TIMEOUT_TIME: Duration = Duration::from_secs(1);
 
-/// The smallest program that the steps reach with a like failure, and that failure.
+/// The smallest program that the steps reach with a like failure, and that failure. It must pass under the flags of
+/// the `cure`, if there are any, or it would show another bug.
 pub(super) fn shrink(
     mut examiner: Examiner<'_>,
     original: &Program,
     reference: &Mode,
     failure: &Failure,
+    cure: &[String],
 ) -> Result<(Program, Failure), Error> {
     if failure.kind != Kind::HotSpot {
         examiner.hotspot = None;
     }
     let lineup = Lineup::new(reference.clone(), vec![failure.mode.clone()]);
+    let cured = Lineup::new(
+        reference.clone(),
+        vec![failure.mode.clone().with_flags(cure)],
+    );
     let stop = examiner.stop;
     let full = examiner.limits;
     let mut hurried = full;
@@ -33,13 +39,19 @@ pub(super) fn shrink(
     }
     let mut like_failure = |program: &Program, limits, rigor, process| {
         examiner.limits = limits;
-        examiner.rigor = rigor;
-        let assessment =
-            examiner.in_process(process, |mut it| it.examine_generated(program, &lineup))?;
-        Ok(assessment
-            .failures
-            .into_iter()
-            .find(|other| other.is_like(failure)))
+        let mut failures = |lineup, rigor| {
+            examiner.rigor = failure.rigor(rigor);
+            let assessment =
+                examiner.in_process(process, |mut it| it.examine_generated(program, lineup));
+            assessment.map(|it| it.failures.into_iter())
+        };
+        let Some(like) = failures(&lineup, rigor)?.find(|other| other.is_like(failure)) else {
+            return Ok(None);
+        };
+        let is_other_bug =
+            !cure.is_empty() && failures(&cured, Rigor::Quick)?.any(|it| it.kind == Kind::Split);
+        let frequency = failure.frequency;
+        Ok((!is_other_bug).then_some(Failure { frequency, ..like }))
     };
     // What fails in a JVM that has run other programs may pass in a new one. Only then is each step checked there.
     for rigor in [Rigor::Quick, Rigor::Thorough] {
@@ -53,7 +65,7 @@ pub(super) fn shrink(
             })?;
             Ok(found.is_some())
         })?;
-        if let Some(confirmed) = like_failure(&best, full, Rigor::Thorough, Process::OfItsOwn)?
+        if let Some(confirmed) = like_failure(&best, full, Rigor::Thorough, failure.process())?
             && (best != *original || rigor == Rigor::Thorough)
         {
             return Ok((best, confirmed));
@@ -136,8 +148,14 @@ mod tests {
             .unwrap()
             .failures
             .remove(0);
-        let (small, again) =
-            shrink(examiner.reborrow(), &program, &lineup.reference, &failure).unwrap();
+        let (small, again) = shrink(
+            examiner.reborrow(),
+            &program,
+            &lineup.reference,
+            &failure,
+            &[],
+        )
+        .unwrap();
         let hurried = Examiner {
             stop: &Stop {
                 last_candidate: Some(std::time::Instant::now()),
@@ -145,7 +163,7 @@ mod tests {
             },
             ..examiner.reborrow()
         };
-        let (kept, _) = shrink(hurried, &program, &lineup.reference, &failure).unwrap();
+        let (kept, _) = shrink(hurried, &program, &lineup.reference, &failure, &[]).unwrap();
         assert!(kept == program && small != program);
         for step in small.shrink_steps() {
             assert!(

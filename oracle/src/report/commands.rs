@@ -6,7 +6,7 @@ use jitfuzz_classgen::Shape;
 
 use super::layout::{INPUT, ORIGINAL};
 use crate::backend::{Frontend, HotSpot, Settings, Subject};
-use crate::compare::Failure;
+use crate::compare::{Failure, Process};
 use crate::model::{Error, Kind, Limits, Mode, Testcase};
 use crate::process::{Jdk, ShellCommand};
 use crate::reduce::Reproducer;
@@ -40,7 +40,7 @@ impl Commands<'_> {
         }
         command = command.args(
             self.settings
-                .javac_flags
+                .all_javac_flags()
                 .iter()
                 .map(|flag| format!("--javac-flag={flag}")),
         );
@@ -79,9 +79,14 @@ impl Commands<'_> {
 
     /// The command that exits with 1 while a stored program fails, if it is a failure that one can show.
     pub(crate) fn repro(self, failure: &Failure, file: &Path) -> Option<ShellCommand> {
+        let repeat = failure
+            .frequency
+            .map(|it| format!("--repeat={}", it.attempts()));
         match (failure.kind, self.hotspot) {
+            // `path-gate` gives each run a process of its own.
+            _ if failure.process() == Process::Shared => None,
             (Kind::Split | Kind::IrVerifyReject, _) => match self.judging("path-gate", failure) {
-                Some(command) => Some(command.option("--corpus", file)),
+                Some(command) => Some(command.args(repeat).option("--corpus", file)),
                 None => self.fuzz_target(&[("--check", file)]),
             },
             (Kind::HotSpot, Some(jdk)) if failure.expected.is_some() => {

@@ -5,11 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::layout::{INPUT, JAVA, LISTING, ORIGINAL, REPORT};
-use crate::model::{Error, Mode, Observation};
+use crate::model::{Error, Kind, Mode, Observation};
 use crate::process::{Jdk, ShellCommand, files};
 use crate::reduce::{Filing, JavacSetup, Reproducer};
 use crate::report::{
-    Commands, Derivation, FindingSummary, Origin, ProgramOptions, ProgramReport, write_crash,
+    Commands, Derivation, FindingSummary, Origin, ProgramOptions, ProgramReport, Remark,
+    write_crash,
 };
 
 /// How many lines at the end of stderr a report shows.
@@ -18,6 +19,7 @@ const STDERR_LINES: usize = 20;
 const STDOUT_LINES: usize = 200;
 
 /// A failing program, with all that its folder gets.
+#[derive(Clone)]
 pub(crate) struct Finding {
     pub(crate) name: String,
     pub(crate) origin: Origin,
@@ -25,6 +27,8 @@ pub(crate) struct Finding {
     pub(crate) original: Reproducer,
     /// The same after all reduction.
     pub(crate) reduced: Reproducer,
+    /// Its signature as it was found, by which its program's remarks know it.
+    pub(crate) found_as: String,
     /// The signatures of all failures of the original.
     pub(crate) failing: Vec<String>,
     /// Only one on HotSpot that has been reduced has it.
@@ -42,12 +46,23 @@ impl Finding {
         Self {
             name: report.name.clone(),
             origin,
+            found_as: original.signature(),
             reduced: original.clone(),
             original,
             failing: failures.map(|it| it.signature.clone()).collect(),
             filing: None,
             unreduced: None,
             derivation: None,
+        }
+    }
+
+    /// Another of the same program.
+    pub(crate) fn of_bug(&self, bug: Reproducer) -> Self {
+        Self {
+            found_as: bug.signature(),
+            original: bug.clone(),
+            reduced: bug,
+            ..self.clone()
         }
     }
 
@@ -71,6 +86,15 @@ impl Finding {
             (Some(source), _) => test.map_or(source, |it| &it.text).clone(),
             (None, Some(tree)) if !is_reduced => tree.listing(),
             (None, _) => testcase.listing(),
+        }
+    }
+
+    fn why_no_source(&self) -> &'static str {
+        match (self.reduced.why_no_source, &self.original.tree) {
+            (Some(reason), _) => reason,
+            (None, Some(_)) => "only the reduction of a split makes one",
+            (None, None) if self.derivation.is_some() => "a variant is an edit of class files",
+            (None, None) => "the program was given as class files",
         }
     }
 
@@ -154,8 +178,13 @@ impl FindingWriter<'_> {
                 finding.name
             ))
         })?;
-        let failures = report.remarks.iter_mut().filter(|it| it.fails);
-        for (position, remark) in failures.enumerate() {
+        let is_own = |it: &&mut Remark| {
+            it.fails
+                && it.folder.is_none()
+                && it.kind != Kind::BadInput
+                && (it.signature == finding.found_as || it.mode.is_none())
+        };
+        for (position, remark) in report.remarks.iter_mut().filter(is_own).enumerate() {
             remark.folder = Some(folder.clone());
             remark.signature.clone_from(&summary.signature);
             if position == 0 {
@@ -165,7 +194,10 @@ impl FindingWriter<'_> {
                     .extend(finding.derivation.iter().map(Derivation::to_string));
             }
         }
-        report.finding = Some(summary);
+        match report.finding {
+            None => report.finding = Some(summary),
+            Some(_) => report.further_findings.push(summary),
+        }
         Ok(())
     }
 
@@ -201,10 +233,7 @@ impl FindingWriter<'_> {
             write_options(&folder.join(JAVA), &finding.reduced)?;
         }
         if let Some(derivation) = &finding.derivation {
-            files::write_whole(
-                &folder.join(INPUT),
-                derivation.recipe.to_string().as_bytes(),
-            )?;
+            files::write_whole(&folder.join(INPUT), &derivation.input())?;
         } else if let Origin::Input(_, bytes) = &finding.origin {
             files::write_whole(&folder.join(INPUT), bytes)?;
         }
@@ -288,6 +317,9 @@ impl FindingWriter<'_> {
         if let Some(blame) = blame {
             text += &format!("\n{}\n", blame.explanation);
         }
+        for line in finding.reduced.caveats() {
+            text += &format!("{line}\n");
+        }
         if let Some(derivation) = &finding.derivation {
             text += &format!("\n{derivation}\n");
         }
@@ -318,6 +350,9 @@ impl FindingWriter<'_> {
         let folder = &summary.folder;
         if let Some(filing) = &finding.filing {
             text += &format!("\n{}\n", filing.describe(folder));
+        }
+        if finding.reduced.source.is_none() && self.commands.subject.backend.has_launcher() {
+            text += &format!("\nno Java form, since {}\n", finding.why_no_source());
         }
         if let (Some(_), Some(jdk)) = (&finding.reduced.source, self.javac)
             && let Some(run) = self

@@ -1,5 +1,6 @@
 //! The known file: findings that are tracked elsewhere, and may stay until they are fixed.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::{self, Path};
 
@@ -11,7 +12,7 @@ use crate::process::files;
 use crate::report::{JdkRange, ProgramReport, Remark};
 
 /// The failures that do not fail a command. `path-gate` knows them by their programs, and a hunt by their
-/// signatures. The default allows none.
+/// signatures and examples. The default allows none.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct KnownFindings {
@@ -23,13 +24,28 @@ pub struct KnownFindings {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Bug {
-    /// It must be a finding's whole signature, so that another bug of the same pass still shows.
-    signature: String,
-    note: String,
+pub(crate) struct Bug {
+    pub(crate) signature: String,
+    pub(crate) note: String,
     /// Without it, every VM has the bug.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    jdks: Option<JdkRange>,
+    pub(crate) jdks: Option<JdkRange>,
+    /// Without it, the example's own are found when they are first wanted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) needs: Option<BTreeSet<String>>,
+    /// Without it, the entry hides nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) example: Option<Example>,
+}
+
+/// A finding's program, with its helpers and its options.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Example {
+    /// One of the files.
+    pub(crate) program: String,
+    /// Base64, by relative paths.
+    pub(crate) files: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -62,33 +78,27 @@ impl KnownFindings {
         Ok(known)
     }
 
-    /// Adds a bug to a file, which it makes if there is none. It says whether the entry is new.
-    pub fn add_bug(
-        file: &Path,
-        signature: &str,
-        note: &str,
-        jdks: Option<&JdkRange>,
-    ) -> Result<bool, Error> {
+    /// Adds bugs to a file, which it makes if there is none. It says of each whether its entry is new.
+    pub(crate) fn add_bugs(file: &Path, bugs: Vec<Bug>) -> Result<Vec<bool>, Error> {
         let _lock = Self::lock(file)?;
         let mut known: Self = if file.exists() {
             files::read(file)?
         } else {
             Self::default()
         };
-        if known
-            .bugs
-            .iter()
-            .any(|bug| bug.signature == signature && bug.jdks.as_ref() == jdks)
-        {
-            return Ok(false);
+        let add = |new: Bug| {
+            let is_new = !known.bugs.iter().any(|old| {
+                (&old.signature, &old.needs, &old.jdks) == (&new.signature, &new.needs, &new.jdks)
+                    && (new.needs.is_some() && old.note == new.note || old.example == new.example)
+            });
+            known.bugs.extend(is_new.then_some(new));
+            is_new
+        };
+        let added: Vec<_> = bugs.into_iter().map(add).collect();
+        if added.contains(&true) {
+            files::write(file, &known)?;
         }
-        known.bugs.push(Bug {
-            signature: signature.into(),
-            note: note.into(),
-            jdks: jdks.cloned(),
-        });
-        files::write(file, &known)?;
-        Ok(true)
+        Ok(added)
     }
 
     /// Keeps other commands from changing the file. It is replaced and not changed, so it is its folder that is locked.
@@ -100,29 +110,12 @@ impl KnownFindings {
         files::lock(real.parent().unwrap_or(&real))
     }
 
-    pub(crate) fn has_bugs(&self) -> bool {
-        !self.bugs.is_empty()
-    }
-
-    /// The signatures of the bugs that a JDK of this version is known to have.
-    pub(crate) fn signatures(&self, jdk: Option<&str>) -> Vec<String> {
-        let all = self.bugs.iter().map(|bug| bug.signature.clone());
-        all.filter(|it| self.note_of(it, jdk).is_some()).collect()
-    }
-
-    /// The note of the bug with this signature, if a JDK of this version is known to have it.
-    pub(crate) fn note_of(&self, signature: &str, jdk: Option<&str>) -> Option<&str> {
-        let applies = |bug: &&Bug| {
-            bug.jdks
-                .as_ref()
-                .is_none_or(|range| jdk.is_some_and(|it| range.contains(it)))
-        };
-        let bug = self
-            .bugs
-            .iter()
-            .filter(applies)
-            .find(|bug| bug.signature == signature)?;
-        Some(&bug.note)
+    /// The bugs that a JDK of this version is said to have.
+    pub(crate) fn bugs_of(&self, jdk: Option<&str>) -> impl Iterator<Item = &Bug> {
+        self.bugs.iter().filter(move |bug| {
+            let range = bug.jdks.as_ref();
+            range.is_none_or(|range| jdk.is_some_and(|it| range.contains(it)))
+        })
     }
 
     /// Lists a program's failure, unless it is listed or no entry can allow it. It tells whether it did.

@@ -14,5 +14,7 @@ pub(crate) const ORIGINAL: &str = "original";
 pub(crate) const JAVA: &str = "java";
 /// The folder with its jtreg test.
 pub(crate) const JTREG: &str = "jtreg";
+/// The folder in which `min` gives each further bug of its input a numbered folder.
+pub(crate) const OTHER_BUGS: &str = "other-bugs";
 /// What a crashed HotSpot wrote so that a debug build can repeat the compilation.
 pub(crate) const REPLAY_DATA: &str = "replay.log";

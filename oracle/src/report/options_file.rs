@@ -1,6 +1,6 @@
 //! The `.json` beside a program: the mode and the knobs under which it once failed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use crate::model::{Error, Invocation, Kind, Lineup, Mode};
 use crate::process::files;
 use crate::reduce::Reproducer;
 
-/// The file. `reference`, `signature` and `plant` only record what was seen. The rest names the check that failed.
+/// The file. `reference`, `signature`, `needs` and `plant` only record what was seen. The rest names the check that failed.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ProgramOptions {
@@ -23,13 +23,18 @@ pub(crate) struct ProgramOptions {
     flags: Vec<String>,
     /// For every mode, the reference too.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    common_flags: Vec<String>,
+    pub(crate) common_flags: Vec<String>,
     /// Those of `main`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     arguments: Vec<String>,
     reference: Option<String>,
     kind: Option<String>,
     pub(crate) signature: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) needs: Option<BTreeSet<String>>,
+    /// In how many runs it fails at least once, if not in each.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attempts: Option<u8>,
     /// Never switched on from here, so that a build without planted bugs replays the program and passes.
     #[serde(skip_serializing_if = "Option::is_none")]
     plant: Option<String>,
@@ -51,6 +56,8 @@ impl ProgramOptions {
             reference: Some(subject.choices.reference.to_string()),
             kind: Some(failure.kind.to_string()),
             signature: Some(reproducer.signature()),
+            needs: Some(reproducer.needs()),
+            attempts: failure.frequency.map(|it| it.attempts() as u8),
             plant: knobs.plant,
         }
     }
@@ -66,6 +73,7 @@ pub(crate) struct ExtraRuns {
     flags: Vec<String>,
     /// The finding was a rejection, so for this program one always fails.
     pub(crate) was_rejected: bool,
+    pub(crate) attempts: Option<u8>,
 }
 
 impl ExtraRuns {
@@ -79,6 +87,7 @@ impl ExtraRuns {
             knobs,
             flags,
             kind,
+            attempts,
             ..
         } = files::read(file)?;
         if vm.is_none() && !flags.is_empty() {
@@ -99,6 +108,7 @@ impl ExtraRuns {
             knobs,
             flags,
             was_rejected,
+            attempts,
         })
     }
 
@@ -127,9 +137,13 @@ impl ExtraRuns {
             let own = Mode::new(name)
                 .with_knobs(knobs.clone())
                 .with_flags(&self.flags);
-            let mode = subject.with_choices(own);
-            if !lineup.modes.contains(&mode) {
-                lineup.modes.push(mode);
+            // A finding may need an address, and an older one does not say that it had the steadiest.
+            let realigned = backend.realigned(&own).into_iter().take(1);
+            for mode in [own].into_iter().chain(realigned) {
+                let mode = subject.with_choices(mode);
+                if !lineup.modes.contains(&mode) {
+                    lineup.modes.push(mode);
+                }
             }
         }
         Ok(())

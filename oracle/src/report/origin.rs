@@ -9,7 +9,7 @@ use jitfuzz_classgen::{Filter, Program, SeedOptions};
 use sha1_smol::Sha1;
 
 use crate::backend::Subject;
-use crate::model::{Error, Target};
+use crate::model::{Error, InputFlags, Target};
 
 /// The name under which libFuzzer saves an input after a crash.
 pub(crate) fn artifact_name(input: &[u8]) -> String {
@@ -36,7 +36,9 @@ impl Origin {
         Ok(match self {
             Self::Seed(seed, options) => Some(Program::from_seed_within(*seed, options, filter)),
             Self::Input(Target::Mutate, _) | Self::Variant(_) | Self::File(_) => None,
-            Self::Input(target, bytes) => Some(subject.program_of(*target, bytes, filter)?),
+            Self::Input(target, bytes) => {
+                Some(subject.program_of(*target, InputFlags::of(bytes).1, filter)?)
+            }
         })
     }
 
@@ -57,10 +59,18 @@ pub(crate) struct Derivation {
     /// The full path of the folder of tests.
     pub(crate) folder: PathBuf,
     pub(crate) recipe: Recipe,
+    pub(crate) flags: InputFlags,
     /// Each edit in words.
     pub(crate) edits: Vec<String>,
     /// How many more it had, which the failure does not need. It is `None` until that has been tried.
     pub(crate) undone: Option<usize>,
+}
+
+impl Derivation {
+    /// The fuzz input that stands for it.
+    pub(crate) fn input(&self) -> Vec<u8> {
+        self.flags.before(self.recipe.to_string().as_bytes())
+    }
 }
 
 impl fmt::Display for Derivation {

@@ -29,7 +29,10 @@ impl Summary {
                 names(&provable)
             ))
         } else {
-            let mut others = compared.filter(|(mode, _)| **mode != choices.reference);
+            // At the usual thresholds a short program rightly compiles nothing.
+            let is_exempt = |mode: &str| choices.file_modes.iter().any(|it| it == mode);
+            let mut others =
+                compared.filter(|(mode, _)| **mode != choices.reference && !is_exempt(mode));
             required_percent
                 .and_then(|percent| others.find_map(|(mode, tally)| too_few(mode, *tally, percent)))
         };

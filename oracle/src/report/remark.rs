@@ -75,6 +75,31 @@ pub struct ProgramReport {
     pub finding: Option<FindingSummary>,
     /// The signature of the known bug that it shows.
     pub known: Option<String>,
+    /// The findings of its further bugs.
+    pub further_findings: Vec<FindingSummary>,
+    /// The signatures of the further known bugs that it shows.
+    pub further_known: Vec<String>,
+}
+
+impl Reproducer {
+    /// Lines on what it needs to show, and on what could not be learnt of it.
+    pub(crate) fn caveats(&self) -> Vec<String> {
+        let needs = self
+            .blame
+            .iter()
+            .map(|it| &it.needs)
+            .filter(|it| it.iter().any(|it| !it.starts_with('-')));
+        let needs = needs.map(|it| {
+            format!(
+                "it needs: {}",
+                Vec::from_iter(it.iter().cloned()).join(", ")
+            )
+        });
+        needs
+            .chain(self.failure.frequency.map(|it| it.to_string()))
+            .chain(self.unblamed.map(|why| format!("no blame, since {why}")))
+            .collect()
+    }
 }
 
 impl Remark {
@@ -83,6 +108,7 @@ impl Remark {
         self.signature = reproducer.signature();
         self.details
             .extend(reproducer.blame.iter().map(|it| it.explanation.clone()));
+        self.details.extend(reproducer.caveats());
     }
 }
 
@@ -160,24 +186,51 @@ impl ProgramReport {
         true
     }
 
-    /// Puts one remark on a known bug in place of all its failures.
-    pub(crate) fn excuse_all(&mut self, signature: String, note: &str) {
-        let mode = self
-            .remarks
-            .iter()
-            .find(|remark| remark.fails)
-            .and_then(|remark| remark.mode.clone());
-        self.remarks.retain(|remark| !remark.fails);
-        self.remarks.push(Remark {
-            program: self.name.clone(),
-            kind: Kind::Known,
-            mode,
-            details: vec![format!("{signature}: {note}")],
-            signature: signature.clone(),
-            folder: None,
-            fails: false,
-        });
-        self.known = Some(signature);
+    /// Makes its failures those of these bugs: a remark for each mode that shows a new one, with that bug's signature,
+    /// and one remark for each that is known, with its note.
+    pub(crate) fn attribute(&mut self, bugs: &[&Reproducer], known: &[(&Reproducer, &str)]) {
+        let all = bugs.iter().chain(known.iter().map(|(bug, _)| bug));
+        let explained: Vec<_> = all.flat_map(|bug| &bug.modes).collect();
+        let (old, rest): (Vec<_>, _) =
+            std::mem::take(&mut self.remarks)
+                .into_iter()
+                .partition(|it| {
+                    it.fails
+                        && it
+                            .mode
+                            .as_ref()
+                            .is_some_and(|mode| explained.contains(&mode))
+                });
+        let mut remarks = Vec::new();
+        for bug in bugs {
+            let mut own: Vec<_> = (old.iter())
+                .filter(|it| {
+                    it.mode
+                        .as_ref()
+                        .is_some_and(|mode| bug.modes.contains(mode))
+                })
+                .cloned()
+                .collect();
+            own.iter_mut().for_each(|it| it.signature = bug.signature());
+            remarks.extend(own);
+        }
+        for (bug, note) in known {
+            let signature = bug.signature();
+            remarks.push(Remark {
+                program: self.name.clone(),
+                kind: Kind::Known,
+                mode: Some(bug.failure.mode.name().into()),
+                details: vec![format!("{signature}: {note}")],
+                signature: signature.clone(),
+                folder: None,
+                fails: false,
+            });
+            match self.known {
+                None => self.known = Some(signature),
+                Some(_) => self.further_known.push(signature),
+            }
+        }
+        self.remarks = [remarks, rest].concat();
     }
 
     /// Whether the mode was compared and showed no such finding, not even once.

@@ -3,11 +3,16 @@
 //! It is the culprit, and one word that tells two bugs of that culprit apart. More words would split one bug's findings
 //! by what their reductions happened to keep. HotSpot's blame finds that word itself, by experiment.
 
+use std::collections::BTreeSet;
+
 use jitfuzz_classfile::{Opcode, instructions};
 
 use crate::compare::Symptom;
 use crate::model::{Kind, Testcase};
 use crate::reduce::Reproducer;
+
+/// What stands for the signature of a finding that has no blame, and so none.
+pub(crate) const UNBLAMED: &str = "unblamed";
 
 /// Kinds of instruction by parts of their mnemonics. Those that a reduction keeps only for a reason come first.
 const FAMILIES: [(&str, &[&str]); 17] = [
@@ -73,6 +78,18 @@ fn most_telling(testcase: &Testcase) -> Option<&'static str> {
 }
 
 impl Reproducer {
+    /// What tells it from other bugs of its signature. Without a blame that is every kind of instruction in it, unless its
+    /// VM has said where it crashed.
+    pub(crate) fn needs(&self) -> BTreeSet<String> {
+        match (&self.blame, &self.failure.symptom) {
+            (Some(blame), _) => blame.needs.clone(),
+            (None, Symptom::ReportedCrash(_)) => BTreeSet::new(),
+            (None, _) => (self.testcase.test_code())
+                .filter_map(|(instruction, _)| Some(FAMILIES[family(instruction.opcode)?].0.into()))
+                .collect(),
+        }
+    }
+
     pub(crate) fn signature(&self) -> String {
         let failure = &self.failure;
         if !matches!(failure.kind, Kind::Split | Kind::IrVerifyReject) {
@@ -82,6 +99,7 @@ impl Reproducer {
         let (start, needs_refinement) = match (&self.blame, &failure.symptom) {
             (Some(blame), _) => (&*blame.signature, blame.needs_refinement),
             (None, crash @ Symptom::ReportedCrash(_)) => return crash.to_string(),
+            (None, _) if self.unblamed.is_some() => return UNBLAMED.into(),
             (None, _) => (failure.mode.name(), true),
         };
         match most_telling(&self.testcase).filter(|_| needs_refinement) {

@@ -11,7 +11,7 @@ use crate::model::ModeName;
 pub struct Statistics {
     inputs: u64,
     discards: u64,
-    /// How many inputs failed once on another JVM, and not in fresh processes.
+    /// How many inputs failed on another JVM in a way that is no finding, such as one hang or a legal difference.
     pub(crate) flaky: u64,
     /// How many inputs showed each known bug, by its signature.
     pub(crate) known: BTreeMap<String, u64>,
@@ -137,7 +137,7 @@ impl fmt::Display for Statistics {
         if self.flaky > 0 {
             writeln!(
                 out,
-                "   flaky: {} inputs failed once, and not in fresh JVMs",
+                "   flaky: {} inputs hung or died only once, or differ in a way that may be legal",
                 self.flaky
             )?;
         }

@@ -57,9 +57,12 @@ pub struct Summary {
     /// confirmed less often than the settings require.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shortfall: Option<String>,
-    /// Why it may prove little, where that cannot be known.
+    /// Why it may prove little, where that cannot be known, and which known bugs hide nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
+    /// Why it ended early: a finding could not be written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
 }
 
 impl Summary {
@@ -95,7 +98,8 @@ impl Summary {
     pub(crate) fn add(&mut self, report: ProgramReport) {
         self.programs += 1;
         self.findings.extend(report.finding);
-        if let Some(signature) = report.known {
+        self.findings.extend(report.further_findings);
+        for signature in report.known.into_iter().chain(report.further_known) {
             *self.known.entry(signature).or_default() += 1;
         }
         self.judged += u64::from(report.judged);
@@ -135,6 +139,7 @@ impl Summary {
         }
         self.interrupted |= other.interrupted;
         self.shortfall = self.shortfall.take().or(other.shortfall);
+        self.error = self.error.take().or(other.error);
         self.warning = self.warning.take().or(other.warning);
     }
 

@@ -10,7 +10,7 @@ use jitfuzz_classgen::variant::Recipe;
 use walkdir::WalkDir;
 
 use super::corpus::{FileKind, finding_files, is_helper_class, is_litter};
-use crate::model::{Error, Target};
+use crate::model::{Error, InputFlags, Target};
 use crate::report::Origin;
 use crate::report::layout::{LISTING, REPORT};
 
@@ -82,8 +82,9 @@ pub(super) fn read(file: &Path, target: Option<Target>, has_tests: bool) -> Resu
     File::open(file)
         .and_then(|it| it.take(MAX_CLASS_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(Error::at(file))?;
-    if Recipe::is_in(&bytes) {
-        Recipe::parse(&bytes).map_err(|cause| Error::damaged(file, cause))?;
+    let (_, program) = InputFlags::split(&bytes).map_err(|cause| Error::damaged(file, cause))?;
+    if Recipe::is_in(program) {
+        Recipe::parse(program).map_err(|cause| Error::damaged(file, cause))?;
         if !has_tests {
             return Err(Error::damaged(
                 file,
@@ -91,7 +92,7 @@ pub(super) fn read(file: &Path, target: Option<Target>, has_tests: bool) -> Resu
             ));
         }
     } else if target != Target::Mutate {
-        bytes.truncate(MAX_TREE_INPUT_LEN);
+        bytes.truncate(bytes.len() - program.len() + MAX_TREE_INPUT_LEN);
     }
     Ok(Origin::Input(target, bytes))
 }

@@ -127,4 +127,8 @@ impl Executor for Guided {
     fn run_alone(&mut self, mode: &Mode, limits: Limits) -> Result<Option<Observation>, Error> {
         self.vm.run_alone(mode, limits)
     }
+
+    fn renew(&mut self) {
+        self.vm.renew();
+    }
 }

@@ -10,7 +10,7 @@ use jitfuzz_classgen::{Filter, Program};
 
 use crate::backend::{Draw, Plan, Subject, library_class};
 use crate::compare::{Assessment, Examiner, lower};
-use crate::model::{Error, Lineup, Target};
+use crate::model::{Error, InputFlags, Lineup, Target};
 
 /// The fuel of an input's reference run. It bounds the cost of one input; the generator stays far below it.
 pub(super) const INPUT_FUEL: u64 = 2_000_000;
@@ -19,7 +19,7 @@ pub(super) const INPUT_FUEL: u64 = 2_000_000;
 #[derive(Clone, Copy)]
 pub struct FuzzInput<'a>(pub &'a [u8]);
 
-impl FuzzInput<'_> {
+impl<'a> FuzzInput<'a> {
     /// As `Debug`, under a plan whose filter may make it another program.
     pub fn describe(self, plan: &Plan, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.describe_on(
@@ -37,11 +37,12 @@ impl FuzzInput<'_> {
         filter: &Filter,
         out: &mut fmt::Formatter<'_>,
     ) -> fmt::Result {
+        let (flags, bytes) = InputFlags::of(self.0);
         let program = match subject {
             Some(subject) => subject
-                .program_of(target, self.0, filter)
+                .program_of(target, bytes, filter)
                 .map_err(|_| fmt::Error)?,
-            None => Program::from_bytes_within(self.0, filter),
+            None => Program::from_bytes_within(bytes, filter),
         };
         write!(out, "{program:?}")?;
         let Some(subject) = subject else {
@@ -54,14 +55,17 @@ impl FuzzInput<'_> {
             drawn.choices.modes.join(", ")
         )?;
         for mode in drawn
-            .lineup(Draw::Input(target, &program))
+            .lineup(Draw::Input(target, &program, &flags))
             .modes
             .iter()
             .filter(|it| !it.flags.is_empty())
         {
             writeln!(out, "  {}: {}", mode.name(), mode.flags.join(" "))?;
         }
-        for mode in subject.lineup(Draw::Input(Target::Jitfuzz, &program)).modes {
+        for mode in subject
+            .lineup(Draw::Input(Target::Jitfuzz, &program, &flags))
+            .modes
+        {
             if !mode.knobs.is_empty() {
                 writeln!(
                     out,
@@ -73,6 +77,16 @@ impl FuzzInput<'_> {
         }
         Ok(())
     }
+
+    /// The bytes of its program. An input of the `hotspot` target has its flags before them.
+    #[doc(hidden)]
+    pub fn program(self) -> &'a [u8] {
+        InputFlags::of(self.0).1
+    }
+
+    /// The most bytes that those flags take.
+    #[doc(hidden)]
+    pub const FLAGS_ROOM: usize = InputFlags::ROOM;
 
     /// The name under which libFuzzer saves it after a crash.
     pub fn artifact_name(self) -> String {
@@ -111,6 +125,7 @@ pub(super) fn examine_input(
     subject: &Subject,
     target: Target,
     program: &Program,
+    flags: &InputFlags,
     modes: Modes,
 ) -> Result<Assessment, Error> {
     if let Some(needed) = subject.choices.library.lacks(program) {
@@ -125,7 +140,7 @@ pub(super) fn examine_input(
     };
     let lineup = narrowed
         .for_target(target)
-        .lineup(Draw::Input(target, program));
+        .lineup(Draw::Input(target, program, flags));
     let first = examiner.examine_lowered(program, classes, &lineup)?;
     let mut examine = |lineup: &Lineup| examiner.examine_generated(program, lineup);
     subject

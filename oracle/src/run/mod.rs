@@ -15,6 +15,7 @@ mod corpus;
 mod fuzzer;
 mod guided;
 mod inputs;
+mod known_bugs;
 #[cfg(feature = "embedded")]
 mod matrix;
 mod minimizer;
@@ -29,8 +30,9 @@ pub use corpus::Corpus;
 pub use fuzzer::{FuzzFailure, Fuzzer};
 pub use inputs::FuzzInput;
 pub use inputs::edit_class;
+pub use known_bugs::add_known;
 #[cfg(feature = "embedded")]
 pub use matrix::{Baseline, Matrix, OpcodeFile};
 pub use minimizer::{Minimized, Minimizer};
-pub use promotion::{Promoted, Promotion, signature_of};
+pub use promotion::{Promoted, Promotion};
 pub use seeds::{Seeds, dry_run, write_seed_corpus};

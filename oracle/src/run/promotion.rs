@@ -148,7 +148,7 @@ impl Promotion {
 }
 
 /// The program's file and all files to copy, by their paths within the finding.
-fn contents(finding: &Path) -> Result<(PathBuf, BTreeMap<PathBuf, Vec<u8>>), Error> {
+pub(super) fn contents(finding: &Path) -> Result<(PathBuf, BTreeMap<PathBuf, Vec<u8>>), Error> {
     let refusal = |cause| {
         Error::damaged(
             finding,
@@ -194,12 +194,4 @@ fn contents(finding: &Path) -> Result<(PathBuf, BTreeMap<PathBuf, Vec<u8>>), Err
         contents.insert(name.with_extension(SOURCE_EXTENSION), bytes);
     }
     Ok((within(program), contents))
-}
-
-/// The signature of the finding in a folder.
-pub fn signature_of(finding: &Path) -> Result<String, Error> {
-    let program = finding.join(contents(finding)?.0);
-    let file = files::beside(&program, "json").expect("a finding has its options");
-    let signature = files::read::<ProgramOptions>(&file)?.signature;
-    signature.ok_or_else(|| Error::damaged(&file, "it has no signature"))
 }

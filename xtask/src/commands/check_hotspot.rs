@@ -39,15 +39,17 @@ pub struct CheckHotspot {
 
 type Check = fn(&Bench<'_>) -> Result<()>;
 
-const CHECKS: [(&str, Check); 9] = [
+const CHECKS: [(&str, Check); 11] = [
     ("guidance", is_guided),
     ("panic", panics_and_replays),
     ("keep-going", keeps_going),
     ("known", passes_over_known_bugs),
+    ("flaky", saves_flaky_inputs),
     ("fork", forks),
     ("aim", aims),
     ("variants", varies_tests),
     ("bad-jdk", refuses_bad_jdks),
+    ("broken-pipe", survives_its_jvms),
     ("kill", leaves_no_jvm),
 ];
 
@@ -158,8 +160,13 @@ fn varies_tests(bench: &Bench<'_>) -> Result<()> {
         "too few variants were compiled"
     );
     let stored = folders::files(&bench.folder.join("corpus"));
-    let has_edit =
-        |file: &&PathBuf| fs::read_to_string(file).is_ok_and(|it| it.lines().count() > 3);
+    let has_edit = |file: &&PathBuf| {
+        fs::read_to_string(file).is_ok_and(|it| {
+            it.rsplit("\n\n")
+                .next()
+                .is_some_and(|it| it.lines().count() > 3)
+        })
+    };
     let variant = stored
         .iter()
         .find(has_edit)
@@ -203,15 +210,29 @@ fn passes_over_known_bugs(bench: &Bench<'_>) -> Result<()> {
         target.args(["-runs=5", "--known=known.json"]);
         target
     };
-    let know = |signature: &str| {
-        let bug = serde_json::json!({"signature": signature, "note": "every line ends in a comma"});
-        let known = serde_json::json!({"schema_version": 1, "splits": [], "bugs": [bug]});
-        fs::write(bench.folder.join("known.json"), known.to_string())
-    };
     must_say(&bench.expect(3, &mut run())?, "known.json")?;
-    know("c1:shift")?;
-    must_say(&bench.expect(77, &mut run())?, "SPLIT")?;
-    know("c1")?;
+    let bare =
+        serde_json::json!({"schema_version": 1, "bugs": [{"signature": "c1", "note": "old"}]});
+    fs::write(bench.folder.join("known.json"), bare.to_string())?;
+    must_say(&bench.expect(77, &mut run())?, "hide nothing")?;
+    let jitfuzz = || process::command(&bench.task.jitfuzz, &bench.folder);
+    let hunt = [
+        "fuzz-jit",
+        "--vm=hotspot",
+        "--count=1",
+        "--rounds=1",
+        "--no-minimize",
+    ];
+    bench.expect(1, jitfuzz().args(hunt).args(SPLITTING))?;
+    bench.expect(
+        0,
+        jitfuzz().args([
+            "known",
+            "findings/JitFuzz_1",
+            "--known=known.json",
+            "--note=commas",
+        ]),
+    )?;
     must_say(&bench.expect(0, &mut run())?, "inputs of c1")?;
     ensure!(
         bench.count("corpus") == 0,
@@ -220,15 +241,79 @@ fn passes_over_known_bugs(bench: &Bench<'_>) -> Result<()> {
     Ok(())
 }
 
+fn saves_flaky_inputs(bench: &Bench<'_>) -> Result<()> {
+    // Only the long-lived JVMs of the mode end their lines wrongly, so no plain `java` repeats the split.
+    let java = bench.folder.join("jdk/bin/java");
+    let home = std::env::var_os("JAVA_HOME").map(|it| PathBuf::from(it).join("bin/java"));
+    let script = r#"#!/bin/sh
+case "$*" in *TieredStopAtLevel=1*jitfuzz.Runner*) set -- -Dline.separator=, "$@" ;; esac
+exec "$REAL_JAVA" "$@"
+"#;
+    fs::create_dir_all(bench.folder.join("jdk/bin"))?;
+    fs::write(&java, script)?;
+    fs::set_permissions(java, fs::Permissions::from_mode(0o755))?;
+    let mut target = bench.target(&["-runs=1", "--modes=c1", "--keep-going=failed"]);
+    target.env("REAL_JAVA", home.unwrap_or("java".into()));
+    let finished = bench.expect(0, target.env("JAVA_HOME", bench.folder.join("jdk")))?;
+    must_say(&finished, "long-lived JVM")?;
+    ensure!(bench.count("failed") > 0, "the input was not saved");
+    Ok(())
+}
+
 fn forks(bench: &Bench<'_>) -> Result<()> {
     let flags = [
         "-fork=1",
-        "-max_total_time=3",
+        "-max_total_time=5",
         "--modes=c1",
         "--keep-going=failed",
+        "--reach=what it reached.json",
+        "--aim=^compiled|touch injected",
+        "-artifact_prefix=a;touch injected;",
     ];
-    bench.expect(0, &mut bench.target(&flags))?;
+    let finished = bench.expect(0, &mut bench.target(&flags))?;
     ensure!(bench.count("corpus") > 0, "no child's input was merged");
+    ensure!(
+        !bench.folder.join("injected").exists(),
+        "a shell read a flag"
+    );
+    // libFuzzer starts each line of its own with the runs of all children so far.
+    let output = finished.output();
+    let runs = output.lines().filter_map(|it| {
+        it.strip_prefix('#')?
+            .split_once(": cov:")?
+            .0
+            .parse::<u64>()
+            .ok()
+    });
+    let runs = runs.max().context("libFuzzer reported no child")?;
+    let reach: serde_json::Value = reports::read(&bench.folder.join("what it reached.json"))?;
+    let statistics = bench.statistics()?;
+    ensure!(
+        statistics.inputs >= runs && reach["programs"].as_u64() >= Some(statistics.confirmed()),
+        "the files count fewer than the {runs} runs of all children"
+    );
+    Ok(())
+}
+
+fn survives_its_jvms(bench: &Bench<'_>) -> Result<()> {
+    // A write to a JVM that has died raises that signal.
+    let mut target = bench.target(&[
+        "--modes=c1",
+        "--keep-going=failed",
+        "--enable-preview",
+        "--common-flag=-Xss2m",
+    ]);
+    let log = bench.folder.with_extension("log");
+    let running = Running::start(target.env("TMPDIR", &bench.folder), &log)?;
+    let has_started = soon(|| bench.count("corpus") > 0);
+    let is_sent = running.signal(libc::SIGPIPE);
+    let before = bench.count("corpus");
+    let goes_on = soon(|| bench.count("corpus") > before + 1);
+    running.kill()?;
+    ensure!(
+        has_started && is_sent && goes_on,
+        "SIGPIPE ended the target"
+    );
     Ok(())
 }
 
@@ -290,6 +375,11 @@ fn leaves_no_jvm(bench: &Bench<'_>) -> Result<()> {
     ensure!(
         soon(|| !is_any_process_below(&bench.folder)),
         "a JVM outlived the target"
+    );
+    let is_temporary = |it: fs::DirEntry| it.file_name().to_string_lossy().starts_with("jitfuzz-");
+    ensure!(
+        soon(|| fs::read_dir(&bench.folder).is_ok_and(|it| !it.flatten().any(is_temporary))),
+        "a temporary folder outlived the target"
     );
     Ok(())
 }

@@ -72,7 +72,7 @@ impl EmbeddedBackend {
         let tuning = |program| Tuning::of(program, self.control_fuel);
         match draw {
             _ if mode.compilers == Compilers::None => vec![Vec::new()],
-            Draw::Input(target, program) => {
+            Draw::Input(target, program, _) => {
                 let tuning = tuning(program);
                 let mut knobs = tuning.knobs(mode);
                 match target {

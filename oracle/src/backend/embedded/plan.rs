@@ -11,7 +11,7 @@ use super::knobs::{checked, knob_variables, variable};
 use jitfuzz_classgen::Library;
 
 use crate::backend::{Choices, Draw, ModeDefinition, Plan, Subject};
-use crate::model::{Error, Lineup, ModeName, Target};
+use crate::model::{Error, InputFlags, Lineup, ModeName, Target};
 
 #[derive(Clone, Debug)]
 pub(in crate::backend) struct Selection {
@@ -120,8 +120,11 @@ impl Plan {
 
     /// The lineup of a fuzz input's program: every mode, under the options that it draws.
     pub fn lineup_for(&self, program: &Program) -> Lineup {
-        self.embedded(Path::new(""))
-            .lineup(Draw::Input(Target::Jitfuzz, program))
+        self.embedded(Path::new("")).lineup(Draw::Input(
+            Target::Jitfuzz,
+            program,
+            &InputFlags::default(),
+        ))
     }
 
     /// The embedded VM as it is chosen here. Its workers run `executable`.

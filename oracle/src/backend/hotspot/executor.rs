@@ -15,15 +15,14 @@ use super::runner::{Runner, Traces};
 use super::scope::Scope;
 use crate::backend::crash_report;
 use crate::backend::staged::Staged;
-use crate::backend::{Subject, launcher};
+use crate::backend::{Subject, harm, launcher};
 use crate::compare::Interpreter;
 use crate::model::{
     Classes, Ending, Error, Executor, Limits, Mode, Observation, Run, TestProgram, Testcase,
 };
-use crate::process::{Jdk, Message, Stop, capture_unless, class_parts, scratch_folder, tool};
+use crate::process::{Jdk, Message, Rights, Stop, capture_with, class_parts, scratch_folder, tool};
 
-/// Enough for the reference and the 13 sets of flags of a program that has no seed. The one that was used
-/// longest ago goes first.
+/// Enough for the reference, the target's eight setups, and a blame. The one that was used longest ago goes first.
 const MAX_RUNNERS: usize = 14;
 
 const MAX_RUNNERS_OF_A_MODE: usize = 4;
@@ -38,8 +37,8 @@ pub struct HotSpot {
     stop: Stop,
     /// By their modes and arguments.
     runners: Vec<((Mode, Vec<String>), Runner)>,
-    /// Or why there is no program to run.
-    loaded: Result<Loaded, String>,
+    /// Or how each run ends, if there is nothing to run.
+    loaded: Result<Loaded, Ending>,
     /// Whether the evidence of its runs has events and edges.
     pub(super) records: bool,
 }
@@ -47,6 +46,7 @@ pub struct HotSpot {
 struct Loaded {
     staged: Staged,
     scope: Scope,
+    rights: Rights,
     /// For a runner, if the classes are in memory.
     request: Option<Message>,
 }
@@ -77,14 +77,27 @@ impl HotSpot {
             jvm,
             stop,
             runners: Vec::new(),
-            loaded: Err("no program is loaded".into()),
+            loaded: Err(Ending::Refused("no program is loaded".into())),
             records: false,
         }
     }
 
     fn arguments(&self, mode: &Mode, loaded: &Loaded) -> Result<Vec<String>, Error> {
-        self.jvm
-            .arguments(mode, &loaded.scope, &loaded.staged.program.invocation.flags)
+        self.arguments_in(&loaded.scope, mode, loaded)
+    }
+
+    fn arguments_in(
+        &self,
+        scope: &Scope,
+        mode: &Mode,
+        loaded: &Loaded,
+    ) -> Result<Vec<String>, Error> {
+        let common = &loaded.staged.program.invocation.flags;
+        let mut arguments = self.jvm.arguments(mode, scope, common)?;
+        if loaded.rights == Rights::Confined {
+            arguments.extend(harm::CONFINING_FLAGS.map(String::from));
+        }
+        Ok(arguments)
     }
 
     /// One runner serves all generated programs, so it has the modules that any of them needs.
@@ -92,8 +105,7 @@ impl HotSpot {
         let mut scope = loaded.scope.clone();
         let has_generated_code = scope.is_generated() || scope.is_variant;
         scope.has_vectors |= has_generated_code && self.jvm.library.has_vectors();
-        self.jvm
-            .arguments(mode, &scope, &loaded.staged.program.invocation.flags)
+        self.arguments_in(&scope, mode, loaded)
     }
 
     fn java(&self, mode: &Mode, arguments: &[String], logs: bool) -> Command {
@@ -127,7 +139,7 @@ impl HotSpot {
             .arg(loaded.staged.class_path()?)
             .arg(loaded.staged.main_class())
             .args(loaded.staged.program.arguments());
-        let mut run = capture_unless(&mut java, limits.time, &self.stop)?;
+        let mut run = capture_with(loaded.rights, &mut java, limits.time, &self.stop)?;
         crash_report::collect(folder.path(), &mut run)?;
         let logged = fs::read(folder.path().join(log::FILE)).unwrap_or_default();
         let streams = [&run.stdout, &run.stderr, &logged];
@@ -184,6 +196,7 @@ impl HotSpot {
             Some(index) => self.runners.remove(index).1,
             None => match Runner::start(
                 self.java(mode, &key.1, logs),
+                loaded.rights,
                 logs && self.records,
                 &self.stop,
             ) {
@@ -219,14 +232,17 @@ impl Executor for HotSpot {
             _ => None,
         };
         // Without its classes the program would not be compiled, and the modes would agree on nothing.
-        self.loaded = match Testcase::read(program) {
-            Ok(testcase) => Ok(Loaded {
+        let testcase = Testcase::read(program).map_err(|it| Ending::Refused(it.to_string()));
+        self.loaded = testcase.and_then(|testcase| {
+            let scope = Scope::of(&testcase);
+            Ok(Loaded {
                 staged: Staged::new(program),
-                scope: Scope::of(&testcase),
-                request,
-            }),
-            Err(cause) => Err(cause.to_string()),
-        };
+                // A class loader of its own would look for the program on the class path, where a runner has none.
+                request: request.filter(|_| !scope.is_open),
+                scope,
+                rights: harm::rights(program, &testcase, true).map_err(Ending::Unsupported)?,
+            })
+        });
         Ok(())
     }
 
@@ -240,7 +256,7 @@ impl Executor for HotSpot {
         let shared = self.run_shared(mode, limits, logs)?;
         let loaded = match &self.loaded {
             Ok(loaded) => loaded,
-            Err(cause) => return Ok(Run::ended(Ending::Refused(cause.clone()))),
+            Err(ending) => return Ok(Run::ended(ending.clone())),
         };
         let (observation, traces) =
             shared.map_or_else(|| self.launch(loaded, mode, limits, logs), Ok)?;
@@ -261,11 +277,14 @@ impl Executor for HotSpot {
     }
 
     fn run_alone(&mut self, mode: &Mode, limits: Limits) -> Result<Option<Observation>, Error> {
-        self.loaded
-            .as_ref()
-            .ok()
-            .map(|loaded| Ok(self.launch(loaded, mode, limits, false)?.0))
-            .transpose()
+        Ok(Some(match &self.loaded {
+            Ok(loaded) => self.launch(loaded, mode, limits, false)?.0,
+            Err(ending) => Run::ended(ending.clone()).observation,
+        }))
+    }
+
+    fn renew(&mut self) {
+        self.runners.clear();
     }
 }
 

@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, Default)]
 pub(super) struct FlagTable(BTreeMap<String, Declaration>);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 struct Declaration {
     is_switch: bool,
-    is_diagnostic: bool,
-    is_on: bool,
+    /// Its value when no flag is given.
+    default: String,
+    /// The words in its first braces, such as `C2` and `diagnostic`.
+    kinds: Vec<String>,
 }
 
 /// The name in `-XX:+Name`, `-XX:-Name` or `-XX:Name=value`.
@@ -29,16 +31,15 @@ impl FlagTable {
         let declaration = |line: &str| {
             let mut words = line.split_whitespace();
             let (ty, name, sign) = (words.next()?, words.next()?, words.next()?);
-            let is_diagnostic = line.split_once('{')?.1.contains("diagnostic");
+            let (kinds, _) = line.split_once('{')?.1.split_once('}')?;
+            let default = words.next().filter(|it| !it.starts_with('{'));
             sign.ends_with('=').then(|| {
-                (
-                    name.into(),
-                    Declaration {
-                        is_switch: ty == "bool",
-                        is_on: words.next() == Some("true"),
-                        is_diagnostic,
-                    },
-                )
+                let declaration = Declaration {
+                    is_switch: ty == "bool",
+                    default: default.unwrap_or_default().into(),
+                    kinds: kinds.split_whitespace().map(String::from).collect(),
+                };
+                (name.into(), declaration)
             })
         };
         Self(printed.lines().filter_map(declaration).collect())
@@ -53,15 +54,39 @@ impl FlagTable {
         })
     }
 
-    /// Whether the switch of this name is on unless a flag says otherwise.
-    pub(super) fn is_on(&self, name: &str) -> bool {
-        self.0.get(name).is_some_and(|it| it.is_on)
+    /// The value of the flag of this name unless it is given.
+    pub(super) fn default_of(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(|it| &*it.default)
     }
 
-    pub(super) fn is_diagnostic(&self, flag: &str) -> bool {
-        name_of(flag)
-            .and_then(|name| self.0.get(name))
-            .is_some_and(|it| it.is_diagnostic)
+    /// Whether the switch of this name is on unless a flag says otherwise.
+    pub(super) fn is_on(&self, name: &str) -> bool {
+        self.default_of(name) == Some("true")
+    }
+
+    /// The opposite of a switch that says only what the default does.
+    pub(super) fn against_default(&self, switch: &str) -> Option<String> {
+        let name = name_of(switch).filter(|_| self.has(switch))?;
+        let [own, other] = if self.is_on(name) {
+            ['+', '-']
+        } else {
+            ['-', '+']
+        };
+        (switch == format!("-XX:{own}{name}")).then(|| format!("-XX:{other}{name}"))
+    }
+
+    /// Whether a flag is of a kind such as `diagnostic`, `develop` or `ARCH`.
+    pub(super) fn is_of_kind(&self, flag: &str, kind: &str) -> bool {
+        let declaration = name_of(flag).and_then(|name| self.0.get(name));
+        declaration.is_some_and(|it| it.kinds.iter().any(|own| own == kind))
+    }
+
+    /// What turns each of C2's stress switches on.
+    pub(super) fn c2_stresses(&self) -> impl Iterator<Item = String> {
+        let names = self.0.keys().filter(|name| name.starts_with("Stress"));
+        names
+            .map(|name| format!("-XX:+{name}"))
+            .filter(|flag| self.has(flag) && self.is_of_kind(flag, "C2"))
     }
 }
 
@@ -85,6 +110,8 @@ mod tests {
                 .iter()
                 .any(|it| table.has(it))
         );
-        assert!(table.is_diagnostic("-XX:-StressGCM") && !table.is_diagnostic("-XX:UseAVX=1"));
+        assert!(table.is_of_kind("-XX:-StressGCM", "diagnostic"));
+        assert!(!table.is_of_kind("-XX:UseAVX=1", "diagnostic"));
+        assert_eq!(table.default_of("LogFile"), Some(""));
     }
 }

@@ -9,15 +9,19 @@ use super::modes::BaseMode;
 use super::scope::Scope;
 use crate::backend::HotSpot;
 use crate::backend::launcher;
-use crate::model::{Ending, Error, Mode, Observation, VECTOR_MODULE};
+use crate::model::{ENABLE_PREVIEW, Ending, Error, Mode, Observation, VECTOR_MODULE};
 use crate::process::{Jdk, capture, release_of, scratch_folder, tool};
 
 pub(super) const UNLOCK: &str = "-XX:+UnlockDiagnosticVMOptions";
-const UNLOCK_EXPERIMENTAL: &str = "-XX:+UnlockExperimentalVMOptions";
+pub(super) const UNLOCK_EXPERIMENTAL: &str = "-XX:+UnlockExperimentalVMOptions";
 const PRINT_FLAGS: &str = "-XX:+PrintFlagsFinal";
 /// The flag under which Graal takes the place of C2.
 const GRAAL: &str = "UseJVMCICompiler";
 pub(super) const PROBE_TIME: Duration = Duration::from_secs(120);
+
+/// A debug build's default since JDK 22. It makes a compilation that grows without end a crash that names its method.
+const MEMORY_LIMIT: &str = "-XX:CompileCommand=MemLimit,*.*,1g~crash";
+const FIRST_WITH_MEMORY_LIMIT: u16 = 22;
 
 /// What every JVM starts with, if it has them. Its stdout then holds the program's output alone.
 const ALWAYS: [&str; 3] = [
@@ -66,9 +70,13 @@ impl Jvm {
         Ok(jvm)
     }
 
+    pub(super) fn release(&self) -> u16 {
+        release_of(&self.version).unwrap_or(Library::OLDEST)
+    }
+
     /// Asks it for its modules too.
     pub(super) fn with_library(self) -> Result<Self, Error> {
-        let release = release_of(&self.version).unwrap_or(Library::OLDEST);
+        let release = self.release();
         let mut listed = String::new();
         if release > Library::OLDEST {
             let run = capture(tool(self.jdk.java()).arg("--list-modules"), PROBE_TIME)?;
@@ -159,6 +167,9 @@ impl Jvm {
             all.extend(known(&["-Xlog:disable", "-Xlog:all=warning:stderr"]));
         }
         all.extend(scope.has_vectors.then(|| VECTOR_MODULE.into()));
+        if scope.has_previews && !common.iter().any(|flag| flag == ENABLE_PREVIEW) {
+            all.push(ENABLE_PREVIEW.into());
+        }
         if mode.name() == HotSpot::INTERPRETER {
             let chooses = common.iter().any(|flag| chooses_collector(flag));
             all.extend(
@@ -170,7 +181,7 @@ impl Jvm {
             all.push("-Xint".into());
         } else {
             let base = BaseMode::named(mode.name())?;
-            all.extend(known(&defaults(base, scope)));
+            all.extend(known(&defaults(base, mode, scope)));
             if !scope.is_generated() {
                 // Otherwise identity hashes depend on how many threads have started, and so on the mode.
                 all.extend([UNLOCK_EXPERIMENTAL.into(), "-XX:hashCode=2".into()]);
@@ -183,14 +194,20 @@ impl Jvm {
                 (base != BaseMode::Interpreter || !common.is_empty())
                     .then(|| "-XX:CompileCommand=quiet".into()),
             );
+            if base != BaseMode::Interpreter && self.release() >= FIRST_WITH_MEMORY_LIMIT {
+                all.push(MEMORY_LIMIT.into());
+            }
             all.extend_from_slice(common);
             all.extend(known(base.flags()));
-            if base != BaseMode::Interpreter {
+            if !matches!(base, BaseMode::Interpreter | BaseMode::Default) {
                 all.extend(scope.commands());
             }
         }
         all.extend_from_slice(&mode.flags);
-        if all.iter().any(|flag| self.flags.is_diagnostic(flag)) {
+        if all
+            .iter()
+            .any(|flag| self.flags.is_of_kind(flag, "diagnostic"))
+        {
             all.insert(0, UNLOCK.into());
         }
         Ok(all)
@@ -198,17 +215,22 @@ impl Jvm {
 }
 
 /// The flags of a mode that a program's own may outrank.
-fn defaults(base: BaseMode, scope: &Scope) -> Vec<&'static str> {
+fn defaults(base: BaseMode, mode: &Mode, scope: &Scope) -> Vec<&'static str> {
+    const WIDENING: [&str; 4] = [
+        "-XX:ObjectAlignmentInBytes",
+        "-XX:+UseZGC",
+        "-XX:-UseCompressedOops",
+        "-XX:-UseCompactObjectHeaders",
+    ];
     let mut flags = Vec::new();
-    if base.uses_c2() {
-        // A vector loop's path depends on its array's address, and so would on the length of the command line.
-        flags.push("-XX:ObjectAlignmentInBytes=64");
-    }
     if scope.is_generated() {
         return flags;
     }
-    if base.uses_c2() {
-        // So aligned, an object takes up to four times the room.
+    if mode
+        .flags()
+        .any(|flag| WIDENING.iter().any(|it| flag.starts_with(it)))
+    {
+        // An object then takes up to four times the room.
         flags.push("-Xmx1g");
     }
     if base != BaseMode::Interpreter {

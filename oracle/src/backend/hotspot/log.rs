@@ -53,6 +53,7 @@ pub(super) fn confirms(
         BaseMode::Interpreter => true,
         BaseMode::C1 => reached(C1_LEVEL),
         BaseMode::C2 | BaseMode::C2Profile | BaseMode::C2Stress => reached(C2_LEVEL),
+        BaseMode::Default => !held.is_empty(),
         BaseMode::TieredOsr => reached(C2_LEVEL) && held.iter().any(|it| it.is_osr),
     }
 }

@@ -9,24 +9,29 @@ mod jvm;
 mod legal;
 mod log;
 mod modes;
+mod requires;
 mod runner;
 mod scope;
 mod setups;
+mod shims;
 mod thrift;
 mod variation;
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use jitfuzz_classfile::ClassFile;
 use jitfuzz_classgen::Program;
 
 use super::find_mode;
-use crate::backend::{Backend, Blame, Choices, Draw, Frontend, Subject};
-use crate::compare::{Failure, Predicate};
+use crate::backend::{Backend, Blame, Choices, Draw, Frontend, NewInput, Portability, Subject};
+use crate::compare::{Examiner, Failure, Predicate};
 use crate::model::{
-    EdgeMap, Error, Executor, Limits, Mode, ModeName, Target, TestProgram, Testcase,
+    EdgeMap, Ending, Error, Executor, InputFlags, Limits, Lineup, Mode, ModeName, Target,
+    TestProgram, Testcase,
 };
 use crate::process::{Jdk, Launch, ShellCommand, Stop, release_of};
 use blame::Inquiry;
@@ -34,16 +39,24 @@ pub use executor::HotSpot;
 pub(crate) use flags::name_of as flag_name;
 use jvm::Jvm;
 use modes::BaseMode;
+use requires::Properties;
 use scope::Scope;
 use setups::Setup;
-use variation::{Variations, is_overridden};
+use variation::{ALIGNED, Variations, is_overridden};
 
 const NAME: &str = "hotspot";
+
+/// How long the reference of a program with hash tables may take while all its identity hashes are 1.
+const COLLIDING_TIME: Duration = Duration::from_secs(3);
+/// Identity hashes count up. They then depend on what the JVM has hashed before, and so on its flags.
+const COUNTING_HASHES: &str = "-XX:hashCode=3";
 
 #[derive(Debug)]
 struct HotSpotBackend {
     jvm: Jvm,
     variations: Variations,
+    /// They cost a JVM, so they are asked for when a test first needs them.
+    properties: OnceLock<Properties>,
 }
 
 /// The JDK's HotSpot, with all of its modes against its interpreter.
@@ -56,12 +69,17 @@ pub(super) fn subject(jdk: &Jdk) -> Result<Subject, Error> {
         )));
     }
     let variations = Variations::of(jvm.clone())?;
-    let [reference, modes @ ..] = BaseMode::ALL.map(|mode| mode.name().into());
+    let [reference, modes @ .., default] = BaseMode::ALL.map(|mode| mode.name().into());
     let mut choices = Choices::new(reference, modes.into());
+    choices.file_modes = vec![default];
     choices.release = release_of(&jvm.version);
     choices.library = jvm.library;
     Ok(Subject {
-        backend: Arc::new(HotSpotBackend { jvm, variations }),
+        backend: Arc::new(HotSpotBackend {
+            jvm,
+            variations,
+            properties: OnceLock::new(),
+        }),
         choices,
     })
 }
@@ -168,20 +186,107 @@ impl Backend for HotSpotBackend {
     fn variations(&self, mode: &ModeName, draw: Draw<'_>) -> Vec<Mode> {
         let base = BaseMode::named(mode).expect("it was checked when it was chosen");
         let flag_sets = match draw {
-            Draw::Seed(seed, _) => vec![self.variations.drawn(base, seed)],
-            Draw::Input(Target::HotSpot, program) => {
+            Draw::Seed(seed, _) => vec![self.variations.of_seed(base, seed)],
+            Draw::Input(Target::HotSpot, program, stored) => {
                 let setup = Setup::drawn(program, |mode| mode == base);
-                vec![setup.map_or(Vec::new(), |it| {
-                    self.variations.completed(base, &it.flags(), 1)
-                })]
+                let flags = |it: &Setup| {
+                    self.variations
+                        .of_input(base, it.flags, stored.of_mode(mode))
+                };
+                vec![setup.map_or(Vec::new(), flags)]
             }
-            Draw::Variant(draw, own) => vec![self.variations.of_variant(base, draw, own)],
+            Draw::Variant(draw, own, stored) => {
+                vec![
+                    self.variations
+                        .of_variant(base, draw, stored.of_mode(mode), own),
+                ]
+            }
             Draw::Nothing | Draw::Input(..) => self.variations.matrix(base),
         };
         flag_sets
             .into_iter()
             .map(|flags| Mode::new(base.name()).with_flags(flags))
             .collect()
+    }
+
+    fn flags_for(&self, choices: &Choices, input: NewInput<'_>) -> InputFlags {
+        let named = |base: BaseMode, flags| (base.name().to_owned(), flags);
+        InputFlags(match input {
+            NewInput::Generated(program) => {
+                let setup = drawn_setup(choices, Target::HotSpot, program);
+                Vec::from_iter(
+                    setup.map(|it| named(it.mode, self.variations.of_setup(it.mode, it.flags))),
+                )
+            }
+            NewInput::Variant(draw) => (choices.modes.iter())
+                .filter_map(|mode| BaseMode::named(mode).ok())
+                .map(|base| named(base, self.variations.drawn(base, draw)))
+                .collect(),
+        })
+    }
+
+    fn realigned(&self, mode: &Mode) -> Vec<Mode> {
+        let aligned = |flag: &str| {
+            let mut other = mode.clone();
+            other.flags.retain(|it| !is_overridden(it, flag));
+            other.with_flags([flag])
+        };
+        let flags = [
+            ALIGNED,
+            "-XX:ObjectAlignmentInBytes=8",
+            "-XX:ObjectAlignmentInBytes=32",
+        ];
+        let own = mode
+            .flags()
+            .find(|it| is_overridden(it, ALIGNED))
+            .unwrap_or(flags[1]);
+        let uses_c2 = BaseMode::named(mode.name()).is_ok_and(BaseMode::uses_c2);
+        let others = flags.into_iter().filter(|&flag| flag != own && uses_c2);
+        others.map(aligned).collect()
+    }
+
+    fn suit_lineup(
+        &self,
+        lineup: &mut Lineup,
+        program: &TestProgram,
+        examiner: &mut Examiner<'_>,
+    ) -> Result<(), Error> {
+        let has_tables = Testcase::read(program).is_ok_and(|it| {
+            !Scope::of(&it).is_generated()
+                && ["Map", "Set", "Hashtable", "distinct"]
+                    .iter()
+                    .any(|name| it.mentions(name))
+        });
+        if !has_tables {
+            return Ok(());
+        }
+        let mut limits = examiner.limits;
+        limits.time = limits.time.min(COLLIDING_TIME);
+        examiner.vm.load(program)?;
+        if examiner
+            .vm
+            .run(&lineup.reference, limits)?
+            .observation
+            .ending
+            == Ending::Timeout
+        {
+            for mode in lineup.modes.iter_mut().chain([&mut lineup.reference]) {
+                mode.flags
+                    .extend([jvm::UNLOCK_EXPERIMENTAL, COUNTING_HASHES].map(String::from));
+            }
+        }
+        Ok(())
+    }
+
+    fn may_meet(&self, requirement: &str, users: &[String]) -> Result<bool, Error> {
+        let properties = match self.properties.get() {
+            Some(known) => known,
+            None => {
+                let asked = Properties::of(&self.jvm, &self.variations)?;
+                self.properties.get_or_init(|| asked)
+            }
+        };
+        Ok(properties.may_meet(requirement, users))
     }
 
     fn compiles(&self, mode: &str, _reference: &str) -> bool {
@@ -213,7 +318,7 @@ impl Backend for HotSpotBackend {
     fn legal_difference(
         &self,
         program: &TestProgram,
-        split: &Failure,
+        split: &mut Failure,
         limits: Limits,
         stop: &Stop,
     ) -> Result<Option<&'static str>, Error> {
@@ -231,6 +336,23 @@ impl Backend for HotSpotBackend {
             Some(inquiry) => inquiry.blame(known),
             None => Ok(None),
         }
+    }
+
+    fn blames_by_experiment(&self) -> bool {
+        true
+    }
+
+    fn without(
+        &self,
+        testcase: &Testcase,
+        mode: &Mode,
+        needs: &BTreeSet<String>,
+    ) -> Option<(Testcase, Vec<String>)> {
+        // There the library is compiled too, wherever its calls come from.
+        if mode.name() == BaseMode::Default.name() && needs.iter().any(|it| blame::is_call(it)) {
+            return None;
+        }
+        blame::hiding(testcase, &Vec::from_iter(needs.iter().cloned()))
     }
 
     fn explain(
@@ -253,6 +375,10 @@ impl Backend for HotSpotBackend {
             .jvm
             .arguments(mode, &Scope::of(testcase), &testcase.invocation.flags)?;
         Ok(Some((self.jvm.jdk.clone(), flags)))
+    }
+
+    fn portability(&self, mode: &Mode, flags: &[String]) -> Portability {
+        requires::portability(&self.jvm, BaseMode::named(mode.name()).ok(), flags)
     }
 
     fn jdk_version(&self) -> Option<&str> {

@@ -14,6 +14,8 @@ pub(crate) enum BaseMode {
     C2Profile,
     TieredOsr,
     C2Stress,
+    /// The JVM as its users run it: all of it is compiled, at the usual thresholds.
+    Default,
 }
 
 /// The compilation levels that the log names.
@@ -22,17 +24,26 @@ pub(super) const C2_LEVEL: u8 = 4;
 
 impl BaseMode {
     /// The reference first.
-    pub(crate) const ALL: [Self; 6] = [
+    pub(crate) const ALL: [Self; 7] = [
         Self::Interpreter,
         Self::C1,
         Self::C2,
         Self::C2Profile,
         Self::TieredOsr,
         Self::C2Stress,
+        Self::Default,
     ];
 
     pub(crate) fn name(self) -> &'static str {
-        ["xint", "c1", "c2", "c2-profile", "tiered-osr", "c2-stress"][self as usize]
+        [
+            "xint",
+            "c1",
+            "c2",
+            "c2-profile",
+            "tiered-osr",
+            "c2-stress",
+            "default",
+        ][self as usize]
     }
 
     pub(crate) fn named(name: &str) -> Result<Self, Error> {
@@ -65,6 +76,7 @@ impl BaseMode {
                 "-XX:CompileThreshold=100",
                 "-XX:-DontCompileHugeMethods",
             ],
+            Self::Default => &["-Xbatch"],
             Self::TieredOsr => &[
                 "-Xbatch",
                 "-XX:Tier0InvokeNotifyFreqLog=2",

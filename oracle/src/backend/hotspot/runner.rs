@@ -12,7 +12,7 @@ use super::events::ThreadLogs;
 use super::log;
 use crate::backend::crash_report;
 use crate::model::{Ending, Error, Observation};
-use crate::process::{Message, Server, Stop, files, scratch_folder};
+use crate::process::{Message, Rights, Server, Stop, files, scratch_folder};
 
 const CLASS: &[u8] = include_bytes!("../../../runner/jitfuzz/Runner.class");
 
@@ -42,12 +42,17 @@ pub(super) struct Runner {
 
 impl Runner {
     /// `java` has its flags, and no class path yet.
-    pub(super) fn start(mut java: Command, logs_threads: bool, stop: &Stop) -> Result<Self, Error> {
+    pub(super) fn start(
+        mut java: Command,
+        rights: Rights,
+        logs_threads: bool,
+        stop: &Stop,
+    ) -> Result<Self, Error> {
         let folder = scratch_folder()?;
         files::write_whole(&folder.path().join("jitfuzz/Runner.class"), CLASS)?;
         java.current_dir(&folder)
             .args(["-cp", ".", "jitfuzz.Runner"]);
-        let server = Server::start(java, stop)?;
+        let server = Server::start_with(rights, java, stop)?;
         let mut runner = Self {
             thread_logs: None,
             logs_threads,
@@ -109,7 +114,7 @@ impl Runner {
             Ok(_) => return Ok(None),
             Err(mut last) => {
                 crash_report::collect(self.folder.path(), &mut last)?;
-                if last.crash_report.is_none() && last.ending != Ending::Timeout {
+                if last.crash_report.is_none() && matches!(last.ending, Ending::Crash(_)) {
                     return Ok(None);
                 }
                 last

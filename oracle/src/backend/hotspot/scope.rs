@@ -9,10 +9,8 @@ use std::collections::BTreeSet;
 use jitfuzz_classfile::{ClassFile, Constant};
 use jitfuzz_classgen::variant::{GAUGE, MAIN_CLASS};
 
-use crate::model::Testcase;
+use crate::model::{GENERATED, Testcase};
 
-/// What the names of all generated classes start with.
-const GENERATED: &str = "JitFuzz_";
 /// The JDK's test library, which is no part of a test.
 const TEST_LIBRARY: &str = "jdk/test/";
 /// The packages of the JDK itself.
@@ -23,9 +21,11 @@ pub(super) struct Scope {
     /// What the binary names of the program's classes start with.
     prefixes: BTreeSet<String>,
     /// Whether the program may define more classes.
-    is_open: bool,
+    pub(super) is_open: bool,
     /// Whether the JVM needs the module of the Vector API.
     pub(super) has_vectors: bool,
+    /// Whether it needs `--enable-preview`.
+    pub(super) has_previews: bool,
     /// Whether the program is a variant of a user's test.
     pub(super) is_variant: bool,
 }
@@ -48,6 +48,7 @@ impl Scope {
             is_variant,
             is_open: own().any(|class| defines_classes(class)),
             has_vectors: testcase.uses_vectors(),
+            has_previews: testcase.preview().is_some(),
         }
     }
 
@@ -57,6 +58,7 @@ impl Scope {
             prefixes: [GENERATED.into()].into(),
             is_open: false,
             has_vectors: false,
+            has_previews: false,
             is_variant: false,
         }
     }

@@ -1,18 +1,18 @@
 //! The mode and flags that an input of the `hotspot` target draws.
 //!
 //! HotSpot takes its flags when it starts, which costs as much as many inputs. So there are only eight
-//! setups, and each keeps a JVM. Byte 9 of an input's mode tuning chooses one. Stored inputs depend on
-//! these tables, so a slot never changes its meaning.
+//! setups, and each keeps a JVM. Byte 9 of an input's mode tuning chooses one. An input that has no
+//! flags of its own depends on these tables, so a slot never changes its meaning.
 
 use jitfuzz_classfile::{ClassFile, instructions};
 use jitfuzz_classgen::Program;
 
 use super::modes::BaseMode::{self, *};
-use super::thrift::{self, SCAFFOLDING};
+use super::thrift::SCAFFOLDING;
 
 pub(super) struct Setup {
     pub(super) mode: BaseMode,
-    flags: &'static [&'static str],
+    pub(super) flags: &'static [&'static str],
 }
 
 const SETUPS: [Setup; 8] = [
@@ -113,18 +113,10 @@ impl Setup {
     /// How often `main` must call `t`.
     pub(super) fn calls(&self) -> u32 {
         match self.mode {
-            Interpreter | C1 => 0,
+            Interpreter | C1 | Default => 0,
             C2 => EAGER_CALLS,
             C2Profile | C2Stress | TieredOsr => WARM_CALLS,
         }
-    }
-
-    pub(super) fn flags(&self) -> Vec<String> {
-        let own = self.flags.iter().map(|&flag| flag.to_owned());
-        thrift::flags(self.mode, &SCAFFOLDING)
-            .into_iter()
-            .chain(own)
-            .collect()
     }
 }
 

@@ -30,6 +30,7 @@ pub(super) const SEED_ROUNDS: u32 = 7;
 /// They suit a program that calls its test some 64 times. The `scaffolding` stays interpreted.
 pub(super) fn flags(mode: BaseMode, scaffolding: &[&str]) -> Vec<String> {
     let thresholds: &[&str] = match mode {
+        Default => return Vec::new(),
         Interpreter | C1 => &[],
         // After a trap, only a counter gets a method compiled again for a caller that is interpreted.
         // Below 7, HotSpot checks every call of every method, however cool.

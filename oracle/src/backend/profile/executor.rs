@@ -12,9 +12,11 @@ use jitfuzz_classfile::{Access, ClassFile, Code, Method, Opcode};
 
 use super::file::Profile;
 use crate::backend::staged::Staged;
-use crate::backend::{crash_report, launcher};
-use crate::model::{Classes, Ending, Error, Executor, Limits, Mode, Observation, Run, TestProgram};
-use crate::process::{Stop, capture_unless, scratch_folder, tool};
+use crate::backend::{crash_report, harm, launcher};
+use crate::model::{
+    Classes, Ending, Error, Executor, Limits, Mode, Observation, Run, TestProgram, Testcase,
+};
+use crate::process::{Rights, Stop, capture_with, scratch_folder, tool};
 
 const MARK: &str = "~";
 /// The class version of the probe where the program's is not known.
@@ -23,7 +25,8 @@ const OLDEST_VERSION: u16 = 49;
 pub(super) struct Process {
     profile: Profile,
     stop: Stop,
-    loaded: Option<Staged>,
+    /// Or how each run ends, if there is nothing to run.
+    loaded: Result<(Staged, Rights), Ending>,
     /// The modes, flags and class versions under which the probe has run.
     working: HashSet<(Mode, Vec<String>, u16)>,
 }
@@ -33,12 +36,18 @@ impl Process {
         Self {
             profile,
             stop,
-            loaded: None,
+            loaded: Err(Ending::Refused("no program is loaded".into())),
             working: HashSet::new(),
         }
     }
 
-    fn launch(&self, staged: &Staged, mode: &Mode, limits: Limits) -> Result<Observation, Error> {
+    fn launch(
+        &self,
+        staged: &Staged,
+        rights: Rights,
+        mode: &Mode,
+        limits: Limits,
+    ) -> Result<Observation, Error> {
         let invocation = &staged.program.invocation;
         let launch =
             self.profile
@@ -52,7 +61,7 @@ impl Process {
             .current_dir(&folder)
             .envs(&launch.variables)
             .args(&launch.arguments);
-        let mut run = capture_unless(&mut command, limits.time, &self.stop)?;
+        let mut run = capture_with(rights, &mut command, limits.time, &self.stop)?;
         crash_report::collect(folder.path(), &mut run)?;
         Ok(run)
     }
@@ -71,7 +80,7 @@ impl Process {
         }
         let mut probe = probe(version);
         probe.invocation.flags.clone_from(&program.invocation.flags);
-        let run = self.launch(&Staged::new(&probe), mode, limits)?;
+        let run = self.launch(&Staged::new(&probe), Rights::Full, mode, limits)?;
         let has_mark = String::from_utf8_lossy(&run.stdout).contains(MARK);
         if is_suspect(&run) && !has_mark {
             return Ok(Some(launcher::first_words(&run)));
@@ -83,15 +92,24 @@ impl Process {
 
 impl Executor for Process {
     fn load(&mut self, program: &TestProgram) -> Result<(), Error> {
-        self.loaded = Some(Staged::new(program));
+        let mut rights = Ok(Rights::Full);
+        if program.is_derived {
+            let testcase = Testcase::read(program).map_err(|cause| cause.to_string());
+            rights = testcase.and_then(|it| harm::rights(program, &it, false));
+        }
+        self.loaded = match rights {
+            Ok(rights) => Ok((Staged::new(program), rights)),
+            Err(cause) => Err(Ending::Unsupported(cause)),
+        };
         Ok(())
     }
 
     fn run(&mut self, mode: &Mode, limits: Limits) -> Result<Run, Error> {
-        let Some(staged) = &self.loaded else {
-            return Ok(Run::ended(Ending::Refused("no program is loaded".into())));
+        let (staged, rights) = match &self.loaded {
+            Ok(loaded) => loaded,
+            Err(ending) => return Ok(Run::ended(ending.clone())),
         };
-        let mut run = Run::from(self.launch(staged, mode, limits)?);
+        let mut run = Run::from(self.launch(staged, *rights, mode, limits)?);
         let program = staged.program.clone();
         if is_suspect(&run.observation)
             && let Some(words) = self.complaint(&program, mode, limits)?

@@ -12,7 +12,9 @@ use jitfuzz_classgen::Library;
 
 use crate::backend::{Backend, Choices, Frontend, Subject};
 use crate::compare::Failure;
-use crate::model::{Error, Executor, Limits, Mode, ModeName, Observation, TestProgram, Testcase};
+use crate::model::{
+    Error, Executor, GENERATED, Limits, Mode, ModeName, Observation, TestProgram, Testcase,
+};
 use crate::process::{Jdk, ShellCommand, Stop, files};
 use executor::Process;
 use file::{Profile, Source};
@@ -110,7 +112,7 @@ impl Backend for ProfileBackend {
     fn legal_difference(
         &self,
         program: &TestProgram,
-        split: &Failure,
+        split: &mut Failure,
         limits: Limits,
         _stop: &Stop,
     ) -> Result<Option<&'static str>, Error> {
@@ -121,7 +123,7 @@ impl Backend for ProfileBackend {
             .chain(&split.actual);
         let mut thrown = runs.filter_map(Observation::uncaught);
         let is_exhausted = thrown.any(|it| EXHAUSTIONS.contains(&&*it.class));
-        if is_exhausted && !program.main_class.starts_with("JitFuzz_") {
+        if is_exhausted && !program.main_class.starts_with(GENERATED) {
             return Ok(Some(
                 "it ran out of stack or heap, at a point that may differ by tier",
             ));

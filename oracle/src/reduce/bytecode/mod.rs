@@ -6,7 +6,8 @@
 //!
 //! 1. It weighs less than the best (`weight`). So the search ends, even though some steps add code.
 //! 2. It is new, and passes the verifier once its stack maps have been computed again. So a step need
-//!    not know whether it is legal, and no VM is run on a class that it would refuse.
+//!    not know whether it is legal, and no VM is run on a class that it would refuse. It also passes
+//!    no more arguments outside their types than before (`narrow`).
 //! 3. The predicate holds. No step has to keep the program's meaning, since only the failure matters.
 //!
 //! The steps are in [`STAGES`], the coarse ones first. After any success the search starts again from
@@ -20,6 +21,7 @@ mod hierarchy;
 mod loops;
 mod members;
 mod meter;
+mod narrow;
 mod ranges;
 mod values;
 mod weight;
@@ -28,13 +30,14 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use jitfuzz_classfile::verify;
+use jitfuzz_classfile::{ClassFile, verify};
 
 use crate::model::{Error, Testcase};
 
 use body::{Body, Edit, MethodAt};
 use hierarchy::look_up;
 pub(super) use meter::Metered;
+use narrow::wide_arguments;
 use weight::weight;
 
 /// Whether a candidate still shows the failure.
@@ -135,10 +138,21 @@ impl<'a> Search<'a> {
             };
             bytes.hash(&mut hasher);
         }
-        let mut changed = candidate.classes.iter().filter(|class| is_changed(class));
+        let widens = |position: usize, class: &Arc<ClassFile>| {
+            let count = wide_arguments(candidate, position);
+            let old = self
+                .best
+                .classes
+                .iter()
+                .position(|it| it.name == class.name);
+            count > 0 && old.is_none_or(|old| count > wide_arguments(self.best, old))
+        };
+        let classes = candidate.classes.iter().enumerate();
+        let mut changed = classes.filter(|(_, class)| is_changed(class));
         self.tried.insert(hasher.finish())
-            && changed.all(|class| {
+            && changed.all(|(position, class)| {
                 verify(class, &mut |name: &str| Some(look_up(candidate, name))).is_ok()
+                    && !widens(position, class)
             })
     }
 

@@ -66,3 +66,44 @@ fn an_error_leaves_the_best_so_far() {
     ));
     assert_eq!(best.listing(), accepted.unwrap().listing());
 }
+
+#[test]
+fn no_candidate_passes_a_wide_value_as_a_byte() {
+    use jitfuzz_classfile::Opcode::*;
+    use jitfuzz_classfile::{Access, ClassFile, Code, Method};
+
+    let mut class = ClassFile::new(52, "A", "java/lang/Object");
+    let call = class
+        .pool
+        .add_method("java/lang/Byte", "valueOf", "(B)Ljava/lang/Byte;");
+    let arguments = [
+        Sipush as u8,
+        1,
+        44,
+        Istore1 as u8,
+        Iload1 as u8,
+        I2b as u8,
+        Istore2 as u8,
+        Iload2 as u8,
+    ];
+    let rest = [Invokestatic as u8, 0, call.0 as u8, Pop as u8, Return as u8];
+    let code = Code::new(1, 3, [&arguments[..], &rest].concat());
+    let main = Method::new(
+        Access::PUBLIC | Access::STATIC,
+        "main",
+        "([Ljava/lang/String;)V",
+        Some(code),
+    );
+    class.methods.push(main);
+    let mut best = Testcase::new("A", [class]);
+    // The failure needs the constant 300 and the call, and would not miss the `i2b`.
+    let has = |it: &Testcase, text: &str| it.listing().contains(text);
+    let is_passed =
+        |it: &Testcase| has(it, "sipush 300") && has(it, "valueOf") && !has(it, "iconst");
+    reduce_classes(&mut best, &mut |it| Ok(is_passed(it))).unwrap();
+    assert!(
+        has(&best, "i2b") && !has(&best, "istore"),
+        "{}",
+        best.listing()
+    );
+}

@@ -3,6 +3,7 @@
 //! A test is offered only if plain `java` has run it: it passes under `-Xint`, and fails with the flags
 //! in its tags. So the text need not be right for every program.
 
+mod tags;
 mod text;
 mod trials;
 
@@ -12,9 +13,11 @@ use serde::Serialize;
 
 use super::Reproducer;
 use crate::backend::Subject;
-use crate::model::{Error, VECTOR_MODULE};
+use crate::compare::Symptom;
+use crate::model::{ENABLE_PREVIEW, Error, VECTOR_MODULE};
 use crate::process::{Jdk, Stop};
-use trials::{Test, fits_tag};
+use tags::fits_tag;
+use trials::Test;
 
 /// One file that jtreg runs.
 #[derive(Clone, Debug)]
@@ -76,7 +79,15 @@ impl Filing {
         stop: &Stop,
     ) -> Result<Option<Self>, Error> {
         let mut testcase = it.testcase.clone();
-        testcase.invocation.add_flags(&subject.choices.common_flags);
+        let implied = [
+            testcase.uses_vectors().then_some(VECTOR_MODULE),
+            testcase.preview().map(|_| ENABLE_PREVIEW),
+            testcase
+                .mentions("sun/misc/")
+                .then_some("--add-modules=jdk.unsupported"),
+        ];
+        let implied = Vec::from_iter(implied.into_iter().flatten().map(String::from));
+        (testcase.invocation).add_flags(subject.choices.common_flags.iter().chain(&implied));
         let launch = subject.backend.plain_java(&it.failure.mode, &testcase)?;
         let Some(((jdk, mut flags), (_, expected))) = launch.zip(it.failure.expected.as_ref())
         else {
@@ -106,9 +117,7 @@ impl Filing {
                 "it needs a class path, or a flag or an argument that a tag cannot hold",
             );
         }
-        flags.retain(|flag| flag != VECTOR_MODULE && !invocation.flags.contains(flag));
-        let mut common = invocation.flags.clone();
-        common.retain(|flag| flag != VECTOR_MODULE);
+        flags.retain(|flag| !invocation.flags.contains(flag));
         let expected = String::from_utf8_lossy(&expected.stdout);
         let checking = it
             .source
@@ -120,8 +129,9 @@ impl Filing {
         {
             let mut test = Test {
                 text,
-                has_vectors: testcase.uses_vectors(),
-                common: common.clone(),
+                attempts: it.failure.frequency.map_or(1, |it| it.attempts()),
+                needs_memory_limit: it.failure.symptom == Symptom::MemoryLimit,
+                common: invocation.flags.clone(),
                 flags: flags.clone(),
                 arguments: &invocation.arguments,
                 stop,
@@ -129,7 +139,11 @@ impl Filing {
             if let Some(classes) = test.compile(compiler)?
                 && test.outcome(&jdk, classes.path())? == JdkOutcome::Fails
             {
+                let classes = test.drop_previews(compiler, &jdk)?.unwrap_or(classes);
                 test.drop_flags(&jdk, classes.path())?;
+                let all = [&test.common[..], &test.flags].concat();
+                let portability = subject.backend.portability(&it.failure.mode, &all);
+                test.unlock(&portability.unlocks);
                 let mut jdks = vec![JdkVerdict {
                     version: jdk.version()?,
                     outcome: JdkOutcome::Fails,
@@ -141,7 +155,7 @@ impl Filing {
                     });
                 }
                 return Ok(Some(Self {
-                    test: Ok(test.with_tags(signature)),
+                    test: Ok(test.with_tags(signature, &portability.requirements)),
                     jdks,
                 }));
             }

@@ -5,11 +5,14 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
+use super::JdkOutcome;
 use super::text::Text;
-use super::{JdkOutcome, Jtreg};
-use crate::model::{Ending, Error, VECTOR_MODULE};
-use crate::process::{Jdk, Stop, capture_unless, files, scratch_folder, tool};
-use crate::reduce::halves;
+use crate::backend::CONFINING_FLAGS;
+use crate::model::{ENABLE_PREVIEW, Ending, Error};
+use crate::process::{
+    Jdk, Rights, Stop, capture_unless, capture_with, files, scratch_folder, tool,
+};
+use crate::reduce::{halves, preview_flags};
 
 /// How often a test must fail again with the flags that are left.
 const REPEATS: usize = 2;
@@ -18,15 +21,12 @@ const IGNORE_UNKNOWN: &str = "-XX:+IgnoreUnrecognizedVMOptions";
 /// A test that runs this long has hung.
 const TIME: Duration = Duration::from_secs(30);
 
-/// Whether jtreg takes a word as it is, inside a comment.
-pub(super) fn fits_tag(word: &str) -> bool {
-    let is_plain = |letter: char| letter.is_ascii_graphic() && !"\"\\@$".contains(letter);
-    !word.is_empty() && word.chars().all(is_plain) && !word.contains("*/")
-}
-
 pub(super) struct Test<'t> {
     pub(super) text: Text,
-    pub(super) has_vectors: bool,
+    /// In how many runs it fails at least once.
+    pub(super) attempts: u32,
+    /// Whether it fails by the JVM's own limit on a compilation's memory. Without that it would only seem to hang.
+    pub(super) needs_memory_limit: bool,
     /// The flags that the program needs in any mode.
     pub(super) common: Vec<String>,
     /// Those that make it fail.
@@ -36,7 +36,7 @@ pub(super) struct Test<'t> {
 }
 
 impl Test<'_> {
-    fn file_name(&self) -> String {
+    pub(super) fn file_name(&self) -> String {
         format!(
             "{}.java",
             self.text.class.rsplit('.').next().unwrap_or_default()
@@ -51,9 +51,15 @@ impl Test<'_> {
             self.text.java.as_bytes(),
         )?;
         let mut javac = tool(&jdk.javac()?);
+        let is_for_javac = |flag: &&String| {
+            flag.starts_with("--add-modules=") || flag.starts_with("--add-exports=")
+        };
         javac
             .current_dir(&folder)
-            .args(self.has_vectors.then_some(VECTOR_MODULE));
+            .args(self.common.iter().filter(is_for_javac));
+        if self.common.iter().any(|flag| flag == ENABLE_PREVIEW) {
+            javac.args(preview_flags(jdk.release()?));
+        }
         javac.args([
             "-J-XX:TieredStopAtLevel=1",
             "-encoding",
@@ -69,37 +75,76 @@ impl Test<'_> {
     fn run(&self, jdk: &Jdk, classes: &Path, flags: &[String]) -> Result<JdkOutcome, Error> {
         let mut java = tool(jdk.java());
         java.current_dir(classes).arg("-XX:-UsePerfData");
-        java.args(self.has_vectors.then_some(VECTOR_MODULE))
-            .args(&self.common)
-            .args(flags);
+        java.args(CONFINING_FLAGS).args(&self.common).args(flags);
         java.args(["-cp", ".", &self.text.class])
             .args(self.arguments);
-        let run = capture_unless(&mut java, TIME, self.stop)?;
+        let run = capture_with(Rights::Confined, &mut java, TIME, self.stop)?;
         let has_crashed =
             String::from_utf8_lossy(&run.stdout).contains("A fatal error has been detected");
         Ok(match run.ending {
-            Ending::Exit(0) => JdkOutcome::Passes,
+            // jtreg fails a test when any of its threads dies.
+            Ending::Exit(0) if run.uncaught_elsewhere().is_empty() => JdkOutcome::Passes,
+            Ending::Exit(0) => JdkOutcome::Fails,
             Ending::Exit(_) if run.uncaught().is_none() && !has_crashed => JdkOutcome::CannotRun,
             _ => JdkOutcome::Fails,
         })
     }
 
     pub(super) fn outcome(&self, jdk: &Jdk, classes: &Path) -> Result<JdkOutcome, Error> {
-        match self.run(jdk, classes, &["-Xint".into()])? {
-            JdkOutcome::Passes => self.run(jdk, classes, &self.flags),
-            _ => Ok(JdkOutcome::CannotRun),
+        if self.run(jdk, classes, &["-Xint".into()])? != JdkOutcome::Passes {
+            return Ok(JdkOutcome::CannotRun);
         }
+        for _ in 0..self.attempts {
+            match self.run(jdk, classes, &self.flags)? {
+                JdkOutcome::Passes => {}
+                other => return Ok(other),
+            }
+        }
+        Ok(JdkOutcome::Passes)
+    }
+
+    /// Does without `--enable-preview` if it can, and then gives its new classes.
+    pub(super) fn drop_previews(
+        &mut self,
+        compiler: &Jdk,
+        jdk: &Jdk,
+    ) -> Result<Option<TempDir>, Error> {
+        let Some(position) = self.common.iter().position(|flag| flag == ENABLE_PREVIEW) else {
+            return Ok(None);
+        };
+        let flag = self.common.remove(position);
+        if let Some(classes) = self.compile(compiler)?
+            && self.outcome(jdk, classes.path())? == JdkOutcome::Fails
+        {
+            return Ok(Some(classes));
+        }
+        self.common.insert(position, flag);
+        Ok(None)
+    }
+
+    /// Puts the flags that unlock others first, where a JVM needs them.
+    pub(super) fn unlock(&mut self, unlocks: &[String]) {
+        for list in [&mut self.common, &mut self.flags] {
+            list.retain(|flag| !unlocks.contains(flag));
+        }
+        self.common.splice(..0, unlocks.iter().cloned());
     }
 
     /// What makes compilation synchronous stays, or the test would fail only on some runs. So does what keeps
     /// the compilers to the test: without that, the result would depend on all that jtreg runs first.
     pub(super) fn drop_flags(&mut self, jdk: &Jdk, classes: &Path) -> Result<(), Error> {
+        if self.attempts > 1 {
+            return Ok(());
+        }
         let scope = self
             .flags
             .iter()
             .find(|flag| flag.contains("=compileonly,"));
-        let stays =
-            |flag: &&String| ["-Xbatch", "-Xcomp"].contains(&flag.as_str()) || Some(*flag) == scope;
+        let stays = |flag: &&String| {
+            ["-Xbatch", "-Xcomp"].contains(&flag.as_str())
+                || Some(*flag) == scope
+                || self.needs_memory_limit && flag.contains("=MemLimit,")
+        };
         let (fixed, open): (Vec<_>, Vec<_>) = self.flags.iter().partition(stays);
         let with =
             |some: &[&String]| Vec::from_iter(fixed.iter().chain(some).map(|&flag| flag.clone()));
@@ -137,30 +182,5 @@ impl Test<'_> {
             }
         }
         Ok(outcome)
-    }
-
-    pub(super) fn with_tags(&self, signature: &str) -> Jtreg {
-        let summary: Vec<_> = signature.split(' ').filter(|word| fits_tag(word)).collect();
-        let modules = if self.has_vectors {
-            " * @modules jdk.incubator.vector\n"
-        } else {
-            ""
-        };
-        let run = [
-            &self.common[..],
-            &self.flags,
-            std::slice::from_ref(&self.text.class),
-            self.arguments,
-        ]
-        .concat();
-        Jtreg {
-            file_name: self.file_name(),
-            text: format!(
-                "/*\n * @test\n * @summary Compiled code must do what the interpreter does ({})\n{modules} * @run main/othervm {}\n */\n\n{}",
-                summary.join(" "),
-                run.join(" "),
-                self.text.java
-            ),
-        }
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use jitfuzz_classfile::ClassFile;
 use tempfile::TempDir;
 
-use crate::model::{Ending, Error, Testcase, VECTOR_MODULE};
+use crate::model::{ENABLE_PREVIEW, Ending, Error, Testcase, VECTOR_MODULE};
 use crate::process::{Jdk, Server, Stop, capture_unless, files, path_list, scratch_folder, tool};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
@@ -18,6 +18,11 @@ pub(crate) struct JavacSetup {
     pub(crate) source_path: Vec<PathBuf>,
     pub(crate) class_path: Vec<PathBuf>,
     pub(crate) flags: Vec<String>,
+}
+
+/// What makes the javac of a release take its preview features.
+pub(crate) fn preview_flags(release: u16) -> [String; 3] {
+    [ENABLE_PREVIEW.into(), "-source".into(), release.to_string()]
 }
 
 impl JavacSetup {

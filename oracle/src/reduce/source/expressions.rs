@@ -2,7 +2,7 @@
 
 use super::Edit;
 use super::statements::deletion;
-use super::tokens::{Tokens, is_operator, is_word};
+use super::tokens::{Span, Tokens, is_operator, is_word};
 
 /// The end of the operand that starts here, with its calls, indexes and members.
 pub(super) fn operand_end(tokens: &Tokens<'_>, start: usize) -> Option<usize> {
@@ -21,7 +21,15 @@ pub(super) fn operand_end(tokens: &Tokens<'_>, start: usize) -> Option<usize> {
     }
 }
 
-/// Constants for what is assigned, returned or in brackets, and operators and list items with one side gone.
+/// The two values of a conditional expression.
+fn branches(tokens: &Tokens<'_>, value: &Span) -> Option<[Span; 2]> {
+    let mut marks = tokens.outermost(value.clone());
+    let question = marks.find(|&at| tokens.word(at) == "?")?;
+    let colon = marks.find(|&at| tokens.word(at) == ":")?;
+    Some([question + 1..colon, colon + 1..value.end]).filter(|it| !it.iter().any(Span::is_empty))
+}
+
+/// Constants or a conditional's branches for what is assigned, returned or in brackets, and operators and list items with one side gone.
 pub(super) fn expressions(text: &str, tokens: &Tokens<'_>) -> Vec<Edit> {
     let mut edits = Vec::new();
     let until = |start, stops: &[&str]| {
@@ -40,6 +48,8 @@ pub(super) fn expressions(text: &str, tokens: &Tokens<'_>) -> Vec<Edit> {
         if (matches!(word, "return" | "(" | "[" | ",") || word.ends_with('=')) && !value.is_empty()
         {
             edits.extend(["0", "1"].map(|constant| (tokens.bytes(&value), constant.into())));
+            let branches = branches(tokens, &value).into_iter().flatten();
+            edits.extend(branches.map(|it| (tokens.bytes(&value), text[tokens.bytes(&it)].into())));
         }
         if word == "," {
             edits.push(deletion(text, tokens, at..value.end));

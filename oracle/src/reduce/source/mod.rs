@@ -17,7 +17,7 @@ use std::ops::Range;
 
 use crate::model::Error;
 
-pub(crate) use compiler::{JavacSetup, SourceCompiler};
+pub(crate) use compiler::{JavacSetup, SourceCompiler, preview_flags};
 pub(crate) use tokens::{Span, Tokens};
 
 const PRINT: &str = "System.out.println";

@@ -4,10 +4,11 @@ mod page;
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::backend::{Point, Recorder, Settings};
 use crate::model::{EdgeMap, Error, Function};
@@ -68,6 +69,17 @@ struct Unentered {
     edges: usize,
 }
 
+/// What one of several processes has reached.
+#[derive(Serialize, Deserialize)]
+struct Part {
+    start: SystemTime,
+    end: SystemTime,
+    programs: u64,
+    events: BTreeMap<String, u64>,
+    /// The number of each.
+    edges: Vec<usize>,
+}
+
 impl ReachRecorder {
     /// Makes the settings record every run. Their VM must be HotSpot.
     pub fn attach(settings: &mut Settings) -> Result<Self, Error> {
@@ -100,6 +112,59 @@ impl ReachRecorder {
                 .map(|map| Edges::of(map, &record.edges)),
             curve: [&record.curve[..], &[record.now()]].concat(),
         }
+    }
+
+    /// Stores what has been reached so far, for [`Self::sum`].
+    #[doc(hidden)]
+    pub fn write_part(&self, file: &Path) -> Result<(), Error> {
+        let (record, end) = (self.recorder.record(), SystemTime::now());
+        let edges = (0..record.edges.len()).filter(|&it| record.edges[it] != 0);
+        let part = Part {
+            start: end - record.start.elapsed(),
+            end,
+            programs: record.programs,
+            events: record.events.clone(),
+            edges: edges.collect(),
+        };
+        files::write(file, &part)
+    }
+
+    /// What several processes have reached. Its curve has a point for each.
+    #[doc(hidden)]
+    pub fn sum(&self, parts: &[PathBuf]) -> Result<Reach, Error> {
+        let parts = parts.iter().map(|file| files::read::<Part>(file));
+        let mut parts = parts.collect::<Result<Vec<_>, _>>()?;
+        parts.sort_by_key(|it| it.end);
+        let start = parts.iter().map(|it| it.start).min();
+        let all = Self {
+            recorder: Recorder::new(),
+            ..self.clone()
+        };
+        let mut record = all.recorder.record();
+        for part in parts {
+            record.programs += part.programs;
+            for (event, programs) in part.events {
+                *record.events.entry(event).or_default() += programs;
+            }
+            let length = part
+                .edges
+                .last()
+                .map_or(0, |it| it + 1)
+                .max(record.edges.len());
+            record.edges.resize(length, 0);
+            part.edges.iter().for_each(|&it| record.edges[it] = 1);
+            let time = part.end.duration_since(start.unwrap_or(part.end));
+            let point = Point {
+                seconds: time.unwrap_or_default().as_secs_f64(),
+                ..record.now()
+            };
+            record.curve.push(point);
+        }
+        drop(record);
+        let mut reach = all.reach();
+        // That point has the time of the sum itself.
+        reach.curve.pop();
+        Ok(reach)
     }
 }
 

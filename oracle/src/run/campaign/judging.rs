@@ -1,4 +1,4 @@
-//! One program of a campaign, from its origin to its report and its finding.
+//! One program of a campaign, from its origin to its report and its findings.
 
 use std::path::Path;
 
@@ -7,65 +7,94 @@ use jitfuzz_classgen::Program;
 
 use super::Campaign;
 use crate::backend::{Draw, Settings, Subject};
-use crate::compare::{Assessment, Examiner, Failure, Rigor};
-use crate::model::{Error, Kind, Testcase};
-use crate::reduce::Reproducer;
-use crate::report::{Finding, Origin, ProgramReport};
+use crate::compare::{Assessment, Examiner, Failure};
+use crate::model::{Error, InputFlags, Kind, Testcase};
+use crate::reduce::{Reducer, Reproducer};
+use crate::report::{Derivation, Finding, Origin, ProgramReport};
 use crate::run::corpus::ProgramFile;
 use crate::run::inputs::{Modes, examine_input};
 use crate::run::triage::Triage;
 use crate::run::variants::Examined;
 
+/// A program, and what its runs showed.
+struct Outcome {
+    name: String,
+    assessment: Assessment,
+    /// Its classes, unless it is generated.
+    stored: Option<Testcase>,
+    tree: Option<Program>,
+    derivation: Option<Derivation>,
+}
+
 impl Campaign {
-    /// Judges one program. If it shows a bug that is not known, there is a finding too, with its blame.
+    /// Judges one program, and gives a finding with its blame for each bug that is not known.
     pub(super) fn judge(
         &self,
         triage: Triage<'_>,
         mut examiner: Examiner<'_>,
         origin: Origin,
-    ) -> Result<(ProgramReport, Option<Finding>), Error> {
-        let is_costly = triage.subject.backend.runs_are_costly();
-        if is_costly && self.known.has_bugs() && !matches!(origin, Origin::File(_)) {
-            // A known bug need not be confirmed in new JVMs, which would take most of its time.
-            let quick = Examiner {
-                rigor: Rigor::Quick,
-                ..examiner.reborrow()
+    ) -> Result<(ProgramReport, Vec<Finding>), Error> {
+        let is_stored = matches!(origin, Origin::Input(..) | Origin::File(_));
+        if is_stored {
+            // A JVM's library keeps its profile, which could hide what the input once showed.
+            examiner.vm.renew();
+        }
+        let mut examined = self.examine(triage, examiner.reborrow(), &origin)?;
+        let fail_on_rejection = self.settings.fail_on_rejection;
+        let is_finding = |it: &Failure| it.fails(fail_on_rejection) && it.kind != Kind::BadInput;
+        let failures = &mut examined.assessment.failures;
+        let testcase = (failures
+            .iter()
+            .any(|it| is_finding(it) || it.is_wrong_once()))
+        .then(|| {
+            examined
+                .stored
+                .or_else(|| examined.tree.as_ref().map(Testcase::of_generated))
+        })
+        .flatten();
+        if let Some(testcase) = &testcase {
+            let mut reducer = Reducer {
+                subject: triage.subject,
+                examiner: examiner.reborrow(),
             };
-            let (mut report, finding) = self.examine(triage, quick, origin.clone())?;
-            let Some(mut finding) = finding else {
-                return Ok((report, None));
-            };
-            triage.blame(examiner.reborrow(), &mut finding)?;
-            if triage.excuse(&finding, &mut report) {
-                return Ok((report, None));
+            for failure in &mut *failures {
+                reducer.establish(testcase, failure)?;
             }
         }
-        let (mut report, finding) = self.examine(triage, examiner.reborrow(), origin)?;
-        let Some(mut finding) = finding else {
-            return Ok((report, None));
+        let mut report = ProgramReport::of(&examined.assessment, &examined.name, fail_on_rejection);
+        let Some(testcase) = testcase.filter(|_| self.writes_findings) else {
+            return Ok((report, Vec::new()));
         };
-        if let Some(announce) = self.announce {
+        let finding = |failure| {
+            let original = Reproducer {
+                tree: examined.tree.clone(),
+                ..Reproducer::new(testcase.clone(), failure)
+            };
+            Finding {
+                derivation: examined.derivation.clone(),
+                ..Finding::new(&report, origin.clone(), original)
+            }
+        };
+        let failures = examined.assessment.failures.into_iter().filter(is_finding);
+        let failing: Vec<_> = failures.map(finding).collect();
+        if failing.is_empty() {
+            return Ok((report, failing));
+        } else if let Some(announce) = self.announce {
             announce(&report);
         }
-        if self.minimize && !is_costly {
-            triage.reduce(examiner, &mut finding)?;
-        } else {
-            triage.blame(examiner, &mut finding)?;
-        }
-        let is_known = triage.excuse(&finding, &mut report);
-        Ok((report, (!is_known).then_some(finding)))
+        let findings = triage.sort(examiner, failing, &mut report)?;
+        Ok((report, findings))
     }
 
-    /// Examines one program. If it fails, there is a finding too, which is not reduced yet.
     fn examine(
         &self,
         triage: Triage<'_>,
         mut examiner: Examiner<'_>,
-        origin: Origin,
-    ) -> Result<(ProgramReport, Option<Finding>), Error> {
+        origin: &Origin,
+    ) -> Result<Outcome, Error> {
         let subject = triage.subject;
         if let Some(tests) = triage.tests
-            && let Some(examined) = tests.examine_origin(&mut examiner, &origin)?
+            && let Some(examined) = tests.examine_origin(&mut examiner, origin)?
         {
             let Examined {
                 mut assessment,
@@ -79,23 +108,27 @@ impl Campaign {
             {
                 failure.details.push(derivation.recipe.test.clone());
             }
-            let (report, mut finding) =
-                self.conclude(&origin.name(), origin, assessment, testcase, None);
-            if let Some(finding) = &mut finding {
-                finding.derivation = Some(derivation);
-            }
-            return Ok((report, finding));
+            return Ok(Outcome {
+                name: origin.name(),
+                assessment,
+                stored: testcase,
+                tree: None,
+                derivation: Some(derivation),
+            });
         }
         let tree = origin.program(subject, self.settings.plan.filter())?;
-        let (assessment, stored) = match (&origin, &tree) {
+        let (assessment, stored) = match (origin, &tree) {
             (Origin::Seed(seed, _), Some(program)) => {
                 let lineup = subject.lineup(Draw::Seed(*seed, program));
                 (examiner.examine_generated(program, &lineup)?, None)
             }
-            (Origin::Input(target, _), Some(program)) => (
-                examine_input(&mut examiner, subject, *target, program, Modes::All)?,
-                None,
-            ),
+            (Origin::Input(target, bytes), Some(program)) => {
+                let flags = &InputFlags::of(bytes).0;
+                (
+                    examine_input(&mut examiner, subject, *target, program, flags, Modes::All)?,
+                    None,
+                )
+            }
             (Origin::Input(_, bytes), None) => {
                 let assessment = examiner.examine_raw_class(bytes, &subject.raw_class_lineup()?)?;
                 let class = ClassFile::parse(bytes).ok();
@@ -118,34 +151,13 @@ impl Campaign {
             (None, Some(testcase)) => testcase.main_class.replace('/', "."),
             (None, None) => origin.name(),
         };
-        Ok(self.conclude(&name, origin, assessment, stored, tree))
-    }
-
-    /// The report of a program, and its finding if it fails. A generated program needs no `stored` classes.
-    fn conclude(
-        &self,
-        name: &str,
-        origin: Origin,
-        assessment: Assessment,
-        stored: Option<Testcase>,
-        tree: Option<Program>,
-    ) -> (ProgramReport, Option<Finding>) {
-        let fail_on_rejection = self.settings.fail_on_rejection;
-        let report = ProgramReport::of(&assessment, name, fail_on_rejection);
-        let is_finding = |it: &Failure| it.fails(fail_on_rejection) && it.kind != Kind::BadInput;
-        let failure = assessment.failures.into_iter().find(is_finding);
-        let Some(failure) = failure.filter(|_| self.writes_findings) else {
-            return (report, None);
-        };
-        let testcase = stored.or_else(|| tree.as_ref().map(Testcase::of_generated));
-        let finding = testcase.map(|testcase| {
-            let original = Reproducer {
-                tree,
-                ..Reproducer::new(testcase, failure)
-            };
-            Finding::new(&report, origin, original)
-        });
-        (report, finding)
+        Ok(Outcome {
+            name,
+            assessment,
+            stored,
+            tree,
+            derivation: None,
+        })
     }
 }
 
@@ -163,7 +175,9 @@ fn examine_file(
     };
     match read() {
         Ok((testcase, programs)) => Ok((
-            programs.first().examine(examiner, settings, subject)?,
+            programs
+                .first()
+                .examine_as_stored(examiner.reborrow(), settings, subject)?,
             Some(testcase),
         )),
         Err(error) if error.is_usage() => Ok((Assessment::bad_input(error.to_string()), None)),

@@ -10,6 +10,7 @@ use std::time::Instant;
 use super::artifacts;
 use super::budget::ReductionBudget;
 use super::inputs::INPUT_FUEL;
+use super::known_bugs::KnownBugs;
 use super::triage::Triage;
 use super::variants::{BLOCK, Tests};
 use super::vms::Vms;
@@ -128,7 +129,7 @@ impl Campaign {
     ) -> Result<Summary, Error> {
         let settings = &self.settings;
         let mut subject = settings.subject()?;
-        subject.choices.known = self.known.signatures(subject.backend.jdk_version());
+        let known = &KnownBugs::of(&self.known, &mut subject, self.compiler());
         let subject = &subject;
         let mut out = PathBuf::new();
         if self.writes_findings {
@@ -172,6 +173,7 @@ impl Campaign {
         let triage = Triage {
             campaign: self,
             subject,
+            known,
             tests: tests.as_ref(),
         };
 
@@ -188,28 +190,35 @@ impl Campaign {
             Ok(done)
         };
         let mut summary = Summary::of(subject);
-        let mut record = |(mut report, finding): (ProgramReport, Option<Finding>)| {
-            if let Some(mut finding) = finding {
+        let mut failed = 0;
+        let mut record = |(mut report, findings): (ProgramReport, Vec<Finding>)| {
+            failed += u64::from(!findings.is_empty());
+            for mut finding in findings {
+                let mut other = None;
                 if let Some(budget) = &mut budget {
                     budget.spend_on(&mut finding, |finding, stop| {
                         if let Some(reducing) = self.reducing {
                             reducing(&finding.name, &finding.reduced.signature());
                         }
                         let mut vms = Vms::start(subject, self.hotspot.as_ref(), stop.clone())?;
-                        triage.reduce(vms.examiner(limits), finding)
+                        other = triage.reduce(vms.examiner(limits), finding)?;
+                        Ok(())
                     })?;
                 }
-                if let Err(error) = writer.record(&finding, &mut report) {
-                    progress(&report);
-                    return Err(error);
+                for finding in [finding].into_iter().chain(other) {
+                    let written = writer.record(&finding, &mut report);
+                    summary.error = summary
+                        .error
+                        .take()
+                        .or(written.err().map(|it| it.to_string()));
                 }
             }
             progress(&report);
             summary.add(report);
-            let failed = summary.findings.len() as u64;
-            Ok(match self.max_failures {
-                Some(most) if failed >= most.get() => ControlFlow::Break(()),
-                _ => ControlFlow::Continue(()),
+            let has_enough = self.max_failures.is_some_and(|most| failed >= most.get());
+            Ok::<_, Error>(match has_enough || summary.error.is_some() {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
             })
         };
         let consume = |done: Vec<_>| {
@@ -224,8 +233,11 @@ impl Campaign {
         summary
             .passed_over
             .extend(tests.as_ref().and_then(Tests::passed_over));
-        Ok(summary
+        let mut summary = summary
             .ended(settings, outcome)?
-            .weighed(subject, settings.require_confirmed))
+            .weighed(subject, settings.require_confirmed);
+        let warnings = summary.warning.take().into_iter().chain(known.warning());
+        summary.warning = warnings.reduce(|all, next| format!("{all}\n{next}"));
+        Ok(summary)
     }
 }

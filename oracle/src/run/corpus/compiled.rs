@@ -13,9 +13,9 @@ use super::ir_framework::IrTest;
 use super::javac::{Compiled, Javac, refusal};
 use super::jtreg::{self, MainRun, Test};
 use super::source::Source;
-use crate::model::{Classes, Error, TestProgram};
+use crate::model::{Classes, ENABLE_PREVIEW, Error, TestProgram};
 use crate::process::files;
-use crate::reduce::JavacSetup;
+use crate::reduce::{JavacSetup, preview_flags};
 
 const HELPER: &str = "no `@test`, so only there for the jtreg tests beside it";
 
@@ -52,7 +52,7 @@ pub(super) fn contents<'f>(
     let compiled = javac.compile_all(&Vec::from_iter(plain.iter().map(|(_, source)| source)))?;
     let mut outputs = BTreeMap::new();
     for (file, source) in &plain {
-        let setup = javac.setup(&[source.root().into()], &[]);
+        let setup = javac.setup(&[source.root().into()], source.javac_flags().as_slice());
         let contents = of_plain(file, source, &compiled[&source.file], setup, &mut outputs);
         results.insert(file, contents.unwrap_or_else(Contents::unusable));
     }
@@ -112,7 +112,7 @@ fn of_tests(
     let mut contents = Contents::default();
     // The tests of one file mostly differ only in their runs, and some runs only in flags that are dropped.
     let mut builds = BTreeMap::new();
-    let mut seen: Vec<(PathBuf, MainRun)> = Vec::new();
+    let mut seen: Vec<((PathBuf, MainRun), usize)> = Vec::new();
     for test in tests {
         let mut test = match test {
             Ok(test) => test,
@@ -123,12 +123,8 @@ fn of_tests(
         };
         let mut common_flags = seeds(source);
         if test.enables_preview {
-            common_flags.push("--enable-preview".into());
-            test.javac_flags.extend([
-                "--enable-preview".into(),
-                "-source".into(),
-                javac.release()?.to_string(),
-            ]);
+            common_flags.push(ENABLE_PREVIEW.into());
+            test.javac_flags.extend(preview_flags(javac.release()?));
         }
         let mut setup = javac.setup(&test.source_path, &test.javac_flags);
         setup.class_path.extend_from_slice(&test.jars);
@@ -162,20 +158,34 @@ fn of_tests(
             }
             contents.classes.retain(|class| is_of(class, source));
         }
+        let requirement = joined(test.requirements, "&");
         for run in test.runs {
             let key = (folder.clone(), run.clone());
-            if seen.contains(&key) {
+            if let Some(&(_, position)) = seen.iter().find(|(other, _)| *other == key) {
+                // The one program stands for both tests.
+                if let Ok((earlier, _)) = &mut contents.programs[position] {
+                    let both = earlier.requirement.take().zip(requirement.clone());
+                    earlier.requirement = both
+                        .and_then(|(a, b)| joined(if a == b { vec![a] } else { vec![a, b] }, "|"));
+                }
                 continue;
             }
-            seen.push(key);
+            seen.push((key, contents.programs.len()));
             let mut program = TestProgram::new(run.class, Classes::Path(folder.clone()));
             program.invocation.flags = [&common_flags[..], &run.flags].concat();
+            program.requirement.clone_from(&requirement);
             program.invocation.arguments = run.arguments;
             program.invocation.libraries = test.jars.iter().map(Into::into).collect();
             contents.programs.push(Ok((program, Some(setup.clone()))));
         }
     }
     Ok(contents)
+}
+
+/// Expressions of `@requires` as one.
+fn joined(expressions: Vec<String>, operator: &str) -> Option<String> {
+    let all = expressions.into_iter();
+    all.reduce(|left, right| format!("({left}) {operator} ({right})"))
 }
 
 fn seeds(source: &Source) -> Vec<String> {

@@ -12,9 +12,9 @@ use std::time::Duration;
 
 use super::source::Source;
 use crate::backend::Settings;
-use crate::model::Error;
+use crate::model::{ENABLE_PREVIEW, Error};
 use crate::process::{Jdk, Server, files, release_of, tool};
-use crate::reduce::JavacSetup;
+use crate::reduce::{JavacSetup, preview_flags};
 
 const CLASS: &[u8] = include_bytes!("../../../runner/jitfuzz/Javac.class");
 const TIME_LIMIT: Duration = Duration::from_secs(600);
@@ -36,6 +36,16 @@ pub(super) struct Javac {
 impl Javac {
     pub(super) fn start(jdk: Jdk, settings: &Settings, scratch: &Path) -> Result<Self, Error> {
         jdk.javac()?;
+        let mut flags = settings.all_javac_flags();
+        let names_release = |flag: &String| {
+            ["-source", "--source", "--release"]
+                .iter()
+                .any(|it| flag.starts_with(it))
+        };
+        if flags.iter().any(|flag| flag == ENABLE_PREVIEW) && !flags.iter().any(names_release) {
+            flags.retain(|flag| flag != ENABLE_PREVIEW);
+            flags.extend(preview_flags(jdk.release()?));
+        }
         let users = JavacSetup {
             // A folder of the class path may hold sources, as a test library does.
             source_path: settings
@@ -45,7 +55,7 @@ impl Javac {
                 .cloned()
                 .collect(),
             class_path: settings.class_path.clone(),
-            flags: settings.javac_flags.clone(),
+            flags,
         };
         let own = scratch.join("javac");
         files::write_whole(&own.join("jitfuzz/Javac.class"), CLASS)?;
@@ -86,7 +96,11 @@ impl Javac {
         let mut results = BTreeMap::new();
         let mut compile = |sources: &[&Source], siblings: Option<&Path>| {
             let files: Vec<_> = sources.iter().map(|source| source.file.clone()).collect();
-            let setup = self.setup(&Vec::from_iter(siblings.map(PathBuf::from)), &[]);
+            let flags = sources.iter().find_map(|source| source.javac_flags());
+            let setup = self.setup(
+                &Vec::from_iter(siblings.map(PathBuf::from)),
+                flags.as_slice(),
+            );
             let compiled = self.compile(&files, &setup)?;
             results.extend(files.into_iter().map(|file| (file, compiled.clone())));
             Ok::<_, Error>(compiled.err())

@@ -2,8 +2,7 @@
 //!
 //! A comment that has `@test` describes one test, and a file may have several. Only `@run main` is a
 //! program whose modes can be compared. A test with any other action is skipped, since that action may
-//! prepare what a later one needs. `@requires` is not evaluated: a test for another machine or build
-//! either runs all the same, or fails to start and is skipped for that.
+//! prepare what a later one needs. `@requires` is kept for the VM to answer.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -74,6 +73,8 @@ pub(super) struct Test {
     pub(super) sources: Vec<PathBuf>,
     pub(super) javac_flags: Vec<String>,
     pub(super) enables_preview: bool,
+    /// The expression of each `@requires`.
+    pub(super) requirements: Vec<String>,
     pub(super) runs: Vec<MainRun>,
 }
 
@@ -183,6 +184,7 @@ impl<'s> Reader<'s> {
             match name {
                 "@library" => words.iter().for_each(|word| self.library(word)),
                 "@modules" => words.iter().for_each(|word| self.module(word)),
+                "@requires" => self.test.requirements.push(words.join(" ")),
                 "@enablePreview" => self.test.enables_preview = words != ["false"],
                 "@run" => self.action(
                     words.first().unwrap_or(&""),

@@ -21,7 +21,7 @@ use tempfile::TempDir;
 
 use super::vms::Vms;
 use crate::backend::{HotSpot, Settings};
-use crate::compare::Assessment;
+use crate::compare::{Assessment, Rigor};
 use crate::model::{Error, Mode};
 use crate::process::{Jdk, in_order, release_of};
 use crate::report::{KnownFindings, Ledger, ProgramReport, Summary};
@@ -195,13 +195,14 @@ impl Corpus {
         let start = || Vms::start(&subject, foreign, settings.stop());
         let work = |vms: &mut Vms, index: usize| {
             let entry = &self.entries[index];
+            let mut examiner = vms.examiner(settings.limits);
+            if let Some(attempts) = settings.repeat {
+                examiner.rigor = Rigor::Repeated(attempts.get());
+            }
             let assessment = match &entry.program {
-                Ok(program) => program.examine_against(
-                    reference.clone(),
-                    &mut vms.examiner(settings.limits),
-                    settings,
-                    &subject,
-                )?,
+                Ok(program) => {
+                    program.examine_against(reference.clone(), &mut examiner, settings, &subject)?
+                }
                 Err(unusable) => unusable.assessment(),
             };
             Ok((entry, assessment))

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::backend::{Draw, Settings, Subject};
-use crate::compare::{Assessment, Examiner};
+use crate::compare::{Assessment, Examiner, Rigor};
 use crate::model::{Classes, Error, Kind, Lineup, Mode, TestProgram, Testcase};
 use crate::process::files;
 use crate::reduce::JavacSetup;
@@ -80,6 +80,19 @@ impl Runnable {
         self.examine_against(None, examiner, settings, subject)
     }
 
+    /// The same, with as many runs of each mode as its options say that a rare failure takes.
+    pub(crate) fn examine_as_stored(
+        &self,
+        mut examiner: Examiner<'_>,
+        settings: &Settings,
+        subject: &Subject,
+    ) -> Result<Assessment, Error> {
+        if let Some(attempts) = self.options.as_ref().and_then(|(_, extra)| extra.attempts) {
+            examiner.rigor = Rigor::Repeated(attempts.into());
+        }
+        self.examine(&mut examiner, settings, subject)
+    }
+
     /// The same, against another VM's mode if one is given.
     pub(super) fn examine_against(
         &self,
@@ -89,10 +102,22 @@ impl Runnable {
         subject: &Subject,
     ) -> Result<Assessment, Error> {
         let program = self.program_for(subject);
-        let lineup = match self.lineup(foreign, &program, settings, subject) {
+        let Subject { backend, choices } = subject;
+        if let Some(requirement) = &program.requirement
+            && !backend.may_meet(
+                requirement,
+                &[&choices.common_flags[..], &choices.flags].concat(),
+            )?
+        {
+            return Ok(Assessment::skipped(format!(
+                "this JVM does not meet its `@requires {requirement}`"
+            )));
+        }
+        let mut lineup = match self.lineup(foreign, &program, settings, subject) {
             Ok(lineup) => lineup,
             Err(error) => return Ok(Assessment::bad_input(error.to_string())),
         };
+        backend.suit_lineup(&mut lineup, &program, examiner)?;
         let mut assessment = examiner.examine_file(&self.file, &program, &lineup)?;
         excuse_legal_differences(&mut assessment, program, examiner, subject)?;
         Ok(assessment)
@@ -137,18 +162,13 @@ impl Runnable {
 /// Turns each split whose runs met something that may differ into one that does not fail.
 pub(crate) fn excuse_legal_differences(
     assessment: &mut Assessment,
-    mut program: TestProgram,
+    program: TestProgram,
     examiner: &Examiner<'_>,
     subject: &Subject,
 ) -> Result<(), Error> {
-    program.invocation.add_flags(&subject.choices.common_flags);
     for split in &mut assessment.failures {
-        if split.kind == Kind::Split
-            && !split.is_crash()
-            && let Some(cause) =
-                subject
-                    .backend
-                    .legal_difference(&program, split, examiner.limits, examiner.stop)?
+        if let Some(cause) =
+            subject.legal_difference(program.clone(), split, examiner.limits, examiner.stop)?
         {
             split.kind = Kind::MaybeLegal;
             split.details.push(cause.into());

@@ -11,7 +11,7 @@ use super::{Corpus, FileKind, Runnable, Unusable};
 use crate::backend::Settings;
 use crate::model::Error;
 use crate::process::Jdk;
-use crate::report::layout::{JAVA, JTREG, ORIGINAL};
+use crate::report::layout::{JAVA, JTREG, ORIGINAL, OTHER_BUGS};
 
 /// A `.class`, `.jar` or `.java` file that holds one program.
 pub(crate) struct ProgramFile {
@@ -35,7 +35,7 @@ pub(crate) fn is_helper_class(file: &Path) -> bool {
 pub(crate) fn finding_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let is_reduced = |entry: &DirEntry| {
         entry.depth() != 1
-            || ![ORIGINAL, JAVA, JTREG]
+            || ![ORIGINAL, JAVA, JTREG, OTHER_BUGS]
                 .iter()
                 .any(|it| entry.file_name() == *it)
     };

@@ -32,6 +32,12 @@ impl Source {
         })
     }
 
+    /// What javac needs for it: the one module that it does not see by default.
+    pub(super) fn javac_flags(&self) -> Option<String> {
+        let uses_vectors = self.text.contains("jdk.incubator.vector.");
+        uses_vectors.then(|| crate::model::VECTOR_MODULE.into())
+    }
+
     /// The folder in which its siblings are looked up.
     pub(super) fn root(&self) -> &Path {
         let folder = self.file.parent().unwrap_or(&self.file);

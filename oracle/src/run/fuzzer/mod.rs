@@ -5,6 +5,7 @@ mod varying;
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jitfuzz_classfile::ClassFile;
@@ -13,14 +14,13 @@ use jitfuzz_classgen::variant::Recipe;
 
 use super::guided::{Aim, Guided};
 use super::inputs::{INPUT_FUEL, Modes, examine_input};
-use crate::backend::{Frontend, Plan, Settings, Subject};
+use super::known_bugs::KnownBugs;
+use crate::backend::{Frontend, NewInput, Plan, Settings, Subject};
 use crate::compare::{Assessment, Examiner, Failure, Rigor};
-use crate::model::{Error, Guidance, Kind, Target, Testcase};
-use crate::process::Stop;
+use crate::model::{Error, Executor, Guidance, InputFlags, Kind, Target, Testcase};
+use crate::process::{Jdk, Stop};
 use crate::reduce::{Reducer, Reproducer};
-use crate::report::{
-    Commands, KnownFindings, ProgramReport, Reach, ReachRecorder, Remark, Statistics,
-};
+use crate::report::{Commands, KnownFindings, ProgramReport, ReachRecorder, Remark, Statistics};
 use crate::run::FuzzInput;
 use varying::Variants;
 
@@ -36,8 +36,9 @@ pub struct Fuzzer {
     stop: Stop,
     modes: Modes,
     is_worth_mutating: bool,
+    was_flaky: bool,
     statistics: Statistics,
-    known: KnownFindings,
+    known: Arc<KnownBugs>,
     /// If the VM logs what its compilers reach.
     reach: Option<ReachRecorder>,
     /// If its inputs may be variants.
@@ -46,9 +47,9 @@ pub struct Fuzzer {
 
 /// What an input stands for.
 enum Candidate<'i> {
-    Generated(Box<Program>),
+    Generated(Box<Program>, InputFlags),
     Class(&'i [u8]),
-    Variant(Recipe),
+    Variant(Recipe, InputFlags),
 }
 
 /// Why a fuzz target must stop. It displays each mode that failed, the dimensions that moved and both values.
@@ -88,8 +89,9 @@ impl Fuzzer {
             stop: settings.stop(),
             modes: Modes::Drawn,
             is_worth_mutating: false,
+            was_flaky: false,
             statistics: Statistics::of(&subject.clone().for_target(target).choices.modes),
-            known: KnownFindings::default(),
+            known: Arc::default(),
             settings,
             subject,
         })
@@ -103,9 +105,35 @@ impl Fuzzer {
 
     /// An input that shows one of these bugs on another JVM is counted, and does not fail.
     #[doc(hidden)]
-    pub fn know(&mut self, known: KnownFindings) {
-        self.subject.choices.known = known.signatures(self.subject.backend.jdk_version());
-        self.known = known;
+    pub fn know(&mut self, known: &KnownFindings, javac: Option<&Jdk>) {
+        self.known = Arc::new(KnownBugs::of(known, &mut self.subject, javac));
+    }
+
+    /// Which of those hide nothing, and why.
+    #[doc(hidden)]
+    pub fn warning(&self) -> Option<String> {
+        self.known.warning()
+    }
+
+    /// Makes the next input's verdict independent of those before it, at the cost of new JVMs.
+    #[doc(hidden)]
+    pub fn renew(&mut self) {
+        self.vm.renew();
+    }
+
+    /// The input of a new program or variant: the flags that it draws on this VM, if any, and its own bytes.
+    #[doc(hidden)]
+    pub fn with_flags(&self, program: Vec<u8>) -> Vec<u8> {
+        let Subject { backend, choices } = &self.subject;
+        let flags = match (self.target, &self.variants, Recipe::parse(&program)) {
+            (_, Some(variants), Ok(recipe)) => variants.tests.flags_for(recipe.draw),
+            (Target::HotSpot, ..) => {
+                let program = Program::from_bytes_within(&program, self.settings.plan.filter());
+                backend.flags_for(choices, NewInput::Generated(&program))
+            }
+            _ => return program,
+        };
+        flags.before(&program)
     }
 
     /// Favours the events, and the edges of the functions and files, that a regular expression matches.
@@ -119,7 +147,8 @@ impl Fuzzer {
     }
 
     /// Runs an input as its target does. On a VM in this process, anything but agreement or a discard is a
-    /// failure, a flaky split included. On another JVM a failure must repeat in fresh processes.
+    /// failure, a flaky split included. On another JVM a hang must repeat in fresh processes, and so must a
+    /// variant's wrong result.
     pub fn test(&mut self, input: FuzzInput<'_>) -> Result<(), FuzzFailure> {
         let candidate = self.read(input)?;
         let start = Instant::now();
@@ -128,7 +157,7 @@ impl Fuzzer {
             let mut tables = self.vm.tables();
             tables.retain(|_| self.is_worth_mutating);
             match &candidate {
-                Candidate::Variant(recipe) => {
+                Candidate::Variant(recipe, _) => {
                     variants.search.learn(recipe, &tables, start.elapsed())
                 }
                 _ => _ = variants.search.count(&tables),
@@ -141,40 +170,66 @@ impl Fuzzer {
         if self.target == Target::Mutate {
             return Ok(Candidate::Class(input.0));
         }
+        let (flags, bytes) = InputFlags::of(input.0);
         if self.variants.is_some()
-            && let Ok(recipe) = Recipe::parse(input.0)
+            && let Ok(recipe) = Recipe::parse(bytes)
         {
-            return Ok(Candidate::Variant(recipe));
+            return Ok(Candidate::Variant(recipe, flags));
         }
         let filter = self.settings.plan.filter();
-        let program = self.subject.program_of(self.target, input.0, filter)?;
-        Ok(Candidate::Generated(Box::new(program)))
+        let program = self.subject.program_of(self.target, bytes, filter)?;
+        Ok(Candidate::Generated(Box::new(program), flags))
     }
 
     fn test_candidate(&mut self, candidate: &Candidate<'_>) -> Result<(), FuzzFailure> {
         self.vm.clear();
+        self.was_flaky = false;
         let (mut assessment, variant) = self.examine(candidate, Rigor::Quick)?;
         let program = match candidate {
-            Candidate::Generated(program) => Some(&**program),
-            Candidate::Class(_) | Candidate::Variant(_) => None,
+            Candidate::Generated(program, _) => Some(&**program),
+            Candidate::Class(_) | Candidate::Variant(..) => None,
         };
         let is_discard =
             |failure: &Failure| matches!(failure.kind, Kind::Discarded | Kind::Unsupported);
         let mut fails = !assessment.failures.iter().all(is_discard);
         if fails && self.subject.backend.runs_are_costly() {
             let testcase = variant.or_else(|| program.map(Testcase::of_generated));
-            if let Some(signature) = self.known_bug(testcase, &assessment)? {
-                *self.statistics.known.entry(signature).or_default() += 1;
+            if let Some(signatures) = self.known_bugs(testcase.as_ref(), &assessment)? {
+                for signature in signatures {
+                    *self.statistics.known.entry(signature).or_default() += 1;
+                }
                 self.statistics.add(&assessment);
                 self.is_worth_mutating = false;
                 return Ok(());
             }
-            (assessment, _) = self.examine(candidate, Rigor::Thorough)?;
-            fails = assessment
+            let was_legal = assessment
                 .failures
                 .iter()
-                .any(|failure| failure.fails(true));
+                .all(|it| it.kind == Kind::MaybeLegal);
+            let (again, _) = self.examine(candidate, Rigor::Thorough)?;
+            let first = std::mem::replace(&mut assessment, again);
+            if assessment.failures.is_empty() {
+                // What was wrong once is still a bug.
+                let once = first.failures.into_iter().map(|it| Failure {
+                    kind: Kind::Flaky,
+                    ..it
+                });
+                assessment
+                    .failures
+                    .extend(once.filter(Failure::is_wrong_once));
+            }
+            if let Some(testcase) = &testcase {
+                for failure in &mut assessment.failures {
+                    self.reducer(Rigor::Thorough).establish(testcase, failure)?;
+                    failure
+                        .details
+                        .extend(failure.frequency.map(|it| it.to_string()));
+                }
+            }
+            fails = assessment.failures.iter().any(|it| it.fails(true));
             self.statistics.flaky += u64::from(!fails);
+            let mut kinds = assessment.failures.iter().map(|it| it.kind);
+            self.was_flaky = !fails && !was_legal && kinds.all(|it| it == Kind::Flaky);
         }
         self.statistics.add(&assessment);
         self.is_worth_mutating = !fails
@@ -184,9 +239,9 @@ impl Fuzzer {
             return Ok(());
         }
         let name = match candidate {
-            Candidate::Generated(program) => program.name(),
+            Candidate::Generated(program, _) => program.name(),
             Candidate::Class(_) => "the class",
-            Candidate::Variant(recipe) => &recipe.test,
+            Candidate::Variant(recipe, _) => &recipe.test,
         };
         Err(FuzzFailure::Found(
             ProgramReport::of(&assessment, name, true).remarks,
@@ -206,15 +261,15 @@ impl Fuzzer {
             mut examiner,
         } = self.reducer(rigor);
         let assessment = match candidate {
-            Candidate::Generated(program) => {
-                examine_input(&mut examiner, subject, target, program, modes)?
+            Candidate::Generated(program, flags) => {
+                examine_input(&mut examiner, subject, target, program, flags, modes)?
             }
             Candidate::Class(bytes) => {
                 examiner.examine_raw_class(bytes, &subject.raw_class_lineup()?)?
             }
-            Candidate::Variant(recipe) => {
+            Candidate::Variant(recipe, flags) => {
                 let examined = self.with_variants(rigor, |it, examiner| {
-                    it.tests.examine(examiner, recipe.clone())
+                    it.tests.examine(examiner, recipe.clone(), flags.clone())
                 })?;
                 let examined = examined.expect("only a fuzzer with tests reads a variant");
                 return Ok((examined.assessment, examined.testcase));
@@ -237,20 +292,28 @@ impl Fuzzer {
         }
     }
 
-    /// The signature of a program's failure, if that is known.
-    fn known_bug(
+    /// The signatures of a program's bugs, if all of them are known.
+    fn known_bugs(
         &mut self,
-        testcase: Option<Testcase>,
+        testcase: Option<&Testcase>,
         assessment: &Assessment,
-    ) -> Result<Option<String>, Error> {
-        let split = assessment.failures.iter().find(|it| it.kind == Kind::Split);
-        let Some((testcase, split)) = testcase.zip(split).filter(|_| self.known.has_bugs()) else {
+    ) -> Result<Option<Vec<String>>, Error> {
+        let are_splits = assessment.failures.iter().all(|it| it.kind == Kind::Split);
+        let Some(testcase) = testcase.filter(|_| are_splits && !self.known.is_empty()) else {
             return Ok(None);
         };
-        let mut found = Reproducer::new(testcase, split.clone());
-        self.reducer(Rigor::Quick).blame(&mut found)?;
-        let jdk = self.subject.backend.jdk_version();
-        Ok(Some(found.signature()).filter(|it| self.known.note_of(it, jdk).is_some()))
+        let (known, settings) = (self.known.clone(), self.settings.clone());
+        let reducer = &mut self.reducer(Rigor::Quick);
+        let mut bugs = Vec::new();
+        for split in &assessment.failures {
+            reducer.separate(Reproducer::new(testcase.clone(), split.clone()), &mut bugs)?;
+        }
+        for bug in &bugs {
+            if known.note_of(bug, reducer, &settings)?.is_none() {
+                return Ok(None);
+            }
+        }
+        Ok(Some(bugs.iter().map(Reproducer::signature).collect()))
     }
 
     fn reached_compiled_code(&self, assessment: &Assessment) -> bool {
@@ -266,6 +329,12 @@ impl Fuzzer {
     /// compiled but never runs.
     pub fn is_worth_mutating(&self) -> bool {
         self.is_worth_mutating
+    }
+
+    /// Whether the latest input failed on another JVM, and then passed.
+    #[doc(hidden)]
+    pub fn was_flaky(&self) -> bool {
+        self.was_flaky
     }
 
     /// What the latest input made the compilers do.
@@ -287,8 +356,8 @@ impl Fuzzer {
 
     /// What the inputs so far have reached, if the VM logs that.
     #[doc(hidden)]
-    pub fn reach(&self) -> Option<Reach> {
-        self.reach.as_ref().map(ReachRecorder::reach)
+    pub fn recorder(&self) -> Option<&ReachRecorder> {
+        self.reach.as_ref()
     }
 
     /// How many edges the aim matches, and how many inputs have reached it.
@@ -308,8 +377,8 @@ impl Fuzzer {
     /// Prints an input as this fuzzer reads it.
     #[doc(hidden)]
     pub fn describe(&self, input: FuzzInput<'_>, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Ok(Candidate::Variant(recipe)) = self.read(input) {
-            return write!(out, "{recipe}");
+        if let Ok(Candidate::Variant(recipe, flags)) = self.read(input) {
+            return write!(out, "{flags}{recipe}");
         }
         if self.target != Target::Mutate {
             return input.describe_on(
@@ -343,6 +412,8 @@ impl Fuzzer {
                 .iter()
                 .map(|flag| format!("--vm-flag={flag}").into()),
         );
+        let common = choices.common_flags.iter();
+        options.extend(common.map(|flag| format!("--common-flag={flag}").into()));
         if let Some(variants) = &self.variants {
             options.extend(["--from".into(), variants.tests.folder().into()]);
             if let Some(jdk) = &variants.compiler {

@@ -1,8 +1,8 @@
 //! The modes and flags that a variant runs under.
 
 use super::{Tests, lock, noise, position};
-use crate::backend::Draw;
-use crate::model::Lineup;
+use crate::backend::{Draw, NewInput, Subject};
+use crate::model::{InputFlags, Lineup};
 
 /// Where a JVM takes long to start, a block runs in only so many of the modes.
 const COSTLY_MODES: usize = 2;
@@ -28,8 +28,8 @@ fn can_be_lent(flag: &str) -> bool {
 }
 
 impl Tests {
-    /// `own` are the flags of the variant's test.
-    pub(super) fn lineup(&self, draw: u64, own: &[String]) -> Lineup {
+    /// The VM with only the modes of a draw.
+    fn drawn_subject(&self, draw: u64) -> Subject {
         let mut subject = self.subject.clone();
         if subject.backend.runs_are_costly() {
             let choices = &mut subject.choices;
@@ -39,10 +39,22 @@ impl Tests {
                 .sort_by_cached_key(|mode| noise(&format!("mode {draw} {mode}")));
             choices.modes.truncate(COSTLY_MODES);
         }
+        subject
+    }
+
+    /// What a new variant stores.
+    pub(crate) fn flags_for(&self, draw: u64) -> InputFlags {
+        let Subject { backend, choices } = self.drawn_subject(draw);
+        backend.flags_for(&choices, NewInput::Variant(draw))
+    }
+
+    /// `own` are the flags of the variant's test.
+    pub(super) fn lineup(&self, draw: u64, own: &[String], stored: &InputFlags) -> Lineup {
         let lenders = 0..position(&format!("lenders {draw}"), MOST_LENDERS + 1);
         let mut flags: Vec<_> = lenders.flat_map(|it| self.borrowed(draw, it)).collect();
         flags.extend_from_slice(own);
-        subject.lineup(Draw::Variant(draw, &flags))
+        self.drawn_subject(draw)
+            .lineup(Draw::Variant(draw, &flags, stored))
     }
 
     /// The flags of another test. A suite tries many a flag on one small program only.

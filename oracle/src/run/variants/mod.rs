@@ -21,7 +21,7 @@ use sha1_smol::Sha1;
 use super::corpus::{Shelf, excuse_legal_differences};
 use crate::backend::{Settings, Subject};
 use crate::compare::{Assessment, Examiner, Rigor, Symptom};
-use crate::model::{Error, Kind, Limits, Testcase};
+use crate::model::{Error, InputFlags, Kind, Limits, Testcase};
 use crate::process::Jdk;
 use crate::report::{Derivation, Origin};
 use admission::{Admission, Unfit};
@@ -187,10 +187,13 @@ impl Tests {
     ) -> Result<Option<Examined>, Error> {
         match origin {
             Origin::Variant(seed) => self.examine_seed(examiner, *seed).map(Some),
-            Origin::Input(_, bytes) => match Recipe::parse(bytes) {
-                Ok(recipe) => self.examine(examiner, recipe).map(Some),
-                Err(_) => Ok(None),
-            },
+            Origin::Input(_, bytes) => {
+                let (flags, program) = InputFlags::of(bytes);
+                let recipe = Recipe::parse(program).ok();
+                recipe
+                    .map(|it| self.examine(examiner, it, flags))
+                    .transpose()
+            }
             Origin::Seed(..) | Origin::File(_) => Ok(None),
         }
     }
@@ -198,10 +201,11 @@ impl Tests {
     fn examine_seed(&self, examiner: &mut Examiner<'_>, seed: u64) -> Result<Examined, Error> {
         let block = seed / BLOCK;
         let mut recipe = self.unedited(examiner, block)?;
+        let flags = self.flags_for(block);
         let mut passes = lock(&self.passing).get(&block).copied();
         let is_first = seed.is_multiple_of(BLOCK);
         if is_first || passes.is_none() {
-            let examined = self.examine(examiner, recipe.clone())?;
+            let examined = self.examine(examiner, recipe.clone(), flags.clone())?;
             let Assessment {
                 judged, failures, ..
             } = &examined.assessment;
@@ -220,13 +224,14 @@ impl Tests {
         }
         let count = EDIT_COUNTS[position(&format!("edits {seed}"), EDIT_COUNTS.len())];
         self.add_edits(examiner, &mut recipe, seed, count)?;
-        self.examine(examiner, recipe)
+        self.examine(examiner, recipe, flags)
     }
 
-    fn derivation(&self, recipe: Recipe, edits: Vec<String>) -> Derivation {
+    fn derivation(&self, recipe: Recipe, flags: InputFlags, edits: Vec<String>) -> Derivation {
         Derivation {
             folder: self.folder.clone(),
             recipe,
+            flags,
             edits,
             undone: None,
         }
@@ -236,7 +241,7 @@ impl Tests {
         Examined {
             assessment,
             testcase: None,
-            derivation: self.derivation(recipe, Vec::new()),
+            derivation: self.derivation(recipe, InputFlags::default(), Vec::new()),
         }
     }
 
@@ -245,6 +250,7 @@ impl Tests {
         &self,
         examiner: &mut Examiner<'_>,
         recipe: Recipe,
+        flags: InputFlags,
     ) -> Result<Examined, Error> {
         let test = match self.admit(examiner, &recipe.test, recipe.draw)? {
             Ok(test) => test,
@@ -258,7 +264,7 @@ impl Tests {
             }
             Err(unfit) => return Ok(self.dropped(recipe, Assessment::discarded(unfit.reason()))),
         };
-        let lineup = self.lineup(recipe.draw, &test.flags);
+        let lineup = self.lineup(recipe.draw, &test.flags, &flags);
         let program = testcase.program();
         let time = match recipe.edits.is_empty() {
             true => UNEDITED_TIME.max(self.limits.time / 10),
@@ -281,7 +287,7 @@ impl Tests {
             let reason = "it takes too long in a mode; raise --timeout, or judge it with path-gate";
             return Ok(self.dropped(recipe, Assessment::discarded(reason.into())));
         }
-        let differs = assessment.failures.iter().any(|it| it.kind == Kind::Split);
+        let differs = (assessment.failures.iter()).any(|it| it.kind == Kind::Split);
         if differs && examiner.rigor == Rigor::Thorough {
             assessment = examiner.examine_file(recipe.test.as_ref(), &program, &lineup)?;
             excuse_legal_differences(&mut assessment, program, examiner, &self.subject)?;
@@ -289,7 +295,7 @@ impl Tests {
         Ok(Examined {
             assessment,
             testcase: Some(testcase),
-            derivation: self.derivation(recipe, edits),
+            derivation: self.derivation(recipe, flags, edits),
         })
     }
 }

@@ -364,6 +364,8 @@ impl From<Diagnosis> for Blame {
             explanation: diagnosis.to_string(),
             listings: diagnosis.listings(),
             signature: detail.map_or(culprit.into(), |detail| format!("{culprit}:{detail}")),
+            cure: Vec::new(),
+            needs: Default::default(),
             needs_refinement,
         }
     }

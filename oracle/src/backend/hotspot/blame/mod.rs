@@ -8,13 +8,16 @@
 //! 3. An intrinsic that is only plumbing, such as `arraycopy`.
 //!
 //! The vectorizer has many bugs, and so has a compiler of which no part is to blame. There a kind of
-//! operation that the failure needs tells them apart.
+//! operation that the failure needs is part of the signature. The [`ingredients`] that it needs go further, and decide
+//! whether it is a known bug.
 
+mod ingredients;
 mod intrinsics;
 mod operations;
 mod switches;
 mod trials;
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use super::flags::name_of;
@@ -22,10 +25,11 @@ use super::jvm::{Jvm, UNLOCK};
 use super::modes::BaseMode;
 use super::scope::Scope;
 use crate::backend::Blame;
-use crate::backend::crash_report::COMPILED_CODE;
+use crate::backend::crash_report::is_telling;
 use crate::compare::{Failure, Predicate, Symptom};
 use crate::model::{Error, Testcase};
 use crate::process::scratch_folder;
+pub(super) use ingredients::{hiding, is_call};
 use intrinsics::{Intrinsic, disabling};
 use operations::Operation;
 use switches::{CIRCUMSTANCES, PASSES, VECTORIZER, all_cures, first_cure, first_cure_suspecting};
@@ -40,6 +44,10 @@ pub(super) struct Inquiry<'i, 'p> {
     /// The signatures of the known bugs. What they name is tried first.
     known: &'i [String],
     trials: Trials,
+    /// The intrinsics that are used only once others are off.
+    fallbacks: Vec<Intrinsic>,
+    /// All that are no plumbing, with those.
+    telling: Vec<Intrinsic>,
 }
 
 /// What a failure needs.
@@ -48,11 +56,12 @@ struct Causes {
     pass: Option<&'static str>,
     intrinsic: Option<Intrinsic>,
     operation: Option<Operation>,
+    cure: Vec<String>,
 }
 
 /// Whether the JVM's own report says where it went wrong.
 fn names_its_cause(failure: &Failure) -> bool {
-    matches!(&failure.symptom, Symptom::ReportedCrash(cause) if !cause.ends_with(COMPILED_CODE))
+    matches!(&failure.symptom, Symptom::ReportedCrash(cause) if is_telling(cause))
 }
 
 impl<'i, 'p> Inquiry<'i, 'p> {
@@ -69,20 +78,50 @@ impl<'i, 'p> Inquiry<'i, 'p> {
             failure,
             known: &[],
             trials: Trials::default(),
+            fallbacks: Vec::new(),
+            telling: Vec::new(),
         }
     }
 
-    /// As few runs as tell this bug from others. A crash in the JVM's own code needs none.
+    /// As few runs as tell this bug from others.
     pub(super) fn blame(mut self, known: &'i [String]) -> Result<Option<Blame>, Error> {
         self.known = known;
-        if names_its_cause(self.failure) {
-            return Ok(None);
-        }
         let causes = self.causes()?;
-        Ok(Some(causes.blame(self.failure, causes.pass.as_slice())))
+        let mut blame = causes.blame(self.failure, causes.pass.as_slice());
+        blame.needs = self.needs(&causes)?;
+        Ok(Some(blame))
     }
 
-    /// The same, with every flag that is a cure. A reduced program keeps the signature that was `found`.
+    /// A crash that names its place is told by the flags that keep the compiler from getting there. Where an intrinsic is at
+    /// fault, only calls say more, and its own say the most.
+    fn needs(&mut self, causes: &Causes) -> Result<BTreeSet<String>, Error> {
+        if names_its_cause(self.failure) {
+            return Ok(causes.cure.iter().cloned().collect());
+        }
+        let mut all = ingredients::of(self.testcase);
+        if let Some(intrinsic) = &causes.intrinsic {
+            let is_own = |it: &String| intrinsic.calls.contains(it);
+            let has_own = all.iter().any(is_own);
+            all.retain(|it| if has_own { is_own(it) } else { is_call(it) });
+        }
+        let mut needs = all_cures(&all, &mut |some| self.fails_without(some))?;
+        // Hiding anything else in a loop stops the vectorizer too.
+        if causes.pass == Some(VECTORIZER) && needs.iter().any(|it| is_call(it)) {
+            needs.retain(|it| is_call(it));
+        }
+        Ok(needs.into_iter().collect())
+    }
+
+    fn fails_without(&mut self, ingredients: &[String]) -> Result<bool, Error> {
+        let Some((testcase, flags)) = hiding(self.testcase, ingredients) else {
+            return Ok(true);
+        };
+        let mode = self.failure.mode.clone().with_flags(flags);
+        self.predicate.fails_alone(&testcase, self.failure, &mode)
+    }
+
+    /// The same, with every flag that is a cure. If the failure has the cure of the one that was `found`, it is
+    /// that bug, and keeps its signature.
     pub(super) fn explain(mut self, found: Option<&Blame>) -> Result<Blame, Error> {
         let causes = self.causes()?;
         let switches = self.open(&[&PASSES[..], &CIRCUMSTANCES].concat());
@@ -93,15 +132,33 @@ impl<'i, 'p> Inquiry<'i, 'p> {
             blame.explanation +=
                 "\nunder stress flags, a cure may only have changed the compiler's random choices";
         }
-        if let Some(found) = found {
-            blame.signature.clone_from(&found.signature);
+        let is_same = match found {
+            None => false,
+            Some(found) if names_its_cause(self.failure) => found.signature == blame.signature,
+            Some(found) if !found.cure.is_empty() => {
+                !self.fails_with(&Vec::from_iter(found.cure.iter().map(String::as_str)))?
+            }
+            Some(found) => {
+                let needs = Vec::from_iter(found.needs.iter().cloned());
+                found.signature == blame.signature
+                    && (needs.is_empty() || !self.fails_without(&needs)?)
+            }
+        };
+        match found.filter(|_| is_same) {
+            Some(found) => {
+                blame.signature.clone_from(&found.signature);
+                blame.needs.clone_from(&found.needs);
+            }
+            None => blame.needs = self.needs(&causes)?,
         }
         Ok(blame)
     }
 
     fn causes(&mut self) -> Result<Causes, Error> {
         let is_c1 = match BaseMode::named(self.failure.mode.name())? {
-            BaseMode::TieredOsr => self.fails_with(&["-XX:TieredStopAtLevel=3"])?,
+            BaseMode::TieredOsr | BaseMode::Default => {
+                self.fails_with(&["-XX:TieredStopAtLevel=3"])?
+            }
             base => !base.uses_c2(),
         };
         let (intrinsic, plumbing) = if is_c1 {
@@ -114,6 +171,7 @@ impl<'i, 'p> Inquiry<'i, 'p> {
             pass: None,
             intrinsic,
             operation: None,
+            cure: Vec::new(),
         };
         let passes = match &causes.intrinsic {
             Some(intrinsic) if intrinsic.name.starts_with("Vector") => Vec::new(),
@@ -130,9 +188,24 @@ impl<'i, 'p> Inquiry<'i, 'p> {
         if causes.intrinsic.is_none() && causes.pass.is_none() {
             causes.intrinsic = self.needed_intrinsic(&plumbing)?;
         }
-        if causes.intrinsic.is_none() && causes.pass.is_none_or(|pass| pass == VECTORIZER) {
+        let is_vague = causes.intrinsic.is_none() && causes.pass.is_none_or(|it| it == VECTORIZER);
+        if is_vague && !names_its_cause(self.failure) {
             causes.operation = self.needed_operation(causes.pass.is_some())?;
         }
+        causes.cure = match &causes.intrinsic {
+            // A method's Java body may call another intrinsic with the same bug.
+            Some(intrinsic) => {
+                let is_fallback = self.fallbacks.iter().any(|it| it.ids == intrinsic.ids);
+                let others = if is_fallback {
+                    &self.telling
+                } else {
+                    &self.fallbacks
+                };
+                let all = [std::slice::from_ref(intrinsic), others].concat();
+                Remedies::of(&[], &all).flags().collect()
+            }
+            None => Vec::from_iter(causes.pass.map(String::from)),
+        };
         Ok(causes)
     }
 
@@ -184,6 +257,13 @@ impl<'i, 'p> Inquiry<'i, 'p> {
         };
         // Each run that is made for its log also answers a later question.
         let mut log = self.compilation_log(Remedies::of(&self.open(&[VECTORIZER]), &[]))?;
+        let first = sorted(&log).1;
+        let note = |inquiry: &mut Self, log: &str| {
+            inquiry.telling = sorted(log).1;
+            let all = inquiry.telling.iter();
+            let later = all.filter(|it| first.iter().all(|old| old.name != it.name));
+            inquiry.fallbacks = later.cloned().collect();
+        };
         // Without an intrinsic the method's Java body runs, and that may call another with the same bug.
         let mut tried = 0;
         let telling = loop {
@@ -198,6 +278,7 @@ impl<'i, 'p> Inquiry<'i, 'p> {
                 break telling;
             }
             log += &self.compilation_log(Remedies::of(&[], &suspects))?;
+            note(self, &log);
             if let Some(known) = self.needed_intrinsic(&suspects)? {
                 return Ok((Some(known), plumbing));
             }
@@ -207,6 +288,7 @@ impl<'i, 'p> Inquiry<'i, 'p> {
             earlier.extend(PASSES.into_iter().take_while(|&it| it != VECTORIZER));
         }
         log += &self.compilation_log(Remedies::of(&self.open(&earlier), &telling))?;
+        note(self, &log);
         let (plumbing, telling) = sorted(&log);
         Ok((self.needed_intrinsic(&telling)?, plumbing))
     }
@@ -246,6 +328,7 @@ impl Causes {
         let symptom = match failure.symptom {
             Symptom::Differs(_) => None,
             Symptom::Timeout => Some("timeout"),
+            Symptom::MemoryLimit => Some("memory"),
             _ => Some("crash"),
         };
         let words = [
@@ -266,6 +349,8 @@ impl Causes {
             listings: String::new(),
             signature,
             needs_refinement: false,
+            cure: self.cure.clone(),
+            needs: BTreeSet::new(),
         }
     }
 

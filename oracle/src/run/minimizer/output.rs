@@ -1,145 +1,41 @@
-//! Reduces a program that has no seed behind it: a class with its helpers, a jar, or Java source.
+//! Writes what a reduction has come to.
 
 use std::collections::BTreeSet;
 use std::io::{self, Cursor, Write};
 use std::path::{self, Component, Path, PathBuf};
-use std::time::Instant;
 use std::{env, fs};
 
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::corpus::{FileKind, ProgramFile, Runnable};
-use crate::backend::{Settings, Subject};
-use crate::compare::{Assessment, Examiner, Failure, Rigor};
-use crate::model::{Error, Executor, Kind, Lineup, Testcase};
-use crate::process::{Jdk, ShellCommand, Stop, files};
-use crate::reduce::{Filing, JdkVerdict, Reducer, Reproducer, SourceCompiler};
-use crate::report::{Commands, ProgramOptions, ProgramReport, Remark, Summary, write_crash};
+use crate::backend::Subject;
+use crate::compare::Assessment;
+use crate::model::{Error, Testcase};
+use crate::process::{Jdk, ShellCommand, files};
+use crate::reduce::{Filing, Reproducer};
+use crate::report::{Commands, ProgramOptions, ProgramReport, Summary, write_crash};
+use crate::run::corpus::{FileKind, ProgramFile, Runnable};
 
-/// Reduces one file. It never changes that file, or any other that the program is made of.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Minimizer {
-    /// What is compared. Once its `stop` is set, the reduction ends and the best so far is written.
-    pub settings: Settings,
-    /// The folder that gets the result, under the input's name.
-    pub out: PathBuf,
-    /// The reduction ends then, and the best so far is written.
-    pub deadline: Option<Instant>,
-    /// The JDKs that run the test of a failure on HotSpot too.
-    pub other_jdks: Vec<Jdk>,
-}
-
-/// What a [`Minimizer`] has written.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Minimized {
-    /// The reduced program. Its options are beside it.
-    pub file: PathBuf,
-    /// How many instructions it had outside `main`.
-    pub instructions_before: usize,
-    /// How many it has now.
-    pub instructions: usize,
-    /// Whether the reduction was stopped before its end.
-    pub is_partial: bool,
-    /// The verdict on the reduced program, with its signature and blame.
-    pub summary: Summary,
-    /// A command that exits with 1 while it fails, if `jitfuzz` can drive the VM.
-    pub repro: Option<String>,
-    /// The plain command of another JVM that shows the failure. For Java source it starts with `javac`.
-    pub command: Option<String>,
-    /// For HotSpot, lines that say where its jtreg test is and what each JDK does with it, or why there is none.
-    pub filing: Option<String>,
-    /// What each JDK does with that test.
-    pub jdks: Vec<JdkVerdict>,
-}
+use super::input::Input;
+use super::{Minimized, Minimizer};
 
 impl Minimizer {
-    /// One that runs to its end.
-    pub fn new(settings: Settings, out: PathBuf) -> Self {
-        Self {
-            settings,
-            out,
-            deadline: None,
-            other_jdks: Vec::new(),
-        }
-    }
-
-    /// Reduces a file that fails on the VM of the settings, and finds what is at fault. `progress` is told each new size.
-    pub fn run(
+    /// Writes one bug, whose reduction had this outcome.
+    pub(super) fn conclude(
         &self,
-        file: &Path,
-        jdk: impl Fn() -> Result<Jdk, Error>,
-        mut progress: impl FnMut(usize),
-    ) -> Result<Minimized, Error> {
-        let subject = self.settings.subject()?;
-        let mut vm = subject.executor(&self.settings.stop())?;
-        self.minimize(&subject, &mut *vm, file, &jdk, &mut progress)
-    }
-
-    /// Reduces a file on which the modes of any VM disagree.
-    pub fn run_on(
-        &self,
-        vm: &mut dyn Executor,
-        lineup: &Lineup,
-        file: &Path,
-        jdk: impl Fn() -> Result<Jdk, Error>,
-        mut progress: impl FnMut(usize),
-    ) -> Result<Minimized, Error> {
-        self.minimize(&Subject::lent(lineup), vm, file, &jdk, &mut progress)
-    }
-
-    fn minimize(
-        &self,
+        input: &Input<'_>,
         subject: &Subject,
-        vm: &mut dyn Executor,
-        file: &Path,
-        jdk: &dyn Fn() -> Result<Jdk, Error>,
-        progress: &mut dyn FnMut(usize),
+        best: &Reproducer,
+        outcome: Result<(), Error>,
     ) -> Result<Minimized, Error> {
+        let &Input { program, jdk, .. } = input;
         let stop = &self.settings.stop();
-        let mut examiner = Examiner {
-            vm,
-            hotspot: None,
-            limits: self.settings.limits,
-            rigor: Rigor::Thorough,
-            may_decline: subject.backend.may_decline(),
-            stop,
-        };
-        let opened = ProgramFile::open(file, &self.settings, jdk)?;
-        let result = self.destination(file, &opened, &opened.first().testcase(subject)?)?;
-        let (program, mut assessment, failure) =
-            self.first_split(&opened, &mut examiner, subject, file)?;
         let original = program.testcase(subject)?;
-        let mut best = Reproducer::new(original.clone(), failure);
-        let mut reducer = Reducer { subject, examiner };
-        if reducer.failure_again(&best)?.is_none() {
-            return Err(Error::damaged(
-                file,
-                "it splits from disk, but not from its classes alone",
-            ));
-        }
-        let mut javac = None;
-        if let Some(setup) = &program.javac {
-            let text = fs::read(file).map_err(Error::at(file))?;
-            best.source = Some(String::from_utf8_lossy(&text).into());
-            // javac gives only the classes that it compiles.
-            best.testcase.invocation.libraries = setup.class_path.iter().map(Into::into).collect();
-            javac = Some(SourceCompiler::start(&jdk()?, file, setup, stop)?);
-        }
-        // The blame comes first, so that a reduction which is stopped has one too.
-        reducer.blame(&mut best)?;
-        let timed_stop = Stop {
-            deadline: self.deadline,
-            ..stop.clone()
-        };
-        reducer.examiner.stop = &timed_stop;
-        let outcome = reducer.reduce(&mut best, javac.as_mut(), progress);
-        self.write(program, &result, &best)?;
+        let result = self.destination(input.file, input.opened, &original)?;
+        self.write(program, &result, best)?;
         files::write(
             &result.with_extension("json"),
-            &ProgramOptions::of_finding(&best, subject),
+            &ProgramOptions::of_finding(best, subject),
         )?;
         let is_partial = matches!(outcome, Err(Error::Interrupted));
         if !is_partial {
@@ -147,17 +43,21 @@ impl Minimizer {
         }
         let mut filing = None;
         if stop.check().is_ok() {
-            filing = Filing::of(&best, &best.signature(), subject, &self.other_jdks, stop)?;
+            filing = Filing::of(best, &best.signature(), subject, &self.other_jdks, stop)?;
         }
         if let Some(filing) = &filing {
             filing.write(&self.out)?;
         }
 
-        assessment.failures = vec![best.failure.clone()];
+        let assessment = Assessment {
+            judged: input.assessment.judged,
+            runs: input.assessment.runs.clone(),
+            ..best.failure.clone().into()
+        };
         let mut report =
             ProgramReport::of(&assessment, &original.main_class.replace('/', "."), true);
         for remark in &mut report.remarks {
-            remark.annotate(&best);
+            remark.annotate(best);
         }
         let mut summary = Summary {
             jdk: subject.backend.jdk_version().map(String::from),
@@ -177,33 +77,12 @@ impl Minimizer {
             repro: commands
                 .repro(&best.failure, &result)
                 .map(|it| it.to_string()),
-            command: self.launcher_command(commands, &best, program, &result, jdk)?,
+            command: self.launcher_command(commands, best, program, &result, jdk)?,
             filing: filing.as_ref().map(|it| it.describe(&self.out)),
             jdks: filing.map(|it| it.jdks).unwrap_or_default(),
             file: result,
+            others: Vec::new(),
         })
-    }
-
-    /// The first way to run the file that splits, with that split.
-    fn first_split<'p>(
-        &self,
-        opened: &'p ProgramFile,
-        examiner: &mut Examiner<'_>,
-        subject: &Subject,
-        file: &Path,
-    ) -> Result<(&'p Runnable, Assessment, Failure), Error> {
-        let mut assessment = Assessment::default();
-        for program in opened.runs() {
-            assessment = program.examine(examiner, &self.settings, subject)?;
-            let mut failures = assessment.failures.iter();
-            if let Some(split) = failures
-                .find(|it| matches!(it.kind, Kind::Split | Kind::IrVerifyReject))
-                .cloned()
-            {
-                return Ok((program, assessment, split));
-            }
-        }
-        Err(no_split(file, &assessment))
     }
 
     /// What shows the failure with the VM's own launcher, if it has one.
@@ -248,7 +127,7 @@ impl Minimizer {
     }
 
     /// Where the result goes. No file that is written may be one that is read.
-    fn destination(
+    pub(super) fn destination(
         &self,
         file: &Path,
         program: &ProgramFile,
@@ -326,18 +205,6 @@ impl Minimizer {
         }
         files::write_whole(result, source.as_bytes())
     }
-}
-
-fn no_split(file: &Path, assessment: &Assessment) -> Error {
-    let remarks = ProgramReport::of(assessment, &file.display().to_string(), false).remarks;
-    let why = remarks.first().map_or(
-        format!("{} runs agree with the reference", assessment.runs.len()),
-        Remark::to_string,
-    );
-    Error::damaged(
-        file,
-        format!("it does not split, so there is nothing to reduce: {why}"),
-    )
 }
 
 fn jar(testcase: &Testcase) -> io::Result<Vec<u8>> {
