@@ -1,5 +1,5 @@
 # A nightly hunt in a JDK, for a JDK team to copy into .github/workflows/ of a private repository.
-# docs/lanes.md says what to set. A wrong result in a current JDK may be a security matter, and the logs and
+# docs/hunt.md says what to set. A wrong result in a current JDK may be a security matter, and the logs and
 # artifacts of a public repository are public.
 name: JIT hunt
 
@@ -12,8 +12,7 @@ permissions:
   contents: read
 
 env:
-  KNOWN: jitfuzz-known.json
-  MINUTES: 60
+  MINUTES: 120
 
 jobs:
   # A scheduled run's event does not always describe the repository, so this asks. No answer is a refusal too.
@@ -32,13 +31,9 @@ jobs:
   hunt:
     needs: refuse-in-public
     runs-on: ubuntu-latest
-    timeout-minutes: 300
-    strategy:
-      fail-fast: false
-      matrix:
-        shard: [1, 2, 3, 4]
-    env:
-      SHARD: ${{ matrix.shard }}
+    timeout-minutes: 180
+    # Each night goes on from the one before, so two must not run at once.
+    concurrency: jit-hunt
     steps:
       - uses: actions/checkout@v5
         with:
@@ -63,50 +58,37 @@ jobs:
           java-version: 25
 
       - name: Build jitfuzz
-        working-directory: jitfuzz
-        run: |
-          cargo install --path cli --locked
-          cargo install cargo-fuzz --locked
-          cargo fuzz build --sanitizer none --release hotspot
+        run: cargo install --path jitfuzz/cli --locked
 
       # A cache never changes, so each night saves a new one and the next night restores the latest.
       - uses: actions/cache/restore@v4
         with:
-          path: corpus
-          key: jitfuzz-corpus-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: jitfuzz-corpus-${{ matrix.shard }}-
+          path: hunt
+          key: jitfuzz-hunt-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: jitfuzz-hunt-
 
-      - name: Fuzz from the corpus
+      # It is red only for a bug that neither the folder nor the known file has. It prunes its own corpus, and its
+      # reductions keep to its time.
+      - name: Hunt
+        timeout-minutes: 150
+        env:
+          OLDER: ${{ steps.older.outputs.path }}
         run: |
-          mkdir -p corpus failed
-          jitfuzz/fuzz/target/x86_64-unknown-linux-gnu/release/hotspot corpus \
-            -max_total_time=$((MINUTES * 60)) --known="$KNOWN" --keep-going=failed
+          known=()
+          [ ! -f jitfuzz-known.json ] || known=(--known jitfuzz-known.json)
+          jitfuzz hunt --minutes "$MINUTES" --out hunt --also-java "$OLDER" --require-confirmed 80 "${known[@]}"
 
-      - uses: actions/cache/save@v4
+      # The folder is whole however the hunt has ended.
+      - if: ${{ always() && hashFiles('hunt/**') != '' }}
+        uses: actions/cache/save@v4
         with:
-          path: corpus
-          key: jitfuzz-corpus-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
-
-      - name: Reduce what is new
-        env:
-          OLDER: ${{ steps.older.outputs.path }}
-        run: |
-          [ -z "$(ls failed)" ] || jitfuzz replay failed --target hotspot --known "$KNOWN" --also-java "$OLDER" \
-            --out findings --html findings/guided.html --json findings/guided.json
-
-      # Seeds run in all modes, and under more flags. Each shard has a million of its own each day.
-      - name: Hunt with new seeds
-        if: ${{ !cancelled() }}
-        env:
-          OLDER: ${{ steps.older.outputs.path }}
-        run: |
-          jitfuzz fuzz-jit --vm hotspot --shape full --seed $((($(date +%s) / 86400 * 100 + SHARD) * 1000000)) \
-            --minutes "$MINUTES" --known "$KNOWN" --also-java "$OLDER" --require-confirmed 80 \
-            --out findings --html findings/seeds.html --json findings/seeds.json
-
-      - if: ${{ !cancelled() }}
+          path: hunt
+          key: jitfuzz-hunt-${{ github.run_id }}-${{ github.run_attempt }}
+      - if: ${{ always() }}
         uses: actions/upload-artifact@v6
         with:
-          name: findings-${{ matrix.shard }}
-          path: findings
+          name: hunt
+          path: |
+            hunt
+            !hunt/corpus
           if-no-files-found: ignore

@@ -18,6 +18,10 @@ pub(crate) struct Config {
     pub snippets: RangeInclusive<usize>,
     /// Rounds of a seeded full program unless set. Its `t` does some ten times the work of a classic one.
     pub full_seed_rounds: u32,
+    /// Argument tuples of a seeded full program.
+    pub full_seed_inputs: usize,
+    /// Edits of a seeded full program by the search's mutators.
+    pub seed_edits: RangeInclusive<usize>,
     /// Records that a full program is made of. With more, a method could outgrow a 16-bit jump.
     pub max_full_records: usize,
     /// Idioms in a seeded full program: enough to meet, yet few enough that an optimizer is quick with them.
@@ -31,19 +35,13 @@ pub(crate) struct Config {
     /// The lengths that a full program's arrays may have. Most are short, for speed. The long ones reach the main loop
     /// of an unrolled and vectorized one. None is under 16, which the idioms' margins rely on.
     pub array_lens: [i32; 16],
-    /// The same under a focus on loops. An unrolled vector loop takes up to 256 bytes a trip, after a pre-loop.
-    pub long_array_lens: [i32; 16],
-    /// Idioms in a seeded program under that focus. Fewer, since an optimizer's time grows faster than its method.
+    /// Idioms in a seeded program under a focus on loops. Fewer, since an optimizer's time grows faster than its method.
     pub loop_idioms: RangeInclusive<usize>,
     /// Under that focus, the exceptions that records may throw in loops in one call of `t`. HotSpot can take
     /// thousands of times as long for a throw as for a statement.
     pub loop_throws: i32,
     /// A statement runs at most this many times the array length in one call of `t`, however loops nest.
     pub sweeps: i32,
-    /// The mutator draws a limit on records from this range each time, so that long inputs stay rare.
-    pub mutated_records: RangeInclusive<usize>,
-    /// After this many inputs, the share of those that start over has fallen half of the way from all to a quarter.
-    pub fresh_half_life: u64,
     /// The most rounds of a tree input.
     pub max_tree_rounds: usize,
     /// The most argument tuples of a tree input.
@@ -59,6 +57,8 @@ pub(crate) const CONFIG: Config = Config {
     first_raw_index: 216,
     snippets: 3..=6,
     full_seed_rounds: 32,
+    full_seed_inputs: 8,
+    seed_edits: 0..=3,
     max_full_records: 24,
     seed_idioms: 2..=6,
     max_nesting: 4,
@@ -67,14 +67,9 @@ pub(crate) const CONFIG: Config = Config {
     array_lens: [
         36, 17, 19, 24, 33, 16, 41, 48, 64, 20, 35, 67, 100, 131, 256, 300,
     ],
-    long_array_lens: [
-        100, 128, 131, 150, 200, 256, 257, 300, 333, 400, 512, 515, 67, 90, 700, 1100,
-    ],
     loop_idioms: 1..=3,
     loop_throws: 64,
     sweeps: 4,
-    mutated_records: 4..=16,
-    fresh_half_life: 4096,
     max_tree_rounds: 8,
     max_tree_arguments: 16,
 };

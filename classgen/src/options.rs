@@ -19,7 +19,7 @@ pub enum Shape {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Focus {
-    /// The first 20 idioms alike, in programs that are quick to run. A fuzz input always has this.
+    /// All idioms that the VM has the library for, in programs that are quick to run.
     #[default]
     Even,
     /// What a production compiler has: its intrinsics, and loops over arrays that outlast its pre-loop and its unrolled vectors.

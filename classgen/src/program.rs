@@ -8,10 +8,11 @@ use jitfuzz_classfile::{Access, ClassFile};
 use crate::asm::Assembler;
 use crate::classic::{self, Snippet};
 use crate::driver::{self, Driver, Input};
+use crate::full::mutators::seeded;
 use crate::full::{self, Kind, Setting, Source, Unit};
 use crate::input::{self, Header, Stream, TreeInput};
 use crate::library::Requirement;
-use crate::sequences::{FNV_OFFSET, FNV_PRIME};
+use crate::sequences::fnv;
 use crate::{BuildError, ClassVersion, Filter, SeedOptions, Shape};
 
 /// A terminating, deterministic Java program whose `main` prints results and a checksum. `Debug` prints its listing.
@@ -33,28 +34,19 @@ enum Body {
     Full(Unit),
 }
 
-/// The fuzz input that a seed stands for. [`Program::from_bytes`] makes the same idioms, snippets and inputs of it as
-/// [`Program::from_seed`] does of the seed, under [`Focus::Even`](crate::Focus::Even). The bytes choose their own rounds and class version.
+/// The fuzz input that a seed stands for under the default options. [`Program::from_bytes`] makes the same code and
+/// inputs of it as [`Program::from_seed`] does of the seed. The bytes choose their own rounds, and a classic one its class version.
 pub fn seed_bytes(seed: u64, shape: Shape) -> Vec<u8> {
-    focused_seed_bytes(seed, shape, &SeedOptions::of(shape))
-}
-
-fn focused_seed_bytes(seed: u64, shape: Shape, options: &SeedOptions) -> Vec<u8> {
+    if shape == Shape::Full {
+        let input = seeded(seed, &SeedOptions::of(shape), &Filter::default());
+        return input.encode().expect("a seed's input is within the limits");
+    }
     let mut stream = Stream::new(seed);
     let header = Header::from_noise(stream.bytes(), shape);
-    // A full program takes most of its inputs from the header's seed, which leaves the mutator fewer records to move.
-    let inputs = if shape == Shape::Classic {
-        header.input_count()
-    } else {
-        2
-    };
-    let mut records: Vec<_> = (0..inputs)
+    let mut records: Vec<_> = (0..header.input_count())
         .map(|_| stream.record().with_kind(classic::INPUT_KIND))
         .collect();
-    records.extend(match shape {
-        Shape::Classic => classic::seed_records(seed, &mut stream),
-        Shape::Full => full::seed_records(seed, options, &mut stream),
-    });
+    records.extend(classic::seed_records(seed, &mut stream));
     input::join(&header, &records)
 }
 
@@ -66,21 +58,17 @@ impl Program {
 
     /// The program of a seed, made only of what a filter allows.
     pub fn from_seed_within(seed: u64, options: &SeedOptions, filter: &Filter) -> Self {
-        let shape = if filter.narrows() {
-            Shape::Full
+        let name = format!("JitFuzz_{seed}");
+        let program = if options.shape == Shape::Full || filter.narrows() {
+            Self::of_tree(name, seeded(seed, options, filter))
         } else {
-            options.shape
+            Self::of_records(name, &seed_bytes(seed, Shape::Classic), filter)
         };
-        let mut program = Self::decode(
-            format!("JitFuzz_{seed}"),
-            &focused_seed_bytes(seed, shape, options),
-            Some(options),
-            filter,
-        );
-        if let Body::Full(unit) = &mut program.body {
-            unit.hide_magnitudes();
+        Self {
+            version: filter.class_version(options.class_version),
+            rounds: options.rounds,
+            ..program
         }
-        program
     }
 
     /// The program of a fuzz input. Every byte string is one. Its main class is `JitFuzz_x<hash of the bytes>`.
@@ -92,14 +80,11 @@ impl Program {
     /// holds its program whole, so there the filter applies when a [`Search`](crate::Search) makes it.
     pub fn from_bytes_within(bytes: &[u8], filter: &Filter) -> Self {
         let bytes = input::significant(bytes);
-        let hash = bytes.iter().fold(FNV_OFFSET, |hash, &byte| {
-            (hash ^ i64::from(byte)).wrapping_mul(FNV_PRIME)
-        });
-        let name = format!("JitFuzz_x{hash:016x}");
+        let name = format!("JitFuzz_x{:016x}", fnv(bytes.iter().copied()));
         if input::is_tree(bytes) {
             Self::of_tree(name, TreeInput::decode(bytes))
         } else {
-            Self::decode(name, bytes, None, filter)
+            Self::of_records(name, bytes, filter)
         }
     }
 
@@ -116,32 +101,23 @@ impl Program {
         }
     }
 
-    fn decode(name: String, bytes: &[u8], options: Option<&SeedOptions>, filter: &Filter) -> Self {
+    fn of_records(name: String, bytes: &[u8], filter: &Filter) -> Self {
         let (header, records) = input::split(bytes);
-        let class_version = header.class_version();
-        let rounds = header.rounds();
-        let drawn = SeedOptions {
-            class_version,
-            rounds,
-            ..SeedOptions::of(header.shape())
-        };
-        let options = options.unwrap_or(&drawn);
-        let version = filter.class_version(options.class_version);
         let inputs = Input::decode_all(
             &header,
             records.iter().filter(|record| classic::is_input(record)),
         );
-        let body = match options.shape {
+        let body = match header.shape() {
             Shape::Classic if !filter.narrows() => {
                 let snippets = classic::decode(&header, &records);
                 Body::Classic(snippets.into_iter().map(|it| it.decoded).collect())
             }
-            _ => Body::Full(full::decode(&header, &records, options, filter)),
+            _ => Body::Full(full::decode(&header, &records, filter)),
         };
         Self {
             name,
-            version,
-            rounds: options.rounds,
+            version: filter.class_version(header.class_version()),
+            rounds: header.rounds(),
             tuning: header.tuning(),
             mode_tuning: None,
             inputs,
@@ -198,8 +174,8 @@ impl Program {
         self.tuning
     }
 
-    /// More such bytes, from which the VM under test draws the modes to run it in. Only an input of
-    /// the tree format has them.
+    /// More such bytes, from which the VM under test draws the modes to run it in. Only a full seed and an input of
+    /// the tree format have them.
     pub fn mode_tuning(&self) -> Option<[u8; 10]> {
         self.mode_tuning
     }

@@ -8,6 +8,13 @@ use crate::number::{Num, Number};
 pub(crate) const FNV_OFFSET: i64 = 0xcbf2_9ce4_8422_2325_u64 as i64;
 pub(crate) const FNV_PRIME: i64 = 0x0100_0000_01b3;
 
+/// FNV-1a.
+pub(crate) fn fnv(bytes: impl Iterator<Item = u8>) -> i64 {
+    bytes.fold(FNV_OFFSET, |hash, byte| {
+        (hash ^ i64::from(byte)).wrapping_mul(FNV_PRIME)
+    })
+}
+
 /// A comparison, in the order of the JVM's conditional branches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Relation {

@@ -65,12 +65,8 @@ pub fn summarize(summary: &Summary, plan: &Plan) -> Status {
         .iter()
         .filter(|(_, tally)| tally.runs > 0)
         .collect();
-    modes.sort_by_key(|(name, _)| {
-        plan.modes()
-            .iter()
-            .position(|mode| mode.name() == *name)
-            .unwrap_or(usize::MAX)
-    });
+    let order = plan.modes();
+    modes.sort_by_key(|(name, _)| order.iter().position(|mode| mode.0 == *name));
     for (name, tally) in modes {
         let alarm = if tally.confirmed == 0 {
             "  unconfirmed: no evidence that a program took this path"

@@ -2,23 +2,24 @@
 
 mod commands;
 mod console;
+mod findings;
 mod judging;
 mod lanes;
 mod other_jdks;
 mod progress;
 mod seed_range;
-mod vm_choice;
 
 use std::env;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
-use jitfuzz_oracle::{Error, Worker, serve_worker};
+use jitfuzz_oracle::Error;
+use jitfuzz_oracle::private::{Worker, serve_worker};
 
 use commands::{
-    explore, file_issues, fuzz_jit, gate, gen_opcodes, gen_seeds, known, listings, matrix, min,
-    promote, reach, replay, run,
+    explore, file_issues, fuzz_jit, gate, gen_opcodes, gen_seeds, hunt, known, listings, matrix,
+    min, promote, reach, replay, run,
 };
 use console::{Status, warn};
 
@@ -40,6 +41,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Hunt(hunt::HuntCommand),
     Run(run::Run),
     FuzzJit(fuzz_jit::FuzzJit),
     Explore(explore::Explore),
@@ -71,11 +73,16 @@ enum Command {
         shell: Shell,
     },
     #[command(name = Worker::ARGUMENT, hide = true)]
-    Worker,
+    Worker {
+        /// Send what the compilers did with each result
+        #[arg(long)]
+        features: bool,
+    },
 }
 
 fn main() -> ExitCode {
     let result = match Cli::parse_from(run::with_long_flags(env::args_os())).command {
+        Command::Hunt(command) => command.execute(),
         Command::Run(command) => command.execute(),
         Command::FuzzJit(command) => command.execute(),
         Command::Explore(command) => command.execute(),
@@ -94,7 +101,7 @@ fn main() -> ExitCode {
         Command::Knobs => Ok(listings::knobs()),
         Command::Plants(format) => Ok(listings::plants(&format)),
         Command::Completions { shell } => Ok(listings::completions(shell, Cli::command())),
-        Command::Worker => serve_worker().map(|()| Status::Clean),
+        Command::Worker { features } => serve_worker(features).map(|()| Status::Clean),
     };
     let status = result.unwrap_or_else(|error: Error| {
         warn(format_args!("error: {error}"));

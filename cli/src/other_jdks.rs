@@ -1,10 +1,11 @@
 //! The flag that names further JDKs.
 
-use std::env;
 use std::path::PathBuf;
 
 use clap::Args;
 use jitfuzz_oracle::{Error, Jdk, Settings};
+
+use crate::judging::jdk_at;
 
 #[derive(Args)]
 pub struct OtherJdks {
@@ -16,15 +17,12 @@ pub struct OtherJdks {
 impl OtherJdks {
     /// Each has been seen to run.
     pub fn locate(&self, settings: &Settings) -> Result<Vec<Jdk>, Error> {
-        let is_hotspot = settings
-            .vm
-            .as_ref()
-            .is_some_and(|vm| vm.name() == "hotspot");
+        let is_hotspot = settings.plan.vm_name() == Some("hotspot");
         if !is_hotspot && !self.also_java.is_empty() {
             return Err(Error::Usage("--also-java needs --vm hotspot".into()));
         }
         let locate = |path: &PathBuf| {
-            let jdk = Jdk::locate(Some(path), None, env::var_os("PATH").as_deref())?;
+            let jdk = jdk_at(Some(path))?;
             jdk.version()?;
             Ok(jdk)
         };

@@ -5,9 +5,7 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use jitfuzz_classgen::SeedOptions;
-use jitfuzz_oracle::Seeds;
-
-use crate::judging::duration;
+use jitfuzz_oracle::private::{Seeds, duration};
 
 /// `DEFAULT` seeds run when neither a count nor a time is given.
 #[derive(Args)]

@@ -1,6 +1,6 @@
 //! libFuzzer's extra counters, which it reads beside edge coverage after each input and zeroes before the next.
 
-use jitfuzz_oracle::Guidance;
+use jitfuzz_oracle::private::Guidance;
 
 /// libFuzzer goes through the section a word at a time.
 #[repr(align(8))]

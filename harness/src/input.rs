@@ -3,7 +3,7 @@
 use std::fmt;
 
 use arbitrary::{Arbitrary, Unstructured};
-use jitfuzz_oracle::FuzzInput;
+use jitfuzz_oracle::private::FuzzInput;
 
 use crate::session::Session;
 

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use jitfuzz_classgen::SearchStatistics;
-use jitfuzz_oracle::private::read_json;
-use jitfuzz_oracle::{Error, Statistics};
+use jitfuzz_oracle::Error;
+use jitfuzz_oracle::private::{Statistics, read_json};
 use serde_json::{Value, json};
 
 /// What a search holds, which the next process takes over. Any other number counts events.

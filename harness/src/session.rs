@@ -1,19 +1,22 @@
 //! One process's run of inputs: its search, its statistics, and its panic.
 
 use std::cell::RefCell;
-use std::env;
 use std::path::{self, Path, PathBuf};
 
+use jitfuzz_classgen::smaller_input;
 use jitfuzz_classgen::variant::Recipe;
-use jitfuzz_classgen::{Focus, Search, smaller_input};
-use jitfuzz_oracle::private::{check_outside, check_writable, write_json, write_whole};
-use jitfuzz_oracle::{Error, FuzzFailure, FuzzInput, Fuzzer, Jdk, KnownFindings, Settings, Target};
+use jitfuzz_oracle::private::{
+    Campaign, FuzzFailure, FuzzInput, Fuzzer, KnownFindings, SearchOptions, check_outside,
+    check_writable, write_json, write_whole,
+};
+use jitfuzz_oracle::{Error, Settings, Target};
 
 use crate::class_mutator::{ClassMutator, MutateBytes, hand_over};
 use crate::edges::Edges;
 use crate::flags::Flags;
 use crate::json;
 use crate::parts::Parts;
+use crate::triage::jdk;
 
 /// After how many inputs the statistics are reported again.
 const STATISTICS_INTERVAL: u64 = 10_000;
@@ -26,9 +29,8 @@ thread_local! {
 /// A fuzzer that reports on stderr. It reports its statistics once more when it is dropped.
 pub struct Session {
     pub(crate) fuzzer: Fuzzer,
-    /// `None` where the inputs are classes or variants, and libFuzzer decides what to keep.
-    search: Option<Search>,
-    classes: ClassMutator,
+    /// Only where the inputs are classes, and libFuzzer decides what to keep.
+    classes: Option<ClassMutator>,
     flags: Flags,
     /// The folder above the fuzz crate.
     checkout: PathBuf,
@@ -50,55 +52,36 @@ impl Session {
         flags: Flags,
         fuzz_folder: &Path,
     ) -> Result<(), Error> {
-        let parts = Parts::join(flags.delegates)?;
-        let filter = *settings.plan.filter();
+        let parts = Parts::join(flags.libfuzzer.delegates)?;
         let is_remote = target == Target::HotSpot;
-        let focus = if is_remote { Focus::Loops } else { Focus::Even };
-        let library = settings.library()?;
-        let search = match (target, flags.blind) {
-            (Target::Mutate, true) => {
-                return Err(Error::Usage(
-                    "--blind needs a target that generates its programs".into(),
-                ));
-            }
-            (Target::Mutate, false) => None,
-            _ if flags.from.is_some() => None,
-            (_, true) => Some(
-                Search::blind(filter)
-                    .with_focus(focus)
-                    .with_library(library),
-            ),
-            (_, false) => Some(Search::new(filter).with_focus(focus).with_library(library)),
-        };
-        let known = flags
-            .known
-            .as_ref()
-            .map(|file| KnownFindings::read(file, &settings))
+        let mut campaign = Campaign::new(settings, PathBuf::new());
+        let hotspot = &flags.hotspot;
+        if let Some(file) = &hotspot.known {
+            campaign.known = KnownFindings::read(file, &campaign.settings)?;
+        }
+        campaign.javac = is_remote
+            .then(|| jdk(flags.options.name.java.as_deref()))
             .transpose()?;
-        let mut fuzzer = Fuzzer::on(target, settings)?;
-        let locate = |path| Jdk::locate(Some(path), None, env::var_os("PATH").as_deref());
-        let compiler = flags.also_java.as_deref().map(locate).transpose()?;
-        if let Some(known) = &known {
-            let javac = compiler.clone().map_or_else(crate::triage::jdk, Ok)?;
-            fuzzer.know(known, Some(&javac));
-        }
-        if flags.all_modes {
-            fuzzer.run_all_modes();
-        }
-        if let Some(pattern) = &flags.aim {
-            fuzzer.aim(pattern)?;
-        }
-        if let Some(folder) = &flags.from {
-            fuzzer.vary(folder, &crate::triage::jdk()?, compiler)?;
-            if let Some(out) = &flags.keep_going {
-                check_outside(out, folder)?;
-            }
+        campaign.other_jdks.extend(
+            hotspot
+                .also_java
+                .as_deref()
+                .map(|it| jdk(Some(it)))
+                .transpose()?,
+        );
+        campaign.from.clone_from(&hotspot.from);
+        let mut search = SearchOptions::default();
+        (search.is_blind, search.runs_all_modes) = (flags.blind, flags.all_modes);
+        search.aim.clone_from(&hotspot.aim);
+        let fuzzer = Fuzzer::start(target, campaign, search)?;
+        if let Some((out, tests)) = flags.keep_going.as_ref().zip(hotspot.from.as_ref()) {
+            check_outside(out, tests)?;
         }
         if let Some(folder) = &flags.keep_going {
             check_writable(folder)?;
         }
         if is_remote {
-            match fuzzer.edges().len() {
+            match fuzzer.coverage().1.len() {
                 0 => eprintln!(
                     "== jitfuzz: guided by the compile log; this JDK has no edge counters"
                 ),
@@ -109,8 +92,7 @@ impl Session {
         }
         let session = Self {
             fuzzer,
-            search,
-            classes: ClassMutator::default(),
+            classes: (target == Target::Mutate).then(ClassMutator::default),
             flags,
             checkout: fuzz_folder.parent().unwrap_or(fuzz_folder).into(),
             edges: Edges::default(),
@@ -141,8 +123,11 @@ impl Session {
     /// Judges one input, and says whether libFuzzer may store it. It panics if the input shows a bug, unless
     /// it is to keep going.
     pub fn test(&mut self, input: FuzzInput<'_>) -> bool {
-        if self.flags.is_reproducing || self.flags.is_minimizing {
-            self.fuzzer.renew();
+        let libfuzzer = &self.flags.libfuzzer;
+        if libfuzzer.is_reproducing || libfuzzer.is_minimizing {
+            self.fuzzer.renew().unwrap_or_else(|error| stop(&error));
+        } else if !libfuzzer.is_merging && !self.has_proposed && self.fuzzer.defer(input) {
+            return false;
         }
         let outcome = self.fuzzer.test(input);
         if let Err(failure) = &outcome {
@@ -168,7 +153,11 @@ impl Session {
         }
         let Some(folder) = &self.flags.keep_going else {
             self.report();
-            let artifact = format!("{}{}", self.flags.artifact_prefix, input.artifact_name());
+            let artifact = format!(
+                "{}{}",
+                self.flags.libfuzzer.artifact_prefix,
+                input.artifact_name()
+            );
             panic!(
                 "{failure}\nto minimize it and write a finding:\n    {}\n",
                 self.replay_command(artifact.as_ref())
@@ -187,7 +176,7 @@ impl Session {
         let name = input.artifact_name().replace("crash-", "flaky-");
         let file = match &self.flags.keep_going {
             Some(folder) => folder.join(name),
-            None => format!("{}{name}", self.flags.artifact_prefix).into(),
+            None => format!("{}{name}", self.flags.libfuzzer.artifact_prefix).into(),
         };
         if let Err(error) = write_whole(&file, input.0) {
             stop(&error);
@@ -201,29 +190,23 @@ impl Session {
     /// Shows the search what the latest input did, and libFuzzer too if the input is to be stored.
     fn learn(&mut self, input: FuzzInput<'_>) -> bool {
         let is_proposal = std::mem::take(&mut self.has_proposed);
-        if let Some(search) = &mut self.search {
-            let mut tables = self.fuzzer.tables();
-            if !self.is_remote {
-                tables.push(self.edges.read());
+        if let Some(classes) = &mut self.classes {
+            if !self.flags.libfuzzer.is_minimizing && self.fuzzer.is_worth_mutating() {
+                classes.remember(input.0);
             }
-            if !self.fuzzer.is_worth_mutating() {
-                tables.clear();
-            }
+        } else {
+            let edges = (!self.is_remote).then(|| self.edges.read());
             // libFuzzer reads no counters after an input that it may not store.
-            if !search.learn(
-                if self.is_remote {
-                    input.program()
-                } else {
-                    input.0
-                },
-                &tables,
-            ) {
+            if !self
+                .fuzzer
+                .learn(edges)
+                .unwrap_or_else(|error| stop(&error))
+            {
                 return false;
             }
-        } else if !self.is_remote && !self.flags.is_minimizing && self.fuzzer.is_worth_mutating() {
-            self.classes.remember(input.0);
         }
-        crate::counters::publish(self.fuzzer.guidance(), self.fuzzer.edges());
+        let (guidance, edges) = self.fuzzer.coverage();
+        crate::counters::publish(guidance, edges);
         if self.is_remote {
             self.edges.hide_all();
         } else if is_proposal {
@@ -243,12 +226,10 @@ impl Session {
         seed: u32,
         mutate_bytes: MutateBytes,
     ) -> usize {
-        if self.search.is_none() && self.flags.from.is_none() {
-            return self
-                .classes
-                .mutate(data, size, max_size, seed, mutate_bytes);
+        if let Some(classes) = &self.classes {
+            return classes.mutate(data, size, max_size, seed, mutate_bytes);
         }
-        let next = if self.flags.is_minimizing {
+        let next = if self.flags.libfuzzer.is_minimizing {
             let (flags, program) =
                 data[..size].split_at(size - FuzzInput(&data[..size]).program().len());
             let mut next = [
@@ -259,35 +240,10 @@ impl Session {
             next.truncate(max_size);
             next
         } else {
-            self.propose(max_size, seed)
+            self.has_proposed = true;
+            (self.fuzzer.propose(seed.into(), max_size)).unwrap_or_else(|error| stop(&error))
         };
         hand_over(&next, data)
-    }
-
-    fn propose(&mut self, max_size: usize, seed: u32) -> Vec<u8> {
-        let room = max_size.saturating_sub(if self.is_remote {
-            FuzzInput::FLAGS_ROOM
-        } else {
-            0
-        });
-        if self.is_remote && room == 0 {
-            stop(&Error::Usage(format!(
-                "-max_len={max_size} leaves no room for a program after its flags"
-            )));
-        }
-        let program = match &mut self.search {
-            Some(search) => {
-                self.has_proposed = true;
-                search.propose(seed.into(), room)
-            }
-            None => {
-                let proposal = self.fuzzer.propose_variant(seed.into(), room);
-                proposal
-                    .unwrap_or_else(|error| stop(&error))
-                    .unwrap_or_default()
-            }
-        };
-        self.fuzzer.with_flags(program)
     }
 
     fn warn(&self) {
@@ -298,8 +254,8 @@ impl Session {
 
     fn report(&self) {
         eprintln!("{}", self.fuzzer.statistics());
-        if let Some(search) = &self.search {
-            eprintln!("{}", search.statistics());
+        if let Some(search) = self.fuzzer.search_statistics() {
+            eprintln!("{search}");
         }
         if let Some(recorder) = self.fuzzer.recorder() {
             eprintln!("   reach: {}", recorder.reach().headline());
@@ -321,7 +277,13 @@ impl Session {
     }
 
     fn write_json(&self) -> Result<(), Error> {
-        if let Some((file, recorder)) = self.flags.reach.as_ref().zip(self.fuzzer.recorder()) {
+        if let Some((file, recorder)) = self
+            .flags
+            .hotspot
+            .reach
+            .as_ref()
+            .zip(self.fuzzer.recorder())
+        {
             let reach = match &self.parts {
                 Some(parts) => {
                     recorder.sum(&parts.share("reach", |it| recorder.write_part(it))?)?
@@ -335,7 +297,7 @@ impl Session {
         };
         let mut report = json::of(
             self.fuzzer.statistics(),
-            self.search.as_ref().map(Search::statistics),
+            self.fuzzer.search_statistics(),
             self.replay_command(Path::new("ARTIFACT")),
         );
         if let Some(parts) = &self.parts {
@@ -376,7 +338,7 @@ impl Drop for Session {
         // The process that directs `-merge` or `-fork` runs no input itself.
         if self.fuzzer.statistics().inputs() > 0 {
             self.report();
-        } else if self.flags.delegates
+        } else if self.flags.libfuzzer.delegates
             && let Err(error) = self.write_json()
         {
             eprintln!("error: {error}");

@@ -1,24 +1,16 @@
 //! `--replay` and `--check`. Only its fuzz target has a user's VM in it, so that stands in for the
 //! `jitfuzz` command. The VM runs in a second process of the target, so that a crash is a result.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::{env, thread};
 
-use jitfuzz_oracle::{
-    Campaign, Corpus, Error, Jdk, KnownFindings, ProgramReport, Settings, Target,
-};
+use jitfuzz_oracle::private::{Campaign, Corpus, KnownFindings, ProgramReport, locate_jdk};
+use jitfuzz_oracle::{Error, Jdk, Settings, Target};
 
 use crate::flags::Flags;
 
-pub(crate) enum Job {
-    /// Reduce these artifacts to findings.
-    Replay(PathBuf),
-    /// Judge these programs.
-    Check(PathBuf),
-}
-
 /// Does the job, and gives the exit code.
-pub(crate) fn run(job: &Job, mut settings: Settings, flags: &Flags) -> Result<i32, Error> {
+pub(crate) fn run(mut settings: Settings, flags: &Flags) -> Result<i32, Error> {
     // The target stops on a rejection, so the artifact of one is not fixed while it shows.
     settings.fail_on_rejection = true;
     if let Ok(cores) = thread::available_parallelism() {
@@ -29,13 +21,19 @@ pub(crate) fn run(job: &Job, mut settings: Settings, flags: &Flags) -> Result<i3
             println!("{remark}");
         }
     };
-    let summary = match job {
-        Job::Replay(path) => {
-            let campaign = Campaign::new(settings, flags.out.clone().unwrap_or("findings".into()));
+    let summary = match (&flags.custom.replay, &flags.custom.check) {
+        (Some(path), _) => {
+            let campaign = Campaign::new(
+                settings,
+                flags.custom.out.clone().unwrap_or("findings".into()),
+            );
             campaign.replay(std::slice::from_ref(path), Some(Target::Jitfuzz), show)?
         }
-        Job::Check(path) => {
-            Corpus::discover(path, jdk)?.path_gate(&settings, &KnownFindings::default(), show)?
+        (None, path) => {
+            let path = path.as_ref().expect("one of the two was given");
+            let corpus =
+                Corpus::discover_with(path, &settings, || jdk(flags.options.name.java.as_deref()))?;
+            corpus.path_gate(&settings, &KnownFindings::default(), show)?
         }
     };
     if let Some(file) = &flags.json {
@@ -56,10 +54,7 @@ pub(crate) fn run(job: &Job, mut settings: Settings, flags: &Flags) -> Result<i3
     Ok(0)
 }
 
-pub(crate) fn jdk() -> Result<Jdk, Error> {
-    Jdk::locate(
-        None,
-        env::var_os("JAVA_HOME").as_deref(),
-        env::var_os("PATH").as_deref(),
-    )
+/// The JDK at a path, or else that of `JAVA_HOME` or `PATH`.
+pub(crate) fn jdk(path: Option<&Path>) -> Result<Jdk, Error> {
+    locate_jdk(path, &Vec::from_iter(env::vars_os()))
 }

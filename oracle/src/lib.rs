@@ -1,10 +1,8 @@
 //! Runs a Java program in several execution modes and judges the results.
 //!
 //! An [`Executor`] runs a [`TestProgram`] in a [`Mode`], and a [`Judge`] turns the runs of a [`Lineup`] into a
-//! [`Verdict`]. That much works for any JVM. On top of it, a [`Fuzzer`] judges fuzz inputs in this process, a
-//! [`Campaign`] judges seeds in worker processes and writes minimized findings, and a [`Corpus`] judges files.
-//! Both drive the embedded VM, or the [`ExternalVm`] in their [`Settings`]. A [`CustomVm`] describes your own VM
-//! to the `fuzz_target!` macro of `jitfuzz-harness`.
+//! [`Verdict`]. That works for any JVM, and so does a [`Minimizer`]. A [`CustomVm`] describes your own VM to the
+//! `fuzz_target!` macro of `jitfuzz-harness`. Hunts, seeds and gates are jobs of the `jitfuzz` command.
 //!
 //! The default feature `embedded` brings in our own JVM and its compilers.
 //!
@@ -43,38 +41,40 @@ mod report;
 
 mod run;
 
-pub use backend::{CustomVm, ExternalVm, HotSpot, Plan, Settings, Worker};
 #[cfg(feature = "embedded")]
-pub use backend::{Embedded, ModeDefinition, serve_worker};
+pub use backend::Embedded;
+pub use backend::{CustomVm, Plan, Settings};
 pub use compare::{Agreement, Difference, Dimension, Judge, ModeVerdict, Verdict};
 pub use model::{
-    Classes, Ending, Error, Evidence, Executor, Feature, Guidance, Kind, Limits, Lineup, Mode,
-    Observation, Run, Target, TestProgram,
+    Classes, Ending, Error, Evidence, Executor, Feature, Kind, Limits, Lineup, Mode, Observation,
+    Run, Target, TestProgram,
 };
 pub use process::Jdk;
 pub use reduce::{JdkOutcome, JdkVerdict};
-pub use report::{
-    FindingSummary, Group, JdkRange, KnownFindings, Ledger, ModeStatistics, ProgramReport, Reach,
-    ReachRecorder, Remark, Statistics, Summary, Tally,
-};
-#[cfg(feature = "embedded")]
-pub use run::{Baseline, Matrix};
-pub use run::{
-    Campaign, Corpus, FuzzFailure, FuzzInput, Fuzzer, Minimized, Minimizer, Promoted, Promotion,
-    Seeds,
-};
+pub use report::{FindingSummary, Group, Remark, Summary, Tally};
+pub use run::{Minimized, Minimizer};
 
 /// What only the other crates of jitfuzz need. It is no part of the public interface, and any release may change it.
 #[doc(hidden)]
 pub mod private {
     #[cfg(feature = "embedded")]
-    pub use crate::backend::{apply_environment, write_compilation_report};
-    pub use crate::model::ENABLE_PREVIEW;
+    pub use crate::backend::{
+        ModeDefinition, apply_environment, serve_worker, write_compilation_report,
+    };
+    pub use crate::backend::{Options, VmName, Worker, duration, locate_jdk};
+    pub use crate::model::Guidance;
     pub use crate::process::files::{
         check_outside, check_writable, read as read_json, write as write_json, write_whole,
     };
     pub use crate::process::{remove_scratch, scratch_root};
+    pub use crate::report::{
+        JdkRange, KnownFindings, Ledger, ModeStatistics, ProgramReport, Reach, ReachRecorder,
+        Statistics,
+    };
     #[cfg(feature = "embedded")]
-    pub use crate::run::OpcodeFile;
-    pub use crate::run::{add_known, dry_run, edit_class, write_seed_corpus};
+    pub use crate::run::{Baseline, Matrix, OpcodeFile};
+    pub use crate::run::{
+        Campaign, Corpus, FuzzFailure, FuzzInput, Fuzzer, Hunt, HuntStatus, Promoted, Promotion,
+        Reduction, SearchOptions, Seeds, add_known, dry_run, edit_class, write_seed_corpus,
+    };
 }

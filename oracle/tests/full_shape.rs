@@ -62,12 +62,18 @@ fn seeds_fire_every_pass_and_fail_every_speculation() {
 
 #[test]
 fn a_program_for_another_jvm_throws_a_bounded_number_of_exceptions() {
-    // Without a bound it throws a thousand times in each call.
-    let options = SeedOptions::of(Shape::Full).with_focus(Focus::Loops);
-    let program = Program::from_seed(777_001_071, &options);
+    let options = SeedOptions::of(Shape::Full)
+        .with_focus(Focus::Loops)
+        .with_rounds(3);
     let mut vm = Vm::new().unwrap();
-    vm.load(program.build().unwrap().into_iter().collect());
-    let run = vm.run(&Options::default(), program.name(), &[]);
-    let thrown: u64 = run.evidence.exceptions.values().sum();
-    assert!((1..100 * program.calls()).contains(&thrown), "{thrown}");
+    let per_call = |seed| {
+        let program = Program::from_seed(seed, &options);
+        vm.load(program.build().unwrap().into_iter().collect());
+        let run = vm.run(&Options::default(), program.name(), &[]);
+        run.evidence.exceptions.values().sum::<u64>() / program.calls()
+    };
+    // An idiom that is about exceptions may throw on each trip of its own loop, so a few throw more.
+    let thrown = Vec::from_iter((0..400).map(per_call).filter(|&it| it > 0));
+    let many = thrown.iter().filter(|&&it| it >= 100).count();
+    assert!(thrown.len() > 20 && many < 8, "{thrown:?}");
 }

@@ -32,7 +32,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod class_path;
 mod evidence;
 mod heap;
 mod indy;
@@ -46,8 +45,8 @@ mod runtime;
 mod tiering;
 mod vm;
 
-pub use class_path::{ClassPath, ClassPathError};
 pub use evidence::{Compilation, Evidence, MethodEvidence, MethodRef, Transition, coverage};
+pub use jitfuzz_classfile::class_path::{ClassPath, ClassPathError};
 pub use jitfuzz_jit::SUPPORTED as JIT_SUPPORTED;
 pub use jitfuzz_jit::{
     Allocator, Bailout, CompileOptions, CpuFeatures, Decision, Lanes, Pass, PassCounts, PassSet,

@@ -16,25 +16,15 @@ const STATISTICS: &str = "statistics.json";
 
 pub struct Target {
     binary: PathBuf,
-    /// The target of the first release has no `--json`.
-    pub writes_json: bool,
 }
 
 impl Target {
-    /// Runs it once, to learn whether it works and what it offers.
+    /// Runs it once, to see that it works.
     pub fn probe(binary: PathBuf) -> Result<Self> {
         let scratch = tempfile::tempdir()?;
-        let folder = scratch.path();
-        let log = folder.join("log");
-        let mut target = Self {
-            binary,
-            writes_json: true,
-        };
-        process::run(target.fuzz(folder).arg("-runs=0"), &log)?;
-        if !folder.join(STATISTICS).exists() {
-            target.writes_json = false;
-            process::run(target.fuzz(folder).arg("-runs=0"), &log)?.must_exit(0)?;
-        }
+        let target = Self { binary };
+        let log = scratch.path().join("log");
+        process::run(target.fuzz(scratch.path()).arg("-runs=0"), &log)?.must_exit(0)?;
         Ok(target)
     }
 
@@ -49,17 +39,12 @@ impl Target {
     /// The same, for a run that leaves [`Self::statistics`] too.
     pub fn fuzz(&self, folder: &Path) -> Command {
         let mut command = self.command(folder);
-        if self.writes_json {
-            command.arg(format!("--json={STATISTICS}"));
-        }
+        command.arg(format!("--json={STATISTICS}"));
         command
     }
 
-    pub fn statistics(&self, folder: &Path) -> Result<Option<Statistics>> {
-        if !self.writes_json {
-            return Ok(None);
-        }
-        reports::read(&folder.join(STATISTICS)).map(Some)
+    pub fn statistics(&self, folder: &Path) -> Result<Statistics> {
+        reports::read(&folder.join(STATISTICS))
     }
 
     /// Runs `-minimize_crash` beside the artifact. Gives the inputs that it made and the artifact, smallest first.

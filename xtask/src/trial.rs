@@ -83,9 +83,7 @@ impl Trial {
         if self.artifact.is_some() {
             self.found = true;
             self.cpu_seconds = finished.cpu_seconds;
-            self.inputs = target
-                .statistics(folder)?
-                .and_then(|statistics| statistics.inputs_at_crash());
+            self.inputs = target.statistics(folder)?.inputs_at_crash();
         } else if !finished.was_capped() {
             return Err(finished.error("the target stopped before the cap, with no artifact"));
         }

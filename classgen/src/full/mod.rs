@@ -1,6 +1,6 @@
 //! The full shape: several methods and classes, made of idioms that nest in one another.
 //!
-//! Records drive a builder, which makes a typed tree. The tree is what is shrunk, printed and lowered.
+//! A builder makes a typed tree. The tree is what is shrunk, printed and lowered.
 //! A [`Sketch`] is such a tree without its scaffolding, which is what the search stores and edits.
 
 mod builder;
@@ -20,15 +20,17 @@ mod tree;
 pub(crate) use idioms::Idiom;
 pub(crate) use lower::{Setting, lower};
 pub(crate) use print::Source;
-pub(crate) use records::{decode, random_record, seed_records};
+pub(crate) use records::decode;
 pub(crate) use shrink::shrink_steps;
 pub(crate) use sketch::Sketch;
 pub(crate) use tree::Unit;
 
 use crate::Library;
-use crate::classic::Category;
+use crate::classic::{Category, RecordedSnippet};
+use crate::number::Num;
+use builder::Builder;
 
-/// What one record makes.
+/// A generator: an idiom, or a category of classic snippets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Idiom(Idiom),
@@ -56,6 +58,27 @@ impl Kind {
         match self {
             Self::Idiom(idiom) => idiom.topic().is_none_or(|topic| topic.is_in(library)),
             Self::Snippet(_) => true,
+        }
+    }
+
+    /// Pushes the statements of one case.
+    fn build(self, b: &Builder) {
+        match self {
+            Self::Idiom(idiom) => idiom.build(b),
+            // A snippet's own loops are short, but are not counted against the reach.
+            Self::Snippet(_) if b.afford(b.len) < b.len => b.simple(),
+            Self::Snippet(category) => {
+                let snippet = b.draw(|fields| RecordedSnippet::decode(category, fields));
+                let result = b.fresh(Num::Long, true);
+                b.charge(b.len);
+                let arguments = Num::ALL.map(|num| b.opaque(num));
+                b.push(tree::Stmt::Snippet(
+                    result,
+                    snippet.into(),
+                    arguments.into(),
+                ));
+                b.observe(result);
+            }
         }
     }
 

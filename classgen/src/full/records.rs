@@ -9,8 +9,7 @@
 //! | `e0`-`ef` | an input, as in the classic shape |
 //! | the rest | reserved: skipped today |
 //!
-//! A fuzz input has only the first 20 idioms. A seed under a focus on loops is no fuzz input, and its
-//! kind bytes number them all.
+//! The format has only the first 20 idioms. Such inputs are still read, and nothing writes new ones.
 
 use std::cell::RefCell;
 
@@ -18,10 +17,9 @@ use super::Kind;
 use super::builder::{Builder, Pools};
 use super::idioms::Idiom;
 use super::tree::{Stmt, Unit};
-use crate::classic::{Category, RecordedSnippet};
+use crate::classic::Category;
 use crate::input::{Header, Record, Stream};
-use crate::number::Num;
-use crate::{CONFIG, ClassVersion, Filter, Focus, Library, SeedOptions};
+use crate::{CONFIG, Filter};
 
 const FIRST_SNIPPET: u8 = 0xa0;
 const OPEN: u8 = 0xb0;
@@ -50,19 +48,15 @@ enum Enclosure {
     SwitchArm,
 }
 
-fn meaning(record: &Record, focus: Focus) -> Option<Meaning> {
+fn meaning(record: &Record) -> Option<Meaning> {
     use Enclosure::*;
     const ENCLOSURES: [Enclosure; 16] = [
         Loop, Method, Branch, ColdBranch, Try, Finally, Lock, SwitchArm, Loop, Method, Loop,
         Method, Loop, Method, Loop, Branch,
     ];
     let index = usize::from(record.kind());
-    let idioms = match focus {
-        Focus::Even => FIRST_IDIOMS,
-        Focus::Loops => Idiom::ALL.len(),
-    };
     match record.kind() {
-        ..FIRST_SNIPPET => Some(Meaning::Code(Kind::Idiom(Idiom::ALL[index % idioms]))),
+        ..FIRST_SNIPPET => Some(Meaning::Code(Kind::Idiom(Idiom::ALL[index % FIRST_IDIOMS]))),
         FIRST_SNIPPET..OPEN => Some(Meaning::Code(Kind::Snippet(Category::ALL[index % 16]))),
         OPEN..CLOSE => Some(Meaning::Open(ENCLOSURES[index % 16])),
         CLOSE..FIRST_RESERVED => Some(Meaning::Close),
@@ -71,27 +65,17 @@ fn meaning(record: &Record, focus: Focus) -> Option<Meaning> {
 }
 
 fn is_code(record: &Record) -> bool {
-    matches!(meaning(record, Focus::Even), Some(Meaning::Code(_)))
+    matches!(meaning(record), Some(Meaning::Code(_)))
 }
 
-pub(crate) fn decode(
-    header: &Header,
-    records: &[Record],
-    options: &SeedOptions,
-    filter: &Filter,
-) -> Unit {
-    let focus = options.focus;
+pub(crate) fn decode(header: &Header, records: &[Record], filter: &Filter) -> Unit {
     let builder = Builder::new(
-        filter.class_version(options.class_version),
-        header.array_len(focus),
+        filter.class_version(header.class_version()),
+        header.array_len(),
         Pools::new(header),
         filter.opcodes,
-    )
-    .with_library(options.library);
-    if focus == Focus::Loops {
-        builder.spare_throws.set(Some(CONFIG.loop_throws));
-    }
-    builder.finish(|| build_records(&builder, header, records, focus, filter))
+    );
+    builder.finish(|| build_records(&builder, header, records, filter))
 }
 
 /// Pushes the statements that the records stand for.
@@ -99,12 +83,11 @@ pub(crate) fn build_records(
     builder: &Builder,
     header: &Header,
     records: &[Record],
-    focus: Focus,
     filter: &Filter,
 ) {
     let mut records: Vec<_> = records
         .iter()
-        .filter(|record| meaning(record, focus).is_some())
+        .filter(|record| meaning(record).is_some())
         .take(CONFIG.max_full_records)
         .copied()
         .collect();
@@ -113,7 +96,6 @@ pub(crate) fn build_records(
     }
     let reader = Reader {
         builder,
-        focus,
         kinds: filter.allowed_kinds(),
         records: RefCell::new(records.iter()),
     };
@@ -127,58 +109,8 @@ fn filler(seed: u64) -> Record {
     stream.record().with_kind(kind)
 }
 
-/// The records of a seed. Its idioms come from a few that it favours. With an even focus the first is number `seed % 20`.
-pub(crate) fn seed_records(seed: u64, options: &SeedOptions, stream: &mut Stream) -> Vec<Record> {
-    let focus = options.focus;
-    let draw = |stream: &mut Stream| match focus {
-        Focus::Even => stream.below(OPEN.into()) as u8,
-        Focus::Loops => {
-            let library = match options.class_version {
-                ClassVersion::V52 => options.library,
-                ClassVersion::V49 => Library::default(),
-            };
-            let share =
-                |idiom: Idiom| idiom.loop_share() * usize::from(Kind::Idiom(idiom).is_in(library));
-            stream.weighted(Idiom::ALL.into_iter().map(share)) as u8
-        }
-    };
-    let (first, idioms) = match focus {
-        Focus::Even => ((seed % FIRST_IDIOMS as u64) as u8, CONFIG.seed_idioms),
-        Focus::Loops => (draw(stream), CONFIG.loop_idioms),
-    };
-    let favoured: Vec<_> = (0..stream.within(1..=6))
-        .map(|_| draw(stream))
-        .chain([first])
-        .collect();
-    let mut kinds = Vec::new();
-    for index in 0..stream.within(idioms) {
-        if stream.below(4) == 0 {
-            kinds.push(OPEN + stream.below(16) as u8);
-        }
-        kinds.push(if index == 0 {
-            first
-        } else {
-            favoured[stream.below(favoured.len())]
-        });
-        if stream.below(2) == 0 {
-            kinds.push(CLOSE);
-        }
-    }
-    kinds
-        .into_iter()
-        .map(|kind| stream.record().with_kind(kind))
-        .collect()
-}
-
-/// A record of random fields that means something to either shape.
-pub(crate) fn random_record(stream: &mut Stream) -> Record {
-    let kind = stream.below(FIRST_RESERVED.into()) as u8;
-    stream.record().with_kind(kind)
-}
-
 struct Reader<'r> {
     builder: &'r Builder,
-    focus: Focus,
     /// Under a filter, the kinds that stand in for all others. Blocks are then not opened.
     kinds: Option<Vec<Kind>>,
     records: RefCell<std::slice::Iter<'r, Record>>,
@@ -193,7 +125,7 @@ impl Reader<'_> {
             // One byte says whether its exceptions are caught on the spot, and whether it gets a method of its own.
             let placement = b.byte();
             let must_catch = depth == 0 || placement % 4 != 3;
-            match meaning(record, self.focus) {
+            match meaning(record) {
                 Some(Meaning::Code(kind)) => {
                     let kind = self
                         .kinds
@@ -201,7 +133,7 @@ impl Reader<'_> {
                         .map_or(kind, |it| it[usize::from(record.kind()) % it.len()]);
                     let is_outlined = placement / 4 % 2 == 1 && b.opcodes.is_none();
                     b.contain(must_catch, || {
-                        let build = || b.push(Stmt::Idiom(kind, b.block(|| build(b, kind))));
+                        let build = || b.push(Stmt::Idiom(kind, b.block(|| kind.build(b))));
                         if is_outlined {
                             b.outline(build)
                         } else {
@@ -219,25 +151,6 @@ impl Reader<'_> {
                 Some(Meaning::Close) if depth > 0 => return,
                 _ => {}
             }
-        }
-    }
-}
-
-pub(super) fn build(b: &Builder, kind: Kind) {
-    match kind {
-        Kind::Idiom(idiom) => idiom.build(b),
-        // A snippet's own loops are short, but are not counted against the reach.
-        Kind::Snippet(_) if b.afford(b.len) < b.len => b.simple(),
-        Kind::Snippet(category) => {
-            let snippet = b.draw(|fields| RecordedSnippet::decode(category, fields));
-            let result = b.fresh(Num::Long, true);
-            b.charge(b.len);
-            b.push(Stmt::Snippet(
-                result,
-                snippet.into(),
-                Num::ALL.map(|num| b.opaque(num)).into(),
-            ));
-            b.observe(result);
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use super::Sketch;
 use super::tree::library::intrinsics;
-use super::tree::{Expr, Function, Method, Op, Unit};
+use super::tree::{Expr, Function, Op, Unit};
 use crate::number::{Num, Number};
 
 fn gives_only_sign(expr: &Expr) -> bool {
@@ -41,26 +41,18 @@ fn hide(expr: &mut Expr, is_hidden: bool) {
     }
 }
 
-fn hide_in<'m>(methods: impl Iterator<Item = &'m mut Method>) {
-    for stmt in methods.flat_map(|method| &mut method.body) {
-        stmt.walk_exprs_mut(&mut |root| {
-            hide(root, false);
-            false
-        });
-    }
-}
-
 impl Sketch {
     pub(crate) fn hide_magnitudes(&mut self) {
-        hide_in(self.methods.values_mut());
+        for stmt in self.methods.values_mut().flat_map(|it| &mut it.body) {
+            stmt.walk_exprs_mut(&mut |root| {
+                hide(root, false);
+                false
+            });
+        }
     }
 }
 
 impl Unit {
-    pub(crate) fn hide_magnitudes(&mut self) {
-        hide_in(self.methods.values_mut());
-    }
-
     /// How many such results it shows more of than their sign.
     pub(super) fn shown_magnitudes(&self) -> usize {
         let mut results = 0;
@@ -77,32 +69,24 @@ impl Unit {
 
 #[cfg(test)]
 mod tests {
-    use crate::full::{decode, seed_records, shrink_steps};
-    use crate::input::{self, Stream};
-    use crate::{Filter, SeedOptions, Shape, seed_bytes};
+    use crate::full::mutators::{Vocabulary, fresh};
+    use crate::full::shrink_steps;
+    use crate::input::{Stream, TreeInput};
 
     #[test]
     fn hiding_leaves_no_magnitude_and_shrinking_shows_none() {
-        let options = SeedOptions::of(Shape::Full);
-        let unit = |seed| {
-            let (header, _) = input::split(&seed_bytes(seed, Shape::Full));
-            decode(
-                &header,
-                &seed_records(seed, &options, &mut Stream::new(seed)),
-                &options,
-                &Filter::default(),
-            )
-        };
-        let showing: Vec<_> = (0..400)
-            .map(unit)
-            .filter(|it| it.shown_magnitudes() > 0)
+        let (vocabulary, random) = (Vocabulary::default(), &mut Stream::new(1));
+        let unit = |input: &TreeInput| input.sketch.clone().complete(&input.header);
+        let showing: Vec<_> = (0..2000)
+            .map(|_| fresh(&vocabulary, vocabulary.pick_generator(random), random))
+            .filter(|it| unit(it).shown_magnitudes() > 0)
             .take(3)
             .collect();
         assert_eq!(showing.len(), 3);
-        for mut unit in showing {
-            unit.hide_magnitudes();
-            assert_eq!(unit.shown_magnitudes(), 0);
-            assert!(shrink_steps(&unit).all(|it| it.shown_magnitudes() == 0));
+        for mut input in showing {
+            input.sketch.hide_magnitudes();
+            assert_eq!(unit(&input).shown_magnitudes(), 0);
+            assert!(shrink_steps(&unit(&input)).all(|it| it.shown_magnitudes() == 0));
         }
     }
 }

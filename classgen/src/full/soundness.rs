@@ -101,23 +101,16 @@ impl Checker {
 
 #[cfg(test)]
 mod tests {
+    use crate::full::mutators::seeded;
     use crate::full::tree::{Header, Term};
-    use crate::full::{decode, seed_records};
-    use crate::input::{self, Stream};
     use crate::sequences::Relation;
-    use crate::{Filter, SeedOptions, Shape, seed_bytes};
+    use crate::{Filter, SeedOptions, Shape};
 
     use super::*;
 
     fn unit(seed: u64) -> Unit {
-        let (header, _) = input::split(&seed_bytes(seed, Shape::Full));
-        let options = SeedOptions::of(Shape::Full);
-        decode(
-            &header,
-            &seed_records(seed, &options, &mut Stream::new(seed)),
-            &options,
-            &Filter::default(),
-        )
+        let input = seeded(seed, &SeedOptions::of(Shape::Full), &Filter::default());
+        input.sketch.complete(&input.header)
     }
 
     #[test]

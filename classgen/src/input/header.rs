@@ -16,7 +16,7 @@
 //! The tree format takes only the class version, the tuning, the pools and the features from bytes 0-29.
 
 use super::Stream;
-use crate::{CONFIG, ClassVersion, Focus, Shape};
+use crate::{CONFIG, ClassVersion, Shape};
 
 pub(crate) const HEADER_LEN: usize = 48;
 
@@ -106,16 +106,9 @@ impl Header {
         self.0[SWITCHED_OFF] = stream.byte() & stream.byte();
     }
 
-    /// Gives one byte that has a meaning a new value. Half of the time that is zero, the default.
-    pub(super) fn redraw_one_choice(&mut self, stream: &mut Stream) {
-        let choices = [0, 0, 3, 20, POOL_SEED, POOL_SEED, SWITCHED_OFF, ARRAY_LEN];
-        let index = choices
-            .into_iter()
-            .chain(TUNING)
-            .nth(stream.below(choices.len() + TUNING.len()))
-            .unwrap_or(0);
-        let is_default = index > 0 && self.0[index] != 0 && stream.below(2) == 0;
-        self.0[index] = if is_default { 0 } else { stream.byte() };
+    /// Leaves no feature switched off.
+    pub(crate) fn switch_all_on(&mut self) {
+        self.0[SWITCHED_OFF..ARRAY_LEN].fill(0);
     }
 
     pub(crate) fn shape(&self) -> Shape {
@@ -158,12 +151,8 @@ impl Header {
         self.word(SWITCHED_OFF)
     }
 
-    pub(crate) fn array_len(&self, focus: Focus) -> i32 {
-        let lens = match focus {
-            Focus::Even => &CONFIG.array_lens,
-            Focus::Loops => &CONFIG.long_array_lens,
-        };
-        lens[usize::from(self.0[ARRAY_LEN]) % lens.len()]
+    pub(crate) fn array_len(&self) -> i32 {
+        CONFIG.array_lens[usize::from(self.0[ARRAY_LEN]) % CONFIG.array_lens.len()]
     }
 
     fn word(&self, start: usize) -> u32 {
@@ -189,7 +178,7 @@ mod tests {
             .collect();
         for byte in 0..TUNING.len() {
             let tuned = headers.iter().filter(|header| header.tuning()[byte] != 0);
-            let lengths: BTreeSet<_> = tuned.map(|header| header.array_len(Focus::Even)).collect();
+            let lengths: BTreeSet<_> = tuned.map(|header| header.array_len()).collect();
             assert_eq!(lengths, CONFIG.array_lens.into(), "byte {byte}");
         }
     }

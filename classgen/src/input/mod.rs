@@ -1,7 +1,7 @@
 //! The fuzz input, in two formats that share a header. A magic in the header tells them apart.
 //!
 //! In the *record format*, fixed-width records follow until the bytes end, and each drives a
-//! generator. Seeds stand for such inputs. In the *tree format*, the program itself follows, which
+//! generator. Classic seeds stand for such inputs. In the *tree format*, the program itself follows, which
 //! is what the search edits: see [`TreeInput`].
 //!
 //! Every byte string is a program. Missing bytes read as zero, and zero is always the simplest
@@ -9,7 +9,6 @@
 //! hashes depend on it; growth takes spare bytes and reserved ids.
 
 mod header;
-mod mutation;
 mod record;
 mod stream;
 mod tree;
@@ -18,7 +17,6 @@ mod wire;
 use arbitrary::Unstructured;
 
 pub(crate) use header::{HEADER_LEN, Header};
-pub use mutation::{crossover, mutate, start_over};
 pub(crate) use record::{Bookmark, Fields, RECORD_LEN, Record};
 pub(crate) use stream::Stream;
 pub(crate) use tree::TreeInput;

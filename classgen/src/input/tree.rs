@@ -9,10 +9,10 @@
 //! | sketch | the length of the arrays, then the methods: see [`Sketch`] |
 
 use super::{HEADER_LEN, Header, MAX_TREE_INPUT_LEN, Reader, Writer};
+use crate::CONFIG;
 use crate::driver::Input;
 use crate::full::Sketch;
 use crate::number::Num;
-use crate::{CONFIG, Focus};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct TreeInput {
@@ -43,7 +43,7 @@ impl TreeInput {
         }
     }
 
-    /// The bytes that decode to it, unless it is past a limit of the format. Its sketch must be mended.
+    /// The bytes that decode to it, unless it is past a limit of the format. Its sketch must be repaired.
     pub(crate) fn encode(&self) -> Option<Vec<u8>> {
         let mut writer = Writer::default();
         writer.bytes(&self.header.0);
@@ -73,7 +73,7 @@ impl TreeInput {
             header: header.for_tree(),
             rounds: header.rounds(),
             arguments: Input::decode_all(&header, given),
-            sketch: Sketch::of_records(&header, &records, header.array_len(Focus::Even)),
+            sketch: Sketch::of_records(&header, &records),
         }
     }
 }
@@ -83,7 +83,7 @@ mod tests {
     use super::*;
     use crate::full::mutators::{Edit, MUTATORS, Vocabulary, fresh};
     use crate::input::Stream;
-    use crate::{Library, Program, Shape, seed_bytes};
+    use crate::{Focus, Library, Program};
 
     /// For the embedded VM, or for the newest JDK.
     fn vocabulary(seed: u64) -> Vocabulary {
@@ -158,8 +158,7 @@ mod tests {
 
     #[test]
     fn inputs_of_the_record_format_convert() {
-        let seeds = (0..150)
-            .flat_map(|seed| [Shape::Classic, Shape::Full].map(|shape| seed_bytes(seed, shape)));
+        let seeds = (0..300).map(|seed| Stream::new(seed).bytes::<208>());
         let fitting = seeds
             .filter(|bytes| assert_round_trip(&TreeInput::of_any(bytes)))
             .count();

@@ -16,6 +16,8 @@ const FAMILY_DRAWS: usize = 2;
 const FEATURE_DRAWS: usize = 16;
 /// What any run costs, in statements, before its program does anything.
 const FIXED_COST: usize = 600;
+/// A mutant that meets a bug again counts as so many turns of its parent.
+const REPEAT_TURNS: u64 = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct EntryId(usize);
@@ -131,6 +133,11 @@ impl Corpus {
         Some(id)
     }
 
+    /// Makes an entry a parent less often.
+    pub(super) fn demote(&mut self, id: EntryId) {
+        self.entries[id.0].turns += REPEAT_TURNS;
+    }
+
     /// Chooses an entry to splice code from, with no preference for rare features.
     pub(super) fn choose_donor(&self, random: &mut Stream) -> Option<EntryId> {
         self.tournament(1, 1, random)
@@ -155,11 +162,11 @@ impl Corpus {
             drawn.extend((0..feature_draws).map(|_| random.pick(&family.owners)));
         }
         // Cost counts twice: a small parent runs sooner, and an edit is likelier to hit what matters.
-        let wear = |&(feature, id): &(Feature, EntryId)| {
+        let score = |&(feature, id): &(Feature, EntryId)| {
             let entry = &self.entries[id.0];
             (u64::from(self.hits[feature.0]) + entry.turns) * entry.cost.pow(2)
         };
-        drawn.into_iter().min_by_key(wear).map(|(_, id)| id)
+        drawn.into_iter().min_by_key(score).map(|(_, id)| id)
     }
 }
 

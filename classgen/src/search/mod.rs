@@ -8,24 +8,28 @@
 
 mod corpus;
 mod features;
-mod pace;
-mod promise;
+mod schedule;
 mod shrinking;
 mod statistics;
+mod strategy;
 
+pub use schedule::Cost;
 pub use statistics::{SearchStatistics, SourceKind, SourceStatistics};
 
-use crate::full::mutators::{Edit, MUTATORS, Vocabulary, fresh, shrinking_step};
+use crate::full::Kind;
+use crate::full::mutators::{Edit, Vocabulary, fresh, mutate, shrinking_step};
 use crate::input::{self, Stream, TreeInput};
 use crate::{Filter, Focus, Library};
 use corpus::{Corpus, EntryId};
 use features::Feature;
-use pace::Pace;
-use promise::Promise;
+use schedule::Schedule;
 use shrinking::{Queue, Step};
 use statistics::Source;
+use strategy::Strategy;
 
-/// Once the search is under way, one input in this many is fresh.
+/// After so many inputs, the warm-up of fresh ones is half over.
+const WARM_UP: u64 = 4096;
+/// After the warm-up, one input in this many is fresh.
 const FRESH_ODDS: usize = 6;
 /// While finds wait to be shrunk, one input in this many is a step of that.
 const SHRINKING_ODDS: usize = 6;
@@ -35,6 +39,8 @@ const SMALL: usize = 80;
 const LARGE: usize = 200;
 /// How often a proposal is drawn again because it changed nothing or was too large.
 const DRAWS: usize = 16;
+/// A fuzzer may never run a proposal, so the oldest is forgotten when more than this many are open.
+const MOST_OPEN: usize = 1024;
 
 /// Proposes fuzz inputs of the tree format, and learns from what they did. It knows nothing of the VM.
 ///
@@ -58,13 +64,13 @@ pub struct Search {
     corpus: Corpus,
     /// The finds that the fuzzer gets only when they have been shrunk.
     waiting: Queue,
-    /// The input that was proposed last, until it has run.
-    proposal: Option<(Vec<u8>, Proposal)>,
+    /// The inputs that have been proposed, until they have run.
+    open: Vec<(Vec<u8>, Proposal)>,
     /// The input that ran last, which libFuzzer runs again under `-detect_leaks=1`.
     latest: Vec<u8>,
     /// Inputs so far. It is `None` if the search goes on from the corpus of an earlier one.
     age: Option<u64>,
-    promise: Promise,
+    schedule: Schedule,
     statistics: SearchStatistics,
 }
 
@@ -78,9 +84,16 @@ enum Proposal {
 
 struct Trial {
     input: TreeInput,
+    parent: Parent,
     sources: Vec<Source>,
     /// If it is a find and larger than this, it is shrunk.
     small_size: usize,
+}
+
+enum Parent {
+    Generator(Kind),
+    /// An entry, unless the corpus had none.
+    Input(Option<EntryId>),
 }
 
 impl Search {
@@ -98,10 +111,10 @@ impl Search {
             is_blind: false,
             corpus: Corpus::default(),
             waiting: Queue::default(),
-            proposal: None,
+            open: Vec::new(),
             latest: Vec::new(),
             age: Some(0),
-            promise: Promise::default(),
+            schedule: Schedule::default(),
             statistics: SearchStatistics::new(),
         }
     }
@@ -128,11 +141,18 @@ impl Search {
         self
     }
 
-    fn pace(&self) -> &'static Pace {
-        Pace::of(self.vocabulary.focus)
+    /// The same search, if its first table of counters holds what the user aims at. Most inputs are then mutants.
+    pub fn aimed(mut self) -> Self {
+        self.schedule.is_aimed = true;
+        self
     }
 
-    /// The next input to run, of at most `max_len` bytes. The same calls give the same inputs.
+    fn strategy(&self) -> &'static Strategy {
+        Strategy::of(self.vocabulary.focus)
+    }
+
+    /// The next input to run, of at most `max_len` bytes. The same calls give the same inputs. Several may be
+    /// proposed before any has run.
     pub fn propose(&mut self, seed: u64, max_len: usize) -> Vec<u8> {
         // A fuzzer's seeds may have few bits, and repeat.
         let random = &mut Stream::new(seed ^ self.statistics.proposals << 32);
@@ -142,7 +162,8 @@ impl Search {
                 .draw(random)
                 .filter(|(bytes, _)| bytes.len() <= max_len)
             {
-                self.proposal = Some((bytes.clone(), proposal));
+                self.open.drain(..self.open.len().saturating_sub(MOST_OPEN));
+                self.open.push((bytes.clone(), proposal));
                 return bytes;
             }
         }
@@ -151,76 +172,74 @@ impl Search {
     }
 
     fn draw(&mut self, random: &mut Stream) -> Option<(Vec<u8>, Proposal)> {
-        let mut trial = if self.is_blind || self.is_early(random) || random.one_in(FRESH_ODDS) {
+        // The queue takes one step at a time.
+        let is_shrinking = |(_, open): &(_, Proposal)| matches!(open, Proposal::Smaller(..));
+        let trial = if self.is_time_for_fresh(random) {
             self.fresh(random)
-        } else if self.waiting.len() > 0 && random.one_in(SHRINKING_ODDS) {
+        } else if self.waiting.len() > 0
+            && random.one_in(SHRINKING_ODDS)
+            && !self.open.iter().any(is_shrinking)
+        {
             return self.shrink();
         } else {
             self.mutant(random)?
         };
-        trial.input.sketch.hide_magnitudes();
         Some((trial.input.encode()?, Proposal::Trial(trial)))
     }
 
-    /// At first nearly every fresh program does something new, and fresh ones meet the shallow bugs
-    /// sooner than mutants do. So this holds for all inputs at the start, and then ever more seldom.
-    fn is_early(&self, random: &mut Stream) -> bool {
-        let youth = self.pace().youth.pow(2);
-        self.age
-            .is_some_and(|age| random.word() % age.saturating_pow(2).saturating_add(youth) < youth)
+    fn is_time_for_fresh(&self, random: &mut Stream) -> bool {
+        if self.is_blind {
+            return true;
+        } else if self.strategy().adapts {
+            return random.below(1000) >= self.schedule.mutant_share();
+        }
+        // At first nearly every fresh program does something new, and fresh ones meet the shallow bugs sooner than
+        // mutants do. So all inputs are fresh at the start, and then ever fewer.
+        let half = WARM_UP.pow(2);
+        let is_warming_up =
+            |age: u64| random.word() % age.saturating_pow(2).saturating_add(half) < half;
+        self.age.is_some_and(is_warming_up) || random.one_in(FRESH_ODDS)
     }
 
     fn fresh(&self, random: &mut Stream) -> Trial {
-        // The control learns nothing, not even which generators find.
-        let count = if self.is_blind {
-            1
+        // The control learns nothing, not even what each generator costs.
+        let kind = if self.strategy().adapts && !self.is_blind {
+            (self.vocabulary).pick_scaled(random, |kind| self.schedule.factor(kind))
         } else {
-            self.pace().candidates
+            self.vocabulary.pick_generator(random)
         };
-        let kind = (0..count)
-            .map(|_| self.vocabulary.pick_generator(random))
-            .max_by_key(|&kind| self.promise.of(Source::generator(kind)))
-            .expect("there is a candidate");
+        let mut input = fresh(&self.vocabulary, kind, random);
+        input.sketch.hide_magnitudes();
         Trial {
-            input: fresh(&self.vocabulary, kind, random),
+            input,
+            parent: Parent::Generator(kind),
             sources: vec![Source::generator(kind)],
             small_size: SMALL,
         }
     }
 
     fn mutant(&mut self, random: &mut Stream) -> Option<Trial> {
-        let parent = self.corpus.choose_parent(random);
-        if let Some(entry) = parent {
+        let entry = self.corpus.choose_parent(random);
+        if let Some(entry) = entry {
             self.waiting.hurry(entry);
         }
-        let parent = self.entry_or_fresh(parent, random);
+        let parent = self.entry_or_fresh(entry, random);
         let donor = self.entry_or_fresh(self.corpus.choose_donor(random), random);
         let mut input = parent.clone();
+        let count = random.pick(self.strategy().edits);
         let mut edit = Edit {
             input: &mut input,
             donor: &donor,
             vocabulary: &self.vocabulary,
             random,
         };
-        let weights = MUTATORS.iter().map(|it| {
-            if it.keeps_to_filter || !self.vocabulary.filter.narrows() {
-                it.weight
-            } else {
-                0
-            }
-        });
-        let mut sources = Vec::new();
-        for _ in 0..edit.random.pick(self.pace().edits) {
-            let position = edit.random.weighted(weights.clone());
-            if MUTATORS[position].apply(&mut edit) {
-                sources.push(Source::mutator(position));
-            }
-        }
+        let sources = mutate(&mut edit, count).into_iter().map(Source::mutator);
         let small_size = parent.sketch.size();
         let is_worth_a_run = input != parent && input.sketch.size() <= LARGE.max(small_size);
         is_worth_a_run.then_some(Trial {
             input,
-            sources,
+            parent: Parent::Input(entry),
+            sources: sources.collect(),
             small_size,
         })
     }
@@ -248,7 +267,13 @@ impl Search {
     /// Each counter that is not zero is a feature. Pass the same tables, in the same order, every time,
     /// or none for a run that should not count. Most parents are chosen for the first table's features.
     pub fn learn(&mut self, input: &[u8], counters: &[&[u8]]) -> bool {
-        let proposal = self.proposal.take_if(|(bytes, _)| bytes == input);
+        self.learn_at(input, counters, Cost::default())
+    }
+
+    /// The same with what the input cost, by which a search for a production compiler shares its time.
+    pub fn learn_at(&mut self, input: &[u8], counters: &[&[u8]], cost: Cost) -> bool {
+        let position = self.open.iter().rposition(|(bytes, _)| bytes == input);
+        let proposal = position.map(|it| self.open.remove(it));
         // libFuzzer repeats an input when it looks for a leak. Do not take the repeat for a stored
         // input.
         if proposal.is_none() && input == self.latest {
@@ -259,7 +284,7 @@ impl Search {
         match proposal.map(|(_, proposal)| proposal) {
             Some(Proposal::Trial(trial)) => {
                 let new = self.corpus.count(counters);
-                self.learn_from_trial(trial, new)
+                self.learn_from_trial(trial, new, cost)
             }
             Some(Proposal::Smaller(entry, smaller)) => {
                 let holds = self.corpus.is_matched(entry, counters);
@@ -277,17 +302,25 @@ impl Search {
         }
     }
 
-    fn learn_from_trial(&mut self, trial: Trial, new: Vec<Feature>) -> bool {
+    fn learn_from_trial(&mut self, trial: Trial, new: Vec<Feature>, cost: Cost) -> bool {
         for &source in &trial.sources {
             self.statistics.count(source, !new.is_empty());
-            self.promise.update(source, new.len());
+        }
+        match trial.parent {
+            Parent::Generator(kind) => self.schedule.count(Some(kind), !new.is_empty(), cost),
+            Parent::Input(entry) => {
+                self.schedule.count(None, !new.is_empty(), cost);
+                if let Some(entry) = entry.filter(|_| cost.repeat.is_some()) {
+                    self.corpus.demote(entry);
+                }
+            }
         }
         if new.is_empty() || self.is_blind {
             return false;
         }
         let is_large = trial.input.sketch.size() > trial.small_size;
         match self.corpus.add(&trial.input, new) {
-            Some(entry) if is_large && self.pace().shrinks => {
+            Some(entry) if is_large && self.strategy().shrinks => {
                 self.waiting.push(entry);
                 false
             }
@@ -330,10 +363,16 @@ impl Search {
 ///
 /// It keeps its format. The same arguments give the same result.
 pub fn smaller_input(input: &[u8], max_len: usize, seed: u64) -> Vec<u8> {
-    if !input::is_tree(input) {
-        return crate::mutate(input, max_len, seed, |part| part.fill(0));
-    }
     let random = &mut Stream::new(seed);
+    if !input::is_tree(input) {
+        let (header, mut records) = input::split(input);
+        if !records.is_empty() {
+            records.remove(random.below(records.len()));
+        }
+        let mut smaller = input::join(&header, &records);
+        smaller.truncate(max_len);
+        return smaller;
+    }
     let original = TreeInput::decode(input);
     let smaller = (0..DRAWS).find_map(|_| {
         let smaller = if random.one_in(4) && original.arguments.len() > 1 {

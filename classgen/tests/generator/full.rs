@@ -18,11 +18,13 @@ fn fuzzed(count: u64) -> impl Iterator<Item = Program> {
 }
 
 #[test]
-fn the_two_versions_together_hold_every_opcode_and_every_kind_of_record() {
+fn the_two_versions_together_hold_every_opcode_and_every_generator() {
+    // The idioms that the default library has nothing for.
+    const LACKING: usize = 4;
     let census: Census = census(seeds(1500));
     assert_eq!(census.opcodes().len(), Opcode::ALL.len(), "{census}");
     assert!(
-        census.kinds().len() == 20 + 16
+        census.kinds().len() == KindSet::names().count() - LACKING
             && census
                 .kinds()
                 .keys()
@@ -73,7 +75,8 @@ fn reserved_records_and_spare_header_bytes_change_nothing() {
             .collect::<Vec<_>>()
     };
     for seed in 0..32 {
-        let bytes = seed_bytes(seed, Shape::Full);
+        let mut bytes = noise(seed, 48 + 4 * 32);
+        bytes[0] |= 1;
         let (header, records) = bytes.split_at(48);
         let grown = [
             &header[..30],
@@ -123,7 +126,7 @@ fn instructions_outside_main(classes: &[ClassFile]) -> Vec<Opcode> {
     let methods = classes
         .iter()
         .flat_map(|class| &class.methods)
-        .filter(|method| method.name != "main");
+        .filter(|method| !["main", "step"].contains(&&*method.name));
     let code = methods.filter_map(|method| method.code.as_ref());
     code.flat_map(|code| jitfuzz_classfile::instructions(&code.bytes))
         .map(|it| it.unwrap().opcode)

@@ -12,7 +12,6 @@ mod java;
 #[path = "../../../classfile/tests/format/jdk.rs"]
 mod jdk;
 mod library;
-mod mutation;
 mod search;
 mod seeds;
 

@@ -6,7 +6,7 @@ use jitfuzz_classfile::Opcode::*;
 use jitfuzz_classfile::{Access, ClassFile, instructions};
 use jitfuzz_classgen::asm::{Assembler, Type};
 use jitfuzz_classgen::{ClassVersion, Program, Shape, seed_bytes};
-use jitfuzz_oracle::ModeDefinition;
+use jitfuzz_oracle::private::ModeDefinition;
 use jitfuzz_vm::{ClassPath, Ending, Lanes, Vm};
 
 use crate::{Outcome, timed};
@@ -125,13 +125,15 @@ fn generating(idioms: u64) -> Outcome<f64> {
     let (mut time, mut size) = (0.0, 0);
     for seed in 0..300 {
         let record = |index: u64| {
-            let mut record = seed_bytes(seed * idioms + index, Shape::Full)[HEADER_BYTES..]
+            let mut record = seed_bytes(seed * idioms + index, Shape::Classic)[HEADER_BYTES..]
                 [..RECORD_BYTES]
                 .to_vec();
             record[0] = record[1] % 0xa0;
             record
         };
-        let mut bytes = seed_bytes(seed, Shape::Full)[..HEADER_BYTES].to_vec();
+        let mut bytes = seed_bytes(seed, Shape::Classic)[..HEADER_BYTES].to_vec();
+        // That makes it of the full shape.
+        bytes[0] |= 1;
         bytes.extend((0..idioms).flat_map(record));
         let (classes, spent) = timed(|| Program::from_bytes(&bytes).build());
         size += classes?

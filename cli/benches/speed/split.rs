@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use jitfuzz_classfile::{ClassFile, instructions};
 use jitfuzz_classgen::{Program, Shape, seed_bytes};
+use jitfuzz_oracle::private::ModeDefinition;
 use jitfuzz_oracle::{
-    Classes, Embedded, Error, Executor, Judge, Limits, Lineup, Mode, ModeDefinition, Plan, Run,
-    TestProgram,
+    Classes, Embedded, Error, Executor, Judge, Limits, Lineup, Mode, Plan, Run, TestProgram,
 };
 use jitfuzz_vm::{ClassPath, Vm};
 

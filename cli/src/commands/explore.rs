@@ -8,12 +8,12 @@ use std::time::SystemTime;
 use chrono::{DateTime, NaiveDate, Utc};
 use clap::{Args, ValueEnum};
 use jitfuzz_classgen::Shape;
-use jitfuzz_oracle::private::write_json;
-use jitfuzz_oracle::{Campaign, Error, Seeds, Settings, Summary};
+use jitfuzz_oracle::private::{Campaign, Seeds, write_json};
+use jitfuzz_oracle::{Error, Settings, Summary};
 use serde::Serialize;
 
-use super::replay::Findings;
 use crate::console::{Status, say, summarize, warn};
+use crate::findings::Findings;
 use crate::judging::Judging;
 use crate::lanes::axis::Axis;
 use crate::lanes::exploration::{AxisResult, Exploration};
@@ -162,7 +162,7 @@ impl Explore {
 }
 
 fn run(axis: Axis, campaign: &Campaign, window: Window) -> Result<Summary, Error> {
-    let options = axis.seed_options(Shape::Full, &campaign.settings)?;
+    let options = axis.seed_options(Some(Shape::Full), &campaign.settings)?;
     let mut progress = Progress::new(Some(window.count()));
     campaign.run_seeds(
         &Seeds::new(window.first..=window.last, options),

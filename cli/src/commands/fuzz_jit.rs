@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use jitfuzz_classgen::{ClassVersion, Focus, SeedOptions, Shape};
+use jitfuzz_classgen::{ClassVersion, Focus, Shape};
 use jitfuzz_oracle::Error;
 use jitfuzz_oracle::private::dry_run;
 
-use super::replay::Findings;
 use crate::console::{Status, say};
+use crate::findings::Findings;
 use crate::judging::Judging;
 use crate::lanes::axis::Axis;
 use crate::progress::Progress;
@@ -27,9 +27,9 @@ const DEFAULT_COUNT: u64 = 400;
 pub struct FuzzJit {
     #[command(flatten)]
     range: SeedRange<DEFAULT_COUNT>,
-    /// The generator: classic or full. JITFUZZ_ALLOWED_OPS and JITFUZZ_ALLOWED_KINDS narrow it, and imply full
-    #[arg(long, default_value_t = SeedOptions::default().shape)]
-    shape: Shape,
+    /// The generator: classic or full. JITFUZZ_ALLOWED_OPS and JITFUZZ_ALLOWED_KINDS narrow it, and imply full [default: classic, or full with --vm]
+    #[arg(long)]
+    shape: Option<Shape>,
     /// What the full shape leans to: even, or loops, with longer arrays and the library [default: even, or loops with --vm]
     #[arg(long)]
     focus: Option<Focus>,
@@ -39,7 +39,7 @@ pub struct FuzzJit {
     /// The axis of the lanes to run on, which sets modes, knobs or the class version
     #[arg(long, default_value_t = Axis::Default, ignore_case = true)]
     axis: Axis,
-    /// How often `main` calls `t` on every input [default: 256 for classic, 32 for full, 7 for full on HotSpot]
+    /// How often `main` calls `t` on every input [default: 256 for classic, 32 for full, 9 for full on HotSpot]
     #[arg(long, value_name = "R")]
     #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(i32::MAX)))]
     rounds: Option<u32>,

@@ -4,7 +4,8 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use jitfuzz_oracle::{Corpus, Error, KnownFindings, Ledger, ProgramReport, Settings};
+use jitfuzz_oracle::private::{Corpus, KnownFindings, Ledger, ProgramReport};
+use jitfuzz_oracle::{Error, Settings};
 
 use crate::console::{Status, say, warn};
 use crate::judging::Judging;
@@ -87,7 +88,7 @@ pub struct Gate {
 
 impl Gate {
     pub fn execute(self) -> Result<Status, Error> {
-        if self.judging.reference.is_some() {
+        if self.judging.options.reference.is_some() {
             warn(
                 "error: the reference of `gate` is always `java -Xint`; use `path-gate` with --reference",
             );

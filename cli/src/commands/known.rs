@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use jitfuzz_oracle::private::add_known;
-use jitfuzz_oracle::{Error, JdkRange};
+use jitfuzz_oracle::Error;
+use jitfuzz_oracle::private::{JdkRange, add_known};
 
 use crate::console::{Status, say};
 

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use clap::{Args, Command};
 use clap_complete::Shell;
-use jitfuzz_oracle::{Error, ModeDefinition};
+use jitfuzz_oracle::Error;
+use jitfuzz_oracle::private::{ModeDefinition, VmName};
 use jitfuzz_vm::{Knob, Plant};
 use serde_json::{Value, json};
 
 use crate::console::{Status, say, warn};
-use crate::vm_choice::VmChoice;
+use crate::judging::variables;
 
 #[derive(Args)]
 pub struct Format {
@@ -29,15 +30,15 @@ pub struct Modes {
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
-    choice: VmChoice,
+    name: VmName,
 }
 
 impl Modes {
     pub fn execute(self) -> Result<Status, Error> {
-        if self.choice.is_embedded() {
+        let vm = self.name.plan(&variables())?;
+        if vm.vm_name().is_none() {
             return Ok(embedded_modes(&self.format));
         }
-        let vm = self.choice.external()?;
         let modes = vm.modes().into_iter();
         if self.format.json {
             return Ok(print_json(

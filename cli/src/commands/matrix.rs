@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use jitfuzz_oracle::{Baseline, Error, Matrix};
+use jitfuzz_oracle::Error;
+use jitfuzz_oracle::private::{Baseline, Matrix};
 
 use super::gate::CorpusFlag;
 use crate::console::{Status, say, summarize};
@@ -36,6 +37,12 @@ pub struct MatrixCommand {
 
 impl MatrixCommand {
     pub fn execute(self) -> Result<Status, Error> {
+        if (self.judging.options.name.vm.as_ref())
+            .is_some_and(|it| !it.as_os_str().eq_ignore_ascii_case("embedded"))
+        {
+            let advice = "this command needs the evidence of the embedded VM; leave out --vm";
+            return Err(Error::Usage(advice.into()));
+        }
         let settings = self.judging.settings()?;
         let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
         let (corpus, progress) = self.corpus.open(&self.judging, &settings)?;

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use indicatif::ProgressBar;
-use jitfuzz_oracle::private::write_json;
+use jitfuzz_oracle::private::{duration, write_json};
 use jitfuzz_oracle::{Error, JdkVerdict, Minimized, Minimizer, Summary};
 use serde::Serialize;
 
 use crate::console::{Status, say, warn};
-use crate::judging::{Judging, duration};
+use crate::judging::Judging;
 use crate::other_jdks::OtherJdks;
 
 /// How often the size is printed where there is no terminal. The first step is always printed.

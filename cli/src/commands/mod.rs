@@ -6,6 +6,7 @@ pub mod fuzz_jit;
 pub mod gate;
 pub mod gen_opcodes;
 pub mod gen_seeds;
+pub mod hunt;
 pub mod known;
 pub mod listings;
 pub mod matrix;

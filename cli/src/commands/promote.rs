@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use jitfuzz_oracle::{Error, Promotion};
+use jitfuzz_oracle::Error;
+use jitfuzz_oracle::private::Promotion;
 
 use super::gate::KNOWN;
 use crate::console::{Status, say};

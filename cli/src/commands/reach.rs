@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use jitfuzz_classgen::Shape;
-use jitfuzz_oracle::{
-    Campaign, Corpus, Error, KnownFindings, ReachRecorder, Settings, Summary, Target,
-};
+use jitfuzz_oracle::private::{Campaign, Corpus, KnownFindings, ReachRecorder};
+use jitfuzz_oracle::{Error, Settings, Summary, Target};
 
 use crate::console::{Status, say, summarize, warn};
 use crate::judging::Judging;
@@ -78,7 +77,7 @@ impl ReachCommand {
         if let Some(folder) = &self.inputs {
             return campaign.replay(std::slice::from_ref(folder), Some(Target::HotSpot), show);
         }
-        let options = Axis::Default.seed_options(self.shape, settings)?;
+        let options = Axis::Default.seed_options(Some(self.shape), settings)?;
         campaign.run_seeds(&self.range.seeds(options), show)
     }
 }

@@ -6,12 +6,12 @@ use std::time::Duration;
 use std::{env, io, process, thread};
 
 use clap::Args;
-use jitfuzz_oracle::private::{apply_environment, write_compilation_report};
-use jitfuzz_oracle::{Error, ModeDefinition};
+use jitfuzz_oracle::Error;
+use jitfuzz_oracle::private::{ModeDefinition, apply_environment, write_compilation_report};
 use jitfuzz_vm::{ClassPath, Ending, JIT_SUPPORTED, Options, Vm};
 
 use crate::console::{Status, warn};
-use crate::judging::seconds;
+use jitfuzz_oracle::private::duration;
 
 /// The exit code after a timeout, as `timeout` has it.
 const TIMED_OUT: i32 = 124;
@@ -44,7 +44,7 @@ pub struct Run {
     #[arg(long)]
     print_code: bool,
     /// The time that the run may take
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = |text: &str| duration(text, 1.0))]
     timeout: Duration,
     /// The class that has `main`, then its arguments
     #[arg(required = true, value_names = ["CLASS", "ARG"], num_args = 1.., trailing_var_arg = true)]

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use clap::ValueEnum;
-use jitfuzz_classgen::{ClassVersion, Focus, SeedOptions, Shape};
+use jitfuzz_classgen::{ClassVersion, SeedOptions, Shape};
 use jitfuzz_oracle::{Error, Settings};
 use serde::{Deserialize, Serialize};
 
@@ -49,17 +49,12 @@ impl Axis {
     }
 
     /// What seeds stand for on it, unless flags say otherwise.
-    pub fn seed_options(self, shape: Shape, settings: &Settings) -> Result<SeedOptions, Error> {
-        let shape = if settings.plan.filter().narrows() {
-            Shape::Full
-        } else {
-            shape
-        };
-        let mut options = SeedOptions::of(shape).with_library(settings.library()?);
-        if settings.vm.is_some() {
-            options.focus = Focus::Loops;
-            options.rounds = settings.seed_rounds(shape);
-        }
+    pub fn seed_options(
+        self,
+        shape: Option<Shape>,
+        settings: &Settings,
+    ) -> Result<SeedOptions, Error> {
+        let mut options = settings.plan.seed_options(shape)?;
         if self == Self::NoStackMaps {
             options.class_version = ClassVersion::V49;
         }
@@ -68,7 +63,7 @@ impl Axis {
 
     /// Another JVM has none of our knobs.
     pub fn suits(self, settings: &Settings) -> bool {
-        settings.vm.is_none() || self.knobs().is_empty()
+        settings.plan.vm_name().is_none() || self.knobs().is_empty()
     }
 
     /// Sets its knobs, and its modes unless the user has named some.
@@ -80,7 +75,7 @@ impl Axis {
         }
         if let Some(modes) = self
             .modes()
-            .filter(|_| !modes_are_named && settings.vm.is_none())
+            .filter(|_| !modes_are_named && settings.plan.vm_name().is_none())
         {
             settings.plan.set_modes(modes)?;
         }

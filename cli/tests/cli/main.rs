@@ -10,6 +10,7 @@ mod harm;
 mod help;
 mod hidden;
 mod hotspot;
+mod hunt;
 mod jtreg;
 mod known;
 mod lanes;

@@ -9,7 +9,7 @@ use jitfuzz_classfile::Opcode;
 use jitfuzz_classgen::{Filter, MAX_TREE_INPUT_LEN, Program, Search};
 
 use super::{find_mode, worker};
-use crate::backend::{Backend, Choices, ExternalVm, Frontend, Subject, Worker};
+use crate::backend::{Backend, Choices, Coverage, Frontend, Place, Plan, Traits, Worker};
 use crate::model::{
     Ending, Error, Executor, Limits, Mode, ModeName, Run, Support, TestProgram, Testcase,
 };
@@ -99,14 +99,14 @@ impl CustomVm {
 
     /// The VM as it is inside the fuzz target at this path.
     #[doc(hidden)]
-    pub fn inside(self, target: PathBuf, filter: &Filter) -> Result<ExternalVm, Error> {
+    pub fn inside(self, target: PathBuf, filter: &Filter) -> Result<Plan, Error> {
         self.check(filter)
             .map_err(|cause| Error::Usage(format!("{}: {cause}", self.name)))?;
         let modes = self.modes.iter().map(|&mode| mode.into()).collect();
-        Ok(ExternalVm::of(Subject {
+        Ok(Plan {
             choices: Choices::new(self.reference.into(), modes),
             backend: Arc::new(CustomBackend { vm: self, target }),
-        }))
+        })
     }
 
     /// Refuses a description under which a run would be green and prove nothing.
@@ -181,8 +181,8 @@ impl Backend for CustomBackend {
         find_mode(name, self.vm.name, modes)
     }
 
-    fn executor(&self, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
-        let worker = Worker::started_with(self.target.clone(), CustomVm::WORKER_FLAG, stop);
+    fn executor(&self, _: &Choices, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
+        let worker = Worker::started_with(self.target.clone(), &[CustomVm::WORKER_FLAG], stop);
         Ok(self.guarded(Box::new(worker)))
     }
 
@@ -190,12 +190,29 @@ impl Backend for CustomBackend {
         Frontend::FuzzTarget(self.target.clone())
     }
 
-    fn recording_executor(&self, _: &Stop) -> Result<Box<dyn Executor>, Error> {
-        Ok(self.guarded((self.vm.start)()?))
+    fn traits(&self) -> Traits<'_> {
+        Traits {
+            may_decline: true,
+            ..Traits::default()
+        }
     }
 
-    fn may_decline(&self) -> bool {
-        true
+    fn coverage(&self) -> Option<&dyn Coverage> {
+        Some(self)
+    }
+}
+
+impl Coverage for CustomBackend {
+    fn recording_executor(
+        &self,
+        choices: &Choices,
+        place: Place,
+        stop: &Stop,
+    ) -> Result<Box<dyn Executor>, Error> {
+        match place {
+            Place::InProcess => Ok(self.guarded((self.vm.start)()?)),
+            Place::Worker => self.executor(choices, stop),
+        }
     }
 }
 

@@ -1,53 +1,94 @@
-//! What the `java` launcher says when it never gets to a program's `main`. It then exits with 1, as it does
-//! after an uncaught exception.
+//! The part of a backend for a JVM with a launcher: its flags, and what the specification lets differ there.
 
-use crate::model::{Ending, Observation};
+use jitfuzz_classgen::Library;
 
-/// How many lines of a JVM's complaint are kept.
-const LINES: usize = 6;
+use crate::compare::{Examiner, Failure};
+use crate::model::{Error, Limits, Lineup, Mode, TestProgram, Testcase};
+use crate::process::{Jdk, Stop};
 
-/// Why the launcher could not load the main class, if that is how a run ended.
-pub(super) fn refusal(run: &Observation) -> Option<String> {
-    const REFUSALS: [&str; 5] = [
-        "Error: Could not find or load main",
-        "Error: LinkageError occurred",
-        "Error: Unable to initialize main",
-        "Error: Main method",
-        "Error: A JNI error",
-    ];
-    if run.ending != Ending::Exit(1) {
-        return None;
+pub(crate) trait Launcher {
+    /// The flags that make one of its modes.
+    fn flags_of(&self, _mode: &str) -> Vec<String> {
+        Vec::new()
     }
-    let said = String::from_utf8_lossy(&run.stderr);
-    let is_refusal = |line: &str| REFUSALS.iter().any(|start| line.starts_with(start));
-    let from_refusal = said.lines().skip_while(|line| !is_refusal(line));
-    let lines: Vec<_> = from_refusal.take(2).map(str::trim).collect();
-    Some(lines.join(": ").strip_prefix("Error: ")?.into())
+
+    /// Its library, if the user wants programs for this release of Java.
+    fn library_as_of(&self, own: Library, release: u16) -> Result<Library, Error> {
+        if release > own.release() {
+            let own = own.release();
+            return Err(Error::Usage(format!(
+                "--library {release}: this VM has that of Java {own}"
+            )));
+        }
+        Ok(own.as_of(release))
+    }
+
+    /// Whether it can be given a flag that a test asks for.
+    fn takes_flag(&self, _flag: &str) -> bool {
+        false
+    }
+
+    /// Refuses a mode that would not start, or not be what its name says, under these common flags.
+    fn check_flags(&self, _mode: &Mode, _common: &[String]) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Drops those of a program's flags that the VM lacks, or that clash with the user's.
+    fn drop_unusable_flags(&self, _flags: &mut Vec<String>, _users: &[String]) {}
+
+    /// What the runs of a split met that the specification lets differ, if they met such a thing. If not, the
+    /// split may get a reference that is more like its mode.
+    fn legal_difference(
+        &self,
+        _program: &TestProgram,
+        _split: &mut Failure,
+        _limits: Limits,
+        _stop: &Stop,
+    ) -> Result<Option<&'static str>, Error> {
+        Ok(None)
+    }
+
+    /// Changes the lineup of a user's program where one of our own flags would make the program too slow.
+    fn suit_lineup(
+        &self,
+        _lineup: &mut Lineup,
+        _program: &TestProgram,
+        _examiner: &mut Examiner<'_>,
+    ) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Whether the expression of a jtreg test's `@requires` may hold, under the flags that the user gave.
+    fn may_meet(&self, _requirement: &str, _users: &[String]) -> Result<bool, Error> {
+        Ok(true)
+    }
+
+    /// The same mode with its objects at other addresses. The first is the steadiest.
+    fn realigned(&self, _mode: &Mode) -> Vec<Mode> {
+        Vec::new()
+    }
+
+    /// The JDK that it is, and the flags with which plain `java` runs a program in a mode. Only with those
+    /// does a finding get a jtreg test.
+    fn plain_java(
+        &self,
+        _mode: &Mode,
+        _testcase: &Testcase,
+    ) -> Result<Option<(Jdk, Vec<String>)>, Error> {
+        Ok(None)
+    }
+
+    /// What a test needs that fails in a mode under these flags.
+    fn portability(&self, _mode: &Mode, _flags: &[String]) -> Portability {
+        Portability::default()
+    }
 }
 
-/// Whether this is what a JVM prints when it does not start.
-pub(super) fn tells_of_no_start(printed: &[u8]) -> bool {
-    const FAILURES: [&str; 2] = [
-        "Error: Could not create the Java Virtual Machine",
-        "Error occurred during initialization of",
-    ];
-    let printed = String::from_utf8_lossy(printed);
-    printed
-        .lines()
-        .any(|line| FAILURES.iter().any(|start| line.starts_with(start)))
-}
-
-/// The first lines that a run printed, on either stream.
-pub(super) fn first_words(run: &Observation) -> String {
-    let printed = [&run.stdout[..], b"\n", &run.stderr].concat();
-    let printed = String::from_utf8_lossy(&printed);
-    let lines: Vec<_> = printed
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .take(LINES)
-        .collect();
-    if lines.is_empty() {
-        return format!("it printed nothing, and ended with {}", run.ending);
-    }
-    lines.join("\n")
+/// What lets a jtreg test run on any build, and be skipped by one that it does not suit.
+#[derive(Default)]
+pub(crate) struct Portability {
+    /// The flags that unlock its others.
+    pub(crate) unlocks: Vec<String>,
+    /// An expression for each `@requires`.
+    pub(crate) requirements: Vec<String>,
 }

@@ -1,32 +1,23 @@
 //! What stands for the `embedded` module in a build without that feature.
 
-use std::path::Path;
+use std::ffi::OsString;
 use std::sync::Arc;
 
 use jitfuzz_classfile::ClassFile;
 
-use crate::backend::{Plan, Subject};
+use crate::backend::{Choices, Plan};
 use crate::compare::Interpreter;
-use crate::model::{Error, ModeName};
+use crate::model::{Error, Lineup, Mode, ModeName};
 
-/// There are no modes to choose from.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Selection {}
-
-impl Selection {
-    pub(super) fn variables(&self) -> Vec<(String, String)> {
-        Vec::new()
-    }
+pub(super) fn plan() -> Plan {
+    Plan::of_caller(&Lineup::new(Mode::new(""), Vec::new()))
 }
 
-impl Plan {
-    pub(crate) fn subject(&self, _executable: &Path) -> Result<Subject, Error> {
-        let cause = "there is no VM to judge: name one, or build jitfuzz-oracle with its `embedded` feature";
-        Err(Error::Unavailable(cause.into()))
-    }
+pub(super) fn inherit(_: &mut Choices, _: &[(OsString, OsString)]) -> Result<Vec<String>, Error> {
+    Ok(Vec::new())
 }
 
-pub(super) fn interpreter() -> Result<Option<Interpreter>, Error> {
+pub(crate) fn interpreter() -> Result<Option<Interpreter>, Error> {
     Ok(None)
 }
 

@@ -35,7 +35,7 @@ enum Request {
 /// The embedded VM behind a process that is started when it is needed, and again after it has died.
 pub struct Worker {
     executable: PathBuf,
-    argument: &'static str,
+    arguments: &'static [&'static str],
     stop: Stop,
     server: Option<Server>,
     /// The request that loads the current program, kept for the next process.
@@ -46,17 +46,16 @@ impl Worker {
     /// The argument that an executable is started with. It must then call `serve_worker`.
     pub const ARGUMENT: &str = "worker";
 
-    /// A worker that runs this executable.
-    pub fn new(executable: impl Into<PathBuf>) -> Self {
-        Self::started_with(executable.into(), Self::ARGUMENT, &Stop::default())
-    }
-
-    /// A worker for any VM, whose executable calls [`serve`] when it is given this argument.
-    pub(super) fn started_with(executable: PathBuf, argument: &'static str, stop: &Stop) -> Self {
+    /// A worker for any VM, whose executable calls [`serve`] when it is given these arguments.
+    pub(super) fn started_with(
+        executable: PathBuf,
+        arguments: &'static [&'static str],
+        stop: &Stop,
+    ) -> Self {
         Self {
             stop: stop.clone(),
             executable,
-            argument,
+            arguments,
             server: None,
             load: Vec::new(),
         }
@@ -64,7 +63,7 @@ impl Worker {
 
     fn start(&self) -> Result<Server, Error> {
         let mut command = Command::new(&self.executable);
-        command.arg(self.argument);
+        command.args(self.arguments);
         let mut server = Server::start(command, &self.stop)?;
         if !self.load.is_empty() {
             server.send(&self.load);

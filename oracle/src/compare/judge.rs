@@ -89,7 +89,7 @@ pub(crate) enum Rigor {
 
 /// Judges programs on one VM.
 pub struct Judge<'a> {
-    subject: &'a mut dyn Executor,
+    vm: &'a mut dyn Executor,
     /// The VM that runs the reference, if it is another.
     foreign: Option<&'a mut dyn Executor>,
     limits: Limits,
@@ -106,9 +106,9 @@ struct Wait {
 
 impl<'a> Judge<'a> {
     /// Compares a VM with itself, under the default limits.
-    pub fn new(subject: &'a mut dyn Executor) -> Self {
+    pub fn new(vm: &'a mut dyn Executor) -> Self {
         Self {
-            subject,
+            vm,
             foreign: None,
             limits: Limits::default(),
             rigor: Rigor::Thorough,
@@ -134,7 +134,7 @@ impl<'a> Judge<'a> {
 
     /// Runs a program in every mode of a lineup.
     pub fn judge(&mut self, program: &TestProgram, lineup: &Lineup) -> Result<Verdict, Error> {
-        self.subject.load(program)?;
+        self.vm.load(program)?;
         if let Some(foreign) = &mut self.foreign {
             foreign.load(program)?;
         }
@@ -178,7 +178,7 @@ impl<'a> Judge<'a> {
 
     /// A VM that dies once may have been killed from outside, so it gets a second attempt.
     fn run_reference(&mut self, lineup: &Lineup) -> Result<Run, Error> {
-        let vm = self.foreign.as_deref_mut().unwrap_or(&mut *self.subject);
+        let vm = self.foreign.as_deref_mut().unwrap_or(&mut *self.vm);
         let first = vm.run(&lineup.reference, self.limits)?;
         if self.rigor == Rigor::Quick || !matches!(first.observation.ending, Ending::Crash(_)) {
             return Ok(first);
@@ -208,12 +208,12 @@ impl<'a> Judge<'a> {
     ) -> Result<(Run, Agreement), Error> {
         limits.time = limits.time.saturating_mul(PATIENCE).max(self.limits.time);
         let printed_before = first.observation.stdout.len();
-        let second = match self.subject.run_alone(mode, limits)? {
+        let second = match self.vm.run_alone(mode, limits)? {
             Some(observation) => Run {
                 observation,
                 ..first
             },
-            None => self.subject.run(mode, limits)?,
+            None => self.vm.run(mode, limits)?,
         };
         let run = &second.observation;
         let moved = compare(expected, run, Frames::Own);
@@ -264,11 +264,11 @@ impl<'a> Judge<'a> {
             time: wait.first_run,
             ..limits
         };
-        let mut run = self.subject.run(mode, first_limits)?;
+        let mut run = self.vm.run(mode, first_limits)?;
         if let Rigor::Repeated(attempts) = self.rigor {
             for _ in 1..attempts {
                 if compare(&reference.observation, &run.observation, frames).is_empty() {
-                    run = self.subject.run(mode, first_limits)?;
+                    run = self.vm.run(mode, first_limits)?;
                 }
             }
         }
@@ -293,9 +293,9 @@ impl<'a> Judge<'a> {
             return verdict(run, Agreement::Same);
         }
         if self.rigor == Rigor::Thorough
-            && let Some(alone) = self.subject.run_alone(mode, limits)?
+            && let Some(alone) = self.vm.run_alone(mode, limits)?
         {
-            let vm = self.foreign.as_deref_mut().unwrap_or(&mut *self.subject);
+            let vm = self.foreign.as_deref_mut().unwrap_or(&mut *self.vm);
             let expected = vm.run_alone(&lineup.reference, self.limits)?;
             let expected = expected.as_ref().unwrap_or(&reference.observation);
             let again = compare(expected, &alone, frames);
@@ -320,7 +320,7 @@ impl<'a> Judge<'a> {
         // A JVM's own report is proof enough for a quick judge, and another crash would cost another JVM.
         let is_reported = self.rigor == Rigor::Quick && run.observation.crash_report.is_some();
         let repeats = is_reported || matches!(self.rigor, Rigor::Repeated(_)) || {
-            let again = self.subject.run(mode, limits)?.observation;
+            let again = self.vm.run(mode, limits)?.observation;
             !compare(&reference.observation, &again, frames).is_empty()
         };
         verdict(

@@ -10,9 +10,9 @@ mod examiner;
 mod failure;
 mod frequency;
 mod judge;
+mod pollution;
 mod predicate;
 mod screen;
-mod wear;
 
 pub(crate) use assessment::Assessment;
 #[cfg(feature = "embedded")]
@@ -24,5 +24,5 @@ pub(crate) use failure::{Failure, Symptom};
 pub(crate) use frequency::Frequency;
 pub(crate) use judge::Rigor;
 pub use judge::{Agreement, Judge, ModeVerdict, Verdict};
+pub(crate) use pollution::{Pollution, Process};
 pub(crate) use predicate::Predicate;
-pub(crate) use wear::{Process, Wear};

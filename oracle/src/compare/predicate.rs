@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use super::judge::time_after;
 use super::screen::Screen;
 use crate::compare::{
-    Agreement, Assessment, Examiner, Failure, Interpreter, Process, Rigor, Symptom, Verdict, Wear,
-    agree,
+    Agreement, Assessment, Examiner, Failure, Interpreter, Pollution, Process, Rigor, Symptom,
+    Verdict, agree,
 };
 use crate::model::{Ending, Error, Kind, Limits, Lineup, Mode, Run, Testcase};
 
@@ -31,7 +31,7 @@ pub(crate) struct Predicate<'a> {
     /// The tighter limits of a candidate.
     hurried: Limits,
     screen: Option<Screen>,
-    wear: Wear<(Testcase, Mode)>,
+    pollution: Pollution<(Testcase, Mode)>,
     /// How a candidate is judged.
     pub(crate) rigor: Rigor,
     /// Flags under which the original passes. A candidate that fails under them too shows another bug.
@@ -111,7 +111,7 @@ impl<'a> Predicate<'a> {
             conduct: Conduct::of(&run),
             hurried,
             screen: None,
-            wear: Wear::new((original.clone(), failure.mode.clone())),
+            pollution: Pollution::new((original.clone(), failure.mode.clone())),
             rigor: Rigor::Quick,
             cure: Vec::new(),
         };
@@ -228,9 +228,9 @@ impl<'a> Predicate<'a> {
         {
             return Ok(None);
         }
-        let mut wear = self.wear.clone();
+        let mut pollution = self.pollution.clone();
         let candidate = (testcase.clone(), mode.clone());
-        let same = wear.attempt(&candidate, |(testcase, mode), process| {
+        let same = pollution.attempt(&candidate, |(testcase, mode), process| {
             let found = self.judge(testcase, mode, self.hurried, self.rigor, process)?;
             let is_other_bug = found.is_some() && !self.cure.is_empty() && {
                 let cured = mode.clone().with_flags(&self.cure);
@@ -238,7 +238,7 @@ impl<'a> Predicate<'a> {
             };
             Ok(self.keep_if_same(found.filter(|_| !is_other_bug)))
         });
-        self.wear = wear;
+        self.pollution = pollution;
         same
     }
 
@@ -298,7 +298,7 @@ impl<'a> Predicate<'a> {
                 mode,
                 self.hurried,
                 self.rigor,
-                self.wear.process(),
+                self.pollution.process(),
             )?
             .is_some())
     }
@@ -306,7 +306,7 @@ impl<'a> Predicate<'a> {
     /// Whether a changed program runs to its end as the original did, and the mode agrees.
     pub(crate) fn passes(&mut self, testcase: &Testcase, mode: &Mode) -> Result<bool, Error> {
         let lineup = self.lineup(mode);
-        let process = self.wear.process();
+        let process = self.pollution.process();
         Ok(
             match self.verdict(testcase, &lineup, self.hurried, Rigor::Quick, process)? {
                 Verdict::Judged { reference, modes } => {

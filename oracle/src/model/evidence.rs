@@ -50,7 +50,6 @@ pub struct Evidence {
     /// What the VM was asked to log.
     pub log: String,
     /// What its compilers did. A fuzz target keeps an input that shows a new one.
-    #[serde(skip)]
     pub features: Vec<Feature>,
     /// What its compilers logged, such as `intrinsic _dsqrt`. The first word is the topic.
     #[serde(skip)]

@@ -4,6 +4,7 @@
 //! words chooses a [family](Search::FAMILY) of counters, and that of all its parts one in the family.
 
 use jitfuzz_classgen::Search;
+use serde::{Deserialize, Serialize};
 
 /// There is room for this many families. The embedded VM has some 80.
 const FAMILIES: usize = 128;
@@ -19,7 +20,7 @@ const FAMILIES: usize = 128;
 /// let rule = Feature::of("strength-reduction").word("idiv").magnitude(1024);
 /// assert_ne!(rule, Feature::of("strength-reduction").word("ldiv").magnitude(1024));
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Feature {
     /// FNV-1a hashes: of the words that name its family, and of all its parts so far.
     family: u64,

@@ -3,6 +3,7 @@
 //! ```text
 //! jitfuzz flags 1
 //! c2-profile -XX:+UseG1GC -XX:UseAVX=2
+//! calls 64
 //!
 //! ```
 //!
@@ -12,9 +13,17 @@ use std::fmt;
 
 const HEADING: &str = "jitfuzz flags 1";
 
-/// Modes, each with its flags. It displays as the start of an input.
+const CALLS: &str = "calls";
+const MOST_CALLS: u32 = 100_000;
+
+/// It displays as the start of an input.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct InputFlags(pub(crate) Vec<(String, Vec<String>)>);
+pub(crate) struct InputFlags {
+    /// The modes to run in, each with its flags.
+    pub(crate) modes: Vec<(String, Vec<String>)>,
+    /// How often a generated program calls its test at least.
+    pub(crate) calls: Option<u32>,
+}
 
 /// A corpus may come from anywhere, so an input holds only switches and numbers, and no command or file name.
 fn is_plain(flag: &str) -> bool {
@@ -53,10 +62,20 @@ impl InputFlags {
             let mut words = line.split_whitespace().map(String::from);
             let Some(mode) = words.next() else { break };
             let of_mode = Vec::from_iter(words);
+            if mode == CALLS {
+                let calls = of_mode
+                    .join(" ")
+                    .parse()
+                    .ok()
+                    .filter(|&it| it <= MOST_CALLS);
+                let problem = || format!("line {number}: expected 0 to {MOST_CALLS} calls");
+                flags.calls = Some(calls.ok_or_else(problem)?);
+                continue;
+            }
             if let Some(odd) = of_mode.iter().find(|it| !is_plain(it)) {
                 return Err(format!("line {number}: `{odd}` is no -XX switch or number"));
             }
-            flags.0.push((mode, of_mode));
+            flags.modes.push((mode, of_mode));
         }
         Ok((flags, &input[length..]))
     }
@@ -67,7 +86,7 @@ impl InputFlags {
     }
 
     pub(crate) fn of_mode(&self, name: &str) -> Option<&[String]> {
-        let found = self.0.iter().find(|(mode, _)| mode == name);
+        let found = self.modes.iter().find(|(mode, _)| mode == name);
         found.map(|(_, flags)| &flags[..])
     }
 
@@ -79,12 +98,15 @@ impl InputFlags {
 
 impl fmt::Display for InputFlags {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0.is_empty() {
+        if *self == Self::default() {
             return Ok(());
         }
         writeln!(out, "{HEADING}")?;
-        for (mode, flags) in &self.0 {
+        for (mode, flags) in &self.modes {
             writeln!(out, "{mode} {}", flags.join(" "))?;
+        }
+        if let Some(calls) = self.calls {
+            writeln!(out, "{CALLS} {calls}")?;
         }
         writeln!(out)
     }
@@ -97,7 +119,10 @@ mod tests {
     #[test]
     fn flags_read_back_as_editors_save_them_and_any_other_input_has_none() {
         let own = ["-XX:+UseG1GC", "-XX:UseAVX=2"].map(String::from);
-        let flags = InputFlags(vec![("c2".into(), own.into()), ("c1".into(), Vec::new())]);
+        let flags = InputFlags {
+            modes: vec![("c2".into(), own.into()), ("c1".into(), Vec::new())],
+            calls: Some(64),
+        };
         let input = flags.before(b"\n\xff");
         assert_eq!(
             InputFlags::split(&input),
@@ -129,6 +154,8 @@ mod tests {
                     .contains(flag)
             );
         }
-        assert!(InputFlags::split(format!("{HEADING}\nc2").as_bytes()).is_err());
+        for rest in ["c2", "calls 4294967295\n\n", "calls\n\n"] {
+            assert!(InputFlags::split(format!("{HEADING}\n{rest}").as_bytes()).is_err());
+        }
     }
 }

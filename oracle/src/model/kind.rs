@@ -2,24 +2,30 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What a remark is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(into = "&str")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "&str", rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Kind {
     /// A mode differs from the reference, twice.
+    #[serde(rename = "SPLIT")]
     Split,
     /// The reference crashed or did not finish, or a generated program threw or printed no checksum.
+    #[serde(rename = "INVALID")]
     Invalid,
     /// The generator made a class that the assembler or the shape check refuses.
+    #[serde(rename = "BUILD")]
     Build,
     /// Our reference and HotSpot's interpreter differ on a generated program.
+    #[serde(rename = "HOTSPOT")]
     HotSpot,
     /// The IR verifier rejected what the optimizer made.
+    #[serde(rename = "IR-VERIFY-REJECT")]
     IrVerifyReject,
     /// A file of the corpus cannot be used.
+    #[serde(rename = "ERROR")]
     BadInput,
     /// A mode differed once, and agreed when it was run again.
     Flaky,

@@ -167,15 +167,20 @@ pub(crate) fn free_folder(parent: &Path, name: &str, holds_it: impl Fn(&Path) ->
         .expect("the names never run out")
 }
 
+/// A folder for what is half written, inside another. It is removed when it is dropped.
+pub(crate) fn draft_folder(parent: &Path) -> Result<tempfile::TempDir, Error> {
+    let draft = fs::create_dir_all(parent)
+        .and_then(|()| tempfile::Builder::new().prefix(DRAFT).tempdir_in(parent));
+    draft.map_err(Error::at(parent))
+}
+
 /// Makes a new folder in one step, from a draft that `fill` writes.
 pub(crate) fn write_folder(
     folder: &Path,
     fill: impl FnOnce(&Path) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let parent = folder.parent().unwrap_or(folder);
-    let draft = fs::create_dir_all(parent)
-        .and_then(|()| tempfile::Builder::new().prefix(DRAFT).tempdir_in(parent));
-    let draft = draft.map_err(Error::at(parent))?;
+    let draft = draft_folder(parent)?;
     // The draft itself is private to this user, so the folder is made inside it.
     let inside = draft.path().join("folder");
     fill(&inside)?;

@@ -18,7 +18,7 @@ pub(crate) use confinement::{Rights, can_confine};
 pub use jdk::Jdk;
 pub(crate) use jdk::{release_of, tool};
 pub(crate) use memory::size;
-pub(crate) use parallel::in_order;
+pub(crate) use parallel::{in_order, lock, spread};
 pub(crate) use path_list::path_list;
 pub(crate) use scratch::scratch_folder;
 pub use scratch::{remove_scratch, scratch_root};

@@ -15,7 +15,7 @@
 //! ([`Failure::is_like`](crate::compare::Failure::is_like)).
 
 mod bytecode;
-mod halves;
+mod ddmin;
 mod jtreg;
 mod options;
 mod pipeline;

@@ -1,6 +1,6 @@
 //! Reduces the options of a failure, so that its repro command carries only what matters.
 
-use super::halves;
+use super::ddmin;
 use crate::backend::Backend;
 use crate::compare::{Failure, Predicate};
 use crate::model::{Error, Mode, Testcase};
@@ -13,7 +13,7 @@ pub(super) fn fewest_options(
     failure: &Failure,
 ) -> Result<Failure, Error> {
     let mut best = failure.clone();
-    halves::fewest(failure.mode.flags.clone(), |flags| {
+    ddmin::fewest(failure.mode.flags.clone(), |flags| {
         let mode = Mode {
             flags: flags.into(),
             ..failure.mode.clone()
@@ -44,7 +44,7 @@ fn smaller_modes(backend: &dyn Backend, mode: &Mode) -> Vec<Mode> {
         modes.push(without);
     }
     for (index, (knob, value)) in mode.knobs().enumerate() {
-        for smaller in backend.smaller_values(knob, value) {
+        for smaller in backend.blamer().smaller_values(knob, value) {
             let mut changed = mode.clone();
             changed.knobs[index].1 = smaller.into();
             modes.push(changed);

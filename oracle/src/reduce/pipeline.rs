@@ -8,7 +8,7 @@ use super::bytecode::{Metered, reduce_classes, shrink_constants};
 use super::options::fewest_options;
 use super::source::{indented, reduce_source};
 use super::tree;
-use crate::backend::{Blame, Subject};
+use crate::backend::{Blame, Plan, embedded_interpreter};
 use crate::compare::{Examiner, Failure, Interpreter, Predicate, Process, Rigor};
 use crate::model::{Error, Mode, Testcase};
 use crate::process::{Jdk, Stop};
@@ -70,7 +70,7 @@ impl Reproducer {
 
 /// Reduces and blames failures of one VM.
 pub(crate) struct Reducer<'a> {
-    pub(crate) subject: &'a Subject,
+    pub(crate) plan: &'a Plan,
     pub(crate) examiner: Examiner<'a>,
 }
 
@@ -93,11 +93,16 @@ impl Reducer<'_> {
 
     /// Finds what is at fault, and leaves the program as it is.
     pub(crate) fn blame(&mut self, it: &mut Reproducer) -> Result<(), Error> {
-        let Subject { backend, choices } = self.subject;
+        let Plan { backend, choices } = self.plan;
         if it.failure.is_unrepeated() {
             it.unblamed = Some("it did not show again");
         } else if let Some(mut predicate) = self.predicate(it)? {
-            it.blame = backend.blame(&mut predicate, &it.testcase, &it.failure, &choices.known)?;
+            it.blame = backend.blamer().blame(
+                &mut predicate,
+                &it.testcase,
+                &it.failure,
+                &choices.known,
+            )?;
         }
         Ok(())
     }
@@ -109,14 +114,14 @@ impl Reducer<'_> {
         split: &mut Failure,
     ) -> Result<Option<&'static str>, Error> {
         let Examiner { limits, stop, .. } = self.examiner;
-        self.subject
+        self.plan
             .legal_difference(testcase.program(), split, limits, stop)
     }
 
     /// Takes what it can out of a generated program's tree.
     pub(crate) fn shrink_tree(&mut self, best: &mut Reproducer) -> Result<(), Error> {
         if let Some(program) = &best.tree {
-            let reference = self.subject.reference();
+            let reference = self.plan.reference();
             let (program, failure) = tree::shrink(
                 self.examiner.reborrow(),
                 program,
@@ -179,28 +184,30 @@ impl Reducer<'_> {
         javac: Option<&mut SourceCompiler>,
         progress: &mut dyn FnMut(usize),
     ) -> Result<(), Error> {
-        let subject = self.subject;
-        let backend = &*subject.backend;
+        let plan = self.plan;
+        let backend = &*plan.backend;
         let stop = self.examiner.stop;
         let Some(mut predicate) = self.predicate(best)? else {
             return Ok(());
         };
-        if let Some(interpreter) = backend.screen()?
+        // Our interpreter tells an endless candidate by fuel, where the VM would need a timeout.
+        if !backend.traits().counts_fuel
+            && let Some(interpreter) = embedded_interpreter()?
             && !predicate.screen_with(interpreter, &best.testcase)?
-            && backend.has_launcher()
+            && backend.traits().has_launcher
         {
-            let vm = Box::new(Metered::new(subject.executor(stop)?));
+            let vm = Box::new(Metered::new(plan.executor(stop)?));
             predicate.screen_with(
                 Interpreter {
                     vm,
-                    mode: subject.reference(),
+                    mode: plan.reference(),
                 },
                 &best.testcase,
             )?;
         }
         predicate.cure = best.cure().into();
         let mut steps = Steps {
-            subject,
+            plan,
             predicate,
             javac,
             progress,
@@ -211,7 +218,7 @@ impl Reducer<'_> {
         if best.tree.is_some() {
             best.source = best.source.as_deref().map(indented);
         }
-        best.blame = backend.explain(
+        best.blame = backend.blamer().explain(
             &mut steps.predicate,
             &best.testcase,
             &best.failure,
@@ -237,7 +244,7 @@ impl Reducer<'_> {
 
 /// The steps that work on a comparison of a mode with a reference.
 struct Steps<'p, 'a> {
-    subject: &'a Subject,
+    plan: &'a Plan,
     predicate: Predicate<'p>,
     javac: Option<&'a mut SourceCompiler>,
     progress: &'a mut dyn FnMut(usize),
@@ -245,18 +252,18 @@ struct Steps<'p, 'a> {
 }
 
 fn is_legal(
-    subject: &Subject,
+    plan: &Plan,
     predicate: &Predicate<'_>,
     stop: &Stop,
     testcase: &Testcase,
     failure: &Failure,
 ) -> Result<bool, Error> {
     // A screen has vetted the candidates of a VM that does not find legal differences by experiment.
-    if !subject.backend.blames_by_experiment() {
+    if !plan.backend.blamer().blames_by_experiment() {
         return Ok(false);
     }
     let split = &mut failure.clone();
-    let excuse = subject.legal_difference(testcase.program(), split, predicate.limits(), stop)?;
+    let excuse = plan.legal_difference(testcase.program(), split, predicate.limits(), stop)?;
     Ok(excuse.is_some())
 }
 
@@ -270,7 +277,7 @@ impl Steps<'_, '_> {
             self.run(best)?;
             if let Some(failure) = self.predicate.confirm(&best.testcase, &best.failure.mode)?
                 && !is_legal(
-                    self.subject,
+                    self.plan,
                     &self.predicate,
                     self.stop,
                     &best.testcase,
@@ -289,7 +296,7 @@ impl Steps<'_, '_> {
     fn run(&mut self, best: &mut Reproducer) -> Result<(), Error> {
         let mut reduced_in = None;
         for _ in 0..SIMPLIFYING_ROUNDS {
-            best.failure = (self.subject.backend).simplify_mode(
+            best.failure = (self.plan.backend).blamer().simplify_mode(
                 &mut self.predicate,
                 &best.testcase,
                 &best.failure,
@@ -304,7 +311,7 @@ impl Steps<'_, '_> {
 
     fn drop_options(&mut self, best: &mut Reproducer) -> Result<(), Error> {
         best.failure = fewest_options(
-            &*self.subject.backend,
+            &*self.plan.backend,
             &mut self.predicate,
             &best.testcase,
             &best.failure,
@@ -327,7 +334,7 @@ impl Steps<'_, '_> {
             return Ok(());
         }
         let Self {
-            subject,
+            plan,
             predicate,
             progress,
             stop,
@@ -347,7 +354,7 @@ impl Steps<'_, '_> {
                 return Ok(false);
             };
             if predicate.rigor == Rigor::Thorough
-                && is_legal(subject, predicate, stop, candidate, &same)?
+                && is_legal(plan, predicate, stop, candidate, &same)?
             {
                 return Ok(false);
             }

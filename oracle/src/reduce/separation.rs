@@ -44,7 +44,7 @@ impl Reducer<'_> {
         failure: &Failure,
         may_share: bool,
     ) -> Result<Failure, Error> {
-        let nearby = self.subject.backend.realigned(&failure.mode);
+        let nearby = self.plan.backend.launcher().realigned(&failure.mode);
         self.examiner.measure(testcase, failure, nearby, may_share)
     }
 
@@ -58,7 +58,7 @@ impl Reducer<'_> {
                 failure.symptom,
                 Symptom::Differs(_) | Symptom::ReportedCrash(_)
             )
-            && self.subject.backend.runs_are_costly()
+            && self.plan.backend.traits().has_launcher
             && it.unblamed.is_none()
         {
             let is_generated = it.testcase.main_class.starts_with(GENERATED);
@@ -101,7 +101,7 @@ impl Reducer<'_> {
         if bug.failure.is_crash() || it.failure.is_crash() {
             return Ok(bug.failure.symptom == it.failure.symptom);
         }
-        let mut cures = Vec::from_iter(self.subject.backend.without(
+        let mut cures = Vec::from_iter(self.plan.backend.blamer().without(
             &it.testcase,
             &it.failure.mode,
             &blame.needs,

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use jitfuzz_classgen::Program;
 
-use crate::compare::{Examiner, Failure, Rigor, Symptom, Wear};
+use crate::compare::{Examiner, Failure, Pollution, Rigor, Symptom};
 use crate::model::{Error, Kind, Lineup, Mode};
 
 /// The time that a candidate gets while a timeout is shrunk, since each success costs all of it twice.
@@ -55,12 +55,12 @@ pub(super) fn shrink(
     };
     // What fails in a JVM that has run other programs may pass in a new one. Only then is each step checked there.
     for rigor in [Rigor::Quick, Rigor::Thorough] {
-        let mut wear = Wear::new(original.clone());
+        let mut pollution = Pollution::new(original.clone());
         let best = smallest(original, |candidate| {
             if !stop.allows_a_candidate() {
                 return Ok(false);
             }
-            let found = wear.attempt(candidate, |it, process| {
+            let found = pollution.attempt(candidate, |it, process| {
                 like_failure(it, hurried, rigor, process)
             })?;
             Ok(found.is_some())

@@ -5,9 +5,9 @@ use std::path::Path;
 use jitfuzz_classgen::Shape;
 
 use super::layout::{INPUT, ORIGINAL};
-use crate::backend::{Frontend, HotSpot, Settings, Subject};
+use crate::backend::{Frontend, HotSpot, Plan, Settings};
 use crate::compare::{Failure, Process};
-use crate::model::{Error, Kind, Limits, Mode, Testcase};
+use crate::model::{Error, Kind, Limits, Mode, Target, Testcase};
 use crate::process::{Jdk, ShellCommand};
 use crate::reduce::Reproducer;
 use crate::report::{Finding, Origin};
@@ -16,7 +16,7 @@ use crate::report::{Finding, Origin};
 #[derive(Clone, Copy)]
 pub(crate) struct Commands<'a> {
     pub(crate) settings: &'a Settings,
-    pub(crate) subject: &'a Subject,
+    pub(crate) plan: &'a Plan,
     /// The JDK whose interpreter the reference is checked against.
     pub(crate) hotspot: Option<&'a Jdk>,
 }
@@ -24,7 +24,7 @@ pub(crate) struct Commands<'a> {
 impl Commands<'_> {
     /// The start of a `jitfuzz` command on the same VM, if that command can drive it.
     fn jitfuzz(self, subcommand: &str) -> Option<ShellCommand> {
-        let Frontend::Command { variables, options } = self.subject.backend.frontend() else {
+        let Frontend::Command { variables, options } = self.plan.backend.frontend() else {
             return None;
         };
         let mut command = self.settings.plan.command();
@@ -32,9 +32,14 @@ impl Commands<'_> {
             command = command.assign(&name, value);
         }
         command = command
-            .arg(&self.settings.executable)
+            .arg(&self.plan.choices.executable)
             .arg(subcommand)
             .args(options);
+        // The reference of `gate` is always HotSpot's interpreter.
+        Some(self.with_program_options(command, subcommand != "gate"))
+    }
+
+    fn with_program_options(self, mut command: ShellCommand, has_reference: bool) -> ShellCommand {
         for path in &self.settings.class_path {
             command = command.option("--class-path", path);
         }
@@ -44,12 +49,11 @@ impl Commands<'_> {
                 .iter()
                 .map(|flag| format!("--javac-flag={flag}")),
         );
-        let choices = &self.subject.choices;
-        // The reference of `gate` is always HotSpot's interpreter.
-        if choices.reference != choices.usual_reference && subcommand != "gate" {
+        let choices = &self.plan.choices;
+        if choices.reference != choices.usual_reference && has_reference {
             command = command.option("--reference", &*choices.reference);
         }
-        Some(command)
+        command
     }
 
     /// The same for a failure's mode, with the options that are not stored beside a program.
@@ -67,8 +71,8 @@ impl Commands<'_> {
     }
 
     /// A run of the fuzz target that has the VM in it, with flags that each take a path.
-    pub(crate) fn fuzz_target(self, flags: &[(&str, &Path)]) -> Option<ShellCommand> {
-        let Frontend::FuzzTarget(target) = self.subject.backend.frontend() else {
+    fn fuzz_target(self, flags: &[(&str, &Path)]) -> Option<ShellCommand> {
+        let Frontend::FuzzTarget(target) = self.plan.backend.frontend() else {
             return None;
         };
         let flags = flags
@@ -145,33 +149,78 @@ impl Commands<'_> {
                 .option("--rounds", options.rounds.to_string())
                 .args((options.shape == Shape::Full).then(|| format!("--focus={}", options.focus))),
         };
-        if let Some(derivation) = &finding.derivation {
-            command = command.option("--from", &derivation.folder);
+        if let (Kind::HotSpot, Some(jdk)) = (failure.kind, self.hotspot) {
+            command = command.arg("--hotspot").option("--java", jdk.java());
+        }
+        let tests = finding.derivation.as_ref().map(|it| &*it.folder);
+        let command = self.with_choices(command, tests, javac);
+        Some(
+            command
+                .args((!minimize).then_some("--no-minimize"))
+                .option("--out", out),
+        )
+    }
+
+    /// The command that turns a fuzz target's artifact into a minimized finding, built from the checkout at `workspace`.
+    pub(crate) fn replay(
+        self,
+        workspace: &Path,
+        artifact: &Path,
+        target: Target,
+        tests: Option<&Path>,
+        javac: Option<&Jdk>,
+    ) -> ShellCommand {
+        if let Some(own) = self.fuzz_target(&[("--replay", artifact)]) {
+            return own;
+        }
+        let Plan { backend, choices } = self.plan;
+        let features = cfg!(feature = "planted-bugs").then_some(["--features", "planted-bugs"]);
+        let mut command = (self.plan.command())
+            .args(["cargo", "run"])
+            .option("--manifest-path", workspace.join("cli/Cargo.toml"))
+            .args(features.into_iter().flatten())
+            .args(["--", "replay"])
+            .arg(artifact)
+            .option("--target", target.name());
+        if let Frontend::Command { options, .. } = backend.frontend()
+            && !options.is_empty()
+        {
+            command = command
+                .args(options)
+                .option("--modes", choices.modes.join(","));
+        }
+        self.with_choices(self.with_program_options(command, true), tests, javac)
+            .option("--out", "findings")
+    }
+
+    /// Adds the options that a finding stores, and that its seed or input does not. `javac` is the JDK that must be named
+    /// to compile the `tests` of a variant.
+    fn with_choices(
+        self,
+        mut command: ShellCommand,
+        tests: Option<&Path>,
+        javac: Option<&Jdk>,
+    ) -> ShellCommand {
+        if let Some(folder) = tests {
+            command = command.option("--from", folder);
             if let Some(jdk) = javac {
                 command = command.option("--also-java", jdk.java());
             }
         }
-        let Subject { backend, choices } = self.subject;
+        let Plan { backend, choices } = self.plan;
         for (knob, value) in &choices.knobs {
             command = command.option("--extra-env", format!("{}={value}", backend.variable(knob)));
         }
-        if let (Kind::HotSpot, Some(jdk)) = (failure.kind, self.hotspot) {
-            command = command.arg("--hotspot").option("--java", jdk.java());
-        }
-        let release = self.settings.library_release;
-        let command = command
-            .args(release.map(|release| format!("--library={release}")))
-            .args(choices.flags.iter().map(|flag| format!("--vm-flag={flag}")))
+        let fuel = Some(choices.control_fuel).filter(|&it| it != Plan::CONTROL_FUEL);
+        command
             .args(
                 choices
-                    .common_flags
-                    .iter()
-                    .map(|flag| format!("--common-flag={flag}")),
+                    .library_release
+                    .map(|release| format!("--library={release}")),
             )
-            .args(self.settings.plan.control_fuel_flag())
-            .args((!minimize).then_some("--no-minimize"))
-            .option("--out", out);
-        Some(command)
+            .args(choices.flags.iter().map(|flag| format!("--vm-flag={flag}")))
+            .args((choices.common_flags.iter()).map(|flag| format!("--common-flag={flag}")))
+            .args(fuel.map(|fuel| format!("--fuel={fuel}")))
     }
 
     /// The command of one run.
@@ -189,7 +238,7 @@ impl Commands<'_> {
                         .arg(testcase.main_class.replace('/', ".")),
                 ))
             }
-            _ => self.subject.run_command(mode, class_path, testcase),
+            _ => self.plan.run_command(mode, class_path, testcase),
         }
     }
 }

@@ -66,6 +66,15 @@ impl Finding {
         }
     }
 
+    /// The fuzz input that stands for it, if one does.
+    pub(crate) fn input(&self) -> Option<Vec<u8>> {
+        match (&self.derivation, &self.origin) {
+            (Some(derivation), _) => Some(derivation.input()),
+            (None, Origin::Input(_, bytes)) => Some(bytes.clone()),
+            (None, _) => None,
+        }
+    }
+
     /// The reference's run and then the failing one, where they took place.
     fn runs(&self) -> impl Iterator<Item = (&Mode, &Observation)> {
         let failure = &self.reduced.failure;
@@ -145,7 +154,7 @@ impl FindingWriter<'_> {
         &self,
         finding: &Finding,
         report: &mut ProgramReport,
-    ) -> Result<(), Error> {
+    ) -> Result<FindingSummary, Error> {
         let listings = finding.listings();
         let options = self.options(&finding.reduced);
         let holds_it = |folder: &Path| {
@@ -195,17 +204,14 @@ impl FindingWriter<'_> {
             }
         }
         match report.finding {
-            None => report.finding = Some(summary),
-            Some(_) => report.further_findings.push(summary),
+            None => report.finding = Some(summary.clone()),
+            Some(_) => report.further_findings.push(summary.clone()),
         }
-        Ok(())
+        Ok(summary)
     }
 
     fn options(&self, reproducer: &Reproducer) -> String {
-        files::to_json(&ProgramOptions::of_finding(
-            reproducer,
-            self.commands.subject,
-        ))
+        files::to_json(&ProgramOptions::of_finding(reproducer, self.commands.plan))
     }
 
     fn write_programs(&self, finding: &Finding, folder: &Path) -> Result<(), Error> {
@@ -232,10 +238,8 @@ impl FindingWriter<'_> {
             files::write_whole(&finding.java_file(folder), source.as_bytes())?;
             write_options(&folder.join(JAVA), &finding.reduced)?;
         }
-        if let Some(derivation) = &finding.derivation {
-            files::write_whole(&folder.join(INPUT), &derivation.input())?;
-        } else if let Origin::Input(_, bytes) = &finding.origin {
-            files::write_whole(&folder.join(INPUT), bytes)?;
+        if let Some(input) = finding.input() {
+            files::write_whole(&folder.join(INPUT), &input)?;
         }
         Ok(())
     }
@@ -247,7 +251,8 @@ impl FindingWriter<'_> {
             blame,
             ..
         } = &finding.reduced;
-        let class = folder.join(format!("{}.class", testcase.main_class));
+        let name = format!("{}.class", testcase.main_class);
+        let class = folder.join(&name);
         let regenerate =
             self.commands
                 .regenerate(finding, folder, &self.out, self.minimize, self.other_javac);
@@ -258,16 +263,13 @@ impl FindingWriter<'_> {
                 runs.insert(mode.name().into(), command.to_string());
             }
         }
-        let mut explanation = blame
-            .as_ref()
-            .map_or(failure.details.join("\n"), |it| it.explanation.clone());
-        if let Some(derivation) = &finding.derivation {
-            explanation += &format!("\n{derivation}");
-        }
+        let explanation = (blame.iter().map(|it| it.explanation.clone()))
+            .chain(finding.reduced.caveats())
+            .chain(finding.derivation.iter().map(Derivation::to_string));
         Ok(FindingSummary {
             program: finding.name.clone(),
             signature: finding.reduced.signature(),
-            blame: blame.as_ref().map(|it| it.culprit),
+            blame: blame.as_ref().map(|it| it.culprit.clone()),
             instructions: testcase.size(),
             instructions_before: finding.original.testcase.size(),
             repro: repro.unwrap_or_default().to_string(),
@@ -282,7 +284,12 @@ impl FindingWriter<'_> {
                 .iter()
                 .flat_map(|it| it.jdks.clone())
                 .collect(),
-            explanation,
+            explanation: Vec::from_iter(explanation).join("\n"),
+            differences: failure.details.clone(),
+            repro_in_folder: self
+                .commands
+                .repro(failure, name.as_ref())
+                .map(|it| it.to_string()),
             text: finding.best_text(),
             is_reduced: finding.reduced.is_reduced,
             test: finding.derivation.as_ref().map(|it| it.recipe.test.clone()),
@@ -308,7 +315,7 @@ impl FindingWriter<'_> {
             finding.name,
             failure.mode.name()
         );
-        if let Some(vm) = self.commands.subject.backend.description() {
+        if let Some(vm) = self.commands.plan.description() {
             text += &format!("    on {vm}\n");
         }
         for detail in &failure.details {
@@ -351,7 +358,7 @@ impl FindingWriter<'_> {
         if let Some(filing) = &finding.filing {
             text += &format!("\n{}\n", filing.describe(folder));
         }
-        if finding.reduced.source.is_none() && self.commands.subject.backend.has_launcher() {
+        if finding.reduced.source.is_none() && self.commands.plan.backend.traits().has_launcher {
             text += &format!("\nno Java form, since {}\n", finding.why_no_source());
         }
         if let (Some(_), Some(jdk)) = (&finding.reduced.source, self.javac)

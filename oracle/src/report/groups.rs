@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::layout::REPORT;
 use crate::reduce::JdkVerdict;
 use crate::report::Summary;
 
 /// A finding whose folder has been written.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct FindingSummary {
     /// The program's name.
@@ -19,7 +20,7 @@ pub struct FindingSummary {
     /// What findings of one bug have in common.
     pub signature: String,
     /// The pass, tier or transition at fault, where that can be found.
-    pub blame: Option<&'static str>,
+    pub blame: Option<String>,
     /// How many instructions it has outside `main`.
     pub instructions: usize,
     /// Its folder.
@@ -39,13 +40,17 @@ pub struct FindingSummary {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub jdks: Vec<JdkVerdict>,
     /// The blame in words.
-    #[serde(skip)]
-    pub(crate) explanation: String,
+    pub explanation: String,
+    /// The dimensions that moved, each with both values.
+    pub differences: Vec<String>,
+    /// The shell command that exits with 1 while it fails, from inside its folder, wherever that is.
+    pub repro_in_folder: Option<String>,
     /// Its best form for a reader: the jtreg test, the source or the bytecode.
     #[serde(skip)]
     pub(crate) text: String,
-    #[serde(skip)]
-    pub(crate) is_reduced: bool,
+    /// Whether it has been reduced.
+    #[serde(rename = "reduced")]
+    pub is_reduced: bool,
     /// For a variant, the path of its test within the folder of tests.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test: Option<String>,
@@ -67,8 +72,14 @@ pub struct Group<'a> {
 impl Summary {
     /// Its findings by signature, in the order in which each signature first showed.
     pub fn groups(&self) -> Vec<Group<'_>> {
-        let mut groups: Vec<Group<'_>> = Vec::new();
-        for finding in &self.findings {
+        Group::all_of(&self.findings)
+    }
+}
+
+impl<'a> Group<'a> {
+    pub(super) fn all_of(findings: &'a [FindingSummary]) -> Vec<Self> {
+        let mut groups: Vec<Self> = Vec::new();
+        for finding in findings {
             match groups
                 .iter_mut()
                 .find(|group| group.smallest.signature == finding.signature)
@@ -121,20 +132,9 @@ mod tests {
         let finding = |(program, signature, instructions): (&str, &str, _)| FindingSummary {
             program: program.into(),
             signature: signature.into(),
-            blame: None,
             instructions,
-            folder: program.into(),
-            instructions_before: instructions,
-            repro: String::new(),
-            regenerate: String::new(),
-            promote: None,
-            runs: BTreeMap::new(),
-            jdks: Vec::new(),
-            explanation: String::new(),
-            text: String::new(),
             is_reduced: true,
-            test: None,
-            edits: Vec::new(),
+            ..FindingSummary::default()
         };
         let findings = [
             ("a", "fold", 9),

@@ -1,65 +1,128 @@
 //! A hunt's [`Summary`] as one HTML page, which needs no script and no other file.
 
 use std::fmt;
+use std::path::Path;
 
 use html_escape::encode_text;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
-use super::layout::REPORT;
+use super::layout::{JTREG, REPORT};
 use super::page::write_head;
 use crate::model::Kind;
-use crate::report::{Group, Summary};
+use crate::process::ShellCommand;
+use crate::report::{FindingSummary, Group, Summary};
 
-pub(super) struct Page<'a>(pub(super) &'a Summary);
+/// What a link must escape of a path.
+const IN_LINKS: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'-');
+
+pub(super) struct Page<'a> {
+    pub(super) summary: &'a Summary,
+    /// The findings of earlier runs, under headings.
+    pub(super) earlier: &'a [(&'a str, Vec<FindingSummary>)],
+    /// The full path of the folder that the page is in. Its links and commands start there.
+    pub(super) folder: &'a Path,
+}
 
 fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-fn group(out: &mut fmt::Formatter<'_>, group: Group<'_>) -> fmt::Result {
-    let finding = group.smallest;
-    let report = finding.folder.join(REPORT);
-    writeln!(
-        out,
-        "<h2><code>{}</code></h2>",
-        encode_text(&finding.signature)
-    )?;
-    write!(out, "<p>{}. ", counted(group.count as u64, "program"))?;
-    write!(out, "The smallest is {}", encode_text(&finding.program))?;
-    writeln!(
-        out,
-        "{}.</p>",
-        if finding.is_reduced {
+impl Page<'_> {
+    fn link(&self, file: &Path, text: &str) -> String {
+        let relative = pathdiff::diff_paths(file, self.folder).unwrap_or(file.into());
+        let address = percent_encode(relative.as_os_str().as_encoded_bytes(), IN_LINKS);
+        format!("<a href='{address}'>{}</a>", encode_text(text))
+    }
+
+    fn groups(&self, out: &mut fmt::Formatter<'_>, findings: &[FindingSummary]) -> fmt::Result {
+        for Group { smallest, .. } in Group::all_of(findings) {
+            self.finding(out, smallest)?;
+            let others = findings
+                .iter()
+                .filter(|it| it.signature == smallest.signature && it.folder != smallest.folder);
+            let links =
+                Vec::from_iter(others.map(|it| self.link(&it.folder.join(REPORT), &it.program)));
+            if !links.is_empty() {
+                writeln!(
+                    out,
+                    "<p>With the same signature, and perhaps another bug: {}.</p>",
+                    links.join(", ")
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn finding(&self, out: &mut fmt::Formatter<'_>, finding: &FindingSummary) -> fmt::Result {
+        let FindingSummary {
+            folder, program, ..
+        } = finding;
+        writeln!(
+            out,
+            "<h3><code>{}</code></h3>",
+            encode_text(&finding.signature)
+        )?;
+        let state = if finding.is_reduced {
             ""
         } else {
             ", which is not reduced"
+        };
+        write!(
+            out,
+            "<p>{}{state}",
+            self.link(&folder.join(REPORT), program)
+        )?;
+        if !finding.jdks.is_empty() {
+            let jdks = Vec::from_iter(finding.jdks.iter().map(ToString::to_string));
+            let test = self.link(
+                &folder.join(JTREG).join(format!("{program}.java")),
+                "jtreg test",
+            );
+            write!(
+                out,
+                ". JDKs for its {test}: {}",
+                encode_text(&jdks.join(", "))
+            )?;
         }
-    )?;
-    if !finding.jdks.is_empty() {
-        let jdks: Vec<_> = finding.jdks.iter().map(ToString::to_string).collect();
-        writeln!(out, "<p>JDKs: {}.</p>", encode_text(&jdks.join(", ")))?;
+        writeln!(out, ".</p>")?;
+        for line in finding.explanation.lines() {
+            writeln!(out, "<div>{}</div>", encode_text(line))?;
+        }
+        writeln!(
+            out,
+            "<pre>{}</pre>",
+            encode_text(&finding.differences.join("\n"))
+        )?;
+        let open = if finding.is_reduced { " open" } else { "" };
+        let text = encode_text(&finding.text);
+        writeln!(
+            out,
+            "<details{open}><summary>The program</summary><pre>{text}</pre></details>"
+        )?;
+        let relative = pathdiff::diff_paths(folder, self.folder).unwrap_or(folder.clone());
+        let enter = ShellCommand::default()
+            .arg("cd")
+            .arg(Path::new(".").join(relative));
+        let command = finding
+            .repro_in_folder
+            .as_ref()
+            .map(|it| format!("({enter} && {it})"));
+        let command = encode_text(command.as_ref().unwrap_or(&finding.regenerate));
+        writeln!(
+            out,
+            "<p>To repeat it, from the folder of this page:</p><pre>{command}</pre>"
+        )
     }
-    for line in finding.explanation.lines() {
-        writeln!(out, "<div>{}</div>", encode_text(line))?;
-    }
-    let open = if finding.is_reduced { " open" } else { "" };
-    writeln!(
-        out,
-        "<details{open}><summary>The program</summary><pre>{}</pre></details>",
-        encode_text(&finding.text)
-    )?;
-    writeln!(
-        out,
-        "<p>Report: <code>{}</code></p>",
-        encode_text(&report.to_string_lossy())
-    )
-}
 
-impl Page<'_> {
     fn known(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "<h2>Known bugs</h2><table>")?;
-        for (signature, count) in &self.0.known {
+        writeln!(out, "<h2>Bugs that were met again</h2><table>")?;
+        for (signature, count) in &self.summary.known {
             let remark = self
-                .0
+                .summary
                 .notes
                 .iter()
                 .find(|it| it.kind == Kind::Known && it.signature == *signature);
@@ -79,7 +142,7 @@ impl Page<'_> {
 
 impl fmt::Display for Page<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let summary = self.0;
+        let summary = self.summary;
         let groups = summary.groups();
         let place = summary
             .jdk
@@ -118,7 +181,11 @@ impl fmt::Display for Page<'_> {
                 encode_text(caveat)
             )?;
         }
-        groups.into_iter().try_for_each(|it| group(out, it))?;
+        self.groups(out, &summary.findings)?;
+        for (heading, findings) in self.earlier.iter().filter(|it| !it.1.is_empty()) {
+            writeln!(out, "<h2>{}</h2>", encode_text(heading))?;
+            self.groups(out, findings)?;
+        }
         if !summary.known.is_empty() {
             self.known(out)?;
         }

@@ -70,12 +70,17 @@ impl KnownFindings {
     /// Reads the file. Its modes must be those of the VM in the settings, or of the embedded one.
     pub fn read(file: &Path, settings: &Settings) -> Result<Self, Error> {
         let mut known: Self = files::read(file)?;
-        let subject = settings.subject()?;
+        let plan = &settings.plan;
         for entry in &mut known.splits {
-            let mode = subject.known_mode(&entry.mode);
+            let mode = plan.known_mode(&entry.mode);
             entry.mode = mode.map_err(|cause| Error::damaged(file, cause))?.into();
         }
         Ok(known)
+    }
+
+    /// Takes the bugs of another file too.
+    pub(crate) fn extend(&mut self, other: Self) {
+        self.bugs.extend(other.bugs);
     }
 
     /// Adds bugs to a file, which it makes if there is none. It says of each whether its entry is new.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::backend::Subject;
+use crate::backend::Plan;
 use crate::model::{Error, Invocation, Kind, Lineup, Mode};
 use crate::process::files;
 use crate::reduce::Reproducer;
@@ -41,19 +41,19 @@ pub(crate) struct ProgramOptions {
 }
 
 impl ProgramOptions {
-    pub(crate) fn of_finding(reproducer: &Reproducer, subject: &Subject) -> Self {
+    pub(crate) fn of_finding(reproducer: &Reproducer, plan: &Plan) -> Self {
         let failure = &reproducer.failure;
-        let knobs = subject.backend.stored_knobs(&failure.mode);
+        let knobs = plan.backend.stored_knobs(&failure.mode);
         let mut invocation = reproducer.testcase.invocation.clone();
-        invocation.add_flags(&subject.choices.common_flags);
+        invocation.add_flags(&plan.choices.common_flags);
         Self {
             common_flags: invocation.flags,
             arguments: invocation.arguments,
-            vm: subject.backend.name().map(String::from),
+            vm: plan.backend.name().map(String::from),
             mode: Some(failure.mode.name().into()),
             knobs: knobs.variables,
             flags: failure.mode.flags.clone(),
-            reference: Some(subject.choices.reference.to_string()),
+            reference: Some(plan.choices.reference.to_string()),
             kind: Some(failure.kind.to_string()),
             signature: Some(reproducer.signature()),
             needs: Some(reproducer.needs()),
@@ -112,21 +112,21 @@ impl ExtraRuns {
         })
     }
 
-    /// The VM that they are for, if that is another than the subject and not the embedded one.
-    pub(crate) fn other_vm(&self, subject: &Subject) -> Option<&str> {
+    /// The VM that they are for, if that is another than the plan and not the embedded one.
+    pub(crate) fn other_vm(&self, plan: &Plan) -> Option<&str> {
         self.vm
             .as_deref()
-            .filter(|&vm| subject.backend.name() != Some(vm))
+            .filter(|&vm| plan.backend.name() != Some(vm))
     }
 
-    pub(crate) fn add_to(&self, lineup: &mut Lineup, subject: &Subject) -> Result<(), Error> {
-        let backend = &subject.backend;
+    pub(crate) fn add_to(&self, lineup: &mut Lineup, plan: &Plan) -> Result<(), Error> {
+        let backend = &plan.backend;
         if self.vm.as_deref() != backend.name() {
             return Ok(());
         }
         let names = match &self.mode {
             Some(name) => vec![backend.mode_named(name)?],
-            None => subject.choices.modes.clone(),
+            None => plan.choices.modes.clone(),
         };
         let knobs = self
             .knobs
@@ -138,9 +138,9 @@ impl ExtraRuns {
                 .with_knobs(knobs.clone())
                 .with_flags(&self.flags);
             // A finding may need an address, and an older one does not say that it had the steadiest.
-            let realigned = backend.realigned(&own).into_iter().take(1);
+            let realigned = backend.launcher().realigned(&own).into_iter().take(1);
             for mode in [own].into_iter().chain(realigned) {
-                let mode = subject.with_choices(mode);
+                let mode = plan.with_choices(mode);
                 if !lineup.modes.contains(&mode) {
                     lineup.modes.push(mode);
                 }

@@ -3,13 +3,12 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use jitfuzz_classgen::SeedOptions;
 use jitfuzz_classgen::variant::Recipe;
-use jitfuzz_classgen::{Filter, Program, SeedOptions};
 
 use sha1_smol::Sha1;
 
-use crate::backend::Subject;
-use crate::model::{Error, InputFlags, Target};
+use crate::model::{InputFlags, Target};
 
 /// The name under which libFuzzer saves an input after a crash.
 pub(crate) fn artifact_name(input: &[u8]) -> String {
@@ -27,21 +26,6 @@ pub(crate) enum Origin {
 }
 
 impl Origin {
-    /// `None` if no generator made it.
-    pub(crate) fn program(
-        &self,
-        subject: &Subject,
-        filter: &Filter,
-    ) -> Result<Option<Program>, Error> {
-        Ok(match self {
-            Self::Seed(seed, options) => Some(Program::from_seed_within(*seed, options, filter)),
-            Self::Input(Target::Mutate, _) | Self::Variant(_) | Self::File(_) => None,
-            Self::Input(target, bytes) => {
-                Some(subject.program_of(*target, InputFlags::of(bytes).1, filter)?)
-            }
-        })
-    }
-
     /// What it is called if it holds no class.
     pub(crate) fn name(&self) -> String {
         match self {

@@ -1,12 +1,12 @@
 //! Whether a run without failures proves anything. Agreement means nothing if no compiled code ran.
 
-use crate::backend::Subject;
+use crate::backend::Plan;
 use crate::report::{Summary, Tally};
 
 impl Summary {
     /// Notes in it what it leaves unproven.
-    pub(crate) fn weighed(mut self, subject: &Subject, required_percent: Option<f64>) -> Self {
-        let Subject { backend, choices } = subject;
+    pub(crate) fn weighed(mut self, plan: &Plan, required_percent: Option<f64>) -> Self {
+        let Plan { backend, choices } = plan;
         let compared = self.modes.iter().filter(|(_, tally)| tally.runs > 0);
         let (provable, mute): (Vec<_>, Vec<_>) = (compared.clone())
             .filter(|(mode, _)| backend.compiles(mode, &choices.reference))

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::layout::REPORT;
 use crate::compare::Assessment;
@@ -12,7 +12,7 @@ use crate::reduce::Reproducer;
 use crate::report::FindingSummary;
 
 /// Something to say about a program.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Remark {
     /// The program's name.

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::hunt_page::Page;
-use crate::backend::{Settings, Subject};
+use crate::backend::{Plan, Settings};
 use crate::model::Error;
 use crate::process::files;
 use crate::report::{FindingSummary, ProgramReport, Remark};
@@ -67,8 +67,8 @@ pub struct Summary {
 
 impl Summary {
     /// Nothing yet, in the modes that are compared.
-    pub(crate) fn of(subject: &Subject) -> Self {
-        let modes = subject
+    pub(crate) fn of(plan: &Plan) -> Self {
+        let modes = plan
             .choices
             .modes
             .iter()
@@ -76,7 +76,7 @@ impl Summary {
             .collect();
         Self {
             modes,
-            jdk: subject.backend.jdk_version().map(String::from),
+            jdk: plan.backend.traits().jdk_version.map(String::from),
             ..Self::default()
         }
     }
@@ -145,7 +145,22 @@ impl Summary {
 
     /// Writes one page with each group, its smallest program and its JDKs.
     pub fn write_page(&self, file: &Path) -> Result<(), Error> {
-        files::write_whole(file, Page(self).to_string().as_bytes())
+        self.write_page_with(file, &[])
+    }
+
+    /// The same, with further findings under each of some headings.
+    pub(crate) fn write_page_with(
+        &self,
+        file: &Path,
+        earlier: &[(&str, Vec<FindingSummary>)],
+    ) -> Result<(), Error> {
+        let whole = std::path::absolute(file).map_err(Error::at(file))?;
+        let page = Page {
+            summary: self,
+            earlier,
+            folder: whole.parent().unwrap_or(&whole),
+        };
+        files::write_whole(file, page.to_string().as_bytes())
     }
 
     /// Writes it as JSON, whole or not at all.

@@ -7,7 +7,6 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use crate::model::Error;
 use crate::process::Stop;
 use crate::report::{Finding, Origin};
 
@@ -16,18 +15,20 @@ const GROWTH: u32 = 4;
 
 /// Under a deadline, further findings are reduced only while reductions have used less than one part in this
 /// many of the time.
-const REDUCING_SHARE: u32 = 3;
+pub(super) const REDUCING_SHARE: u32 = 3;
 
-/// Under a deadline, one program is shrunk for one part in this many of the hunt, or for [`LEAST_TIME`] if that is more. A
+/// Under a deadline, one program is shrunk for one part in this many of the run, or for [`LEAST_TIME`] if that is more. A
 /// failure that shows only in a new JVM can take over five minutes.
 const SHARE_OF_ONE: u32 = 10;
-const LEAST_TIME: Duration = Duration::from_secs(90);
+pub(super) const LEAST_TIME: Duration = Duration::from_secs(90);
 
 /// It must be given the findings in the order of their seeds, so that the result does not depend on the
 /// number of jobs.
 pub(super) struct ReductionBudget {
     stop: Stop,
     start: Instant,
+    /// When the latest reduction started.
+    latest: Instant,
     reducing: Duration,
     /// How many findings each signature has had.
     counts: BTreeMap<String, u32>,
@@ -38,17 +39,14 @@ impl ReductionBudget {
         Self {
             stop,
             start: Instant::now(),
+            latest: Instant::now(),
             reducing: Duration::ZERO,
             counts: BTreeMap::new(),
         }
     }
 
-    /// Has a finding reduced, or notes in it why not.
-    pub(super) fn spend_on(
-        &mut self,
-        finding: &mut Finding,
-        reduce: impl FnOnce(&mut Finding, &Stop) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+    /// When the reduction of a finding must end. If it is not to be reduced, the finding gets a note of why.
+    pub(super) fn start(&mut self, finding: &mut Finding) -> Option<Stop> {
         let count = self.counts.entry(finding.reduced.signature()).or_default();
         *count += 1;
         let is_short_of_time =
@@ -57,22 +55,18 @@ impl ReductionBudget {
         // A user who names a program wants it reduced.
         if !is_due && !matches!(finding.origin, Origin::File(_)) {
             finding.unreduced = Some("an earlier finding of this signature was");
-            return Ok(());
+            return None;
         }
-        let start = Instant::now();
+        self.latest = Instant::now();
         let time = |deadline: Instant| LEAST_TIME.max((deadline - self.start) / SHARE_OF_ONE);
-        let stop = Stop {
-            last_candidate: self.stop.deadline.map(|it| start + time(it)),
+        Some(Stop {
+            last_candidate: self.stop.deadline.map(|it| self.latest + time(it)),
             ..self.stop.clone()
-        };
-        let outcome = reduce(finding, &stop);
-        self.reducing += start.elapsed();
-        if outcome.is_err() && stop.check().is_err() {
-            finding.unreduced = (!finding.reduced.is_reduced).then_some("the hunt ended first");
-            return Ok(());
-        } else if !stop.allows_a_candidate() {
-            finding.unreduced = Some("it had used its share of the hunt's time");
-        }
-        outcome
+        })
+    }
+
+    /// Counts the time of the reduction that was started last.
+    pub(super) fn finish(&mut self) {
+        self.reducing += self.latest.elapsed();
     }
 }

@@ -2,37 +2,40 @@
 //!
 //! | job | its programs |
 //! |---|---|
-//! | [`Fuzzer`] | One fuzz input at a time, in this process |
-//! | [`Campaign`] | Seeds or artifacts. It writes a finding for each that fails |
-//! | [`Corpus`] | A folder of `.java`, `.class` and `.jar` files |
+//! | [`Hunt`] | Those of a search, with a folder for its state |
+//! | [`Fuzzer`] | The same, or any input, one at a time as libFuzzer asks |
+//! | [`Campaign`] | Seeds or stored inputs |
+//! | [`Corpus`] | A folder of `.java`, `.class` and `.jar` files, as a gate |
 //! | [`Minimizer`], [`Promotion`] | One such file, to reduce or to keep |
 //! | `Matrix` | A corpus, for which opcodes run on which paths |
+//!
+//! The first three share the `engine`, and differ in their `sources`.
 
-mod artifacts;
 mod budget;
 mod campaign;
 mod corpus;
+mod engine;
 mod fuzzer;
-mod guided;
+mod hunt;
 mod inputs;
-mod known_bugs;
 #[cfg(feature = "embedded")]
 mod matrix;
 mod minimizer;
 mod promotion;
 mod seeds;
-mod triage;
+mod sources;
 mod variants;
 mod vms;
 
-pub use campaign::Campaign;
+pub use campaign::{Campaign, Reduction};
 pub use corpus::Corpus;
+pub use engine::add_known;
 pub use fuzzer::{FuzzFailure, Fuzzer};
-pub use inputs::FuzzInput;
-pub use inputs::edit_class;
-pub use known_bugs::add_known;
+pub use hunt::{Hunt, HuntStatus};
+pub use inputs::{FuzzInput, edit_class};
 #[cfg(feature = "embedded")]
 pub use matrix::{Baseline, Matrix, OpcodeFile};
 pub use minimizer::{Minimized, Minimizer};
 pub use promotion::{Promoted, Promotion};
 pub use seeds::{Seeds, dry_run, write_seed_corpus};
+pub use sources::SearchOptions;

@@ -63,9 +63,10 @@ pub fn dry_run(
 ) -> Result<(Summary, Census), Error> {
     let mut summary = Summary::default();
     let mut census = Census::default();
-    let reference = settings.subject()?.reference();
+    let reference = settings.plan.reference();
     for seed in seeds.iter().take_while(|_| settings.stop().check().is_ok()) {
-        let program = Program::from_seed_within(seed, &seeds.options, settings.plan.filter());
+        let program =
+            Program::from_seed_within(seed, &seeds.options, &settings.plan.choices.filter);
         let assessment = match lower(&program, Rigor::Thorough) {
             Ok(classes) => {
                 if let Some(folder) = dump {
@@ -87,10 +88,12 @@ pub fn dry_run(
 
 /// Writes the inputs that a target starts from, and says how many there are.
 ///
-/// There is one for each classic category and each idiom. `mutate` gets the classes of those programs that have only one.
+/// There is one for each classic category, since the search starts with fresh programs anyway. `mutate` has no generator, so
+/// it gets the classes of those, and of the full seeds that have only one.
 pub fn write_seed_corpus(target: Target, folder: &Path) -> Result<usize, Error> {
     let mut written = 0;
-    for (shape, count) in [(Shape::Classic, 16), (Shape::Full, 20)] {
+    let full = if target == Target::Mutate { 36 } else { 0 };
+    for (shape, count) in [(Shape::Classic, 16), (Shape::Full, full)] {
         for seed in 0..count {
             let mut bytes = seed_bytes(seed, shape);
             if target == Target::Mutate {

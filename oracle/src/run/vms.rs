@@ -1,6 +1,6 @@
 //! The VMs that one thread has started.
 
-use crate::backend::{HotSpot, Subject};
+use crate::backend::{HotSpot, Plan};
 use crate::compare::{Examiner, Interpreter, Rigor};
 use crate::model::{Error, Executor, Limits};
 use crate::process::{Jdk, Stop};
@@ -14,17 +14,13 @@ pub(super) struct Vms {
 
 impl Vms {
     /// With a JDK, the VM under test is checked against its interpreter.
-    pub(super) fn start(
-        subject: &Subject,
-        hotspot: Option<&Jdk>,
-        stop: Stop,
-    ) -> Result<Self, Error> {
+    pub(super) fn start(plan: &Plan, hotspot: Option<&Jdk>, stop: Stop) -> Result<Self, Error> {
         Ok(Self {
-            vm: subject.executor(&stop)?,
+            vm: plan.executor(&stop)?,
             hotspot: hotspot
-                .map(|jdk| HotSpot::interpreter(jdk, subject, &stop))
+                .map(|jdk| HotSpot::interpreter(jdk, plan, &stop))
                 .transpose()?,
-            may_decline: subject.backend.may_decline(),
+            may_decline: plan.backend.traits().may_decline,
             stop,
         })
     }

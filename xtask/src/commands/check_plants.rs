@@ -34,7 +34,6 @@ impl CheckPlants {
         let jitfuzz = self.binaries.planted_command(Profile::Dev)?;
         let plants = self.selection.names(&jitfuzz, Fallback::Kind("classic"))?;
         let target = Target::probe(self.binaries.planted_target()?)?;
-        ensure!(target.writes_json, "this target is too old for --json");
         parallel::check_each(&plants, self.jobs, |plant| {
             let check = Check {
                 plant,
@@ -59,9 +58,7 @@ impl Check<'_> {
     fn run(&self, launcher: Option<&Path>) -> Result<String> {
         let artifact = self.search()?;
         let statistics = self.target.statistics(self.folder)?;
-        let replay = statistics
-            .context("no statistics")?
-            .replay_command(&artifact, launcher)?;
+        let replay = statistics.replay_command(&artifact, launcher)?;
         self.format(&artifact).context("cargo fuzz fmt")?;
         self.minimize(&artifact).context("-minimize_crash")?;
 

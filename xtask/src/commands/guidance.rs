@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 
 use crate::binaries::{Binaries, Profile};
@@ -42,7 +42,6 @@ impl Guidance {
         let jitfuzz = &self.binaries.planted_command(profile)?;
         let plants = self.selection.names(jitfuzz, Fallback::Kind("deep"))?;
         let target = Target::probe(self.binaries.planted_target()?)?;
-        ensure!(target.writes_json, "this target is too old for --blind");
         let guided = Search::Guided(&target);
         let blind = Search::Blind(&target);
         let mut searches = vec![guided, blind];

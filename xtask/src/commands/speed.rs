@@ -177,11 +177,7 @@ fn describe_rate(inputs: u64, finished: &Finished) -> String {
 }
 
 fn report_rate(title: &str, target: &Target, finished: &Finished, folder: &Path) -> Result<()> {
-    let Some(statistics) = target.statistics(folder)? else {
-        let inputs = executed_units(finished)?;
-        println!("- {title}: {}", describe_rate(inputs, finished));
-        return Ok(());
-    };
+    let statistics = target.statistics(folder)?;
     println!(
         "- {title}: {}; {} of {} inputs discarded; confirmed: {}",
         describe_rate(statistics.inputs, finished),

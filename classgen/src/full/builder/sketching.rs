@@ -24,7 +24,7 @@ pub(in crate::full) struct Scope {
 }
 
 impl Builder {
-    /// Variables that are added to a mended method are numbered from here, above all of its own.
+    /// Variables that are added to a repaired method are numbered from here, above all of its own.
     pub(in crate::full) const FIRST_ADDED_VAR: u16 = 512;
 
     pub(in crate::full) fn sketching(
@@ -43,7 +43,7 @@ impl Builder {
         self.choices.replace(Fields::endless(seed));
     }
 
-    /// The mended sketch whose `t` runs what `body` builds.
+    /// The repaired sketch whose `t` runs what `body` builds.
     pub(in crate::full) fn sketch(&self, body: impl FnOnce()) -> Sketch {
         let parameters = Num::ALL.map(|num| self.fresh(num, false));
         self.method(
@@ -59,10 +59,10 @@ impl Builder {
             methods: self.take_methods(),
             len: self.len,
         }
-        .mended(self.version)
+        .repaired(self.version)
     }
 
-    /// Prepares to build at a place in a mended sketch. `methods` is how many methods the sketch
+    /// Prepares to build at a place in a repaired sketch. `methods` is how many methods the sketch
     /// has.
     pub(in crate::full) fn resume(&self, scope: &Scope, methods: usize) {
         self.next_var.set(Self::FIRST_ADDED_VAR);

@@ -1,13 +1,13 @@
-//! Fresh inputs: one case of one generator, with no more calls than it needs.
+//! Fresh inputs. One for the search is one case of one generator, with no more calls than it needs. That of a seed
+//! has several cases and a few edits.
 
-use super::Vocabulary;
+use super::{Edit, Vocabulary, mutate};
 use crate::driver::Input;
-use crate::full::Kind;
 use crate::full::builder::Builder;
-use crate::full::records::build;
 use crate::full::tree::Stmt;
+use crate::full::{Idiom, Kind};
 use crate::input::{Header, Record, Stream, TreeInput};
-use crate::{ClassVersion, Focus, Library, Shape};
+use crate::{CONFIG, ClassVersion, Filter, Focus, Library, SeedOptions, Shape};
 
 /// The lengths of the shared arrays. Most are just enough for two trips of a vector loop over ints,
 /// and the long ones for one over bytes.
@@ -21,13 +21,7 @@ const WORK: usize = 2000;
 
 /// A new input of one generator.
 pub(crate) fn fresh(vocabulary: &Vocabulary, kind: Kind, random: &mut Stream) -> TreeInput {
-    let Vocabulary {
-        filter,
-        focus,
-        library,
-    } = *vocabulary;
-    let mut header = Header::from_noise(random.bytes(), Shape::Full).for_tree();
-    header.redraw_mode_tuning(random);
+    let header = new_header(random);
     // Most of the library needs a newer version.
     let is_old = random.one_in(8) && kind.is_in(Library::default());
     let version = if is_old {
@@ -35,26 +29,96 @@ pub(crate) fn fresh(vocabulary: &Vocabulary, kind: Kind, random: &mut Stream) ->
     } else {
         ClassVersion::V52
     };
-    header.set_class_version(filter.class_version(version));
+    compose(vocabulary, header, version, &[kind], random)
+}
 
-    let length = match focus {
+/// The input of a full seed. It is within the limits of the format.
+pub(crate) fn seeded(seed: u64, options: &SeedOptions, filter: &Filter) -> TreeInput {
+    let random = &mut Stream::new(seed);
+    let version = filter.class_version(options.class_version);
+    let vocabulary = &Vocabulary {
+        filter: *filter,
+        focus: options.focus,
+        library: match version {
+            ClassVersion::V52 => options.library,
+            ClassVersion::V49 => Library::default(),
+        },
+    };
+    let mut idioms = Vec::from(Idiom::ALL.map(Kind::Idiom));
+    idioms.retain(|it| it.is_in(vocabulary.library));
+    loop {
+        let count = random.within(match options.focus {
+            Focus::Even => CONFIG.seed_idioms,
+            Focus::Loops => CONFIG.loop_idioms,
+        });
+        let mut kinds = Vec::from_iter((0..count).map(|_| vocabulary.pick_generator(random)));
+        if options.focus == Focus::Even && !filter.narrows() {
+            // So a short run of seeds has every idiom.
+            kinds[0] = idioms[(seed % idioms.len() as u64) as usize];
+        }
+        let mut input = compose(vocabulary, new_header(random), version, &kinds, random);
+        let donor = &input.clone();
+        let count = random.within(CONFIG.seed_edits) * usize::from(filter.opcodes.is_none());
+        let edit = &mut Edit {
+            input: &mut input,
+            donor,
+            vocabulary,
+            random,
+        };
+        mutate(edit, count);
+        input.arguments = draw_arguments(CONFIG.full_seed_inputs, random);
+        if input.header.class_version() == version && input.encode().is_some() {
+            return input;
+        }
+    }
+}
+
+fn new_header(random: &mut Stream) -> Header {
+    let mut header = Header::from_noise(random.bytes(), Shape::Full).for_tree();
+    header.redraw_mode_tuning(random);
+    header
+}
+
+/// An input with a case of each generator.
+fn compose(
+    vocabulary: &Vocabulary,
+    mut header: Header,
+    version: ClassVersion,
+    kinds: &[Kind],
+    random: &mut Stream,
+) -> TreeInput {
+    let filter = vocabulary.filter;
+    header.set_class_version(filter.class_version(version));
+    if filter.opcodes.is_some() {
+        // The scaffolding does not know of the filter, and would tame the arguments with other operators.
+        header.switch_all_on();
+    }
+    let length = match vocabulary.focus {
         Focus::Even => random.pick(&LENGTHS),
         Focus::Loops => random.pick(&LONG_LENGTHS),
     };
-    let b = Builder::sketching(&header, length, filter.opcodes).with_library(library);
+    let b = Builder::sketching(&header, length, filter.opcodes).with_library(vocabulary.library);
+    if vocabulary.focus == Focus::Loops {
+        b.spare_throws.set(Some(CONFIG.loop_throws));
+    }
     b.improvise(random.word());
     let sketch = b.sketch(|| {
-        let case = || {
-            // A snippet is stored as the record that it was read from.
-            if let Kind::Snippet(_) = kind {
-                b.read(&b.draw(|fields| Record(fields.bytes())));
+        for &kind in kinds {
+            let case = || {
+                // A snippet is stored as the record that it was read from.
+                if let Kind::Snippet(_) = kind {
+                    b.read(&b.draw(|fields| Record(fields.bytes())));
+                }
+                b.push(Stmt::Idiom(kind, b.block(|| kind.build(&b))));
+            };
+            if filter.opcodes.is_some() {
+                case()
+            } else {
+                place(&b, kinds.len() > 1, case)
             }
-            b.push(Stmt::Idiom(kind, b.block(|| build(&b, kind))));
-        };
-        if filter.opcodes.is_some() {
-            case()
-        } else {
-            place(&b, case)
+            if kinds.len() > 1 {
+                b.improvise(random.word());
+            }
         }
     });
     let mut input = TreeInput {
@@ -68,9 +132,9 @@ pub(crate) fn fresh(vocabulary: &Vocabulary, kind: Kind, random: &mut Stream) ->
 }
 
 /// Puts a case into `t`, or sometimes into a loop or a method of its own. Half of the cases that
-/// may throw get a handler, which changes how their checks are compiled.
-fn place(b: &Builder, case: impl FnOnce()) {
-    b.contain(b.flag(), || match b.below(12) {
+/// may throw get a handler, which changes how their checks are compiled. One among others always does, so that those run.
+fn place(b: &Builder, is_among_others: bool, case: impl FnOnce()) {
+    b.contain(b.flag() || is_among_others, || match b.below(12) {
         0..=2 => b.outline(case),
         3 => b.few_trips(|_| case()),
         _ => case(),
@@ -83,7 +147,9 @@ pub(super) fn draw_calls(input: &mut TreeInput, random: &mut Stream) {
     input.rounds = random.within(2..=3) as u32;
     let calls = WORK / (input.sketch.work() + 1);
     let count = (calls / (input.rounds as usize + 1)).clamp(3, 8);
-    input.arguments = (0..count)
-        .map(|_| Input::decode(&random.record()))
-        .collect();
+    input.arguments = draw_arguments(count, random);
+}
+
+fn draw_arguments(count: usize, random: &mut Stream) -> Vec<Input> {
+    Vec::from_iter((0..count).map(|_| Input::decode(&random.record())))
 }

@@ -28,7 +28,7 @@ pub(super) fn header(edit: &mut Edit<'_>) -> Option<()> {
     edit.build_at(site, |b, cursor| {
         if let Stmt::Loop(it) = &mut cursor.block[cursor.index] {
             b.pick(&CHANGES)(b, it);
-            // Mending adds the guard again if the new header needs one.
+            // Repairing adds the guard again if the new header needs one.
             it.is_guarded = false;
             it.max_trips = it.max_trips.max(b.len);
         }

@@ -1,7 +1,7 @@
 //! The edits that the search makes to a tree input, and the generators that start one.
 //!
 //! A mutator makes one small change in the meaning of a program. It need not keep the tree sound,
-//! since [`Sketch::mended`] runs after it; but the less there is to mend, the more of the change is left.
+//! since [`Sketch::repaired`] runs after it; but the less there is to repair, the more of the change is left.
 //!
 //! To add one, write a function of an [`Edit`] and give it a row in [`MUTATORS`].
 
@@ -19,7 +19,7 @@ mod values;
 mod vocabulary;
 mod wrap;
 
-pub(crate) use generators::fresh;
+pub(crate) use generators::{fresh, seeded};
 pub(crate) use stmts::shrinking_step;
 pub(crate) use vocabulary::Vocabulary;
 
@@ -84,22 +84,35 @@ pub(crate) struct Edit<'e> {
 }
 
 impl Mutator {
-    /// Makes its edit and mends the sketch. It says whether it found something to change.
+    /// Makes its edit and repairs the sketch. It says whether it found something to change.
     pub(crate) fn apply(&self, edit: &mut Edit<'_>) -> bool {
         let has_changed = (self.edit)(edit).is_some();
         if has_changed {
-            mend(edit.input);
+            repair(edit.input);
         }
         has_changed
     }
 }
 
-fn mend(input: &mut TreeInput) {
+/// Tries so many mutators that the filter allows, and gives the positions of those that changed something.
+pub(crate) fn mutate(edit: &mut Edit<'_>, count: usize) -> Vec<usize> {
+    let is_narrow = edit.vocabulary.filter.narrows();
+    let weight = |it: &Mutator| it.weight * usize::from(it.keeps_to_filter || !is_narrow);
+    let applied = (0..count).filter_map(|_| {
+        let position = edit.random.weighted(MUTATORS.iter().map(weight));
+        MUTATORS[position].apply(edit).then_some(position)
+    });
+    let applied = applied.collect();
+    edit.input.sketch.hide_magnitudes();
+    applied
+}
+
+fn repair(input: &mut TreeInput) {
     let sketch = Sketch {
         methods: std::mem::take(&mut input.sketch.methods),
         len: input.sketch.len,
     };
-    input.sketch = sketch.mended(input.header.class_version());
+    input.sketch = sketch.repaired(input.header.class_version());
 }
 
 impl Edit<'_> {

@@ -112,7 +112,7 @@ impl Piece {
                     }
                 }
                 (_, Some(replacement)) => replacements.push((var, replacement)),
-                // Mending finds a value for it.
+                // Repairing finds a value for it.
                 _ => {}
             }
         }

@@ -3,10 +3,9 @@
 use super::exprs::{changed_constant, changed_operator, has_operator};
 use super::sites::{Site, each_gap, used_vars};
 use super::values::Picker;
-use super::{Edit, mend};
+use super::{Edit, repair};
 use crate::full::builder::{Builder, named_choices};
 use crate::full::idioms::localize_arrays;
-use crate::full::records::build;
 use crate::full::tree::{Block, Expr, Op, Part, Role, Stmt, Term, Ty, Var};
 use crate::input::TreeInput;
 use crate::number::{Num, Number, Prim};
@@ -20,7 +19,7 @@ pub(super) fn insert(edit: &mut Edit<'_>) -> Option<()> {
         b.read(&record);
         cursor.insert(b.block(|| {
             b.contain(b.flag(), || {
-                b.push(Stmt::Idiom(kind, b.block(|| build(b, kind))))
+                b.push(Stmt::Idiom(kind, b.block(|| kind.build(b))))
             })
         }));
     });
@@ -215,7 +214,7 @@ pub(crate) fn shrinking_step(input: &TreeInput, step: usize) -> Option<TreeInput
     for method in smaller.sketch.methods.values_mut() {
         drop_unused_declarations(&mut method.body);
     }
-    mend(&mut smaller);
+    repair(&mut smaller);
     Some(smaller)
 }
 

@@ -62,10 +62,15 @@ pub(crate) struct Vocabulary {
 
 impl Vocabulary {
     pub(crate) fn pick_generator(&self, random: &mut Stream) -> Kind {
+        self.pick_scaled(random, |_| 1)
+    }
+
+    /// The same, with each generator's weight multiplied by a factor above zero.
+    pub(crate) fn pick_scaled(&self, random: &mut Stream, factor: impl Fn(Kind) -> usize) -> Kind {
         if let Some(allowed) = self.filter.allowed_kinds() {
-            return random.pick(&allowed);
+            return allowed[random.weighted(allowed.iter().map(|&kind| factor(kind)))];
         }
-        let position = random.weighted(Kind::all().map(|kind| self.weight(kind)));
+        let position = random.weighted(Kind::all().map(|kind| self.weight(kind) * factor(kind)));
         Kind::all().nth(position).expect("it is one of them")
     }
 

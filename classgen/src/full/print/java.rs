@@ -3,7 +3,7 @@
 use jitfuzz_classfile::Opcode::{self, Dcmpg, Fcmpg, Lcmp};
 
 use super::Printer;
-use crate::full::tree::{Arith, Class, Expr, Form, MethodId, Op, Stmt, Term, Ty};
+use crate::full::tree::{Arith, Class, Expr, Form, MethodId, Op, Stmt, Term, Ty, Var};
 use crate::number::Prim;
 use crate::sequences::FNV_PRIME;
 
@@ -17,6 +17,12 @@ impl Printer<'_> {
         Some(match (expr.op, operands) {
             _ if self.is_boolean(expr) => format!("{} ? 1 : 0", self.bare(expr)),
             (Op::Null, _) => format!("({}) null", self.type_name(expr.ty)),
+            // An array that is used as one of a wider class may be given any element of that class.
+            (Op::NewArray(ty) | Op::Local(Var { ty, .. }), _)
+                if matches!(expr.ty, Ty::Objects(_)) && ty != expr.ty =>
+            {
+                format!("(({}) {})", self.type_name(expr.ty), self.bare(expr))
+            }
             (Op::Text(text), _) => format!(
                 "\"{}\"",
                 text.encode_utf16().map(escaped).collect::<String>()

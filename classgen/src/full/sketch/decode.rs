@@ -82,7 +82,7 @@ impl Decoder<'_, '_> {
         }
     }
 
-    /// A variable by its number. Mending finds its declaration.
+    /// A variable by its number. Repairing finds its declaration.
     fn mention(&mut self, ty: Ty) -> Var {
         Var {
             id: VarId(self.input.unsigned() as u16),
@@ -249,7 +249,7 @@ impl Decoder<'_, '_> {
             OpTag::Dispatch => Op::Dispatch(input.id(SELECTORS)),
             OpTag::Super => Op::Super(input.id(SELECTORS)),
             OpTag::Lambda => Op::Lambda(MethodId(input.byte().into())),
-            // Mending makes a plain value of an entry that is reserved.
+            // Repairing makes a plain value of an entry that is reserved.
             OpTag::Entry => Entry::with_id(input.unsigned()).map_or(Op::Null, Op::Entry),
             OpTag::Library => {
                 let id = input.unsigned() % functions().len() as u64;

@@ -1,4 +1,4 @@
-//! Writes a mended sketch. `decode` reads each part back in the same order.
+//! Writes a repaired sketch. `decode` reads each part back in the same order.
 
 use super::Sketch;
 use super::ids::*;
@@ -198,7 +198,7 @@ impl Encoder<'_> {
     }
 
     fn expr(&mut self, expr: &Expr) {
-        // Mending puts the bound back.
+        // Repairing puts the bound back.
         if let Op::AtMost(_) = expr.op {
             return self.expr(&expr.operands[0]);
         }

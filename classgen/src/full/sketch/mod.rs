@@ -2,14 +2,14 @@
 //! state and hashes its results. An input of the tree format holds one, and mutators edit it.
 //!
 //! ```text
-//! bytes --decode--> any tree --mend--> Sketch --complete--> Unit --lower--> class files
+//! bytes --decode--> any tree --repair--> Sketch --complete--> Unit --lower--> class files
 //!   ^                  ^                |  |
 //!   |                  '----mutator-----'  |
 //!   '----------------encode----------------'
 //! ```
 //!
 //! Neither the decoder nor a mutator has to know the rules of a sound program. Both leave those to
-//! [`mend`], which repairs any tree and changes nothing in a sound one. So any bytes are a program,
+//! [`repair`], which repairs any tree and changes nothing in a sound one. So any bytes are a program,
 //! and decoding is the inverse of encoding.
 //!
 //! [`Sketch::complete`] adds the scaffolding. It numbers the variables across methods, and turns
@@ -18,14 +18,14 @@
 //! methods that the sketch needs but lacks. `reset` and `digest` are derived from the fields that
 //! the sketch names, so they follow every edit.
 //!
-//! Stored inputs depend on all of `decode`, `mend` and `complete`. They may learn new things under
+//! Stored inputs depend on all of `decode`, `repair` and `complete`. They may learn new things under
 //! reserved [`ids`], and must not change for the old ones.
 
 mod decode;
 mod encode;
 mod hashing;
 mod ids;
-mod mend;
+mod repair;
 
 use std::collections::BTreeMap;
 
@@ -37,7 +37,7 @@ use super::tree::{Method, MethodId, Op, Part, Role, Stmt, Ty, Unit, VarId};
 use super::{Kind, kinds_in};
 use crate::input::{Header, Reader, Record, Writer};
 use crate::number::Num;
-use crate::{ClassVersion, Filter, Focus, Shape, classic};
+use crate::{ClassVersion, Filter, Shape, classic};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Sketch {
@@ -49,7 +49,7 @@ pub(crate) struct Sketch {
 
 impl Sketch {
     pub(crate) fn decode(reader: &mut Reader<'_>, version: ClassVersion) -> Self {
-        decode::sketch(reader).mended(version)
+        decode::sketch(reader).repaired(version)
     }
 
     /// Writes the sketch, or gives `None` if it exceeds one of the decoder's limits.
@@ -58,10 +58,10 @@ impl Sketch {
     }
 
     /// The statements of an input of the record format.
-    pub(crate) fn of_records(header: &Header, records: &[Record], len: i32) -> Self {
-        let b = Builder::sketching(header, len, None);
+    pub(crate) fn of_records(header: &Header, records: &[Record]) -> Self {
+        let b = Builder::sketching(header, header.array_len(), None);
         b.sketch(|| match header.shape() {
-            Shape::Full => build_records(&b, header, records, Focus::Even, &Filter::default()),
+            Shape::Full => build_records(&b, header, records, &Filter::default()),
             Shape::Classic => {
                 for snippet in classic::decode(header, records) {
                     let result = b.fresh(Num::Long, true);
@@ -74,8 +74,8 @@ impl Sketch {
     }
 
     /// Repairs the sketch. A sound one comes back unchanged.
-    pub(crate) fn mended(self, version: ClassVersion) -> Self {
-        mend::sketch(self, version)
+    pub(crate) fn repaired(self, version: ClassVersion) -> Self {
+        repair::sketch(self, version)
     }
 
     /// The whole program, with scaffolding for the state that the sketch touches.

@@ -30,7 +30,7 @@ use crate::full::tree::{
 };
 use crate::library::{Modules, Requirement};
 use crate::number::{Num, Number, Prim};
-use crate::sequences::{FNV_OFFSET, FNV_PRIME, Relation};
+use crate::sequences::{Relation, fnv};
 
 /// A row's own variables are numbered from here, above its holes.
 const FIRST_LOCAL: u16 = 16;
@@ -181,9 +181,7 @@ impl Parser<'_> {
             .tokens
             .iter()
             .flat_map(|token| token.bytes().chain([b' ']));
-        let hash = bytes.fold(FNV_OFFSET, |hash, byte| {
-            (hash ^ i64::from(byte)).wrapping_mul(FNV_PRIME)
-        });
+        let hash = fnv(bytes);
         Entry {
             id: 1 << 31 | ((hash ^ hash >> 32) as u32) << TOPIC_BITS | topic as u32,
             topic,

@@ -15,7 +15,7 @@ pub struct Embedded {
     modes: Vec<(&'static str, Witness, Options)>,
     /// The loaded program, or why it cannot run.
     loaded: Result<Entry, String>,
-    /// Whether the evidence of its runs has features. Only a fuzz target reads them.
+    /// Whether the evidence of its runs has features. Only a search reads them.
     pub(super) gives_features: bool,
 }
 

@@ -8,18 +8,22 @@ mod features;
 mod knobs;
 mod mode_draw;
 mod modes;
-mod plan;
 mod simplify;
 mod stages;
 mod tuning;
 mod witness;
 
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::Arc;
 
 use jitfuzz_classfile::ClassFile;
-use jitfuzz_classgen::{Program, Shape};
+use jitfuzz_classgen::{Library, Program, Shape};
 
-use crate::backend::{Backend, Blame, Choices, Draw, Frontend, StoredKnobs, Worker};
+use crate::backend::{
+    Backend, Blame, Blamer, Choices, Coverage, Draw, Frontend, Place, Plan, Sampler, StoredKnobs,
+    Traits, Worker,
+};
 use crate::compare::{Assessment, Failure, Interpreter, Predicate};
 use crate::model::{Error, Executor, Kind, KnobValue, Lineup, Mode, ModeName, Target, Testcase};
 use crate::process::{ShellCommand, Stop};
@@ -32,25 +36,56 @@ pub use knobs::apply_environment;
 use mode_draw::ModeDraw;
 pub(crate) use modes::Compilers;
 pub use modes::ModeDefinition;
-pub(super) use plan::Selection;
 use tuning::{BASELINE_ALONE, OPTIMIZER_ALONE, Tuning, fixed};
 pub(crate) use witness::Witness;
 
+/// The embedded VM has some later methods too, but `--hotspot` must work with the JDK that builds its library.
+const LIBRARY_RELEASE: u16 = 17;
+
 #[derive(Debug)]
-struct EmbeddedBackend {
-    /// The `jitfuzz` command, which serves as a worker.
-    executable: PathBuf,
-    control_fuel: u16,
+struct EmbeddedBackend;
+
+/// The default modes that this machine has, against `nojit`.
+pub(super) fn plan() -> Plan {
+    let available = ModeDefinition::DEFAULT
+        .iter()
+        .filter(|it| it.is_available());
+    let modes = available.map(|mode| mode.name().into()).collect();
+    let mut choices = Choices::new(ModeDefinition::DEFAULT[0].name().into(), modes);
+    choices.library = Library::small(LIBRARY_RELEASE);
+    Plan {
+        backend: Arc::new(EmbeddedBackend),
+        choices,
+    }
+}
+
+/// Takes those knobs from an environment that cannot make two modes alike. It gives the variables that it left.
+pub(super) fn inherit(
+    choices: &mut Choices,
+    variables: &[(OsString, OsString)],
+) -> Result<Vec<String>, Error> {
+    let mut left = Vec::new();
+    for (knob, variable, value) in knobs::knob_variables(variables.iter().cloned()) {
+        let setting = knobs::checked(&variable, &value)?;
+        if knob.is_inherited() {
+            choices.common_knobs.push(setting)
+        } else {
+            left.push(variable)
+        }
+    }
+    Ok(left)
 }
 
 /// Answers a [`Worker`]'s requests on stdin and stdout. The process exits when stdin closes, even in the
 /// midst of a run.
-pub fn serve_worker() -> Result<(), Error> {
-    super::worker::serve(&mut Embedded::new()?)
+pub fn serve_worker(gives_features: bool) -> Result<(), Error> {
+    let mut vm = Embedded::new()?;
+    vm.gives_features = gives_features;
+    super::worker::serve(&mut vm)
 }
 
 /// Our interpreter, in this process.
-pub(super) fn interpreter() -> Result<Option<Interpreter>, Error> {
+pub(crate) fn interpreter() -> Result<Option<Interpreter>, Error> {
     Ok(Some(Interpreter {
         vm: Box::new(Embedded::new()?),
         mode: Mode::new(ModeDefinition::DEFAULT[0].name()),
@@ -66,32 +101,30 @@ fn has_compiler(mode: &str) -> bool {
     ModeDefinition::named(mode).is_ok_and(|it| it.compilers != Compilers::None)
 }
 
-impl EmbeddedBackend {
-    /// The knobs of each run of a mode.
-    fn knob_sets(&self, mode: &ModeDefinition, draw: Draw<'_>) -> Vec<Vec<KnobValue>> {
-        let tuning = |program| Tuning::of(program, self.control_fuel);
-        match draw {
-            _ if mode.compilers == Compilers::None => vec![Vec::new()],
-            Draw::Input(target, program, _) => {
-                let tuning = tuning(program);
-                let mut knobs = tuning.knobs(mode);
-                match target {
-                    // The passes that speculate need the profile of some interpreted calls.
-                    Target::Optimizer => knobs.extend(tuning.threshold()),
-                    Target::Recompile => knobs.push(fixed("JIT_CHECK_REUSE", "1")),
-                    Target::Jitfuzz | Target::Mutate | Target::HotSpot => {}
-                }
-                vec![knobs]
+/// The knobs of each run of a mode.
+fn knob_sets(mode: &ModeDefinition, draw: Draw<'_>, control_fuel: u16) -> Vec<Vec<KnobValue>> {
+    let tuning = |program| Tuning::of(program, control_fuel);
+    match draw {
+        _ if mode.compilers == Compilers::None => vec![Vec::new()],
+        Draw::Input(target, program, _) => {
+            let tuning = tuning(program);
+            let mut knobs = tuning.knobs(mode);
+            match target {
+                // The passes that speculate need the profile of some interpreted calls.
+                Target::Optimizer => knobs.extend(tuning.threshold()),
+                Target::Recompile => knobs.push(fixed("JIT_CHECK_REUSE", "1")),
+                Target::Jitfuzz | Target::Mutate | Target::HotSpot => {}
             }
-            // Classic seeds are the regression gate, which runs each mode exactly as its table row says.
-            Draw::Seed(_, program) if program.shape() != Shape::Classic => {
-                vec![tuning(program).knobs(mode)]
-            }
-            _ if mode.compilers == Compilers::Each => {
-                vec![vec![BASELINE_ALONE], vec![OPTIMIZER_ALONE]]
-            }
-            _ => vec![Vec::new()],
+            vec![knobs]
         }
+        // Classic seeds are the regression gate, which runs each mode exactly as its table row says.
+        Draw::Seed(_, program) if program.shape() != Shape::Classic => {
+            vec![tuning(program).knobs(mode)]
+        }
+        _ if mode.compilers == Compilers::Each => {
+            vec![vec![BASELINE_ALONE], vec![OPTIMIZER_ALONE]]
+        }
+        _ => vec![Vec::new()],
     }
 }
 
@@ -101,15 +134,36 @@ impl Backend for EmbeddedBackend {
     }
 
     fn mode_named(&self, name: &str) -> Result<ModeName, Error> {
-        plan::available(name)
+        let mode = ModeDefinition::named(name)?;
+        if !mode.is_available() {
+            let cause = format!("mode `{name}` is missing: the compilers need x86-64 Linux");
+            return Err(Error::Unavailable(cause));
+        }
+        Ok(mode.name().into())
     }
 
-    fn executor(&self, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
-        Ok(Box::new(Worker::started_with(
-            self.executable.clone(),
-            Worker::ARGUMENT,
-            stop,
-        )))
+    fn executor(&self, choices: &Choices, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
+        let worker = Worker::started_with(choices.executable.clone(), &[Worker::ARGUMENT], stop);
+        Ok(Box::new(worker))
+    }
+
+    fn traits(&self) -> Traits<'_> {
+        Traits {
+            counts_fuel: true,
+            ..Traits::default()
+        }
+    }
+
+    fn sampler(&self) -> &dyn Sampler {
+        self
+    }
+
+    fn coverage(&self) -> Option<&dyn Coverage> {
+        Some(self)
+    }
+
+    fn blamer(&self) -> &dyn Blamer {
+        self
     }
 
     fn frontend(&self) -> Frontend {
@@ -119,19 +173,76 @@ impl Backend for EmbeddedBackend {
         }
     }
 
-    fn recording_executor(&self, _: &Stop) -> Result<Box<dyn Executor>, Error> {
+    fn compiles(&self, mode: &str, _reference: &str) -> bool {
+        has_compiler(mode)
+    }
+
+    fn checked_knob(&self, variable: &str, value: &str) -> Result<KnobValue, Error> {
+        knobs::checked(variable, value)
+    }
+
+    fn variable(&self, knob: &str) -> String {
+        knobs::variable(knob)
+    }
+
+    fn stored_knobs(&self, mode: &Mode) -> StoredKnobs {
+        let knobs = mode
+            .knobs()
+            .map(|(knob, value)| (self.variable(knob), value.into()));
+        let mut variables = std::collections::BTreeMap::from_iter(knobs);
+        let plant = variables.remove(&self.variable("PLANT"));
+        StoredKnobs { variables, plant }
+    }
+
+    fn run_command(
+        &self,
+        choices: &Choices,
+        mode: &Mode,
+        class_path: &Path,
+        testcase: &Testcase,
+    ) -> Result<Option<ShellCommand>, Error> {
+        let assign =
+            |command: ShellCommand, (knob, value)| command.assign(&self.variable(knob), value);
+        let command = (mode.knobs().fold(ShellCommand::default(), assign))
+            .arg(&choices.executable)
+            .arg("run")
+            .option("--mode", mode.name())
+            .option("-cp", class_path)
+            .arg(testcase.main_class.replace('/', "."))
+            .args(&testcase.invocation.arguments);
+        Ok(Some(command))
+    }
+}
+
+impl Coverage for EmbeddedBackend {
+    fn recording_executor(
+        &self,
+        choices: &Choices,
+        place: Place,
+        stop: &Stop,
+    ) -> Result<Box<dyn Executor>, Error> {
+        if place == Place::Worker {
+            let arguments = &[Worker::ARGUMENT, "--features"];
+            return Ok(Box::new(Worker::started_with(
+                choices.executable.clone(),
+                arguments,
+                stop,
+            )));
+        }
         let mut vm = Embedded::new()?;
         vm.gives_features = true;
         Ok(Box::new(vm))
     }
+}
 
-    fn variations(&self, mode: &ModeName, draw: Draw<'_>) -> Vec<Mode> {
+impl Sampler for EmbeddedBackend {
+    fn variations(&self, choices: &Choices, mode: &ModeName, draw: Draw<'_>) -> Vec<Mode> {
         let definition = ModeDefinition::named(mode).expect("it was checked when it was chosen");
         let with = |knobs| Mode {
             knobs,
             ..Mode::new(definition.name())
         };
-        self.knob_sets(definition, draw)
+        knob_sets(definition, draw, choices.control_fuel)
             .into_iter()
             .map(with)
             .collect()
@@ -145,13 +256,7 @@ impl Backend for EmbeddedBackend {
         }
     }
 
-    fn narrow_to_drawn(
-        &self,
-        choices: &mut Choices,
-        _: Target,
-        program: &Program,
-        classes: &[ClassFile],
-    ) {
+    fn narrow_to_drawn(&self, choices: &mut Choices, program: &Program, classes: &[ClassFile]) {
         // An input of the record format draws them all.
         let Some(draw) = program.mode_tuning().map(ModeDraw) else {
             return;
@@ -164,10 +269,6 @@ impl Backend for EmbeddedBackend {
         let drawn = draw.choose(&chosen, classes);
         choices.modes.retain(|mode| drawn.contains(&&**mode));
         choices.knobs.extend(draw.shortcut());
-    }
-
-    fn compiles(&self, mode: &str, _reference: &str) -> bool {
-        has_compiler(mode)
     }
 
     fn raw_class_knobs(&self) -> Result<Vec<KnobValue>, Error> {
@@ -189,29 +290,9 @@ impl Backend for EmbeddedBackend {
         }
         Ok(first)
     }
+}
 
-    fn checked_knob(&self, variable: &str, value: &str) -> Result<KnobValue, Error> {
-        knobs::checked(variable, value)
-    }
-
-    fn variable(&self, knob: &str) -> String {
-        knobs::variable(knob)
-    }
-
-    fn stored_knobs(&self, mode: &Mode) -> StoredKnobs {
-        let knobs = mode
-            .knobs()
-            .map(|(knob, value)| (self.variable(knob), value.into()));
-        let mut variables = std::collections::BTreeMap::from_iter(knobs);
-        let plant = variables.remove(&self.variable("PLANT"));
-        StoredKnobs { variables, plant }
-    }
-
-    /// It counts fuel itself.
-    fn screen(&self) -> Result<Option<Interpreter>, Error> {
-        Ok(None)
-    }
-
+impl Blamer for EmbeddedBackend {
     fn simplify_mode(
         &self,
         predicate: &mut Predicate<'_>,
@@ -246,23 +327,5 @@ impl Backend for EmbeddedBackend {
         Ok(Some(
             blame::Diagnosis::find(predicate, testcase, &mode)?.into(),
         ))
-    }
-
-    fn run_command(
-        &self,
-        mode: &Mode,
-        class_path: &Path,
-        testcase: &Testcase,
-    ) -> Result<Option<ShellCommand>, Error> {
-        let assign =
-            |command: ShellCommand, (knob, value)| command.assign(&self.variable(knob), value);
-        let command = (mode.knobs().fold(ShellCommand::default(), assign))
-            .arg(&self.executable)
-            .arg("run")
-            .option("--mode", mode.name())
-            .option("-cp", class_path)
-            .arg(testcase.main_class.replace('/', "."))
-            .args(&testcase.invocation.arguments);
-        Ok(Some(command))
     }
 }

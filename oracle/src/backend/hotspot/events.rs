@@ -10,6 +10,7 @@ use std::io::Read;
 use jitfuzz_classfile::Opcode;
 
 use super::log::attribute;
+use crate::model::Feature;
 
 /// Each element that is an event: its name, the event's first words, and the attributes whose values follow.
 const ELEMENTS: [(&str, &str, &[&str]); 22] = [
@@ -55,8 +56,10 @@ const LOOP_KINDS: [&str; 6] = [
     "post_loop",
 ];
 
-pub(super) fn events(log: &str) -> Vec<String> {
+/// The events, and features for the shape of each compiled method.
+pub(super) fn events(log: &str) -> (Vec<String>, Vec<Feature>) {
     let mut events = BTreeSet::new();
+    let (mut shape, mut features) = (Shape::default(), Vec::new());
     // The instruction that the parser is at, the depth in a tree of loops, and how many trees there have been.
     let mut opcode = None;
     let mut depth = 0u32;
@@ -81,10 +84,15 @@ pub(super) fn events(log: &str) -> Vec<String> {
                 ));
             }
             "uncommon_trap" => {
+                shape.traps.insert(value(" reason='"));
                 let at = opcode.map_or("entry", |it| it.mnemonic());
                 events.insert(format!("trap {} at {at}", value(" reason='")));
             }
-            "loop_tree" => trees += 1,
+            "intrinsic" => shape.intrinsics.push(value(" id='")),
+            "loop_tree" => {
+                trees += 1;
+                shape.loops.clear();
+            }
             "loop" => {
                 depth += 1;
                 let kinds = LOOP_KINDS.iter().filter(|kind| line.contains(*kind));
@@ -94,6 +102,7 @@ pub(super) fn events(log: &str) -> Vec<String> {
                     depth.min(4),
                     rounded(trees)
                 ));
+                shape.loops.push((depth, kinds));
             }
             "/loop" => depth = depth.saturating_sub(1),
             "task_done" => {
@@ -101,6 +110,7 @@ pub(super) fn events(log: &str) -> Vec<String> {
                     "size {} bytes",
                     rounded(value(" nmsize='").parse().unwrap_or(0))
                 ));
+                features.extend(std::mem::take(&mut shape).features());
                 opcode = None;
                 trees = 0;
             }
@@ -113,7 +123,48 @@ pub(super) fn events(log: &str) -> Vec<String> {
             events.insert(values.fold((*words).to_owned(), |event, value| event + " " + value));
         }
     }
-    events.into_iter().collect()
+    (events.into_iter().collect(), features)
+}
+
+/// What one compilation made. Single events run out within minutes, and their combinations do not.
+#[derive(Default)]
+struct Shape<'l> {
+    /// The depth and the kinds of each loop after the last round of loop optimization.
+    loops: Vec<(u32, String)>,
+    /// The reasons of its traps.
+    traps: BTreeSet<&'l str>,
+    intrinsics: Vec<&'l str>,
+}
+
+impl Shape<'_> {
+    /// More loops than this only repeat a pattern.
+    const LOOPS: usize = 6;
+
+    fn features(self) -> Vec<Feature> {
+        let loops = self.loops.iter().take(Self::LOOPS);
+        let nest = loops.fold(Feature::of("nest"), |it, (depth, kinds)| {
+            it.number(*depth as u8).word(kinds)
+        });
+        let is_unrolled = self.loops.iter().any(|it| it.1.contains("main_loop"));
+        let start = |family| Feature::of(family).number(is_unrolled.into()).into_family();
+        let traps = self
+            .traps
+            .iter()
+            .fold(start("traps"), |it, reason| it.word(reason));
+        let in_loop = self
+            .intrinsics
+            .iter()
+            .map(|it| start("intrinsics").word(it));
+        let pairs = self.intrinsics.windows(2).map(|pair| {
+            let family = Feature::of("pair").number(pair[0].len() as u8 % 4);
+            family.into_family().word(pair[0]).word(pair[1])
+        });
+        [nest, traps]
+            .into_iter()
+            .chain(in_loop)
+            .chain(pairs)
+            .collect()
+    }
 }
 
 /// The power of two at or below a count.
@@ -200,6 +251,9 @@ mod tests {
             "trap range_check at iaload",
             "trap-taken unstable_if reinterpret",
         ];
-        assert_eq!(events(log), expected);
+        assert_eq!(events(log).0, expected);
+        let shape = |from, to| events(&log.replace(from, to)).1;
+        assert_eq!(shape("idx='5'", "idx='6'"), events(log).1);
+        assert_ne!(shape("idx='5'", "idx='5' irreducible='1'"), events(log).1);
     }
 }

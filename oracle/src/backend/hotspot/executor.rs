@@ -1,4 +1,4 @@
-//! HotSpot as an [`Executor`]: a subject with compilers of its own, and the independent check on our VM.
+//! HotSpot as an [`Executor`]: a plan with compilers of its own, and the independent check on our VM.
 //!
 //! Classes in memory go to a long-lived runner JVM for each set of flags, since starting one costs more than many such
 //! runs. A program on disk may start threads or read its class path, so it gets a JVM of its own.
@@ -15,28 +15,29 @@ use super::runner::{Runner, Traces};
 use super::scope::Scope;
 use crate::backend::crash_report;
 use crate::backend::staged::Staged;
-use crate::backend::{Subject, harm, launcher};
+use crate::backend::{Plan, harm, launch_errors};
 use crate::compare::Interpreter;
 use crate::model::{
     Classes, Ending, Error, Executor, Limits, Mode, Observation, Run, TestProgram, Testcase,
 };
 use crate::process::{Jdk, Message, Rights, Stop, capture_with, class_parts, scratch_folder, tool};
 
-/// Enough for the reference, the target's eight setups, and a blame. The one that was used longest ago goes first.
+/// Enough for the reference, the eight setups of inputs without flags, and a blame. The one that was used longest ago
+/// goes first.
 const MAX_RUNNERS: usize = 14;
-
-const MAX_RUNNERS_OF_A_MODE: usize = 4;
+/// A block of programs never comes back to its flags, so a JVM goes when it has had no part in so many runs.
+const MAX_IDLE_RUNS: u64 = 192;
 
 /// What keeps a JVM from leaving anything behind, if it has them. None bears on what a program does.
 const TIDY: [&str; 2] = ["-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash"];
 
-/// A JDK's `java`, with its bytecode verifier on. Its modes are [`INTERPRETER`](Self::INTERPRETER) and those of
-/// [`ExternalVm::hotspot`](crate::ExternalVm::hotspot).
-pub struct HotSpot {
+/// A JDK's `java`, with its bytecode verifier on. Its modes are [`INTERPRETER`](Self::INTERPRETER) and each [`BaseMode`].
+pub(crate) struct HotSpot {
     jvm: Jvm,
     stop: Stop,
-    /// By their modes and arguments.
-    runners: Vec<((Mode, Vec<String>), Runner)>,
+    /// By their modes and arguments, each with the number of its latest run.
+    runners: Vec<((Mode, Vec<String>), u64, Runner)>,
+    runs: u64,
     /// Or how each run ends, if there is nothing to run.
     loaded: Result<Loaded, Ending>,
     /// Whether the evidence of its runs has events and edges.
@@ -53,21 +54,12 @@ struct Loaded {
 
 impl HotSpot {
     /// The name of the mode that another VM is compared with.
-    pub const INTERPRETER: &str = "java -Xint";
-
-    /// Checks that the JDK runs.
-    pub fn new(jdk: &Jdk) -> Result<Self, Error> {
-        Ok(Self::on(Jvm::probe(jdk)?, Stop::default()))
-    }
+    pub(crate) const INTERPRETER: &str = "java -Xint";
 
     /// A JDK's interpreter, as the reference for another VM.
-    pub(crate) fn interpreter(
-        jdk: &Jdk,
-        subject: &Subject,
-        stop: &Stop,
-    ) -> Result<Interpreter, Error> {
+    pub(crate) fn interpreter(jdk: &Jdk, plan: &Plan, stop: &Stop) -> Result<Interpreter, Error> {
         Ok(Interpreter {
-            vm: subject.with_common_flags(Box::new(Self::on(Jvm::probe(jdk)?, stop.clone()))),
+            vm: plan.with_common_flags(Box::new(Self::on(Jvm::probe(jdk)?, stop.clone()))),
             mode: Mode::new(Self::INTERPRETER),
         })
     }
@@ -77,6 +69,7 @@ impl HotSpot {
             jvm,
             stop,
             runners: Vec::new(),
+            runs: 0,
             loaded: Err(Ending::Refused("no program is loaded".into())),
             records: false,
         }
@@ -145,16 +138,18 @@ impl HotSpot {
         let streams = [&run.stdout, &run.stderr, &logged];
         let did_not_start = run.ending == Ending::Exit(1)
             && run.uncaught().is_none()
-            && streams.iter().any(|it| launcher::tells_of_no_start(it));
+            && streams
+                .iter()
+                .any(|it| launch_errors::tells_of_no_start(it));
         if did_not_start && logs {
             // The flags that make it log also silence it.
             return self.launch(loaded, mode, limits, false);
         }
         if did_not_start {
-            let words = launcher::first_words(&run);
+            let words = launch_errors::first_words(&run);
             run.ending =
                 Ending::NotStarted(format!("java did not start in {}:\n{words}", mode.name()));
-        } else if let Some(refusal) = launcher::refusal(&run) {
+        } else if let Some(refusal) = launch_errors::refusal(&run) {
             run.ending = Ending::Refused(refusal);
         }
         let mut traces = Traces {
@@ -184,16 +179,9 @@ impl HotSpot {
             return Ok(None);
         };
         let key = (mode.clone(), self.runner_arguments(mode, loaded)?);
-        // Seeds move on to other flags and never come back, so a mode keeps only a few JVMs.
-        let of_mode = |((other, _), _): &((Mode, Vec<String>), Runner)| other.name() == mode.name();
-        if !self.runners.iter().any(|(other, _)| *other == key)
-            && self.runners.iter().filter(|it| of_mode(it)).count() >= MAX_RUNNERS_OF_A_MODE
-            && let Some(oldest) = self.runners.iter().position(of_mode)
-        {
-            self.runners.remove(oldest);
-        }
-        let mut runner = match self.runners.iter().position(|(other, _)| *other == key) {
-            Some(index) => self.runners.remove(index).1,
+        self.runs += 1;
+        let mut runner = match self.runners.iter().position(|(other, ..)| *other == key) {
+            Some(index) => self.runners.remove(index).2,
             None => match Runner::start(
                 self.java(mode, &key.1, logs),
                 loaded.rights,
@@ -216,7 +204,9 @@ impl HotSpot {
         };
         let run = runner.run(request, limits.time)?;
         self.runners
-            .extend(runner.is_usable().then_some((key, runner)));
+            .extend(runner.is_usable().then_some((key, self.runs, runner)));
+        self.runners
+            .retain(|(_, latest, _)| self.runs - latest < MAX_IDLE_RUNS);
         self.runners
             .drain(..self.runners.len().saturating_sub(MAX_RUNNERS));
         Ok(run)
@@ -270,7 +260,7 @@ impl Executor for HotSpot {
             .map(|method| (&*main_class, method));
         run.evidence.confirmed = log::confirms(&traces.log, base, &loaded.scope, test);
         if self.records {
-            run.evidence.events = events(&traces.log);
+            (run.evidence.events, run.evidence.features) = events(&traces.log);
             run.evidence.edges = traces.edges;
         }
         Ok(run)

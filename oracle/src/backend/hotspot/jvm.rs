@@ -8,7 +8,7 @@ use super::flags::{FlagTable, chooses_collector};
 use super::modes::BaseMode;
 use super::scope::Scope;
 use crate::backend::HotSpot;
-use crate::backend::launcher;
+use crate::backend::launch_errors;
 use crate::model::{ENABLE_PREVIEW, Ending, Error, Mode, Observation, VECTOR_MODULE};
 use crate::process::{Jdk, capture, release_of, scratch_folder, tool};
 
@@ -138,7 +138,7 @@ impl Jvm {
             );
         }
         let run = self.start_in(mode, &flags)?;
-        let said = launcher::first_words(&run);
+        let said = launch_errors::first_words(&run);
         match run.ending {
             Ending::Exit(0) if run.stdout.is_empty() => Ok(()),
             Ending::Exit(0) => refusal(format!(

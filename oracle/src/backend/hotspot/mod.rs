@@ -11,11 +11,12 @@ mod log;
 mod modes;
 mod requires;
 mod runner;
+mod sampler;
 mod scope;
 mod setups;
 mod shims;
-mod thrift;
 mod variation;
+mod warm_up;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -23,25 +24,23 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use jitfuzz_classfile::ClassFile;
-use jitfuzz_classgen::Program;
-
 use super::find_mode;
-use crate::backend::{Backend, Blame, Choices, Draw, Frontend, NewInput, Portability, Subject};
+use crate::backend::{
+    Backend, Blame, Blamer, Choices, Coverage, Frontend, Launcher, Place, Plan, Portability,
+    Sampler, Traits,
+};
 use crate::compare::{Examiner, Failure, Predicate};
 use crate::model::{
-    EdgeMap, Ending, Error, Executor, InputFlags, Limits, Lineup, Mode, ModeName, Target,
-    TestProgram, Testcase,
+    EdgeMap, Ending, Error, Executor, Limits, Lineup, Mode, ModeName, TestProgram, Testcase,
 };
 use crate::process::{Jdk, Launch, ShellCommand, Stop, release_of};
 use blame::Inquiry;
-pub use executor::HotSpot;
+pub(crate) use executor::HotSpot;
 pub(crate) use flags::name_of as flag_name;
 use jvm::Jvm;
 use modes::BaseMode;
 use requires::Properties;
 use scope::Scope;
-use setups::Setup;
 use variation::{ALIGNED, Variations, is_overridden};
 
 const NAME: &str = "hotspot";
@@ -60,7 +59,7 @@ struct HotSpotBackend {
 }
 
 /// The JDK's HotSpot, with all of its modes against its interpreter.
-pub(super) fn subject(jdk: &Jdk) -> Result<Subject, Error> {
+pub(super) fn plan(jdk: &Jdk) -> Result<Plan, Error> {
     let jvm = Jvm::probe(jdk)?.with_library()?;
     if !jvm.has_compilers() {
         let java = jdk.java().display();
@@ -74,23 +73,13 @@ pub(super) fn subject(jdk: &Jdk) -> Result<Subject, Error> {
     choices.file_modes = vec![default];
     choices.release = release_of(&jvm.version);
     choices.library = jvm.library;
-    Ok(Subject {
+    Ok(Plan {
         backend: Arc::new(HotSpotBackend {
             jvm,
             variations,
             properties: OnceLock::new(),
         }),
         choices,
-    })
-}
-
-/// Only an input of the `hotspot` target draws one.
-fn drawn_setup(choices: &Choices, target: Target, program: &Program) -> Option<&'static Setup> {
-    if target != Target::HotSpot {
-        return None;
-    }
-    Setup::drawn(program, |mode| {
-        choices.modes.iter().any(|name| name == mode.name())
     })
 }
 
@@ -117,7 +106,7 @@ impl Backend for HotSpotBackend {
         find_mode(name, NAME, BaseMode::ALL.map(BaseMode::name))
     }
 
-    fn executor(&self, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
+    fn executor(&self, _: &Choices, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
         Ok(Box::new(HotSpot::on(self.jvm.clone(), stop.clone())))
     }
 
@@ -133,116 +122,118 @@ impl Backend for HotSpotBackend {
         }
     }
 
-    fn description(&self) -> Option<String> {
-        Some(format!("{NAME} {}", self.jvm.version))
+    fn traits(&self) -> Traits<'_> {
+        Traits {
+            jdk_version: Some(&self.jvm.version),
+            has_launcher: true,
+            has_events: true,
+            full_seed_rounds: Some(warm_up::SEED_ROUNDS),
+            ..Traits::default()
+        }
     }
 
-    fn recording_executor(&self, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
+    fn sampler(&self) -> &dyn Sampler {
+        &self.variations
+    }
+
+    fn coverage(&self) -> Option<&dyn Coverage> {
+        Some(self)
+    }
+
+    fn launcher(&self) -> &dyn Launcher {
+        self
+    }
+
+    fn blamer(&self) -> &dyn Blamer {
+        self
+    }
+
+    fn compiles(&self, mode: &str, _reference: &str) -> bool {
+        mode != BaseMode::Interpreter.name()
+    }
+
+    fn run_command(
+        &self,
+        _: &Choices,
+        mode: &Mode,
+        class_path: &Path,
+        testcase: &Testcase,
+    ) -> Result<Option<ShellCommand>, Error> {
+        let invocation = &testcase.invocation;
+        let flags = self
+            .jvm
+            .arguments(mode, &Scope::of(testcase), &invocation.flags)?
+            .into_iter()
+            .map(OsString::from);
+        let main_class = testcase.main_class.replace('/', ".");
+        let launch = Launch {
+            cleared: Vec::new(),
+            variables: mode
+                .knobs()
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect(),
+            executable: self.jvm.jdk.java().into(),
+            arguments: flags
+                .chain(["-cp".into(), class_path.into(), main_class.into()])
+                .collect(),
+        };
+        Ok(Some(ShellCommand::from(launch).args(&invocation.arguments)))
+    }
+}
+
+impl Coverage for HotSpotBackend {
+    fn recording_executor(
+        &self,
+        _: &Choices,
+        _: Place,
+        stop: &Stop,
+    ) -> Result<Box<dyn Executor>, Error> {
         let mut vm = HotSpot::on(self.jvm.clone(), stop.clone());
         vm.records = true;
         Ok(Box::new(vm))
     }
 
-    fn has_events(&self) -> bool {
-        true
-    }
-
     fn edge_map(&self) -> Result<Option<EdgeMap>, Error> {
         edges::map(&self.jvm)
     }
+}
 
-    fn prepare(
-        &self,
-        choices: &Choices,
-        target: Target,
-        program: Program,
-    ) -> Result<Program, Error> {
-        Ok(match drawn_setup(choices, target, &program) {
-            Some(setup) => program.with_calls(setup.calls()),
-            None => program,
-        })
+impl Launcher for HotSpotBackend {
+    fn flags_of(&self, mode: &str) -> Vec<String> {
+        let flags = BaseMode::named(mode).map_or(&[][..], BaseMode::flags);
+        flags.iter().map(|&flag| flag.into()).collect()
     }
 
-    fn narrow_to_drawn(
-        &self,
-        choices: &mut Choices,
-        target: Target,
-        program: &Program,
-        _: &[ClassFile],
-    ) {
-        if let Some(setup) = drawn_setup(choices, target, program) {
-            choices.modes = vec![setup.mode.name().into()];
-        }
-    }
-
-    fn runs_are_costly(&self) -> bool {
+    fn takes_flag(&self, _flag: &str) -> bool {
         true
     }
 
-    fn full_seed_rounds(&self) -> Option<u32> {
-        Some(thrift::SEED_ROUNDS)
+    fn check_flags(&self, mode: &Mode, common: &[String]) -> Result<(), Error> {
+        if let Some(stray) = common
+            .iter()
+            .chain(&mode.flags)
+            .find(|flag| !flag.starts_with('-'))
+        {
+            return Err(Error::Usage(format!(
+                "`{stray}` is no flag of `java`, which would run it as a class"
+            )));
+        }
+        self.jvm.check(mode, common)
     }
 
-    fn variations(&self, mode: &ModeName, draw: Draw<'_>) -> Vec<Mode> {
-        let base = BaseMode::named(mode).expect("it was checked when it was chosen");
-        let flag_sets = match draw {
-            Draw::Seed(seed, _) => vec![self.variations.of_seed(base, seed)],
-            Draw::Input(Target::HotSpot, program, stored) => {
-                let setup = Setup::drawn(program, |mode| mode == base);
-                let flags = |it: &Setup| {
-                    self.variations
-                        .of_input(base, it.flags, stored.of_mode(mode))
-                };
-                vec![setup.map_or(Vec::new(), flags)]
-            }
-            Draw::Variant(draw, own, stored) => {
-                vec![
-                    self.variations
-                        .of_variant(base, draw, stored.of_mode(mode), own),
-                ]
-            }
-            Draw::Nothing | Draw::Input(..) => self.variations.matrix(base),
-        };
-        flag_sets
-            .into_iter()
-            .map(|flags| Mode::new(base.name()).with_flags(flags))
-            .collect()
+    fn drop_unusable_flags(&self, flags: &mut Vec<String>, users: &[String]) {
+        *flags = self.variations.known(std::mem::take(flags));
+        flags.retain(|ours| !users.iter().any(|users| is_overridden(ours, users)));
     }
 
-    fn flags_for(&self, choices: &Choices, input: NewInput<'_>) -> InputFlags {
-        let named = |base: BaseMode, flags| (base.name().to_owned(), flags);
-        InputFlags(match input {
-            NewInput::Generated(program) => {
-                let setup = drawn_setup(choices, Target::HotSpot, program);
-                Vec::from_iter(
-                    setup.map(|it| named(it.mode, self.variations.of_setup(it.mode, it.flags))),
-                )
-            }
-            NewInput::Variant(draw) => (choices.modes.iter())
-                .filter_map(|mode| BaseMode::named(mode).ok())
-                .map(|base| named(base, self.variations.drawn(base, draw)))
-                .collect(),
-        })
-    }
-
-    fn realigned(&self, mode: &Mode) -> Vec<Mode> {
-        let aligned = |flag: &str| {
-            let mut other = mode.clone();
-            other.flags.retain(|it| !is_overridden(it, flag));
-            other.with_flags([flag])
-        };
-        let flags = [
-            ALIGNED,
-            "-XX:ObjectAlignmentInBytes=8",
-            "-XX:ObjectAlignmentInBytes=32",
-        ];
-        let own = mode
-            .flags()
-            .find(|it| is_overridden(it, ALIGNED))
-            .unwrap_or(flags[1]);
-        let uses_c2 = BaseMode::named(mode.name()).is_ok_and(BaseMode::uses_c2);
-        let others = flags.into_iter().filter(|&flag| flag != own && uses_c2);
-        others.map(aligned).collect()
+    fn legal_difference(
+        &self,
+        program: &TestProgram,
+        split: &mut Failure,
+        limits: Limits,
+        stop: &Stop,
+    ) -> Result<Option<&'static str>, Error> {
+        legal::difference(&self.jvm, program, split, limits, stop)
     }
 
     fn suit_lineup(
@@ -289,42 +280,43 @@ impl Backend for HotSpotBackend {
         Ok(properties.may_meet(requirement, users))
     }
 
-    fn compiles(&self, mode: &str, _reference: &str) -> bool {
-        mode != BaseMode::Interpreter.name()
+    fn realigned(&self, mode: &Mode) -> Vec<Mode> {
+        let aligned = |flag: &str| {
+            let mut other = mode.clone();
+            other.flags.retain(|it| !is_overridden(it, flag));
+            other.with_flags([flag])
+        };
+        let flags = [
+            ALIGNED,
+            "-XX:ObjectAlignmentInBytes=8",
+            "-XX:ObjectAlignmentInBytes=32",
+        ];
+        let own = mode
+            .flags()
+            .find(|it| is_overridden(it, ALIGNED))
+            .unwrap_or(flags[1]);
+        let uses_c2 = BaseMode::named(mode.name()).is_ok_and(BaseMode::uses_c2);
+        let others = flags.into_iter().filter(|&flag| flag != own && uses_c2);
+        others.map(aligned).collect()
     }
 
-    fn takes_flag(&self, _flag: &str) -> bool {
-        true
-    }
-
-    fn check_flags(&self, mode: &Mode, common: &[String]) -> Result<(), Error> {
-        if let Some(stray) = common
-            .iter()
-            .chain(&mode.flags)
-            .find(|flag| !flag.starts_with('-'))
-        {
-            return Err(Error::Usage(format!(
-                "`{stray}` is no flag of `java`, which would run it as a class"
-            )));
-        }
-        self.jvm.check(mode, common)
-    }
-
-    fn drop_unusable_flags(&self, flags: &mut Vec<String>, users: &[String]) {
-        *flags = self.variations.known(std::mem::take(flags));
-        flags.retain(|ours| !users.iter().any(|users| is_overridden(ours, users)));
-    }
-
-    fn legal_difference(
+    fn plain_java(
         &self,
-        program: &TestProgram,
-        split: &mut Failure,
-        limits: Limits,
-        stop: &Stop,
-    ) -> Result<Option<&'static str>, Error> {
-        legal::difference(&self.jvm, program, split, limits, stop)
+        mode: &Mode,
+        testcase: &Testcase,
+    ) -> Result<Option<(Jdk, Vec<String>)>, Error> {
+        let flags = self
+            .jvm
+            .arguments(mode, &Scope::of(testcase), &testcase.invocation.flags)?;
+        Ok(Some((self.jvm.jdk.clone(), flags)))
     }
 
+    fn portability(&self, mode: &Mode, flags: &[String]) -> Portability {
+        requires::portability(&self.jvm, BaseMode::named(mode.name()).ok(), flags)
+    }
+}
+
+impl Blamer for HotSpotBackend {
     fn blame(
         &self,
         predicate: &mut Predicate<'_>,
@@ -364,60 +356,5 @@ impl Backend for HotSpotBackend {
     ) -> Result<Option<Blame>, Error> {
         let inquiry = self.inquiry(predicate, testcase, failure);
         inquiry.map(|it| it.explain(found)).transpose()
-    }
-
-    fn plain_java(
-        &self,
-        mode: &Mode,
-        testcase: &Testcase,
-    ) -> Result<Option<(Jdk, Vec<String>)>, Error> {
-        let flags = self
-            .jvm
-            .arguments(mode, &Scope::of(testcase), &testcase.invocation.flags)?;
-        Ok(Some((self.jvm.jdk.clone(), flags)))
-    }
-
-    fn portability(&self, mode: &Mode, flags: &[String]) -> Portability {
-        requires::portability(&self.jvm, BaseMode::named(mode.name()).ok(), flags)
-    }
-
-    fn jdk_version(&self) -> Option<&str> {
-        Some(&self.jvm.version)
-    }
-
-    fn flags_of(&self, mode: &str) -> Vec<String> {
-        let flags = BaseMode::named(mode).map_or(&[][..], BaseMode::flags);
-        flags.iter().map(|&flag| flag.into()).collect()
-    }
-
-    fn has_launcher(&self) -> bool {
-        true
-    }
-
-    fn run_command(
-        &self,
-        mode: &Mode,
-        class_path: &Path,
-        testcase: &Testcase,
-    ) -> Result<Option<ShellCommand>, Error> {
-        let invocation = &testcase.invocation;
-        let flags = self
-            .jvm
-            .arguments(mode, &Scope::of(testcase), &invocation.flags)?
-            .into_iter()
-            .map(OsString::from);
-        let main_class = testcase.main_class.replace('/', ".");
-        let launch = Launch {
-            cleared: Vec::new(),
-            variables: mode
-                .knobs()
-                .map(|(name, value)| (name.into(), value.into()))
-                .collect(),
-            executable: self.jvm.jdk.java().into(),
-            arguments: flags
-                .chain(["-cp".into(), class_path.into(), main_class.into()])
-                .collect(),
-        };
-        Ok(Some(ShellCommand::from(launch).args(&invocation.arguments)))
     }
 }

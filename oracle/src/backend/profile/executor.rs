@@ -12,7 +12,7 @@ use jitfuzz_classfile::{Access, ClassFile, Code, Method, Opcode};
 
 use super::file::Profile;
 use crate::backend::staged::Staged;
-use crate::backend::{crash_report, harm, launcher};
+use crate::backend::{crash_report, harm, launch_errors};
 use crate::model::{
     Classes, Ending, Error, Executor, Limits, Mode, Observation, Run, TestProgram, Testcase,
 };
@@ -83,7 +83,7 @@ impl Process {
         let run = self.launch(&Staged::new(&probe), Rights::Full, mode, limits)?;
         let has_mark = String::from_utf8_lossy(&run.stdout).contains(MARK);
         if is_suspect(&run) && !has_mark {
-            return Ok(Some(launcher::first_words(&run)));
+            return Ok(Some(launch_errors::first_words(&run)));
         }
         self.working.insert(key);
         Ok(None)
@@ -121,7 +121,7 @@ impl Executor for Process {
             );
             return Ok(Run::ended(Ending::NotStarted(cause)));
         }
-        if let Some(refusal) = launcher::refusal(&run.observation) {
+        if let Some(refusal) = launch_errors::refusal(&run.observation) {
             run.observation.ending = Ending::Refused(refusal);
         }
 

@@ -10,10 +10,13 @@ use std::sync::Arc;
 use super::find_mode;
 use jitfuzz_classgen::Library;
 
-use crate::backend::{Backend, Choices, Frontend, Subject};
+use crate::backend::{
+    Backend, Choices, Frontend, Launcher, NewInput, Plan, Sampler, Traits, embedded_interpreter,
+};
 use crate::compare::Failure;
 use crate::model::{
-    Error, Executor, GENERATED, Limits, Mode, ModeName, Observation, TestProgram, Testcase,
+    Error, Executor, GENERATED, InputFlags, Limits, Mode, ModeName, Observation, TestProgram,
+    Testcase,
 };
 use crate::process::{Jdk, ShellCommand, Stop, files};
 use executor::Process;
@@ -22,6 +25,8 @@ use file::{Profile, Source};
 const CRATONVM: &str = include_str!("../../../profiles/cratonvm.json");
 
 const EXHAUSTIONS: [&str; 2] = ["java.lang.StackOverflowError", "java.lang.OutOfMemoryError"];
+/// How often a new input calls its test: about as often as a full seed does.
+const CALLS: u32 = 256;
 /// About a second of our interpreter.
 const INTERPRETER_FUEL: u64 = 50_000_000;
 
@@ -32,29 +37,29 @@ struct ProfileBackend {
     argument: OsString,
 }
 
-pub(super) fn cratonvm(variables: &[(OsString, OsString)]) -> Result<Subject, Error> {
+pub(super) fn cratonvm(variables: &[(OsString, OsString)]) -> Result<Plan, Error> {
     let no_jdk = || unreachable!("its command has no `java`");
     let profile = Profile::parse("cratonvm".as_ref(), CRATONVM, variables, no_jdk)?;
-    Ok(subject(profile, "cratonvm".into()))
+    Ok(plan(profile, "cratonvm".into()))
 }
 
 pub(super) fn from_file(
     file: &Path,
     variables: &[(OsString, OsString)],
     jdk: impl FnOnce() -> Result<Jdk, Error>,
-) -> Result<Subject, Error> {
+) -> Result<Plan, Error> {
     let profile = Profile::parse(file, &files::read_text(file)?, variables, jdk)?;
     let argument = path::absolute(file).map_err(Error::at(file))?;
-    Ok(subject(profile, argument.into()))
+    Ok(plan(profile, argument.into()))
 }
 
-fn subject(profile: Profile, argument: OsString) -> Subject {
+fn plan(profile: Profile, argument: OsString) -> Plan {
     let mut modes: Vec<_> = profile
         .modes
         .iter()
         .map(|mode| mode.name.clone().into())
         .collect();
-    Subject {
+    Plan {
         choices: Choices::new(modes.remove(0), modes),
         backend: Arc::new(ProfileBackend { profile, argument }),
     }
@@ -73,13 +78,8 @@ impl Backend for ProfileBackend {
         )
     }
 
-    fn executor(&self, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
+    fn executor(&self, _: &Choices, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
         Ok(Box::new(Process::new(self.profile.clone(), stop.clone())))
-    }
-
-    /// A profile does not say what its VM has, so the user is believed.
-    fn library_as_of(&self, _own: Library, release: u16) -> Result<Library, Error> {
-        Ok(Library::of_jdk(release, []))
     }
 
     fn frontend(&self) -> Frontend {
@@ -93,14 +93,61 @@ impl Backend for ProfileBackend {
         Frontend::Command { variables, options }
     }
 
-    fn runs_are_costly(&self) -> bool {
-        true
+    fn traits(&self) -> Traits<'_> {
+        Traits {
+            has_launcher: true,
+            ..Traits::default()
+        }
+    }
+
+    fn sampler(&self) -> &dyn Sampler {
+        self
+    }
+
+    fn launcher(&self) -> &dyn Launcher {
+        self
     }
 
     fn can_confirm(&self, mode: &str) -> bool {
         self.profile
             .mode(mode)
             .is_ok_and(|it| it.confirmed_by.is_some())
+    }
+
+    fn run_command(
+        &self,
+        _: &Choices,
+        mode: &Mode,
+        class_path: &Path,
+        testcase: &Testcase,
+    ) -> Result<Option<ShellCommand>, Error> {
+        let main_class = testcase.main_class.replace('/', ".");
+        Ok(Some(
+            self.profile
+                .launch(
+                    mode,
+                    class_path.as_os_str(),
+                    &main_class,
+                    &testcase.invocation,
+                )?
+                .into(),
+        ))
+    }
+}
+
+impl Sampler for ProfileBackend {
+    fn flags_for(&self, _: &Choices, input: NewInput<'_>) -> InputFlags {
+        InputFlags {
+            calls: matches!(input, NewInput::Generated(..)).then_some(CALLS),
+            ..InputFlags::default()
+        }
+    }
+}
+
+impl Launcher for ProfileBackend {
+    /// A profile does not say what its VM has, so the user is believed.
+    fn library_as_of(&self, _own: Library, release: u16) -> Result<Library, Error> {
+        Ok(Library::of_jdk(release, []))
     }
 
     /// The `-XX` flags are HotSpot's.
@@ -128,7 +175,7 @@ impl Backend for ProfileBackend {
                 "it ran out of stack or heap, at a point that may differ by tier",
             ));
         }
-        let Some(mut ours) = self.screen()? else {
+        let Some(mut ours) = embedded_interpreter()? else {
             return Ok(None);
         };
         ours.vm.load(program)?;
@@ -141,28 +188,5 @@ impl Backend for ProfileBackend {
         )?;
         let cause = "on the embedded VM it meets a full stack or heap, a NaN's raw bits or a clock";
         Ok(run.evidence.tier_dependent.then_some(cause))
-    }
-
-    fn has_launcher(&self) -> bool {
-        true
-    }
-
-    fn run_command(
-        &self,
-        mode: &Mode,
-        class_path: &Path,
-        testcase: &Testcase,
-    ) -> Result<Option<ShellCommand>, Error> {
-        let main_class = testcase.main_class.replace('/', ".");
-        Ok(Some(
-            self.profile
-                .launch(
-                    mode,
-                    class_path.as_os_str(),
-                    &main_class,
-                    &testcase.invocation,
-                )?
-                .into(),
-        ))
     }
 }

@@ -9,10 +9,10 @@ mod trials;
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Reproducer;
-use crate::backend::Subject;
+use crate::backend::Plan;
 use crate::compare::Symptom;
 use crate::model::{ENABLE_PREVIEW, Error, VECTOR_MODULE};
 use crate::process::{Jdk, Stop};
@@ -27,7 +27,7 @@ pub(crate) struct Jtreg {
 }
 
 /// What a JDK does with the test of a finding. It displays as the version and a few words.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct JdkVerdict {
     /// Its version.
@@ -37,7 +37,7 @@ pub struct JdkVerdict {
 }
 
 /// How a test ends on one JDK.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum JdkOutcome {
@@ -74,7 +74,7 @@ impl Filing {
     pub(crate) fn of(
         it: &Reproducer,
         signature: &str,
-        subject: &Subject,
+        plan: &Plan,
         others: &[Jdk],
         stop: &Stop,
     ) -> Result<Option<Self>, Error> {
@@ -87,8 +87,11 @@ impl Filing {
                 .then_some("--add-modules=jdk.unsupported"),
         ];
         let implied = Vec::from_iter(implied.into_iter().flatten().map(String::from));
-        (testcase.invocation).add_flags(subject.choices.common_flags.iter().chain(&implied));
-        let launch = subject.backend.plain_java(&it.failure.mode, &testcase)?;
+        (testcase.invocation).add_flags(plan.choices.common_flags.iter().chain(&implied));
+        let launch = plan
+            .backend
+            .launcher()
+            .plain_java(&it.failure.mode, &testcase)?;
         let Some(((jdk, mut flags), (_, expected))) = launch.zip(it.failure.expected.as_ref())
         else {
             return Ok(None);
@@ -142,7 +145,7 @@ impl Filing {
                 let classes = test.drop_previews(compiler, &jdk)?.unwrap_or(classes);
                 test.drop_flags(&jdk, classes.path())?;
                 let all = [&test.common[..], &test.flags].concat();
-                let portability = subject.backend.portability(&it.failure.mode, &all);
+                let portability = plan.backend.launcher().portability(&it.failure.mode, &all);
                 test.unlock(&portability.unlocks);
                 let mut jdks = vec![JdkVerdict {
                     version: jdk.version()?,

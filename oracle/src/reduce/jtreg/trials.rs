@@ -12,7 +12,7 @@ use crate::model::{ENABLE_PREVIEW, Ending, Error};
 use crate::process::{
     Jdk, Rights, Stop, capture_unless, capture_with, files, scratch_folder, tool,
 };
-use crate::reduce::{halves, preview_flags};
+use crate::reduce::{ddmin, preview_flags};
 
 /// How often a test must fail again with the flags that are left.
 const REPEATS: usize = 2;
@@ -150,7 +150,7 @@ impl Test<'_> {
             |some: &[&String]| Vec::from_iter(fixed.iter().chain(some).map(|&flag| flag.clone()));
         let fails =
             |some: &[&String]| Ok(self.run(jdk, classes, &with(some))? == JdkOutcome::Fails);
-        let needed = halves::fewest(open, fails)?;
+        let needed = ddmin::fewest(open, fails)?;
         for _ in 0..REPEATS {
             if !fails(&needed)? {
                 return Ok(());

@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Point, Recorder, Settings};
+use crate::backend::{Plan, Point, Recorder, Settings};
 use crate::model::{EdgeMap, Error, Function};
 use crate::process::files;
 
@@ -29,7 +29,7 @@ const PRINTED_ROWS: usize = 25;
 /// Records what the compilers do in the work that is run under some settings.
 #[derive(Clone, Debug)]
 pub struct ReachRecorder {
-    recorder: Recorder,
+    pub(crate) recorder: Recorder,
     vm: String,
     pub(crate) edge_map: Option<Arc<EdgeMap>>,
 }
@@ -83,19 +83,21 @@ struct Part {
 impl ReachRecorder {
     /// Makes the settings record every run. Their VM must be HotSpot.
     pub fn attach(settings: &mut Settings) -> Result<Self, Error> {
-        let backend = settings.subject()?.backend;
-        if !backend.has_events() {
-            return Err(Error::Usage(
-                "only HotSpot logs what its compilers reach".into(),
-            ));
-        }
-        let edge_map = backend.edge_map()?.map(Arc::new);
-        let recorder = Recorder::new();
-        settings.recorder = Some(recorder.clone());
+        let reach = Self::of(&settings.plan)?;
+        settings.plan.choices.recorder = Some(reach.recorder.clone());
+        Ok(reach)
+    }
+
+    pub(crate) fn of(plan: &Plan) -> Result<Self, Error> {
+        let coverage = plan
+            .backend
+            .coverage()
+            .filter(|_| plan.backend.traits().has_events);
+        let problem = || Error::Usage("only HotSpot logs what its compilers reach".into());
         Ok(Self {
-            recorder,
-            vm: backend.description().unwrap_or_default(),
-            edge_map,
+            recorder: Recorder::new(),
+            vm: plan.description().unwrap_or_default(),
+            edge_map: coverage.ok_or_else(problem)?.edge_map()?.map(Arc::new),
         })
     }
 

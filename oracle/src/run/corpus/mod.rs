@@ -5,8 +5,8 @@ mod discover;
 mod ir_framework;
 mod javac;
 mod jtreg;
+mod lazy;
 mod runnable;
-mod shelf;
 mod single;
 mod source;
 mod walk;
@@ -25,8 +25,8 @@ use crate::compare::{Assessment, Rigor};
 use crate::model::{Error, Mode};
 use crate::process::{Jdk, in_order, release_of};
 use crate::report::{KnownFindings, Ledger, ProgramReport, Summary};
+pub(crate) use lazy::LazyCorpus;
 pub(crate) use runnable::{Runnable, excuse_legal_differences};
-pub(crate) use shelf::Shelf;
 pub(crate) use single::{ProgramFile, finding_files, is_helper_class};
 pub(crate) use walk::is_litter;
 
@@ -187,12 +187,12 @@ impl Corpus {
         mut review: impl FnMut(&Entry, &Assessment, &mut ProgramReport),
         mut progress: impl FnMut(&ProgramReport),
     ) -> Result<Summary, Error> {
-        let mut subject = settings.subject()?;
+        let mut plan = settings.plan.clone();
         if let Some(jdk) = foreign {
-            subject.choices.release = release_of(&jdk.version()?);
+            plan.choices.release = release_of(&jdk.version()?);
         }
         let reference = foreign.map(|_| Mode::new(HotSpot::INTERPRETER));
-        let start = || Vms::start(&subject, foreign, settings.stop());
+        let start = || Vms::start(&plan, foreign, settings.stop());
         let work = |vms: &mut Vms, index: usize| {
             let entry = &self.entries[index];
             let mut examiner = vms.examiner(settings.limits);
@@ -201,7 +201,7 @@ impl Corpus {
             }
             let assessment = match &entry.program {
                 Ok(program) => {
-                    program.examine_against(reference.clone(), &mut examiner, settings, &subject)?
+                    program.examine_against(reference.clone(), &mut examiner, settings, &plan)?
                 }
                 Err(unusable) => unusable.assessment(),
             };
@@ -209,7 +209,7 @@ impl Corpus {
         };
         let mut summary = Summary {
             passed_over: self.passed_over.clone(),
-            ..Summary::of(&subject)
+            ..Summary::of(&plan)
         };
         let consume = |(entry, assessment): (&Entry, Assessment)| {
             let fail_on_rejection = settings.fail_on_rejection
@@ -223,6 +223,6 @@ impl Corpus {
         let outcome = in_order(settings.jobs, 0..self.entries.len(), start, work, consume);
         Ok(summary
             .ended(settings, outcome)?
-            .weighed(&subject, settings.require_confirmed))
+            .weighed(&plan, settings.require_confirmed))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::backend::{Draw, Settings, Subject};
+use crate::backend::{Draw, Plan, Settings};
 use crate::compare::{Assessment, Examiner, Rigor};
 use crate::model::{Classes, Error, Kind, Lineup, Mode, TestProgram, Testcase};
 use crate::process::files;
@@ -54,20 +54,19 @@ impl Runnable {
     }
 
     /// The program with only the flags that a VM takes.
-    fn program_for(&self, subject: &Subject) -> TestProgram {
+    fn program_for(&self, plan: &Plan) -> TestProgram {
         let mut program = self.test.clone();
         program
             .invocation
             .flags
-            .retain(|flag| subject.backend.takes_flag(flag));
-        program.invocation.release = subject.choices.release;
+            .retain(|flag| plan.backend.launcher().takes_flag(flag));
+        program.invocation.release = plan.choices.release;
         program
     }
 
     /// Its classes.
-    pub(crate) fn testcase(&self, subject: &Subject) -> Result<Testcase, Error> {
-        Testcase::read(&self.program_for(subject))
-            .map_err(|cause| Error::damaged(&self.file, cause))
+    pub(crate) fn testcase(&self, plan: &Plan) -> Result<Testcase, Error> {
+        Testcase::read(&self.program_for(plan)).map_err(|cause| Error::damaged(&self.file, cause))
     }
 
     /// Runs the chosen modes, and what the options beside the file ask for.
@@ -75,9 +74,9 @@ impl Runnable {
         &self,
         examiner: &mut Examiner<'_>,
         settings: &Settings,
-        subject: &Subject,
+        plan: &Plan,
     ) -> Result<Assessment, Error> {
-        self.examine_against(None, examiner, settings, subject)
+        self.examine_against(None, examiner, settings, plan)
     }
 
     /// The same, with as many runs of each mode as its options say that a rare failure takes.
@@ -85,12 +84,12 @@ impl Runnable {
         &self,
         mut examiner: Examiner<'_>,
         settings: &Settings,
-        subject: &Subject,
+        plan: &Plan,
     ) -> Result<Assessment, Error> {
         if let Some(attempts) = self.options.as_ref().and_then(|(_, extra)| extra.attempts) {
             examiner.rigor = Rigor::Repeated(attempts.into());
         }
-        self.examine(&mut examiner, settings, subject)
+        self.examine(&mut examiner, settings, plan)
     }
 
     /// The same, against another VM's mode if one is given.
@@ -99,12 +98,12 @@ impl Runnable {
         foreign: Option<Mode>,
         examiner: &mut Examiner<'_>,
         settings: &Settings,
-        subject: &Subject,
+        plan: &Plan,
     ) -> Result<Assessment, Error> {
-        let program = self.program_for(subject);
-        let Subject { backend, choices } = subject;
+        let program = self.program_for(plan);
+        let Plan { backend, choices } = plan;
         if let Some(requirement) = &program.requirement
-            && !backend.may_meet(
+            && !backend.launcher().may_meet(
                 requirement,
                 &[&choices.common_flags[..], &choices.flags].concat(),
             )?
@@ -113,13 +112,15 @@ impl Runnable {
                 "this JVM does not meet its `@requires {requirement}`"
             )));
         }
-        let mut lineup = match self.lineup(foreign, &program, settings, subject) {
+        let mut lineup = match self.lineup(foreign, &program, settings, plan) {
             Ok(lineup) => lineup,
             Err(error) => return Ok(Assessment::bad_input(error.to_string())),
         };
-        backend.suit_lineup(&mut lineup, &program, examiner)?;
+        backend
+            .launcher()
+            .suit_lineup(&mut lineup, &program, examiner)?;
         let mut assessment = examiner.examine_file(&self.file, &program, &lineup)?;
-        excuse_legal_differences(&mut assessment, program, examiner, subject)?;
+        excuse_legal_differences(&mut assessment, program, examiner, plan)?;
         Ok(assessment)
     }
 
@@ -128,23 +129,22 @@ impl Runnable {
         foreign: Option<Mode>,
         program: &TestProgram,
         settings: &Settings,
-        subject: &Subject,
+        plan: &Plan,
     ) -> Result<Lineup, Error> {
         // The flags that a mode draws give way to the program's own, as they do to the user's.
-        let mut subject = subject.clone();
-        subject
-            .choices
+        let mut plan = plan.clone();
+        plan.choices
             .common_flags
             .extend_from_slice(&program.invocation.flags);
         let mut lineup = match foreign {
-            Some(reference) => subject.lineup_against(reference),
-            None => subject.lineup(Draw::Nothing),
+            Some(reference) => plan.lineup_against(reference),
+            None => plan.lineup_of(Draw::Nothing),
         };
         let Some((file, extra)) = &self.options else {
             return Ok(lineup);
         };
         if let Some(vm) = extra
-            .other_vm(&subject)
+            .other_vm(&plan)
             .filter(|_| settings.refuses_other_findings)
         {
             let advice = format!(
@@ -153,7 +153,7 @@ impl Runnable {
             return Err(Error::damaged(file, advice));
         }
         extra
-            .add_to(&mut lineup, &subject)
+            .add_to(&mut lineup, &plan)
             .map_err(|cause| Error::damaged(file, cause))?;
         Ok(lineup)
     }
@@ -164,11 +164,11 @@ pub(crate) fn excuse_legal_differences(
     assessment: &mut Assessment,
     program: TestProgram,
     examiner: &Examiner<'_>,
-    subject: &Subject,
+    plan: &Plan,
 ) -> Result<(), Error> {
     for split in &mut assessment.failures {
         if let Some(cause) =
-            subject.legal_difference(program.clone(), split, examiner.limits, examiner.stop)?
+            plan.legal_difference(program.clone(), split, examiner.limits, examiner.stop)?
         {
             split.kind = Kind::MaybeLegal;
             split.details.push(cause.into());

@@ -1,4 +1,4 @@
-//! One file as the subject of `replay`, `min` or `promote`: judged as `path-gate` would, and read into memory.
+//! One file as the plan of `replay`, `min` or `promote`: judged as `path-gate` would, and read into memory.
 
 use std::path::{Path, PathBuf};
 

@@ -12,7 +12,7 @@ use jitfuzz_classgen::corpus::recipes;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::backend::{Plan, Row, Settings, Sites, sites};
+use crate::backend::{ModeDefinition, Plan, Row, Settings, Sites, sites};
 use crate::compare::merge_coverage;
 use crate::model::Error;
 use crate::process::files;
@@ -53,7 +53,11 @@ impl Matrix {
         progress: impl FnMut(&ProgramReport),
     ) -> Result<Self, Error> {
         let mut settings = settings.clone();
-        settings.plan.record_coverage();
+        settings
+            .plan
+            .choices
+            .common_knobs
+            .push(("COVERAGE".into(), "1".into()));
         let mut coverage = BTreeMap::new();
         let summary = corpus.trace(
             &settings,
@@ -75,6 +79,12 @@ impl Matrix {
         summary: Summary,
     ) -> Self {
         let recipes = recipes();
+        let modes = Vec::from_iter(
+            plan.choices
+                .modes
+                .iter()
+                .flat_map(|it| ModeDefinition::named(it)),
+        );
         let mut found = HashMap::<Row, Sites>::new();
         let methods = corpus.classes.iter().flat_map(|it| &it.class.methods);
         for (row, site) in methods.flat_map(|method| &method.code).flat_map(sites) {
@@ -92,10 +102,7 @@ impl Matrix {
                 unreachable: opcodes::unreachable_reason(row, &recipes),
                 generated: recipes.iter().any(|recipe| recipe.opcode() == row.opcode()),
             };
-            (
-                row,
-                Axis::ALL.map(|axis| Cell::of(facts, axis, plan.modes())),
-            )
+            (row, Axis::ALL.map(|axis| Cell::of(facts, axis, &modes)))
         };
         let reconcile = opcodes::reconcile(&corpus.classes, &recipes);
         Self {

@@ -23,7 +23,7 @@ impl Minimizer {
         reducer: &mut Reducer<'_>,
         file: &Path,
     ) -> Result<(&'p Runnable, Assessment), Error> {
-        let subject = reducer.subject;
+        let plan = reducer.plan;
         let mut assessment = Assessment::default();
         for rigor in [Rigor::Thorough, Rigor::Repeated(SEARCHING_RUNS)] {
             for program in opened.runs() {
@@ -31,11 +31,11 @@ impl Minimizer {
                     rigor,
                     ..reducer.examiner.reborrow()
                 };
-                assessment = program.examine_as_stored(examiner, &self.settings, subject)?;
+                assessment = program.examine_as_stored(examiner, &self.settings, plan)?;
                 let mut failures = assessment.failures.iter_mut();
                 let mut has_split = failures.as_slice().iter().any(is_split);
                 while !has_split && let Some(failure) = failures.next() {
-                    reducer.establish(&program.testcase(subject)?, failure)?;
+                    reducer.establish(&program.testcase(plan)?, failure)?;
                     has_split = is_split(failure);
                 }
                 if has_split {
@@ -67,7 +67,7 @@ impl Input<'_> {
         reducer: &mut Reducer<'_>,
         mut javac: Option<&mut SourceCompiler>,
     ) -> Result<Vec<Reproducer>, Error> {
-        let mut testcase = self.program.testcase(reducer.subject)?;
+        let mut testcase = self.program.testcase(reducer.plan)?;
         let mut source = None;
         if let Some(setup) = &self.program.javac {
             let text = fs::read(self.file).map_err(Error::at(self.file))?;
@@ -92,7 +92,7 @@ impl Input<'_> {
             for bug in &mut bugs[earlier..] {
                 reducer.check_steadiness(bug)?;
             }
-            if !reducer.subject.backend.blames_by_experiment()
+            if !reducer.plan.backend.blamer().blames_by_experiment()
                 || bugs[0].failure.frequency.is_some()
             {
                 break;

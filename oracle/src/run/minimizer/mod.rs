@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::corpus::ProgramFile;
-use crate::backend::{Settings, Subject};
+use crate::backend::{Plan, Settings};
 use crate::compare::{Examiner, Rigor};
 use crate::model::{Error, Executor, Lineup};
 use crate::process::{Jdk, Stop};
@@ -74,9 +74,9 @@ impl Minimizer {
         jdk: impl Fn() -> Result<Jdk, Error>,
         mut progress: impl FnMut(usize),
     ) -> Result<Minimized, Error> {
-        let subject = self.settings.subject()?;
-        let mut vm = subject.executor(&self.settings.stop())?;
-        self.minimize(&subject, &mut *vm, file, &jdk, &mut progress)
+        let plan = &self.settings.plan;
+        let mut vm = plan.executor(&self.settings.stop())?;
+        self.minimize(plan, &mut *vm, file, &jdk, &mut progress)
     }
 
     /// Reduces a file on which the modes of any VM disagree.
@@ -88,12 +88,12 @@ impl Minimizer {
         jdk: impl Fn() -> Result<Jdk, Error>,
         mut progress: impl FnMut(usize),
     ) -> Result<Minimized, Error> {
-        self.minimize(&Subject::lent(lineup), vm, file, &jdk, &mut progress)
+        self.minimize(&Plan::of_caller(lineup), vm, file, &jdk, &mut progress)
     }
 
     fn minimize(
         &self,
-        subject: &Subject,
+        plan: &Plan,
         vm: &mut dyn Executor,
         file: &Path,
         jdk: &dyn Fn() -> Result<Jdk, Error>,
@@ -105,12 +105,12 @@ impl Minimizer {
             hotspot: None,
             limits: self.settings.limits,
             rigor: Rigor::Thorough,
-            may_decline: subject.backend.may_decline(),
+            may_decline: plan.backend.traits().may_decline,
             stop,
         };
-        let reducer = &mut Reducer { subject, examiner };
+        let reducer = &mut Reducer { plan, examiner };
         let opened = ProgramFile::open(file, &self.settings, jdk)?;
-        self.destination(file, &opened, &opened.first().testcase(subject)?)?;
+        self.destination(file, &opened, &opened.first().testcase(plan)?)?;
         let (program, assessment) = self.first_split(&opened, reducer, file)?;
         let mut javac = (program.javac.as_ref())
             .map(|setup| SourceCompiler::start(&jdk()?, file, setup, stop))
@@ -132,7 +132,7 @@ impl Minimizer {
                 ..stop.clone()
             };
             let mut timed = Reducer {
-                subject,
+                plan,
                 examiner: Examiner {
                     stop: &timed_stop,
                     ..reducer.examiner.reborrow()
@@ -140,7 +140,7 @@ impl Minimizer {
             };
             let outcome = timed.reduce(&mut best, javac.as_mut(), progress);
             let has_slipped =
-                subject.backend.blames_by_experiment() && best.has_slipped_from(&found);
+                plan.backend.blamer().blames_by_experiment() && best.has_slipped_from(&found);
             for (bug, outcome) in [(best, outcome)]
                 .into_iter()
                 .chain(has_slipped.then_some((found, Ok(()))))
@@ -152,7 +152,7 @@ impl Minimizer {
                         .join(OTHER_BUGS)
                         .join((results.len() + 1).to_string());
                 }
-                results.push(own.conclude(&input, subject, &bug, outcome)?);
+                results.push(own.conclude(&input, plan, &bug, outcome)?);
             }
         }
         let mut first = results.remove(0);

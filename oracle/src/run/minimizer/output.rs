@@ -8,7 +8,7 @@ use std::{env, fs};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::backend::Subject;
+use crate::backend::Plan;
 use crate::compare::Assessment;
 use crate::model::{Error, Testcase};
 use crate::process::{Jdk, ShellCommand, files};
@@ -24,18 +24,18 @@ impl Minimizer {
     pub(super) fn conclude(
         &self,
         input: &Input<'_>,
-        subject: &Subject,
+        plan: &Plan,
         best: &Reproducer,
         outcome: Result<(), Error>,
     ) -> Result<Minimized, Error> {
         let &Input { program, jdk, .. } = input;
         let stop = &self.settings.stop();
-        let original = program.testcase(subject)?;
+        let original = program.testcase(plan)?;
         let result = self.destination(input.file, input.opened, &original)?;
         self.write(program, &result, best)?;
         files::write(
             &result.with_extension("json"),
-            &ProgramOptions::of_finding(best, subject),
+            &ProgramOptions::of_finding(best, plan),
         )?;
         let is_partial = matches!(outcome, Err(Error::Interrupted));
         if !is_partial {
@@ -43,7 +43,7 @@ impl Minimizer {
         }
         let mut filing = None;
         if stop.check().is_ok() {
-            filing = Filing::of(best, &best.signature(), subject, &self.other_jdks, stop)?;
+            filing = Filing::of(best, &best.signature(), plan, &self.other_jdks, stop)?;
         }
         if let Some(filing) = &filing {
             filing.write(&self.out)?;
@@ -60,13 +60,13 @@ impl Minimizer {
             remark.annotate(best);
         }
         let mut summary = Summary {
-            jdk: subject.backend.jdk_version().map(String::from),
+            jdk: plan.backend.traits().jdk_version.map(String::from),
             ..Summary::default()
         };
         summary.add(report);
         let commands = Commands {
             settings: &self.settings,
-            subject,
+            plan,
             hotspot: None,
         };
         Ok(Minimized {
@@ -101,7 +101,7 @@ impl Minimizer {
             &out
         };
         let run = commands.run(&best.failure.mode, class_path, &best.testcase)?;
-        let Some(run) = run.filter(|_| commands.subject.backend.has_launcher()) else {
+        let Some(run) = run.filter(|_| commands.plan.backend.traits().has_launcher) else {
             return Ok(None);
         };
         let Some(setup) = &program.javac else {

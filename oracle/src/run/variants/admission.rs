@@ -62,7 +62,7 @@ impl Tests {
         name: &str,
         draw: u64,
     ) -> Result<Admission, Error> {
-        let Some((place, program)) = lock(&self.catalogue).draw(name, draw, &self.subject)? else {
+        let Some((place, program)) = lock(&self.catalogue).draw(name, draw, &self.plan)? else {
             return Ok(Err("it has no `main`".into()));
         };
         if let Some(known) = lock(&self.admitted).get(&place) {
@@ -163,7 +163,7 @@ impl Tests {
             ..self.limits
         };
         examiner.vm.load(&gauged.program())?;
-        let run = examiner.vm.run(&self.subject.reference(), limits);
+        let run = examiner.vm.run(&self.plan.reference(), limits);
         let run = examiner.stop.check().and(run)?;
         let stdout = String::from_utf8_lossy(&run.observation.stdout);
         let reason = match Reading::of(&stdout) {

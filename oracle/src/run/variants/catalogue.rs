@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::position;
-use crate::backend::Subject;
+use crate::backend::Plan;
 use crate::model::{Error, Testcase};
-use crate::run::corpus::Shelf;
+use crate::run::corpus::LazyCorpus;
 
 /// A program, or why it cannot run.
 type Program = Arc<Result<Testcase, String>>;
@@ -20,16 +20,16 @@ pub(super) struct Place {
 }
 
 pub(super) struct Catalogue {
-    shelf: Shelf,
+    corpus: LazyCorpus,
     /// By file, the programs of each of its parts that has been compiled.
     parts: BTreeMap<String, Vec<Option<Vec<Program>>>>,
     flags: BTreeMap<String, Vec<String>>,
 }
 
 impl Catalogue {
-    pub(super) fn of(shelf: Shelf) -> Self {
+    pub(super) fn of(corpus: LazyCorpus) -> Self {
         Self {
-            shelf,
+            corpus,
             parts: BTreeMap::new(),
             flags: BTreeMap::new(),
         }
@@ -40,15 +40,15 @@ impl Catalogue {
         &mut self,
         name: &str,
         draw: u64,
-        subject: &Subject,
+        plan: &Plan,
     ) -> Result<Option<(Place, Program)>, Error> {
         let parts = self.parts.entry(name.into());
-        let parts = parts.or_insert_with(|| vec![None; self.shelf.parts(name)]);
+        let parts = parts.or_insert_with(|| vec![None; self.corpus.parts(name)]);
         let part = position(&format!("part {draw}"), parts.len());
         let runs = match &mut parts[part] {
             Some(runs) => runs,
             missing => {
-                let mut runs = self.shelf.programs(name, part, subject)?;
+                let mut runs = self.corpus.programs(name, part, plan)?;
                 if runs.iter().any(Result::is_ok) {
                     runs.retain(Result::is_ok);
                 }
@@ -65,6 +65,6 @@ impl Catalogue {
     /// The flags in the tags of a jtreg test.
     pub(super) fn flags_of(&mut self, name: &str) -> &[String] {
         let flags = self.flags.entry(name.into());
-        flags.or_insert_with(|| self.shelf.flags_of(name))
+        flags.or_insert_with(|| self.corpus.flags_of(name))
     }
 }

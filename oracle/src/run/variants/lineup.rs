@@ -1,7 +1,7 @@
 //! The modes and flags that a variant runs under.
 
 use super::{Tests, lock, noise, position};
-use crate::backend::{Draw, NewInput, Subject};
+use crate::backend::{Draw, NewInput, Plan};
 use crate::model::{InputFlags, Lineup};
 
 /// Where a JVM takes long to start, a block runs in only so many of the modes.
@@ -29,23 +29,25 @@ fn can_be_lent(flag: &str) -> bool {
 
 impl Tests {
     /// The VM with only the modes of a draw.
-    fn drawn_subject(&self, draw: u64) -> Subject {
-        let mut subject = self.subject.clone();
-        if subject.backend.runs_are_costly() {
-            let choices = &mut subject.choices;
+    fn drawn_plan(&self, draw: u64) -> Plan {
+        let mut plan = self.plan.clone();
+        if plan.backend.traits().has_launcher {
+            let choices = &mut plan.choices;
             choices.modes.retain(|mode| *mode != choices.reference);
             choices
                 .modes
                 .sort_by_cached_key(|mode| noise(&format!("mode {draw} {mode}")));
             choices.modes.truncate(COSTLY_MODES);
         }
-        subject
+        plan
     }
 
     /// What a new variant stores.
     pub(crate) fn flags_for(&self, draw: u64) -> InputFlags {
-        let Subject { backend, choices } = self.drawn_subject(draw);
-        backend.flags_for(&choices, NewInput::Variant(draw))
+        let Plan { backend, choices } = self.drawn_plan(draw);
+        backend
+            .sampler()
+            .flags_for(&choices, NewInput::Variant(draw))
     }
 
     /// `own` are the flags of the variant's test.
@@ -53,8 +55,8 @@ impl Tests {
         let lenders = 0..position(&format!("lenders {draw}"), MOST_LENDERS + 1);
         let mut flags: Vec<_> = lenders.flat_map(|it| self.borrowed(draw, it)).collect();
         flags.extend_from_slice(own);
-        self.drawn_subject(draw)
-            .lineup(Draw::Variant(draw, &flags, stored))
+        self.drawn_plan(draw)
+            .lineup_of(Draw::Variant(draw, &flags, stored))
     }
 
     /// The flags of another test. A suite tries many a flag on one small program only.

@@ -7,27 +7,25 @@ mod admission;
 mod catalogue;
 mod library;
 mod lineup;
-mod search;
 mod undo;
 
 use std::collections::BTreeMap;
 use std::path::{self, Path, PathBuf};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use jitfuzz_classgen::variant::{Edit, Recipe};
 use sha1_smol::Sha1;
 
-use super::corpus::{Shelf, excuse_legal_differences};
-use crate::backend::{Settings, Subject};
+use super::corpus::{LazyCorpus, excuse_legal_differences};
+use crate::backend::{Plan, Settings};
 use crate::compare::{Assessment, Examiner, Rigor, Symptom};
 use crate::model::{Error, InputFlags, Kind, Limits, Testcase};
-use crate::process::Jdk;
+use crate::process::{Jdk, lock};
 use crate::report::{Derivation, Origin};
 use admission::{Admission, Unfit};
 use catalogue::{Catalogue, Place};
 use library::LibraryClasses;
-pub(crate) use search::VariantSearch;
 
 /// This many seeds in a row share a test and its flags, and so their JVMs. The first of them has no edit.
 pub(super) const BLOCK: u64 = 16;
@@ -46,7 +44,7 @@ const PLAIN_CONCATENATION: &str = "-XDstringConcat=inline";
 pub(crate) struct Tests {
     /// Its full path.
     folder: PathBuf,
-    subject: Subject,
+    plan: Plan,
     limits: Limits,
     /// The names of its files, shuffled.
     names: Vec<String>,
@@ -65,10 +63,6 @@ pub(crate) struct Examined {
     pub(crate) derivation: Derivation,
 }
 
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().expect("no job panics while it holds a lock")
-}
-
 /// A number that depends on a text alone, and is the same in every release.
 fn noise(text: &str) -> u64 {
     let digest = Sha1::from(text).digest().bytes();
@@ -76,7 +70,7 @@ fn noise(text: &str) -> u64 {
 }
 
 /// The same, as a position in a list that is not empty.
-fn position(text: &str, count: usize) -> usize {
+pub(super) fn position(text: &str, count: usize) -> usize {
     (noise(text) % count as u64) as usize
 }
 
@@ -85,10 +79,10 @@ impl Tests {
     pub(crate) fn open(
         folder: &Path,
         settings: &Settings,
-        subject: &Subject,
         jdk: Option<&Jdk>,
         compiler: Option<&Jdk>,
     ) -> Result<Self, Error> {
+        let plan = &settings.plan;
         let mut compiling = settings.clone();
         compiling.javac_flags.insert(0, PLAIN_CONCATENATION.into());
         let no_javac = || {
@@ -96,9 +90,10 @@ impl Tests {
                 "its .java files need a JDK with javac; name one with --java or --also-java";
             Error::Unavailable(format!("{}: {advice}", folder.display()))
         };
-        let shelf = Shelf::open(folder, compiling, || compiler.cloned().ok_or_else(no_javac))?;
+        let corpus =
+            LazyCorpus::open(folder, compiling, || compiler.cloned().ok_or_else(no_javac))?;
         // A recipe has one line for the name.
-        let names = shelf.names().filter(|name| !name.contains(['\r', '\n']));
+        let names = corpus.names().filter(|name| !name.contains(['\r', '\n']));
         let mut names: Vec<_> = names.cloned().collect();
         names.sort_by_cached_key(|name| noise(name));
         if names.is_empty() {
@@ -107,17 +102,17 @@ impl Tests {
                 "it has no .java, .class or .jar file",
             ));
         }
-        let jdk = jdk.filter(|_| subject.backend.has_launcher());
-        let has_vectors = subject.choices.library.has_vectors();
+        let jdk = jdk.filter(|_| plan.backend.traits().has_launcher);
+        let has_vectors = plan.choices.library.has_vectors();
         Ok(Self {
             folder: path::absolute(folder).map_err(Error::at(folder))?,
-            subject: subject.clone(),
+            plan: plan.clone(),
             limits: Limits {
                 fuel: None,
                 ..settings.limits
             },
             names,
-            catalogue: Mutex::new(Catalogue::of(shelf)),
+            catalogue: Mutex::new(Catalogue::of(corpus)),
             library: LibraryClasses::of(jdk, has_vectors, &settings.stop())?,
             admitted: Mutex::default(),
             passing: Mutex::default(),
@@ -140,7 +135,11 @@ impl Tests {
     }
 
     /// A block's test, without edits. It is the first from a random place on that is admitted.
-    fn unedited(&self, examiner: &mut Examiner<'_>, block: u64) -> Result<Recipe, Error> {
+    pub(super) fn unedited(
+        &self,
+        examiner: &mut Examiner<'_>,
+        block: u64,
+    ) -> Result<Recipe, Error> {
         let first = position(&format!("test {block}"), self.names.len());
         for name in self.names[first..].iter().chain(&self.names[..first]) {
             if self.admit(examiner, name, block)?.is_ok() {
@@ -159,7 +158,7 @@ impl Tests {
     }
 
     /// Adds so many edits, or fewer if some find no place.
-    fn add_edits(
+    pub(super) fn add_edits(
         &self,
         examiner: &mut Examiner<'_>,
         recipe: &mut Recipe,
@@ -171,7 +170,7 @@ impl Tests {
         };
         for number in 0..count {
             let seed = noise(&format!("edit {seed} {number}"));
-            let generated = self.subject.choices.library;
+            let generated = self.plan.choices.library;
             let find = &|name: &str| self.library.find(name);
             let edit: Option<Edit> = test.original.draw(seed, &recipe.edits, generated, find);
             recipe.edits.extend(edit);
@@ -259,7 +258,7 @@ impl Tests {
         let (testcase, edits) = match self.make(examiner, &test, &recipe.edits)? {
             Ok(made) => made,
             Err(Unfit::Unverifiable(cause)) => {
-                let assessment = Assessment::unbuildable(&self.subject.reference(), cause);
+                let assessment = Assessment::unbuildable(&self.plan.reference(), cause);
                 return Ok(self.dropped(recipe, assessment));
             }
             Err(unfit) => return Ok(self.dropped(recipe, Assessment::discarded(unfit.reason()))),
@@ -290,7 +289,7 @@ impl Tests {
         let differs = (assessment.failures.iter()).any(|it| it.kind == Kind::Split);
         if differs && examiner.rigor == Rigor::Thorough {
             assessment = examiner.examine_file(recipe.test.as_ref(), &program, &lineup)?;
-            excuse_legal_differences(&mut assessment, program, examiner, &self.subject)?;
+            excuse_legal_differences(&mut assessment, program, examiner, &self.plan)?;
         }
         Ok(Examined {
             assessment,

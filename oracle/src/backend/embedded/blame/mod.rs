@@ -360,7 +360,7 @@ impl From<Diagnosis> for Blame {
         };
         let culprit = diagnosis.culprit.name();
         Self {
-            culprit,
+            culprit: culprit.into(),
             explanation: diagnosis.to_string(),
             listings: diagnosis.listings(),
             signature: detail.map_or(culprit.into(), |detail| format!("{culprit}:{detail}")),

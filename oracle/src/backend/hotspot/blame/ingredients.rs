@@ -11,7 +11,7 @@ use jitfuzz_classfile::Opcode::*;
 use jitfuzz_classfile::{ClassFile, Draft, FieldType, MethodDescriptor, Primitive, Step};
 
 use crate::backend::hotspot::shims;
-use crate::backend::hotspot::thrift::SCAFFOLDING;
+use crate::backend::hotspot::warm_up::SCAFFOLDING;
 use crate::model::{GENERATED, Testcase};
 
 /// The words at the end of a handle's method that only order its access.

@@ -323,8 +323,7 @@ impl<'i, 'p> Inquiry<'i, 'p> {
 impl Causes {
     fn blame(&self, failure: &Failure, cures: &[&str]) -> Blame {
         let pass = self.pass.and_then(name_of);
-        // A culprit is a `&'static str` in the public interface. This leaks a word for each finding.
-        let intrinsic = self.intrinsic.as_ref().map(|it| &*it.name.clone().leak());
+        let intrinsic = self.intrinsic.as_ref().map(|it| &*it.name);
         let symptom = match failure.symptom {
             Symptom::Differs(_) => None,
             Symptom::Timeout => Some("timeout"),
@@ -344,7 +343,7 @@ impl Causes {
             Vec::from_iter(words.into_iter().flatten()).join(":")
         };
         Blame {
-            culprit: intrinsic.or(pass).unwrap_or(self.compiler),
+            culprit: intrinsic.or(pass).unwrap_or(self.compiler).into(),
             explanation: self.explanation(cures),
             listings: String::new(),
             signature,

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use jitfuzz_classfile::Opcode::{self, *};
 use jitfuzz_classfile::{ClassFile, ConstantPool, Instruction, Operand, instructions};
 
-use crate::backend::hotspot::thrift::SCAFFOLDING;
+use crate::backend::hotspot::warm_up::SCAFFOLDING;
 use crate::model::Testcase;
 
-/// `h ^ h >>> 32`, with which a generated program mixes its hash. Without that shift every hash would be 0, and
+/// The end of `h ^ h >>> 32`, with which a generated program mixes its hash. Without that shift every hash would be 0, and
 /// every failure would seem to need a shift.
-const HASH_STEP: [u8; 5] = [Dup2 as u8, Bipush as u8, 32, Lushr as u8, Lxor as u8];
+const HASH_STEP: [u8; 4] = [Bipush as u8, 32, Lushr as u8, Lxor as u8];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operation {

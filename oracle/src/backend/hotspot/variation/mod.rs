@@ -10,7 +10,7 @@ mod tables;
 use super::flags::{chooses_collector, name_of};
 use super::jvm::{Jvm, UNLOCK_EXPERIMENTAL};
 use super::modes::BaseMode;
-use super::thrift;
+use super::warm_up;
 use crate::model::{Ending, Error};
 pub(super) use tables::ALIGNED;
 use tables::*;
@@ -78,7 +78,7 @@ impl Variations {
         [warm_up(base), self.drawn(base, seed / BLOCK)].concat()
     }
 
-    /// What a block of seeds, or a new variant, draws.
+    /// What a block of seeds, inputs or variants draws.
     pub(super) fn drawn(&self, base: BaseMode, block: u64) -> Vec<String> {
         self.adapted(
             base,
@@ -121,6 +121,9 @@ impl Variations {
             flags.retain(|flag| !is_overridden(flag, &opposite));
             flags.push(opposite);
         }
+        if matches!(base, BaseMode::C2Profile | BaseMode::C2Stress) && below(3) == 0 {
+            flags.push(warm_up::LONG_PROFILE.into());
+        }
         self.with_own_checks(base, flags)
     }
 
@@ -143,46 +146,11 @@ impl Variations {
         self.known(flags)
     }
 
-    /// What a new input of the `hotspot` target draws in a setup. A setup has one JVM, so nothing is left to chance.
+    /// The flags of an input that has stored none, in its setup.
     pub(super) fn of_setup(&self, base: BaseMode, setup: &[&str]) -> Vec<String> {
-        let mut flags = self.first_step_of_setup(base, setup);
-        // A setup names both sides of `AlignVector`, and one side of any other switch.
-        for flag in flags.iter_mut().filter(|it| !it.ends_with("AlignVector")) {
-            if !chooses_collector(flag)
-                && let Some(opposite) = self.jvm.flags.against_default(flag)
-            {
-                *flag = opposite;
-            }
-        }
-        // Half of the setups have the collector that users have, and their alignment too.
-        if flags.iter().any(|it| it == COLLECTORS[0]) && base.uses_c2() {
-            flags.push(ALIGNED.into());
-        }
-        self.with_own_checks(base, flags)
-    }
-
-    fn first_step_of_setup(&self, base: BaseMode, setup: &[&str]) -> Vec<String> {
-        let warm_up = thrift::flags(base, &thrift::SCAFFOLDING);
-        self.completed(
-            base,
-            &warm_up,
-            setup.iter().map(|&it| it.into()).collect(),
-            1,
-        )
-    }
-
-    /// All flags of an input of the `hotspot` target, given those that it has stored.
-    pub(super) fn of_input(
-        &self,
-        base: BaseMode,
-        setup: &[&str],
-        stored: Option<&[String]>,
-    ) -> Vec<String> {
-        let drawn = stored.map_or_else(
-            || aligned(base, self.first_step_of_setup(base, setup)),
-            Vec::from,
-        );
-        [thrift::flags(base, &thrift::SCAFFOLDING), drawn].concat()
+        let scaffolding = warm_up::flags(base, &warm_up::SCAFFOLDING);
+        let flags = setup.iter().map(|&it| it.into()).collect();
+        aligned(base, self.completed(base, &scaffolding, flags, 1))
     }
 
     /// All flags of a variant, given those that it has stored and those of its tests. Of the last, a later one outranks
@@ -197,11 +165,13 @@ impl Variations {
         let block = draw.wrapping_mul(BLOCK) / BLOCK;
         let drawn = stored.map_or_else(|| aligned(base, self.first_step(base, block)), Vec::from);
         let mut flags = [warm_up(base), drawn].concat();
+        // Its test is called only as often as the usual threshold needs.
+        flags.retain(|it| it != warm_up::LONG_PROFILE);
         // A test may have all its loops in a method that is called once.
-        for flag in flags.iter_mut().filter(|it| *it == thrift::NO_OSR) {
-            *flag = thrift::LATE_OSR.into();
+        for flag in flags.iter_mut().filter(|it| *it == warm_up::NO_OSR) {
+            *flag = warm_up::LATE_OSR.into();
         }
-        let undoes_mode = |flag: &str| base == BaseMode::TieredOsr && flag == thrift::NO_OSR;
+        let undoes_mode = |flag: &str| base == BaseMode::TieredOsr && flag == warm_up::NO_OSR;
         for own in own
             .iter()
             .filter(|it| suits_variants(it) && !undoes_mode(it))
@@ -264,7 +234,7 @@ impl Variations {
     /// unlocked.
     pub(super) fn known(&self, mut flags: Vec<String>) -> Vec<String> {
         let is_broken = |flag: &str| {
-            (BROKEN_BEFORE.iter()).any(|&(it, mended)| it == flag && self.jvm.release() < mended)
+            (BROKEN_BEFORE.iter()).any(|&(it, fixed)| it == flag && self.jvm.release() < fixed)
         };
         flags.retain(|flag| !is_broken(flag));
         if !flags.iter().any(|flag| flag == UNLOCK_EXPERIMENTAL) {
@@ -284,8 +254,8 @@ impl Variations {
 fn warm_up(base: BaseMode) -> Vec<String> {
     match base {
         BaseMode::Interpreter => Vec::new(),
-        BaseMode::TieredOsr => thrift::flags(base, &["main"]),
-        _ => thrift::flags(base, &thrift::SCAFFOLDING),
+        BaseMode::TieredOsr => warm_up::flags(base, &["main"]),
+        _ => warm_up::flags(base, &warm_up::SCAFFOLDING),
     }
 }
 

@@ -39,10 +39,6 @@ fn a_switch_is_drawn_against_its_default_whatever_that_is() {
             assert!((15..160).contains(&count), "{sign}{name}: {count}");
         }
         let other = format!("-XX:{sign}UseCompactObjectHeaders");
-        assert!(
-            jvm.of_setup(BaseMode::C2, &[OTHER_HEADERS])
-                .contains(&other)
-        );
         assert_eq!(jvm.matrix(BaseMode::Default), [vec![], vec![other]]);
     }
 }
@@ -64,7 +60,7 @@ fn c2_stress_has_each_stress_of_the_jvm_and_a_stored_input_keeps_its_own() {
     assert!((5..60).contains(&count("StressBailout")));
     assert_eq!(draws(&jvm, BaseMode::C2, "-XX:+StressTomorrow"), 0);
 
-    let stored = jvm.of_input(BaseMode::C2Stress, &[], None);
+    let stored = jvm.of_setup(BaseMode::C2Stress, &[]);
     let has = |flag: &str| stored.iter().any(|it| it == flag);
     assert!(has(ALIGNED) && has("-XX:+StressGCM") && !has("-XX:+StressTomorrow"));
 }

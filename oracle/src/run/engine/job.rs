@@ -1,0 +1,133 @@
+//! One thread's VMs, and one turn of the loop on them.
+
+use std::time::{Duration, Instant};
+
+use jitfuzz_classgen::Cost;
+
+use super::guided::{Aim, Guided};
+use super::judging::Outcome;
+use super::{Engine, Judged};
+use crate::backend::Place;
+use crate::compare::{Examiner, Rigor};
+use crate::model::Error;
+use crate::process::Stop;
+use crate::report::Origin;
+use crate::run::sources::{Proposal, Source};
+use crate::run::vms::Vms;
+
+/// A screened run gets one part in this many of the user's time limit. One that needs more is judged under all of it.
+const SCREENING_SHARE: u32 = 4;
+/// So many of those limits is all that a search spends on one failure. What has no blame by then is reported without.
+const TRIAGE_LIMITS: u32 = 8;
+
+/// Its VMs start when they are first wanted.
+#[derive(Default)]
+pub(in crate::run) struct Job {
+    /// For programs that come from a list.
+    vms: Option<Vms>,
+    /// For those of a search.
+    guided: Option<(Guided, Stop)>,
+}
+
+impl Job {
+    /// The VM that screens a search's programs.
+    pub(in crate::run) fn guided(&mut self, engine: &Engine) -> Result<&mut Guided, Error> {
+        if self.guided.is_none() {
+            let search = engine.search.as_ref().expect("only a search screens");
+            let stop = engine.settings().stop();
+            let mut plan = engine.plan().clone();
+            plan.choices.recorder = engine.reach.as_ref().map(|it| it.recorder.clone());
+            let edge_map = engine.reach.as_ref().and_then(|it| it.edge_map.as_deref());
+            let mut guided = Guided::new(plan.recording_executor(search.place, &stop)?, edge_map);
+            guided.aim = (search.aim.as_ref().map(|it| Aim::new(it, edge_map))).transpose()?;
+            self.guided = Some((guided, stop));
+        }
+        Ok(&mut self.guided.as_mut().expect("it has been started").0)
+    }
+
+    /// The same VM, if it has been started.
+    pub(in crate::run) fn started(&self) -> Option<&Guided> {
+        self.guided.as_ref().map(|it| &it.0)
+    }
+
+    pub(in crate::run) fn screener(&mut self, engine: &Engine) -> Result<Examiner<'_>, Error> {
+        self.guided(engine)?;
+        let (vm, stop) = self.guided.as_mut().expect("it has been started");
+        Ok(Examiner {
+            vm,
+            hotspot: None,
+            limits: engine.settings().limits,
+            rigor: Rigor::Quick,
+            may_decline: engine.plan().backend.traits().may_decline,
+            stop,
+        })
+    }
+
+    /// Runs a proposal, and tells its source of the result.
+    pub(super) fn step(
+        &mut self,
+        engine: &Engine,
+        source: &mut impl Source,
+        proposal: Proposal,
+    ) -> Result<Judged, Error> {
+        let (mut judged, cost) = self.run(engine, proposal, |it| source.save(it))?;
+        let tables = self.started().map(Guided::tables).unwrap_or_default();
+        source.learn(&mut judged, &tables, cost)?;
+        Ok(judged)
+    }
+
+    /// `save` is given a program that has failed its screening, before the triage starts.
+    pub(in crate::run) fn run(
+        &mut self,
+        engine: &Engine,
+        Proposal {
+            origin,
+            is_screened,
+            ..
+        }: Proposal,
+        save: impl FnOnce(&Origin) -> Result<(), Error>,
+    ) -> Result<(Judged, Cost), Error> {
+        let limits = engine.limits(&origin);
+        let hotspot = engine.campaign.hotspot.as_ref();
+        let mut stop = engine.settings().stop();
+        let Some(search) = &engine.search else {
+            let vms = self
+                .vms
+                .take()
+                .map_or_else(|| Vms::start(engine.plan(), hotspot, stop), Ok)?;
+            let judged = engine.judge(self.vms.insert(vms).examiner(limits), origin, None)?;
+            return Ok((judged, Cost::default()));
+        };
+        let mut cost = Cost::default();
+        let mut screened = None;
+        if is_screened {
+            let start = Instant::now();
+            let outcome = self.screen(engine, &origin)?;
+            cost.time = start.elapsed();
+            // A VM in this process has no second process in which to try again.
+            let is_final =
+                search.place == Place::InProcess && !engine.plan().backend.traits().has_launcher;
+            if is_final || !outcome.is_suspect() {
+                return Ok((engine.untriaged(origin, outcome), cost));
+            }
+            save(&origin)?;
+            screened = Some(outcome);
+        }
+        // The triage has VMs of its own, so that those of the search stay as they are.
+        let start = Instant::now();
+        stop.deadline = Some(start + limits.time.max(Duration::from_secs(1)) * TRIAGE_LIMITS);
+        let mut vms = Vms::start(engine.plan(), hotspot, stop)?;
+        let judged = engine.judge(vms.examiner(limits), origin, screened)?;
+        cost.is_new_bug = !judged.findings.is_empty();
+        cost.repeat = (!cost.is_new_bug).then(|| start.elapsed());
+        Ok((judged, cost))
+    }
+
+    fn screen(&mut self, engine: &Engine, origin: &Origin) -> Result<Outcome, Error> {
+        self.guided(engine)?.clear();
+        let mut examiner = self.screener(engine)?;
+        examiner.limits = engine.limits(origin);
+        examiner.limits.time /= SCREENING_SHARE;
+        engine.examine(examiner, origin)
+    }
+}
