@@ -4,6 +4,25 @@
 //!
 //! A snippet reads only `t`'s parameters, leaves one long on the stack, and never throws, so any of them can be
 //! deleted. One that holds a loop takes a back edge on every call: under eager OSR nothing else would compile it.
+//!
+//! | category | what it reaches |
+//! |---|---|
+//! | `div-rem-overflow` | `MIN_VALUE / -1` and `MIN_VALUE % -1` |
+//! | `div-by-zero-caught` | `idiv`, `irem`, `ldiv` and `lrem` by a divisor that may be zero, under a handler |
+//! | `shift-counts` | The six shifts, by counts at and past the width |
+//! | `fp-compare` | The four float compares on NaN, zeros and infinities, as values and as branches |
+//! | `fp-to-int` | Conversions of NaN, infinities and values at the edge of the range |
+//! | `fp-rem` | `frem` and `drem` on special operands |
+//! | `int-narrowing` | Chains of `i2b`, `i2c` and `i2s` |
+//! | `switches` | A `tableswitch` whose keys reach `MIN_VALUE` or `MAX_VALUE`, and a `lookupswitch` on edge values |
+//! | `loop-bounds` | Zero trips, `<= MAX`, wrapping countdowns, do-while |
+//! | `array-long-sum` | Large ints summed into a long or a wrapping int |
+//! | `double-sum-order` | Sums whose result depends on their order |
+//! | `array-alias` | Stores through references that always or sometimes alias |
+//! | `ternary` | Short-circuit conditions that select a value |
+//! | `handler-null-join` | A reference nulled in a handler and used after the join |
+//! | `stack-shuffles` | Every form of every `dup`, `pop2` and `swap` |
+//! | `wide-locals` | `wide` on low slots, and a loop counter in slot 300 |
 
 mod arrays;
 mod branches;

@@ -1,4 +1,7 @@
 //! A record: one kind byte, 29 bytes of fields, and a two-byte seed for whatever needs more choices than that.
+//!
+//! In the classic shape the kinds `00`-`df` are snippets, `e0`-`ef` inputs of `t`, and the rest reserved. `full/records.rs` has
+//! those of the full shape. An input with too few records gets more from the seeds in its header.
 
 use super::Stream;
 

@@ -8,6 +8,7 @@
 
 mod corpus;
 mod features;
+mod novelty;
 mod schedule;
 mod shrinking;
 mod statistics;
@@ -22,6 +23,7 @@ use crate::input::{self, Stream, TreeInput};
 use crate::{Filter, Focus, Library};
 use corpus::{Corpus, EntryId};
 use features::Feature;
+use novelty::Novelty;
 use schedule::Schedule;
 use shrinking::{Queue, Step};
 use statistics::Source;
@@ -39,6 +41,10 @@ const SMALL: usize = 80;
 const LARGE: usize = 200;
 /// How often a proposal is drawn again because it changed nothing or was too large.
 const DRAWS: usize = 16;
+/// For a production compiler, a fresh input is the most novel of so many.
+const CANDIDATES: usize = 12;
+/// One in this many is taken as it comes, so that nothing that a generator writes is ever ruled out.
+const UNCHOSEN_ODDS: usize = 8;
 /// A fuzzer may never run a proposal, so the oldest is forgotten when more than this many are open.
 const MOST_OPEN: usize = 1024;
 
@@ -71,6 +77,7 @@ pub struct Search {
     /// Inputs so far. It is `None` if the search goes on from the corpus of an earlier one.
     age: Option<u64>,
     schedule: Schedule,
+    novelty: Novelty,
     statistics: SearchStatistics,
 }
 
@@ -115,6 +122,7 @@ impl Search {
             latest: Vec::new(),
             age: Some(0),
             schedule: Schedule::default(),
+            novelty: Novelty::default(),
             statistics: SearchStatistics::new(),
         }
     }
@@ -203,12 +211,22 @@ impl Search {
 
     fn fresh(&self, random: &mut Stream) -> Trial {
         // The control learns nothing, not even what each generator costs.
-        let kind = if self.strategy().adapts && !self.is_blind {
-            (self.vocabulary).pick_scaled(random, |kind| self.schedule.factor(kind))
+        let (kind, mut input) = if self.strategy().adapts && !self.is_blind {
+            let kind = (self.vocabulary).pick_scaled(random, |kind| self.schedule.factor(kind));
+            let count = if random.one_in(UNCHOSEN_ODDS) {
+                1
+            } else {
+                CANDIDATES
+            };
+            let candidates = (0..count).map(|_| fresh(&self.vocabulary, kind, random));
+            (
+                kind,
+                self.novelty.best(candidates).expect("there is a candidate"),
+            )
         } else {
-            self.vocabulary.pick_generator(random)
+            let kind = self.vocabulary.pick_generator(random);
+            (kind, fresh(&self.vocabulary, kind, random))
         };
-        let mut input = fresh(&self.vocabulary, kind, random);
         input.sketch.hide_magnitudes();
         Trial {
             input,
@@ -305,6 +323,10 @@ impl Search {
     fn learn_from_trial(&mut self, trial: Trial, new: Vec<Feature>, cost: Cost) -> bool {
         for &source in &trial.sources {
             self.statistics.count(source, !new.is_empty());
+        }
+        if self.strategy().adapts {
+            self.novelty
+                .count(&trial.input.sketch, cost.repeat.is_some());
         }
         match trial.parent {
             Parent::Generator(kind) => self.schedule.count(Some(kind), !new.is_empty(), cost),

@@ -15,8 +15,8 @@ const MUTANT_SHARE: RangeInclusive<f64> = 0.1..=0.35;
 const AIMED_SHARE: f64 = 0.75;
 /// The least and the most by which a generator's weight is multiplied.
 const GENERATOR_FACTOR: RangeInclusive<f64> = 0.125..=3.0;
-/// A failure that is not a new bug counts as so many inputs of the usual cost, which is what its blame takes.
-const REPEAT_COST: f64 = 100.0;
+/// A failure that starts no new group counts as so many inputs of the usual cost, which is what its blame takes.
+pub(super) const REPEAT_COST: f64 = 100.0;
 /// One that takes longer than this, as a hang does, counts as several.
 const USUAL_BLAME: Duration = Duration::from_secs(3);
 /// A longer run has started a JVM or met a busy machine, which says nothing of its generator.
@@ -24,16 +24,16 @@ const LONGEST_RUN: Duration = Duration::from_millis(400);
 /// A source is taken to have started with so many inputs of the usual yield and cost.
 const PRIOR: f64 = 64.0;
 /// After so many inputs of all sources, the earlier ones count half.
-const HALF_LIFE: u32 = 8192;
+const HALF_LIFE: u32 = 4096;
 
 /// What an input cost, and what came of it. The default is a run that took no time and passed.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
     /// How long its runs took.
     pub time: Duration,
-    /// If it failed and showed no new bug, how long it took to learn that.
+    /// If it failed and started no new group, how long it took to learn that.
     pub repeat: Option<Duration>,
-    /// Whether it showed a new bug. Bugs come in clusters, so its generator then gets more inputs.
+    /// Whether it started a new group. Bugs come in clusters, so its generator then gets more inputs.
     pub is_new_bug: bool,
 }
 

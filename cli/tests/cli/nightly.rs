@@ -25,7 +25,7 @@ fn a_known_bug_is_counted_and_fails_nothing_and_any_other_still_shows() {
         .read("first.html")
         .has("1 new group on JDK")
         .has("<code>c1</code>")
-        .has("2 programs.");
+        .has("2 programs, of which 2 judged.");
 
     let add = "jitfuzz known findings/JitFuzz_1 --note '<b>tracked</b>'";
     sandbox

@@ -66,7 +66,8 @@ pub(super) fn unwrap(unit: &mut Unit, countdown: &mut Countdown) {
     });
 }
 
-/// Takes one detail from a statement: a trip, a guard, an arm, a handler, a jump.
+/// Takes one detail from a statement: a trip, a guard, an arm, a handler, a jump, or what an unused value has around
+/// one of its calculations.
 pub(super) fn simplify(unit: &mut Unit, countdown: &mut Countdown) {
     fn remove_one<T>(items: &mut Vec<T>, countdown: &mut Countdown) {
         if let Some(index) = countdown.among(items.len()) {
@@ -83,6 +84,20 @@ pub(super) fn simplify(unit: &mut Unit, countdown: &mut Countdown) {
                 it.header.layout = Layout::TestAtTop;
             } else if it.last.is_some() && countdown.is_due() {
                 it.last = None;
+            }
+        }
+        Stmt::Eval(unused) => {
+            let mut kept = None;
+            for operand in &unused.operands {
+                operand.walk(&mut |inner| {
+                    if inner.ty.num().is_some() && !inner.operands.is_empty() && countdown.is_due()
+                    {
+                        kept = Some(inner.clone());
+                    }
+                });
+            }
+            if let Some(kept) = kept {
+                *unused = kept;
             }
         }
         Stmt::Switch(it) => remove_one(&mut it.arms, countdown),

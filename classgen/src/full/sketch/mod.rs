@@ -21,6 +21,7 @@
 //! Stored inputs depend on all of `decode`, `repair` and `complete`. They may learn new things under
 //! reserved [`ids`], and must not change for the old ones.
 
+mod combinations;
 mod decode;
 mod encode;
 mod hashing;

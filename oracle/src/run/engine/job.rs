@@ -1,5 +1,6 @@
 //! One thread's VMs, and one turn of the loop on them.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use jitfuzz_classgen::Cost;
@@ -27,6 +28,8 @@ pub(in crate::run) struct Job {
     vms: Option<Vms>,
     /// For those of a search.
     guided: Option<(Guided, Stop)>,
+    /// The signatures that its search has met or knows.
+    groups: BTreeSet<String>,
 }
 
 impl Job {
@@ -118,7 +121,10 @@ impl Job {
         stop.deadline = Some(start + limits.time.max(Duration::from_secs(1)) * TRIAGE_LIMITS);
         let mut vms = Vms::start(engine.plan(), hotspot, stop)?;
         let judged = engine.judge(vms.examiner(limits), origin, screened)?;
-        cost.is_new_bug = !judged.findings.is_empty();
+        self.groups.extend(engine.known.signatures());
+        for finding in &judged.findings {
+            cost.is_new_bug |= self.groups.insert(finding.reduced.signature());
+        }
         cost.repeat = (!cost.is_new_bug).then(|| start.elapsed());
         Ok((judged, cost))
     }

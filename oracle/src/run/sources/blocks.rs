@@ -13,11 +13,12 @@ use crate::model::InputFlags;
 /// The first blocks are short, so that a short run meets every mode and many flags.
 const FIRST_LENGTH: u64 = 24;
 /// A block is longer than that by one part in this many of all the programs before it.
-const GROWTH: u64 = 6;
+const GROWTH: u64 = 4;
 /// Starting a JVM and warming its library up is then about a twentieth of its time.
 const LONGEST: u64 = 1536;
-/// A block also ends after this long, so that slow flags get no more time than others.
-const LONGEST_TIME: Duration = Duration::from_secs(16);
+/// A block also ends when it has taken this multiple of the usual time for its length, so that slow flags get little more
+/// time than others, however slow or busy the machine is.
+const PATIENCE: f64 = 1.25;
 /// A job's first block is a multiple of this, which every number of modes' turns divides.
 const ROUND: u64 = 720_720;
 
@@ -27,18 +28,24 @@ pub(super) struct Blocks {
     programs: u64,
     /// After how many programs the block ends.
     end: u64,
-    /// How long its programs have run.
+    /// How long all programs have run.
     pub(super) time: Duration,
+    /// At what such time the block ends. The first has no limit.
+    deadline: Option<Duration>,
 }
 
 impl Blocks {
     /// The flags of the next program. The first `seed` decides which blocks this job gets.
     pub(super) fn next_flags(&mut self, plan: &Plan, seed: u64, program: &[u8]) -> InputFlags {
         let number = self.number.get_or_insert(u64::from(seed as u32) * ROUND);
-        if self.programs == self.end || self.time >= LONGEST_TIME {
-            *number += u64::from(self.programs > 0);
-            self.end = self.programs + LONGEST.min(FIRST_LENGTH + self.programs / GROWTH);
-            self.time = Duration::ZERO;
+        if self.programs == self.end || self.deadline.is_some_and(|it| self.time > it) {
+            let length = LONGEST.min(FIRST_LENGTH + self.programs / GROWTH);
+            self.end = self.programs + length;
+            if self.programs > 0 {
+                *number += 1;
+                let growth = PATIENCE * length as f64 / self.programs as f64;
+                self.deadline = Some(self.time.mul_f64(1.0 + growth));
+            }
         }
         self.programs += 1;
         let program = || Program::from_bytes_within(program, &plan.choices.filter);
