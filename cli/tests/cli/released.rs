@@ -1,4 +1,5 @@
-//! The files in `tests/released/`, exactly as the first release wrote or read them. They must always open.
+//! The files in `tests/released/`, as the first release wrote or read them, and in `second/` there those of the next. They
+//! must always open.
 
 use crate::sandbox::Sandbox;
 
@@ -90,4 +91,47 @@ fn fuzz_inputs_give_the_programs_that_they_gave() {
         0,
         "cat findings/*/JitFuzz_x*.class | sha1sum | diff - inputs.sha1",
     );
+}
+
+#[test]
+fn a_finding_of_a_tree_input_shows_its_bug_and_a_known_file_of_signatures_opens() {
+    let sandbox = with_files(Sandbox::new());
+    let replay = "JITFUZZ_PLANT=strength-division-floors jitfuzz replay --known second/bugs.json";
+    for stored in ["second/tree", "second/tree/*/input"] {
+        sandbox
+            .shell(1, &format!("{replay} {stored}"))
+            .has("group strength:rem")
+            .has("hide nothing");
+    }
+}
+
+#[test]
+fn a_variant_gives_the_program_that_it_gave() {
+    let sandbox = with_files(Sandbox::new());
+    let replay = "jitfuzz replay second/variant --from second/tests --modes ir-jit --no-minimize";
+    sandbox.shell(1, &format!("{replay} --extra-env MAX_OUTPUT=1"));
+    let classes = "findings/*/original/*.class findings/*/original/jitfuzz/*.class";
+    sandbox.shell(
+        0,
+        &format!("cat {classes} | sha1sum | diff - second/variant.sha1"),
+    );
+}
+
+#[test]
+fn an_input_of_the_hotspot_target_keeps_its_program_its_mode_and_its_flags() {
+    let Some(sandbox) = Sandbox::with_jdk() else {
+        return;
+    };
+    let sandbox = with_files(sandbox);
+    sandbox.shell(
+        1,
+        "jitfuzz replay second/hotspot --vm-flag=-Dline.separator=, --no-minimize",
+    );
+    sandbox.shell(
+        0,
+        "cat findings/*/original/*.class | sha1sum | diff - second/hotspot.sha1",
+    );
+    let options = sandbox.shell(0, "cat findings/*/original/*.json");
+    let drawn = "c2-profile CompileThreshold=20 +UseSerialGC UseAVX=2 -AlignVector LoopUnrollLimit=120 ObjectAlignmentInBytes=64";
+    drawn.split(' ').for_each(|it| _ = options.has(it));
 }
