@@ -1,4 +1,4 @@
-//! The library's native methods. `docs/library.md` says what each must do.
+//! The library's native methods. `library/README.md` says what each must do.
 
 mod arraycopy;
 mod numbers;
