@@ -101,7 +101,7 @@ impl Finding {
     fn why_no_source(&self) -> &'static str {
         match (self.reduced.why_no_source, &self.original.tree) {
             (Some(reason), _) => reason,
-            (None, Some(_)) => "only the reduction of a split makes one",
+            (None, Some(_)) => "only a split gets one, when it is reduced",
             (None, None) if self.derivation.is_some() => "a variant is an edit of class files",
             (None, None) => "the program was given as class files",
         }
@@ -336,7 +336,7 @@ impl FindingWriter<'_> {
             summary.instructions, summary.instructions_before
         );
         text += &format!(
-            "before it was reduced it showed: {}\n",
+            "as it was found it showed: {}\n",
             finding.failing.join(", ")
         );
         if let Some(why) = finding.unreduced {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::layout::REPORT;
+use super::layout::{JTREG, REPORT};
 use crate::reduce::JdkVerdict;
 use crate::report::Summary;
 
@@ -119,7 +119,12 @@ impl fmt::Display for Group<'_> {
             out,
             " {instructions} instructions outside main\n    see {}",
             folder.join(REPORT).display()
-        )
+        )?;
+        // Each test is tried on the JDK that found it.
+        if !self.smallest.jdks.is_empty() {
+            write!(out, "\n    its test is in {}", folder.join(JTREG).display())?;
+        }
+        Ok(())
     }
 }
 
@@ -154,5 +159,20 @@ mod tests {
             .map(|it| (it.count, &*it.smallest.program))
             .collect();
         assert_eq!(groups, [(3, "c"), (1, "b")]);
+    }
+
+    #[test]
+    fn a_group_names_its_test_if_it_has_one() {
+        let mut finding = FindingSummary {
+            folder: "found".into(),
+            ..FindingSummary::default()
+        };
+        let line = |smallest: &FindingSummary| Group { count: 1, smallest }.to_string();
+        assert!(line(&finding).ends_with("see found/report.txt"));
+        finding.jdks.push(JdkVerdict {
+            version: "21".into(),
+            outcome: crate::reduce::JdkOutcome::Fails,
+        });
+        assert!(line(&finding).ends_with("its test is in found/jtreg"));
     }
 }
