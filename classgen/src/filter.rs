@@ -113,7 +113,7 @@ impl fmt::Display for OpcodeSet {
 
 /// One or more idioms and classic categories. It parses from their names in any letter case, between commas or spaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct KindSet(u64);
+pub struct KindSet(u128);
 
 impl KindSet {
     /// The name of every idiom, and then of every classic category.

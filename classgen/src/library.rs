@@ -32,6 +32,9 @@ impl Modules {
     pub(crate) const UNSAFE: Self = Self(2);
     pub(crate) const VECTORS: Self = Self(4);
 
+    /// No module, but a preview feature that a JVM may lack.
+    const VALUES: Self = Self(8);
+
     const NAMES: [(Self, &str); 3] = [
         (Self::BASE, "java.base"),
         (Self::UNSAFE, "jdk.unsupported"),
@@ -70,6 +73,14 @@ impl Library {
         Self {
             release,
             modules: known,
+        }
+    }
+
+    /// The same for a JVM that has value classes as a preview feature (JEP 401). Programs get them from release 28 on.
+    pub fn with_value_classes(self) -> Self {
+        Self {
+            modules: self.modules.with(Modules::VALUES),
+            ..self
         }
     }
 
@@ -146,6 +157,29 @@ impl Requirement {
         ..Self::SMALL
     };
 
+    pub(crate) const VALUES: Self = Self {
+        since: 28,
+        modules: Modules::VALUES,
+        ..Self::SMALL
+    };
+    pub(crate) const RECORDS: Self = Self::since(16);
+    pub(crate) const SEALED: Self = Self::since(17);
+    pub(crate) const PATTERN_SWITCH: Self = Self::since(21);
+    /// Statements before `super()`.
+    pub(crate) const FLEXIBLE_CONSTRUCTORS: Self = Self::since(25);
+
+    const fn since(release: u16) -> Self {
+        Self {
+            since: release,
+            ..Self::SMALL
+        }
+    }
+
+    /// Whether its classes are marked as using preview features.
+    pub(crate) fn is_preview(self) -> bool {
+        self.modules.contains(Modules::VALUES)
+    }
+
     pub(crate) fn and(self, other: Self) -> Self {
         Self {
             since: self.since.max(other.since),
@@ -166,6 +200,10 @@ impl fmt::Display for Requirement {
                 write!(out, ", all of {name}")?;
             }
         }
-        Ok(())
+        if self.is_preview() {
+            out.write_str(", value classes")
+        } else {
+            Ok(())
+        }
     }
 }

@@ -13,13 +13,15 @@ use crate::full::{self, Kind, Setting, Source, Unit};
 use crate::input::{self, Header, Stream, TreeInput};
 use crate::library::Requirement;
 use crate::sequences::fnv;
-use crate::{BuildError, ClassVersion, Filter, SeedOptions, Shape};
+use crate::{BuildError, ClassVersion, Filter, Library, SeedOptions, Shape};
 
 /// A terminating, deterministic Java program whose `main` prints results and a checksum. `Debug` prints its listing.
 #[derive(Clone, PartialEq)]
 pub struct Program {
     name: String,
     version: ClassVersion,
+    /// The release of the JVM that runs it, which only a program with preview features depends on.
+    release: u16,
     rounds: u32,
     tuning: [u8; 16],
     /// Only the tree format has it.
@@ -66,6 +68,7 @@ impl Program {
         };
         Self {
             version: filter.class_version(options.class_version),
+            release: options.library.release(),
             rounds: options.rounds,
             ..program
         }
@@ -94,6 +97,7 @@ impl Program {
             name,
             version: header.class_version(),
             rounds: input.rounds,
+            release: Library::OLDEST,
             tuning: header.tuning(),
             mode_tuning: Some(header.mode_tuning()),
             inputs: input.arguments,
@@ -118,6 +122,7 @@ impl Program {
             name,
             version: filter.class_version(header.class_version()),
             rounds: header.rounds(),
+            release: Library::OLDEST,
             tuning: header.tuning(),
             mode_tuning: None,
             inputs,
@@ -163,6 +168,11 @@ impl Program {
         self
     }
 
+    /// The same program for a JVM of this release. A JVM loads a class with preview features only if it is of its own.
+    pub fn for_release(self, release: u16) -> Self {
+        Self { release, ..self }
+    }
+
     /// How often `main` calls `t` in all.
     pub fn calls(&self) -> u64 {
         (u64::from(self.rounds) + 1) * self.inputs.len() as u64
@@ -197,6 +207,7 @@ impl Program {
                 Setting {
                     driver: self.driver(),
                     version: self.version,
+                    release: self.release,
                 },
             ),
         }
@@ -227,7 +238,7 @@ impl Program {
         format!("{self:?}")
     }
 
-    /// The program as one file of Java, or `None` if it has free control flow or a classic snippet.
+    /// The program as one file of Java, or `None` if it has free control flow, a classic snippet or a class that cannot be linked.
     ///
     /// It prints the same, but javac writes its own bytecode, so a compiler may treat it differently.
     pub fn java_source(&self) -> Option<String> {

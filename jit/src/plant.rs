@@ -246,6 +246,12 @@ plants! {
             "A stack trace leaves out the frames that a method is inlined into";
         InterfacesDisjoint "interfaces-disjoint" 3 ["null-checks"]
             "Two interfaces are taken to have no instance in common if neither extends the other";
+        RunningInitializerIsDone "running-initializer-is-done" 4 ["baseline", "translation"]
+            "Code that is compiled while a class is being initialized never checks that class again";
+        NotEqualEndsLoop "not-equal-ends-loop" 3 ["predicates"]
+            "A loop that tests its counter with != is taken to start short of its limit";
+        VectorDropsInnerOffset "vector-drops-inner-offset" 3 ["vectorize"]
+            "The vectorizer loses the constant of an index that adds it before an invariant";
     }
     // The hooks of these plants join their conditions with `&`, not `&&`. A branch for each
     // condition would be a coverage edge, and would lead a guided fuzzer to the plant.

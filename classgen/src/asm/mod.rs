@@ -62,6 +62,11 @@ impl<'a> Assembler<'a> {
         self.class.access = access;
     }
 
+    /// The class so far, for the parts that code does not depend on.
+    pub(crate) fn class_file(&mut self) -> &mut ClassFile {
+        &mut self.class
+    }
+
     /// Adds a direct superinterface.
     pub fn implement(&mut self, interface: &'a str) {
         self.class.interfaces.push(interface.to_owned());

@@ -78,7 +78,13 @@ impl<'a> Code<'_, 'a> {
             Getstatic | Getfield => {}
             _ => return self.refuse(Refusal::Misplaced(op)),
         }
-        if matches!(op, Getfield | Putfield) {
+        if op == Putfield
+            && class == self.owner.name
+            && self.stack.last() == Some(&Type::UninitializedThis)
+        {
+            // A constructor may set its own class's fields before it calls another.
+            self.pop_any();
+        } else if matches!(op, Getfield | Putfield) {
             self.pop(Type::Object(class));
         }
         if matches!(op, Getstatic | Getfield) {

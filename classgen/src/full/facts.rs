@@ -4,12 +4,13 @@
 //! This is an interval analysis without a fixed point. Facts are recorded only for final variables,
 //! at their declaration, so they hold wherever the variable is in scope. Any other variable may
 //! have any value of its type, and so may an operation that could overflow. A loop's trips are
-//! provable if its counter moves towards the limit by a constant stride and cannot wrap.
+//! provable if its counter moves towards the limit by a constant stride and cannot wrap, if a short loop has constant
+//! bounds, or if each trip starts by using the counter as an index.
 //!
 //! Termination rests on this analysis. A loop whose trips it cannot bound counts them at run time.
 
 use super::tree::library::{GET_CLASS, GET_NAME, HASH_CODE, MAX, MIN};
-use super::tree::{Arith, Expr, Form, Header, Layout, MethodId, Op, Part, Role, Stmt, Ty, Var};
+use super::tree::{Arith, Expr, Form, Header, Layout, MethodId, Op, Part, Stmt, Ty, Var, VarId};
 use crate::number::{Num, Prim};
 use crate::sequences::Relation;
 
@@ -132,12 +133,46 @@ impl Facts {
 
     /// Takes note of a loop's counter, and gives the most trips that the loop can make, if that is provable.
     pub(crate) fn declare_counter(&mut self, counter: Var, header: &Header) -> Option<i128> {
-        let span = self.span(header);
+        let span = self.span(header).or_else(|| simulated(header));
         self.record(
             counter,
             span.map_or(Fact::Nothing, |(_, range)| Fact::Range(range)),
         );
         span.map(|(trips, _)| trips)
+    }
+
+    /// The most trips of a loop whose first statement always uses the counter as an index, so that it ends by throwing.
+    pub(crate) fn trips_until_fault(
+        &self,
+        counter: VarId,
+        header: &Header,
+        body: &[Stmt],
+    ) -> Option<i32> {
+        fn indexes(expr: &Expr, counter: VarId) -> bool {
+            match (expr.op, &expr.operands[..]) {
+                (
+                    Op::Element,
+                    [
+                        _,
+                        Expr {
+                            op: Op::Local(index),
+                            ..
+                        },
+                    ],
+                ) if index.id == counter => true,
+                (Op::Select | Op::And | Op::Or | Op::Recurse | Op::Repeat(_), _) => false,
+                (_, operands) => operands.iter().any(|it| indexes(it, counter)),
+            }
+        }
+        let (Stmt::Let(_, first) | Stmt::Eval(first) | Stmt::Observe(first)) = body.first()? else {
+            return None;
+        };
+        let (arith, amount) = header.step;
+        let moves = arith == Arith::Add
+            && amount.num == Num::Int
+            && amount.bits() != 0
+            && header.wrap.is_none();
+        (moves && indexes(first, counter)).then_some(self.max_len + 1)
     }
 
     pub(crate) fn declare_total(&mut self, method: MethodId) {
@@ -221,7 +256,12 @@ impl Facts {
             }
             Op::Library(function) => function.form != Form::Total,
             Op::Entry(entry) => entry.may_throw(),
-            Op::CheckCast(_) | Op::Dispatch(_) | Op::Super(_) => true,
+            Op::New(class) => class.is_declared(),
+            Op::CheckCast(_)
+            | Op::Dispatch(_)
+            | Op::Super(_)
+            | Op::CloneObject(_)
+            | Op::NewValueArray(..) => true,
             _ => false,
         }
     }
@@ -243,7 +283,7 @@ impl Facts {
     pub(crate) fn is_whole(&self, expr: &Expr) -> bool {
         match expr.op {
             Op::Local(var) => matches!(self.fact(var), Fact::Whole),
-            Op::Field(field) => field.role == Role::Static && matches!(field.ty, Ty::Array(_)),
+            Op::Field(field) => field.is_shared_array(),
             Op::New(_) => true,
             Op::Library(function) => [&GET_CLASS, &GET_NAME].contains(&function),
             Op::NewArray(Ty::Array(_)) => self
@@ -271,6 +311,9 @@ impl Facts {
         let start = mirrored(self.range(&header.start));
         let limit = mirrored(self.range(&header.limit));
         let stride = i128::from(amount.bits()).abs();
+        if header.is_unsigned && !(rises && start.low >= 0 && limit.low >= 0) {
+            return None;
+        }
         let last = match (header.relation, rises) {
             (Relation::Lt, true) | (Relation::Gt, false) => limit.high - 1,
             (Relation::Le, true) | (Relation::Ge, false) => limit.high,
@@ -286,7 +329,11 @@ impl Facts {
         } else {
             start.low
         });
-        let wraps = last + stride > mirrored(Interval::of(header.start.ty)).high;
+        let room = header
+            .wrap
+            .map(|it| Interval::new(it.range().0, it.range().1));
+        let room = mirrored(room.unwrap_or(Interval::of(header.start.ty)));
+        let wraps = last + stride > room.high || start.low + stride < room.low;
         (!wraps).then(|| {
             (
                 (last - start.low) / stride + 1,
@@ -309,4 +356,34 @@ impl Facts {
             self.vars[var.id.index()] = fact;
         }
     }
+}
+
+/// The trips and the range of a wrapping counter between constants, by running the loop.
+fn simulated(header: &Header) -> Option<(i128, Interval)> {
+    const MOST_TRIPS: i128 = 1200;
+    let (low, high) = header
+        .wrap
+        .filter(|_| header.step.0 == Arith::Add && !header.is_unsigned)?
+        .range();
+    let [start, limit] =
+        [&header.start, &header.limit].map(|it| it.constant().map(|it| i128::from(it.bits())));
+    let (start, limit, low, high) = (start?, limit?, i128::from(low), i128::from(high));
+    let mut counter = start;
+    for trips in 0..MOST_TRIPS {
+        let goes_on = match header.relation {
+            _ if trips == 0 && header.layout == Layout::DoWhile => true,
+            Relation::Eq => counter == limit,
+            Relation::Ne => counter != limit,
+            Relation::Lt => counter < limit,
+            Relation::Le => counter <= limit,
+            Relation::Gt => counter > limit,
+            Relation::Ge => counter >= limit,
+        };
+        if !goes_on {
+            return Some((trips.max(1), Interval::new(low.min(start), high.max(start))));
+        }
+        counter =
+            (counter + i128::from(header.step.1.bits()) - low).rem_euclid(high - low + 1) + low;
+    }
+    None
 }

@@ -53,10 +53,10 @@ impl Kind {
         }
     }
 
-    /// Whether a library has the methods that it is about.
+    /// Whether a library has what it is about.
     pub(crate) fn is_in(self, library: Library) -> bool {
         match self {
-            Self::Idiom(idiom) => idiom.topic().is_none_or(|topic| topic.is_in(library)),
+            Self::Idiom(idiom) => idiom.is_in(library),
             Self::Snippet(_) => true,
         }
     }

@@ -6,6 +6,7 @@
 //! - A loop either counts its trips at run time, or provably makes at most its `max_trips`.
 //! - The operand of an `AtMost`, which is an array's size or a recursion's depth, is provably
 //!   within the bound.
+//! - An endless loop is never entered.
 //! - A method with a result ends in a `return`.
 //!
 //! No edit changes a type, so types need no check.
@@ -57,11 +58,16 @@ impl Checker {
                     .into_iter()
                     .for_each(|expr| self.expr(expr));
                 let trips = self.facts.declare_counter(it.counter, &it.header);
-                self.ok &= it.is_guarded || trips.is_some_and(|trips| trips <= it.max_trips.into());
+                let until_fault = self
+                    .facts
+                    .trips_until_fault(it.counter.id, &it.header, &it.body);
+                let mut bounds = trips.into_iter().chain(until_fault.map(i128::from));
+                self.ok &= it.is_guarded || bounds.any(|trips| trips <= it.max_trips.into());
                 self.loops.push(it.counter);
                 self.block(&[it.counter], &it.body);
                 self.loops.pop();
             }
+            Stmt::Endless(test, _) if *test != Stmt::never() => self.ok = false,
             Stmt::Try(body, handlers) => {
                 self.block(&[], body);
                 handlers

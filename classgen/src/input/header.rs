@@ -10,7 +10,7 @@
 //! | 21-24 | full shape: seed of its pools |
 //! | 25-28 | full shape: features switched off |
 //! | 29 | full shape: length of its arrays |
-//! | 30-37 | the magic of the tree format; in the record format anything else |
+//! | 30-37 | the magic of the tree format, which ends in its version; in the record format anything else |
 //! | 38-47 | tree format: more tuning, which draws the modes |
 //!
 //! The tree format takes only the class version, the tuning, the pools and the features from bytes 0-29.
@@ -30,8 +30,23 @@ const SPARE: usize = 30;
 const MAGIC: std::ops::Range<usize> = 30..38;
 const MODE_TUNING: std::ops::Range<usize> = 38..48;
 
-/// What marks an input of the tree format.
-const TREE_MAGIC: &[u8; 8] = b"\x89JITree2";
+/// A version of the tree format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TreeFormat {
+    /// Its programs have only the standard classes. It is only read.
+    Standard,
+    /// It adds declarations of classes, directives for methods, and more loop headers.
+    Declaring,
+}
+
+impl TreeFormat {
+    fn magic(self) -> &'static [u8; 8] {
+        match self {
+            Self::Standard => b"\x89JITree2",
+            Self::Declaring => b"\x89JITree3",
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Header(pub(crate) [u8; HEADER_LEN]);
@@ -68,12 +83,15 @@ impl Header {
 
     /// The header of a tree input with the same choices.
     pub(crate) fn for_tree(mut self) -> Self {
-        self.0[MAGIC].copy_from_slice(TREE_MAGIC);
+        self.0[MAGIC].copy_from_slice(TreeFormat::Declaring.magic());
         self
     }
 
-    pub(crate) fn is_tree(&self) -> bool {
-        self.0[MAGIC] == *TREE_MAGIC
+    /// `None` in the record format.
+    pub(crate) fn tree_format(&self) -> Option<TreeFormat> {
+        [TreeFormat::Declaring, TreeFormat::Standard]
+            .into_iter()
+            .find(|it| self.0[MAGIC] == *it.magic())
     }
 
     pub(crate) fn set_class_version(&mut self, version: ClassVersion) {

@@ -16,7 +16,7 @@ mod wire;
 
 use arbitrary::Unstructured;
 
-pub(crate) use header::{HEADER_LEN, Header};
+pub(crate) use header::{HEADER_LEN, Header, TreeFormat};
 pub(crate) use record::{Bookmark, Fields, RECORD_LEN, Record};
 pub(crate) use stream::Stream;
 pub(crate) use tree::TreeInput;
@@ -31,7 +31,9 @@ pub const MAX_TREE_INPUT_LEN: usize = 4096;
 pub const MAX_INPUT_LEN: usize = HEADER_LEN + CONFIG.max_records * RECORD_LEN;
 
 pub(crate) fn is_tree(bytes: &[u8]) -> bool {
-    Header(take(&mut Unstructured::new(bytes))).is_tree()
+    Header(take(&mut Unstructured::new(bytes)))
+        .tree_format()
+        .is_some()
 }
 
 /// The part of an input that is not ignored.

@@ -6,9 +6,9 @@
 //! | header | 48 bytes, with the magic |
 //! | rounds | a byte: one less than their number |
 //! | arguments | a byte for one less than their number; for each, a flag and the four values |
-//! | sketch | the length of the arrays, then the methods: see [`Sketch`] |
+//! | sketch | the length of the arrays, the declarations of classes, then the methods: see [`Sketch`] |
 
-use super::{HEADER_LEN, Header, MAX_TREE_INPUT_LEN, Reader, Writer};
+use super::{HEADER_LEN, Header, MAX_TREE_INPUT_LEN, Reader, TreeFormat, Writer};
 use crate::CONFIG;
 use crate::driver::Input;
 use crate::full::Sketch;
@@ -29,6 +29,7 @@ impl TreeInput {
     pub(crate) fn decode(bytes: &[u8]) -> Self {
         let mut reader = Reader::new(&bytes[..bytes.len().min(MAX_TREE_INPUT_LEN)]);
         let header = Header(reader.bytes::<HEADER_LEN>());
+        let format = header.tree_format().unwrap_or(TreeFormat::Declaring);
         let rounds = 1 + reader.count(CONFIG.max_tree_rounds - 1) as u32;
         let count = 1 + reader.count(CONFIG.max_tree_arguments - 1);
         let arguments = (0..count).map(|_| Input {
@@ -36,10 +37,10 @@ impl TreeInput {
             arguments: Num::ALL.map(|num| reader.number(num)),
         });
         Self {
-            header,
+            header: header.for_tree(),
             rounds,
             arguments: arguments.collect(),
-            sketch: Sketch::decode(&mut reader, header.class_version()),
+            sketch: Sketch::decode(&mut reader, format, header.class_version()),
         }
     }
 
@@ -92,7 +93,8 @@ mod tests {
         }
         Vocabulary {
             focus: Focus::Loops,
-            library: Library::of_jdk(25, ["jdk.unsupported", "jdk.incubator.vector"]),
+            library: Library::of_jdk(28, ["jdk.unsupported", "jdk.incubator.vector"])
+                .with_value_classes(),
             ..Vocabulary::default()
         }
     }

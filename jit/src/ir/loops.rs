@@ -2,6 +2,7 @@
 
 use super::{BlockId, Condition, Graph, Op, ValueId};
 use crate::bitset::BitSet;
+use crate::planted;
 
 /// A loop that is entered only through its header. Irreducible cycles are not loops.
 pub(crate) struct Loop {
@@ -124,6 +125,13 @@ impl Loop {
             .iter()
             .position(|&param| param == index)?;
         let (base, step) = g.displaced(g.arg(g.end(latch), position));
+        if planted!(g.plant, NotEqualEndsLoop) && condition == Condition::Ne && step.abs() == 1 {
+            condition = if step > 0 {
+                Condition::Lt
+            } else {
+                Condition::Gt
+            };
+        }
         let heads_for_limit = match condition {
             Condition::Lt | Condition::Le => step > 0,
             Condition::Gt | Condition::Ge => step < 0,

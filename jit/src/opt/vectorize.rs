@@ -134,7 +134,9 @@ impl Access {
                 return None;
             }
             invariant = Some(fixed);
-            constant += more;
+            if !planted!(g.plant, VectorDropsInnerOffset) {
+                constant += more;
+            }
         }
         if storage == Storage::Ref || !cycle.is_invariant(g, g.arg(node, 1)) {
             return None;

@@ -318,7 +318,8 @@ impl Plan {
         input: &[u8],
     ) -> Result<(Program, InputFlags), Error> {
         let (stored, bytes) = InputFlags::of(input);
-        let program = Program::from_bytes_within(bytes, &self.choices.filter);
+        let program = Program::from_bytes_within(bytes, &self.choices.filter)
+            .for_release(self.choices.library.release());
         let flags =
             (self.backend.sampler()).flags_of_input(&self.choices, target, &program, stored)?;
         Ok((program.with_calls(flags.calls.unwrap_or(0)), flags))

@@ -30,4 +30,4 @@ pub use program::{Classes, TestProgram};
 pub(crate) use support::Support;
 pub use target::Target;
 pub use testcase::ENABLE_PREVIEW;
-pub(crate) use testcase::{GENERATED, Testcase, VECTOR_MODULE};
+pub(crate) use testcase::{GENERATED, Testcase, VALUE_EXPORTS, VECTOR_MODULE};

@@ -11,6 +11,17 @@ use crate::model::{Classes, Invocation, TestProgram};
 
 /// What `java` and `javac` need for a program that uses the Vector API.
 pub(crate) const VECTOR_MODULE: &str = "--add-modules=jdk.incubator.vector";
+/// What they need for the layouts of values that only the JDK's internal API gives, after the package of each.
+pub(crate) const VALUE_EXPORTS: [(&str, &str); 2] = [
+    (
+        "jdk/internal/value/",
+        "--add-exports=java.base/jdk.internal.value=ALL-UNNAMED",
+    ),
+    (
+        "jdk/internal/vm/annotation/",
+        "--add-exports=java.base/jdk.internal.vm.annotation=ALL-UNNAMED",
+    ),
+];
 /// What both need for a class that uses a preview feature.
 pub const ENABLE_PREVIEW: &str = "--enable-preview";
 /// What the names of all generated classes start with.
@@ -102,6 +113,19 @@ impl Testcase {
 
     pub(crate) fn uses_vectors(&self) -> bool {
         self.mentions("jdk/incubator/vector/")
+    }
+
+    /// What `java` and `javac` must be told for a generated program, beside its release.
+    pub(crate) fn implied_flags(&self) -> Vec<String> {
+        let vectors = self.uses_vectors().then_some(VECTOR_MODULE);
+        let exports = VALUE_EXPORTS
+            .iter()
+            .filter(|it| self.preview().is_some() && self.mentions(it.0));
+        vectors
+            .into_iter()
+            .chain(exports.map(|it| it.1))
+            .map(String::from)
+            .collect()
     }
 
     /// The release of Java whose preview features its classes use.

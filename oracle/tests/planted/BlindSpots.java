@@ -72,3 +72,54 @@ class InterfacesDisjoint {
         for (Object o : objects) System.out.println(o instanceof I && o instanceof J);
     }
 }
+
+class RunningInitializerIsDone {
+    static class Limits {
+        static int most = 3;
+
+        static {
+            int sum = 0;
+            for (int i = 0; i < 40; i++) sum += most();
+            if (sum > 0) throw new IllegalStateException();
+        }
+    }
+
+    static int most() { return Limits.most; }
+
+    public static void main(String[] args) {
+        for (int i = 0; i < 2; i++) {
+            try { System.out.println(i == 0 ? Limits.most : most()); } catch (LinkageError e) { System.out.println("failed"); }
+        }
+    }
+}
+
+class NotEqualEndsLoop {
+    static int last(int[] values, int start, int end) {
+        int count = 0;
+        for (int i = start; i != end; i++) {
+            // Without its bounds check the loop would run on for long.
+            if (values[i] + count++ > 100) break;
+        }
+        return count;
+    }
+
+    public static void main(String[] args) {
+        int[] values = new int[8];
+        for (int i = 0; i < 40; i++) {
+            try { System.out.println(last(values, i == 39 ? 6 : 0, 4)); } catch (IndexOutOfBoundsException e) { System.out.println("past"); }
+        }
+    }
+}
+
+class VectorDropsInnerOffset {
+    static void shift(int[] to, int[] from, int gap) {
+        for (int i = 0; i < 48; i++) to[i] = from[i + 2 + gap];
+    }
+
+    public static void main(String[] args) {
+        int[] to = new int[48], from = new int[60];
+        for (int i = 0; i < from.length; i++) from[i] = i;
+        shift(to, from, args.length + 1);
+        System.out.println(to[20]);
+    }
+}

@@ -41,7 +41,7 @@ pub struct Activity {
     pub(super) back_edges: u64,
     /// Whether its baseline code has spent its budget.
     pub(super) is_hot: bool,
-    /// Whether the options keep both compilers off it.
+    /// Whether the options, or the directive in its name, keep both compilers off it.
     pub(super) stays_interpreted: bool,
     /// The compilers that failed on it as a whole.
     pub(super) refused_by: Vec<Tier>,
@@ -150,11 +150,12 @@ impl Runtime {
             interpreted_calls: 0,
             back_edges: 0,
             is_hot: false,
-            stays_interpreted: self
-                .options
-                .interpreted_methods
-                .iter()
-                .any(|name| name.eq_ignore_ascii_case(method.name())),
+            stays_interpreted: method.name().contains("__interpreted")
+                || self
+                    .options
+                    .interpreted_methods
+                    .iter()
+                    .any(|name| name.eq_ignore_ascii_case(method.name())),
             refused_by: Vec::new(),
             entry: None,
             loops: Vec::new(),

@@ -48,7 +48,8 @@ impl Linker for Answers<'_> {
             },
             inlinable: !runtime.activity(method).stays_interpreted
                 && !runtime.starts_interpreted(method)
-                && !runtime.stays_baseline(method),
+                && !runtime.stays_baseline(method)
+                && !method.name().ends_with("__dontinline"),
             profiled: enough > 0 && heat >= enough,
             epoch: runtime.context().methods[id.index()].epoch,
             coverage_base,
@@ -67,8 +68,11 @@ impl Linker for Answers<'_> {
     fn field(&mut self, at: Position) -> Option<Field> {
         let site = self.site(at);
         let field = self.metadata().field_at(site).ok()?;
-        let initialize =
+        let mut initialize =
             unless_initialized(field.class).filter(|_| matches!(field.place, Place::Static(_)));
+        if jitfuzz_jit::planted!(self.runtime.options.compile.plant, RunningInitializerIsDone) {
+            initialize = initialize.filter(|_| field.class.state.get() != InitState::Running);
+        }
         Some(Field {
             place: field.place,
             storage: field.storage,

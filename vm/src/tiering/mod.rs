@@ -58,9 +58,10 @@ impl Runtime {
             && self.body(method).is_some_and(|body| body.has_loop())
     }
 
-    /// Whether the options keep the optimizer off a method.
+    /// Whether the options, or the directive in its name, keep the optimizer off a method.
     fn stays_baseline(&self, method: Handle<Method>) -> bool {
         self.options.no_ir
+            || method.name().contains("__baseline")
             || self
                 .options
                 .baseline_methods

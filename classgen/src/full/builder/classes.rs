@@ -11,16 +11,10 @@ const DISPATCH_COST: i32 = 6;
 impl Builder {
     /// `A` or one of its subclasses.
     pub(crate) fn object_class(&self) -> Class {
-        self.pick(&[Class::A, Class::B, Class::A, Class::C, Class::D])
-    }
-
-    /// `new Class(key)`
-    pub(crate) fn construct(&self, class: Class, key: impl Term) -> Expr {
-        let lineage = std::iter::successors(Some(class), |class| {
-            Some(class.parent()).filter(|it| it.is_own())
-        });
-        self.named.borrow_mut().instantiated.extend(lineage);
-        Expr::new(Op::New(class), Ty::Object(class), [key.to(Num::Int)])
+        self.or_declared(
+            self.pick(&[Class::A, Class::B, Class::A, Class::C, Class::D]),
+            Ty::A,
+        )
     }
 
     /// A new object of `A` or a subclass, as an `A`.
@@ -32,24 +26,23 @@ impl Builder {
     /// A virtual or an interface call, as the receiver's type has it.
     pub(crate) fn dispatch(&self, receiver: impl Term, argument: impl Term) -> Expr {
         let selector = self.pick(&[Selector::F, Selector::F, Selector::G]);
+        self.invoke(selector, vec![receiver.into(), argument.to(Num::Int)])
+    }
+
+    /// A call of a virtual method. The receiver is the first operand.
+    pub(crate) fn invoke(&self, selector: Selector, operands: Vec<Expr>) -> Expr {
         self.named.borrow_mut().selectors.insert(selector);
         self.charge(DISPATCH_COST);
         Expr::new(
             Op::Dispatch(selector),
-            Num::Int,
-            [receiver.into(), argument.to(Num::Int)],
+            self.classes().method(selector).result.widened(),
+            operands,
         )
     }
 
     /// A call of the second interface's method.
     pub(crate) fn dispatch_second(&self, receiver: impl Term, argument: impl Term) -> Expr {
-        self.named.borrow_mut().calls_second_interface = true;
-        self.charge(DISPATCH_COST);
-        Expr::new(
-            Op::Dispatch(Selector::H),
-            Num::Int,
-            [receiver.into(), argument.to(Num::Int)],
-        )
+        self.invoke(Selector::H, vec![receiver.into(), argument.to(Num::Int)])
     }
 
     /// Gives a class its static initializer, unless it has one.
@@ -61,13 +54,23 @@ impl Builder {
             .values()
             .any(|method| method.signature == signature)
         {
-            let was_leaf = std::mem::replace(&mut self.current.borrow_mut().is_leaf, true);
-            self.method(signature, &[], || {
+            self.leaf_method(signature, &[], || {
                 body();
                 None
             });
-            self.current.borrow_mut().is_leaf = was_leaf;
         }
+    }
+
+    /// Builds a method that runs without a call that names it.
+    pub(super) fn leaf_method(
+        &self,
+        signature: Signature,
+        parameters: &[Var],
+        body: impl FnOnce() -> Option<Expr>,
+    ) {
+        let was_leaf = std::mem::replace(&mut self.current.borrow_mut().is_leaf, true);
+        self.method(signature, parameters, body);
+        self.current.borrow_mut().is_leaf = was_leaf;
     }
 
     /// Writes the constructor of `A`, and the virtual methods.
@@ -80,15 +83,15 @@ impl Builder {
         if classes.contains(&Class::A) && !self.is_sketching {
             self.constructor();
         }
-        if self.named.borrow().calls_second_interface {
+        if selectors.contains(&Selector::H) {
             for &class in Selector::H.implementers() {
                 self.plain_virtual_method(class, Selector::H);
             }
         }
-        for selector in selectors {
+        for &selector in selectors.range(..Selector::H) {
             let has_default = selector == Selector::G && self.version == ClassVersion::V52;
             for class in [Class::I, Class::A, Class::B, Class::C, Class::D, Class::E] {
-                self.about(1 + class as u64 * 2 + selector as u64, || {
+                self.about(1 + (class.index() * 2 + selector.index()) as u64, || {
                     let is_defined = match class {
                         Class::I => has_default,
                         Class::A | Class::E if !has_default => true,
@@ -98,6 +101,16 @@ impl Builder {
                         self.virtual_method(class, selector);
                     }
                 });
+            }
+        }
+        for &class in classes.iter().filter(|it| it.is_declared()) {
+            for &selector in &selectors {
+                let has_it = self
+                    .classes()
+                    .is_subclass(class, self.classes().method(selector).owner);
+                if has_it && !self.one_in(5) {
+                    self.declared_override(class, selector);
+                }
             }
         }
     }
@@ -113,9 +126,21 @@ impl Builder {
 
     /// A virtual method that only tells its class from the others.
     pub(super) fn plain_virtual_method(&self, class: Class, selector: Selector) {
-        let signature = Signature::new(class, Purpose::Virtual(selector), Ty::INT);
-        self.instance_method(signature, |_, argument| {
-            Some(argument + (class as i32 * 10 + selector as i32))
+        let method = self.classes().method(selector).clone();
+        let signature = Signature::new(class, Purpose::Virtual(selector), method.result);
+        let mark = (class.index() * 10 + selector.index()) as i32;
+        self.member(signature, &method.parameters, |_, parameters| {
+            match (method.result, parameters) {
+                (Ty::Void, _) => None,
+                (Ty::Prim(_), &[first, ..]) if first.ty.num().is_some() => Some(first + mark),
+                (Ty::Prim(_), _) => Some(mark.into()),
+                (ty, _) => Some(
+                    parameters
+                        .iter()
+                        .find(|it| it.ty == ty)
+                        .map_or(Expr::null(ty), |&it| it.into()),
+                ),
+            }
         });
     }
 
@@ -126,7 +151,7 @@ impl Builder {
             ..Signature::new(class, Purpose::Virtual(selector), Ty::INT)
         };
         self.instance_method(signature, |this, argument| {
-            let is_subclass = class.parent().is_own();
+            let is_subclass = self.classes().of(class).parent.is_own();
             let state = (class == Class::A || is_subclass)
                 .then(|| this.upcast(Ty::A).dot(self.named(Field::KEY)));
             match (self.below(4), &state) {
@@ -144,13 +169,13 @@ impl Builder {
                 _ => argument.into(),
             };
             // No two classes give the same, so a call of the wrong method shows.
-            Some(base * (2 * class as i32 + 1) + self.expr(Num::Int, 1))
+            Some(base * (2 * class.index() as i32 + 1) + self.expr(Num::Int, 1))
         });
     }
 
     fn instance_method(&self, signature: Signature, body: impl FnOnce(Var, Var) -> Option<Expr>) {
-        let [this, argument] =
-            [Ty::Object(signature.owner), Ty::INT].map(|ty| self.fresh(ty, true));
-        self.method(signature, &[this, argument], || body(this, argument));
+        self.member(signature, &[Ty::INT], |this, parameters| {
+            body(this, parameters[0])
+        });
     }
 }

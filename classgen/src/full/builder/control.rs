@@ -90,6 +90,26 @@ impl Builder {
         ));
     }
 
+    /// A switch with an arm for each key. `arm` builds each, by its position, and then the default.
+    pub(crate) fn cases(&self, selector: Expr, keys: &[i32], mut arm: impl FnMut(usize)) {
+        let case = |(index, &key)| Arm {
+            key,
+            falls_through: false,
+            body: self.block(|| arm(index)),
+        };
+        let arms = keys.iter().enumerate().map(case).collect();
+        let default = self.block(|| arm(keys.len()));
+        self.push(Stmt::Switch(
+            Switch {
+                selector,
+                arms,
+                default,
+                is_table: true,
+            }
+            .into(),
+        ));
+    }
+
     /// `try`, with a handler of every unchecked exception, and sometimes one of a single class before it.
     pub(crate) fn attempt(&self, body: impl FnOnce()) {
         let first = self.one_in(3).then(|| self.exception_class());

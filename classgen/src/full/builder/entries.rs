@@ -89,7 +89,11 @@ impl Builder {
                     self.some_object().upcast(Ty::OBJECT),
                     self.shared_array(self.prim(), 0),
                 ),
-                2 => self.new_array(Ty::Objects(self.object_class()), 2),
+                2 => self.new_array(
+                    Ty::Objects(self.or_declared(self.object_class(), Ty::OBJECT)),
+                    2,
+                ),
+                3 if !self.implementations(Ty::OBJECT).is_empty() => self.instance(Ty::OBJECT, 1),
                 _ => self.some_object(),
             },
             (ty, _) => self.made(topic, ty, depth),

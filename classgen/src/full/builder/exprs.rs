@@ -116,6 +116,26 @@ impl Builder {
         }
     }
 
+    /// The sum of some terms, in any order and grouping. There is at least one.
+    pub(crate) fn sum(&self, mut terms: Vec<Expr>) -> Expr {
+        let mut left = terms.swap_remove(self.below(terms.len()));
+        while !terms.is_empty() {
+            let mut right = terms.swap_remove(self.below(terms.len()));
+            if !terms.is_empty() && self.one_in(3) {
+                right = right + terms.swap_remove(self.below(terms.len()));
+            }
+            left = match (self.below(8), right.constant()) {
+                (0, Some(it)) if it.num.is_integral() => {
+                    left - Number::whole(it.num, it.bits().wrapping_neg())
+                }
+                (0, _) => left - -right,
+                (1, _) => right + left,
+                _ => left + right,
+            };
+        }
+        left
+    }
+
     pub(crate) fn narrow(&self) -> Prim {
         self.pick(&[Prim::Byte, Prim::Short, Prim::Char])
     }

@@ -19,6 +19,8 @@ impl Header {
             limit: limit.to(num),
             step,
             layout: Layout::TestAtTop,
+            wrap: None,
+            is_unsigned: false,
         }
     }
 }
@@ -74,6 +76,18 @@ impl Builder {
             .into(),
         ));
         self.reveal(last)
+    }
+
+    /// A loop that only an exception may end. Its first statement must use the counter as an index.
+    pub(crate) fn run_until_fault(&self, header: Header, body: impl FnOnce(Var)) {
+        let it = self.make_loop(header, self.afford(self.len + 1), body);
+        self.push(Stmt::Loop(
+            Loop {
+                is_guarded: false,
+                ..it
+            }
+            .into(),
+        ));
     }
 
     /// Builds code that runs on one call of `t` only, and so may loop `times` times as long as other code.

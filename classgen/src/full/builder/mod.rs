@@ -6,13 +6,16 @@
 mod choices;
 mod classes;
 mod control;
+mod declarations;
 mod entries;
 mod exprs;
 mod loops;
 mod methods;
+mod objects;
 mod operators;
 mod places;
 mod ranges;
+mod routes;
 mod sketching;
 mod state;
 
@@ -24,7 +27,8 @@ pub(super) use sketching::Scope;
 
 use super::facts::{Facts, Interval};
 use super::tree::{
-    Arith, Block, Class, Expr, Field, Method, MethodId, Op, Selector, Stmt, Term, Ty, Var, VarId,
+    Arith, Block, Class, Classes, Expr, Field, Method, MethodId, Op, Selector, Stmt, Term, Ty, Var,
+    VarId,
 };
 use crate::input::{Fields, Record};
 use crate::number::{Num, Prim};
@@ -43,6 +47,7 @@ pub(crate) struct Builder {
     pools: Pools,
     choices: RefCell<Fields>,
     facts: RefCell<Facts>,
+    classes: RefCell<Classes>,
     current: RefCell<OpenMethod>,
     methods: RefCell<BTreeMap<MethodId, Method>>,
     /// The methods that free expressions may call again.
@@ -63,9 +68,7 @@ pub(crate) struct Builder {
 struct Named {
     fields: BTreeSet<Field>,
     instantiated: BTreeSet<Class>,
-    /// The methods of the first interface that the program calls.
     selectors: BTreeSet<Selector>,
-    calls_second_interface: bool,
 }
 
 /// The method being built.
@@ -102,6 +105,7 @@ impl Builder {
             pools,
             choices: Record::plain(0).fields().into(),
             facts: Facts::new(len).into(),
+            classes: RefCell::default(),
             current: RefCell::default(),
             methods: RefCell::default(),
             callees: RefCell::default(),

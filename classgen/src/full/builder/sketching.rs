@@ -6,7 +6,8 @@ use super::{Builder, Pools};
 use crate::full::Sketch;
 use crate::full::facts::Facts;
 use crate::full::tree::{
-    Arith, Class, Expr, Field, Method, MethodId, Purpose, Selector, Signature, Ty, Unit, Var, VarId,
+    Arith, Class, Classes, Expr, Field, Method, MethodId, Purpose, Selector, Signature, Ty, Unit,
+    Var, VarId,
 };
 use crate::input::{Fields, Header};
 use crate::number::Num;
@@ -57,6 +58,7 @@ impl Builder {
         );
         Sketch {
             methods: self.take_methods(),
+            classes: self.classes.take(),
             len: self.len,
         }
         .repaired(self.version)
@@ -64,7 +66,8 @@ impl Builder {
 
     /// Prepares to build at a place in a repaired sketch. `methods` is how many methods the sketch
     /// has.
-    pub(in crate::full) fn resume(&self, scope: &Scope, methods: usize) {
+    pub(in crate::full) fn resume(&self, scope: &Scope, methods: usize, classes: Classes) {
+        self.classes.replace(classes);
         self.next_var.set(Self::FIRST_ADDED_VAR);
         self.next_method.set(methods as u16);
         self.facts.replace(scope.facts.clone());
@@ -87,12 +90,13 @@ impl Builder {
         let last_method = core.methods.keys().last().expect("there is a `t`");
         self.next_method.set(last_method.0 + 1);
         self.next_var.set(next_var.0);
-        let is_reset = |field: &&Field| !Class::LAZY.contains(&field.owner);
+        let is_reset = |field: &&Field| matches!(field.owner, Class::Main | Class::A);
         self.named
             .borrow_mut()
             .fields
             .extend(core.fields.iter().filter(is_reset));
         self.methods.replace(core.methods);
+        self.classes.replace(core.declarations);
         for (class, selector) in missing {
             self.plain_virtual_method(class, selector);
         }
@@ -100,7 +104,7 @@ impl Builder {
             self.constructor();
         }
         self.step();
-        Unit::link(self.methods.take(), self.len)
+        Unit::link(self.methods.take(), self.classes.take(), self.len)
     }
 
     fn missing_virtual_methods(&self, core: &Unit) -> Vec<(Class, Selector)> {
@@ -115,6 +119,13 @@ impl Builder {
             };
             let lacks = |owner: &&Class| !core.defines(**owner, Purpose::Virtual(selector));
             missing.extend(owners.iter().filter(lacks).map(|&owner| (owner, selector)));
+
+            let declared = core.classes.iter().copied().filter(|it| it.is_declared());
+            missing.extend(
+                declared
+                    .filter(|&it| core.lacks(it, selector) && !has_default)
+                    .map(|it| (it, selector)),
+            );
         }
         missing
     }

@@ -43,7 +43,7 @@ impl Builder {
             },
         );
         debug_assert_eq!(id, MethodId::T);
-        Unit::link(self.methods.take(), self.len)
+        Unit::link(self.methods.take(), self.classes.take(), self.len)
     }
 
     /// A program that never allocates would give a moving collector nothing to do.

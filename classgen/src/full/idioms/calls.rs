@@ -16,7 +16,7 @@ pub(super) fn dispatch(b: &Builder) {
             5 if ty == INTERFACE => b.construct(Class::E, 0),
             6 if ty == INTERFACE && b.version == ClassVersion::V52 => lambda(b),
             7 => Expr::null(ty),
-            _ => b.new_object(),
+            _ => b.construct(b.or_declared(b.object_class(), ty), b.leaf(Num::Int)),
         }
         .upcast(ty)
     };

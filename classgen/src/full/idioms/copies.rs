@@ -27,6 +27,74 @@ pub(super) fn fill_copy(b: &Builder) {
     }
 }
 
+/// Short local copies of an array, and of one another, whose sources are written before the copies are read.
+pub(super) fn copy_chains(b: &Builder) {
+    let prim = b.numeric_prim();
+    let ty = Ty::Array(prim);
+    // C2 copies up to 8 elements one by one, and removes arrays of up to 64.
+    let length = b.pick(&[9, 12, 16, 8, 10, 3, 24, 33, 64, 65]).min(b.len);
+    let mut arrays = vec![if b.one_in(4) {
+        b.final_static(ty, || {
+            COPY_OF[prim as usize].of([b.shared_array(prim, 0), length.at_most(b.len)])
+        })
+    } else {
+        b.any_array(prim)
+    }];
+    let watched = b.between(0, length - 1);
+    let index = || {
+        if b.one_in(4) {
+            b.between(0, length - 1)
+        } else {
+            watched
+        }
+    };
+    b.times(1, 2, || {
+        let source = arrays[arrays.len() - 1].clone();
+        let count = if b.one_in(3) {
+            b.between(1, length)
+        } else {
+            length
+        };
+        let copy = match b.below(6) {
+            0 => b.value(Expr::new(Op::CloneArray, ty, [source.clone()])),
+            1 => b.value(COPY_OF[prim as usize].of([source.clone(), length.at_most(b.len)])),
+            _ => {
+                let copy = b.value(b.new_array(ty, length));
+                let [from, to] = [(); 2].map(|()| {
+                    if b.flag() {
+                        0
+                    } else {
+                        b.between(0, length - count)
+                    }
+                });
+                b.eval(ARRAYCOPY.of([
+                    source.clone(),
+                    from.into(),
+                    copy.into(),
+                    to.into(),
+                    count.into(),
+                ]));
+                copy
+            }
+        };
+        arrays.push(copy.into());
+        b.times(1, 2, || {
+            let written = if b.one_in(4) {
+                b.pick_ref(&arrays)
+            } else {
+                &source
+            };
+            b.set(written.at(index()), b.opaque(prim.num()) + b.between(0, 99));
+        });
+        if !b.one_in(4) {
+            b.strike();
+        }
+    });
+    for copy in &arrays[1..] {
+        b.times(1, 2, || b.observe(copy.at(index())));
+    }
+}
+
 named_choices! {
     /// What keeps a loop from being a plain fill or copy.
     enum Extra out of 12 {

@@ -3,7 +3,7 @@
 use super::Idiom;
 use crate::full::builder::Builder;
 use crate::full::tree::library::{ARRAYCOPY, MAX, MIN};
-use crate::full::tree::{Block, Expr, Field, Op, Role, Term, Ty, Var};
+use crate::full::tree::{Block, Expr, Field, Op, Term, Var};
 use crate::number::Num;
 
 /// Accesses at two related indexes, in a loop or after one another. Some overrun the array.
@@ -37,6 +37,45 @@ pub(super) fn index_forms(b: &Builder) {
     } else {
         b.repeat(b.len / b.pick(&[4, 4, 2, 1]), accesses);
     }
+}
+
+/// A loop to vectorize, whose indexes are sums of the counter, constants and invariants in any order and grouping.
+pub(super) fn index_sums(b: &Builder) {
+    const MARGIN: i32 = 8;
+    let prim = b.numeric_prim();
+    let [target, source] = [b.any_array(prim), b.any_array(prim)];
+    let invariants = [1, 3].map(|mask| b.value(b.opaque(Num::Int) & mask));
+    let scale = b.pick(&[1, 1, 1, 1, 1, 2]);
+    let body = |i: Var| {
+        let index = || {
+            let mut terms = match (scale, b.below(3)) {
+                (1, _) => vec![i.into()],
+                (_, 0) => vec![i.into(), i.into()],
+                (_, 1) => vec![i << 1],
+                _ => vec![i * 2],
+            };
+            terms.extend(
+                invariants
+                    .iter()
+                    .filter(|_| b.flag())
+                    .map(|&it| Expr::from(it)),
+            );
+            b.times(0, 2, || terms.push(b.between(1, 2).into()));
+            b.sum(terms)
+        };
+        b.times(1, 2, || {
+            let value = source.at(index());
+            b.set(
+                target.at(index()),
+                if b.flag() {
+                    value
+                } else {
+                    value.arith(b.combiner(prim.num()), b.constant(prim.num()))
+                },
+            );
+        });
+    };
+    b.plain_sweep(&target, [0, b.len - (b.len - MARGIN) / scale], 1, body);
 }
 
 /// An index that is in bounds while the counter is below a quarter of the length.
@@ -81,13 +120,8 @@ pub(in crate::full) fn localize_arrays(b: &Builder, mut block: Block) {
     if b.afford(b.len) == b.len {
         for stmt in &mut block {
             stmt.walk_exprs_mut(&mut |expr| {
-                if let Op::Field(
-                    field @ Field {
-                        role: Role::Static,
-                        ty: Ty::Array(_),
-                        ..
-                    },
-                ) = expr.op
+                if let Op::Field(field) = expr.op
+                    && field.is_shared_array()
                 {
                     if locals.iter().all(|local| local.0 != field) {
                         locals.push((field, local_copy(b, field)));

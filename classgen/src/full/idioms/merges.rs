@@ -2,7 +2,7 @@
 //! merge among them.
 
 use crate::full::builder::{Builder, named_choices};
-use crate::full::tree::{Expr, Field, Role, Term, Ty, Var};
+use crate::full::tree::{Arith, Class, Expr, Field, Role, Term, Ty, Var};
 use crate::number::Num;
 use crate::sequences::Relation;
 
@@ -66,6 +66,65 @@ pub(super) fn merged_allocations(b: &Builder) {
         b.times(1, 2, merge);
     }
     uses();
+}
+
+/// A choice between local objects, which is used where compiled code may be left. They are all read afterwards.
+pub(super) fn removed_objects(b: &Builder) {
+    let class = b.or_declared(b.pick(&[Class::A, Class::A, Class::B]), Ty::OBJECT);
+    let objects = Vec::from_iter(
+        (0..b.pick(&[2, 2, 2, 3]))
+            .map(|_| b.value(b.construct(class, b.opaque(Num::Int) + b.between(0, 9)))),
+    );
+    let choose = |others: Expr, &object: &Var| chooser(b).select(object, others);
+    let last = if b.one_in(6) {
+        b.instance(objects[0].ty, 1)
+    } else {
+        objects[0].into()
+    };
+    let choice = objects[1..].iter().fold(last, choose);
+    let visit = |it: Var| {
+        b.times(0, 1, || b.observe(b.number_in(it)));
+        b.strike();
+        if it.ty == Ty::A && b.one_in(3) {
+            b.update(it.dot(b.named(Field::KEY)), Arith::Add, 1);
+        }
+    };
+    let use_it = |it: Var| {
+        if b.classes().has_identity(it.ty) && b.one_in(4) {
+            b.synchronized(it, || visit(it))
+        } else {
+            visit(it)
+        }
+    };
+    if b.one_in(3) {
+        let chosen = b.value(choice);
+        use_it(chosen);
+        b.observe(b.number_in(chosen));
+    } else {
+        b.observe(
+            b.helper(Num::Long, [choice, b.opaque(Num::Int)], |[chosen, _]| {
+                use_it(chosen);
+                Some(b.number_in(chosen))
+            }),
+        );
+    }
+    for &object in objects.iter().filter(|_| !b.one_in(6)) {
+        b.observe(b.number_in(object));
+    }
+}
+
+/// A test that goes both ways, or one that is found to be constant only once loops have been optimized.
+fn chooser(b: &Builder) -> Expr {
+    match b.below(6) {
+        0 => {
+            let trips = b.between(2, 5);
+            let count = b.variable(0);
+            b.count_to(trips, trips, |i| b.set(count, i + 1));
+            count.is(b.pick(&[Relation::Eq, Relation::Ne]), trips)
+        }
+        1 => b.test(0),
+        _ => (b.opaque(Num::Int) & b.pick(&[1, 2])).present(),
+    }
 }
 
 fn use_merged(b: &Builder, merged: Var, field: Field) {

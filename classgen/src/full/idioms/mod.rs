@@ -6,13 +6,16 @@
 mod arithmetic;
 mod calls;
 mod copies;
+mod declared;
 mod escape;
 mod exceptions;
 mod flow;
 mod frames;
+mod headers;
 mod indexes;
 mod initialization;
 mod library;
+mod linkage;
 mod lone_faults;
 mod long_loops;
 mod merges;
@@ -25,12 +28,14 @@ mod store_runs;
 mod stores;
 mod strings;
 mod switches;
+mod thresholds;
 mod trips;
 mod type_tests;
 mod vectors;
 
 use super::builder::Builder;
 use super::table::Topic;
+use crate::library::{Library, Requirement};
 pub(super) use indexes::localize_arrays;
 pub(super) use operands::rare_constant;
 
@@ -77,6 +82,40 @@ impl Idiom {
             Source::Function(build) => build(builder),
             Source::Table(topic) => library::calls_of(builder, topic),
         }
+    }
+
+    /// Whether a library has what it is about.
+    pub(super) fn is_in(self, library: Library) -> bool {
+        match self.topic() {
+            Some(topic) => topic.is_in(library),
+            None => self != Self::ValueClasses || library.has(Requirement::VALUES),
+        }
+    }
+
+    /// Whether it works on whatever classes the program has declared, though it declares none itself.
+    pub(super) fn takes_classes(self) -> bool {
+        use Idiom::*;
+        matches!(
+            self,
+            EscapeAnalysis
+                | OsrState
+                | Spills
+                | Dispatch
+                | TypeTests
+                | ReferenceArrays
+                | MergedAllocations
+                | RemovedObjects
+                | ObjectMethods
+        )
+    }
+
+    /// Whether it is about what a compiler rebuilds at a branch that it left out.
+    pub(super) fn needs_profile(self) -> bool {
+        use Idiom::*;
+        matches!(
+            self,
+            EscapeAnalysis | MergedAllocations | RemovedObjects | CopyChains | ValueClasses
+        )
     }
 
     /// The part of the table that it is about.
@@ -130,4 +169,15 @@ idioms! {
     MethodHandles "method-handles" 3 Table(Topic::Handles),
     Digests "digests" 2 Table(Topic::Digests),
     VectorApi "vector-api" 14 Table(Topic::Vectors),
+    ValueClasses "value-classes" 44 Function(declared::value_classes),
+    DeclaredClasses "declared-classes" 8 Function(declared::declared_classes),
+    RemovedObjects "removed-objects" 7 Function(merges::removed_objects),
+    Initializers "initializers" 5 Function(initialization::initializers),
+    LoopHeaders "loop-headers" 10 Function(headers::loop_headers),
+    IndexSums "index-sums" 6 Function(indexes::index_sums),
+    Thresholds "thresholds" 5 Function(thresholds::thresholds),
+    CopyChains "copy-chains" 7 Function(copies::copy_chains),
+    BuiltStrings "built-strings" 6 Function(strings::built_strings),
+    Linkage "linkage" 2 Function(linkage::linkage),
+    PatternSwitches "pattern-switches" 3 Function(switches::pattern_switches),
 }

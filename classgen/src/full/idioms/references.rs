@@ -45,6 +45,12 @@ fn filled_array(b: &Builder, element: Class) -> Expr {
         2 => (A, &[A, B, C]),
         _ => (element, &[A, C, D]),
     };
+    let declared = [b.or_declared(actual, Ty::Object(element))];
+    let (actual, contents) = if declared[0] == actual {
+        (actual, contents)
+    } else {
+        (declared[0], &declared[..])
+    };
     let array = b.value(b.new_array(Ty::Objects(actual), LENGTH));
     for index in 0..b.between(1, LENGTH) {
         b.set(

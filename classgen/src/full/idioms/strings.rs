@@ -4,6 +4,7 @@ use crate::full::builder::Builder;
 use crate::full::tree::library::*;
 use crate::full::tree::{Class, Expr, Term, Ty};
 use crate::number::Num;
+use crate::sequences::Relation;
 
 /// What one chain costs, in statements: the library does its work a character at a time.
 const CHAIN_COST: i32 = 40;
@@ -31,8 +32,53 @@ pub(super) fn string_builders(b: &Builder) {
     });
 }
 
+/// The result of one chain, which the next one both appends and looks at.
+pub(super) fn built_strings(b: &Builder) {
+    if b.afford(CHAIN_COST / 4) == 1 {
+        return b.simple();
+    }
+    b.charge(2 * CHAIN_COST);
+    let word = b.value(word(b));
+    let mut text = b.value(chain(b, &word.into()));
+    b.times(1, 2, || {
+        let null = || Expr::null(text.ty);
+        let fallback = || {
+            if b.flag() {
+                Expr::text("null")
+            } else {
+                literal(b)
+            }
+        };
+        let kept = || if b.one_in(3) { text.into() } else { literal(b) };
+        let piece = |to| match b.below(8) {
+            0 | 1 => {
+                APPEND_STRING.of([to, text.is(Relation::Eq, null()).select(fallback(), kept())])
+            }
+            2 => APPEND_STRING.of([to, text.present().select(kept(), fallback())]),
+            3 => APPEND_INT.of([to, b.pick(&[&STRING_LENGTH, &HASH_CODE]).of([text.into()])]),
+            4 => APPEND_STRING.of([
+                to,
+                STRING_EQUALS
+                    .of([text.into(), word.into()])
+                    .present()
+                    .select(kept(), fallback()),
+            ]),
+            5 => APPEND_STRING.of([to, b.rarely().select(null(), text)]),
+            6 => APPEND_STRING.of([to, literal(b)]),
+            _ => APPEND_STRING.of([to, text.into()]),
+        };
+        let start = match b.below(4) {
+            0 => NEW_FILLED_BUILDER.of([text.into()]),
+            1 => piece(NEW_BUILDER.of([])),
+            _ => APPEND_STRING.of([NEW_BUILDER.of([]), text.into()]),
+        };
+        text = b.value(TO_STRING.of([(0..b.between(1, 2)).fold(start, |to, _| piece(to))]));
+    });
+    b.observe(HASH_CODE.of([text.into()]));
+}
+
 /// Latin-1 text and wider text are stored differently.
-fn literal(b: &Builder) -> Expr {
+pub(super) fn literal(b: &Builder) -> Expr {
     Expr::text(b.pick(&["x", "", "row-", "1", "\u{e9}", "\u{20ac}", "-2147483648"]))
 }
 

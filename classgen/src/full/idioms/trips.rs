@@ -45,9 +45,14 @@ fn counting_loop(b: &Builder) {
     } else {
         counted(b, trips)
     });
+    count_with(b, header, 2 * trips + 8);
+}
+
+/// A near-empty loop with this header, after which its counter and its follower are observed.
+pub(super) fn count_with(b: &Builder, header: Header, max_trips: i32) {
     let follower = b.variable(b.leaf(b.num()));
     let num = Expr::from(follower).num();
-    let last = b.run_for_counter(header, 2 * trips + 8, |i| {
+    let last = b.run_for_counter(header, max_trips, |i| {
         b.times(0, 2, || match Body::draw(b) {
             Body::StepFollower => {
                 b.update(follower, b.pick(&[Arith::Add, Arith::Sub]), b.constant(num))

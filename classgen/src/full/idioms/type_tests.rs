@@ -31,13 +31,16 @@ fn any_object(b: &Builder) -> Expr {
     let object = match b.below(10) {
         0 => Expr::null(Ty::OBJECT),
         1 => b.new_array(Ty::Array(b.prim()), 1),
-        _ => b.construct(b.pick(&[C, D, E, A, B]), b.leaf(Num::Int)),
+        _ => b.construct(
+            b.or_declared(b.pick(&[C, D, E, A, B]), Ty::OBJECT),
+            b.leaf(Num::Int),
+        ),
     };
     object.upcast(Ty::OBJECT)
 }
 
 fn test_twice(b: &Builder, object: Var) {
-    let [first, second] = [(); 2].map(|()| b.pick(&TESTED));
+    let [first, second] = [(); 2].map(|()| b.or_one_of(b.pick(&TESTED), &b.declared(|_, _| true)));
     let is = |class| object.instance_of(class).present();
     match b.below(6) {
         0 => b.observe(is(first).and(is(second)).select(1, 2)),
@@ -55,7 +58,10 @@ fn test_twice(b: &Builder, object: Var) {
 
 /// Calls a method of an interface that the receiver's type has.
 fn call(b: &Builder, receiver: Expr) {
-    let has = |interface| receiver.ty.is_subtype_of(Ty::Object(interface));
+    let has = |interface| b.classes().is_subtype(receiver.ty, Ty::Object(interface));
+    if !has(Class::I) && !has(Class::J) {
+        return b.observe_instance(receiver, 1);
+    }
     b.observe(if has(Class::J) && (!has(Class::I) || b.flag()) {
         b.dispatch_second(receiver, b.leaf(Num::Int))
     } else {

@@ -1,8 +1,8 @@
-//! Calls of every sort, and the allocations that end in one.
+//! Calls of every sort.
 
 use jitfuzz_classfile::{BootstrapMethod, Constant, HandleKind, Opcode::*};
 
-use super::{CONSTRUCTOR_DESCRIPTOR, Lowering, VIRTUAL_DESCRIPTOR};
+use super::Lowering;
 use crate::full::tree::{Expr, Form, Function, MethodId, Op, Selector, Ty};
 use crate::number::Prim;
 
@@ -14,34 +14,35 @@ impl Lowering<'_, '_, '_> {
     pub(super) fn call(&mut self, expr: &Expr) {
         let names = self.names;
         let operands = &expr.operands[..];
-        let (op, class, name, descriptor) = match expr.op {
+        let classes = &self.unit.declarations;
+        let (op, class, selector) = match expr.op {
             Op::Library(function) => return self.call_library(function, operands),
             Op::Call(id) => return self.call_static(id, operands),
             Op::Recurse => return self.recurse(expr.ty, operands),
             Op::Lambda(id) => return self.lambda(id, operands),
-            Op::New(class) => {
-                self.code.new_object(names.class(class)).op(Dup);
-                (Invokespecial, class, "<init>", CONSTRUCTOR_DESCRIPTOR)
-            }
             Op::Dispatch(selector) => {
                 let class = operands[0].ty.class().expect("a receiver is an object");
-                let op = if class.is_interface() {
+                let op = if classes.of(class).is_interface() {
                     Invokeinterface
                 } else {
                     Invokevirtual
                 };
-                (op, class, selector.name(), VIRTUAL_DESCRIPTOR)
+                (op, class, selector)
             }
             Op::Super(selector) => (
                 Invokespecial,
-                self.method.signature.owner.parent(),
-                selector.name(),
-                VIRTUAL_DESCRIPTOR,
+                classes.of(self.method.signature.owner).parent,
+                selector,
             ),
             _ => unreachable!("{expr:?} is no call"),
         };
         self.exprs(operands);
-        self.code.invoke(op, names.class(class), name, descriptor);
+        self.code.invoke(
+            op,
+            names.class(class),
+            &classes.method_name(selector),
+            names.selector(selector),
+        );
     }
 
     fn call_static(&mut self, id: MethodId, arguments: &[Expr]) {
@@ -50,7 +51,7 @@ impl Lowering<'_, '_, '_> {
         self.code.invoke(
             Invokestatic,
             self.names.class(signature.owner),
-            &signature.name(id),
+            &self.unit.method_name(id),
             self.names.method(id),
         );
     }
@@ -59,7 +60,7 @@ impl Lowering<'_, '_, '_> {
         let depth = self.local(self.method.parameters[0]);
         let deeper = |it: &mut Self| {
             it.code.load(depth).int(1).op(Isub);
-            it.call_static(it.id, &operands[1..]);
+            it.call_static(it.id.expect("only a helper recurses"), &operands[1..]);
         };
         self.select(
             ty,
@@ -104,28 +105,23 @@ impl Lowering<'_, '_, '_> {
     fn lambda(&mut self, id: MethodId, captures: &[Expr]) {
         let names = self.names;
         let signature = self.unit.methods[&id].signature;
+        let name = self.unit.method_name(id);
         self.exprs(captures);
-        self.code
-            .invoke_dynamic(Selector::F.name(), names.lambda(id), |pool| {
-                let factory = pool.add_method(
-                    "java/lang/invoke/LambdaMetafactory",
-                    "metafactory",
-                    METAFACTORY,
-                );
-                let target = pool.add_method(
-                    names.class(signature.owner),
-                    &signature.name(id),
-                    names.method(id),
-                );
-                let [handle, target] = [factory, target].map(|member| {
-                    pool.add(Constant::MethodHandle(HandleKind::InvokeStatic, member))
-                });
-                let descriptor = pool.add_utf8(VIRTUAL_DESCRIPTOR);
-                let ty = pool.add(Constant::MethodType(descriptor));
-                BootstrapMethod {
-                    handle,
-                    arguments: vec![ty, target, ty],
-                }
-            });
+        self.code.invoke_dynamic("f", names.lambda(id), |pool| {
+            let factory = pool.add_method(
+                "java/lang/invoke/LambdaMetafactory",
+                "metafactory",
+                METAFACTORY,
+            );
+            let target = pool.add_method(names.class(signature.owner), &name, names.method(id));
+            let [handle, target] = [factory, target]
+                .map(|member| pool.add(Constant::MethodHandle(HandleKind::InvokeStatic, member)));
+            let descriptor = pool.add_utf8(names.selector(Selector::F));
+            let ty = pool.add(Constant::MethodType(descriptor));
+            BootstrapMethod {
+                handle,
+                arguments: vec![ty, target, ty],
+            }
+        });
     }
 }

@@ -33,8 +33,10 @@ impl Lowering<'_, '_, '_> {
                 |it| it.expr(&operands[1]),
                 &operands[2],
             ),
-            Op::New(_)
-            | Op::Call(_)
+            Op::New(class) => self.new_object(class, operands),
+            Op::NewValueArray(class, layout) => self.new_value_array(class, layout, operands),
+            Op::TypeSwitch(labels) => self.type_switch(labels, operands),
+            Op::Call(_)
             | Op::Recurse
             | Op::Dispatch(_)
             | Op::Super(_)
@@ -168,6 +170,21 @@ impl Lowering<'_, '_, '_> {
             Op::Text(text) => code.string(text),
             Op::WarmCalls => code.int(self.setting.driver.warm_calls()),
             Op::AtMost(_) => code,
+            Op::Field(field) if self.unit.declarations.has_accessor(field) => {
+                let accessor = self.unit.declarations.accessor(field);
+                code.invoke(
+                    Invokevirtual,
+                    names.class(field.owner),
+                    &accessor,
+                    names.getter(field.ty),
+                )
+            }
+            Op::CloneObject(class) => code.invoke(
+                Invokevirtual,
+                names.class(class),
+                &format!("clone{class}"),
+                names.getter(Ty::Object(class)),
+            ),
             Op::Field(field) => {
                 let op = if field.is_static() {
                     Getstatic

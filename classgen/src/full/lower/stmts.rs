@@ -5,7 +5,7 @@ use jitfuzz_classfile::Opcode::*;
 use super::{Lowering, OpenLoop};
 use crate::asm::{Label, Type};
 use crate::classic::Parameters;
-use crate::full::tree::{Encoding, Graph, Layout, Loop, Stmt, Switch, Ty, Var};
+use crate::full::tree::{Encoding, Expr, Graph, Layout, Loop, Stmt, Switch, Ty, Var};
 use crate::number::{Num, Number};
 
 impl Lowering<'_, '_, '_> {
@@ -33,7 +33,9 @@ impl Lowering<'_, '_, '_> {
                 self.declare(*var);
             }
             Stmt::Eval(expr) => self.effect(expr),
-            Stmt::Observe(_) => unreachable!("a sketch is completed before it is lowered"),
+            Stmt::Observe(_) | Stmt::Collect => {
+                unreachable!("a sketch is completed before it is lowered")
+            }
             Stmt::Idiom(_, body) => self.block(body),
             Stmt::If(test, yes, no) => {
                 let otherwise = self.code.label_here();
@@ -46,6 +48,15 @@ impl Lowering<'_, '_, '_> {
                 join.inspect(|&join| _ = self.code.bind(join));
             }
             Stmt::Loop(it) => self.repeat(it),
+            Stmt::Endless(test, body) => {
+                let [head, exit] = [(); 2].map(|()| self.code.label());
+                self.branch(test, false, exit);
+                self.code.bind(head);
+                self.block(body);
+                self.goto(head);
+                self.code.bind(exit);
+            }
+            Stmt::Construct { early } => self.construct(usize::from(*early)),
             Stmt::Switch(it) => self.switch(it),
             Stmt::Try(body, handlers) => self.catch(body, handlers),
             Stmt::Finally(body, last) => self.finally(body, last),
@@ -92,6 +103,9 @@ impl Lowering<'_, '_, '_> {
             .then(|| self.code.int(it.max_trips).define(Type::Int));
         let [head, next, test, exit] = [(); 4].map(|()| self.code.label());
         let compare = |this: &mut Self, outcome, target| {
+            if header.is_unsigned {
+                return this.branch(&header.test(counter.into()), outcome, target);
+            }
             this.load(counter);
             this.compare(counter.ty, header.relation, &header.limit, outcome, target);
         };
@@ -116,7 +130,13 @@ impl Lowering<'_, '_, '_> {
         self.block(&it.body);
         self.loops.pop();
         self.code.bind(next);
-        self.update_local(counter, header.step.0, &header.step.1.into());
+        match it.wrapping_step() {
+            Some(step) => self.expr(&Expr {
+                ty: Ty::Void,
+                ..step
+            }),
+            None => self.update_local(counter, header.step.0, &header.step.1.into()),
+        }
         if header.layout == Layout::TestAtTop {
             self.goto(head);
         } else {

@@ -98,7 +98,7 @@ pub(super) fn operator(edit: &mut Edit<'_>) -> Option<()> {
 
 pub(super) fn changed_operator(b: &Builder, mut expr: Expr) -> Expr {
     use Class::*;
-    let tested = || b.pick(&[I, J, K, A, B, C, D, E]);
+    let tested = || b.or_one_of(b.pick(&[I, J, K, A, B, C, D, E]), &b.declared(|_, _| true));
     expr.op = match expr.op {
         Op::Arith(_) if b.one_in(8) => {
             Op::Library(b.pick(&[&MIN, &MAX]).each_ref()[expr.num() as usize])
@@ -112,6 +112,7 @@ pub(super) fn changed_operator(b: &Builder, mut expr: Expr) -> Expr {
         Op::InstanceOf(_) => Op::InstanceOf(tested()),
         Op::CheckCast(_) => Op::CheckCast(tested()),
         Op::New(X) => Op::New(X),
+        Op::New(Declared(_)) => return b.new_instance(expr.ty, 1),
         Op::New(_) => Op::New(b.object_class()),
         Op::Library(old) => Op::Library(b.pick(&siblings(old).collect::<Vec<_>>())),
         other => other,
@@ -143,6 +144,30 @@ pub(super) fn operand(edit: &mut Edit<'_>) -> Option<()> {
             (5, _) => b.leaf(num),
             _ => b.opaque(num),
         }
+    })
+}
+
+/// Writes a sum of integers, or an index that is one, in another order and grouping.
+pub(super) fn respell(edit: &mut Edit<'_>) -> Option<()> {
+    fn is_sum(expr: &Expr) -> bool {
+        expr.op == Op::Arith(Arith::Add) && expr.num().is_integral()
+    }
+    fn terms(expr: Expr) -> Vec<Expr> {
+        if is_sum(&expr) {
+            expr.operands.into_iter().flat_map(terms).collect()
+        } else {
+            vec![expr]
+        }
+    }
+    let has_sum = |expr: &Expr| is_sum(expr) || expr.op == Op::Element && is_sum(&expr.operands[1]);
+    replace(edit, has_sum, |b, mut old| {
+        let sum = if old.op == Op::Element {
+            &mut old.operands[1]
+        } else {
+            &mut old
+        };
+        *sum = b.sum(terms(sum.clone()));
+        old
     })
 }
 

@@ -1,12 +1,14 @@
 //! Fresh inputs. One for the search is one case of one generator, with no more calls than it needs. That of a seed
 //! has several cases and a few edits.
 
+use super::routes::direct;
 use super::{Edit, Vocabulary, mutate};
 use crate::driver::Input;
 use crate::full::builder::Builder;
-use crate::full::tree::Stmt;
+use crate::full::tree::{Directives, Method, Purpose, Stmt};
 use crate::full::{Idiom, Kind};
 use crate::input::{Header, Record, Stream, TreeInput};
+use crate::library::Requirement;
 use crate::{CONFIG, ClassVersion, Filter, Focus, Library, SeedOptions, Shape};
 
 /// The lengths of the shared arrays. Most are just enough for two trips of a vector loop over ints,
@@ -102,8 +104,16 @@ fn compose(
         b.spare_throws.set(Some(CONFIG.loop_throws));
     }
     b.improvise(random.word());
-    let sketch = b.sketch(|| {
+    let mut sketch = b.sketch(|| {
         for &kind in kinds {
+            let idiom = if let Kind::Idiom(idiom) = kind {
+                Some(idiom)
+            } else {
+                None
+            };
+            if idiom.is_some_and(Idiom::takes_classes) && b.one_in(4) {
+                b.declare_family(b.may_need(Requirement::VALUES) && b.flag());
+            }
             let case = || {
                 // A snippet is stored as the record that it was read from.
                 if let Kind::Snippet(_) = kind {
@@ -113,6 +123,11 @@ fn compose(
             };
             if filter.opcodes.is_some() {
                 case()
+            } else if vocabulary.focus == Focus::Loops
+                && idiom.is_some_and(Idiom::needs_profile)
+                && b.flag()
+            {
+                b.contain(true, || b.profiled(case))
             } else {
                 place(&b, kinds.len() > 1, case)
             }
@@ -121,6 +136,17 @@ fn compose(
             }
         }
     });
+    let is_open = |it: &&mut Method| {
+        it.signature.purpose == Purpose::Helper && it.signature.directives == Directives::default()
+    };
+    for method in sketch
+        .methods
+        .values_mut()
+        .filter(is_open)
+        .filter(|_| b.one_in(4))
+    {
+        direct(&b, method);
+    }
     let mut input = TreeInput {
         header,
         rounds: 1,

@@ -4,11 +4,12 @@
 use super::Edit;
 use super::sites::Site;
 use crate::full::builder::Builder;
-use crate::full::tree::{Arith, Expr, Header, Layout, Loop, Stmt, Term};
+use crate::full::tree::{Arith, Expr, Header, Layout, Loop, Stmt, Term, Wrap};
 use crate::number::{Num, Number};
 use crate::sequences::Relation::{self, *};
 
-const CHANGES: [fn(&Builder, &mut Loop); 10] = [
+const CHANGES: [fn(&Builder, &mut Loop); 11] = [
+    cut_down,
     stride,
     stride,
     reverse,
@@ -120,6 +121,15 @@ fn move_bound(b: &Builder, it: &mut Loop) {
 
 fn layout(b: &Builder, it: &mut Loop) {
     it.header.layout = b.pick(&[Layout::TestAtTop, Layout::TestAtBottom, Layout::DoWhile]);
+}
+
+/// Narrows or masks the counter after each step, or compares it as unsigned.
+fn cut_down(b: &Builder, it: &mut Loop) {
+    match b.below(3) {
+        0 => it.header.is_unsigned ^= true,
+        1 => it.header.wrap = Some(Wrap::Cast(b.narrow())),
+        _ => it.header.wrap = Some(Wrap::Mask(b.between(7, 31) as u8)),
+    }
 }
 
 fn counter_type(_: &Builder, it: &mut Loop) {

@@ -5,11 +5,13 @@
 //!
 //! To add one, write a function of an [`Edit`] and give it a row in [`MUTATORS`].
 
+mod classes;
 mod entries;
 mod exprs;
 mod generators;
 mod loops;
 mod recombine;
+mod routes;
 mod settings;
 mod sites;
 mod splice;
@@ -72,6 +74,10 @@ pub(crate) const MUTATORS: &[Mutator] = mutators! {
     "arguments" 2 true settings::arguments,
     "data" 2 true settings::data,
     "options" 6 true settings::options,
+    "respell" 3 false exprs::respell,
+    "directives" 3 true routes::directives,
+    "strike" 3 false routes::strike,
+    "declaration" 4 false classes::declaration,
 };
 
 /// What a mutator works with.
@@ -109,6 +115,7 @@ pub(crate) fn mutate(edit: &mut Edit<'_>, count: usize) -> Vec<usize> {
 
 fn repair(input: &mut TreeInput) {
     let sketch = Sketch {
+        classes: std::mem::take(&mut input.sketch.classes),
         methods: std::mem::take(&mut input.sketch.methods),
         len: input.sketch.len,
     };
@@ -116,25 +123,31 @@ fn repair(input: &mut TreeInput) {
 }
 
 impl Edit<'_> {
+    /// A builder that makes choices of its own.
+    fn builder(&mut self) -> Builder {
+        let builder = Builder::sketching(
+            &self.input.header,
+            self.input.sketch.len,
+            self.vocabulary.filter.opcodes,
+        );
+        builder.improvise(self.random.word());
+        builder.with_library(self.vocabulary.library)
+    }
+
     /// Lets `change` edit the tree at a site, with a builder that goes on from there.
     fn build_at<T>(
         &mut self,
         site: Site,
         change: impl FnOnce(&Builder, sites::Cursor<'_>) -> T,
     ) -> T {
+        let builder = self.builder();
         let sketch = &mut self.input.sketch;
-        let builder = Builder::sketching(
-            &self.input.header,
-            sketch.len,
-            self.vocabulary.filter.opcodes,
-        )
-        .with_library(self.vocabulary.library);
-        builder.improvise(self.random.word());
-        let methods = sketch.methods.len();
+        let (methods, classes) = (sketch.methods.len(), std::mem::take(&mut sketch.classes));
         let cursor = site.open(sketch);
-        builder.resume(&cursor.scope, methods);
+        builder.resume(&cursor.scope, methods, classes);
         let result = change(&builder, cursor);
         sketch.methods.extend(builder.take_methods());
+        sketch.classes = builder.classes().clone();
         result
     }
 

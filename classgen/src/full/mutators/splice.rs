@@ -27,6 +27,10 @@ pub(super) fn splice(edit: &mut Edit<'_>) -> Option<()> {
 
     let sketch = &mut edit.input.sketch;
     let first_method = sketch.methods.len() as u16;
+    // If both declare classes, the statements work on the recipient's.
+    if sketch.classes.declared.is_empty() {
+        sketch.classes = donor.classes;
+    }
     // The longer arrays suit the loops of both.
     sketch.len = sketch.len.max(donor.len);
     let cursor = destination(sketch, !piece.scope.loops.is_empty(), edit.random).open(sketch);

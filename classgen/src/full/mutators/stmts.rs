@@ -174,7 +174,7 @@ pub(super) fn localize(edit: &mut Edit<'_>) -> Option<()> {
         let mut uses = false;
         stmt.walk_exprs(&mut |expr| {
             if let Op::Field(field) = expr.op {
-                uses |= field.is_static() && matches!(field.ty, Ty::Array(_));
+                uses |= field.is_shared_array();
             }
         });
         uses

@@ -21,6 +21,16 @@ pub(super) fn retype(edit: &mut Edit<'_>) -> Option<()> {
         .random
         .choose(Prim::ALL[..7].iter().copied().filter(|&prim| prim != from))?;
     let retyping = Retyping { from, to };
+    for component in edit
+        .input
+        .sketch
+        .classes
+        .declared
+        .iter_mut()
+        .flat_map(|it| &mut it.components)
+    {
+        component.field.ty = retyping.stored(component.field.ty);
+    }
     for (id, method) in &mut edit.input.sketch.methods {
         method.signature.result = retyping.stored(method.signature.result);
         if *id != MethodId::T {

@@ -50,6 +50,17 @@ const IDIOMS: [(Idiom, usize); Idiom::ALL.len()] = {
         (MethodHandles, 1),
         (Digests, 1),
         (VectorApi, 1),
+        (ValueClasses, 6),
+        (DeclaredClasses, 3),
+        (RemovedObjects, 2),
+        (Initializers, 2),
+        (LoopHeaders, 4),
+        (IndexSums, 3),
+        (Thresholds, 1),
+        (CopyChains, 1),
+        (BuiltStrings, 1),
+        (Linkage, 1),
+        (PatternSwitches, 1),
     ]
 };
 

@@ -1,7 +1,7 @@
 //! Expressions as text. An operand that has an operator of its own is always in parentheses.
 
 use super::Printer;
-use crate::full::tree::{Class, Expr, MethodId, Op};
+use crate::full::tree::{ArrayLayout, Class, ClassKind, ENUM_CONSTANTS, Expr, MethodId, Op, Ty};
 
 impl Printer<'_> {
     pub(super) fn expr(&self, expr: &Expr) -> String {
@@ -14,6 +14,7 @@ impl Printer<'_> {
     /// Its own operation as the listing has it.
     pub(super) fn bare(&self, expr: &Expr) -> String {
         let operands = &expr.operands;
+        let classes = &self.source.unit.declarations;
         let whole = |index: usize| self.expr(&operands[index]);
         let part = |index: usize| self.operand(&operands[index]);
         let infix = |symbol: &str| format!("{} {symbol} {}", part(0), part(1));
@@ -27,6 +28,9 @@ impl Printer<'_> {
             Op::Local(var) => self.var(var),
             Op::Field(field) if field.is_static() => {
                 format!("{}{field}", self.qualifier(field.owner))
+            }
+            Op::Field(field) if classes.has_accessor(field) => {
+                format!("{}.{}()", part(0), classes.accessor(field))
             }
             Op::Field(field) => format!("{}.{field}", part(0)),
             Op::Element => format!("{}[{}]", part(0), whole(1)),
@@ -63,29 +67,45 @@ impl Printer<'_> {
                 )
             }
             Op::CloneArray => part(0) + ".clone()",
-            Op::New(class) => call(&format!("new {}", self.class_name(class))),
+            Op::New(class) => self.new_object(class, operands),
+            Op::NewValueArray(class, layout) => {
+                let factory = self.imported(ArrayLayout::FACTORY);
+                format!(
+                    "({class}[]) {factory}.{}({class}.class, {})",
+                    layout.method(),
+                    self.list(operands)
+                )
+            }
+            Op::CloneObject(class) => format!("{}.clone{class}()", part(0)),
+            Op::TypeSwitch(labels) => {
+                call(&labels.iter().fold("firstOf".into(), |name: String, it| {
+                    format!("{name}_{}", self.class_name(*it))
+                }))
+            }
             Op::Call(id) => call(&self.method_name(id)),
             Op::Recurse => {
-                let name = self.method_name(self.method);
-                let method = &self.source.unit.methods[&self.method];
-                let depth = self.var(method.parameters[0]);
+                let name = self.method_name(self.id);
+                let depth = self.var(self.method.parameters[0]);
                 format!(
                     "{depth} > 0 ? {name}({depth} - 1, {}) : {}",
                     self.list(&operands[1..]),
                     part(0)
                 )
             }
-            Op::Dispatch(selector) if operands[0].ty.class().is_some_and(Class::is_interface) => {
-                let interface = self.type_name(operands[0].ty);
+            Op::Dispatch(selector) | Op::Super(selector) => {
+                let receiver = match operands[0].ty {
+                    _ if expr.op == Op::Super(selector) => "super".into(),
+                    Ty::Object(class) if classes.of(class).is_interface() => {
+                        format!("(({class}) {})", part(0))
+                    }
+                    _ => part(0),
+                };
                 format!(
-                    "(({interface}) {}).{}({})",
-                    part(0),
-                    selector.name(),
-                    whole(1)
+                    "{receiver}.{}({})",
+                    classes.method_name(selector),
+                    self.list(&operands[1..])
                 )
             }
-            Op::Dispatch(selector) => format!("{}.{}({})", part(0), selector.name(), whole(1)),
-            Op::Super(selector) => format!("super.{}({})", selector.name(), whole(1)),
             Op::Lambda(id) => {
                 let captures: String = (0..operands.len())
                     .map(|index| whole(index) + ", ")
@@ -97,8 +117,27 @@ impl Printer<'_> {
             Op::ClassOf(ty) => self.type_name(ty) + ".class",
             Op::FieldName(field) => format!("\"{field}\""),
             Op::Assume | Op::Coerce => format!("({}) {}", self.type_name(expr.ty), part(0)),
-            Op::Entry(_) => unreachable!("entries are expanded before they are printed"),
+            Op::Entry(_) | Op::Repeat(_) | Op::Previous => {
+                unreachable!("{expr:?} is expanded before it is printed")
+            }
         }
+    }
+
+    fn new_object(&self, class: Class, operands: &[Expr]) -> String {
+        let classes = &self.source.unit.declarations;
+        if classes.of(class).kind == ClassKind::Enum {
+            return match operands[0].constant() {
+                Some(number) => format!("{class}.C{}", number.bits() as i32 & (ENUM_CONSTANTS - 1)),
+                None => format!(
+                    "{class}.values()[{}]",
+                    self.expr(&(&operands[0] & (ENUM_CONSTANTS - 1)))
+                ),
+            };
+        }
+        let arguments = operands.iter().zip(classes.parameters(class));
+        let arguments =
+            arguments.map(|(operand, ty)| self.stored(ty, &classes.argument(class, operand)));
+        format!("new {class}({})", Vec::from_iter(arguments).join(", "))
     }
 
     /// An expression where an operator applies to it.
@@ -118,7 +157,11 @@ impl Printer<'_> {
             Op::Swapped(_) | Op::Compare(_) | Op::Mix | Op::Then | Op::CloneArray | Op::New(_) => {
                 true
             }
-            Op::Call(_) | Op::Dispatch(_) | Op::Super(_) => true,
+            Op::Call(_)
+            | Op::Dispatch(_)
+            | Op::Super(_)
+            | Op::CloneObject(_)
+            | Op::TypeSwitch(_) => true,
             Op::Library(function) => !function.is_polymorphic(),
             Op::Constant(_) | Op::ClassOf(_) | Op::FieldName(_) => true,
             _ => false,
@@ -140,13 +183,12 @@ impl Printer<'_> {
 
     fn method_name(&self, id: MethodId) -> String {
         let signature = self.source.unit.methods[&id].signature;
-        self.qualifier(signature.owner) + &signature.name(id)
+        self.qualifier(signature.owner) + &self.source.unit.method_name(id)
     }
 
     fn qualifier(&self, owner: Class) -> String {
         // Another class may have a field of the same name.
-        let is_at_home =
-            owner == Class::Main && self.source.unit.methods[&self.method].signature.owner == owner;
+        let is_at_home = owner == Class::Main && self.method.signature.owner == owner;
         if is_at_home {
             String::new()
         } else {

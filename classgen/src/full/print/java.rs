@@ -3,7 +3,7 @@
 use jitfuzz_classfile::Opcode::{self, Dcmpg, Fcmpg, Lcmp};
 
 use super::Printer;
-use crate::full::tree::{Arith, Class, Expr, Form, MethodId, Op, Stmt, Term, Ty, Var};
+use crate::full::tree::{Arith, Class, ClassKind, Expr, Form, MethodId, Op, Stmt, Term, Ty};
 use crate::number::Prim;
 use crate::sequences::FNV_PRIME;
 
@@ -18,8 +18,8 @@ impl Printer<'_> {
             _ if self.is_boolean(expr) => format!("{} ? 1 : 0", self.bare(expr)),
             (Op::Null, _) => format!("({}) null", self.type_name(expr.ty)),
             // An array that is used as one of a wider class may be given any element of that class.
-            (Op::NewArray(ty) | Op::Local(Var { ty, .. }), _)
-                if matches!(expr.ty, Ty::Objects(_)) && ty != expr.ty =>
+            _ if matches!(expr.ty, Ty::Objects(_))
+                && self.declared_type(expr).is_some_and(|it| it != expr.ty) =>
             {
                 format!("(({}) {})", self.type_name(expr.ty), self.bare(expr))
             }
@@ -27,6 +27,20 @@ impl Printer<'_> {
                 "\"{}\"",
                 text.encode_utf16().map(escaped).collect::<String>()
             ),
+            // Java sets a final field only by its simple name.
+            (
+                Op::Set,
+                [
+                    Expr {
+                        op: Op::Field(field),
+                        ..
+                    },
+                    value,
+                ],
+            ) if self.source.unit.is_final(*field) => {
+                format!("{field} = {}", self.stored(field.ty, value))
+            }
+            (Op::TypeSwitch(labels), _) => self.type_switch(labels, expr),
             (Op::Set, [place, value]) => format!(
                 "{} = {}",
                 self.bare(place),
@@ -82,12 +96,49 @@ impl Printer<'_> {
 
     /// Whether Java types it `boolean`, where the tree has 0 or 1.
     pub(super) fn is_boolean(&self, expr: &Expr) -> bool {
-        let declared = match expr.op {
-            Op::Call(id) => Some(self.source.unit.methods[&id].signature.result),
-            Op::Library(function) => return function.descriptor.ends_with(")Z"),
+        match expr.op {
+            Op::Library(function) => function.descriptor.ends_with(")Z"),
+            _ => self.declared_type(expr) == Some(BOOLEAN),
+        }
+    }
+
+    /// The type that Java gives a place, a call or a new array.
+    fn declared_type(&self, expr: &Expr) -> Option<Ty> {
+        let unit = self.source.unit;
+        match expr.op {
+            Op::Call(id) => Some(unit.methods[&id].signature.result),
+            Op::Dispatch(selector) | Op::Super(selector) => {
+                Some(unit.declarations.method(selector).result)
+            }
+            Op::NewArray(ty) => Some(ty),
+            Op::NewValueArray(class, _) => Some(Ty::Objects(class)),
+            Op::CloneArray => Some(expr.operands[0].ty),
             _ => expr.storage(),
+        }
+    }
+
+    /// A guard on each case keeps javac from refusing one that an earlier case covers.
+    fn type_switch(&self, labels: [Class; 4], call: &Expr) -> String {
+        let case = |(index, &class)| {
+            format!(
+                "case {} x when (from & 3) <= {index} -> {index}; ",
+                self.class_name(class)
+            )
         };
-        declared == Some(BOOLEAN)
+        let cases = String::from_iter((0..).zip(&labels).map(case));
+        let body = format!(
+            "return switch (o) {{ case null -> -1; {cases}default -> {}; }};",
+            labels.len()
+        );
+        let text = self.bare(call);
+        let (name, _) = text.split_once('(').expect("it is a call");
+        self.supported(
+            "int",
+            name,
+            "Object o, int from",
+            &body,
+            &self.list(&call.operands),
+        )
     }
 
     /// A value for a place or a result, narrowed as the instruction would by itself.
@@ -107,7 +158,10 @@ impl Printer<'_> {
         match expr.op {
             _ if !self.is_java || expr.ty == Ty::Void => self.expr(expr) + ";",
             Op::Set | Op::PostAdd(1) => self.expr(expr) + ";",
-            Op::Call(_) | Op::Dispatch(_) | Op::New(_) => self.bare(expr) + ";",
+            Op::Call(_) | Op::Dispatch(_) => self.bare(expr) + ";",
+            Op::New(class) if self.source.unit.declarations.of(class).kind != ClassKind::Enum => {
+                self.bare(expr) + ";"
+            }
             Op::Library(function) if !function.is_polymorphic() && function.form != Form::Field => {
                 self.bare(expr) + ";"
             }
@@ -117,16 +171,6 @@ impl Printer<'_> {
                 self.expr(expr)
             ),
         }
-    }
-
-    /// Writes the constructor of a class that has none in the tree.
-    pub(super) fn default_constructor(&mut self, class: Class) {
-        let body = if class.parent().is_own() {
-            " super(x); "
-        } else {
-            ""
-        };
-        self.line(format!("{}(int x) {{{body}}}", self.class_name(class)));
     }
 
     /// A call of a method that the main class gets for the purpose.
@@ -183,7 +227,10 @@ impl Printer<'_> {
             .map(|index| format!("c{index}, "))
             .collect();
         let name = format!("lambda{}", id.0);
-        let body = format!("return x -> m{}({passed}x);", id.0);
+        let body = format!(
+            "return x -> {}({passed}x);",
+            self.source.unit.method_name(id)
+        );
         self.supported(
             "I",
             &name,

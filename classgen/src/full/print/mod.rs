@@ -2,15 +2,17 @@
 //! The same printer writes Java that javac takes.
 
 mod calls;
+mod classes;
 mod exprs;
 mod java;
 mod stmts;
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fmt;
 
-use super::tree::{Class, Encoding, Method, MethodId, Purpose, Selector, Stmt, Ty, Unit, Var};
+use super::tree::{Class, Method, MethodId, Purpose, Stmt, Ty, Unit, Var};
 use crate::driver::Driver;
 
 /// Displays the classes of a unit, without `main`.
@@ -20,9 +22,13 @@ pub(crate) struct Source<'u> {
 }
 
 impl Source<'_> {
-    /// The whole program as Java, unless it has a statement that Java lacks.
+    /// The whole program as Java, unless it has a statement or a class that Java lacks.
     pub(crate) fn java(&self) -> Option<String> {
-        let mut is_java = true;
+        let mut is_java = self
+            .unit
+            .classes
+            .iter()
+            .all(|&it| self.unit.declarations.of(it).is_linkable());
         for method in self.unit.methods.values() {
             method.walk(|stmt| is_java &= !matches!(stmt, Stmt::Graph(_) | Stmt::Snippet(..)));
         }
@@ -39,7 +45,8 @@ impl Source<'_> {
             is_java,
             text: String::new(),
             depth: 0,
-            method: MethodId::T,
+            id: MethodId::T,
+            method: Cow::Borrowed(&source.unit.methods[&MethodId::T]),
             support: RefCell::default(),
             imports: RefCell::default(),
         };
@@ -65,7 +72,9 @@ struct Printer<'u> {
     is_java: bool,
     text: String,
     depth: usize,
-    method: MethodId,
+    id: MethodId,
+    /// The one being printed.
+    method: Cow<'u, Method>,
     /// The methods that stand in for what javac cannot write.
     support: RefCell<BTreeSet<String>>,
     imports: RefCell<BTreeSet<String>>,
@@ -83,129 +92,6 @@ impl Printer<'_> {
         self.depth -= 1;
     }
 
-    fn class(&mut self, class: Class) {
-        let unit = self.source.unit;
-        let name = self.class_name(class);
-        let mut heading = match class {
-            Class::Main => format!("public class {name}"),
-            _ if class.is_interface() => format!("interface {name}"),
-            _ => format!("static class {name}"),
-        };
-        if class.parent() != Class::Object {
-            heading += &format!(" extends {}", self.class_name(class.parent()));
-        }
-        let interfaces: Vec<_> = unit
-            .interfaces_of(class)
-            .map(|it| self.class_name(it))
-            .collect();
-        if !interfaces.is_empty() {
-            let keyword = if class.is_interface() {
-                "extends"
-            } else {
-                "implements"
-            };
-            heading += &format!(" {keyword} {}", interfaces.join(", "));
-        }
-        self.line(heading + " {");
-        self.indented(|it| {
-            for field in unit.fields.iter().filter(|field| field.owner == class) {
-                let flags = words([
-                    (field.is_static(), "static "),
-                    (field.is_volatile, "volatile "),
-                ]);
-                it.line(format!("{flags}{} {field};", it.type_name(field.ty)));
-            }
-            for constant in unit.constants.iter().filter(|_| class == Class::Main) {
-                it.line(format!(
-                    "static final {} {};",
-                    it.type_name(constant.ty),
-                    constant.name
-                ));
-            }
-            if class.is_interface() {
-                unit.abstract_selectors()
-                    .filter(|selector| selector.interface() == class)
-                    .for_each(|selector| it.line(format!("int {}(int x);", selector.name())));
-            } else if it.is_java
-                && class != Class::Main
-                && !unit.defines(class, Purpose::Constructor)
-            {
-                it.default_constructor(class);
-            }
-            if it.is_java {
-                // A class file may lack a method that is never called on it.
-                let lacks = |&selector: &Selector| {
-                    selector.implementers().contains(&class)
-                        && !unit.defines(class, Purpose::Virtual(selector))
-                };
-                for selector in unit.abstract_selectors().filter(lacks) {
-                    it.line(format!(
-                        "public int {}(int x) {{ throw new AbstractMethodError(); }}",
-                        selector.name()
-                    ));
-                }
-            }
-            unit.methods_of(class)
-                .for_each(|(id, method)| it.method(id, method));
-            if class == Class::Main {
-                unit.classes
-                    .iter()
-                    .skip(1)
-                    .for_each(|&nested| it.class(nested));
-            }
-            if class == Class::Main && it.is_java {
-                it.support
-                    .take()
-                    .into_iter()
-                    .chain(it.source.driver.java_main())
-                    .for_each(|line| it.line(line));
-            }
-        });
-        self.line("}");
-    }
-
-    fn method(&mut self, id: MethodId, method: &Method) {
-        self.method = id;
-        let signature = method.signature;
-        let parameters: Vec<_> = method
-            .declared_parameters()
-            .iter()
-            .map(|&var| self.declaration(var))
-            .collect();
-        let flags = words([
-            (signature.is_static(), "static "),
-            (!signature.is_static() && self.is_java, "public "),
-            (signature.owner == Class::I, "default "),
-            (signature.is_synchronized, "synchronized "),
-        ]);
-        let heading = match signature.purpose {
-            Purpose::Initializer => "static".into(),
-            Purpose::Constructor => format!(
-                "{}({})",
-                self.class_name(signature.owner),
-                parameters.join(", ")
-            ),
-            _ => {
-                format!(
-                    "{flags}{} {}({})",
-                    self.type_name(signature.result),
-                    signature.name(id),
-                    parameters.join(", ")
-                )
-            }
-        };
-        let note = match signature.encoding {
-            _ if self.is_java => "",
-            Encoding::Shortest => "",
-            Encoding::WideLocals => " // with `wide` locals",
-            Encoding::WideOperands => " // with goto_w, jsr_w and ldc_w",
-            Encoding::Padded => " // with a nop before each statement",
-        };
-        self.line(format!("{heading} {{{note}"));
-        self.indented(|it| it.stmts(&method.body, signature.purpose != Purpose::Initializer));
-        self.line("}");
-    }
-
     fn class_name(&self, class: Class) -> String {
         match class.library_array() {
             Some(array) => array
@@ -213,7 +99,7 @@ impl Printer<'_> {
                 .trim_end_matches(';')
                 .into(),
             None if class == Class::Main => self.source.driver.class.into(),
-            None => format!("{class:?}"),
+            None => class.to_string(),
         }
     }
 
@@ -244,14 +130,16 @@ impl Printer<'_> {
 
     /// `t`'s parameters have the names that the inputs are listed with. Other variables start with their type's letter.
     fn var(&self, var: Var) -> String {
-        let method = &self.source.unit.methods[&self.method];
+        let method = &self.method;
         match method
             .parameters
             .iter()
             .position(|&parameter| parameter == var)
         {
             Some(0) if !method.signature.is_static() => "this".into(),
-            Some(index) if self.method == MethodId::T => ["a", "b", "f", "d"][index].into(),
+            Some(index) if method.signature.purpose == Purpose::Test => {
+                ["a", "b", "f", "d"][index].into()
+            }
             Some(index) if method.signature.purpose == Purpose::Step => {
                 ["h", "a", "b", "f", "d"][index].into()
             }
@@ -266,11 +154,4 @@ impl Printer<'_> {
     fn declaration(&self, var: Var) -> String {
         format!("{} {}", self.type_name(var.ty), self.var(var))
     }
-}
-
-fn words<const N: usize>(options: [(bool, &str); N]) -> String {
-    options
-        .into_iter()
-        .filter_map(|(is_set, word)| is_set.then_some(word))
-        .collect()
 }

@@ -44,7 +44,9 @@ impl Printer<'_> {
                 self.expr(value)
             )),
             Stmt::Eval(expr) => self.line(self.evaluation(expr)),
-            Stmt::Observe(_) => unreachable!("a sketch is completed before it is printed"),
+            Stmt::Observe(_) | Stmt::Collect => {
+                unreachable!("a sketch is completed before it is printed")
+            }
             Stmt::Idiom(kind, body) => {
                 self.line(format!("{{ // {}", kind.name()));
                 self.body(body, "}");
@@ -59,6 +61,13 @@ impl Printer<'_> {
                 self.line("}");
             }
             Stmt::Loop(it) => self.repeat(it),
+            Stmt::Endless(test, body) => {
+                self.clauses([(format!("if ({}) while (true)", self.expr(test)), body)])
+            }
+            Stmt::Construct { early } => self
+                .construct(usize::from(*early))
+                .into_iter()
+                .for_each(|line| self.line(line)),
             Stmt::Switch(it) => self.switch(it),
             Stmt::Try(body, handlers) => {
                 let handlers = handlers
@@ -75,12 +84,18 @@ impl Printer<'_> {
                 self.clauses([("try".into(), body), ("finally".into(), last)])
             }
             Stmt::Synchronized(lock, body) => {
-                self.clauses([(format!("synchronized ({})", self.expr(lock)), body)])
+                // javac refuses to lock what it knows to be a value.
+                let lock =
+                    match self.is_java && !self.source.unit.declarations.has_identity(lock.ty) {
+                        true => format!("(Object) {}", self.operand(lock)),
+                        false => self.expr(lock),
+                    };
+                self.clauses([(format!("synchronized ({lock})"), body)])
             }
             Stmt::Break(counter) => self.line(format!("break loop_{};", self.var(*counter))),
             Stmt::Continue(counter) => self.line(format!("continue loop_{};", self.var(*counter))),
             Stmt::Return(Some(value)) => {
-                let result = self.source.unit.methods[&self.method].signature.result;
+                let result = self.method.signature.result;
                 self.line(format!("return {};", self.stored(result, value)));
             }
             Stmt::Return(None) => self.line("return;"),
@@ -105,12 +120,11 @@ impl Printer<'_> {
             self.declaration(it.counter),
             self.expr(&header.start)
         );
-        let test = format!(
-            "{counter} {} {}",
-            header.relation.symbol(),
-            self.operand(&header.limit)
-        );
-        let step = format!("{counter} {}= {:?}", header.step.0.symbol(), header.step.1);
+        let test = self.expr(&header.test(it.counter.into()));
+        let step = match it.wrapping_step() {
+            Some(step) => self.expr(&step),
+            None => format!("{counter} {}= {:?}", header.step.0.symbol(), header.step.1),
+        };
         let mut is_named = false;
         for stmt in &it.body {
             stmt.walk(&mut |stmt| {
@@ -139,7 +153,11 @@ impl Printer<'_> {
             self.line(format!("{label}do {{{guard}"));
             self.body(
                 &it.body,
-                format!("}} while (({step}){});", &test[counter.len()..]),
+                // The first variable in the test is the counter.
+                format!(
+                    "}} while ({});",
+                    test.replacen(&counter, &format!("({step})"), 1)
+                ),
             );
         } else {
             let layout = if header.layout == Layout::TestAtBottom {

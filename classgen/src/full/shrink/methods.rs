@@ -2,10 +2,12 @@
 
 use super::Countdown;
 use super::stmts::each_block;
-use crate::full::tree::{Class, Encoding, Expr, Method, MethodId, Op, Part, Purpose, Stmt, Unit};
+use crate::full::tree::{
+    Class, Encoding, Expr, Inlining, Method, MethodId, Op, Part, Purpose, Stmt, Tier, Unit,
+};
 
 /// How many expressions of the program have this operation.
-fn count(unit: &Unit, op: Op) -> usize {
+pub(super) fn count(unit: &Unit, op: Op) -> usize {
     let mut count = 0;
     unit.methods
         .values()
@@ -19,7 +21,7 @@ fn recurses(method: &Method) -> bool {
     recurses
 }
 
-/// Drops a flag, a parameter, or a method that the program can do without.
+/// Drops a flag, a directive, a parameter, or a method that the program can do without.
 pub(super) fn simplify(unit: &mut Unit, countdown: &mut Countdown) {
     for id in unit.methods.keys().copied().collect::<Vec<_>>() {
         let has_fixed_parameters = id == MethodId::T
@@ -33,8 +35,10 @@ pub(super) fn simplify(unit: &mut Unit, countdown: &mut Countdown) {
         let signature = &mut method.signature;
         let is_optional = match signature.purpose {
             Purpose::Virtual(selector) => {
-                signature.owner.parent().is_own()
-                    && !selector.implementers().contains(&signature.owner)
+                let (classes, owner) =
+                    (&unit.declarations, unit.declarations.method(selector).owner);
+                let mut ancestors = classes.lineage(signature.owner).skip(1);
+                ancestors.any(|it| classes.of(it).is_concrete() && classes.is_subclass(it, owner))
             }
             purpose => matches!(purpose, Purpose::Initializer | Purpose::Constructor),
         };
@@ -44,6 +48,10 @@ pub(super) fn simplify(unit: &mut Unit, countdown: &mut Countdown) {
             signature.is_synchronized = false;
         } else if signature.encoding != Encoding::Shortest && countdown.is_due() {
             signature.encoding = Encoding::Shortest;
+        } else if signature.directives.tier != Tier::Default && countdown.is_due() {
+            signature.directives.tier = Tier::Default;
+        } else if signature.directives.inlining != Inlining::Default && countdown.is_due() {
+            signature.directives.inlining = Inlining::Default;
         } else if let Some(index) = countdown.among(if has_fixed_parameters {
             0
         } else {

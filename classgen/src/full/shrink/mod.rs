@@ -13,8 +13,9 @@
 //!
 //! Shrinking ends because each edit lowers one of these, and raises none that comes before it: the
 //! number of methods, of statements that hold blocks, of all statements, of expressions other than
-//! constants, and last the remaining details, such as flags, trip limits and the size of constants.
+//! constants, and last the remaining details, such as flags, components, trip limits and the size of constants.
 
+mod classes;
 mod exprs;
 mod methods;
 mod stmts;
@@ -25,11 +26,12 @@ use super::tree::Unit;
 type Pass = fn(&mut Unit, &mut Countdown);
 
 /// From coarse to fine.
-const PASSES: [Pass; 8] = [
+const PASSES: [Pass; 9] = [
     stmts::delete,
     stmts::unwrap,
     methods::inline,
     methods::simplify,
+    classes::simplify,
     stmts::simplify,
     exprs::replace,
     stmts::forward,
@@ -71,5 +73,5 @@ pub(crate) fn shrink_steps(unit: &Unit) -> impl Iterator<Item = Unit> {
         .into_iter()
         .flat_map(edits)
         .filter(move |unit| unit.is_sound() && unit.shown_magnitudes() <= shown)
-        .map(|unit| Unit::link(unit.methods, unit.max_len))
+        .map(|unit| Unit::link(unit.methods, unit.declarations, unit.max_len))
 }

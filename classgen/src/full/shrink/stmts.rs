@@ -84,6 +84,10 @@ pub(super) fn simplify(unit: &mut Unit, countdown: &mut Countdown) {
                 it.header.layout = Layout::TestAtTop;
             } else if it.last.is_some() && countdown.is_due() {
                 it.last = None;
+            } else if it.header.wrap.is_some() && countdown.is_due() {
+                it.header.wrap = None;
+            } else if it.header.is_unsigned && countdown.is_due() {
+                it.header.is_unsigned = false;
             }
         }
         Stmt::Eval(unused) => {

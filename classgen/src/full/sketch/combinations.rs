@@ -62,6 +62,7 @@ fn operation(expr: &Expr) -> u64 {
         Op::Is(relation) => relation as u64,
         Op::Library(function) => hash((function.name, function.descriptor)),
         Op::Entry(entry) => entry.id.into(),
+        Op::NewValueArray(_, layout) => layout as u64,
         _ => 0,
     };
     hash((discriminant(&expr.op), detail, of_type(expr.ty)))

@@ -7,23 +7,30 @@ use super::ids::*;
 use crate::classic::{Category, RecordedSnippet};
 use crate::full::table::{Entry, LibraryType};
 use crate::full::tree::{
-    Arith, Arm, Block, Expr, Field, Graph, Header, Jump, Loop, Method, MethodId, Node, Op,
-    Signature, Stmt, Switch, Ty, Var, VarId,
+    Arith, Arm, ArrayLayout, Block, Class, Classes, Component, Declaration, Directives, Expr,
+    Field, Graph, Header, Jump, Loop, Method, MethodId, Modifiers, Node, Op, Purpose, Selector,
+    Signature, Stmt, Switch, Ty, Var, VarId, VirtualMethod, Wrap,
 };
 use crate::full::{Idiom, Kind};
-use crate::input::{Bookmark, Reader, Record};
+use crate::input::{Bookmark, Reader, Record, TreeFormat};
 use crate::number::{Num, Prim};
 use crate::sequences::Relation;
 
-pub(super) fn sketch(input: &mut Reader<'_>) -> Sketch {
+pub(super) fn sketch(input: &mut Reader<'_>, format: TreeFormat) -> Sketch {
     let mut decoder = Decoder {
+        format,
         input,
         nodes: 0,
         depth: 0,
     };
     let len = decoder.size();
+    let classes = decoder.added(|it| Classes {
+        declared: it.list(MAX_CLASSES, Decoder::class_declaration),
+        methods: it.list(MAX_SELECTORS, Decoder::virtual_method),
+    });
     let methods = decoder.list(MAX_METHODS, Decoder::method);
     Sketch {
+        classes,
         methods: (0..).map(MethodId).zip(methods).collect(),
         len,
     }
@@ -31,6 +38,7 @@ pub(super) fn sketch(input: &mut Reader<'_>) -> Sketch {
 
 struct Decoder<'r, 'a> {
     input: &'r mut Reader<'a>,
+    format: TreeFormat,
     nodes: usize,
     depth: usize,
 }
@@ -52,6 +60,72 @@ impl Decoder<'_, '_> {
         Some(node)
     }
 
+    /// Reads a part that the format of the standard classes lacks.
+    fn added<T: Default>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        match self.format {
+            TreeFormat::Standard => T::default(),
+            TreeFormat::Declaring => read(self),
+        }
+    }
+
+    /// An item of a table, or one that the input declares.
+    fn open_id<T: Copy>(&mut self, table: &[T], declared: impl FnOnce(u8) -> T) -> T {
+        match usize::from(self.input.byte()) {
+            id if id == table.len() && self.format == TreeFormat::Declaring => {
+                declared(self.input.byte())
+            }
+            id => table[id % table.len()],
+        }
+    }
+
+    fn class(&mut self) -> Class {
+        self.open_id(CLASSES, Class::Declared)
+    }
+
+    fn selector(&mut self) -> Selector {
+        self.open_id(SELECTORS, Selector::Declared)
+    }
+
+    fn class_declaration(&mut self) -> Declaration {
+        Declaration {
+            kind: self.input.id(CLASS_KINDS),
+            modifiers: Modifiers(self.input.unsigned() as u8),
+            parent: self.class(),
+            interfaces: self.list(MAX_INTERFACES, Self::class),
+            components: self.list(MAX_PARAMETERS, |it| Component {
+                field: it.field(),
+                is_final: it.input.flag(),
+                is_null_free: it.input.flag(),
+            }),
+        }
+    }
+
+    fn virtual_method(&mut self) -> VirtualMethod {
+        VirtualMethod {
+            owner: self.class(),
+            parameters: self.list(MAX_PARAMETERS, Self::ty),
+            result: self.ty(),
+            directives: self.directives(),
+        }
+    }
+
+    fn directives(&mut self) -> Directives {
+        Directives {
+            inlining: self.input.id(INLININGS),
+            tier: self.input.id(TIERS),
+        }
+    }
+
+    fn wrap(&mut self) -> Option<Wrap> {
+        match self.input.byte() {
+            0 => None,
+            bits @ ..FIRST_CAST => Some(Wrap::Mask(bits)),
+            id => Some(Wrap::Cast(
+                CASTS[usize::from(id - FIRST_CAST) % CASTS.len()],
+            )),
+        }
+    }
+
     /// A length or a number of trips.
     fn size(&mut self) -> i32 {
         self.input.unsigned().try_into().unwrap_or(i32::MAX)
@@ -60,11 +134,12 @@ impl Decoder<'_, '_> {
     fn method(&mut self) -> Method {
         Method {
             signature: Signature {
-                purpose: self.input.id(PURPOSES),
-                owner: self.input.id(CLASSES),
+                purpose: self.open_id(PURPOSES, |it| Purpose::Virtual(Selector::Declared(it))),
+                owner: self.class(),
                 result: self.ty(),
                 is_synchronized: self.input.flag(),
                 encoding: self.input.id(ENCODINGS),
+                directives: self.added(Self::directives),
             },
             parameters: self.list(MAX_PARAMETERS, Self::declaration),
             body: self.block(),
@@ -76,8 +151,8 @@ impl Decoder<'_, '_> {
             TypeTag::Whole(ty) => ty,
             TypeTag::Array => Ty::Array(self.input.id(&Prim::ALL)),
             TypeTag::Matrix => Ty::Matrix(self.input.id(&Prim::ALL)),
-            TypeTag::Object => Ty::Object(self.input.id(CLASSES)),
-            TypeTag::Objects => Ty::Objects(self.input.id(CLASSES)),
+            TypeTag::Object => Ty::Object(self.class()),
+            TypeTag::Objects => Ty::Objects(self.class()),
             TypeTag::Library => Ty::Library(LibraryType::with_id(self.input.unsigned())),
         }
     }
@@ -136,6 +211,11 @@ impl Decoder<'_, '_> {
             StmtTag::ReturnValue => Stmt::Return(Some(self.expr())),
             StmtTag::Throw => Stmt::Throw(self.expr()),
             StmtTag::Graph => Stmt::Graph(self.graph().into()),
+            StmtTag::Endless => Stmt::Endless(self.expr(), self.block()),
+            StmtTag::Collect => Stmt::Collect,
+            StmtTag::Construct => Stmt::Construct {
+                early: self.input.byte(),
+            },
         }
     }
 
@@ -164,6 +244,8 @@ impl Decoder<'_, '_> {
                     (arith, self.input.number(num))
                 },
                 layout: self.input.id(LAYOUTS),
+                wrap: self.added(Self::wrap),
+                is_unsigned: self.added(|it| it.input.flag()),
             },
             max_trips: self.size(),
             is_guarded: self.input.flag(),
@@ -207,7 +289,8 @@ impl Decoder<'_, '_> {
             let tag = it.input.id(OPERATIONS);
             let ty = it.ty();
             let op = it.op(tag, ty);
-            let count = fixed_arity(tag).unwrap_or_else(|| it.input.count(MAX_PARAMETERS));
+            let count =
+                fixed_arity(tag, it.format).unwrap_or_else(|| it.input.count(MAX_PARAMETERS));
             Expr::new(op, ty, (0..count).map(|_| it.expr()).collect::<Vec<_>>())
         };
         self.node(read).unwrap_or_else(|| 0.into())
@@ -239,15 +322,22 @@ impl Decoder<'_, '_> {
             OpTag::Or => Op::Or,
             OpTag::Not => Op::Not,
             OpTag::Length => Op::Length,
-            OpTag::InstanceOf => Op::InstanceOf(input.id(CLASSES)),
-            OpTag::CheckCast => Op::CheckCast(input.id(CLASSES)),
+            OpTag::InstanceOf => Op::InstanceOf(self.class()),
+            OpTag::CheckCast => Op::CheckCast(self.class()),
             OpTag::NewArray => Op::NewArray(self.ty()),
             OpTag::CloneArray => Op::CloneArray,
-            OpTag::New => Op::New(input.id(CLASSES)),
+            OpTag::NewValueArray => {
+                Op::NewValueArray(self.class(), self.input.id(&ArrayLayout::ALL))
+            }
+            OpTag::CloneObject => Op::CloneObject(self.class()),
+            OpTag::TypeSwitch => Op::TypeSwitch([(); 4].map(|()| self.class())),
+            OpTag::Repeat => Op::Repeat(input.unsigned() as u16),
+            OpTag::Previous => Op::Previous,
+            OpTag::New => Op::New(self.class()),
             OpTag::Call => Op::Call(MethodId(input.byte().into())),
             OpTag::Recurse => Op::Recurse,
-            OpTag::Dispatch => Op::Dispatch(input.id(SELECTORS)),
-            OpTag::Super => Op::Super(input.id(SELECTORS)),
+            OpTag::Dispatch => Op::Dispatch(self.selector()),
+            OpTag::Super => Op::Super(self.selector()),
             OpTag::Lambda => Op::Lambda(MethodId(input.byte().into())),
             // Repairing makes a plain value of an entry that is reserved.
             OpTag::Entry => Entry::with_id(input.unsigned()).map_or(Op::Null, Op::Entry),
@@ -260,7 +350,7 @@ impl Decoder<'_, '_> {
 
     fn field(&mut self) -> Field {
         let role = self.input.id(ROLES);
-        let owner = self.input.id(CLASSES);
+        let owner = self.class();
         let ty = self.ty();
         let flags = self.input.byte();
         Field {

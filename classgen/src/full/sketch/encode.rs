@@ -3,9 +3,12 @@
 use super::Sketch;
 use super::ids::*;
 use crate::classic::Category;
-use crate::full::tree::{Arith, Expr, Field, Graph, Loop, Method, Op, Stmt, Switch, Ty, Var};
+use crate::full::tree::{
+    Arith, ArrayLayout, Class, Declaration, Directives, Expr, Field, Graph, Loop, Method, Op,
+    Purpose, Selector, Stmt, Switch, Ty, Var, VirtualMethod, Wrap,
+};
 use crate::full::{Idiom, Kind};
-use crate::input::Writer;
+use crate::input::{TreeFormat, Writer};
 use crate::number::{Num, Prim};
 use crate::sequences::Relation;
 
@@ -18,6 +21,16 @@ pub(super) fn sketch(sketch: &Sketch, out: &mut Writer) -> Option<()> {
         depth: 0,
         fits: true,
     };
+    encoder.list(
+        &sketch.classes.declared,
+        MAX_CLASSES,
+        Encoder::class_declaration,
+    );
+    encoder.list(
+        &sketch.classes.methods,
+        MAX_SELECTORS,
+        Encoder::virtual_method,
+    );
     encoder.list(sketch.methods.values(), MAX_METHODS, Encoder::method);
     if encoder.fits { Some(()) } else { None }
 }
@@ -51,13 +64,62 @@ impl Encoder<'_> {
         self.depth -= 1;
     }
 
+    /// Writes the number of an item that the input declares, after the id that follows a table's last.
+    fn declared<T>(&mut self, table: &[T], number: u8) {
+        self.out.bytes(&[table.len() as u8, number]);
+    }
+
+    fn class(&mut self, class: Class) {
+        match class {
+            Class::Declared(number) => self.declared(CLASSES, number),
+            _ => self.out.id(CLASSES, class),
+        }
+    }
+
+    fn selector(&mut self, selector: Selector) {
+        match selector {
+            Selector::Declared(number) => self.declared(SELECTORS, number),
+            _ => self.out.id(SELECTORS, selector),
+        }
+    }
+
+    fn class_declaration(&mut self, declaration: &Declaration) {
+        self.out.id(CLASS_KINDS, declaration.kind);
+        self.out.unsigned(declaration.modifiers.0.into());
+        self.class(declaration.parent);
+        self.list(&declaration.interfaces, MAX_INTERFACES, |it, &class| {
+            it.class(class)
+        });
+        self.list(&declaration.components, MAX_PARAMETERS, |it, component| {
+            it.field(component.field);
+            it.out.flag(component.is_final);
+            it.out.flag(component.is_null_free);
+        });
+    }
+
+    fn virtual_method(&mut self, method: &VirtualMethod) {
+        self.class(method.owner);
+        self.list(&method.parameters, MAX_PARAMETERS, |it, &ty| it.ty(ty));
+        self.ty(method.result);
+        self.directives(method.directives);
+    }
+
+    fn directives(&mut self, directives: Directives) {
+        self.out.id(INLININGS, directives.inlining);
+        self.out.id(TIERS, directives.tier);
+    }
+
     fn method(&mut self, method: &Method) {
         let signature = method.signature;
-        self.out.id(PURPOSES, signature.purpose);
-        self.out.id(CLASSES, signature.owner);
+        match signature.purpose {
+            Purpose::Virtual(Selector::Declared(number)) => self.declared(PURPOSES, number),
+            purpose => self.out.id(PURPOSES, purpose),
+        }
+        self.class(signature.owner);
         self.ty(signature.result);
         self.out.flag(signature.is_synchronized);
         self.out.id(ENCODINGS, signature.encoding);
+        self.directives(signature.directives);
         self.list(&method.parameters, MAX_PARAMETERS, Self::declaration);
         self.block(&method.body);
     }
@@ -75,7 +137,7 @@ impl Encoder<'_> {
         match ty {
             Ty::Void | Ty::Test | Ty::Prim(_) => {}
             Ty::Array(prim) | Ty::Matrix(prim) => self.out.id(&Prim::ALL, prim),
-            Ty::Object(class) | Ty::Objects(class) => self.out.id(CLASSES, class),
+            Ty::Object(class) | Ty::Objects(class) => self.class(class),
             Ty::Library(library) => self.out.unsigned(library.id()),
         }
     }
@@ -101,7 +163,8 @@ impl Encoder<'_> {
             | Stmt::Eval(value)
             | Stmt::Throw(value)
             | Stmt::Return(Some(value)) => self.expr(value),
-            Stmt::Return(None) => {}
+            Stmt::Return(None) | Stmt::Collect => {}
+            Stmt::Construct { early } => self.out.byte(*early),
             Stmt::Break(counter) | Stmt::Continue(counter) => self.mention(*counter),
             Stmt::Let(var, value) => {
                 self.declaration(var);
@@ -143,8 +206,8 @@ impl Encoder<'_> {
                 self.block(last);
                 self.nodes += (self.nodes - before).min(MAX_NODES);
             }
-            Stmt::Synchronized(lock, body) => {
-                self.expr(lock);
+            Stmt::Synchronized(expr, body) | Stmt::Endless(expr, body) => {
+                self.expr(expr);
                 self.block(body);
             }
             Stmt::Graph(it) => self.graph(it),
@@ -161,6 +224,14 @@ impl Encoder<'_> {
         self.out.id(&Num::ALL, amount.num);
         self.out.number(amount);
         self.out.id(LAYOUTS, it.header.layout);
+        self.out.byte(match it.header.wrap {
+            None => 0,
+            Some(Wrap::Mask(bits)) => bits,
+            Some(Wrap::Cast(prim)) => {
+                FIRST_CAST + CASTS.iter().take_while(|&&it| it != prim).count() as u8
+            }
+        });
+        self.out.flag(it.header.is_unsigned);
         self.out.unsigned(it.max_trips as u64);
         self.out.flag(it.is_guarded);
         self.block(&it.body);
@@ -207,7 +278,7 @@ impl Encoder<'_> {
             it.out.id(OPERATIONS, tag);
             it.ty(expr.ty);
             it.details(expr.op);
-            match fixed_arity(tag) {
+            match fixed_arity(tag, TreeFormat::Declaring) {
                 Some(_) => expr.operands.iter().for_each(|operand| it.expr(operand)),
                 None => it.list(&expr.operands, MAX_PARAMETERS, Self::expr),
             }
@@ -228,12 +299,19 @@ impl Encoder<'_> {
             Op::Cast(prim) => self.out.id(&Prim::ALL, prim),
             Op::Compare(opcode) => self.out.id(COMPARES, opcode),
             Op::Is(relation) => self.out.id(&Relation::ALL, relation),
-            Op::InstanceOf(class) | Op::CheckCast(class) | Op::New(class) => {
-                self.out.id(CLASSES, class)
+            Op::NewValueArray(class, layout) => {
+                self.class(class);
+                self.out.id(&ArrayLayout::ALL, layout);
             }
+            Op::TypeSwitch(labels) => labels.into_iter().for_each(|class| self.class(class)),
+            Op::Repeat(count) => self.out.unsigned(count.into()),
+            Op::InstanceOf(class)
+            | Op::CheckCast(class)
+            | Op::New(class)
+            | Op::CloneObject(class) => self.class(class),
             Op::NewArray(ty) => self.ty(ty),
             Op::Call(id) | Op::Lambda(id) => self.out.count(id.0.into()),
-            Op::Dispatch(selector) | Op::Super(selector) => self.out.id(SELECTORS, selector),
+            Op::Dispatch(selector) | Op::Super(selector) => self.selector(selector),
             Op::Entry(entry) => self.out.unsigned(entry.id.into()),
             Op::Library(function) => {
                 let id = functions()
@@ -248,7 +326,7 @@ impl Encoder<'_> {
 
     fn field(&mut self, field: Field) {
         self.out.id(ROLES, field.role);
-        self.out.id(CLASSES, field.owner);
+        self.class(field.owner);
         self.ty(field.ty);
         self.out
             .byte(field.index << 1 | u8::from(field.is_volatile));
@@ -275,6 +353,9 @@ fn stmt_tag(stmt: &Stmt) -> StmtTag {
         Stmt::Return(Some(_)) => StmtTag::ReturnValue,
         Stmt::Throw(_) => StmtTag::Throw,
         Stmt::Graph(_) => StmtTag::Graph,
+        Stmt::Endless(..) => StmtTag::Endless,
+        Stmt::Collect => StmtTag::Collect,
+        Stmt::Construct { .. } => StmtTag::Construct,
     }
 }
 
@@ -293,6 +374,6 @@ fn op_tag(op: Op) -> OpTag {
     same_name! {
         Const Local Null Text WarmCalls Field Element Set Update PostAdd Arith Swapped Negate Cast
         Compare Mix Then Select Is And Or Not Length InstanceOf CheckCast NewArray CloneArray New
-        Call Recurse Dispatch Super Lambda Library Entry
+        Call Recurse Dispatch Super Lambda Library Entry NewValueArray CloneObject TypeSwitch Repeat Previous
     }
 }

@@ -8,7 +8,10 @@ use std::sync::LazyLock;
 use jitfuzz_classfile::Opcode;
 
 use crate::full::tree::library::*;
-use crate::full::tree::{Class, Encoding, Function, Layout, Purpose, Role, Selector, Ty};
+use crate::full::tree::{
+    Class, ClassKind, Encoding, Function, Inlining, Layout, Purpose, Role, Selector, Tier, Ty,
+};
+use crate::input::TreeFormat;
 use crate::number::{Num, Prim};
 
 /// The statements and expressions that a sketch may have. With more, a method could outgrow a
@@ -20,6 +23,9 @@ pub(super) const LARGE_NODE: usize = 40;
 pub(super) const MAX_DEPTH: usize = 40;
 pub(super) const MAX_METHODS: usize = 32;
 pub(super) const MAX_PARAMETERS: usize = 16;
+pub(in crate::full) const MAX_CLASSES: usize = 16;
+pub(in crate::full) const MAX_SELECTORS: usize = 8;
+pub(super) const MAX_INTERFACES: usize = 3;
 pub(super) const MAX_BLOCK: usize = 63;
 pub(super) const MAX_ARMS: usize = 16;
 pub(super) const MAX_HANDLERS: usize = 4;
@@ -44,7 +50,7 @@ tags! {
     /// The sort of a statement.
     StmtTag in STATEMENTS:
     Observe Let Eval Idiom Snippet If Loop Switch Try Finally Synchronized Break Continue Return
-    ReturnValue Throw Graph SnippetIdiom
+    ReturnValue Throw Graph SnippetIdiom Endless Collect Construct
 }
 
 tags! {
@@ -52,7 +58,7 @@ tags! {
     OpTag in OPERATIONS:
     Const Local Null Text WarmCalls Field Element Set Update PostAdd Arith Swapped Negate Cast
     Compare Mix Then Select Is And Or Not Length InstanceOf CheckCast NewArray CloneArray New Call
-    Recurse Dispatch Super Lambda Library Entry
+    Recurse Dispatch Super Lambda Library Entry NewValueArray CloneObject TypeSwitch Repeat Previous
 }
 
 /// A type, or the start of one that a second id completes.
@@ -85,6 +91,7 @@ pub(super) const TYPES: &[TypeTag] = &[
 ];
 
 #[rustfmt::skip]
+/// The id after the last of these is followed by the number of a declared class.
 pub(super) const CLASSES: &[Class] = {
     use Class::*;
     &[
@@ -94,6 +101,12 @@ pub(super) const CLASSES: &[Class] = {
     ]
 };
 
+pub(super) const CLASS_KINDS: &[ClassKind] = {
+    use ClassKind::*;
+    &[Class, Interface, Record, Enum, Missing, Inaccessible]
+};
+
+/// The id after the last of these is followed by the number of a declared selector.
 pub(super) const PURPOSES: &[Purpose] = &[
     Purpose::Helper,
     Purpose::Test,
@@ -101,9 +114,16 @@ pub(super) const PURPOSES: &[Purpose] = &[
     Purpose::Virtual(Selector::F),
     Purpose::Virtual(Selector::G),
     Purpose::Virtual(Selector::H),
+    Purpose::Constructor,
 ];
 
+/// So is the id after the last of these.
 pub(super) const SELECTORS: &[Selector] = &[Selector::F, Selector::G, Selector::H];
+pub(super) const INLININGS: &[Inlining] = &[Inlining::Default, Inlining::Always, Inlining::Never];
+pub(super) const TIERS: &[Tier] = &[Tier::Default, Tier::Late, Tier::Baseline, Tier::Interpreter];
+/// The ids from here on cut a loop's counter down by a cast, and those between 0 and here by a mask of so many bits.
+pub(super) const FIRST_CAST: u8 = 32;
+pub(super) const CASTS: &[Prim] = &[Prim::Byte, Prim::Char, Prim::Short];
 pub(super) const ROLES: &[Role] = &[Role::Static, Role::Instance, Role::Calls];
 pub(super) const LAYOUTS: &[Layout] = &[Layout::TestAtTop, Layout::TestAtBottom, Layout::DoWhile];
 pub(super) const ENCODINGS: &[Encoding] = &[
@@ -119,7 +139,21 @@ pub(super) const COMPARES: &[Opcode] = &[
     Opcode::Dcmpl,
     Opcode::Dcmpg,
 ];
-pub(super) const TEXTS: &[&str] = &["", "x", "row-", "1", "\u{e9}", "\u{20ac}", "-2147483648"];
+pub(super) const TEXTS: &[&str] = &[
+    "",
+    "x",
+    "row-",
+    "1",
+    "\u{e9}",
+    "\u{20ac}",
+    "-2147483648",
+    "null",
+    "Aa",
+    "BB",
+    "AaAa",
+    "AaBB",
+    "BBBB",
+];
 
 /// The library's methods. Their ids are not limited to a byte.
 pub(in crate::full) fn functions() -> &'static [&'static Function] {
@@ -159,6 +193,7 @@ pub(in crate::full) fn functions() -> &'static [&'static Function] {
             &BUILDER_LENGTH,
             &TO_STRING,
             &HOLDS_LOCK,
+            &OBJECT_EQUALS,
         ];
         let families = families.into_iter().chain(Num::ALL.map(intrinsics));
         families.flatten().chain(singles).collect()
@@ -167,16 +202,18 @@ pub(in crate::full) fn functions() -> &'static [&'static Function] {
 }
 
 /// How many operands an expression has, unless its encoding says.
-pub(super) fn fixed_arity(tag: OpTag) -> Option<usize> {
+pub(super) fn fixed_arity(tag: OpTag, format: TreeFormat) -> Option<usize> {
     use OpTag::*;
     match tag {
-        Const | Local | Null | Text | WarmCalls => Some(0),
-        PostAdd | Negate | Cast | Not | Length | InstanceOf | CheckCast | CloneArray | New => {
-            Some(1)
-        }
+        New if format == TreeFormat::Standard => Some(1),
+        Dispatch | Super if format == TreeFormat::Standard => Some(2),
+        Const | Local | Null | Text | WarmCalls | Previous => Some(0),
+        PostAdd | Negate | Cast | Not | Length | InstanceOf | CheckCast | CloneArray
+        | CloneObject => Some(1),
         Element | Set | Update | Arith | Swapped | Compare | Mix | Then | Is | And | Or
-        | Dispatch | Super => Some(2),
+        | TypeSwitch | Repeat => Some(2),
         Select => Some(3),
-        Field | NewArray | Call | Recurse | Lambda | Library | Entry => None,
+        Field | NewArray | NewValueArray | New | Call | Recurse | Dispatch | Super | Lambda
+        | Library | Entry => None,
     }
 }

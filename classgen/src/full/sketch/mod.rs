@@ -12,7 +12,7 @@
 //! [`repair`], which repairs any tree and changes nothing in a sound one. So any bytes are a program,
 //! and decoding is the inverse of encoding.
 //!
-//! [`Sketch::complete`] adds the scaffolding. It numbers the variables across methods, and turns
+//! [`Sketch::complete`] adds the scaffolding. It numbers the variables across methods, writes out the [`shorthands`], and turns
 //! each `Observe` statement into an update of a hash (see [`hashing`]). Then it adds `step`, which
 //! calls `reset`, `t` and `digest` and catches what `t` throws, and the constructor and virtual
 //! methods that the sketch needs but lacks. `reset` and `digest` are derived from the fields that
@@ -27,21 +27,23 @@ mod encode;
 mod hashing;
 mod ids;
 mod repair;
+mod shorthands;
 
 use std::collections::BTreeMap;
 
-pub(super) use ids::functions;
+pub(super) use ids::{MAX_CLASSES, MAX_SELECTORS, functions};
 
 use super::builder::{Builder, Pools};
 use super::records::build_records;
-use super::tree::{Method, MethodId, Op, Part, Role, Stmt, Ty, Unit, VarId};
+use super::tree::{Classes, Method, MethodId, Op, Part, Stmt, Unit, VarId};
 use super::{Kind, kinds_in};
-use crate::input::{Header, Reader, Record, Writer};
+use crate::input::{Header, Reader, Record, TreeFormat, Writer};
 use crate::number::Num;
 use crate::{ClassVersion, Filter, Shape, classic};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Sketch {
+    pub(super) classes: Classes,
     /// `t` is void here, and the variables of each method are numbered from 0.
     pub(super) methods: BTreeMap<MethodId, Method>,
     /// The length of the shared arrays. No array is longer.
@@ -49,8 +51,12 @@ pub(crate) struct Sketch {
 }
 
 impl Sketch {
-    pub(crate) fn decode(reader: &mut Reader<'_>, version: ClassVersion) -> Self {
-        decode::sketch(reader).repaired(version)
+    pub(crate) fn decode(
+        reader: &mut Reader<'_>,
+        format: TreeFormat,
+        version: ClassVersion,
+    ) -> Self {
+        decode::sketch(reader, format).repaired(version)
     }
 
     /// Writes the sketch, or gives `None` if it exceeds one of the decoder's limits.
@@ -89,11 +95,15 @@ impl Sketch {
                 var.id = VarId(first + var.id.0);
                 next_var = next_var.max(var.id.0 + 1);
             });
+            shorthands::expand(method);
             hashing::expand(method, VarId(next_var));
             next_var += 1;
         }
         let builder = Builder::new(header.class_version(), self.len, Pools::new(header), None);
-        builder.surround(Unit::link(self.methods, self.len), VarId(next_var))
+        builder.surround(
+            Unit::link(self.methods, self.classes, self.len),
+            VarId(next_var),
+        )
     }
 
     /// How many statements and expressions it has.
@@ -130,11 +140,7 @@ impl Sketch {
         for method in self.methods.values() {
             work += of_block(&method.body, len);
             method.walk_exprs(|expr| match expr.op {
-                Op::Field(field)
-                    if field.role == Role::Static
-                        && matches!(field.ty, Ty::Array(_))
-                        && !arrays.contains(&field) =>
-                {
+                Op::Field(field) if field.is_shared_array() && !arrays.contains(&field) => {
                     arrays.push(field);
                 }
                 Op::Entry(entry) => work += entry.work(self.len) as usize,

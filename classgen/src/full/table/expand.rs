@@ -47,7 +47,7 @@ impl Unit {
         }
         Cow::Owned(Self {
             requirement: self.requirement,
-            ..Self::link(methods, self.max_len)
+            ..Self::link(methods, self.declarations.clone(), self.max_len)
         })
     }
 }

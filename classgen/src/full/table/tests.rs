@@ -115,7 +115,7 @@ fn unit_of(entries: &[&'static Entry]) -> Unit {
             body: test,
         },
     );
-    Unit::link(methods, 16)
+    Unit::link(methods, Default::default(), 16)
 }
 
 /// The library's members that each method names, with the instruction but without the class. Of an
@@ -175,6 +175,7 @@ fn javac_makes_the_same_calls_of_every_entry() {
             lower(
                 unit,
                 Setting {
+                    release: 0,
                     driver,
                     version: ClassVersion::V52,
                 },

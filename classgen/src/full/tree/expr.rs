@@ -68,16 +68,26 @@ pub(crate) enum Op {
     /// `[length]` or `[length, length]`
     NewArray(Ty),
     CloneArray,
-    /// `[int]`
+    /// `[length]`, or `[length, first value]` if the array is null-free.
+    NewValueArray(Class, ArrayLayout),
+    /// `[object]` of a class that is `Cloneable`.
+    CloneObject(Class),
+    /// `[object, int]`: the position of the first of these classes that the object has, as a pattern switch finds it. The
+    /// int's lowest two bits say where the search starts. It gives -1 for null, and 4 for none.
+    TypeSwitch([Class; 4]),
+    /// `[start, step]`: `step` written out so many times, each with the one before for its `Previous`. Only a sketch has it.
+    Repeat(u16),
+    Previous,
+    /// `[arguments…]` of the constructor.
     New(Class),
 
     /// `[arguments…]` of a static method.
     Call(MethodId),
     /// `[fallback, arguments…]`: calls its own method with the first parameter less one, if that is positive.
     Recurse,
-    /// `[receiver, int]`: through the interface if that is the receiver's static type.
+    /// `[receiver, arguments…]`: through the interface if that is the receiver's static type.
     Dispatch(Selector),
-    /// `[this, int]`
+    /// `[this, arguments…]`
     Super(Selector),
     /// `[captures…]`: an `I` whose `f` calls the static method with the captures and its own argument.
     Lambda(MethodId),
@@ -97,6 +107,37 @@ pub(crate) enum Op {
     Assume,
     /// `[reference]`: cast to the expression's type.
     Coerce,
+}
+
+/// A layout that only the JDK's internal `ValueClass` gives an array of values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ArrayLayout {
+    NullRestrictedAtomic,
+    NullRestrictedNonAtomic,
+    NullableAtomic,
+    Reference,
+}
+
+impl ArrayLayout {
+    pub(crate) const ALL: [Self; 4] = [
+        Self::NullRestrictedAtomic,
+        Self::NullRestrictedNonAtomic,
+        Self::NullableAtomic,
+        Self::Reference,
+    ];
+    pub(crate) const FACTORY: &str = "jdk/internal/value/ValueClass";
+
+    pub(crate) fn is_null_free(self) -> bool {
+        matches!(
+            self,
+            Self::NullRestrictedAtomic | Self::NullRestrictedNonAtomic
+        )
+    }
+
+    /// The method of the factory that makes it.
+    pub(crate) fn method(self) -> String {
+        format!("new{self:?}Array")
+    }
 }
 
 /// A binary operator.

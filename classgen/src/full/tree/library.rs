@@ -252,6 +252,9 @@ pub(crate) static PARTIAL: [&[Function]; 2] = [
 pub(crate) static ARRAYCOPY: Function =
     function!(Static System.arraycopy "(Ljava/lang/Object;ILjava/lang/Object;II)V");
 pub(crate) static HOLDS_LOCK: Function = function!(Static Thread.holdsLock "(Ljava/lang/Object;)Z");
+pub(crate) static OBJECT_EQUALS: Function =
+    function!(Virtual Object.equals "(Ljava/lang/Object;)Z");
+pub(crate) static GC: Function = function!(Total System.gc "()V");
 pub(crate) static GET_CLASS: Function = function!(Virtual Object.getClass "()Ljava/lang/Class;");
 pub(crate) static GET_NAME: Function = function!(Virtual Class.getName "()Ljava/lang/String;");
 

@@ -1,18 +1,24 @@
 //! A full program as a typed tree with Java's meaning. The builder makes it, the shrinker edits it, and it is lowered
 //! to class files or printed.
 
+mod classes;
+mod directives;
 mod expr;
 pub(crate) mod library;
+mod link;
 mod stmt;
 mod term;
 mod ty;
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use expr::{Arith, Expr, Op};
+pub(crate) use classes::{
+    ClassKind, Classes, Component, Declaration, ENUM_CONSTANTS, Modifier, Modifiers, VirtualMethod,
+};
+pub(crate) use directives::{Directives, Inlining, Tier};
+pub(crate) use expr::{Arith, ArrayLayout, Expr, Op};
 pub(crate) use library::{Form, Function};
-pub(crate) use stmt::{Arm, Block, Graph, Header, Jump, Loop, Node, Part, Stmt, Switch};
+pub(crate) use stmt::{Arm, Block, Graph, Header, Jump, Loop, Node, Part, Stmt, Switch, Wrap};
 pub(crate) use term::Term;
 pub(crate) use ty::{Class, Field, Role, Ty, Var, VarId};
 
@@ -27,12 +33,15 @@ pub(crate) struct Unit {
     pub(crate) methods: BTreeMap<MethodId, Method>,
     /// No array is longer.
     pub(crate) max_len: i32,
+    /// All that its input declares, used or not.
+    pub(crate) declarations: Classes,
+    /// Those that it uses.
     pub(crate) classes: BTreeSet<Class>,
     pub(crate) fields: BTreeSet<Field>,
     pub(crate) selectors: BTreeSet<Selector>,
     /// Only a unit whose entries are expanded has any.
     pub(crate) constants: Vec<&'static Constant>,
-    /// What its entries and their types need, if it has any.
+    /// What its entries, classes and types need, if they need anything.
     pub(crate) requirement: Option<Requirement>,
 }
 
@@ -43,32 +52,33 @@ impl MethodId {
     pub(crate) const T: Self = Self(0);
 }
 
-/// One of the virtual methods. Each takes an int and gives one.
+/// One of the virtual methods. The three standard ones take an int and give one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Selector {
     F,
     G,
     H,
+    /// One that the input declares, by its position.
+    Declared(u8),
 }
 
 impl Selector {
-    pub(crate) fn name(self) -> &'static str {
-        ["f", "g", "h"][self as usize]
-    }
-
-    /// The interface that declares it.
-    pub(crate) fn interface(self) -> Class {
+    /// The standard ones come first.
+    pub(crate) fn index(self) -> usize {
         match self {
-            Self::F | Self::G => Class::I,
-            Self::H => Class::J,
+            Self::F => 0,
+            Self::G => 1,
+            Self::H => 2,
+            Self::Declared(number) => 3 + usize::from(number),
         }
     }
 
-    /// The classes that implement its interface and inherit no method from a superclass.
+    /// The standard classes that need it and inherit it from no superclass.
     pub(crate) fn implementers(self) -> &'static [Class] {
         match self {
             Self::F | Self::G => &[Class::A, Class::E],
             Self::H => &[Class::C, Class::D, Class::E],
+            Self::Declared(_) => &[],
         }
     }
 }
@@ -90,6 +100,8 @@ pub(crate) struct Signature {
     pub(crate) result: Ty,
     pub(crate) is_synchronized: bool,
     pub(crate) encoding: Encoding,
+    /// Only a helper has any of its own.
+    pub(crate) directives: Directives,
 }
 
 impl Signature {
@@ -100,25 +112,13 @@ impl Signature {
             result,
             is_synchronized: false,
             encoding: Encoding::Shortest,
+            directives: Directives::default(),
         }
     }
 
     /// That of a static method of the main class.
     pub(crate) fn helper(result: impl Into<Ty>) -> Self {
         Self::new(Class::Main, Purpose::Helper, result.into())
-    }
-
-    pub(crate) fn name(self, id: MethodId) -> Cow<'static, str> {
-        Cow::Borrowed(match self.purpose {
-            Purpose::Helper => return format!("m{}", id.0).into(),
-            Purpose::Test => "t",
-            Purpose::Step => "step",
-            Purpose::Reset => "reset",
-            Purpose::Digest => "digest",
-            Purpose::Initializer => "<clinit>",
-            Purpose::Constructor => "<init>",
-            Purpose::Virtual(selector) => selector.name(),
-        })
     }
 
     pub(crate) fn is_static(self) -> bool {
@@ -137,7 +137,8 @@ pub(crate) enum Purpose {
     Digest,
     Helper,
     Initializer,
-    /// Takes an int, and runs after the superclass's. A class with none in the tree gets one that does nothing more.
+    /// It takes its class's [parameters](Classes::parameters). Its body runs once the components are set and the parent's
+    /// constructor has run, but for what stands before a [`Stmt::Construct`]. A class with none in the tree gets an empty one.
     Constructor,
     Virtual(Selector),
 }
@@ -182,6 +183,14 @@ impl Method {
         }
     }
 
+    /// For a constructor with a prologue, how many components it sets before that.
+    pub(crate) fn early_components(&self) -> Option<usize> {
+        self.body.iter().find_map(|stmt| match stmt {
+            Stmt::Construct { early } => Some(usize::from(*early)),
+            _ => None,
+        })
+    }
+
     /// The parameters that its descriptor lists.
     pub(crate) fn declared_parameters(&self) -> &[Var] {
         &self.parameters[usize::from(!self.signature.is_static())..]
@@ -189,42 +198,35 @@ impl Method {
 }
 
 impl Unit {
-    /// Keeps the methods that `main` can reach, and declares the classes and fields that those name.
-    pub(crate) fn link(mut pending: BTreeMap<MethodId, Method>, max_len: i32) -> Self {
-        let methods = BTreeMap::new();
-        let classes = BTreeSet::from([Class::Main]);
-        let mut unit = Self {
-            methods,
-            max_len,
-            classes,
-            fields: BTreeSet::new(),
-            selectors: BTreeSet::new(),
-            constants: Vec::new(),
-            requirement: None,
+    pub(crate) fn method_name(&self, id: MethodId) -> String {
+        let signature = self.methods[&id].signature;
+        String::from(match signature.purpose {
+            Purpose::Helper => return format!("m{}{}", id.0, signature.directives),
+            Purpose::Virtual(selector) => return self.declarations.method_name(selector),
+            Purpose::Test => "t",
+            Purpose::Step => "step",
+            Purpose::Reset => "reset",
+            Purpose::Digest => "digest",
+            Purpose::Initializer => "<clinit>",
+            Purpose::Constructor => "<init>",
+        })
+    }
+
+    /// The constructor of a class that has none in the tree.
+    pub(crate) fn empty_constructor(&self, class: Class) -> Method {
+        let types = [Ty::Object(class)]
+            .into_iter()
+            .chain(self.declarations.parameters(class));
+        let parameter = |(id, ty): (u16, Ty)| Var {
+            id: VarId(id),
+            ty: ty.widened(),
+            is_final: true,
         };
-        let mut wanted = vec![MethodId::T];
-        let is_step = |method: &Method| method.signature.purpose == Purpose::Step;
-        wanted.extend(
-            pending
-                .iter()
-                .filter(|(_, it)| is_step(it))
-                .map(|(id, _)| id),
-        );
-        while let Some(id) = wanted.pop() {
-            if let Some(method) = pending.remove(&id) {
-                unit.declare_all(&method, &mut wanted);
-                unit.methods.insert(id, method);
-            }
-            if wanted.is_empty() {
-                wanted.extend(
-                    pending
-                        .iter()
-                        .filter(|(_, it)| unit.implies(it.signature))
-                        .map(|(id, _)| id),
-                );
-            }
+        Method {
+            signature: Signature::new(class, Purpose::Constructor, Ty::Void),
+            parameters: (0..).zip(types).map(parameter).collect(),
+            body: Vec::new(),
         }
-        unit
     }
 
     /// The methods of one class.
@@ -241,103 +243,8 @@ impl Unit {
             .any(|(_, method)| method.signature.purpose == purpose)
     }
 
-    /// The methods that the program's interfaces declare with no body.
-    pub(crate) fn abstract_selectors(&self) -> impl Iterator<Item = Selector> {
-        self.selectors.iter().copied().filter(|&selector| {
-            let interface = selector.interface();
-            self.classes.contains(&interface)
-                && !self.defines(interface, Purpose::Virtual(selector))
-        })
-    }
-
-    /// The direct superinterfaces of a class that are part of the program.
-    pub(crate) fn interfaces_of(&self, class: Class) -> impl Iterator<Item = Class> {
-        let interfaces = class.interfaces().iter().copied();
-        interfaces.filter(|interface| self.classes.contains(interface))
-    }
-
-    /// Whether a method can run though no expression names it.
-    fn implies(&self, signature: Signature) -> bool {
-        match signature.purpose {
-            Purpose::Initializer | Purpose::Constructor => self.classes.contains(&signature.owner),
-            // A default method is inherited by classes that never mention the interface.
-            Purpose::Virtual(selector) if signature.owner == Class::I => {
-                self.selectors.contains(&selector)
-            }
-            Purpose::Virtual(selector) => {
-                self.classes.contains(&signature.owner) && self.selectors.contains(&selector)
-            }
-            _ => false,
-        }
-    }
-
-    fn declare_all(&mut self, method: &Method, wanted: &mut Vec<MethodId>) {
-        let types = method
-            .parameters
-            .iter()
-            .map(|var| var.ty)
-            .chain([method.signature.result]);
-        types.for_each(|ty| self.declare_type(ty));
-        self.declare(method.signature.owner);
-        method.walk(|stmt| match stmt {
-            Stmt::Let(var, _) => self.declare_type(var.ty),
-            Stmt::Try(_, handlers) => handlers
-                .iter()
-                .for_each(|(var, _)| self.declare_type(var.ty)),
-            _ => {}
-        });
-        method.walk_exprs(|expr| {
-            self.declare_type(expr.ty);
-            match expr.op {
-                Op::Field(field) | Op::FieldName(field) if self.fields.insert(field) => {
-                    self.declare(field.owner);
-                    self.declare_type(field.ty);
-                }
-                Op::InstanceOf(class) | Op::CheckCast(class) | Op::New(class) => {
-                    self.declare(class)
-                }
-                Op::NewArray(ty) | Op::ClassOf(ty) => self.declare_type(ty),
-                Op::Entry(entry) => self.require(entry.traits.requirement),
-                Op::Constant(constant) if !self.constants.contains(&constant) => {
-                    self.constants.push(constant)
-                }
-                Op::Dispatch(selector) => _ = self.selectors.insert(selector),
-                Op::Call(id) => wanted.push(id),
-                Op::Lambda(id) => {
-                    wanted.push(id);
-                    self.declare(Class::I);
-                    self.selectors.insert(Selector::F);
-                }
-                _ => {}
-            }
-        });
-    }
-
-    fn declare_type(&mut self, ty: Ty) {
-        if let Some(class) = ty.class() {
-            self.declare(class);
-        } else if let Ty::Library(library) = ty {
-            self.require(library.requirement());
-        }
-    }
-
-    fn require(&mut self, more: Requirement) {
-        self.requirement = Some(self.needs().and(more));
-    }
-
     /// What it needs of a VM's library.
     pub(crate) fn needs(&self) -> Requirement {
         self.requirement.unwrap_or(Requirement::SMALL)
-    }
-
-    fn declare(&mut self, class: Class) {
-        if class.is_own() && self.classes.insert(class) {
-            self.declare(class.parent());
-            // `D` is a `J` only through `K`.
-            if matches!(class, Class::J | Class::K) {
-                self.declare(Class::J);
-                self.declare(Class::K);
-            }
-        }
     }
 }

@@ -1,9 +1,10 @@
 //! Statements. All but [`Stmt::Graph`] and [`Stmt::Snippet`] are Java's own.
 
-use super::{Arith, Expr, Op, Var};
+use super::library::COMPARE_UNSIGNED;
+use super::{Arith, Expr, Field, Op, Term, Var};
 use crate::classic::RecordedSnippet;
 use crate::full::Kind;
-use crate::number::Number;
+use crate::number::{Number, Prim};
 use crate::sequences::{Layout, Relation};
 
 /// Statements with a scope of their own.
@@ -34,6 +35,15 @@ pub(crate) enum Stmt {
     Graph(Box<Graph>),
     /// Declares a long: the result of a classic snippet on an int, a long, a float and a double.
     Snippet(Var, Box<RecordedSnippet>, Vec<Expr>),
+    /// `if (test) while (true) …`, where the test is always [`Stmt::never`].
+    Endless(Expr, Block),
+    /// A collection, in the last call of the warm-up. Only a sketch has it.
+    Collect,
+    /// Ends a constructor's *prologue*, which cannot use `this`. So many components were set before the prologue. The
+    /// others are set here, and the parent's constructor runs.
+    Construct {
+        early: u8,
+    },
 }
 
 /// `for (counter = start; counter <relation> limit; counter <op>= amount)`
@@ -58,6 +68,60 @@ pub(crate) struct Header {
     pub(crate) limit: Expr,
     pub(crate) step: (Arith, Number),
     pub(crate) layout: Layout,
+    /// What cuts an int counter down after each step.
+    pub(crate) wrap: Option<Wrap>,
+    /// Whether the counter and the limit are compared as unsigned.
+    pub(crate) is_unsigned: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Wrap {
+    /// It keeps so many low bits, from 1 to 31.
+    Mask(u8),
+    /// To `byte`, `char` or `short`.
+    Cast(Prim),
+}
+
+impl Wrap {
+    pub(crate) fn of(self, value: Expr) -> Expr {
+        match self {
+            Self::Mask(_) => value & self.range().1,
+            Self::Cast(prim) => value.cast(prim),
+        }
+    }
+
+    /// The least and the greatest value that it leaves.
+    pub(crate) fn range(self) -> (i32, i32) {
+        match self {
+            Self::Mask(bits) => (0, i32::MAX >> (31 - bits)),
+            Self::Cast(Prim::Byte) => (i8::MIN.into(), i8::MAX.into()),
+            Self::Cast(Prim::Char) => (0, u16::MAX.into()),
+            Self::Cast(_) => (i16::MIN.into(), i16::MAX.into()),
+        }
+    }
+}
+
+impl Loop {
+    /// The assignment that steps the counter, as a value, if the counter wraps.
+    pub(crate) fn wrapping_step(&self) -> Option<Expr> {
+        let (arith, amount) = self.header.step;
+        Some(
+            self.counter
+                .assigned(self.header.wrap?.of(self.counter.arith(arith, amount))),
+        )
+    }
+}
+
+impl Header {
+    /// The test that the loop goes on with this value of its counter.
+    pub(crate) fn test(&self, counter: Expr) -> Expr {
+        match self.is_unsigned {
+            true => COMPARE_UNSIGNED[counter.num() as usize]
+                .of([counter, self.limit.clone()])
+                .is(self.relation, 0),
+            false => counter.is(self.relation, &self.limit),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -117,7 +181,7 @@ macro_rules! parts {
                 Self::Let(_, value) | Self::Eval(value) | Self::Observe(value) | Self::Throw(value) | Self::Return(Some(value)) => {
                     visit(Part::Expr(value));
                 }
-                Self::Break(_) | Self::Continue(_) | Self::Return(None) => {}
+                Self::Break(_) | Self::Continue(_) | Self::Return(None) | Self::Collect | Self::Construct { .. } => {}
                 Self::Idiom(_, body) => visit(Part::Block(body)),
                 Self::If(test, yes, no) => {
                     [Part::Expr(test), Part::Block(yes), Part::Block(no)].into_iter().for_each(visit);
@@ -141,7 +205,9 @@ macro_rules! parts {
                     }
                 }
                 Self::Finally(body, last) => [body, last].into_iter().map(Part::Block).for_each(visit),
-                Self::Synchronized(lock, body) => [Part::Expr(lock), Part::Block(body)].into_iter().for_each(visit),
+                Self::Synchronized(expr, body) | Self::Endless(expr, body) => {
+                    [Part::Expr(expr), Part::Block(body)].into_iter().for_each(visit);
+                }
                 Self::Graph(it) => {
                     let Graph { carried, nodes, .. } = &$($mutable)? **it;
                     for (_, value) in carried {
@@ -167,6 +233,11 @@ macro_rules! parts {
 impl Stmt {
     parts!(parts);
     parts!(parts_mut mut);
+
+    /// A test that never holds, though no compiler can know that.
+    pub(crate) fn never() -> Expr {
+        Field::CALLS.is(Relation::Lt, 0)
+    }
 
     /// Visits itself, then every statement inside it.
     pub(crate) fn walk(&self, visit: &mut impl FnMut(&Stmt)) {

@@ -1,4 +1,4 @@
-//! The types, classes, fields and variables that a tree can name. Each describes itself, so no table can go stale.
+//! The types, classes, fields and variables that a tree can name. [`Classes`](super::Classes) says how classes are related.
 
 use std::fmt;
 
@@ -11,7 +11,7 @@ pub(crate) enum Class {
     Main,
     /// The interface: `int f(int)` and `int g(int)`, which has a default from version 52 on.
     I,
-    /// Implements `I`, and declares every instance field.
+    /// Implements `I`. It has whichever instance fields the program names.
     A,
     /// Extends `A`.
     B,
@@ -32,6 +32,8 @@ pub(crate) enum Class {
     J,
     /// An interface that extends `J`. `D` implements it.
     K,
+    /// One that the input declares, by its position.
+    Declared(u8),
     Object,
     String,
     StringBuilder,
@@ -47,7 +49,8 @@ pub(crate) enum Class {
 }
 
 impl Class {
-    pub(crate) const OWN: [Self; 14] = {
+    /// The classes that every program may use without declaring them.
+    pub(crate) const STANDARD: [Self; 14] = {
         use Class::*;
         [Main, I, A, B, C, D, E, X, L0, L1, L2, L3, J, K]
     };
@@ -76,29 +79,18 @@ impl Class {
         self < Self::Object
     }
 
-    /// The superclass of one of the program's classes.
-    pub(crate) fn parent(self) -> Self {
-        match self {
-            Self::B | Self::C => Self::A,
-            Self::D => Self::B,
-            Self::X => Self::RuntimeException,
-            _ => Self::Object,
-        }
+    pub(crate) fn is_declared(self) -> bool {
+        matches!(self, Self::Declared(_))
     }
 
-    /// Its direct superinterfaces. A class file lists only those that the program names.
-    pub(crate) fn interfaces(self) -> &'static [Self] {
+    /// The position of one of the program's classes: the standard ones come first.
+    pub(crate) fn index(self) -> usize {
         match self {
-            Self::A => &[Self::I],
-            Self::E => &[Self::I, Self::J],
-            Self::C | Self::K => &[Self::J],
-            Self::D => &[Self::K],
-            _ => &[],
+            Self::Declared(number) => Self::STANDARD.len() + usize::from(number),
+            _ => Self::STANDARD
+                .binary_search(&self)
+                .expect("it is one of the program's"),
         }
-    }
-
-    pub(crate) fn is_interface(self) -> bool {
-        matches!(self, Self::I | Self::J | Self::K)
     }
 
     pub(crate) fn is_exception(self) -> bool {
@@ -110,18 +102,14 @@ impl Class {
     pub(crate) fn is_plain(self) -> bool {
         self <= Self::Object && !matches!(self, Self::Main | Self::X)
     }
+}
 
-    /// Whether a tree may use an instance of this class as one of `other`.
-    pub(crate) fn is_subclass_of(self, other: Self) -> bool {
-        match other {
-            _ if self == other => true,
-            Self::Object => self.is_plain(),
-            Self::Throwable => self.is_exception(),
-            _ if !self.is_own() => false,
-            _ => {
-                self.parent().is_subclass_of(other)
-                    || self.interfaces().iter().any(|it| it.is_subclass_of(other))
-            }
+/// The simple name of one of the program's classes, other than the main one.
+impl fmt::Display for Class {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Declared(number) => write!(out, "T{number}"),
+            _ => write!(out, "{self:?}"),
         }
     }
 }
@@ -167,19 +155,6 @@ impl Ty {
 
     pub(crate) fn is_reference(self) -> bool {
         self.is_array() || matches!(self, Self::Object(_) | Self::Library(_))
-    }
-
-    /// Whether a tree may use a reference of this type as one of `other`.
-    pub(crate) fn is_subtype_of(self, other: Self) -> bool {
-        match (self, other) {
-            (Self::Object(from), Self::Object(to)) | (Self::Objects(from), Self::Objects(to)) => {
-                from.is_subclass_of(to)
-            }
-            (Self::Matrix(_), Self::Objects(Class::Object)) => true,
-            (Self::Library(_), _) => self == other,
-            (_, Self::OBJECT) => self.is_array(),
-            _ => self.is_array() && self == other,
-        }
     }
 
     /// The type of an array's elements.
@@ -247,7 +222,7 @@ impl VarId {
     }
 }
 
-/// A field. It is declared if some live code names it.
+/// A field. It is declared if it is a component, or if some live code names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Field {
     pub(crate) owner: Class,
@@ -287,11 +262,27 @@ impl Field {
     pub(crate) fn is_static(self) -> bool {
         self.role != Role::Instance
     }
+
+    /// Whether it is one of the shared arrays, which the scaffolding fills.
+    pub(crate) fn is_shared_array(self) -> bool {
+        self.owner == Class::Main && matches!(self.ty, Ty::Array(_))
+    }
 }
 
 /// Its name.
 impl fmt::Display for Field {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // No field of a declared class may hide another in Java.
+        if let Class::Declared(number) = self.owner {
+            match (self.role, self.ty) {
+                (Role::Instance, _) => {
+                    return write!(out, "f{number}{}", char::from(b'a' + self.index));
+                }
+                (_, Ty::Object(class)) => write!(out, "s{class}_")?,
+                (_, Ty::Objects(class)) => write!(out, "s{class}s_")?,
+                _ => out.write_str("s_")?,
+            }
+        }
         let (stem, plural) = match (self.role, self.ty) {
             (Role::Calls, _) => return out.write_str("calls"),
             (Role::Sink, _) => return out.write_str("sink"),

@@ -6,6 +6,7 @@
 use std::fs;
 use std::process::Command;
 
+use super::directives;
 use super::edges::{self, Counters};
 use super::events::events;
 use super::jvm::Jvm;
@@ -93,11 +94,16 @@ impl HotSpot {
         Ok(arguments)
     }
 
-    /// One runner serves all generated programs, so it has the modules that any of them needs.
+    /// One runner serves all generated programs, so it has the modules and the commands that any of them needs. Preview
+    /// features change the library, so programs that use them have another.
     fn runner_arguments(&self, mode: &Mode, loaded: &Loaded) -> Result<Vec<String>, Error> {
         let mut scope = loaded.scope.clone();
         let has_generated_code = scope.is_generated() || scope.is_variant;
         scope.has_vectors |= has_generated_code && self.jvm.library.has_vectors();
+        if has_generated_code {
+            scope.has_value_arrays |= scope.has_previews && self.jvm.has_values();
+            scope.directives = directives::ALL.into();
+        }
         self.arguments_in(&scope, mode, loaded)
     }
 

@@ -7,9 +7,12 @@ use jitfuzz_classgen::Library;
 use super::flags::{FlagTable, chooses_collector};
 use super::modes::BaseMode;
 use super::scope::Scope;
+use super::variation::is_for_values;
 use crate::backend::HotSpot;
 use crate::backend::launch_errors;
-use crate::model::{ENABLE_PREVIEW, Ending, Error, Mode, Observation, VECTOR_MODULE};
+use crate::model::{
+    ENABLE_PREVIEW, Ending, Error, Mode, Observation, VALUE_EXPORTS, VECTOR_MODULE,
+};
 use crate::process::{Jdk, capture, release_of, scratch_folder, tool};
 
 pub(super) const UNLOCK: &str = "-XX:+UnlockDiagnosticVMOptions";
@@ -65,13 +68,38 @@ impl Jvm {
             flags: FlagTable::default(),
             library: Library::default(),
         };
-        let printed = jvm.start(&[UNLOCK.into(), PRINT_FLAGS.into()])?.stdout;
+        let printed = jvm
+            .start(&[UNLOCK, UNLOCK_EXPERIMENTAL, PRINT_FLAGS].map(String::from))?
+            .stdout;
         jvm.flags = FlagTable::parse(&String::from_utf8_lossy(&printed));
         Ok(jvm)
     }
 
     pub(super) fn release(&self) -> u16 {
         release_of(&self.version).unwrap_or(Library::OLDEST)
+    }
+
+    /// Whether it has value classes.
+    pub(super) fn has_values(&self) -> bool {
+        self.flags.has("-XX:+UseFieldFlattening")
+    }
+
+    /// The flags that must come before these.
+    pub(super) fn unlocks(&self, flags: &[String]) -> Vec<String> {
+        let kinds = [
+            ("diagnostic", UNLOCK),
+            ("experimental", UNLOCK_EXPERIMENTAL),
+        ];
+        let needs = |(kind, unlock): &(&str, &str)| {
+            flags
+                .iter()
+                .any(|flag| flag != unlock && self.flags.is_of_kind(flag, kind))
+        };
+        kinds
+            .into_iter()
+            .filter(needs)
+            .map(|it| it.1.into())
+            .collect()
     }
 
     /// Asks it for its modules too.
@@ -85,8 +113,13 @@ impl Jvm {
         let modules = listed
             .lines()
             .filter_map(|line| line.split(['@', ' ']).next());
+        let library = Library::of_jdk(release, modules);
         Ok(Self {
-            library: Library::of_jdk(release, modules),
+            library: if self.has_values() {
+                library.with_value_classes()
+            } else {
+                library
+            },
             ..self
         })
     }
@@ -167,7 +200,12 @@ impl Jvm {
             all.extend(known(&["-Xlog:disable", "-Xlog:all=warning:stderr"]));
         }
         all.extend(scope.has_vectors.then(|| VECTOR_MODULE.into()));
-        if scope.has_previews && !common.iter().any(|flag| flag == ENABLE_PREVIEW) {
+        all.extend(scope.has_value_arrays.then(|| VALUE_EXPORTS[0].1.into()));
+        let asks_for_previews = common
+            .iter()
+            .chain(&mode.flags)
+            .any(|flag| flag == ENABLE_PREVIEW);
+        if scope.has_previews && !asks_for_previews {
             all.push(ENABLE_PREVIEW.into());
         }
         if mode.name() == HotSpot::INTERPRETER {
@@ -184,10 +222,10 @@ impl Jvm {
             all.extend(known(&defaults(base, mode, scope)));
             if !scope.is_generated() {
                 // Otherwise identity hashes depend on how many threads have started, and so on the mode.
-                all.extend([UNLOCK_EXPERIMENTAL.into(), "-XX:hashCode=2".into()]);
+                all.push("-XX:hashCode=2".into());
             }
             if self.flags.is_on(GRAAL) {
-                all.extend([UNLOCK_EXPERIMENTAL.into(), format!("-XX:-{GRAAL}")]);
+                all.push(format!("-XX:-{GRAAL}"));
             }
             // Before any other command, so that none is echoed.
             all.extend(
@@ -204,13 +242,11 @@ impl Jvm {
             }
         }
         all.extend_from_slice(&mode.flags);
-        if all
-            .iter()
-            .any(|flag| self.flags.is_of_kind(flag, "diagnostic"))
-        {
-            all.insert(0, UNLOCK.into());
+        if !scope.has_previews && !asks_for_previews {
+            // They would do nothing but warn.
+            all.retain(|flag| !is_for_values(flag));
         }
-        Ok(all)
+        Ok([self.unlocks(&all), all].concat())
     }
 }
 

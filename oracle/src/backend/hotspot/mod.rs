@@ -1,6 +1,7 @@
 //! A JDK's HotSpot as a [`Backend`].
 
 mod blame;
+mod directives;
 mod edges;
 mod events;
 mod executor;

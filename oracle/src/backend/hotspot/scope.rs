@@ -9,7 +9,8 @@ use std::collections::BTreeSet;
 use jitfuzz_classfile::{ClassFile, Constant};
 use jitfuzz_classgen::variant::{GAUGE, MAIN_CLASS};
 
-use crate::model::{GENERATED, Testcase};
+use super::directives;
+use crate::model::{GENERATED, Testcase, VALUE_EXPORTS};
 
 /// The JDK's test library, which is no part of a test.
 const TEST_LIBRARY: &str = "jdk/test/";
@@ -26,6 +27,10 @@ pub(super) struct Scope {
     pub(super) has_vectors: bool,
     /// Whether it needs `--enable-preview`.
     pub(super) has_previews: bool,
+    /// Whether it needs the JDK's internal factory of arrays of values.
+    pub(super) has_value_arrays: bool,
+    /// Those that its methods have.
+    pub(super) directives: Vec<&'static str>,
     /// Whether the program is a variant of a user's test.
     pub(super) is_variant: bool,
 }
@@ -43,8 +48,13 @@ impl Scope {
             &testcase.main_class
         };
         let names = own().map(|class| &*class.name).chain([main]);
+        let generated = own().filter(|class| class.name.starts_with(GENERATED));
+        let methods = generated.flat_map(|class| &class.methods);
+        let is_used = |directive: &&str| methods.clone().any(|it| it.name.contains(directive));
         Self {
             prefixes: names.map(prefix).collect(),
+            directives: directives::ALL.into_iter().filter(is_used).collect(),
+            has_value_arrays: testcase.preview().is_some() && testcase.mentions(VALUE_EXPORTS[0].0),
             is_variant,
             is_open: own().any(|class| defines_classes(class)),
             has_vectors: testcase.uses_vectors(),
@@ -59,15 +69,23 @@ impl Scope {
             is_open: false,
             has_vectors: false,
             has_previews: false,
+            has_value_arrays: false,
+            directives: Vec::new(),
             is_variant: false,
         }
     }
 
-    /// The flags that keep the compilers to it.
+    /// The flags that keep the compilers to it, and to its directives.
     pub(super) fn commands(&self) -> impl Iterator<Item = String> {
         // A pattern with `::` must have dots in its package.
         let prefixes = self.prefixes.iter().filter(|_| !self.is_open);
-        prefixes.map(|prefix| format!("-XX:CompileCommand=compileonly,{prefix}*::*"))
+        prefixes
+            .map(|prefix| format!("-XX:CompileCommand=compileonly,{prefix}*::*"))
+            .chain(
+                self.directives
+                    .iter()
+                    .flat_map(|it| directives::commands(it)),
+            )
     }
 
     /// Whether the class of this binary name is the program's.
@@ -83,9 +101,9 @@ impl Scope {
 
 fn prefix(class: &str) -> String {
     let start = match class.rfind('/') {
-        Some(slash) => &class[..=slash],
         // One pattern for all of them lets one JVM run them all.
-        None if class.starts_with(GENERATED) => GENERATED,
+        _ if class.starts_with(GENERATED) => GENERATED,
+        Some(slash) => &class[..=slash],
         None => class,
     };
     // A pattern cannot hold every character that a name can.

@@ -90,9 +90,7 @@ pub(super) fn flags(mode: BaseMode, scaffolding: &[&str]) -> Vec<String> {
     // A hot method that may not be compiled asks again every few calls, and HotSpot logs each refusal. That
     // would take more time than the compilers do, so these never get hot.
     let cooled = scaffolding.iter().map(String::as_str).chain(LIBRARIES);
-    let mut flags: Vec<_> = excluded
-        .chain(cooled.map(|it| scaled(it, "100000.0")))
-        .collect();
+    let mut flags: Vec<_> = excluded.chain(cooled.map(|it| scaled(it, COLD))).collect();
     if mode.uses_c2() {
         for methods in INTRINSIC_CALLERS {
             flags.push(format!("-XX:CompileCommand=compileonly,{methods}"));
@@ -103,7 +101,10 @@ pub(super) fn flags(mode: BaseMode, scaffolding: &[&str]) -> Vec<String> {
     flags
 }
 
+/// A factor on its thresholds under which a method never gets hot.
+pub(super) const COLD: &str = "100000.0";
+
 /// Of several such commands for one method, the last holds.
-fn scaled(methods: &str, factor: &str) -> String {
+pub(super) fn scaled(methods: &str, factor: &str) -> String {
     format!("-XX:CompileCommand=option,{methods},double,CompileThresholdScaling,{factor}")
 }

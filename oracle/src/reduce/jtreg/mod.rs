@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::Reproducer;
 use crate::backend::Plan;
 use crate::compare::Symptom;
-use crate::model::{ENABLE_PREVIEW, Error, VECTOR_MODULE};
+use crate::model::{ENABLE_PREVIEW, Error};
 use crate::process::{Jdk, Stop};
 use tags::fits_tag;
 use trials::Test;
@@ -79,14 +79,14 @@ impl Filing {
         stop: &Stop,
     ) -> Result<Option<Self>, Error> {
         let mut testcase = it.testcase.clone();
-        let implied = [
-            testcase.uses_vectors().then_some(VECTOR_MODULE),
+        let mut implied = testcase.implied_flags();
+        let for_jtreg = [
             testcase.preview().map(|_| ENABLE_PREVIEW),
             testcase
                 .mentions("sun/misc/")
                 .then_some("--add-modules=jdk.unsupported"),
         ];
-        let implied = Vec::from_iter(implied.into_iter().flatten().map(String::from));
+        implied.extend(for_jtreg.into_iter().flatten().map(String::from));
         (testcase.invocation).add_flags(plan.choices.common_flags.iter().chain(&implied));
         let launch = plan
             .backend

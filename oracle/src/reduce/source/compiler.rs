@@ -7,7 +7,7 @@ use std::time::Duration;
 use jitfuzz_classfile::ClassFile;
 use tempfile::TempDir;
 
-use crate::model::{ENABLE_PREVIEW, Ending, Error, Testcase, VECTOR_MODULE};
+use crate::model::{ENABLE_PREVIEW, Ending, Error, Testcase};
 use crate::process::{Jdk, Server, Stop, capture_unless, files, path_list, scratch_folder, tool};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
@@ -28,8 +28,10 @@ pub(crate) fn preview_flags(release: u16) -> [String; 3] {
 impl JavacSetup {
     /// For the Java form of a generated program.
     pub(crate) fn for_classes(testcase: &Testcase) -> Self {
+        let mut flags = testcase.implied_flags();
+        flags.extend(testcase.preview().into_iter().flat_map(preview_flags));
         Self {
-            flags: Vec::from_iter(testcase.uses_vectors().then(|| VECTOR_MODULE.into())),
+            flags,
             ..Self::default()
         }
     }

@@ -9,7 +9,6 @@ use crate::ClassVersion;
 use crate::full::table::Entry;
 use crate::full::tree::library::*;
 use crate::full::tree::{Class, Expr, Function, MethodId, Op, Purpose, Selector, Ty};
-use crate::number::Num;
 
 /// How deep a method may call itself.
 const MAX_RECURSION: i32 = 8;
@@ -21,9 +20,9 @@ const MAX_APPENDED_TEXTS: usize = 8;
 impl Repairer<'_> {
     pub(super) fn call(&mut self, id: MethodId, mut operands: Operands) -> Option<Expr> {
         let callees = self.callees;
-        let callee = callees
-            .get(&id)
-            .filter(|it| !(it.dispatches && self.is_leaf()))?;
+        let callee = callees.get(&id).filter(|it| {
+            it.signature.purpose == Purpose::Helper && !(it.dispatches && self.is_leaf())
+        })?;
         let mut arguments = Vec::new();
         let mut activations = 1;
         if callee.recurses {
@@ -65,14 +64,18 @@ impl Repairer<'_> {
         if self.is_leaf() || !self.afford(DISPATCH_WORK) {
             return None;
         }
-        let interface = Ty::Object(selector.interface());
-        let receiver = Some(self.expr(operands.next())).filter(|it| it.ty.is_subtype_of(interface));
-        let receiver = receiver.unwrap_or_else(|| super::exprs::plain_value(interface));
-        let argument = self.number(operands.next(), Num::Int);
+        let classes = self.classes;
+        let selector = classes.known_selector(selector);
+        let method = classes.method(selector);
+        let owner = Ty::Object(method.owner);
+        let receiver =
+            Some(self.expr(operands.next())).filter(|it| classes.is_subtype(it.ty, owner));
+        let mut all = vec![receiver.unwrap_or_else(|| super::exprs::plain_value(owner))];
+        all.extend(self.values(operands.rest(), method.parameters.iter().copied()));
         Some(Expr::new(
             Op::Dispatch(selector),
-            Num::Int,
-            [receiver, argument],
+            method.result.widened(),
+            all,
         ))
     }
 
@@ -81,23 +84,20 @@ impl Repairer<'_> {
         selector: Selector,
         mut operands: Operands,
     ) -> Option<Expr> {
+        let classes = self.classes;
+        let parent = classes.of(self.signature.owner).parent;
         let overrides = self.signature.purpose == Purpose::Virtual(selector)
-            && self
-                .signature
-                .owner
-                .parent()
-                .is_subclass_of(selector.interface());
+            && classes.of(parent).is_concrete()
+            && classes.is_subclass(parent, classes.method(selector).owner);
         // At this price a method can do it only once, so a chain of overrides stays cheap.
         if !overrides || !self.afford(LEAF_WORK / 2) {
             return None;
         }
         operands.next();
-        let argument = self.number(operands.next(), Num::Int);
-        Some(Expr::new(
-            Op::Super(selector),
-            Num::Int,
-            [self.parameters[0].into(), argument],
-        ))
+        let method = classes.method(selector);
+        let mut all = vec![self.parameters[0].into()];
+        all.extend(self.values(operands.rest(), method.parameters.iter().copied()));
+        Some(Expr::new(Op::Super(selector), method.result.widened(), all))
     }
 
     /// The method runs in place of a virtual one, so it must be as cheap, and make no virtual call.
@@ -109,7 +109,11 @@ impl Repairer<'_> {
             && body.signature.result == Ty::INT
             && argument == Ty::INT;
         let is_leaf = !body.dispatches && !body.recurses && body.work <= LEAF_WORK;
-        if self.version != ClassVersion::V52 || !has_shape || !is_leaf {
+        if self.version != ClassVersion::V52
+            || !has_shape
+            || !is_leaf
+            || self.classes.compares_by_state()
+        {
             return None;
         }
         let captures = self.values(operands.rest(), captures.iter().copied());
@@ -154,15 +158,17 @@ impl Repairer<'_> {
                 self.bounded(given, self.len)
             }
             Ty::OBJECT if is(&ARRAYCOPY) => self.any_array(given),
-            Ty::OBJECT if is(&HOLDS_LOCK) => self.identity(given),
+            Ty::OBJECT if is(&HOLDS_LOCK) || is(&OBJECT_EQUALS) => self.identity(given),
             Ty::OBJECT if is(&STRING_EQUALS) => self.value(given, string),
             // Only exceptions are asked for their class: that of a lambda has no fixed name.
             Ty::OBJECT => self.value(given, Ty::Object(Class::Throwable)),
             _ if ty == string && (is(&APPEND_STRING) || is(&NEW_FILLED_BUILDER)) => {
                 let text = self.value(given, string);
-                self.appended_texts += usize::from(!matches!(text.op, Op::Text(_)));
+                // The text before a repeated step goes into it only once.
+                let may_double = !matches!(text.op, Op::Text(_) | Op::Previous);
+                self.appended_texts += self.copies * usize::from(may_double);
                 match text.op {
-                    Op::Text(_) => text,
+                    Op::Text(_) | Op::Previous => text,
                     _ if self.appended_texts > MAX_APPENDED_TEXTS => Expr::text(""),
                     _ => text,
                 }

@@ -3,14 +3,12 @@
 
 use jitfuzz_classfile::Opcode;
 
-use super::{Repairer, storable};
+use super::{REPEATED_NODES, Repairer};
 use crate::full::tree::library::MIN;
 use crate::full::tree::{Arith, Class, Expr, Field, Op, Role, Term, Ty};
 use crate::number::{Num, Prim};
 use crate::sequences::Relation;
 
-/// How many fields of one type and role a class may have.
-const FIELDS: u8 = 4;
 /// How many elements are allocated or copied for the work of one statement.
 const ELEMENTS_PER_WORK: i64 = 8;
 
@@ -36,7 +34,7 @@ pub(super) fn plain_value(ty: Ty) -> Expr {
         Ty::Object(Class::String) => Expr::text(""),
         Ty::Object(Class::I | Class::Object) => new(Class::A),
         Ty::Object(Class::J | Class::K) => new(Class::D),
-        Ty::Object(class) if class.is_own() => new(class),
+        Ty::Object(class) if class.is_own() && !class.is_declared() => new(class),
         _ => Expr::null(ty),
     }
 }
@@ -47,14 +45,6 @@ fn as_number(expr: Expr) -> Expr {
         Ty::Prim(_) => expr,
         Ty::Test => expr.select(1, 0),
         _ => 0.into(),
-    }
-}
-
-/// Whether `==` and locks work alike on every JVM for references of this type.
-fn has_identity(ty: Ty) -> bool {
-    match ty {
-        Ty::Object(class) => class.is_own() && class.is_plain() && !class.is_interface(),
-        _ => ty.is_array(),
     }
 }
 
@@ -73,7 +63,7 @@ impl Repairer<'_> {
             return self.number(given, num);
         }
         let reference = self.expr(given);
-        if reference.op == Op::Null || reference.ty.is_subtype_of(ty) {
+        if reference.op == Op::Null || self.classes.is_subtype(reference.ty, ty) {
             reference.upcast(ty)
         } else {
             plain_value(ty)
@@ -115,7 +105,7 @@ impl Repairer<'_> {
     /// A reference that may be locked.
     pub(super) fn identity(&mut self, given: Expr) -> Expr {
         let reference = self.expr(given);
-        if has_identity(reference.ty) {
+        if self.is_comparable(reference.ty) {
             reference
         } else {
             plain_value(Ty::A)
@@ -154,9 +144,9 @@ impl Repairer<'_> {
     }
 
     pub(super) fn expr(&mut self, given: Expr) -> Expr {
-        let declared = storable(given.ty);
+        let declared = self.classes.storable(given.ty);
         let repaired = self.operation(given);
-        if repaired.ty.is_subtype_of(declared) {
+        if self.classes.is_subtype(repaired.ty, declared) {
             repaired.upcast(declared)
         } else {
             repaired
@@ -164,18 +154,20 @@ impl Repairer<'_> {
     }
 
     /// As [`Self::expr`], but a reference has the type that its operation gives.
-    fn operation(&mut self, given: Expr) -> Expr {
+    pub(super) fn operation(&mut self, given: Expr) -> Expr {
         let Expr { op, ty, operands } = given;
         let mut operands = Operands(operands.into_iter());
         let num = ty.num().unwrap_or(Num::Int);
         let repaired = match op {
             Op::Const(number) => Some(number.into()),
-            Op::Null => Some(Expr::null(storable(ty))).filter(|it| it.ty.is_reference()),
+            Op::Null => {
+                Some(Expr::null(self.classes.storable(ty))).filter(|it| it.ty.is_reference())
+            }
             Op::Text(text) => Some(Expr::text(text)),
             Op::WarmCalls => Some(Expr::new(op, Num::Int, [])),
             Op::AtMost(_) => Some(self.expr(operands.next())),
             Op::Local(var) => self.resolve(var).map(Expr::from),
-            Op::Field(field) => Some(self.field(field, operands.next())),
+            Op::Field(field) => self.field(field, operands.next()),
             Op::Element => Some(element(
                 self.any_array(operands.next()),
                 self.number(operands.next(), Num::Int),
@@ -230,8 +222,8 @@ impl Repairer<'_> {
             }
             Op::Select => {
                 let test = self.test(operands.next());
-                let yes = self.value(operands.next(), storable(ty));
-                Some(test.select(yes, self.value(operands.next(), storable(ty))))
+                let yes = self.value(operands.next(), self.classes.storable(ty));
+                Some(test.select(yes, self.value(operands.next(), self.classes.storable(ty))))
             }
             Op::Is(relation) => Some(self.comparison(relation, operands)),
             Op::And | Op::Or => Some(Expr::new(
@@ -241,25 +233,31 @@ impl Repairer<'_> {
             )),
             Op::Not => Some(!self.test(operands.next())),
             Op::Length => Some(Expr::new(op, Num::Int, [self.any_array(operands.next())])),
-            Op::InstanceOf(class) => {
-                Some(self.object(operands.next()).instance_of(testable(class)))
+            Op::InstanceOf(class) => Some(
+                self.object(operands.next())
+                    .instance_of(self.testable(class)),
+            ),
+            Op::CheckCast(class) => {
+                let cast = self
+                    .object(operands.next())
+                    .check_cast(self.testable(class));
+                Some(Expr {
+                    ty: self.classes.storable(cast.ty),
+                    ..cast
+                })
             }
-            Op::CheckCast(class) => Some(self.object(operands.next()).check_cast(testable(class))),
             Op::NewArray(array) => self.new_array(array, operands.rest()),
             Op::CloneArray => {
                 let array = self.any_array(operands.next());
                 self.afford_elements(self.len.into())
                     .then(|| Expr::new(op, array.ty, [array]))
             }
-            Op::New(class) => {
-                let is_concrete = class.is_own() && class != Class::Main && !class.is_interface();
-                let class = if is_concrete { class } else { Class::A };
-                Some(Expr::new(
-                    Op::New(class),
-                    Ty::Object(class),
-                    [self.number(operands.next(), Num::Int)],
-                ))
-            }
+            Op::New(class) => self.new_object(class, operands),
+            Op::NewValueArray(class, layout) => self.new_value_array(class, layout, operands),
+            Op::CloneObject(class) => self.clone_object(class, operands.next()),
+            Op::TypeSwitch(labels) => self.type_switch(labels, operands),
+            Op::Repeat(count) => Some(self.repetition(count, operands)),
+            Op::Previous => self.previous.take(),
             Op::Call(id) => self.call(id, operands),
             Op::Recurse => self.recurse(operands),
             Op::Dispatch(selector) => self.dispatch(selector, operands),
@@ -269,48 +267,36 @@ impl Repairer<'_> {
             Op::Entry(entry) => self.entry(entry, operands),
             Op::Constant(_) | Op::ClassOf(_) | Op::FieldName(_) | Op::Assume | Op::Coerce => None,
         };
-        repaired.unwrap_or_else(|| plain_value(storable(ty)))
+        repaired.unwrap_or_else(|| plain_value(self.classes.storable(ty)))
     }
 
-    /// A reference whose class may be tested.
-    fn object(&mut self, given: Expr) -> Expr {
-        let reference = self.expr(given);
-        if reference.ty.is_subtype_of(Ty::OBJECT) {
-            reference
-        } else {
-            plain_value(Ty::A)
+    /// If the step cannot be repeated here, only the start is left.
+    fn repetition(&mut self, count: u16, mut operands: Operands) -> Expr {
+        let start = self.effect(operands.next());
+        let copies = usize::from(count);
+        let is_nested = self.copies > 1 || self.context.is_in_finally;
+        if is_nested || copies < 2 || start.ty == Ty::Void || !self.afford(count.into()) {
+            return start;
         }
-    }
-
-    fn field(&mut self, given: Field, object: Expr) -> Expr {
-        let ty = match given.ty {
-            Ty::Prim(_) | Ty::Array(_) => given.ty,
-            _ => Ty::A,
-        };
-        let field = Field {
-            ty,
-            index: given.index % FIELDS,
-            ..given
-        };
-        match given.role {
-            Role::Calls | Role::Sink => Field::CALLS.into(),
-            Role::Instance => {
-                let field = Field {
-                    owner: Class::A,
-                    ..field
-                };
-                Expr::new(Op::Field(field), ty.widened(), [self.value(object, Ty::A)])
+        (self.copies, self.previous) = (copies, Some(Expr::new(Op::Previous, start.ty, [])));
+        let step = self.within(self.repeated(count.into()), |it| {
+            it.value(operands.next(), start.ty)
+        });
+        self.copies = 1;
+        let mut nodes = 0;
+        step.walk(&mut |it| {
+            nodes += if let Op::Entry(_) | Op::New(_) | Op::TypeSwitch(_) = it.op {
+                8
+            } else {
+                1
             }
-            // Nothing resets the fields of these classes, so they hold only numbers.
-            Role::Static if Class::LAZY.contains(&given.owner) && ty.num().is_some() => {
-                field.into()
-            }
-            Role::Static => Field {
-                owner: Class::Main,
-                ..field
-            }
-            .into(),
+        });
+        self.previous = None;
+        if self.repeated_nodes + copies * nodes > REPEATED_NODES {
+            return start;
         }
+        self.repeated_nodes += copies * nodes;
+        Expr::new(Op::Repeat(count), start.ty, [start, step])
     }
 
     /// `Set`, `Update` or `PostAdd`. If nothing can be assigned to, only the value is left.
@@ -322,7 +308,8 @@ impl Repairer<'_> {
             Op::Local(var) => !var.is_final,
             // The scaffolding, and `Facts`, rely on the shared arrays and the count of calls.
             Op::Field(field) => {
-                field != Field::CALLS && !(field.is_static() && field.ty.is_array())
+                let is_final = self.classes.component(field).is_some_and(|it| it.is_final);
+                field != Field::CALLS && !field.is_shared_array() && !is_final
             }
             Op::Element => true,
             _ => false,
@@ -361,8 +348,8 @@ impl Repairer<'_> {
             return left.is(relation, right);
         }
         let right = self.expr(operands.next());
-        let is_comparable =
-            right.ty.is_reference() && (has_identity(left.ty) || has_identity(right.ty));
+        let is_comparable = right.ty.is_reference()
+            && (self.is_comparable(left.ty) || self.is_comparable(right.ty));
         let right = if is_comparable && right.op != Op::Null {
             right
         } else {
@@ -380,7 +367,7 @@ impl Repairer<'_> {
 
     fn new_array(&mut self, given: Ty, lengths: Vec<Expr>) -> Option<Expr> {
         let ty = if given.is_array() {
-            storable(given)
+            self.classes.storable(given)
         } else {
             Ty::Array(Prim::Int)
         };
@@ -411,13 +398,5 @@ fn defined_for(arith: Arith, num: Num) -> Arith {
         arith
     } else {
         Arith::Add
-    }
-}
-
-fn testable(class: Class) -> Class {
-    if class.is_own() && class.is_plain() {
-        class
-    } else {
-        Class::A
     }
 }

@@ -3,8 +3,8 @@
 //!
 //! # How it works
 //!
-//! Methods are repaired callees first. A call may name only a method that is already repaired, so a
-//! call that would close a cycle finds no callee and is replaced. Each method is walked once, and
+//! The declarations of classes are repaired first. Then come the methods, callees first. A call or a `new` may name only
+//! a method that is already repaired, so one that would close a cycle finds no callee and is replaced. Each method is walked once, and
 //! every node is rebuilt from parts that are already sound:
 //!
 //! - A number of the wrong type is converted.
@@ -33,7 +33,9 @@
 //! An exception may leave `t`. The scaffolding catches it.
 
 mod calls;
+mod classes;
 mod exprs;
+mod objects;
 mod stmts;
 
 use std::collections::BTreeMap;
@@ -43,7 +45,8 @@ use super::ids::MAX_PARAMETERS;
 use crate::ClassVersion;
 use crate::full::facts::Facts;
 use crate::full::tree::{
-    Class, Method, MethodId, Op, Purpose, Selector, Signature, Stmt, Ty, Unit, Var, VarId,
+    Class, ClassKind, Classes, Directives, Expr, Method, MethodId, Modifier, Op, Purpose, Selector,
+    Signature, Stmt, Ty, Unit, Var, VarId,
 };
 use crate::number::Num;
 
@@ -52,12 +55,19 @@ const WORK: i64 = 20_000;
 /// The most work of a virtual method, a lambda or an initializer. No call names such a method, so
 /// its callers cannot be charged for its actual work.
 const LEAF_WORK: i64 = 100;
+/// The most work of a declared class's initializer. It runs only once.
+const INITIALIZER_WORK: i64 = 2000;
+
+/// How many nodes the repeated expressions of one method may grow to.
+const REPEATED_NODES: usize = 1000;
+
 /// The least and the greatest length of the shared arrays. The idioms rely on the least to keep
 /// their offsets in bounds.
 const LENGTHS: (i32, i32) = (16, 1100);
 
 pub(super) fn sketch(sketch: Sketch, version: ClassVersion) -> Sketch {
     let len = sketch.len.clamp(LENGTHS.0, LENGTHS.1);
+    let classes = sketch.classes.repaired(version);
     let mut pending = sketch.methods;
     pending.entry(MethodId::T).or_insert_with(|| Method {
         signature: Signature::helper(Ty::Void),
@@ -67,56 +77,85 @@ pub(super) fn sketch(sketch: Sketch, version: ClassVersion) -> Sketch {
     // Each class keeps the first of its methods with one purpose.
     let mut declared = Vec::new();
     pending.retain(|&id, method| {
-        method.signature = signature(id, method.signature, version);
+        method.signature = signature(id, method.signature, &classes, version);
         let key = (method.signature.owner, method.signature.purpose);
         let is_new = key.1 == Purpose::Helper || !declared.contains(&key);
         declared.push(key);
         is_new
     });
 
+    let is_constructor = |it: &(&MethodId, &Method)| it.1.signature.purpose == Purpose::Constructor;
+    let constructors = pending
+        .iter()
+        .filter(is_constructor)
+        .map(|(&id, it)| (it.signature.owner, id))
+        .collect();
     let mut callees = BTreeMap::new();
     let mut methods = BTreeMap::new();
-    for id in callees_first(&pending) {
+    for id in callees_first(&pending, &classes, &constructors) {
         let method = pending.remove(&id).expect("each method is listed once");
-        let (method, callee) =
-            Repairer::new(method.signature, len, version, &callees).method(method);
+        let repairer = Repairer::new(
+            method.signature,
+            len,
+            version,
+            &classes,
+            &constructors,
+            &callees,
+        );
+        let (method, callee) = repairer.method(method);
         callees.extend(callee.map(|callee| (id, callee)));
         methods.insert(id, method);
     }
+    let unit = Unit::link(methods, classes, len);
     Sketch {
-        methods: renumbered(Unit::link(methods, len).methods),
+        classes: unit.declarations,
+        methods: renumbered(unit.methods),
         len,
     }
 }
 
+/// The constructor of each class that has one in the tree.
+type Constructors = BTreeMap<Class, MethodId>;
+
 /// An order in which each method follows those that it names, unless they form a cycle.
-fn callees_first(methods: &BTreeMap<MethodId, Method>) -> Vec<MethodId> {
+fn callees_first(
+    methods: &BTreeMap<MethodId, Method>,
+    classes: &Classes,
+    constructors: &Constructors,
+) -> Vec<MethodId> {
     fn visit(
         id: MethodId,
-        methods: &BTreeMap<MethodId, Method>,
+        named: &impl Fn(MethodId) -> Option<Vec<MethodId>>,
         seen: &mut Vec<MethodId>,
         order: &mut Vec<MethodId>,
     ) {
-        let Some(method) = methods.get(&id).filter(|_| !seen.contains(&id)) else {
-            return;
-        };
-        seen.push(id);
-        let mut named = Vec::new();
-        method.walk_exprs(|expr| {
-            if let Op::Call(callee) | Op::Lambda(callee) = expr.op {
-                named.push(callee);
-            }
-        });
-        named
-            .into_iter()
-            .for_each(|callee| visit(callee, methods, seen, order));
-        order.push(id);
+        if !seen.contains(&id)
+            && let Some(callees) = named(id)
+        {
+            seen.push(id);
+            callees
+                .into_iter()
+                .for_each(|callee| visit(callee, named, seen, order));
+            order.push(id);
+        }
     }
-    let mut seen = Vec::new();
-    let mut order = Vec::new();
+    let named = |id| {
+        let mut named = Vec::new();
+        methods.get(&id)?.walk_exprs(|expr| match expr.op {
+            Op::Call(callee) | Op::Lambda(callee) => named.push(callee),
+            Op::New(class) => named.extend(
+                classes
+                    .lineage(classes.known(class))
+                    .filter_map(|it| constructors.get(&it)),
+            ),
+            _ => {}
+        });
+        Some(named)
+    };
+    let (mut seen, mut order) = (Vec::new(), Vec::new());
     methods
         .keys()
-        .for_each(|&id| visit(id, methods, &mut seen, &mut order));
+        .for_each(|&id| visit(id, &named, &mut seen, &mut order));
     order
 }
 
@@ -139,54 +178,59 @@ fn renumbered(methods: BTreeMap<MethodId, Method>) -> BTreeMap<MethodId, Method>
 
 /// Repairs a signature. A method whose purpose is impossible in its class, such as an override
 /// outside the hierarchy, becomes a static helper.
-fn signature(id: MethodId, given: Signature, version: ClassVersion) -> Signature {
-    let is_lazy = Class::LAZY.contains(&given.owner);
-    let (owner, purpose, result) = match (given.purpose, given.owner) {
+fn signature(
+    id: MethodId,
+    given: Signature,
+    classes: &Classes,
+    version: ClassVersion,
+) -> Signature {
+    let owner = classes.known(given.owner);
+    let declaration = classes.of(owner);
+    let may_define = |selector| {
+        let introducer = classes.method(selector).owner;
+        // Two interfaces never bring one class the same default, and a lambda has only `f`.
+        let is_default = owner == introducer
+            && version == ClassVersion::V52
+            && !matches!(selector, Selector::F | Selector::H);
+        classes.is_subclass(owner, introducer) && (!declaration.is_interface() || is_default)
+    };
+    let (owner, purpose, result) = match given.purpose {
         _ if id == MethodId::T => (Class::Main, Purpose::Test, Ty::Void),
-        (Purpose::Initializer, owner) if is_lazy => (owner, given.purpose, Ty::Void),
-        (Purpose::Virtual(Selector::G), Class::I) if version == ClassVersion::V52 => {
-            (Class::I, given.purpose, Ty::INT)
+        Purpose::Initializer if classes.may_have_statics(owner) => (owner, given.purpose, Ty::Void),
+        Purpose::Constructor if owner.is_declared() && declaration.kind == ClassKind::Class => {
+            (owner, given.purpose, Ty::Void)
         }
-        (Purpose::Virtual(selector), owner)
-            if !owner.is_interface() && owner.is_subclass_of(selector.interface()) =>
+        Purpose::Virtual(selector)
+            if classes.known_selector(selector) == selector && may_define(selector) =>
         {
-            (owner, given.purpose, Ty::INT)
+            (owner, given.purpose, classes.method(selector).result)
         }
-        (_, owner) => {
-            let result = match given.result {
-                Ty::Void | Ty::Prim(_) => given.result,
-                other => passable(other),
+        _ => {
+            let owner = if classes.may_have_statics(owner) {
+                owner
+            } else {
+                Class::Main
             };
-            (
-                if is_lazy { owner } else { Class::Main },
-                Purpose::Helper,
-                result,
-            )
+            (owner, Purpose::Helper, classes.returnable(given.result))
         }
     };
-    let may_lock = purpose != Purpose::Initializer && !owner.is_interface();
+    let may_lock = match purpose {
+        Purpose::Initializer | Purpose::Constructor => false,
+        Purpose::Virtual(_) => !declaration.is_interface() && !declaration.has(Modifier::Value),
+        _ => true,
+    };
     Signature {
         owner,
         purpose,
         result,
         is_synchronized: given.is_synchronized && may_lock,
         encoding: given.encoding,
+        directives: if purpose == Purpose::Helper {
+            given.directives
+        } else {
+            Directives::default()
+        },
     }
-}
-
-/// The nearest type that a variable may have.
-fn storable(ty: Ty) -> Ty {
-    match ty {
-        Ty::Void | Ty::Test => Ty::INT,
-        Ty::Object(Class::Main) => Ty::A,
-        Ty::Objects(class) if !class.is_plain() => Ty::Objects(Class::A),
-        _ => ty.widened(),
-    }
-}
-
-/// The nearest type that a parameter or a result may have.
-fn passable(ty: Ty) -> Ty {
-    if is_text(ty) { Ty::INT } else { storable(ty) }
 }
 
 /// Text stays in final variables of one method, so that it cannot double in a loop.
@@ -194,7 +238,7 @@ fn is_text(ty: Ty) -> bool {
     matches!(ty, Ty::Object(Class::String | Class::StringBuilder))
 }
 
-/// What a call needs to know of a repaired static method.
+/// What a call needs to know of a repaired helper or constructor.
 struct Callee {
     signature: Signature,
     parameters: Vec<Ty>,
@@ -234,6 +278,8 @@ struct Repairer<'m> {
     parameters: Vec<Var>,
     len: i32,
     version: ClassVersion,
+    classes: &'m Classes,
+    constructors: &'m Constructors,
     callees: &'m BTreeMap<MethodId, Callee>,
     facts: Facts,
     scope: Vec<Binding>,
@@ -245,6 +291,13 @@ struct Repairer<'m> {
     has_recursed: bool,
     /// How many strings that are no literals have been put into builders.
     appended_texts: usize,
+    /// Whether a constructor's prologue is being repaired, which cannot use `this`.
+    is_in_prologue: bool,
+    /// How often the expression being repaired is written out.
+    copies: usize,
+    /// The `Previous` of a repeated expression, until it has been used.
+    previous: Option<Expr>,
+    repeated_nodes: usize,
 }
 
 impl<'m> Repairer<'m> {
@@ -252,9 +305,13 @@ impl<'m> Repairer<'m> {
         signature: Signature,
         len: i32,
         version: ClassVersion,
+        classes: &'m Classes,
+        constructors: &'m Constructors,
         callees: &'m BTreeMap<MethodId, Callee>,
     ) -> Self {
-        let mut repairer = Self {
+        Self {
+            classes,
+            constructors,
             signature,
             parameters: Vec::new(),
             len,
@@ -267,22 +324,29 @@ impl<'m> Repairer<'m> {
                 weight: 1,
                 loop_depth: 0,
                 sealed_loops: 0,
-                may_return: signature.purpose != Purpose::Initializer,
+                may_return: !matches!(
+                    signature.purpose,
+                    Purpose::Initializer | Purpose::Constructor
+                ),
                 is_in_graph: false,
                 is_in_finally: false,
             },
             next_var: 0,
-            work_left: WORK,
+            work_left: match signature.purpose {
+                Purpose::Initializer if signature.owner.is_declared() => INITIALIZER_WORK,
+                Purpose::Initializer | Purpose::Virtual(_) => LEAF_WORK,
+                _ => WORK,
+            },
             has_recursed: false,
             appended_texts: 0,
-        };
-        if repairer.is_leaf() {
-            repairer.work_left = LEAF_WORK;
+            is_in_prologue: false,
+            copies: 1,
+            previous: None,
+            repeated_nodes: 0,
         }
-        repairer
     }
 
-    /// Whether the method is virtual or an initializer, and so runs without a call that names it.
+    /// Whether the method is virtual, a constructor or an initializer, and so runs without a call that names it.
     /// Such a method may make no virtual call, which could lead back to it.
     fn is_leaf(&self) -> bool {
         !matches!(self.signature.purpose, Purpose::Test | Purpose::Helper)
@@ -296,7 +360,11 @@ impl<'m> Repairer<'m> {
         if signature.result != Ty::Void && !matches!(body.last(), Some(Stmt::Return(_))) {
             body.push(Stmt::Return(None));
         }
-        let body = self.block(body);
+        let body = if signature.purpose == Purpose::Constructor {
+            self.constructor(body)
+        } else {
+            self.block(body)
+        };
         let method = Method {
             signature,
             parameters: self.parameters,
@@ -318,18 +386,23 @@ impl<'m> Repairer<'m> {
         });
         (
             method,
-            (signature.purpose == Purpose::Helper).then_some(callee),
+            matches!(signature.purpose, Purpose::Helper | Purpose::Constructor).then_some(callee),
         )
     }
 
     fn declare_parameters(&mut self, given: &[Var]) {
+        let (classes, owner) = (self.classes, self.signature.owner);
+        let this = [Ty::Object(owner)];
         let types: Vec<Ty> = match self.signature.purpose {
             Purpose::Test => Num::ALL.map(Ty::from).into(),
-            Purpose::Virtual(_) => vec![Ty::Object(self.signature.owner), Ty::INT],
+            Purpose::Virtual(selector) => {
+                [&this[..], &classes.method(selector).parameters].concat()
+            }
+            Purpose::Constructor => [&this[..], &classes.parameters(owner)].concat(),
             Purpose::Helper => given
                 .iter()
                 .take(MAX_PARAMETERS)
-                .map(|var| passable(var.ty))
+                .map(|var| classes.passable(var.ty))
                 .collect(),
             _ => Vec::new(),
         };
@@ -341,7 +414,11 @@ impl<'m> Repairer<'m> {
             };
             let var = given.get(index).copied().unwrap_or(missing);
             let is_receiver = index == 0 && !self.signature.is_static();
-            let parameter = self.declare(var.id, ty, var.is_final || is_receiver);
+            // `new` has made these canonical or light, so a prologue must not change them.
+            let is_vetted = self.signature.purpose == Purpose::Constructor
+                && classes.of(owner).compares_by_state()
+                && !ty.num().is_some_and(Num::is_integral);
+            let parameter = self.declare(var.id, ty, var.is_final || is_receiver || is_vetted);
             self.parameters.push(parameter);
         }
     }
@@ -366,8 +443,10 @@ impl<'m> Repairer<'m> {
     fn resolve(&self, given: Var) -> Option<Var> {
         // A builder that a loop appends to could grow with every trip.
         let is_usable = |it: &&Binding| {
-            it.var.ty != Ty::Object(Class::StringBuilder)
-                || it.loop_depth == self.context.loop_depth
+            let is_unborn = self.is_in_prologue && it.var == self.parameters[0];
+            !is_unborn
+                && (it.var.ty != Ty::Object(Class::StringBuilder)
+                    || it.loop_depth == self.context.loop_depth)
         };
         let usable = || self.scope.iter().rev().filter(is_usable);
         if let Some(binding) = usable().find(|it| it.given == given.id) {

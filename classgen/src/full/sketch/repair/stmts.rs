@@ -1,15 +1,19 @@
 //! Repairs statements.
 
-use super::{Context, Repairer, WORK, storable};
+use super::{Context, Repairer, WORK};
+use crate::ClassVersion;
 use crate::classic::RecordedSnippet;
 use crate::full::tree::{
-    Arith, Arm, Block, Class, Expr, Graph, Header, Jump, Loop, Node, Op, Stmt, Switch, Ty, Var,
-    VarId,
+    Arith, Arm, Block, Class, ClassKind, Expr, Graph, Header, Jump, Loop, Node, Op, Stmt, Switch,
+    Ty, Var, VarId,
 };
 use crate::number::{Num, Number};
 
 /// What a `try` costs, in statements: most of a throw is its stack trace.
 const TRY_WORK: i64 = 8;
+/// What a collection costs, in statements.
+const COLLECTION_WORK: i64 = 2000;
+
 /// The most keys from the lowest to the highest of a `tableswitch`.
 const MAX_TABLE: i64 = 64;
 
@@ -24,6 +28,23 @@ impl Repairer<'_> {
         repaired
     }
 
+    /// Repairs the body of a constructor. Its first `Construct` ends the prologue.
+    pub(super) fn constructor(&mut self, body: Block) -> Block {
+        let components = self.classes.of(self.signature.owner).components.len() as u8;
+        self.is_in_prologue = self.version == ClassVersion::V52
+            && body.iter().any(|it| matches!(it, Stmt::Construct { .. }));
+        let repair = |stmt| match stmt {
+            Stmt::Construct { early } if self.is_in_prologue => {
+                self.is_in_prologue = false;
+                Some(Stmt::Construct {
+                    early: early.min(components),
+                })
+            }
+            _ => self.stmt(stmt),
+        };
+        body.into_iter().filter_map(repair).collect()
+    }
+
     /// Repairs a statement, or gives `None` if it cannot stand here.
     fn stmt(&mut self, stmt: Stmt) -> Option<Stmt> {
         let needs_empty_stack = matches!(
@@ -34,6 +55,7 @@ impl Repairer<'_> {
                 | Stmt::Synchronized(..)
                 | Stmt::Graph(_)
                 | Stmt::Snippet(..)
+                | Stmt::Endless(..)
         );
         if needs_empty_stack && self.context.is_in_graph {
             return None;
@@ -45,7 +67,7 @@ impl Repairer<'_> {
             Stmt::Observe(value) => Stmt::Observe(self.any_number(value)),
             Stmt::Eval(effect) => Stmt::Eval(self.effect(effect)),
             Stmt::Let(given, value) => {
-                let ty = storable(given.ty);
+                let ty = self.classes.storable(given.ty);
                 let value = self.value(value, ty);
                 let var = self.declare(given.id, ty, given.is_final);
                 self.facts.declare(var, &value);
@@ -81,6 +103,12 @@ impl Repairer<'_> {
             }
             Stmt::Throw(exception) => Stmt::Throw(self.unchecked_exception(exception)),
             Stmt::Graph(it) => Stmt::Graph(self.graph(*it).into()),
+            Stmt::Endless(_, body) => Stmt::Endless(
+                Stmt::never(),
+                self.within(self.repeated(1), |it| it.block(body)),
+            ),
+            Stmt::Collect => self.afford(COLLECTION_WORK).then_some(Stmt::Collect)?,
+            Stmt::Construct { .. } => return None,
             Stmt::Snippet(..) if !self.afford(self.len.into()) => return None,
             Stmt::Snippet(given, snippet, arguments) => {
                 // An input stores only the choices, so the snippet must be the one that they give.
@@ -121,7 +149,7 @@ impl Repairer<'_> {
         (self.work_left / self.context.weight / work).max(1) as i32
     }
 
-    fn repeated(&self, trips: i32) -> Context {
+    pub(super) fn repeated(&self, trips: i32) -> Context {
         Context {
             weight: self.context.weight * i64::from(trips),
             loop_depth: self.context.loop_depth + 1,
@@ -136,15 +164,24 @@ impl Repairer<'_> {
         let counter = self.declare(given.counter.id, num.into(), true);
         let affordable = self.affordable_trips(given.body.iter());
         let provable = self.facts.declare_counter(counter, &header);
-        let (max_trips, is_guarded) = match provable {
-            Some(trips) if !given.is_guarded && trips <= affordable.into() => (trips as i32, false),
-            _ => (given.max_trips.clamp(1, affordable), true),
-        };
+        let until_fault = self
+            .facts
+            .trips_until_fault(given.counter.id, &header, &given.body);
+        let fits = |trips: &i128| !given.is_guarded && *trips <= affordable.into();
+        let provable = provable.filter(fits);
+        let bound = provable.or(until_fault.map(i128::from).filter(fits));
+        let max_trips = bound.map_or(given.max_trips.clamp(1, affordable), |trips| trips as i32);
         self.loops.push((given.counter.id, counter));
         let body = self.within(self.repeated(max_trips), |it| {
             it.work_left -= it.context.weight;
             it.block(given.body)
         });
+        // Repairing the body may have taken its index away.
+        let faults = self
+            .facts
+            .trips_until_fault(counter.id, &header, &body)
+            .is_some();
+        let is_guarded = provable.is_none() && !(bound.is_some() && faults);
         self.loops.pop();
         self.scope.truncate(outer);
         let last = given
@@ -184,6 +221,8 @@ impl Repairer<'_> {
             start,
             limit,
             step: (arith, amount),
+            wrap: given.wrap.filter(|_| num == Num::Int),
+            is_unsigned: given.is_unsigned && num.is_integral(),
             ..given
         }
     }
@@ -226,10 +265,17 @@ impl Repairer<'_> {
         for (exception, body) in given {
             let class = match exception.ty {
                 Ty::Object(class) if class.is_exception() => class,
+                Ty::Object(class)
+                    if self.classes.of(self.classes.known(class)).kind
+                        == ClassKind::Inaccessible =>
+                {
+                    class
+                }
                 _ => Class::RuntimeException,
             };
             let hides = |(earlier, _): &(Var, Block)| match earlier.ty.class() {
-                Some(Class::Throwable) => true,
+                // Looking at the handler of an inaccessible class throws, and JVMs may differ in whether its siblings get that.
+                Some(Class::Throwable | Class::Declared(_)) => true,
                 Some(Class::RuntimeException) => class != Class::Throwable,
                 other => other == Some(class),
             };

@@ -9,7 +9,7 @@
 //!
 //! The vectorizer has many bugs, and so has a compiler of which no part is to blame. There a kind of
 //! operation that the failure needs is part of the signature. The [`ingredients`] that it needs go further, and decide
-//! whether it is a known bug.
+//! whether it is a known bug. A failure that needs value classes says so in its signature, whatever else it needs.
 
 mod ingredients;
 mod intrinsics;
@@ -24,6 +24,7 @@ use super::flags::name_of;
 use super::jvm::{Jvm, UNLOCK};
 use super::modes::BaseMode;
 use super::scope::Scope;
+use super::variation::is_for_values;
 use crate::backend::Blame;
 use crate::backend::crash_report::is_telling;
 use crate::compare::{Failure, Predicate, Symptom};
@@ -56,6 +57,7 @@ struct Causes {
     pass: Option<&'static str>,
     intrinsic: Option<Intrinsic>,
     operation: Option<Operation>,
+    needs_values: bool,
     cure: Vec<String>,
 }
 
@@ -171,6 +173,7 @@ impl<'i, 'p> Inquiry<'i, 'p> {
             pass: None,
             intrinsic,
             operation: None,
+            needs_values: self.needs_operation(Operation::ValueClass, false)?,
             cure: Vec::new(),
         };
         let passes = match &causes.intrinsic {
@@ -212,7 +215,10 @@ impl<'i, 'p> Inquiry<'i, 'p> {
     /// Those of the flags that the JVM has and the mode does not set.
     fn open(&self, flags: &[&'static str]) -> Vec<&'static str> {
         let is_open = |flag: &&str| {
-            self.jvm.flags.has(flag) && !self.failure.mode.flags().any(|set| set == *flag)
+            let is_idle = is_for_values(flag) && self.testcase.preview().is_none();
+            !is_idle
+                && self.jvm.flags.has(flag)
+                && !self.failure.mode.flags().any(|set| set == *flag)
         };
         flags.iter().copied().filter(is_open).collect()
     }
@@ -310,13 +316,22 @@ impl<'i, 'p> Inquiry<'i, 'p> {
 
     fn needed_operation(&mut self, only_in_loops: bool) -> Result<Option<Operation>, Error> {
         for operation in Operation::ALL {
-            if let Some(without) = operation.removed_from(self.testcase, only_in_loops)
-                && self.predicate.passes(&without, &self.failure.mode)?
-            {
+            if self.needs_operation(operation, only_in_loops)? {
                 return Ok(Some(operation));
             }
         }
         Ok(None)
+    }
+
+    fn needs_operation(
+        &mut self,
+        operation: Operation,
+        only_in_loops: bool,
+    ) -> Result<bool, Error> {
+        match operation.removed_from(self.testcase, only_in_loops) {
+            Some(without) => self.predicate.passes(&without, &self.failure.mode),
+            None => Ok(false),
+        }
     }
 }
 
@@ -332,6 +347,7 @@ impl Causes {
         };
         let words = [
             Some(self.compiler),
+            self.needs_values.then_some(Operation::ValueClass.name()),
             pass,
             intrinsic,
             self.operation.map(Operation::name),
@@ -374,6 +390,9 @@ impl Causes {
                     Vec::from_iter(intrinsic.calls.iter().cloned()).join(", ")
                 );
             }
+        }
+        if self.needs_values {
+            text += "\nit needs value classes";
         }
         if let Some(operation) = self.operation {
             text += &format!("\nit needs this operation: {}", operation.name());

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use jitfuzz_classfile::Opcode::{self, *};
-use jitfuzz_classfile::{ClassFile, ConstantPool, Instruction, Operand, instructions};
+use jitfuzz_classfile::{Access, ClassFile, ConstantPool, Instruction, Operand, instructions};
 
 use crate::backend::hotspot::warm_up::SCAFFOLDING;
 use crate::model::Testcase;
@@ -20,6 +20,8 @@ pub(super) enum Operation {
     Monitor,
     Division,
     Shift,
+    /// Being a value class. It is asked about apart from the others.
+    ValueClass,
 }
 
 impl Operation {
@@ -32,7 +34,7 @@ impl Operation {
     ];
 
     pub(super) fn name(self) -> &'static str {
-        ["initializer", "monitor", "division", "shift"][self as usize]
+        ["initializer", "monitor", "division", "shift", "values"][self as usize]
     }
 
     /// Code of the same size and the same effect on the stack.
@@ -54,7 +56,10 @@ impl Operation {
         let mut changed = testcase.clone();
         let mut count = 0;
         for class in changed.classes.iter_mut().map(Arc::make_mut) {
-            if self != Self::Initializer {
+            if self == Self::ValueClass {
+                count += usize::from(class.is_value_class());
+                give_identity(class);
+            } else if self != Self::Initializer {
                 count += self.replace_in(class, only_in_loops);
             } else if class.name != testcase.main_class && !only_in_loops {
                 count += class
@@ -95,6 +100,17 @@ impl Operation {
             }
         }
         count
+    }
+}
+
+/// Only a value may be null-free or loosely consistent, so the annotations that say so go too.
+fn give_identity(class: &mut ClassFile) {
+    if class.is_value_class() {
+        class.access = class.access | Access::IDENTITY;
+    }
+    let fields = class.fields.iter_mut().map(|it| &mut it.attributes);
+    for attributes in fields.chain([&mut class.attributes]) {
+        attributes.retain(|it| it.name != "RuntimeVisibleAnnotations");
     }
 }
 

@@ -5,7 +5,12 @@ use crate::model::Error;
 pub(super) const VECTORIZER: &str = "-XX:-UseSuperWord";
 
 /// Those that others depend on come later, so the first cure is the most telling.
-pub(super) const PASSES: [&str; 25] = [
+pub(super) const PASSES: [&str; 30] = [
+    "-XX:-UseAcmpFastPath",
+    "-XX:-UseArrayFlattening",
+    "-XX:-UseFieldFlattening",
+    "-XX:-ValueTypeReturnedAsFields",
+    "-XX:-ValueTypePassFieldsAsArgs",
     "-XX:-OptimizeStringConcat",
     "-XX:-OptimizeFill",
     "-XX:-MergeStores",

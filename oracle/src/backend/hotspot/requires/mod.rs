@@ -8,7 +8,7 @@ mod expression;
 use std::collections::BTreeMap;
 
 use super::flags::{FlagTable, chooses_collector, name_of};
-use super::jvm::{Jvm, UNLOCK};
+use super::jvm::Jvm;
 use super::modes::BaseMode;
 use super::variation::Variations;
 use crate::backend::Portability;
@@ -178,7 +178,7 @@ pub(super) fn portability(jvm: &Jvm, base: Option<BaseMode>, flags: &[String]) -
         require(true, &format!("vm.gc.{name}"));
     }
     Portability {
-        unlocks: Vec::from_iter(has("diagnostic").then(|| UNLOCK.into())),
+        unlocks: jvm.unlocks(flags),
         requirements,
     }
 }

@@ -8,7 +8,7 @@
 mod tables;
 
 use super::flags::{chooses_collector, name_of};
-use super::jvm::{Jvm, UNLOCK_EXPERIMENTAL};
+use super::jvm::Jvm;
 use super::modes::BaseMode;
 use super::warm_up;
 use crate::model::{Ending, Error};
@@ -18,22 +18,32 @@ use tables::*;
 /// This many seeds in a row share their flags, and so their runner JVMs.
 const BLOCK: u64 = 128;
 
-/// Numbers below a count, which depend on a text alone.
+/// Up to 20 numbers below a count, which depend on a text alone.
 fn noise(text: &str) -> impl FnMut(usize) -> usize + use<> {
     let mut bytes = sha1_smol::Sha1::from(text).digest().bytes().into_iter();
     move |count| usize::from(bytes.next().expect("a digest outlasts the choices")) % count
 }
 
-/// One choice of each row.
+/// One choice of each row, or none.
 fn choose<'r>(
-    rows: impl IntoIterator<Item = &'r &'static [&'static str]>,
+    rows: impl IntoIterator<Item = &'r Row>,
     below: &mut impl FnMut(usize) -> usize,
 ) -> Vec<String> {
-    let choices = rows.into_iter().map(|row| row[below(row.len())]);
+    let choices = rows.into_iter().filter_map(|&(before, choices, after)| {
+        choices.get(below(before + choices.len() + after).checked_sub(before)?)
+    });
     choices
-        .flat_map(str::split_whitespace)
+        .flat_map(|it| it.split_whitespace())
         .map(String::from)
         .collect()
+}
+
+/// Whether a flag only bears on programs with value classes.
+pub(super) fn is_for_values(flag: &str) -> bool {
+    FOR_VALUES
+        .iter()
+        .flat_map(|row| row.1)
+        .any(|it| is_overridden(it, flag))
 }
 
 /// The flags that one JVM can be run under.
@@ -107,7 +117,7 @@ impl Variations {
         let below = &mut noise(&format!("adapted {} {salt}", base.name()));
         let for_c2 = ADAPTED_FOR_C2.iter().filter(|_| base.uses_c2());
         flags.extend(choose(ADAPTED_FOR_BOTH.iter().chain(for_c2), below));
-        let rows = FOR_C2.iter().filter(|_| base.uses_c2()).copied();
+        let rows = FOR_C2.iter().filter(|_| base.uses_c2()).map(|row| row.1);
         let mut switches: Vec<_> = rows
             .chain([&[OTHER_HEADERS][..]])
             .flat_map(|row| row.iter().map(move |switch| (row, switch)))
@@ -124,6 +134,10 @@ impl Variations {
         if matches!(base, BaseMode::C2Profile | BaseMode::C2Stress) && below(3) == 0 {
             flags.push(warm_up::LONG_PROFILE.into());
         }
+        flags.extend(choose(
+            FOR_VALUES,
+            &mut noise(&format!("values {} {salt}", base.name())),
+        ));
         self.with_own_checks(base, flags)
     }
 
@@ -179,10 +193,6 @@ impl Variations {
             flags.retain(|earlier| !is_overridden(earlier, own));
             flags.push(own.clone());
         }
-        // Beside experimental flags, those that the JVM lacks cannot be told and taken out.
-        if own.iter().any(|it| it.contains("UnlockExperimental")) {
-            flags.push("-XX:+IgnoreUnrecognizedVMOptions".into());
-        }
         flags
     }
 
@@ -230,17 +240,14 @@ impl Variations {
         self.known(flags)
     }
 
-    /// Without those that the JVM lacks, or has broken. Experimental flags are not in its table, and stay if they are
-    /// unlocked.
+    /// Without those that the JVM lacks, or has broken.
     pub(super) fn known(&self, mut flags: Vec<String>) -> Vec<String> {
         let is_broken = |flag: &str| {
             (BROKEN_BEFORE.iter()).any(|&(it, fixed)| it == flag && self.jvm.release() < fixed)
         };
         flags.retain(|flag| !is_broken(flag));
-        if !flags.iter().any(|flag| flag == UNLOCK_EXPERIMENTAL) {
-            let is_missing = |flag: &str| COLLECTORS.contains(&flag) && !self.has_collector(flag);
-            flags.retain(|flag| self.jvm.flags.has(flag) && !is_missing(flag));
-        }
+        let is_missing = |flag: &str| COLLECTORS.contains(&flag) && !self.has_collector(flag);
+        flags.retain(|flag| self.jvm.flags.has(flag) && !is_missing(flag));
         flags
     }
 

@@ -11,69 +11,69 @@ pub(super) const COLLECTORS: [&str; 5] = [
     "-XX:+UseShenandoahGC",
 ];
 
-/// One of each row is drawn. An empty one leaves the default.
-type Choices = &'static [&'static [&'static str]];
+/// Choices of which one is drawn, or none. The numbers are how many places before and after them leave the default.
+pub(super) type Row = (usize, &'static [&'static str], usize);
+
+type Choices = &'static [Row];
 
 pub(super) const FOR_BOTH_COMPILERS: Choices = &[
-    &[
-        "",
-        "",
-        "-XX:UseAVX=2",
-        "-XX:UseAVX=2",
-        "-XX:UseAVX=3",
-        "-XX:UseAVX=3",
-        "-XX:UseAVX=1",
-        "-XX:UseAVX=0",
-    ],
-    &["", "", "", "", "", "", "", "-XX:-UseCompressedOops"],
+    (
+        2,
+        &[
+            "-XX:UseAVX=2",
+            "-XX:UseAVX=2",
+            "-XX:UseAVX=3",
+            "-XX:UseAVX=3",
+            "-XX:UseAVX=1",
+            "-XX:UseAVX=0",
+        ],
+        0,
+    ),
+    (7, &["-XX:-UseCompressedOops"], 0),
 ];
 
 pub(super) const FOR_C2: Choices = &[
-    &[
-        "-XX:-AlignVector",
-        "-XX:-AlignVector",
-        "-XX:-AlignVector",
-        "-XX:+AlignVector",
-    ],
-    &[
-        "",
-        "",
-        "",
-        "",
-        "",
-        "-XX:MaxVectorSize=16",
-        "-XX:MaxVectorSize=32",
-        "-XX:MaxVectorSize=8",
-    ],
-    &["-XX:+OptimizeFill", "-XX:+OptimizeFill", ""],
-    &[
-        "",
-        "",
-        "",
-        "-XX:LoopUnrollLimit=120",
-        "-XX:LoopUnrollLimit=250",
-    ],
-    &["", "", "", "", "-XX:LoopMaxUnroll=4", "-XX:LoopMaxUnroll=8"],
-    &["", "", "", "", "-XX:-UseLoopPredicate"],
-    &["", "", "", "-XX:+UseCMoveUnconditionally"],
-    &["", "", "", "-XX:+UseVectorCmov"],
-    &["", "", "", "", "-XX:-Inline"],
-    &["", "", "", "", "-XX:+AlwaysIncrementalInline"],
+    (
+        0,
+        &[
+            "-XX:-AlignVector",
+            "-XX:-AlignVector",
+            "-XX:-AlignVector",
+            "-XX:+AlignVector",
+        ],
+        0,
+    ),
+    (
+        5,
+        &[
+            "-XX:MaxVectorSize=16",
+            "-XX:MaxVectorSize=32",
+            "-XX:MaxVectorSize=8",
+        ],
+        0,
+    ),
+    (0, &["-XX:+OptimizeFill", "-XX:+OptimizeFill"], 1),
+    (
+        3,
+        &["-XX:LoopUnrollLimit=120", "-XX:LoopUnrollLimit=250"],
+        0,
+    ),
+    (4, &["-XX:LoopMaxUnroll=4", "-XX:LoopMaxUnroll=8"], 0),
+    (4, &["-XX:-UseLoopPredicate"], 0),
+    (3, &["-XX:+UseCMoveUnconditionally"], 0),
+    (3, &["-XX:+UseVectorCmov"], 0),
+    (4, &["-XX:-Inline"], 0),
+    (4, &["-XX:+AlwaysIncrementalInline"], 0),
     // The library has no profile here, so C2 would inline only its smallest methods.
-    &["", "-XX:MaxInlineSize=200"],
-    &["", "", "", "-XX:TypeProfileLevel=222"],
-    &["", "", "", "", "-XX:+OptoScheduling"],
-    &[
-        "",
-        "",
-        "",
-        "",
-        "",
-        "",
-        "-XX:PerMethodTrapLimit=0",
-        "-XX:+UseCompactObjectHeaders",
-    ],
-    &["", "", "", "-XX:VerifyConstraintCasts=1"],
+    (1, &["-XX:MaxInlineSize=200"], 0),
+    (3, &["-XX:TypeProfileLevel=222"], 0),
+    (4, &["-XX:+OptoScheduling"], 0),
+    (
+        6,
+        &["-XX:PerMethodTrapLimit=0", "-XX:+UseCompactObjectHeaders"],
+        0,
+    ),
+    (3, &["-XX:VerifyConstraintCasts=1"], 0),
 ];
 
 pub(super) const STRESS: [&str; 8] = [
@@ -90,58 +90,67 @@ pub(super) const STRESS: [&str; 8] = [
 /// Only a debug build has these, so on any other they draw nothing. One of each row is drawn. Where a flag
 /// is a switch in one release and a number in another, a row has both forms.
 pub(super) const DEBUG_FOR_C1: Choices = &[
-    &["", "-XX:+StressLinearScan"],
-    &["", "-XX:+StressRangeCheckElimination"],
-    &["", "-XX:+StressLoopInvariantCodeMotion"],
-    &["", "", "", "-XX:+VerifyOops"],
+    (1, &["-XX:+StressLinearScan"], 0),
+    (1, &["-XX:+StressRangeCheckElimination"], 0),
+    (1, &["-XX:+StressLoopInvariantCodeMotion"], 0),
+    (3, &["-XX:+VerifyOops"], 0),
 ];
 
 pub(super) const DEBUG_FOR_C2: Choices = &[
-    &["", "", "", "-XX:StressLongCountedLoop=200000"],
-    &["", "", "", "-XX:+StressReflectiveCode"],
-    &["", "", "", "-XX:+StressArrayCopyMacroNode"],
-    &["", "", "", "-XX:+StressDuplicateBackedge"],
-    &["", "", "", "-XX:+StressPrunedExceptionHandlers"],
-    &[
-        "",
-        "",
-        "-XX:VerifyIterativeGVN=10",
-        "-XX:+VerifyIterativeGVN",
-    ],
-    &["", "", "", "-XX:+VerifyLoopOptimizations"],
-    &["", "", "", "", "", "", "", "-XX:+VerifyGraphEdges"],
-    &["", "-XX:+VerifyAlignVector"],
-    &["", "", "", "", "", "", "", "-XX:+VerifyOops"],
+    (3, &["-XX:StressLongCountedLoop=200000"], 0),
+    (3, &["-XX:+StressReflectiveCode"], 0),
+    (3, &["-XX:+StressArrayCopyMacroNode"], 0),
+    (3, &["-XX:+StressDuplicateBackedge"], 0),
+    (3, &["-XX:+StressPrunedExceptionHandlers"], 0),
+    (
+        2,
+        &["-XX:VerifyIterativeGVN=10", "-XX:+VerifyIterativeGVN"],
+        0,
+    ),
+    (3, &["-XX:+VerifyLoopOptimizations"], 0),
+    (7, &["-XX:+VerifyGraphEdges"], 0),
+    (1, &["-XX:+VerifyAlignVector"], 0),
+    (7, &["-XX:+VerifyOops"], 0),
 ];
 
 /// The rows that the second step adds. A choice may be several flags.
 pub(super) const ADAPTED_FOR_BOTH: Choices = &[
-    &["", "", "", "-XX:+StressCompiledExceptionHandlers"],
-    &[
-        "",
-        "",
-        "",
-        "",
-        "",
-        "",
-        "",
-        "-XX:+DeoptimizeALot -XX:DeoptimizeALotInterval=100",
-    ],
-    &[
-        "",
-        "",
-        "",
-        "",
-        "",
-        "",
-        "",
-        "-XX:+ScavengeALot -XX:ScavengeALotInterval=1000",
-    ],
+    (3, &["-XX:+StressCompiledExceptionHandlers"], 0),
+    (
+        7,
+        &["-XX:+DeoptimizeALot -XX:DeoptimizeALotInterval=100"],
+        0,
+    ),
+    (7, &["-XX:+ScavengeALot -XX:ScavengeALotInterval=1000"], 0),
 ];
 pub(super) const ADAPTED_FOR_C2: Choices = &[
-    &["", ALIGNED],
-    &["", "", "", "", "", "", "", "-XX:+StressBailout"],
-    &["", "", "", "", "", "", "", "-XX:+StressRecompilation"],
+    (1, &[ALIGNED], 0),
+    (7, &["-XX:+StressBailout"], 0),
+    (7, &["-XX:+StressRecompilation"], 0),
+];
+
+/// The layouts and calling conventions of value classes. With preview features, each switch is on by default.
+pub(super) const FOR_VALUES: Choices = &[
+    (5, &["-XX:-UseFieldFlattening"], 0),
+    (5, &["-XX:-UseArrayFlattening"], 0),
+    (3, &["-XX:-ValueTypePassFieldsAsArgs"], 0),
+    (3, &["-XX:-ValueTypeReturnedAsFields"], 0),
+    (5, &["-XX:-UseNullableAtomicValueFlattening"], 0),
+    (5, &["-XX:-UseNullableNonAtomicValueFlattening"], 0),
+    (3, &["-XX:-UseNullFreeAtomicValueFlattening"], 0),
+    (3, &["-XX:-UseNullFreeNonAtomicValueFlattening"], 0),
+    (3, &["-XX:-UseACmpProfile"], 0),
+    (3, &["-XX:-UseArrayLoadStoreProfile"], 0),
+    (3, &["-XX:-UseAcmpFastPath"], 0),
+    (
+        6,
+        &[
+            "-XX:FlatArrayElementMaxOops=0",
+            "-XX:FlatArrayElementMaxOops=1",
+        ],
+        0,
+    ),
+    (6, &["-XX:FlatteningBudget=8", "-XX:FlatteningBudget=32"], 0),
 ];
 
 /// These stresses switch optimizations off or give a compilation up, so `c2-stress` has them only when they are drawn.
