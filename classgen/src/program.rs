@@ -106,6 +106,14 @@ impl Program {
     }
 
     fn of_records(name: String, bytes: &[u8], filter: &Filter) -> Self {
+        if filter
+            .allowed_kinds()
+            .into_iter()
+            .flatten()
+            .any(Kind::needs_repair)
+        {
+            return Self::of_tree(name, TreeInput::of_records(bytes, filter));
+        }
         let (header, records) = input::split(bytes);
         let inputs = Input::decode_all(
             &header,

@@ -61,6 +61,11 @@ impl Kind {
         }
     }
 
+    /// Whether its cases are sound only once they are repaired, and so only a sketch may hold them.
+    pub(crate) fn needs_repair(self) -> bool {
+        matches!(self, Self::Idiom(idiom) if idiom as usize >= Idiom::ValueClasses as usize)
+    }
+
     /// Pushes the statements of one case.
     fn build(self, b: &Builder) {
         match self {

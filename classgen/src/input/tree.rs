@@ -10,6 +10,7 @@
 
 use super::{HEADER_LEN, Header, MAX_TREE_INPUT_LEN, Reader, TreeFormat, Writer};
 use crate::CONFIG;
+use crate::Filter;
 use crate::driver::Input;
 use crate::full::Sketch;
 use crate::number::Num;
@@ -66,7 +67,12 @@ impl TreeInput {
         if super::is_tree(bytes) {
             return Self::decode(bytes);
         }
-        let (header, records) = super::split(bytes);
+        Self::of_records(bytes, &Filter::default())
+    }
+
+    pub(crate) fn of_records(bytes: &[u8], filter: &Filter) -> Self {
+        let (mut header, records) = super::split(bytes);
+        header.set_class_version(filter.class_version(header.class_version()));
         let given = records
             .iter()
             .filter(|record| crate::classic::is_input(record));
@@ -74,7 +80,7 @@ impl TreeInput {
             header: header.for_tree(),
             rounds: header.rounds(),
             arguments: Input::decode_all(&header, given),
-            sketch: Sketch::of_records(&header, &records),
+            sketch: Sketch::of_records(&header, &records, filter),
         }
     }
 }

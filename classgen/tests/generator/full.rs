@@ -20,7 +20,7 @@ fn fuzzed(count: u64) -> impl Iterator<Item = Program> {
 #[test]
 fn the_two_versions_together_hold_every_opcode_and_every_generator() {
     // The idioms that the default library has nothing for.
-    const LACKING: usize = 4;
+    const LACKING: usize = 5;
     let census: Census = census(seeds(1500));
     assert_eq!(census.opcodes().len(), Opcode::ALL.len(), "{census}");
     assert!(

@@ -13,9 +13,18 @@ use crate::{VERSIONS, built, noise, seeded};
 pub fn run_all(root: &Path, list: &str, flags: &[&str]) -> Option<Vec<String>> {
     fs::write(root.join("list"), list).unwrap();
     let runner = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/generator/RunAll.java");
+    let compiled = jdk_tool("javac")?
+        .arg("-d")
+        .arg(root)
+        .arg(runner)
+        .status()
+        .unwrap();
+    assert!(compiled.success());
     let output = jdk_tool("java")?
         .args(flags)
-        .arg(runner)
+        .arg("-cp")
+        .arg(root)
+        .arg("RunAll")
         .arg(root.join("list"))
         .output()
         .unwrap();
@@ -40,13 +49,10 @@ fn launch(programs: &[Program], flags: &[&str]) -> Option<Vec<String>> {
     let mut list = String::new();
     for (index, program) in programs.iter().enumerate() {
         let folder = root.path().join(index.to_string());
-        fs::create_dir(&folder).unwrap();
         for class in built(program) {
-            fs::write(
-                folder.join(format!("{}.class", class.name)),
-                class.to_bytes().unwrap(),
-            )
-            .unwrap();
+            let file = folder.join(format!("{}.class", class.name));
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            fs::write(file, class.to_bytes().unwrap()).unwrap();
         }
         writeln!(list, "{index} {}", program.name()).unwrap();
     }

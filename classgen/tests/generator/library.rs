@@ -13,7 +13,7 @@ use crate::jdk::jdk_release;
 
 const MODULES: [&str; 2] = ["jdk.unsupported", "jdk.incubator.vector"];
 
-fn seeds(library: Library, count: u64) -> Vec<Program> {
+pub fn seeds(library: Library, count: u64) -> Vec<Program> {
     let options = SeedOptions::of(Shape::Full)
         .with_focus(Focus::Loops)
         .with_rounds(1)
@@ -24,7 +24,7 @@ fn seeds(library: Library, count: u64) -> Vec<Program> {
 }
 
 /// Every input is a find here, so most of the later ones are mutants.
-fn mutants(library: Library, count: usize) -> Vec<Program> {
+pub fn mutants(library: Library, count: usize) -> Vec<Program> {
     let mut search = Search::new(Filter::default())
         .with_focus(Focus::Loops)
         .with_library(library);
@@ -46,7 +46,7 @@ fn mutants(library: Library, count: usize) -> Vec<Program> {
     }
     inputs
         .iter()
-        .map(|input| Program::from_bytes(input))
+        .map(|input| Program::from_bytes(input).for_release(library.release()))
         .collect()
 }
 
@@ -79,11 +79,10 @@ fn seeds_and_mutants_run_and_their_java_forms_print_the_same() {
     let (java, others): (Vec<_>, Vec<_>) = programs
         .into_iter()
         .partition(|it| it.java_source().is_some());
-    assert!(
-        others
-            .iter()
-            .all(|it| it.listing().contains("node0:") || it.listing().contains("snippet("))
-    );
+    let excuses = ["node0:", "snippet(", "// missing", "// private to"];
+    for listing in others.iter().map(Program::listing) {
+        assert!(excuses.iter().any(|it| listing.contains(it)), "{listing}");
+    }
     run_programs(&others, &["--add-modules=jdk.incubator.vector"]);
     assert_java_prints_the_same(
         &java,

@@ -73,7 +73,13 @@ fn every_source_is_tried_and_most_inputs_are_not_kept() {
     let untried = statistics.sources.iter().filter(|it| it.tries == 0);
     assert_eq!(
         Vec::from_iter(untried.map(|it| it.name)),
-        ["raw-memory", "method-handles", "digests", "vector-api"],
+        [
+            "raw-memory",
+            "method-handles",
+            "digests",
+            "vector-api",
+            "value-classes"
+        ],
         "only what the default library lacks may be left out:\n{statistics}"
     );
     let generators = statistics
@@ -231,7 +237,14 @@ pub fn damaged(count: u64) -> impl Iterator<Item = Vec<u8>> {
 #[test]
 fn mutated_and_damaged_inputs_verify_and_run_on_hotspot() {
     let inputs = mutants(600).into_iter().chain(damaged(600));
-    let programs: Vec<_> = inputs.map(|input| Program::from_bytes(&input)).collect();
+    let mut programs: Vec<_> = inputs.map(|input| Program::from_bytes(&input)).collect();
+    // Damage may give a program any type and any class.
+    let Some(release) = crate::jdk::jdk_release() else {
+        return;
+    };
+    let library = jitfuzz_classgen::Library::of_jdk(release, ["jdk.unsupported"]);
+    programs.retain(|it| library.lacks(it).is_none());
+    assert!(programs.len() > 1100, "{}", programs.len());
     run_programs(&programs, &["-Xint"]);
 }
 

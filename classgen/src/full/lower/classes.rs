@@ -430,9 +430,16 @@ impl<'a> ClassLowering<'a> {
             file.version.major += setting.release.saturating_sub(needs.since);
             file.version.minor = u16::MAX;
             let is_preloaded = |&&it: &&Class| {
+                // Otherwise a field would be null-free only if its class happened to be loaded already.
+                let is_null_free = declaration
+                    .components
+                    .iter()
+                    .any(|one| one.is_null_free && one.field.ty == Ty::Object(it));
+                let is_left_out = unit.declarations.of(it).has(Modifier::NotPreloaded)
+                    || declaration.has(Modifier::PreloadsNothing);
                 it != class
                     && unit.declarations.is_flattenable(Ty::Object(it))
-                    && !unit.declarations.of(it).has(Modifier::NotPreloaded)
+                    && (is_null_free || !is_left_out)
             };
             let descriptors = file
                 .fields
@@ -447,7 +454,7 @@ impl<'a> ClassLowering<'a> {
             let values = Vec::from_iter(
                 values.filter(|value| descriptors.clone().any(|it| it.contains(value))),
             );
-            if !values.is_empty() && !declaration.has(Modifier::PreloadsNothing) {
+            if !values.is_empty() {
                 file.attributes
                     .push(listing(&mut file.pool, "LoadableDescriptors", &values, &[]));
             }

@@ -65,11 +65,10 @@ impl Sketch {
     }
 
     /// The statements of an input of the record format.
-    pub(crate) fn of_records(header: &Header, records: &[Record]) -> Self {
-        let b = Builder::sketching(header, header.array_len(), None);
+    pub(crate) fn of_records(header: &Header, records: &[Record], filter: &Filter) -> Self {
+        let b = Builder::sketching(header, header.array_len(), filter.opcodes);
         b.sketch(|| match header.shape() {
-            Shape::Full => build_records(&b, header, records, &Filter::default()),
-            Shape::Classic => {
+            Shape::Classic if !filter.narrows() => {
                 for snippet in classic::decode(header, records) {
                     let result = b.fresh(Num::Long, true);
                     let arguments = Num::ALL.map(|num| b.opaque(num));
@@ -77,6 +76,7 @@ impl Sketch {
                     b.observe(result);
                 }
             }
+            _ => build_records(&b, header, records, filter),
         })
     }
 

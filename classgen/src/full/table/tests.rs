@@ -37,7 +37,7 @@ fn each_id_names_one_entry() {
 #[test]
 fn stored_inputs_find_every_entry_that_there_has_been() {
     let hash = all().fold(0u32, |hash, entry| hash.wrapping_add(entry.id));
-    assert_eq!((all().count(), hash), (4313, 602_391_579));
+    assert_eq!((all().count(), hash), (5081, 2_410_859_295));
 }
 
 #[test]

@@ -64,7 +64,7 @@ impl Repairer<'_> {
         }
         let reference = self.expr(given);
         if reference.op == Op::Null || self.classes.is_subtype(reference.ty, ty) {
-            reference.upcast(ty)
+            widened(reference, ty)
         } else {
             plain_value(ty)
         }
@@ -387,6 +387,17 @@ impl Repairer<'_> {
         self.afford_elements(elements)
             .then(|| Expr::new(Op::NewArray(ty), ty, lengths))
     }
+}
+
+/// A reference as one of a supertype. The arms of a choice have the type of the choice.
+fn widened(mut reference: Expr, ty: Ty) -> Expr {
+    if reference.op == Op::Select {
+        let arms = reference.operands.split_off(1);
+        reference
+            .operands
+            .extend(arms.into_iter().map(|it| widened(it, ty)));
+    }
+    reference.upcast(ty)
 }
 
 fn element(array: Expr, index: Expr) -> Expr {
