@@ -21,7 +21,7 @@ use clap::Parser;
 
 use commands::{
     check_example, check_hotspot, check_plants, check_targets, guidance, keep_inputs, plants,
-    speed, triage,
+    recall, speed, triage,
 };
 
 /// Measures and checks jitfuzz. It exits with 1 if a check fails or a measurement goes wrong.
@@ -30,6 +30,7 @@ use commands::{
 enum Task {
     Plants(plants::Plants),
     Guidance(guidance::Guidance),
+    Recall(recall::Recall),
     Speed(speed::Speed),
     Triage(triage::Triage),
     CheckExample(check_example::CheckExample),
@@ -43,6 +44,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Plants(task) => task.execute(),
         Task::Guidance(task) => task.execute(),
+        Task::Recall(task) => task.execute(),
         Task::Speed(task) => task.execute(),
         Task::Triage(task) => task.execute(),
         Task::CheckExample(task) => task.execute(),

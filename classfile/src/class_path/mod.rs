@@ -129,16 +129,6 @@ impl ClassPath {
             .transpose()
     }
 
-    /// The internal names of the classes in its jars, each jar's in order of name.
-    pub fn jar_classes(&self) -> impl Iterator<Item = &str> {
-        self.jars().flat_map(Jar::class_names)
-    }
-
-    /// The `Main-Class` of the first jar whose manifest names one.
-    pub fn jar_main_class(&self) -> Option<&str> {
-        self.jars().find_map(|jar| jar.main_class.as_deref())
-    }
-
     /// Its jars, in order.
     pub fn jars(&self) -> impl Iterator<Item = &Jar> {
         self.entries.iter().filter_map(|entry| {

@@ -324,7 +324,7 @@ impl Search {
         for &source in &trial.sources {
             self.statistics.count(source, !new.is_empty());
         }
-        if self.strategy().adapts {
+        if self.strategy().adapts && !self.is_blind {
             self.novelty
                 .count(&trial.input.sketch, cost.repeat.is_some());
         }

@@ -129,6 +129,9 @@ fn each_blind_spot_splits_its_program() {
         ("lrem-cannot-throw", "direct-emit", "exception"),
         ("store-check-any-array", "ir-jit", "stdout"),
         ("trace-omits-callers", "ir-jit", "thrown-traces"),
+        ("running-initializer-is-done", "direct-emit", "stdout"),
+        ("not-equal-ends-loop", "ir-jit", "stdout"),
+        ("vector-drops-inner-offset", "ir-jit", "stdout"),
         ("interfaces-disjoint", "ir-jit", "stdout"),
     ];
     assert_each_splits("blind spots", "BlindSpots.java", &cases);

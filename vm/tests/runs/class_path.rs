@@ -56,11 +56,9 @@ fn entries_are_searched_in_order() {
         ],
         [Some(52), Some(50), None, None]
     );
+    let jar = class_path.jars().next().unwrap();
     assert_eq!(
-        (
-            class_path.jar_main_class(),
-            class_path.jar_classes().count()
-        ),
+        (jar.main_class.as_deref(), jar.class_names().count()),
         (Some("pkg.B"), 2)
     );
 }

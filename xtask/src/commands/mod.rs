@@ -7,5 +7,6 @@ pub mod check_targets;
 pub mod guidance;
 pub mod keep_inputs;
 pub mod plants;
+pub mod recall;
 pub mod speed;
 pub mod triage;

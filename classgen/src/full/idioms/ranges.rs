@@ -3,9 +3,10 @@
 use super::arithmetic::edge_value;
 use super::rare_constant;
 use crate::full::builder::{Builder, named_choices};
-use crate::full::table::{Entry, Topic};
-use crate::full::tree::{Arith, Expr, Term, Ty};
+use crate::full::table::{Entry, Hole, Topic};
+use crate::full::tree::{Arith, Expr, Term, Ty, Var};
 use crate::number::{Num, Prim};
+use crate::sequences::Relation;
 
 /// Many short cases, whose operands go through the edge values or the elements of an array.
 pub(super) fn provable_ranges(b: &Builder) {
@@ -17,7 +18,8 @@ pub(super) fn provable_ranges(b: &Builder) {
             varying.to(num)
         }
     };
-    match b.below(4) {
+    match b.below(6) {
+        4 | 5 => b.repeat(8, |i| b.times(5, 9, || one_constant(b, i))),
         0 => b.repeat(8, |i| cases(&|num| either(edge_value(num, i), num))),
         1 => {
             let array = b.any_array(b.pick(&[Prim::Long, Prim::Int]));
@@ -25,6 +27,25 @@ pub(super) fn provable_ranges(b: &Builder) {
         }
         _ => cases(&|num| b.opaque(num)),
     }
+}
+
+/// A function of a constant and an edge value. The constant alone bounds the result, whose sign then decides a test.
+fn one_constant(b: &Builder, i: Var) {
+    let entry = b.entry(Topic::Numbers, |it| it.holes.len() > 1 && !it.may_throw());
+    let entry = entry.expect("every library has cheap functions of two numbers");
+    let fixed = b.below(entry.holes.len());
+    let operand = |(position, hole): (usize, &Hole)| match (hole.hint, hole.ty.num()) {
+        (None, Some(num)) if position == fixed => rare_constant(b, num),
+        (None, Some(num)) => edge_value(num, i),
+        _ => b.filling(Topic::Numbers, *hole, 0),
+    };
+    let result = b.value(entry.of(Vec::from_iter(entry.holes.iter().enumerate().map(operand))));
+    b.observe(
+        result
+            .is(b.pick(&[Relation::Lt, Relation::Gt]), 0)
+            .select(1, 2),
+    );
+    b.depend_on(result.into());
 }
 
 named_choices! {
@@ -115,6 +136,18 @@ pub(super) fn library_lanes(b: &Builder) {
             .zip([0, 1, 0])
             .map(|(hole, index)| array(hole.ty, index))
             .collect();
+        if b.one_in(3)
+            && let Some(input) = inputs.first().filter(|it| it.at(0).num().is_integral())
+        {
+            // Each power of two and its neighbours, where a lane's rounding or carry is likeliest to go wrong.
+            let num = input.at(0).num();
+            b.count_to(b.afford(b.len), b.len, |i| {
+                b.set(
+                    input.at(i),
+                    (1.to(num) << i) + ((i >> num.select([5, 6, 5, 6])) % 3 - 1),
+                )
+            });
+        }
         let output = array(entry.result, 1);
         let total = b.one_in(6).then(|| b.variable(0.to(output.at(0).num())));
         b.plain_sweep(&output, [0, 0], 1, |i| {

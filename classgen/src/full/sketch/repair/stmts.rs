@@ -4,8 +4,8 @@ use super::{Context, Repairer, WORK};
 use crate::ClassVersion;
 use crate::classic::RecordedSnippet;
 use crate::full::tree::{
-    Arith, Arm, Block, Class, ClassKind, Expr, Graph, Header, Jump, Loop, Node, Op, Stmt, Switch,
-    Ty, Var, VarId,
+    Arith, Arm, Block, Class, ClassKind, Expr, Graph, Header, Jump, Loop, Modifier, Node, Op, Stmt,
+    Switch, Ty, Var, VarId,
 };
 use crate::number::{Num, Number};
 
@@ -30,7 +30,13 @@ impl Repairer<'_> {
 
     /// Repairs the body of a constructor. Its first `Construct` ends the prologue.
     pub(super) fn constructor(&mut self, body: Block) -> Block {
-        let components = self.classes.of(self.signature.owner).components.len() as u8;
+        let class = self.classes.of(self.signature.owner);
+        // javac does not know that a null-free field is strict, and its frames would lose one that is set early.
+        let components = if class.is_strict() && !class.has(Modifier::Value) {
+            0
+        } else {
+            class.components.len() as u8
+        };
         self.is_in_prologue = self.version == ClassVersion::V52
             && body.iter().any(|it| matches!(it, Stmt::Construct { .. }));
         let repair = |stmt| match stmt {

@@ -8,7 +8,9 @@ use crate::backend::hotspot::scope::Scope;
 
 /// The starts of the names of intrinsics that carry data to and from a test, or that the library uses
 /// everywhere. Without one of these a loop or an allocation is often not optimized at all, so a cure says little.
-const PLUMBING: [&str; 21] = [
+const PLUMBING: [&str; 23] = [
+    "newNull",
+    "newReferenceArray",
     "arraycopy",
     "clone",
     "copyOf",
