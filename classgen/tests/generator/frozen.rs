@@ -65,7 +65,7 @@ fn full_seeds_keep_their_programs() {
             (1..=200).flat_map(|seed| options.map(|options| Program::from_seed(seed, &options))),
         )
     });
-    assert_eq!(hashes, ["5235f7bfbfa0cb8f", "1a8c742c42afaf53"]);
+    assert_eq!(hashes, ["23ebe0db16919729", "a3b0ae3539daec44"]);
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn seeds_keep_the_options_that_they_draw() {
         let inputs = (0..200).map(|seed| seed_bytes(seed, shape));
         digest(inputs.map(|bytes| Program::from_bytes(&bytes).tuning().into()))
     });
-    assert_eq!(hashes, ["46995dfaea45b1b5", "335290be9040921d"]);
+    assert_eq!(hashes, ["46995dfaea45b1b5", "475889bc66ba1b09"]);
 }
 
 /// Inputs of the tree format that a search once made, each after its length in two bytes.
@@ -95,6 +95,13 @@ fn tree_inputs_keep_their_programs_and_options() {
         [classes(programs()), digest(options)],
         ["065f9ab6489229fc", "b9a1c159d25e0ce5"]
     );
+}
+
+/// They have every idiom that came with declared classes, value classes and directives.
+#[test]
+fn inputs_that_declare_classes_keep_their_programs() {
+    let inputs = stored_inputs(include_bytes!("declaring-inputs.bin"));
+    assert_eq!(classes(inputs.map(Program::from_bytes)), "5c9a4f3e16b57134");
 }
 
 #[test]

@@ -87,15 +87,13 @@ fn stacked(b: &Builder) {
 
 fn appends(b: &Builder) {
     let number = b.value(b.opaque(Num::Int));
-    let builder = repeated(
-        b.pick(&[40, 100, 129, 255, 300]),
-        NEW_BUILDER.of([]),
-        |to| match b.below(3) {
-            0 => APPEND_STRING.of([to, literal(b)]),
-            1 => APPEND_CHAR.of([to, number.into()]),
-            _ => APPEND_INT.of([to, number.into()]),
-        },
-    );
+    let many = b.pick(&[40, 100, 129, 255, 300]);
+    let (count, append, piece) = match b.below(3) {
+        0 => (many, &APPEND_STRING, literal(b)),
+        1 => (many, &APPEND_CHAR, number.into()),
+        _ => (b.between(8, 30), &APPEND_INT, number.into()),
+    };
+    let builder = repeated(count, NEW_BUILDER.of([]), |to| append.of([to, piece]));
     b.observe(HASH_CODE.of([TO_STRING.of([builder])]));
 }
 

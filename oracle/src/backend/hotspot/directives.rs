@@ -16,10 +16,11 @@ pub(super) fn commands(directive: &str) -> Vec<String> {
     let command = |verb: &str| format!("-XX:CompileCommand={verb},{methods}");
     match directive {
         "__late" => vec![scaled(&methods, "6.0")],
-        // No command keeps only C2 off a method. With no room for nodes it gives up at once, and C1's code stays.
+        // No command keeps only C2 off a method. Its parser gives up at once with room for under 10,000 nodes, and C1's code
+        // stays. A debug build asserts if the nodes that are made before that check do not fit.
         "__baseline" => vec![
             command("dontinline"),
-            command("option") + ",intx,MaxNodeLimit,1",
+            command("option") + ",intx,MaxNodeLimit,5000",
         ],
         "__interpreted" => vec![command("exclude"), scaled(&methods, COLD)],
         _ => vec![command(directive.trim_start_matches('_'))],

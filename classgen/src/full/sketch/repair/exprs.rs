@@ -4,7 +4,7 @@
 use jitfuzz_classfile::Opcode;
 
 use super::{REPEATED_NODES, Repairer};
-use crate::full::tree::library::MIN;
+use crate::full::tree::library::{APPEND_INT, APPEND_LONG, MIN};
 use crate::full::tree::{Arith, Class, Expr, Field, Op, Role, Term, Ty};
 use crate::number::{Num, Prim};
 use crate::sequences::Relation;
@@ -285,10 +285,11 @@ impl Repairer<'_> {
         self.copies = 1;
         let mut nodes = 0;
         step.walk(&mut |it| {
-            nodes += if let Op::Entry(_) | Op::New(_) | Op::TypeSwitch(_) = it.op {
-                8
-            } else {
-                1
+            nodes += match it.op {
+                // C2 expands each into loops, and takes seconds over a hundred of those. That would pass for a hang.
+                Op::Library(function) if [&APPEND_INT, &APPEND_LONG].contains(&function) => 22,
+                Op::Entry(_) | Op::New(_) | Op::TypeSwitch(_) => 8,
+                _ => 1,
             }
         });
         self.previous = None;
