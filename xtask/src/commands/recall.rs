@@ -1,7 +1,7 @@
 //! `cargo xtask recall`: how long a hunt takes to meet each of some known bugs of a JDK.
 //!
 //! Each bug is given as a program that shows it, which is blamed as a finding is. A hunt has met the bug at its first
-//! finding that has the same signature, and that shares one of its needs if both have any.
+//! finding that has the same signature, and one of its needs if it has any: a library call, if it needs one.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -53,8 +53,11 @@ impl Blame {
     }
 
     fn is_like(&self, other: &Self) -> bool {
-        let has_no_needs = self.needs.is_empty() || other.needs.is_empty();
-        self.signature == other.signature && (has_no_needs || !self.needs.is_disjoint(&other.needs))
+        let is_call = |need: &String| need.contains('.');
+        let has_calls = self.needs.iter().any(is_call);
+        let mut shared = self.needs.intersection(&other.needs);
+        self.signature == other.signature
+            && (self.needs.is_empty() || shared.any(|it| is_call(it) || !has_calls))
     }
 }
 
@@ -203,6 +206,14 @@ mod tests {
             blame("c2", &["array load"]),
             blame("c1", &["mask"]),
         ];
-        assert_eq!(found.map(|it| bug.is_like(&it)), [true, true, false, false]);
+        assert_eq!(
+            found.map(|it| bug.is_like(&it)),
+            [true, false, false, false]
+        );
+        let bug = blame("c2", &["String.substring", "field"]);
+        assert!(
+            bug.is_like(&blame("c2", &["String.substring"]))
+                && !bug.is_like(&blame("c2", &["field"]))
+        );
     }
 }

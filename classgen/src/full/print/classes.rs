@@ -329,7 +329,10 @@ impl<'u> Printer<'u> {
                 self.stored(component.field.ty, &component.stored(parameter))
             )
         };
-        positions.map(set).collect()
+        let mut positions = Vec::from_iter(positions);
+        // javac's frames lose a null-free field that is set before a branch, as a `boolean` needs.
+        positions.sort_by_key(|&it| self.is_java && components[it].is_null_free);
+        positions.into_iter().map(set).collect()
     }
 
     fn construct_parent(&self) -> String {

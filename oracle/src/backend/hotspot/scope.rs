@@ -132,6 +132,8 @@ fn defines_classes(class: &ClassFile) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use jitfuzz_classgen::{Focus, Program, SeedOptions, Shape};
+
     use super::*;
 
     fn classes<const N: usize>(names: [&str; N]) -> [ClassFile; N] {
@@ -153,6 +155,23 @@ mod tests {
             ["Caf", "JitFuzz_", "Main", "a.b."]
         );
         assert!(scope.holds("a.b.D") && !scope.holds("Cell") && !scope.is_generated());
+    }
+
+    #[test]
+    fn a_generated_program_gets_a_command_for_each_directive_that_it_has_and_no_other() {
+        let mut seen = BTreeSet::new();
+        for seed in 0..200 {
+            let options = SeedOptions::of(Shape::Full).with_focus(Focus::Loops);
+            let program = Program::from_seed(seed, &options);
+            let scope = Scope::of(&Testcase::of_generated(&program));
+            assert!(scope.is_generated());
+            for directive in directives::ALL {
+                let has_command = scope.commands().any(|it| it.contains(directive));
+                assert_eq!(has_command, program.listing().contains(directive), "{seed}");
+                seen.extend(has_command.then_some(directive));
+            }
+        }
+        assert_eq!(seen.len(), directives::ALL.len());
     }
 
     #[test]

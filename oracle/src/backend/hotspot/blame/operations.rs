@@ -125,7 +125,7 @@ fn is_rotation(call: &Instruction, pool: &ConstantPool) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use jitfuzz_classgen::{Program, SeedOptions, Shape};
+    use jitfuzz_classgen::{Focus, Library, Program, SeedOptions, Shape};
 
     use super::*;
 
@@ -134,6 +134,27 @@ mod tests {
         let bodies = methods.flat_map(|method| &method.code);
         let windows = bodies.flat_map(|code| code.bytes.windows(HASH_STEP.len()));
         windows.filter(|it| *it == HASH_STEP).count()
+    }
+
+    #[test]
+    fn only_a_program_with_value_classes_can_be_without_them() {
+        let library = Library::of_jdk(28, []).with_value_classes();
+        let options = SeedOptions::of(Shape::Full)
+            .with_focus(Focus::Loops)
+            .with_library(library);
+        let has_values = |it: &Testcase| it.classes.iter().any(|class| class.is_value_class());
+        let mut changed = 0;
+        for testcase in
+            (1..=30).map(|seed| Testcase::of_generated(&Program::from_seed(seed, &options)))
+        {
+            let without = Operation::ValueClass.removed_from(&testcase, false);
+            assert_eq!(
+                without.as_ref().map(has_values),
+                has_values(&testcase).then_some(false)
+            );
+            changed += usize::from(without.is_some());
+        }
+        assert!((1..30).contains(&changed));
     }
 
     #[test]

@@ -66,6 +66,24 @@ fn c2_stress_has_each_stress_of_the_jvm_and_a_stored_input_keeps_its_own() {
 }
 
 #[test]
+fn layouts_of_values_are_drawn_and_reach_only_a_jvm_with_previews_after_their_unlock() {
+    let (flag, name) = (
+        "-XX:-UseNullFreeAtomicValueFlattening",
+        "UseNullFreeAtomicValueFlattening",
+    );
+    let variations = variations("28", &[(name, false, "experimental")]);
+    assert!((20..100).contains(&draws(&variations, BaseMode::C1, flag)));
+    let mode = crate::model::Mode::new("c1").with_flags([flag]);
+    for has_previews in [false, true] {
+        let mut scope = crate::backend::hotspot::Scope::generated();
+        scope.has_previews = has_previews;
+        let all = variations.jvm.arguments(&mode, &scope, &[]).unwrap();
+        assert_eq!(all.iter().any(|it| it == flag), has_previews);
+        assert_eq!(all[0].contains("UnlockExperimental"), has_previews);
+    }
+}
+
+#[test]
 fn checks_follow_the_release() {
     let switches = [("VerifyLoopOptimizations", false, "C2 develop")];
     let count = |version, flag| draws(&variations(version, &switches), BaseMode::C2, flag);
