@@ -27,19 +27,19 @@ fn explore(fuzzer: &mut Fuzzer, count: u64) -> Vec<Vec<u8>> {
 #[test]
 fn an_input_runs_in_the_reference_and_one_compiled_mode() {
     let mut fuzzer = fuzzer();
-    explore(&mut fuzzer, 2000);
+    explore(&mut fuzzer, 4000);
     let statistics = fuzzer.statistics();
     let mut compiled_runs = 0;
     for mode in statistics.modes() {
         match mode.name {
-            "nojit" => assert_eq!(mode.drawn, 2000),
+            "nojit" => assert_eq!(mode.drawn, 4000),
             "interp-decoded" => {}
             _ => compiled_runs += mode.drawn,
         }
         assert!(mode.drawn >= 50, "{statistics}");
         assert!(mode.confirmed * 10 >= mode.drawn * 9, "{statistics}");
     }
-    assert_eq!(compiled_runs, 2000);
+    assert_eq!(compiled_runs, 4000);
 }
 
 #[test]
