@@ -65,7 +65,7 @@ fn full_seeds_keep_their_programs() {
             (1..=200).flat_map(|seed| options.map(|options| Program::from_seed(seed, &options))),
         )
     });
-    assert_eq!(hashes, ["23ebe0db16919729", "a3b0ae3539daec44"]);
+    assert_eq!(hashes, ["3ff0177d3bca6c64", "a3b0ae3539daec44"]);
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn seeds_keep_the_options_that_they_draw() {
         let inputs = (0..200).map(|seed| seed_bytes(seed, shape));
         digest(inputs.map(|bytes| Program::from_bytes(&bytes).tuning().into()))
     });
-    assert_eq!(hashes, ["46995dfaea45b1b5", "475889bc66ba1b09"]);
+    assert_eq!(hashes, ["46995dfaea45b1b5", "69395ad28b68ad44"]);
 }
 
 /// Inputs of the tree format that a search once made, each after its length in two bytes.

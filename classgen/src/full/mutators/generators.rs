@@ -5,10 +5,11 @@ use super::routes::direct;
 use super::{Edit, Vocabulary, mutate};
 use crate::driver::Input;
 use crate::full::builder::Builder;
-use crate::full::tree::{Directives, Method, Purpose, Stmt};
+use crate::full::tree::{Directives, Expr, Method, Op, Purpose, Stmt, Term};
 use crate::full::{Idiom, Kind};
 use crate::input::{Header, Record, Stream, TreeInput};
 use crate::library::Requirement;
+use crate::number::Prim;
 use crate::{CONFIG, ClassVersion, Filter, Focus, Library, SeedOptions, Shape};
 
 /// The lengths of the shared arrays. Most are just enough for two trips of a vector loop over ints,
@@ -105,6 +106,10 @@ fn compose(
     }
     b.improvise(random.word());
     let mut sketch = b.sketch(|| {
+        // A seed runs in every mode of the embedded VM, and must give a moving collector something to do.
+        if vocabulary.focus == Focus::Even && kinds.len() > 1 && filter.opcodes.is_none() {
+            hold_over_allocation(&b);
+        }
         for &kind in kinds {
             let idiom = if let Kind::Idiom(idiom) = kind {
                 Some(idiom)
@@ -155,6 +160,13 @@ fn compose(
     };
     draw_calls(&mut input, random);
     input
+}
+
+/// Keeps a reference in a variable while an array is allocated.
+fn hold_over_allocation(b: &Builder) {
+    let held = b.value(b.shared_array(Prim::Int, 0));
+    b.observe(Expr::new(Op::CloneArray, held.ty, [held.into()]).at(1));
+    b.observe(held.at(0));
 }
 
 /// Puts a case into `t`, or sometimes into a loop or a method of its own. Half of the cases that
