@@ -44,6 +44,8 @@ pub use asm::BuildError;
 pub use census::Census;
 use config::CONFIG;
 pub use filter::{Filter, KindSet, OpcodeSet};
+#[doc(hidden)]
+pub use full::Directive;
 pub use input::{MAX_INPUT_LEN, MAX_TREE_INPUT_LEN};
 pub use library::Library;
 pub use options::{ClassVersion, Focus, SeedOptions, Shape, UnknownName};

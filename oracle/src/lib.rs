@@ -23,8 +23,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 #![forbid(unsafe_code)]
-// Some of what the layers offer serves only the embedded VM.
-#![cfg_attr(not(feature = "embedded"), allow(dead_code))]
 
 // The layers. Each uses only those before it, which `tests/layers.rs` checks.
 mod model;

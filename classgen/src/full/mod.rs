@@ -23,6 +23,7 @@ pub(crate) use print::Source;
 pub(crate) use records::decode;
 pub(crate) use shrink::shrink_steps;
 pub(crate) use sketch::Sketch;
+pub use tree::Directive;
 pub(crate) use tree::Unit;
 
 use crate::Library;
@@ -63,7 +64,7 @@ impl Kind {
 
     /// Whether its cases are sound only once they are repaired, and so only a sketch may hold them.
     pub(crate) fn needs_repair(self) -> bool {
-        matches!(self, Self::Idiom(idiom) if idiom as usize >= Idiom::ValueClasses as usize)
+        matches!(self, Self::Idiom(idiom) if idiom.needs_repair())
     }
 
     /// Pushes the statements of one case.

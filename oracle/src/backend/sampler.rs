@@ -60,6 +60,10 @@ pub(crate) trait Sampler {
 
 /// Where a program comes from, which decides the options that it runs under.
 #[derive(Clone, Copy)]
+#[cfg_attr(
+    not(feature = "embedded"),
+    expect(dead_code, reason = "only the embedded VM draws by the program")
+)]
 pub(crate) enum Draw<'a> {
     /// A file, which draws none.
     Nothing,

@@ -18,6 +18,10 @@ pub(crate) struct Assessment {
     /// What the reference threw.
     pub(crate) exceptions: BTreeMap<String, u64>,
     /// The calls and back edges that it took, if its VM counts them.
+    #[cfg_attr(
+        not(feature = "embedded"),
+        expect(dead_code, reason = "only the embedded VM's jobs read it")
+    )]
     pub(crate) fuel_used: Option<u64>,
     pub(crate) log: String,
     /// The coverage bits of each row of the matrix, over all runs that agreed.

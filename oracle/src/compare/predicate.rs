@@ -291,6 +291,7 @@ impl<'a> Predicate<'a> {
     }
 
     /// Whether a mode fails at all. An option that only changes the symptom has cured nothing.
+    #[cfg(feature = "embedded")]
     pub(crate) fn fails(&mut self, testcase: &Testcase, mode: &Mode) -> Result<bool, Error> {
         Ok(self
             .judge(
@@ -319,6 +320,7 @@ impl<'a> Predicate<'a> {
     }
 
     /// One run, for what the VM says of itself.
+    #[cfg(feature = "embedded")]
     pub(crate) fn observe(&mut self, testcase: &Testcase, mode: &Mode) -> Result<Run, Error> {
         self.examiner.vm.load(&testcase.program())?;
         let run = self.examiner.vm.run(mode, self.hurried);

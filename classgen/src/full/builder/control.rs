@@ -78,16 +78,7 @@ impl Builder {
             body: self.block(|| arm(index as usize)),
         });
         let arms: Vec<_> = arms.collect();
-        let default = self.block(|| arm(arms.len()));
-        self.push(Stmt::Switch(
-            Switch {
-                selector,
-                arms,
-                default,
-                is_table,
-            }
-            .into(),
-        ));
+        self.end_switch(selector, arms, is_table, arm);
     }
 
     /// A switch with an arm for each key. `arm` builds each, by its position, and then the default.
@@ -98,16 +89,24 @@ impl Builder {
             body: self.block(|| arm(index)),
         };
         let arms = keys.iter().enumerate().map(case).collect();
-        let default = self.block(|| arm(keys.len()));
-        self.push(Stmt::Switch(
-            Switch {
-                selector,
-                arms,
-                default,
-                is_table: true,
-            }
-            .into(),
-        ));
+        self.end_switch(selector, arms, true, arm);
+    }
+
+    fn end_switch(
+        &self,
+        selector: Expr,
+        arms: Vec<Arm>,
+        is_table: bool,
+        mut arm: impl FnMut(usize),
+    ) {
+        let default = self.block(|| arm(arms.len()));
+        let switch = Switch {
+            selector,
+            arms,
+            default,
+            is_table,
+        };
+        self.push(Stmt::Switch(switch.into()));
     }
 
     /// `try`, with a handler of every unchecked exception, and sometimes one of a single class before it.

@@ -47,7 +47,7 @@ pub(crate) struct Builder {
     pools: Pools,
     choices: RefCell<Fields>,
     facts: RefCell<Facts>,
-    classes: RefCell<Classes>,
+    pub(in crate::full) classes: RefCell<Classes>,
     current: RefCell<OpenMethod>,
     methods: RefCell<BTreeMap<MethodId, Method>>,
     /// The methods that free expressions may call again.

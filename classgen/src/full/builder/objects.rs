@@ -158,16 +158,16 @@ impl Builder {
 
     /// A call of one of the declared virtual methods that a receiver has, if it has any.
     pub(crate) fn dispatch_declared(&self, receiver: Var) -> Option<Expr> {
-        let classes = self.classes().clone();
-        let has =
-            |&it: &Selector| classes.is_subtype(receiver.ty, Ty::Object(classes.method(it).owner));
-        let selectors = Vec::from_iter(classes.selectors().filter(has));
+        let selectors = {
+            let classes = self.classes();
+            let has = |&it: &Selector| {
+                classes.is_subtype(receiver.ty, Ty::Object(classes.method(it).owner))
+            };
+            Vec::from_iter(classes.selectors().filter(has))
+        };
         let selector = (!selectors.is_empty()).then(|| self.pick(&selectors))?;
-        let arguments = classes
-            .method(selector)
-            .parameters
-            .iter()
-            .map(|&ty| self.instance(ty, 1));
+        let parameters = self.classes().method(selector).parameters.clone();
+        let arguments = parameters.into_iter().map(|ty| self.instance(ty, 1));
         Some(self.invoke(
             selector,
             [receiver.into()].into_iter().chain(arguments).collect(),

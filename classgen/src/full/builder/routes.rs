@@ -2,11 +2,10 @@
 
 use super::Builder;
 use crate::full::tree::{
-    Class, Directives, Expr, Inlining, MethodId, Op, Purpose, Stmt, Term, Tier, Ty, Var,
+    Class, Directive, Directives, Expr, Inlining, MethodId, Op, Purpose, Stmt, Term, Tier, Ty, Var,
     VirtualMethod,
 };
 use crate::number::Num;
-use crate::sequences::Relation;
 
 impl Builder {
     /// Directives for a small method. Most make a real call of it, and some one between two tiers.
@@ -50,7 +49,7 @@ impl Builder {
     /// Moves what `body` builds into a method that is compiled late, as are its helpers, and calls that more often.
     /// A compiler leaves out a cold branch only if its profile is that full.
     pub(crate) fn profiled(&self, body: impl FnOnce()) {
-        let calls = Tier::PROFILE_FACTOR;
+        let calls = Directive::PROFILE_FACTOR;
         if self.afford(calls) < calls {
             return body();
         }
@@ -100,10 +99,9 @@ impl Builder {
         self.plain_virtual_method(child, selector);
         self.plain_virtual_method(parent, selector);
         let receiver = self.helper(Ty::Object(parent), [], |[]| {
-            let is_due = self
-                .calls()
-                .is(Relation::Eq, Expr::new(Op::WarmCalls, Num::Int, []));
-            self.when(is_due, || self.eval(self.construct(child, 0)));
+            self.when(self.calls().ends_warm_up(), || {
+                self.eval(self.construct(child, 0))
+            });
             Some(self.construct(parent, 0))
         });
         self.observe(self.invoke(

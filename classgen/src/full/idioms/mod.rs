@@ -109,6 +109,25 @@ impl Idiom {
         )
     }
 
+    /// Whether it leaves it to repair to make its cases sound.
+    pub(super) fn needs_repair(self) -> bool {
+        use Idiom::*;
+        matches!(
+            self,
+            ValueClasses
+                | DeclaredClasses
+                | RemovedObjects
+                | Initializers
+                | LoopHeaders
+                | IndexSums
+                | Thresholds
+                | CopyChains
+                | BuiltStrings
+                | Linkage
+                | PatternSwitches
+        )
+    }
+
     /// Whether it is about what a compiler rebuilds at a branch that it left out.
     pub(super) fn needs_profile(self) -> bool {
         use Idiom::*;

@@ -1,11 +1,11 @@
 //! What makes objects and tells their classes apart: `new`, constructors, arrays of values and pattern switches.
 
-use std::ops::Range;
-
 use jitfuzz_classfile::{BootstrapMethod, Constant, HandleKind, Opcode::*};
 
 use super::Lowering;
-use crate::full::tree::{ArrayLayout, Class, ClassKind, ENUM_CONSTANTS, Expr, Term, Ty};
+use crate::full::tree::{
+    ArrayLayout, Class, ClassKind, Construction, EnumChoice, Expr, Setting, Term, Ty,
+};
 
 const TYPE_SWITCH: &str = "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;\
     [Ljava/lang/Object;)Ljava/lang/invoke/CallSite;";
@@ -39,64 +39,53 @@ impl Lowering<'_, '_, '_> {
 
     fn enum_constant(&mut self, class: Class, choice: &Expr) {
         let (name, names) = (self.names.class(class), self.names);
-        if let Some(number) = choice.constant() {
-            let field = format!("C{}", number.bits() as i32 & (ENUM_CONSTANTS - 1));
-            self.code
-                .field(Getstatic, name, &field, names.descriptor(Ty::Object(class)));
-        } else {
-            self.code.invoke(
-                Invokestatic,
-                name,
-                "values",
-                names.getter(Ty::Objects(class)),
-            );
-            self.expr(&(choice & (ENUM_CONSTANTS - 1)));
-            self.code.op(Aaload);
-        }
-    }
-
-    /// What a constructor does before its body: all of its work, unless it has a prologue.
-    pub(super) fn begin_constructor(&mut self) {
-        let declaration = self.unit.declarations.of(self.method.signature.owner);
-        match self.method.early_components() {
-            Some(early) => self.set_components(0..early),
-            None if declaration.is_strict() => self.construct(0),
-            None => {
-                self.construct_parent();
-                self.set_components(0..declaration.components.len());
+        match EnumChoice::of(choice) {
+            EnumChoice::Field(field) => {
+                self.code
+                    .field(Getstatic, name, &field, names.descriptor(Ty::Object(class)));
+            }
+            EnumChoice::Element(index) => {
+                self.code.invoke(
+                    Invokestatic,
+                    name,
+                    "values",
+                    names.getter(Ty::Objects(class)),
+                );
+                self.expr(&index);
+                self.code.op(Aaload);
             }
         }
     }
 
-    /// Sets the components after the first `early` ones, and runs the parent's constructor.
-    pub(super) fn construct(&mut self, early: usize) {
-        self.set_components(
-            early
-                ..self
-                    .unit
-                    .declarations
-                    .of(self.method.signature.owner)
-                    .components
-                    .len(),
-        );
-        self.construct_parent();
+    pub(super) fn begin_constructor(&mut self) {
+        self.construct(self.unit.declarations.begin_construction(self.method));
     }
 
-    fn set_components(&mut self, positions: Range<usize>) {
-        let (parameters, names) = (&self.method.parameters, self.names);
-        let components = &self
-            .unit
-            .declarations
-            .of(self.method.signature.owner)
-            .components;
-        for position in positions {
-            let (component, parameter) = (
-                components[position],
-                parameters[parameters.len() - components.len() + position],
+    pub(super) fn construct(&mut self, steps: Construction<'_>) {
+        self.set_components(&steps.before);
+        if let Some(arguments) = steps.parent {
+            let declaration = self.unit.declarations.of(self.method.signature.owner);
+            let descriptor = match declaration.parent {
+                parent if parent.is_own() => self.names.constructor(parent),
+                _ => "()V",
+            };
+            self.load(self.method.parameters[0]);
+            arguments.iter().for_each(|&it| self.load(it));
+            self.code.invoke(
+                Invokespecial,
+                self.names.superclass(declaration),
+                "<init>",
+                descriptor,
             );
-            let field = component.field;
-            self.load(parameters[0]);
-            self.expr(&component.stored(parameter));
+        }
+        self.set_components(&steps.after);
+    }
+
+    fn set_components(&mut self, settings: &[Setting]) {
+        let names = self.names;
+        for Setting { field, value, .. } in settings {
+            self.load(self.method.parameters[0]);
+            self.expr(value);
             self.code.field(
                 Putfield,
                 names.class(field.owner),
@@ -104,26 +93,6 @@ impl Lowering<'_, '_, '_> {
                 names.descriptor(field.ty),
             );
         }
-    }
-
-    fn construct_parent(&mut self) {
-        let (classes, names) = (&self.unit.declarations, self.names);
-        let declaration = classes.of(self.method.signature.owner);
-        let (count, descriptor) = match declaration.parent {
-            parent if parent.is_own() => {
-                (classes.parameters(parent).len(), names.constructor(parent))
-            }
-            _ => (0, "()V"),
-        };
-        self.method.parameters[..=count]
-            .iter()
-            .for_each(|&it| self.load(it));
-        self.code.invoke(
-            Invokespecial,
-            names.superclass(declaration),
-            "<init>",
-            descriptor,
-        );
     }
 
     pub(super) fn new_value_array(&mut self, class: Class, layout: ArrayLayout, operands: &[Expr]) {

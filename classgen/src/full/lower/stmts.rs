@@ -56,7 +56,11 @@ impl Lowering<'_, '_, '_> {
                 self.goto(head);
                 self.code.bind(exit);
             }
-            Stmt::Construct { early } => self.construct(usize::from(*early)),
+            Stmt::Construct { early } => self.construct(
+                self.unit
+                    .declarations
+                    .end_construction(self.method, usize::from(*early)),
+            ),
             Stmt::Switch(it) => self.switch(it),
             Stmt::Try(body, handlers) => self.catch(body, handlers),
             Stmt::Finally(body, last) => self.finally(body, last),

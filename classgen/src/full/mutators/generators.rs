@@ -32,7 +32,7 @@ pub(crate) fn fresh(vocabulary: &Vocabulary, kind: Kind, random: &mut Stream) ->
     } else {
         ClassVersion::V52
     };
-    compose(vocabulary, header, version, &[kind], random)
+    compose(vocabulary, header, version, |_| {}, &[kind], random)
 }
 
 /// The input of a full seed. It is within the limits of the format.
@@ -59,7 +59,20 @@ pub(crate) fn seeded(seed: u64, options: &SeedOptions, filter: &Filter) -> TreeI
             // So a short run of seeds has every idiom.
             kinds[0] = idioms[(seed % idioms.len() as u64) as usize];
         }
-        let mut input = compose(vocabulary, new_header(random), version, &kinds, random);
+        // A seed runs in every mode of the embedded VM, and must give a moving collector something to do.
+        let opening = |b: &Builder| {
+            if options.focus == Focus::Even && filter.opcodes.is_none() {
+                hold_over_allocation(b);
+            }
+        };
+        let mut input = compose(
+            vocabulary,
+            new_header(random),
+            version,
+            opening,
+            &kinds,
+            random,
+        );
         let donor = &input.clone();
         let count = random.within(CONFIG.seed_edits) * usize::from(filter.opcodes.is_none());
         let edit = &mut Edit {
@@ -82,11 +95,12 @@ fn new_header(random: &mut Stream) -> Header {
     header
 }
 
-/// An input with a case of each generator.
+/// An input with an opening, and then a case of each generator.
 fn compose(
     vocabulary: &Vocabulary,
     mut header: Header,
     version: ClassVersion,
+    opening: impl FnOnce(&Builder),
     kinds: &[Kind],
     random: &mut Stream,
 ) -> TreeInput {
@@ -106,10 +120,7 @@ fn compose(
     }
     b.improvise(random.word());
     let mut sketch = b.sketch(|| {
-        // A seed runs in every mode of the embedded VM, and must give a moving collector something to do.
-        if vocabulary.focus == Focus::Even && kinds.len() > 1 && filter.opcodes.is_none() {
-            hold_over_allocation(&b);
-        }
+        opening(&b);
         for &kind in kinds {
             let idiom = if let Kind::Idiom(idiom) = kind {
                 Some(idiom)

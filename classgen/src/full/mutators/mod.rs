@@ -147,7 +147,7 @@ impl Edit<'_> {
         builder.resume(&cursor.scope, methods, classes);
         let result = change(&builder, cursor);
         sketch.methods.extend(builder.take_methods());
-        sketch.classes = builder.classes().clone();
+        sketch.classes = builder.classes.take();
         result
     }
 

@@ -1,12 +1,11 @@
 //! Classes and their members as text.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use super::Printer;
 use crate::full::tree::{
-    Class, ClassKind, Declaration, ENUM_CONSTANTS, Encoding, Method, MethodId, Modifier, Purpose,
-    Selector,
+    Class, ClassKind, Construction, Declaration, ENUM_CONSTANTS, Encoding, Method, MethodId,
+    Modifier, Purpose, Selector, Setting,
 };
 
 const ANNOTATIONS: &str = "jdk/internal/vm/annotation";
@@ -285,71 +284,41 @@ impl<'u> Printer<'u> {
         self.line("}");
     }
 
-    fn own_declaration(&self) -> &'u Declaration {
-        self.source
-            .unit
-            .declarations
-            .of(self.method.signature.owner)
-    }
-
     /// The statements before a constructor's body.
     fn begin_constructor(&self) -> Vec<String> {
-        let declaration = self.own_declaration();
-        match self.method.early_components() {
-            Some(early) => self.set_components(0..early),
-            None if declaration.is_strict() => self.construct(0),
-            None => {
-                let parent = declaration.parent.is_own().then(|| self.construct_parent());
-                parent
-                    .into_iter()
-                    .chain(self.set_components(0..declaration.components.len()))
-                    .collect()
-            }
-        }
+        let mut steps = self
+            .source
+            .unit
+            .declarations
+            .begin_construction(&self.method);
+        // Java implies a first `super();`.
+        steps
+            .parent
+            .take_if(|arguments| arguments.is_empty() && steps.before.is_empty());
+        self.construct(steps)
     }
 
-    /// The statements that set the components after the first `early` ones, and run the parent's constructor.
-    pub(super) fn construct(&self, early: usize) -> Vec<String> {
-        let mut lines = self.set_components(early..self.own_declaration().components.len());
-        lines.push(self.construct_parent());
-        lines
+    pub(super) fn construct(&self, steps: Construction<'_>) -> Vec<String> {
+        let parent = steps.parent.map(|arguments| {
+            let arguments = Vec::from_iter(arguments.iter().map(|&it| self.var(it)));
+            format!("super({});", arguments.join(", "))
+        });
+        let before = self.set_components(steps.before);
+        before
+            .chain(parent)
+            .chain(self.set_components(steps.after))
+            .collect()
     }
 
-    fn set_components(&self, positions: Range<usize>) -> Vec<String> {
-        let (components, parameters) =
-            (&self.own_declaration().components, &self.method.parameters);
-        let set = |position: usize| {
-            let (component, parameter) = (
-                components[position],
-                parameters[parameters.len() - components.len() + position],
-            );
+    fn set_components(&self, mut settings: Vec<Setting>) -> impl Iterator<Item = String> {
+        // javac's frames lose a null-free field that is set before a branch, as a `boolean` needs.
+        settings.sort_by_key(|it| self.is_java && it.is_null_free);
+        settings.into_iter().map(|it| {
             format!(
                 "this.{} = {};",
-                component.field,
-                self.stored(component.field.ty, &component.stored(parameter))
+                it.field,
+                self.stored(it.field.ty, &it.value)
             )
-        };
-        let mut positions = Vec::from_iter(positions);
-        // javac's frames lose a null-free field that is set before a branch, as a `boolean` needs.
-        positions.sort_by_key(|&it| self.is_java && components[it].is_null_free);
-        positions.into_iter().map(set).collect()
-    }
-
-    fn construct_parent(&self) -> String {
-        let parent = self.own_declaration().parent;
-        let count = if parent.is_own() {
-            self.source.unit.declarations.parameters(parent).len()
-        } else {
-            0
-        };
-        format!(
-            "super({});",
-            Vec::from_iter(
-                self.method.parameters[1..=count]
-                    .iter()
-                    .map(|&it| self.var(it))
-            )
-            .join(", ")
-        )
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! Expressions as text. An operand that has an operator of its own is always in parentheses.
 
 use super::Printer;
-use crate::full::tree::{ArrayLayout, Class, ClassKind, ENUM_CONSTANTS, Expr, MethodId, Op, Ty};
+use crate::full::tree::{ArrayLayout, Class, ClassKind, EnumChoice, Expr, MethodId, Op, Ty};
 
 impl Printer<'_> {
     pub(super) fn expr(&self, expr: &Expr) -> String {
@@ -126,12 +126,9 @@ impl Printer<'_> {
     fn new_object(&self, class: Class, operands: &[Expr]) -> String {
         let classes = &self.source.unit.declarations;
         if classes.of(class).kind == ClassKind::Enum {
-            return match operands[0].constant() {
-                Some(number) => format!("{class}.C{}", number.bits() as i32 & (ENUM_CONSTANTS - 1)),
-                None => format!(
-                    "{class}.values()[{}]",
-                    self.expr(&(&operands[0] & (ENUM_CONSTANTS - 1)))
-                ),
+            return match EnumChoice::of(&operands[0]) {
+                EnumChoice::Field(name) => format!("{class}.{name}"),
+                EnumChoice::Element(index) => format!("{class}.values()[{}]", self.expr(&index)),
             };
         }
         let arguments = operands.iter().zip(classes.parameters(class));

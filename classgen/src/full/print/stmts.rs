@@ -65,7 +65,12 @@ impl Printer<'_> {
                 self.clauses([(format!("if ({}) while (true)", self.expr(test)), body)])
             }
             Stmt::Construct { early } => self
-                .construct(usize::from(*early))
+                .construct(
+                    self.source
+                        .unit
+                        .declarations
+                        .end_construction(&self.method, usize::from(*early)),
+                )
                 .into_iter()
                 .for_each(|line| self.line(line)),
             Stmt::Switch(it) => self.switch(it),

@@ -2,8 +2,6 @@
 
 use crate::full::tree::library::GC;
 use crate::full::tree::{Expr, Field, Method, Op, Part, Stmt, Term};
-use crate::number::Num;
-use crate::sequences::Relation;
 
 pub(super) fn expand(method: &mut Method) {
     method.body.iter_mut().for_each(expand_stmt);
@@ -11,7 +9,7 @@ pub(super) fn expand(method: &mut Method) {
 
 fn expand_stmt(stmt: &mut Stmt) {
     if let Stmt::Collect = stmt {
-        let is_due = Field::CALLS.is(Relation::Eq, Expr::new(Op::WarmCalls, Num::Int, []));
+        let is_due = Field::CALLS.ends_warm_up();
         *stmt = Stmt::If(is_due, vec![Stmt::Eval(GC.of([]))], Vec::new());
     }
     stmt.parts_mut(|part| match part {

@@ -13,6 +13,24 @@ use crate::number::{Num, Prim};
 /// How many constants each enum has. It is a power of two.
 pub(crate) const ENUM_CONSTANTS: i32 = 4;
 
+/// Which constant of an enum an operand of `new` chooses.
+pub(crate) enum EnumChoice {
+    Field(String),
+    /// An index into `values()`.
+    Element(Expr),
+}
+
+impl EnumChoice {
+    pub(crate) fn of(operand: &Expr) -> Self {
+        match operand.constant() {
+            Some(number) => {
+                Self::Field(format!("C{}", number.bits() as i32 & (ENUM_CONSTANTS - 1)))
+            }
+            None => Self::Element(operand & (ENUM_CONSTANTS - 1)),
+        }
+    }
+}
+
 /// What an input declares.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Classes {
@@ -326,7 +344,7 @@ impl Classes {
 
 impl Component {
     /// What the constructor stores, given its parameter.
-    pub(crate) fn stored(&self, parameter: impl Term) -> Expr {
+    pub(super) fn stored(&self, parameter: impl Term) -> Expr {
         match self.field.ty {
             // `putfield` keeps only the lowest bit.
             Ty::Prim(prim) if prim != Prim::Boolean => parameter.cast(prim),

@@ -3,6 +3,45 @@
 
 use std::fmt;
 
+/// What the name of a generated method may ask of a VM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Directive {
+    /// Compile it only after [`Directive::PROFILE_FACTOR`] times the usual calls, so that it has a full profile.
+    Late,
+    /// Leave it to the first compiler.
+    Baseline,
+    /// Never compile it.
+    Interpreted,
+    /// Always inline it.
+    Inline,
+    /// Never inline it.
+    DontInline,
+}
+
+impl Directive {
+    /// Each of them.
+    pub const ALL: [Self; 5] = [
+        Self::Late,
+        Self::Baseline,
+        Self::Interpreted,
+        Self::Inline,
+        Self::DontInline,
+    ];
+    /// How much longer a late method is profiled.
+    pub const PROFILE_FACTOR: i32 = 6;
+
+    /// How a name says it.
+    pub fn suffix(self) -> &'static str {
+        [
+            "__late",
+            "__baseline",
+            "__interpreted",
+            "__inline",
+            "__dontinline",
+        ][self as usize]
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Directives {
     pub(crate) inlining: Inlining,
@@ -21,15 +60,9 @@ pub(crate) enum Inlining {
 pub(crate) enum Tier {
     #[default]
     Default,
-    /// It is compiled only after [`Tier::PROFILE_FACTOR`] times the usual calls, and so has a full profile.
     Late,
-    /// It is left to the first compiler.
     Baseline,
     Interpreter,
-}
-
-impl Tier {
-    pub(crate) const PROFILE_FACTOR: i32 = 6;
 }
 
 impl Directives {
@@ -46,7 +79,11 @@ impl Directives {
 /// The end of the method's name.
 impl fmt::Display for Directives {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(["", "__late", "__baseline", "__interpreted"][self.tier as usize])?;
-        out.write_str(["", "__inline", "__dontinline"][self.inlining as usize])
+        use Directive::*;
+        let tier = [None, Some(Late), Some(Baseline), Some(Interpreted)][self.tier as usize];
+        let inlining = [None, Some(Inline), Some(DontInline)][self.inlining as usize];
+        tier.into_iter()
+            .chain(inlining)
+            .try_for_each(|it| out.write_str(it.suffix()))
     }
 }

@@ -2,6 +2,7 @@
 //! to class files or printed.
 
 mod classes;
+mod construction;
 mod directives;
 mod expr;
 pub(crate) mod library;
@@ -13,8 +14,11 @@ mod ty;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use classes::{
-    ClassKind, Classes, Component, Declaration, ENUM_CONSTANTS, Modifier, Modifiers, VirtualMethod,
+    ClassKind, Classes, Component, Declaration, ENUM_CONSTANTS, EnumChoice, Modifier, Modifiers,
+    VirtualMethod,
 };
+pub(crate) use construction::{Construction, Setting};
+pub use directives::Directive;
 pub(crate) use directives::{Directives, Inlining, Tier};
 pub(crate) use expr::{Arith, ArrayLayout, Expr, Op};
 pub(crate) use library::{Form, Function};

@@ -83,6 +83,11 @@ pub(crate) trait Term: Into<Expr> + Clone {
         self.arith(Arith::Ushr, count)
     }
 
+    /// Whether this count of calls is that of the call which ends the warm-up.
+    fn ends_warm_up(self) -> Expr {
+        self.is(Relation::Eq, Expr::new(Op::WarmCalls, Num::Int, []))
+    }
+
     fn is(self, relation: Relation, right: impl Term) -> Expr {
         let left: Expr = self.into();
         let right = match left.ty.num() {

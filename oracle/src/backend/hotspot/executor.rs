@@ -6,7 +6,6 @@
 use std::fs;
 use std::process::Command;
 
-use super::directives;
 use super::edges::{self, Counters};
 use super::events::events;
 use super::jvm::Jvm;
@@ -102,7 +101,7 @@ impl HotSpot {
         scope.has_vectors |= has_generated_code && self.jvm.library.has_vectors();
         if has_generated_code {
             scope.has_value_arrays |= scope.has_previews && self.jvm.has_values();
-            scope.directives = directives::ALL.into();
+            scope.directives = jitfuzz_classgen::Directive::ALL.into();
         }
         self.arguments_in(&scope, mode, loaded)
     }

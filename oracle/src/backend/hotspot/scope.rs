@@ -9,6 +9,8 @@ use std::collections::BTreeSet;
 use jitfuzz_classfile::{ClassFile, Constant};
 use jitfuzz_classgen::variant::{GAUGE, MAIN_CLASS};
 
+use jitfuzz_classgen::Directive;
+
 use super::directives;
 use crate::model::{GENERATED, Testcase, VALUE_EXPORTS};
 
@@ -30,7 +32,7 @@ pub(super) struct Scope {
     /// Whether it needs the JDK's internal factory of arrays of values.
     pub(super) has_value_arrays: bool,
     /// Those that its methods have.
-    pub(super) directives: Vec<&'static str>,
+    pub(super) directives: Vec<Directive>,
     /// Whether the program is a variant of a user's test.
     pub(super) is_variant: bool,
 }
@@ -50,10 +52,14 @@ impl Scope {
         let names = own().map(|class| &*class.name).chain([main]);
         let generated = own().filter(|class| class.name.starts_with(GENERATED));
         let methods = generated.flat_map(|class| &class.methods);
-        let is_used = |directive: &&str| methods.clone().any(|it| it.name.contains(directive));
+        let is_used = |directive: &Directive| {
+            methods
+                .clone()
+                .any(|it| it.name.contains(directive.suffix()))
+        };
         Self {
             prefixes: names.map(prefix).collect(),
-            directives: directives::ALL.into_iter().filter(is_used).collect(),
+            directives: Directive::ALL.into_iter().filter(is_used).collect(),
             has_value_arrays: testcase.preview().is_some() && testcase.mentions(VALUE_EXPORTS[0].0),
             is_variant,
             is_open: own().any(|class| defines_classes(class)),
@@ -84,7 +90,7 @@ impl Scope {
             .chain(
                 self.directives
                     .iter()
-                    .flat_map(|it| directives::commands(it)),
+                    .flat_map(|&it| directives::commands(it)),
             )
     }
 
@@ -165,13 +171,13 @@ mod tests {
             let program = Program::from_seed(seed, &options);
             let scope = Scope::of(&Testcase::of_generated(&program));
             assert!(scope.is_generated());
-            for directive in directives::ALL {
+            for directive in Directive::ALL.map(Directive::suffix) {
                 let has_command = scope.commands().any(|it| it.contains(directive));
                 assert_eq!(has_command, program.listing().contains(directive), "{seed}");
                 seen.extend(has_command.then_some(directive));
             }
         }
-        assert_eq!(seen.len(), directives::ALL.len());
+        assert_eq!(seen.len(), Directive::ALL.len());
     }
 
     #[test]

@@ -42,6 +42,10 @@ pub struct Corpus {
 }
 
 #[derive(Debug)]
+#[cfg_attr(
+    not(feature = "embedded"),
+    expect(dead_code, reason = "only the matrix reads it")
+)]
 pub(crate) struct FoundClass {
     pub(crate) class: Arc<ClassFile>,
     /// Whether it was compiled just now, from a source in the corpus.
@@ -147,6 +151,7 @@ impl Corpus {
     }
 
     /// Runs the modes of a lineup, and hands over what each instruction's evidence says.
+    #[cfg(feature = "embedded")]
     pub(crate) fn trace(
         &self,
         settings: &Settings,
@@ -160,6 +165,7 @@ impl Corpus {
     }
 
     /// The files that cannot be used, without running anything.
+    #[cfg(feature = "embedded")]
     pub(crate) fn survey(&self, mut progress: impl FnMut(&ProgramReport)) -> Summary {
         let mut summary = Summary {
             passed_over: self.passed_over.clone(),

@@ -9,7 +9,8 @@
 //!
 //! The vectorizer has many bugs, and so has a compiler of which no part is to blame. There a kind of
 //! operation that the failure needs is part of the signature. The [`ingredients`] that it needs go further, and decide
-//! whether it is a known bug. A failure that needs value classes says so in its signature, whatever else it needs.
+//! whether it is a known bug. A failure that needs value classes says so in its signature, and
+//! is blamed on an intrinsic only if nothing else is to blame: any call that is left in the code may cure it.
 
 mod ingredients;
 mod intrinsics;
@@ -163,7 +164,8 @@ impl<'i, 'p> Inquiry<'i, 'p> {
             }
             base => !base.uses_c2(),
         };
-        let (intrinsic, plumbing) = if is_c1 {
+        let needs_values = self.needs_operation(Operation::ValueClass, false)?;
+        let (intrinsic, plumbing) = if is_c1 || needs_values {
             (None, Vec::new())
         } else {
             self.telling_intrinsic()?
@@ -173,7 +175,7 @@ impl<'i, 'p> Inquiry<'i, 'p> {
             pass: None,
             intrinsic,
             operation: None,
-            needs_values: self.needs_operation(Operation::ValueClass, false)?,
+            needs_values,
             cure: Vec::new(),
         };
         let passes = match &causes.intrinsic {
@@ -194,6 +196,11 @@ impl<'i, 'p> Inquiry<'i, 'p> {
         let is_vague = causes.intrinsic.is_none() && causes.pass.is_none_or(|it| it == VECTORIZER);
         if is_vague && !names_its_cause(self.failure) {
             causes.operation = self.needed_operation(causes.pass.is_some())?;
+        }
+        if needs_values && !is_c1 && causes.pass.is_none() && causes.operation.is_none() {
+            let log = self.compilation_log(Remedies::of(&[], &[]))?;
+            let used = intrinsics::used(&log, &Scope::of(self.testcase));
+            causes.intrinsic = self.needed_intrinsic(&used)?;
         }
         causes.cure = match &causes.intrinsic {
             // A method's Java body may call another intrinsic with the same bug.

@@ -5,14 +5,19 @@
 use std::sync::Arc;
 
 use jitfuzz_classfile::Opcode::{self, *};
-use jitfuzz_classfile::{Access, ClassFile, ConstantPool, Instruction, Operand, instructions};
+use jitfuzz_classfile::{
+    Access, ClassFile, ConstantPool, Instruction, Operand, Step, instructions,
+};
 
+use crate::backend::hotspot::shims;
 use crate::backend::hotspot::warm_up::SCAFFOLDING;
 use crate::model::Testcase;
 
 /// The end of `h ^ h >>> 32`, with which a generated program mixes its hash. Without that shift every hash would be 0, and
 /// every failure would seem to need a shift.
 const HASH_STEP: [u8; 4] = [Bipush as u8, 32, Lushr as u8, Lxor as u8];
+
+const VALUE_ARRAYS: &str = "jdk/internal/value/ValueClass";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operation {
@@ -112,6 +117,43 @@ fn give_identity(class: &mut ClassFile) {
     for attributes in fields.chain([&mut class.attributes]) {
         attributes.retain(|it| it.name != "RuntimeVisibleAnnotations");
     }
+    shims::replace(class, |class, _, step| {
+        plain_array(class, step).map(|it| vec![it])
+    });
+}
+
+/// In the place of a call that makes an array of values, which would throw, one that makes an ordinary array.
+fn plain_array(class: &mut ClassFile, call: &Step) -> Option<Step> {
+    shims::member_of(call, &class.pool).filter(|it| it.class == VALUE_ARRAYS)?;
+    let descriptor = shims::type_of(call, &class.pool)?;
+    // Its parameters are the class, the length, and perhaps a first value for each element.
+    let is_filled = descriptor.params.len() == 3;
+    let after_load = |pool: &mut ConstantPool, position, _: &_| {
+        let mut steps = Vec::new();
+        if position == 1 {
+            let new = pool.add_method(
+                "java/lang/reflect/Array",
+                "newInstance",
+                "(Ljava/lang/Class;I)Ljava/lang/Object;",
+            );
+            steps.push(Step::new(Invokestatic, Operand::Pool(new)));
+            steps.push(Step::new(
+                Checkcast,
+                Operand::Pool(pool.add_class("[Ljava/lang/Object;")),
+            ));
+            steps.extend(is_filled.then(|| Step::from(Dup)));
+        }
+        steps
+    };
+    let fill = is_filled.then(|| {
+        let fill = class.pool.add_method(
+            "java/util/Arrays",
+            "fill",
+            "([Ljava/lang/Object;Ljava/lang/Object;)V",
+        );
+        Step::new(Invokestatic, Operand::Pool(fill))
+    });
+    shims::add(class, &descriptor, after_load, fill)
 }
 
 /// A rotation has no intrinsic to switch off. C2 finds it in the library's two shifts.
@@ -143,6 +185,11 @@ mod tests {
             .with_focus(Focus::Loops)
             .with_library(library);
         let has_values = |it: &Testcase| it.classes.iter().any(|class| class.is_value_class());
+        let makes_arrays = |it: &Testcase| {
+            let calls = super::super::ingredients::of(it);
+            calls.iter().any(|it| it.starts_with("ValueClass."))
+        };
+        let mut with_arrays = 0;
         let mut changed = 0;
         for testcase in
             (1..=30).map(|seed| Testcase::of_generated(&Program::from_seed(seed, &options)))
@@ -153,8 +200,10 @@ mod tests {
                 has_values(&testcase).then_some(false)
             );
             changed += usize::from(without.is_some());
+            with_arrays += usize::from(makes_arrays(&testcase));
+            assert!(!without.is_some_and(|it| makes_arrays(&it)));
         }
-        assert!((1..30).contains(&changed));
+        assert!((1..30).contains(&changed) && with_arrays > 0);
     }
 
     #[test]
