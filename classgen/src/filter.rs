@@ -6,7 +6,7 @@ use std::str::FromStr;
 use jitfuzz_classfile::Opcode;
 
 use crate::full::{Idiom, Kind};
-use crate::{ClassVersion, UnknownName};
+use crate::{ClassVersion, Subset, UnknownName};
 
 /// What programs may be made of, beyond their scaffolding. The default allows everything.
 ///
@@ -30,6 +30,8 @@ pub struct Filter {
     pub opcodes: Option<OpcodeSet>,
     /// Programs are made of these idioms and classic categories.
     pub kinds: Option<KindSet>,
+    /// The test of each program is fitted to this.
+    pub subset: Subset,
 }
 
 impl Filter {
@@ -38,17 +40,23 @@ impl Filter {
         *self != Self::default()
     }
 
+    /// Whether it says which generators are drawn.
+    pub(crate) fn names_generators(&self) -> bool {
+        self.opcodes.is_some() || self.kinds.is_some()
+    }
+
     /// This filter, with each part that it leaves open taken from another.
     pub fn or(self, other: &Self) -> Self {
         Self {
             opcodes: self.opcodes.or(other.opcodes),
             kinds: self.kinds.or(other.kinds),
+            subset: self.subset.and(other.subset),
         }
     }
 
     pub(crate) fn allowed_kinds(&self) -> Option<Vec<Kind>> {
         let named = self.kinds.into_iter().flat_map(KindSet::iter);
-        self.narrows().then(|| {
+        self.names_generators().then(|| {
             named
                 .chain(self.opcodes.map(|_| Kind::Idiom(Idiom::Opcodes)))
                 .collect()

@@ -18,7 +18,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
-// Public only for this workspace's tests and benchmarks. Any release may change it.
+// Public only for this workspace. Any release may change it.
 #[doc(hidden)]
 pub mod asm;
 mod census;
@@ -36,6 +36,8 @@ mod program;
 mod search;
 mod sequences;
 mod shape_check;
+mod subset;
+mod sweep;
 // Public only for the oracle. Any release may change it.
 #[doc(hidden)]
 pub mod variant;
@@ -52,3 +54,6 @@ pub use options::{ClassVersion, Focus, SeedOptions, Shape, UnknownName};
 pub use program::{Program, seed_bytes};
 pub use search::{Cost, Search, SearchStatistics, SourceKind, SourceStatistics, smaller_input};
 pub use shape_check::{ShapeError, ShapeFault, check_class_shape};
+pub use subset::Subset;
+#[doc(hidden)]
+pub use sweep::OpcodeTest;

@@ -13,7 +13,7 @@ use crate::full::{self, Kind, Setting, Source, Unit};
 use crate::input::{self, Header, Stream, TreeInput};
 use crate::library::Requirement;
 use crate::sequences::fnv;
-use crate::{BuildError, ClassVersion, Filter, Library, SeedOptions, Shape};
+use crate::{BuildError, ClassVersion, Filter, Library, SeedOptions, Shape, Subset};
 
 /// A terminating, deterministic Java program whose `main` prints results and a checksum. `Debug` prints its listing.
 #[derive(Clone, PartialEq)]
@@ -22,6 +22,8 @@ pub struct Program {
     version: ClassVersion,
     /// The release of the JVM that runs it, which only a program with preview features depends on.
     release: u16,
+    /// Whether each variable has a local slot of its own.
+    keeps_slots: bool,
     rounds: u32,
     tuning: [u8; 16],
     /// Only the tree format has it.
@@ -96,6 +98,7 @@ impl Program {
         Self {
             name,
             version: header.class_version(),
+            keeps_slots: header.conventions().keeps_slots,
             rounds: input.rounds,
             release: Library::OLDEST,
             tuning: header.tuning(),
@@ -106,12 +109,8 @@ impl Program {
     }
 
     fn of_records(name: String, bytes: &[u8], filter: &Filter) -> Self {
-        if filter
-            .allowed_kinds()
-            .into_iter()
-            .flatten()
-            .any(Kind::needs_repair)
-        {
+        let mut kinds = filter.allowed_kinds().into_iter().flatten();
+        if filter.subset != Subset::ALL || kinds.any(Kind::needs_repair) {
             return Self::of_tree(name, TreeInput::of_records(bytes, filter));
         }
         let (header, records) = input::split(bytes);
@@ -129,6 +128,7 @@ impl Program {
         Self {
             name,
             version: filter.class_version(header.class_version()),
+            keeps_slots: false,
             rounds: header.rounds(),
             release: Library::OLDEST,
             tuning: header.tuning(),
@@ -216,6 +216,7 @@ impl Program {
                     driver: self.driver(),
                     version: self.version,
                     release: self.release,
+                    keeps_slots: self.keeps_slots,
                 },
             ),
         }

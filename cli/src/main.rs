@@ -19,7 +19,7 @@ use jitfuzz_oracle::private::{Worker, serve_worker};
 
 use commands::{
     explore, file_issues, fuzz_jit, gate, gen_opcodes, gen_seeds, hunt, known, listings, matrix,
-    min, promote, reach, replay, run,
+    min, promote, reach, replay, run, sweep,
 };
 use console::{Status, warn};
 
@@ -43,6 +43,7 @@ struct Cli {
 enum Command {
     Hunt(hunt::HuntCommand),
     Run(run::Run),
+    Sweep(sweep::Sweep),
     FuzzJit(fuzz_jit::FuzzJit),
     Explore(explore::Explore),
     FileIssues(file_issues::FileIssues),
@@ -84,6 +85,7 @@ fn main() -> ExitCode {
     let result = match Cli::parse_from(run::with_long_flags(env::args_os())).command {
         Command::Hunt(command) => command.execute(),
         Command::Run(command) => command.execute(),
+        Command::Sweep(command) => command.execute(),
         Command::FuzzJit(command) => command.execute(),
         Command::Explore(command) => command.execute(),
         Command::FileIssues(command) => command.execute(),

@@ -21,11 +21,19 @@ impl Edges {
         &self.latest
     }
 
-    /// Leaves libFuzzer no edge, where the VM under test is not in this process.
-    pub(crate) fn hide_all(&mut self) {
-        let counters = section();
+    /// Shows libFuzzer the counters of a fork of this process, in the place of our own.
+    pub(crate) fn take_from_fork(&mut self, counters: &[u8]) {
+        counters.clone_into(&mut self.latest);
+        self.show();
+    }
+
+    fn show(&self) {
+        assert_eq!(self.latest.len(), count());
         // SAFETY: the section holds so many bytes, and only this thread runs instrumented code.
-        unsafe { counters.cast::<u8>().write_bytes(0, counters.len()) }
+        unsafe {
+            let counters = section().cast::<u8>();
+            counters.copy_from_nonoverlapping(self.latest.as_ptr(), self.latest.len());
+        }
     }
 
     /// Leaves libFuzzer only those edges of the latest input that no earlier one left it.
@@ -38,19 +46,77 @@ impl Edges {
             *counter &= !*stored;
             *stored |= if *counter == 0 { 0 } else { u8::MAX };
         }
-        // SAFETY: the copy was made of the section, and only this thread runs instrumented code.
-        unsafe {
-            let counters = section().cast::<u8>();
-            counters.copy_from_nonoverlapping(self.latest.as_ptr(), self.latest.len());
+        self.show();
+    }
+}
+
+pub(crate) fn count() -> usize {
+    section().len()
+}
+
+pub(crate) fn clear() {
+    // SAFETY: the section holds so many bytes, and only this thread runs instrumented code.
+    unsafe { section().cast::<u8>().write_bytes(0, count()) }
+}
+
+/// Visits each run of counters that are not all zero, with its position. It gets a copy, since this very code changes counters.
+fn each_chunk(mut visit: impl FnMut(usize, &[u8])) {
+    const CHUNK: usize = 64;
+    let (first, count) = (section().cast::<[u8; CHUNK]>(), count());
+    for index in 0..count / CHUNK {
+        // SAFETY: the chunk is inside the section, and bytes need no alignment.
+        let chunk = unsafe { first.add(index).read() };
+        if chunk
+            .as_chunks()
+            .0
+            .iter()
+            .fold(0, |any, &word| any | u64::from_ne_bytes(word))
+            != 0
+        {
+            visit(index * CHUNK, &chunk);
         }
     }
+    let start = count / CHUNK * CHUNK;
+    // SAFETY: so is each of the last few.
+    visit(
+        start,
+        &Vec::from_iter((start..count).map(|it| unsafe { section().cast::<u8>().add(it).read() })),
+    );
+}
+
+/// As [`clear`], but it writes to few pages. After a fork each costs a fault.
+pub(crate) fn clear_taken() {
+    // SAFETY: a chunk is inside the section, and only this thread runs instrumented code.
+    each_chunk(|start, chunk| unsafe {
+        section()
+            .cast::<u8>()
+            .add(start)
+            .write_bytes(0, chunk.len())
+    });
+}
+
+/// The positions of the counters that are not zero.
+pub(crate) fn taken() -> Vec<u32> {
+    let mut positions = Vec::with_capacity(1 << 14);
+    each_chunk(|start, chunk| {
+        positions.extend(
+            (start as u32..)
+                .zip(chunk)
+                .filter(|it| *it.1 != 0)
+                .map(|it| it.0),
+        )
+    });
+    positions
 }
 
 #[cfg(all(fuzzing, target_os = "linux"))]
 fn section() -> *mut [u8] {
-    // The linker marks both of its ends.
+    // The linker marks both of its ends. The instrumentation declares those symbols too, and would rename its own if it met
+    // ours, which leaves libFuzzer with no counters. To LLVM a name that starts with \x01 is another, for the same symbol.
     unsafe extern "C" {
+        #[link_name = "\x01__start___sancov_cntrs"]
         static mut __start___sancov_cntrs: u8;
+        #[link_name = "\x01__stop___sancov_cntrs"]
         static mut __stop___sancov_cntrs: u8;
     }
     let start = &raw mut __start___sancov_cntrs;

@@ -1,10 +1,12 @@
 //! The target's own flags, which have two dashes, and those of libFuzzer that it needs to know of.
 
 use std::ffi::OsString;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::{Args, Parser};
-use jitfuzz_oracle::private::Options;
+use jitfuzz_oracle::private::{Options, duration};
 
 /// The flags of a jitfuzz target. Write a value after `=`. Those of libFuzzer have one dash, and -help=1 lists them
 #[derive(Parser)]
@@ -22,6 +24,9 @@ pub(crate) struct Flags {
     /// Save an input that fails in this folder, and go on
     #[arg(long, value_name = "DIR")]
     pub(crate) keep_going: Option<PathBuf>,
+    /// Count the bugs in this known file, and go on
+    #[arg(long, value_name = "FILE")]
+    pub(crate) known: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) options: Options,
     #[command(flatten)]
@@ -38,9 +43,6 @@ pub(crate) struct ForHotSpot {
     /// Favour the events, functions and files that match
     #[arg(long, value_name = "REGEX")]
     pub(crate) aim: Option<String>,
-    /// Count the bugs in this known file, and go on
-    #[arg(long, value_name = "FILE")]
-    pub(crate) known: Option<PathBuf>,
     /// Make variants of the tests in this folder
     #[arg(long, value_name = "DIR")]
     pub(crate) from: Option<PathBuf>,
@@ -54,13 +56,36 @@ pub(crate) struct ForHotSpot {
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "For your own VM", about = None, long_about = None)]
+#[command(group = clap::ArgGroup::new("job").args(["sweep", "hunt", "replay", "check"]))]
+#[command(group = clap::ArgGroup::new("reduces").args(["hunt", "replay"]))]
 pub(crate) struct ForCustomVm {
+    /// Do not fuzz, but try one tiny method for each opcode on edge values
+    #[arg(long)]
+    pub(crate) sweep: bool,
+    /// Search on all cores without libFuzzer, and reduce each new bug to a finding
+    #[arg(long)]
+    pub(crate) hunt: bool,
+    /// Stop the hunt after this long [default: at Ctrl-C]
+    #[arg(long, value_name = "M", requires = "hunt", value_parser = |text: &str| duration(text, 60.0))]
+    pub(crate) minutes: Option<Duration>,
+    /// Stop the hunt after this many programs
+    #[arg(long, value_name = "K", requires = "hunt")]
+    pub(crate) count: Option<NonZeroU64>,
+    /// What the hunt's programs are drawn by [default: a random number]
+    #[arg(long, value_name = "N", requires = "hunt")]
+    pub(crate) seed: Option<u64>,
     /// Do not fuzz, but reduce an artifact, or each in a folder, to a finding
-    #[arg(long, value_name = "PATH", conflicts_with = "check")]
+    #[arg(long, value_name = "PATH")]
     pub(crate) replay: Option<PathBuf>,
-    /// The folder that gets those findings [default: findings]
-    #[arg(long, value_name = "DIR", requires = "replay")]
+    /// The folder of the hunt, or of those findings [default: hunt, or findings]
+    #[arg(long, value_name = "DIR", requires = "reduces")]
     pub(crate) out: Option<PathBuf>,
+    /// End a reduction with the best that it has after this long [default: 30]
+    #[arg(long, value_name = "SECONDS", requires = "reduces", value_parser = |text: &str| duration(text, 1.0))]
+    pub(crate) time_to_reduce: Option<Duration>,
+    /// How many programs to judge at a time [default: one for each core]
+    #[arg(long, value_name = "N", requires = "job")]
+    pub(crate) jobs: Option<NonZeroUsize>,
     /// Do not fuzz, but exit with 1 while a program, or one in a folder, fails
     #[arg(long, value_name = "PATH")]
     pub(crate) check: Option<PathBuf>,

@@ -1,17 +1,19 @@
 //! A libFuzzer target for the JIT compiler of a JVM written in Rust.
 //!
-//! Implement [`Executor`](jitfuzz_oracle::Executor) for your VM, describe it with a
-//! [`CustomVm`](jitfuzz_oracle::CustomVm), and call [`fuzz_target!`]. `examples/toy-vm` in jitfuzz's
-//! repository is a whole one.
+//! Implement [`Compiler`] for your compiler or [`Executor`] for your VM, describe it with a [`CustomVm`], and call
+//! [`fuzz_target!`]. `examples/ristretto` and `examples/toy-vm` in jitfuzz's repository are whole ones.
 //!
 //! This crate has what a target needs of its process: flags, the environment, signals and stderr. The
 //! judging is `jitfuzz-oracle`'s, and the search is `jitfuzz-classgen`'s.
 
 mod arguments;
 mod class_mutator;
+mod commands;
 mod counters;
 mod edges;
 mod flags;
+#[cfg(target_os = "linux")]
+mod fork;
 mod input;
 mod json;
 mod parts;
@@ -19,7 +21,13 @@ mod sanitizer;
 mod session;
 mod signals;
 mod start;
-mod triage;
+
+pub use jitfuzz_classfile::{self as classfile, Opcode};
+pub use jitfuzz_classgen::Subset;
+pub use jitfuzz_oracle::{
+    Classes, Compiler, CustomVm, Ending, Error, Evidence, Executor, Feature, Leaf, Limits, Mode,
+    Observation, Run, TestProgram, Value,
+};
 
 /// What the macro expands to. Any release may change it.
 #[doc(hidden)]
@@ -43,10 +51,13 @@ pub mod private {
 ///
 /// | flag | effect |
 /// |---|---|
+/// | `--sweep` | Does not fuzz, but tries each opcode on edge values |
+/// | `--hunt`, `--minutes=M` | Searches on all cores, and reduces each new bug to a finding |
 /// | `--replay=PATH` | Does not fuzz, but reduces an artifact, or each in a folder, to a finding |
-/// | `--out=DIR` | The folder that gets those findings. The default is `findings` |
+/// | `--out=DIR` | The folder of that hunt, or of those findings |
 /// | `--check=PATH` | Does not fuzz, but exits with 1 while a class, or one in a folder, fails |
-/// | `--json=FILE` | Writes the statistics, or the results of those two, to a file too |
+/// | `--keep-going=DIR`, `--known=FILE` | Goes on after any failure, or after those of known bugs |
+/// | `--json=FILE` | Writes the statistics, or the results, to a file too |
 /// | `--blind` | Ignores the corpus and keeps nothing, as a control for guidance |
 #[macro_export]
 macro_rules! fuzz_target {

@@ -12,11 +12,11 @@ use jitfuzz_oracle::private::{
 use jitfuzz_oracle::{Error, Settings, Target};
 
 use crate::class_mutator::{ClassMutator, MutateBytes, hand_over};
-use crate::edges::Edges;
+use crate::commands::jdk;
+use crate::edges::{self, Edges};
 use crate::flags::Flags;
 use crate::json;
 use crate::parts::Parts;
-use crate::triage::jdk;
 
 /// After how many inputs the statistics are reported again.
 const STATISTICS_INTERVAL: u64 = 10_000;
@@ -56,7 +56,7 @@ impl Session {
         let is_remote = target == Target::HotSpot;
         let mut campaign = Campaign::new(settings, PathBuf::new());
         let hotspot = &flags.hotspot;
-        if let Some(file) = &hotspot.known {
+        if let Some(file) = &flags.known {
             campaign.known = KnownFindings::read(file, &campaign.settings)?;
         }
         campaign.javac = is_remote
@@ -195,7 +195,8 @@ impl Session {
                 classes.remember(input.0);
             }
         } else {
-            let edges = (!self.is_remote).then(|| self.edges.read());
+            let has_own_edges = !self.is_remote && self.fuzzer.coverage().1.is_empty();
+            let edges = has_own_edges.then(|| self.edges.read());
             // libFuzzer reads no counters after an input that it may not store.
             if !self
                 .fuzzer
@@ -206,10 +207,16 @@ impl Session {
             }
         }
         let (guidance, edges) = self.fuzzer.coverage();
-        crate::counters::publish(guidance, edges);
         if self.is_remote {
-            self.edges.hide_all();
-        } else if is_proposal {
+            crate::counters::publish(guidance, edges);
+            edges::clear();
+            return true;
+        }
+        crate::counters::publish(guidance, &[]);
+        if !edges.is_empty() {
+            self.edges.take_from_fork(edges);
+        }
+        if is_proposal {
             self.edges.hide_stored();
         }
         true

@@ -4,18 +4,19 @@ use std::env;
 use std::path::Path;
 use std::process;
 
+use jitfuzz_oracle::private::remove_scratch;
 use jitfuzz_oracle::{CustomVm, Error, Target};
 
 use crate::flags::{Flags, ForCustomVm, ForHotSpot};
 use crate::session::Session;
-use crate::{arguments, signals, triage};
+use crate::{arguments, commands, signals};
 
 /// What the macro was given.
 pub enum Vm {
     /// One of jitfuzz's own targets.
     Ours(Target),
     /// The user's VM.
-    Custom(CustomVm),
+    Custom(Box<CustomVm>),
 }
 
 impl From<Target> for Vm {
@@ -26,7 +27,9 @@ impl From<Target> for Vm {
 
 impl From<CustomVm> for Vm {
     fn from(vm: CustomVm) -> Self {
-        Self::Custom(vm)
+        #[cfg(target_os = "linux")]
+        let vm = vm.hosted_by(crate::fork::hosting());
+        Self::Custom(vm.into())
     }
 }
 
@@ -48,6 +51,8 @@ fn start(vm: Vm, fuzz_folder: &Path) -> Result<(), Error> {
     if is_fuzzing {
         arguments::restart_with_ours(flags.libfuzzer.delegates);
         signals::handle_faults_on_own_stack();
+    }
+    if flags.custom.replay.is_none() && flags.custom.check.is_none() {
         flags.options.default_to_search();
     }
     signals::survive_broken_pipes();
@@ -57,7 +62,9 @@ fn start(vm: Vm, fuzz_folder: &Path) -> Result<(), Error> {
             return refusal("a target has its VM; leave out --vm");
         }
         Vm::Ours(_) if !is_fuzzing => {
-            return refusal("for this target, use `jitfuzz replay` or `jitfuzz path-gate`");
+            return refusal(
+                "for this target, use the `jitfuzz` command: `sweep`, `hunt`, `replay` or `path-gate`",
+            );
         }
         Vm::Ours(Target::Mutate) if flags.blind => {
             return refusal("--blind needs a target that generates its programs");
@@ -67,14 +74,17 @@ fn start(vm: Vm, fuzz_folder: &Path) -> Result<(), Error> {
             (Target::HotSpot, None)
         }
         _ if flags.hotspot != ForHotSpot::default() => {
-            return refusal("--aim, --from, --known and --reach are for the hotspot target");
+            return refusal("--aim, --from and --reach are for the hotspot target");
+        }
+        Vm::Ours(_) if flags.known.is_some() => {
+            return refusal("--known is for the hotspot target, and for your own VM");
         }
         Vm::Ours(target) => (target, None),
         Vm::Custom(vm) if flags.custom.is_worker => {
             vm.serve()?;
             process::exit(0);
         }
-        Vm::Custom(vm) => (Target::Jitfuzz, Some(vm)),
+        Vm::Custom(vm) => (Target::Jitfuzz, Some(*vm)),
     };
     let executable = env::current_exe().map_err(|cause| Error::Io {
         file: "the fuzz target".into(),
@@ -91,7 +101,9 @@ fn start(vm: Vm, fuzz_folder: &Path) -> Result<(), Error> {
         eprintln!("== jitfuzz: inherited {variable}");
     }
     if !is_fuzzing {
-        process::exit(triage::run(settings, &flags)?);
+        let code = commands::run(settings, &flags);
+        remove_scratch();
+        process::exit(code?);
     }
     Session::start(target, settings, flags, fuzz_folder)
 }

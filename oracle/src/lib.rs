@@ -44,35 +44,35 @@ pub use backend::Embedded;
 pub use backend::{CustomVm, Plan, Settings};
 pub use compare::{Agreement, Difference, Dimension, Judge, ModeVerdict, Verdict};
 pub use model::{
-    Classes, Ending, Error, Evidence, Executor, Feature, Kind, Limits, Lineup, Mode, Observation,
-    Run, Target, TestProgram,
+    Classes, Compiler, Ending, Error, Evidence, Executor, Feature, Kind, Leaf, Limits, Lineup,
+    Mode, Observation, Run, Target, TestProgram, Value,
 };
 pub use process::Jdk;
 pub use reduce::{JdkOutcome, JdkVerdict};
-pub use report::{FindingSummary, Group, Remark, Summary, Tally};
+pub use report::{Declines, FindingSummary, Group, Remark, Summary, Tally};
 pub use run::{Minimized, Minimizer};
 
 /// What only the other crates of jitfuzz need. It is no part of the public interface, and any release may change it.
 #[doc(hidden)]
 pub mod private {
+    pub use crate::backend::{Fork, Host, Hosting, Options, VmName, Worker, duration, locate_jdk};
     #[cfg(feature = "embedded")]
     pub use crate::backend::{
         ModeDefinition, apply_environment, serve_worker, write_compilation_report,
     };
-    pub use crate::backend::{Options, VmName, Worker, duration, locate_jdk};
     pub use crate::model::Guidance;
     pub use crate::process::files::{
         check_outside, check_writable, read as read_json, write as write_json, write_whole,
     };
     pub use crate::process::{remove_scratch, scratch_root};
     pub use crate::report::{
-        JdkRange, KnownFindings, Ledger, ModeStatistics, ProgramReport, Reach, ReachRecorder,
-        Statistics,
+        Grade, JdkRange, KnownFindings, Ledger, ModeStatistics, ProgramReport, Reach,
+        ReachRecorder, Statistics, SweepRow, SweepTable,
     };
     #[cfg(feature = "embedded")]
     pub use crate::run::{Baseline, Matrix, OpcodeFile};
     pub use crate::run::{
         Campaign, Corpus, FuzzFailure, FuzzInput, Fuzzer, Hunt, HuntStatus, Promoted, Promotion,
-        Reduction, SearchOptions, Seeds, add_known, dry_run, edit_class, write_seed_corpus,
+        Reduction, SearchOptions, Seeds, add_known, dry_run, edit_class, sweep, write_seed_corpus,
     };
 }

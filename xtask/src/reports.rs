@@ -98,6 +98,9 @@ pub struct Totals {
     pub judged: u64,
     #[serde(default)]
     pub findings: Vec<Finding>,
+    /// How many programs showed each known bug.
+    #[serde(default)]
+    pub known: BTreeMap<String, u64>,
 }
 
 #[derive(Deserialize)]

@@ -16,6 +16,8 @@ pub struct Code<'c, 'a> {
     /// One entry a slot, up to the last one assigned.
     pub(super) locals: Vec<Type<'a>>,
     pub(super) next_slot: u16,
+    /// Whether the slots of a scope that has ended stay taken.
+    pub(super) keeps_slots: bool,
     pub(super) max_locals: u16,
     pub(super) parameters: Vec<Local<'a>>,
     pub(super) result: Option<Type<'a>>,
@@ -37,6 +39,7 @@ impl<'c, 'a> Code<'c, 'a> {
             stack: Vec::with_capacity(16),
             locals: Vec::with_capacity(16),
             next_slot: 0,
+            keeps_slots: false,
             max_locals: 0,
             parameters: Vec::new(),
             result: None,

@@ -53,9 +53,21 @@ impl<'a> Code<'_, 'a> {
 
     /// Frees the slots of the locals made since the mark.
     pub fn end_scope(&mut self, scope: Scope) -> &mut Self {
-        self.next_slot = scope.0;
+        if !self.keeps_slots {
+            self.next_slot = scope.0;
+        }
         self.locals.truncate(scope.0.into());
         self
+    }
+
+    /// Frees the slots of a local and of all later ones.
+    pub(crate) fn free(&mut self, local: Local<'a>) -> &mut Self {
+        self.end_scope(Scope(local.slot))
+    }
+
+    /// From now on no slot is used for a second local.
+    pub(crate) fn keep_slots(&mut self) {
+        self.keeps_slots = true;
     }
 
     /// Pushes a local with the shortest instruction.

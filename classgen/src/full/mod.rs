@@ -5,6 +5,7 @@
 
 mod builder;
 mod facts;
+mod fitting;
 mod idioms;
 mod lower;
 pub(crate) mod mutators;
@@ -18,7 +19,7 @@ mod table;
 mod tree;
 
 pub(crate) use idioms::Idiom;
-pub(crate) use lower::{Setting, lower};
+pub(crate) use lower::{METAFACTORY, Setting, lower};
 pub(crate) use print::Source;
 pub(crate) use records::decode;
 pub(crate) use shrink::shrink_steps;

@@ -9,7 +9,7 @@
 //! | 20 | number of argument tuples |
 //! | 21-24 | full shape: seed of its pools |
 //! | 25-28 | full shape: features switched off |
-//! | 29 | full shape: length of its arrays |
+//! | 29 | full shape: length of its arrays; version 4 of the tree format: its [`Conventions`] |
 //! | 30-37 | the magic of the tree format, which ends in its version; in the record format anything else |
 //! | 38-47 | tree format: more tuning, which draws the modes |
 //!
@@ -26,6 +26,7 @@ const TUNING: std::ops::Range<usize> = 4..20;
 const POOL_SEED: usize = 21;
 const SWITCHED_OFF: usize = 25;
 const ARRAY_LEN: usize = 29;
+const CONVENTIONS: usize = 29;
 const SPARE: usize = 30;
 const MAGIC: std::ops::Range<usize> = 30..38;
 const MODE_TUNING: std::ops::Range<usize> = 38..48;
@@ -37,6 +38,18 @@ pub(crate) enum TreeFormat {
     Standard,
     /// It adds declarations of classes, directives for methods, and more loop headers.
     Declaring,
+}
+
+/// That of an input which is fitted to a compiler. It is [`TreeFormat::Declaring`] with [`Conventions`].
+const FITTED_MAGIC: &[u8; 8] = b"\x89JITree4";
+
+/// How a sketch becomes a program, for a compiler that takes only a [`Subset`](crate::Subset).
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Conventions {
+    /// Whether `t` returns what it observes, and leaves the hashing to its caller.
+    pub(crate) hashes_outside: bool,
+    /// Whether each variable has a local slot of its own.
+    pub(crate) keeps_slots: bool,
 }
 
 impl TreeFormat {
@@ -83,15 +96,34 @@ impl Header {
 
     /// The header of a tree input with the same choices.
     pub(crate) fn for_tree(mut self) -> Self {
-        self.0[MAGIC].copy_from_slice(TreeFormat::Declaring.magic());
+        if !self.is_fitted() {
+            self.0[MAGIC].copy_from_slice(TreeFormat::Declaring.magic());
+        }
         self
+    }
+
+    fn is_fitted(&self) -> bool {
+        self.0[MAGIC] == *FITTED_MAGIC
+    }
+
+    pub(crate) fn conventions(&self) -> Conventions {
+        let has = |bit: u8| self.is_fitted() && self.0[CONVENTIONS] & bit != 0;
+        Conventions {
+            hashes_outside: has(1),
+            keeps_slots: has(2),
+        }
+    }
+
+    pub(crate) fn set_conventions(&mut self, it: Conventions) {
+        self.0[MAGIC].copy_from_slice(FITTED_MAGIC);
+        self.0[CONVENTIONS] = u8::from(it.hashes_outside) | u8::from(it.keeps_slots) << 1;
     }
 
     /// `None` in the record format.
     pub(crate) fn tree_format(&self) -> Option<TreeFormat> {
         [TreeFormat::Declaring, TreeFormat::Standard]
             .into_iter()
-            .find(|it| self.0[MAGIC] == *it.magic())
+            .find(|it| self.0[MAGIC] == *it.magic() || self.is_fitted())
     }
 
     pub(crate) fn set_class_version(&mut self, version: ClassVersion) {

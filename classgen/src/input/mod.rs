@@ -16,7 +16,7 @@ mod wire;
 
 use arbitrary::Unstructured;
 
-pub(crate) use header::{HEADER_LEN, Header, TreeFormat};
+pub(crate) use header::{Conventions, HEADER_LEN, Header, TreeFormat};
 pub(crate) use record::{Bookmark, Fields, RECORD_LEN, Record};
 pub(crate) use stream::Stream;
 pub(crate) use tree::TreeInput;

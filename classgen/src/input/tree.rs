@@ -8,7 +8,7 @@
 //! | arguments | a byte for one less than their number; for each, a flag and the four values |
 //! | sketch | the length of the arrays, the declarations of classes, then the methods: see [`Sketch`] |
 
-use super::{HEADER_LEN, Header, MAX_TREE_INPUT_LEN, Reader, TreeFormat, Writer};
+use super::{HEADER_LEN, Header, MAX_TREE_INPUT_LEN, Reader, Stream, TreeFormat, Writer};
 use crate::CONFIG;
 use crate::Filter;
 use crate::driver::Input;
@@ -76,12 +76,14 @@ impl TreeInput {
         let given = records
             .iter()
             .filter(|record| crate::classic::is_input(record));
-        Self {
+        let mut input = Self {
             header: header.for_tree(),
             rounds: header.rounds(),
             arguments: Input::decode_all(&header, given),
             sketch: Sketch::of_records(&header, &records, filter),
-        }
+        };
+        input.fit(filter.subset, &mut Stream::new(header.filler_seed()));
+        input
     }
 }
 
@@ -89,7 +91,7 @@ impl TreeInput {
 mod tests {
     use super::*;
     use crate::full::mutators::{Edit, MUTATORS, Vocabulary, fresh};
-    use crate::input::Stream;
+
     use crate::{Focus, Library, Program};
 
     /// For the embedded VM, or for the newest JDK.

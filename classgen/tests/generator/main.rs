@@ -14,6 +14,7 @@ mod jdk;
 mod library;
 mod search;
 mod seeds;
+mod subsets;
 mod values;
 
 use jitfuzz_classgen::{Census, ClassVersion, Program, SeedOptions, Shape};

@@ -15,3 +15,4 @@ pub mod promote;
 pub mod reach;
 pub mod replay;
 pub mod run;
+pub mod sweep;

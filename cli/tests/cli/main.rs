@@ -28,3 +28,4 @@ mod run;
 mod sandbox;
 mod triage;
 mod variants;
+mod young;

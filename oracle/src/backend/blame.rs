@@ -33,6 +33,11 @@ pub(crate) trait Blamer {
         Ok(None)
     }
 
+    /// Whether a blame takes so few runs that it is worth trying to tell a known bug before the reduction.
+    fn is_quick(&self) -> bool {
+        false
+    }
+
     /// Whether every split that can be repeated gets a blame as it is, by experiment.
     fn blames_by_experiment(&self) -> bool {
         false

@@ -17,6 +17,11 @@ pub(crate) trait Coverage {
     fn edge_map(&self) -> Result<Option<EdgeMap>, Error> {
         Ok(None)
     }
+
+    /// How many edge counters it has, if it has no map of them.
+    fn edges(&self) -> usize {
+        0
+    }
 }
 
 /// Where a VM that is written in Rust runs.

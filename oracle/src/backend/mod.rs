@@ -5,7 +5,7 @@
 //! | `embedded` | Our own, in this process or in a worker |
 //! | `hotspot` | A JDK's HotSpot, in long-lived runners or in a JVM of its own |
 //! | `profile` | Any JVM that a JSON file describes, in one process for each run |
-//! | `custom` | A user's VM in Rust, inside their fuzz target |
+//! | `custom` | A user's VM or compiler in Rust, inside their fuzz target |
 //! | `caller` | Any executor that is given to `Minimizer::run_on` |
 //!
 //! A [`Plan`] is a backend with the modes and options that the user chose. [`Options`] are the flags that make one.
@@ -18,6 +18,7 @@ mod blame;
 mod caller;
 mod coverage;
 mod crash_report;
+mod cures;
 mod custom;
 #[cfg_attr(not(feature = "embedded"), path = "without_embedded.rs")]
 mod embedded;
@@ -32,6 +33,7 @@ mod profile;
 mod recorder;
 mod sampler;
 mod settings;
+mod shims;
 mod staged;
 mod worker;
 
@@ -46,7 +48,7 @@ use crate::process::{ShellCommand, Stop};
 
 pub(crate) use blame::{Blame, Blamer};
 pub(crate) use coverage::{Coverage, Place};
-pub use custom::CustomVm;
+pub use custom::{CustomVm, Fork, Host, Hosting};
 #[cfg(feature = "embedded")]
 pub(crate) use embedded::{Compilers, Row, Sites, Witness, sites};
 #[cfg(feature = "embedded")]
@@ -162,6 +164,10 @@ pub(crate) struct Traits<'a> {
     pub(crate) counts_fuel: bool,
     /// Whether it may decline a generated program as unsupported.
     pub(crate) may_decline: bool,
+    /// Whether each run takes place in a fork, and so leaves nothing behind.
+    pub(crate) forks: bool,
+    /// What to do if few of its programs run compiled.
+    pub(crate) advice: Option<&'static str>,
     /// Whether its evidence has the events of a compile log.
     pub(crate) has_events: bool,
     /// The rounds of a full seed, if fewer than usual get it compiled.

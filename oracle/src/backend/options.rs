@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::Args;
 use jitfuzz_classfile::class_path::expand;
-use jitfuzz_classgen::{Filter, KindSet, OpcodeSet};
+use jitfuzz_classgen::{Filter, KindSet, OpcodeSet, Subset};
 
 use super::{embedded, filter, hotspot, profile};
 use crate::backend::{CustomVm, Plan, Settings};
@@ -84,6 +84,9 @@ pub struct Options {
     /// Generate only code around these opcodes, as JITFUZZ_ALLOWED_OPS does
     #[arg(long, value_name = "LIST")]
     ops: Option<OpcodeSet>,
+    /// Generate tests for a young compiler: no calls, no handlers, no objects, and one type for each local slot
+    #[arg(long)]
+    leaf: bool,
     /// Generate only calls that this release of Java has [default: that of the VM]
     #[arg(long, value_name = "RELEASE", value_parser = clap::value_parser!(u16).range(8..))]
     library: Option<u16>,
@@ -139,12 +142,15 @@ impl Options {
     ) -> Result<(Settings, Vec<String>), Error> {
         let mut given = Filter::default();
         (given.kinds, given.opcodes) = (self.kinds, self.ops);
+        if self.leaf {
+            given.subset = Subset::LEAF;
+        }
         let filter = given.or(&filter::read(variables)?);
         let mut plan = match custom {
             Some(vm) => vm.inside(executable.clone(), &filter)?,
             None => self.name.plan(variables)?,
         };
-        plan.choices.filter = filter;
+        plan.choices.filter = filter.or(&plan.choices.filter);
         plan.choices.control_fuel = self.fuel;
         self.modes.iter().try_for_each(|it| plan.set_modes(it))?;
         self.reference

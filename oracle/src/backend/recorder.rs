@@ -98,12 +98,12 @@ impl Executor for Watched {
         {
             *record.events.entry(event.clone()).or_default() += 1;
         }
-        if record.edges.len() < edges.len() {
-            record.edges.resize(edges.len(), 0);
-        }
-        for (reached, &counter) in record.edges.iter_mut().zip(edges) {
-            *reached |= u8::from(counter != 0);
-        }
+        let length = edges
+            .last()
+            .map_or(0, |&last| last as usize + 1)
+            .max(record.edges.len());
+        record.edges.resize(length, 0);
+        edges.iter().for_each(|&it| record.edges[it as usize] = 1);
         let now = record.now();
         let before = record.curve.last().copied().unwrap_or_default();
         if (now.events, now.edges) != (before.events, before.edges) {

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter};
 use std::path::PathBuf;
 use std::process::{self, Command};
 use std::sync::Arc;
+use std::time::Duration;
 
 use jitfuzz_classfile::ClassFile;
 use serde::{Deserialize, Serialize};
@@ -15,8 +16,10 @@ use crate::model::{
 };
 use crate::process::{Message, Server, Stop, class_parts, read_messages, write_message};
 
-/// The first part of a request. Only `Run` is answered: with the ending, the evidence and the audit, then stdout,
-/// then stderr.
+/// How much longer than a run's limit a worker that keeps to the limit itself is waited for.
+const GRACE: Duration = Duration::from_secs(5);
+
+/// The first part of a request. Only `Run` is answered, with [`encode_run`].
 #[derive(Serialize, Deserialize)]
 enum Request {
     /// Without a path, the classes follow as further parts.
@@ -29,15 +32,18 @@ enum Request {
     Run {
         mode: Mode,
         fuel: Option<u64>,
+        time: Duration,
     },
 }
 
-/// The embedded VM behind a process that is started when it is needed, and again after it has died.
+/// A VM behind a process that is started when it is needed, and again after it has died.
 pub struct Worker {
     executable: PathBuf,
     arguments: &'static [&'static str],
     stop: Stop,
     server: Option<Server>,
+    /// Whether it ends a run that hangs by itself, and is unharmed by one that crashes.
+    forks: bool,
     /// The request that loads the current program, kept for the next process.
     load: Message,
 }
@@ -57,7 +63,15 @@ impl Worker {
             executable,
             arguments,
             server: None,
+            forks: false,
             load: Vec::new(),
+        }
+    }
+
+    pub(super) fn forking(self) -> Self {
+        Self {
+            forks: true,
+            ..self
         }
     }
 
@@ -97,8 +111,9 @@ impl Executor for Worker {
         server.send(&[encode(&Request::Run {
             mode: mode.clone(),
             fuel: limits.fuel,
+            time: limits.time,
         })]);
-        let answer = match server.receive(limits.time)? {
+        let answer = match server.receive(limits.time + GRACE * u32::from(self.forks))? {
             Ok(answer) => answer,
             Err(last) => return Ok(last.into()),
         };
@@ -108,7 +123,8 @@ impl Executor for Worker {
             )));
         };
         // A VM that failed a check of its own may have damaged more than this run.
-        self.server = Some(server).filter(|_| !matches!(run.observation.ending, Ending::Crash(_)));
+        self.server = Some(server)
+            .filter(|_| self.forks || !matches!(run.observation.ending, Ending::Crash(_)));
         Ok(run)
     }
 }
@@ -117,9 +133,32 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(value).expect("plain data")
 }
 
-fn decode_run(answer: Message) -> Option<Run> {
-    let [head, stdout, stderr] = answer.try_into().ok()?;
-    let (ending, evidence, audit): (Ending, Evidence, _) = serde_json::from_slice(&head).ok()?;
+/// The parts are the ending with the evidence and the audit, then stdout, stderr and the edges.
+pub(super) fn encode_run(
+    Run {
+        observation,
+        evidence,
+    }: Run,
+) -> Message {
+    let edges = evidence
+        .edges
+        .iter()
+        .flat_map(|it| it.to_le_bytes())
+        .collect();
+    let head = encode(&(observation.ending, evidence, observation.audit));
+    vec![head, observation.stdout, observation.stderr, edges]
+}
+
+pub(super) fn decode_run(answer: Message) -> Option<Run> {
+    let [head, stdout, stderr, edges] = answer.try_into().ok()?;
+    let (ending, mut evidence, audit): (Ending, Evidence, _) =
+        serde_json::from_slice(&head).ok()?;
+    evidence.edges = edges
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&it| u32::from_le_bytes(it))
+        .collect();
     Some(Run {
         observation: Observation {
             audit,
@@ -169,22 +208,8 @@ pub(super) fn serve(vm: &mut dyn Executor) -> Result<(), Error> {
                     requirement: None,
                 })?;
             }
-            Request::Run { mode, fuel } => {
-                let Run {
-                    observation,
-                    evidence,
-                } = vm.run(
-                    &mode,
-                    Limits {
-                        fuel,
-                        ..Limits::default()
-                    },
-                )?;
-                answer(&[
-                    encode(&(observation.ending, evidence, observation.audit)),
-                    observation.stdout,
-                    observation.stderr,
-                ])?;
+            Request::Run { mode, fuel, time } => {
+                answer(&encode_run(vm.run(&mode, Limits { fuel, time })?))?;
             }
         }
     }

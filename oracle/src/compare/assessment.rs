@@ -15,6 +15,8 @@ pub(crate) struct Assessment {
     /// The mode of each run that was compared, and whether it is confirmed.
     pub(crate) runs: Vec<(Mode, bool)>,
     pub(crate) failures: Vec<Failure>,
+    /// Why a compiler declined its test, for each time that one did.
+    pub(crate) declines: Vec<String>,
     /// What the reference threw.
     pub(crate) exceptions: BTreeMap<String, u64>,
     /// The calls and back edges that it took, if its VM counts them.
@@ -163,6 +165,9 @@ impl Assessment {
             if !run.evidence.log.is_empty() {
                 assessment.log += &format!("-- {}\n{}", mode.name(), run.evidence.log);
             }
+            assessment
+                .declines
+                .extend(run.evidence.declines().map(String::from));
             assessment.stages.extend(run.evidence.stages);
             assessment.runs.push((mode, run.evidence.confirmed));
         }

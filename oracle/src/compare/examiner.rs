@@ -11,7 +11,7 @@ use crate::model::{Classes, Ending, Error, Executor, Kind, Limits, Lineup, Mode,
 use crate::process::Stop;
 
 /// The method of every generated program that holds the test. `main` only drives it.
-const TEST_METHOD: &str = "t";
+pub(crate) const TEST_METHOD: &str = "t";
 
 /// What a class of the `mutate` target may spend. No generator keeps it small.
 const RAW_CLASS_FUEL: u64 = 20_000;

@@ -1,7 +1,7 @@
 //! Runs one program in its modes and decides what agrees. A difference is a split once it has happened twice.
 //!
 //! One run is enough for a timeout after another mode has been seen to hang, and under a quick judge for a crash that
-//! the JVM reports itself. It is also enough where a failure is known to be rare, once the reference has proved steady.
+//! the JVM reports itself or that took place in a fork. It is also enough where a failure is known to be rare, once the reference has proved steady.
 
 use std::time::{Duration, Instant};
 
@@ -318,7 +318,8 @@ impl<'a> Judge<'a> {
             };
         }
         // A JVM's own report is proof enough for a quick judge, and another crash would cost another JVM.
-        let is_reported = self.rigor == Rigor::Quick && run.observation.crash_report.is_some();
+        let is_reported = self.rigor == Rigor::Quick
+            && (run.observation.crash_report.is_some() || run.evidence.has_crashed_alone);
         let repeats = is_reported || matches!(self.rigor, Rigor::Repeated(_)) || {
             let again = self.vm.run(mode, limits)?.observation;
             !compare(&reference.observation, &again, frames).is_empty()

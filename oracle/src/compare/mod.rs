@@ -19,7 +19,7 @@ pub(crate) use assessment::Assessment;
 pub(crate) use assessment::merge_coverage;
 pub(crate) use differences::agree;
 pub use differences::{Difference, Dimension};
-pub(crate) use examiner::{Examiner, Interpreter, lower};
+pub(crate) use examiner::{Examiner, Interpreter, TEST_METHOD, lower};
 pub(crate) use failure::{Failure, Symptom};
 pub(crate) use frequency::Frequency;
 pub(crate) use judge::Rigor;

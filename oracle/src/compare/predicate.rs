@@ -319,6 +319,22 @@ impl<'a> Predicate<'a> {
         )
     }
 
+    /// Whether a changed program is still compiled, and does not show this failure. It may show another.
+    pub(crate) fn is_cured(&mut self, testcase: &Testcase) -> Result<bool, Error> {
+        let lineup = self.lineup(&self.wanted.mode);
+        let verdict = self.verdict(
+            testcase,
+            &lineup,
+            self.hurried,
+            Rigor::Quick,
+            self.pollution.process(),
+        )?;
+        let it = Assessment::of(verdict, &lineup);
+        Ok(it.judged
+            && it.declines.is_empty()
+            && !it.failures.iter().any(|other| other.is_like(&self.wanted)))
+    }
+
     /// One run, for what the VM says of itself.
     #[cfg(feature = "embedded")]
     pub(crate) fn observe(&mut self, testcase: &Testcase, mode: &Mode) -> Result<Run, Error> {

@@ -37,7 +37,8 @@ impl From<Observation> for Run {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Evidence {
-    /// The program's own test code ran in the way that the mode promises.
+    /// The program's own test code ran in the way that the mode promises. After a call of [`compiled`](Self::compiled) or
+    /// [`declined`](Self::declined), the oracle decides this.
     pub confirmed: bool,
     /// The back edges and calls that it took, if the VM counts them.
     pub fuel_used: Option<u64>,
@@ -54,9 +55,13 @@ pub struct Evidence {
     /// What its compilers logged, such as `intrinsic _dsqrt`. The first word is the topic.
     #[serde(skip)]
     pub(crate) events: Vec<String>,
-    /// The counters of its compilers' edges, if it runs in another process and has them.
+    /// The edges of its compilers that it took, in their order, if it runs in another process and has counters.
     #[serde(skip)]
-    pub(crate) edges: Vec<u8>,
+    pub(crate) edges: Vec<u32>,
+    /// What a user's VM says of each method that it gave to its compiler.
+    pub(crate) compilations: Vec<Compilation>,
+    /// Whether it crashed in a fork of its own, which nothing else can have caused.
+    pub(crate) has_crashed_alone: bool,
     /// How an earlier attempt at the same run died.
     #[serde(skip)]
     pub(crate) earlier_death: Option<String>,
@@ -68,4 +73,39 @@ pub struct Evidence {
     pub(crate) coverage: BTreeMap<String, u8>,
     /// Where the IR is interpreted, the optimizer's stages that changed something, with their passes.
     pub(crate) stages: BTreeMap<u16, String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Compilation {
+    /// Its internal name.
+    pub(crate) class: String,
+    pub(crate) method: String,
+    pub(crate) declined: Option<String>,
+}
+
+impl Evidence {
+    /// Notes that a method ran compiled. Note each, and the oracle picks out the test's own.
+    pub fn compiled(&mut self, class: &str, method: &str) {
+        self.note(class, method, None);
+    }
+
+    /// Notes that the compiler declined a method.
+    pub fn declined(&mut self, class: &str, method: &str, reason: impl ToString) {
+        self.note(class, method, Some(reason.to_string()));
+    }
+
+    fn note(&mut self, class: &str, method: &str, declined: Option<String>) {
+        self.compilations.push(Compilation {
+            class: class.replace('.', "/"),
+            method: method.into(),
+            declined,
+        });
+    }
+
+    /// The reason for each method that was declined.
+    pub(crate) fn declines(&self) -> impl Iterator<Item = &str> {
+        self.compilations
+            .iter()
+            .filter_map(|it| it.declined.as_deref())
+    }
 }

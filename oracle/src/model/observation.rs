@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 /// What opens a line of stdout that declares a checksum. The name and the value follow.
-const CHECKSUM_MARK: &str = "##DIFFTEST-CHECKSUM## ";
+pub(crate) const CHECKSUM_MARK: &str = "##DIFFTEST-CHECKSUM## ";
 /// What opens the launcher's report of an uncaught exception.
 const UNCAUGHT_MARK: &str = "Exception in thread \"main\" ";
 

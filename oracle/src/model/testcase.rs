@@ -27,6 +27,9 @@ pub const ENABLE_PREVIEW: &str = "--enable-preview";
 /// What the names of all generated classes start with.
 pub(crate) const GENERATED: &str = "JitFuzz_";
 
+/// The methods of a generated program that only drive its test.
+pub(crate) const SCAFFOLDING: [&str; 4] = ["main", "step", "reset", "digest"];
+
 /// A program in the form that is reduced and kept. A clone shares its classes.
 #[derive(Clone, Debug)]
 pub(crate) struct Testcase {

@@ -22,6 +22,6 @@ pub(crate) use parallel::{in_order, lock, spread};
 pub(crate) use path_list::path_list;
 pub(crate) use scratch::scratch_folder;
 pub use scratch::{remove_scratch, scratch_root};
-pub(crate) use server::{Message, Server, class_parts, read_messages, write_message};
+pub(crate) use server::{Message, Server, class_parts, read_message, read_messages, write_message};
 pub(crate) use shell::{Launch, ShellCommand};
 pub(crate) use stop::Stop;

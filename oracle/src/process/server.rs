@@ -53,7 +53,7 @@ pub(crate) fn read_messages(input: impl Read + Send + 'static, at_end: fn()) -> 
     receiver
 }
 
-fn read_message<R: Read>(input: &mut R) -> io::Result<Message> {
+pub(crate) fn read_message<R: Read>(input: &mut R) -> io::Result<Message> {
     let number = |input: &mut R| {
         let mut bytes = [0; 4];
         input.read_exact(&mut bytes)?;

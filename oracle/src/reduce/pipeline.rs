@@ -118,22 +118,35 @@ impl Reducer<'_> {
             .legal_difference(testcase.program(), split, limits, stop)
     }
 
-    /// Takes what it can out of a generated program's tree.
-    pub(crate) fn shrink_tree(&mut self, best: &mut Reproducer) -> Result<(), Error> {
-        if let Some(program) = &best.tree {
-            let reference = self.plan.reference();
-            let (program, failure) = tree::shrink(
-                self.examiner.reborrow(),
-                program,
-                &reference,
-                &best.failure,
-                best.cure(),
-            )?;
+    /// Takes what it can out of a generated program's tree. `progress` is told each new size. After an error on a VM without
+    /// a launcher, `best` is the best so far.
+    pub(crate) fn shrink_tree(
+        &mut self,
+        best: &mut Reproducer,
+        progress: &mut dyn FnMut(usize),
+    ) -> Result<(), Error> {
+        let Some(program) = &best.tree else {
+            return Ok(());
+        };
+        let mut latest = None;
+        let outcome = tree::shrink(
+            self.examiner.reborrow(),
+            program,
+            &self.plan.reference(),
+            &best.failure,
+            best.cure(),
+            &mut |program, failure| {
+                progress(Testcase::of_generated(program).size());
+                latest = Some((program.clone(), failure));
+            },
+        );
+        let unconfirmed = latest.filter(|_| !self.plan.backend.traits().has_launcher);
+        if let Some((program, failure)) = outcome.as_ref().ok().cloned().or(unconfirmed) {
             best.testcase = Testcase::of_generated(&program);
-            best.failure = failure;
-            best.tree = Some(program);
+            (best.failure, best.tree) = (failure, Some(program));
+            best.is_reduced |= outcome.is_err();
         }
-        Ok(())
+        outcome.map(drop)
     }
 
     /// Goes on with a generated program's Java form, if javac takes it and it fails too. It gives the

@@ -15,13 +15,14 @@ use crate::model::{Error, Kind, Lineup, Mode};
 const TIMEOUT_TIME: Duration = Duration::from_secs(1);
 
 /// The smallest program that the steps reach with a like failure, and that failure. It must pass under the flags of
-/// the `cure`, if there are any, or it would show another bug.
+/// the `cure`, if there are any, or it would show another bug. `progress` is told of each program that seems to fail.
 pub(super) fn shrink(
     mut examiner: Examiner<'_>,
     original: &Program,
     reference: &Mode,
     failure: &Failure,
     cure: &[String],
+    progress: &mut dyn FnMut(&Program, Failure),
 ) -> Result<(Program, Failure), Error> {
     if failure.kind != Kind::HotSpot {
         examiner.hotspot = None;
@@ -63,7 +64,7 @@ pub(super) fn shrink(
             let found = pollution.attempt(candidate, |it, process| {
                 like_failure(it, hurried, rigor, process)
             })?;
-            Ok(found.is_some())
+            Ok(found.map(|failure| progress(candidate, failure)).is_some())
         })?;
         if let Some(confirmed) = like_failure(&best, full, Rigor::Thorough, failure.process())?
             && (best != *original || rigor == Rigor::Thorough)
@@ -154,6 +155,7 @@ mod tests {
             &lineup.reference,
             &failure,
             &[],
+            &mut |_, _| (),
         )
         .unwrap();
         let hurried = Examiner {
@@ -163,7 +165,15 @@ mod tests {
             },
             ..examiner.reborrow()
         };
-        let (kept, _) = shrink(hurried, &program, &lineup.reference, &failure, &[]).unwrap();
+        let (kept, _) = shrink(
+            hurried,
+            &program,
+            &lineup.reference,
+            &failure,
+            &[],
+            &mut |_, _| (),
+        )
+        .unwrap();
         assert!(kept == program && small != program);
         for step in small.shrink_steps() {
             assert!(

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use jitfuzz_classgen::Shape;
+use jitfuzz_classgen::{Shape, Subset};
 
 use super::layout::{INPUT, ORIGINAL};
 use crate::backend::{Frontend, HotSpot, Plan, Settings};
@@ -221,6 +221,7 @@ impl Commands<'_> {
             .args(choices.flags.iter().map(|flag| format!("--vm-flag={flag}")))
             .args((choices.common_flags.iter()).map(|flag| format!("--common-flag={flag}")))
             .args(fuel.map(|fuel| format!("--fuel={fuel}")))
+            .args((choices.filter.subset == Subset::LEAF).then_some("--leaf"))
     }
 
     /// The command of one run.

@@ -2,6 +2,7 @@
 
 mod attachments;
 mod commands;
+mod declines;
 mod finding;
 mod groups;
 mod hunt_page;
@@ -17,10 +18,13 @@ mod remark;
 mod signature;
 mod statistics;
 mod summary;
+mod sweep;
 mod versions;
 
 pub(crate) use attachments::write_crash;
 pub(crate) use commands::Commands;
+pub use declines::Declines;
+pub(crate) use declines::advice;
 pub(crate) use finding::{Finding, FindingWriter};
 pub use groups::{FindingSummary, Group};
 pub use known::KnownFindings;
@@ -33,4 +37,5 @@ pub use remark::{ProgramReport, Remark};
 pub(crate) use signature::UNBLAMED;
 pub use statistics::{ModeStatistics, Statistics};
 pub use summary::{Summary, Tally};
+pub use sweep::{Grade, SweepRow, SweepTable};
 pub use versions::JdkRange;

@@ -1,7 +1,7 @@
 //! Whether a run without failures proves anything. Agreement means nothing if no compiled code ran.
 
 use crate::backend::Plan;
-use crate::report::{Summary, Tally};
+use crate::report::{Summary, Tally, advice};
 
 impl Summary {
     /// Notes in it what it leaves unproven.
@@ -20,6 +20,11 @@ impl Summary {
                 "there is no evidence that {} ran compiled code; give the profile a `confirmed_by`",
                 names(&mute)
             )
+        });
+        let warning = warning.or_else(|| {
+            provable
+                .iter()
+                .find_map(|(mode, it)| advice(plan, mode, it.confirmed, it.runs))
         });
         let shortfall = if self.judged == 0 {
             self.why_nothing_was_judged()

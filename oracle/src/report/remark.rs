@@ -79,6 +79,8 @@ pub struct ProgramReport {
     pub further_findings: Vec<FindingSummary>,
     /// The signatures of the further known bugs that it shows.
     pub further_known: Vec<String>,
+    /// Why a compiler declined its test.
+    pub(crate) declines: Vec<String>,
 }
 
 impl Reproducer {
@@ -119,6 +121,7 @@ impl ProgramReport {
             name: name.into(),
             judged: assessment.judged,
             log: assessment.log.clone(),
+            declines: assessment.declines.clone(),
             ..Self::default()
         };
         for (mode, confirmed) in &assessment.runs {

@@ -8,55 +8,11 @@ use std::collections::BTreeSet;
 use jitfuzz_classfile::{Opcode, instructions};
 
 use crate::compare::Symptom;
-use crate::model::{Kind, Testcase};
+use crate::model::{FAMILIES, Kind, Testcase, family};
 use crate::reduce::Reproducer;
 
 /// What stands for the signature of a finding that has no blame, and so none.
 pub(crate) const UNBLAMED: &str = "unblamed";
-
-/// Kinds of instruction by parts of their mnemonics. Those that a reduction keeps only for a reason come first.
-const FAMILIES: [(&str, &[&str]); 17] = [
-    ("subroutine", &["jsr"]),
-    ("monitor", &["monitor"]),
-    ("switch", &["switch"]),
-    ("multi-array", &["multianewarray"]),
-    ("type-test", &["instanceof", "checkcast"]),
-    ("division", &["idiv", "ldiv", "irem", "lrem"]),
-    (
-        "array",
-        &[
-            "iaload", "laload", "faload", "daload", "aaload", "baload", "caload", "saload",
-            "newarray",
-        ],
-    ),
-    ("float-compare", &["cmpl", "cmpg"]),
-    ("shift", &["shl", "shr"]),
-    ("float-to-integer", &["f2i", "f2l", "d2i", "d2l"]),
-    ("object", &["new", "field"]),
-    ("static", &["static"]),
-    ("shuffle", &["dup_", "dup2_", "swap"]),
-    ("loop", &["iinc"]),
-    ("branch", &["if"]),
-    ("narrowing", &["i2b", "i2c", "i2s"]),
-    (
-        "arithmetic",
-        &[
-            "add", "sub", "mul", "div", "rem", "neg", "and", "ior", "lor", "xor",
-        ],
-    ),
-];
-
-fn family(opcode: Opcode) -> Option<usize> {
-    let has = |parts: &[&str]| parts.iter().any(|part| opcode.mnemonic().contains(part));
-    match opcode {
-        // These would pass for a float comparison and a static field.
-        Opcode::IfIcmplt | Opcode::IfIcmple | Opcode::IfIcmpgt | Opcode::IfIcmpge => {
-            family(Opcode::Ifeq)
-        }
-        Opcode::Invokestatic => None,
-        _ => FAMILIES.iter().position(|(_, parts)| has(parts)),
-    }
-}
 
 fn most_telling(testcase: &Testcase) -> Option<&'static str> {
     let in_test = testcase

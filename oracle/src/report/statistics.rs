@@ -5,8 +5,9 @@ use std::fmt;
 
 use crate::compare::Assessment;
 use crate::model::ModeName;
+use crate::report::Declines;
 
-/// Counts over all inputs so far. It displays as three lines.
+/// Counts over all inputs so far. It displays as a few lines.
 #[derive(Clone, Debug)]
 pub struct Statistics {
     inputs: u64,
@@ -18,6 +19,7 @@ pub struct Statistics {
     /// How many inputs threw each class of `java.lang`, or any other, caught or not.
     exceptions: BTreeMap<String, u64>,
     confirmed: Vec<(String, u64)>,
+    declined: Declines,
     /// In the same order, how many inputs ran in each mode.
     drawn: Vec<u64>,
 }
@@ -41,6 +43,7 @@ impl Statistics {
             inputs: 0,
             discards: 0,
             flaky: 0,
+            declined: Declines::default(),
             known: BTreeMap::new(),
             exceptions: BTreeMap::new(),
             drawn: vec![0; confirmed.len()],
@@ -52,6 +55,10 @@ impl Statistics {
     pub(crate) fn add(&mut self, assessment: &Assessment) {
         self.inputs += 1;
         self.discards += u64::from(!assessment.judged);
+        assessment
+            .declines
+            .iter()
+            .for_each(|it| self.declined.add(it, 1));
         // Each program names its own classes anew, so their names would grow without end.
         let names = assessment
             .exceptions
@@ -147,6 +154,9 @@ impl fmt::Display for Statistics {
         // A VM in another process counts none.
         if !self.exceptions.is_empty() {
             writeln!(out, "   exceptions: {}", list(thrown.collect()))?;
+        }
+        if !self.declined.is_empty() {
+            writeln!(out, "{}", self.declined)?;
         }
         write!(out, "   confirmed: {}", list(confirmed.collect()))
     }

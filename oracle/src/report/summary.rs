@@ -9,7 +9,7 @@ use super::hunt_page::Page;
 use crate::backend::{Plan, Settings};
 use crate::model::Error;
 use crate::process::files;
-use crate::report::{FindingSummary, ProgramReport, Remark};
+use crate::report::{Declines, FindingSummary, ProgramReport, Remark};
 
 /// How many programs were compared in a mode.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -40,6 +40,9 @@ pub struct Summary {
     pub judged: u64,
     /// The modes by name.
     pub modes: BTreeMap<String, Tally>,
+    /// How often a compiler declined a test, by the reason.
+    #[serde(skip_serializing_if = "Declines::is_empty")]
+    pub declined: Declines,
     /// The remarks that make the command fail, in the order of the programs.
     pub failures: Vec<Remark>,
     /// The findings that were written, in the same order.
@@ -103,6 +106,10 @@ impl Summary {
             *self.known.entry(signature).or_default() += 1;
         }
         self.judged += u64::from(report.judged);
+        report
+            .declines
+            .iter()
+            .for_each(|it| self.declined.add(it, 1));
         for (mode, confirmed) in report.modes {
             let tally = self.modes.entry(mode).or_default();
             tally.runs += 1;
@@ -121,6 +128,7 @@ impl Summary {
     pub fn absorb(&mut self, other: Self) {
         self.programs += other.programs;
         self.judged += other.judged;
+        self.declined.absorb(&other.declined);
         for (mode, more) in other.modes {
             let tally = self.modes.entry(mode).or_default();
             tally.runs += more.runs;

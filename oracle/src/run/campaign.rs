@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Mutex;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::budget::ReductionBudget;
 use super::engine::{Engine, Judged};
@@ -39,6 +39,8 @@ pub struct Campaign {
     pub writes_findings: bool,
     /// Whether a failing program is shrunk.
     pub minimize: bool,
+    /// After so long, a reduction on a VM in Rust ends with the best that it has.
+    pub time_to_reduce: Option<Duration>,
     /// The JDK whose interpreter the reference is checked against.
     pub hotspot: Option<Jdk>,
     /// The JDK whose `javac` compiles the Java form of a finding on another JVM. Without one there is no such form.
@@ -47,7 +49,7 @@ pub struct Campaign {
     pub max_failures: Option<NonZeroU64>,
     /// It is told of each failing program at once, before that is reduced and written.
     pub announce: Option<fn(&ProgramReport)>,
-    /// On another JVM, it is told how each reduction goes.
+    /// It is told how each reduction goes, but on the embedded VM, where those are quick.
     pub reducing: Option<fn(Reduction<'_>)>,
     /// A program that shows one of its bugs is counted, gets no finding and does not fail.
     pub known: KnownFindings,
@@ -65,6 +67,7 @@ impl Campaign {
             out,
             writes_findings: true,
             minimize: true,
+            time_to_reduce: None,
             hotspot: None,
             javac: None,
             max_failures: None,

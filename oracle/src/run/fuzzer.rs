@@ -11,7 +11,7 @@ use super::engine::{Engine, Job, Judged};
 use super::sources::{Proposal, SearchOptions, Searching, SharedSearch, Source};
 use crate::backend::Place;
 use crate::model::{Error, Executor, Guidance, InputFlags, Kind, Target};
-use crate::report::{Origin, ReachRecorder, Remark, Statistics};
+use crate::report::{Origin, ReachRecorder, Remark, Statistics, advice};
 use crate::run::{Campaign, FuzzInput};
 
 /// Proposes and judges fuzz inputs on one reused VM.
@@ -159,9 +159,15 @@ impl Fuzzer {
         has_trees.then(|| self.source.shared.statistics())
     }
 
-    /// Which known bugs hide nothing, and why.
+    /// Which known bugs hide nothing and why, and what to do if little runs compiled.
     pub fn warning(&self) -> Option<String> {
-        self.engine.known.warning()
+        let plan = self.engine.plan();
+        let advice = self
+            .statistics
+            .modes()
+            .find_map(|it| advice(plan, it.name, it.confirmed, it.drawn));
+        let lines = self.engine.known.warning().into_iter().chain(advice);
+        lines.reduce(|all, next| format!("{all}\n{next}"))
     }
 
     /// Prints an input as this fuzzer reads it.

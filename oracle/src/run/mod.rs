@@ -7,6 +7,7 @@
 //! | [`Campaign`] | Seeds or stored inputs |
 //! | [`Corpus`] | A folder of `.java`, `.class` and `.jar` files, as a gate |
 //! | [`Minimizer`], [`Promotion`] | One such file, to reduce or to keep |
+//! | [`sweep()`] | One tiny method for each opcode |
 //! | `Matrix` | A corpus, for which opcodes run on which paths |
 //!
 //! The first three share the `engine`, and differ in their `sources`.
@@ -24,6 +25,7 @@ mod minimizer;
 mod promotion;
 mod seeds;
 mod sources;
+mod sweep;
 mod variants;
 mod vms;
 
@@ -39,3 +41,4 @@ pub use minimizer::{Minimized, Minimizer};
 pub use promotion::{Promoted, Promotion};
 pub use seeds::{Seeds, dry_run, write_seed_corpus};
 pub use sources::SearchOptions;
+pub use sweep::sweep;

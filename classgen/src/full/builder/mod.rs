@@ -32,7 +32,7 @@ use super::tree::{
 };
 use crate::input::{Fields, Record};
 use crate::number::{Num, Prim};
-use crate::{CONFIG, ClassVersion, Library, OpcodeSet};
+use crate::{CONFIG, ClassVersion, Library, OpcodeSet, Subset};
 
 pub(crate) struct Builder {
     pub(crate) version: ClassVersion,
@@ -40,6 +40,8 @@ pub(crate) struct Builder {
     pub(crate) len: i32,
     /// If it is there, free expressions use no other operators.
     pub(crate) opcodes: Option<OpcodeSet>,
+    /// What the sketch will be fitted to.
+    pub(crate) subset: Subset,
     /// What the entries that it draws may need.
     library: Library,
     /// Whether it makes a sketch, which leaves hashing and scaffolding for later.
@@ -100,6 +102,7 @@ impl Builder {
             version,
             len,
             opcodes,
+            subset: Subset::ALL,
             library: Library::default(),
             is_sketching: false,
             pools,
@@ -118,8 +121,12 @@ impl Builder {
         }
     }
 
-    pub(crate) fn with_library(self, library: Library) -> Self {
-        Self { library, ..self }
+    pub(crate) fn within(self, library: Library, subset: Subset) -> Self {
+        Self {
+            library,
+            subset,
+            ..self
+        }
     }
 
     /// How often any statement may run in one call of `t`.

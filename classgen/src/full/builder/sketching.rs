@@ -152,8 +152,11 @@ impl Builder {
                 if let Some(reset) = self.about(0, || self.reset(arguments)) {
                     self.eval(reset);
                 }
-                let test =
-                    self.block(|| self.observe(self.call(MethodId::T, arguments.map(Expr::from))));
+                let parameters = self.methods.borrow()[&MethodId::T].parameters.clone();
+                let passed = parameters
+                    .iter()
+                    .map(|&it| Expr::from(it).num().select(arguments).into());
+                let test = self.block(|| self.observe(self.call(MethodId::T, passed)));
                 self.catch(test, [Class::Throwable]);
                 if let Some(digest) = self.digest() {
                     self.observe(digest);

@@ -109,6 +109,37 @@ impl Idiom {
         )
     }
 
+    /// Whether it is about the classes that it declares.
+    pub(super) fn declares_classes(self) -> bool {
+        use Idiom::*;
+        matches!(
+            self,
+            ValueClasses | DeclaredClasses | Initializers | Linkage | PatternSwitches
+        )
+    }
+
+    /// Whether much of it is left without calls, handlers and objects.
+    pub(super) fn is_about_numbers(self) -> bool {
+        use Idiom::*;
+        matches!(
+            self,
+            Statements
+                | TripCounts
+                | IntegerIdentities
+                | UnsignedCompares
+                | FloatingPoint
+                | Reductions
+                | Spills
+                | FreeFlow
+                | Opcodes
+                | OperandPairs
+                | ManyCases
+                | ProvableRanges
+                | LongLoops
+                | LoopHeaders
+        )
+    }
+
     /// Whether it leaves it to repair to make its cases sound.
     pub(super) fn needs_repair(self) -> bool {
         use Idiom::*;

@@ -11,10 +11,10 @@ use crate::number::{Num, Number, Prim};
 use crate::sequences::Relation;
 
 pub(super) fn opcodes(b: &Builder) {
-    let choices = b.opcodes.map_or_else(
-        || Opcode::ALL.into(),
-        |allowed| allowed.iter().collect::<Vec<_>>(),
-    );
+    let choices = match b.opcodes {
+        Some(allowed) => Vec::from_iter(allowed.iter()),
+        None => Vec::from_iter(Opcode::ALL.into_iter().filter(|&it| b.subset.has(it))),
+    };
     let body = || b.times(1, 3, || focus(b, b.pick(&choices)));
     if b.one_in(3) {
         b.count_to(3, 3, |_| body())

@@ -14,6 +14,7 @@ use super::tree::{Encoding, Method, MethodId, Purpose, Ty, Unit, Var};
 use crate::asm::{Code, Label, Local};
 use crate::driver::Driver;
 use crate::{BuildError, ClassVersion};
+pub(crate) use calls::METAFACTORY;
 use names::Names;
 
 /// What the classes depend on beside the tree.
@@ -23,6 +24,8 @@ pub(crate) struct Setting<'p> {
     pub(crate) version: ClassVersion,
     /// That of the JVM, which a class with preview features must have.
     pub(crate) release: u16,
+    /// Whether each variable has a local slot of its own.
+    pub(crate) keeps_slots: bool,
 }
 
 /// The class files of a unit, the main class first.
@@ -60,6 +63,9 @@ impl<'a> Lowering<'_, '_, 'a> {
     fn method(mut self) {
         let method = self.method;
         let signature = self.method.signature;
+        if self.setting.keeps_slots {
+            self.code.keep_slots();
+        }
         self.locals.extend(
             method
                 .parameters

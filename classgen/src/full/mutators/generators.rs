@@ -48,20 +48,23 @@ pub(crate) fn seeded(seed: u64, options: &SeedOptions, filter: &Filter) -> TreeI
         },
     };
     let mut idioms = Vec::from(Idiom::ALL.map(Kind::Idiom));
-    idioms.retain(|it| it.is_in(vocabulary.library));
+    idioms.retain(|&it| vocabulary.has(it));
     loop {
         let count = random.within(match options.focus {
             Focus::Even => CONFIG.seed_idioms,
             Focus::Loops => CONFIG.loop_idioms,
         });
         let mut kinds = Vec::from_iter((0..count).map(|_| vocabulary.pick_generator(random)));
-        if options.focus == Focus::Even && !filter.narrows() {
+        if options.focus == Focus::Even && !filter.names_generators() {
             // So a short run of seeds has every idiom.
             kinds[0] = idioms[(seed % idioms.len() as u64) as usize];
         }
         // A seed runs in every mode of the embedded VM, and must give a moving collector something to do.
         let opening = |b: &Builder| {
-            if options.focus == Focus::Even && filter.opcodes.is_none() {
+            if options.focus == Focus::Even
+                && filter.opcodes.is_none()
+                && filter.subset.has_all_code()
+            {
                 hold_over_allocation(b);
             }
         };
@@ -114,7 +117,8 @@ fn compose(
         Focus::Even => random.pick(&LENGTHS),
         Focus::Loops => random.pick(&LONG_LENGTHS),
     };
-    let b = Builder::sketching(&header, length, filter.opcodes).with_library(vocabulary.library);
+    let b = Builder::sketching(&header, length, filter.opcodes)
+        .within(vocabulary.library, filter.subset);
     if vocabulary.focus == Focus::Loops {
         b.spare_throws.set(Some(CONFIG.loop_throws));
     }
@@ -169,6 +173,7 @@ fn compose(
         arguments: Vec::new(),
         sketch,
     };
+    input.fit(filter.subset, random);
     draw_calls(&mut input, random);
     input
 }

@@ -102,7 +102,7 @@ impl Mutator {
 
 /// Tries so many mutators that the filter allows, and gives the positions of those that changed something.
 pub(crate) fn mutate(edit: &mut Edit<'_>, count: usize) -> Vec<usize> {
-    let is_narrow = edit.vocabulary.filter.narrows();
+    let is_narrow = edit.vocabulary.filter.names_generators();
     let weight = |it: &Mutator| it.weight * usize::from(it.keeps_to_filter || !is_narrow);
     let applied = (0..count).filter_map(|_| {
         let position = edit.random.weighted(MUTATORS.iter().map(weight));
@@ -110,6 +110,7 @@ pub(crate) fn mutate(edit: &mut Edit<'_>, count: usize) -> Vec<usize> {
     });
     let applied = applied.collect();
     edit.input.sketch.hide_magnitudes();
+    edit.input.fit(edit.vocabulary.filter.subset, edit.random);
     applied
 }
 
@@ -131,7 +132,7 @@ impl Edit<'_> {
             self.vocabulary.filter.opcodes,
         );
         builder.improvise(self.random.word());
-        builder.with_library(self.vocabulary.library)
+        builder.within(self.vocabulary.library, self.vocabulary.filter.subset)
     }
 
     /// Lets `change` edit the tree at a site, with a builder that goes on from there.

@@ -84,7 +84,7 @@ fn small_statement(b: &Builder) {
 pub(super) fn repeat(edit: &mut Edit<'_>) -> Option<()> {
     let is_copyable = |stmt: &Stmt| matches!(stmt, Stmt::Eval(_) | Stmt::Observe(_) | Stmt::If(..));
     let site = Site::before(&edit.input.sketch, edit.random, is_copyable)?;
-    let keeps_operators = edit.vocabulary.filter.narrows();
+    let keeps_operators = edit.vocabulary.filter.names_generators();
     let is_open =
         |expr: &Expr| expr.constant().is_some() || (has_operator(expr) && !keeps_operators);
     let picker = Picker::new(is_open, edit.random);

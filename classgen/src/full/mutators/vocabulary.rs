@@ -1,5 +1,7 @@
 //! What fresh inputs and mutators may write, and how often they choose each generator.
 
+use jitfuzz_classfile::Opcode;
+
 use crate::full::{Idiom, Kind};
 use crate::input::Stream;
 use crate::{Filter, Focus, Library};
@@ -85,9 +87,25 @@ impl Vocabulary {
         Kind::all().nth(position).expect("it is one of them")
     }
 
+    /// Whether the library and the compiler have what a generator is about.
+    pub(super) fn has(&self, kind: Kind) -> bool {
+        let subset = self.filter.subset;
+        kind.is_in(self.library)
+            && match kind {
+                _ if subset.has_all_code() => true,
+                Kind::Idiom(idiom) if subset.has(Opcode::Aload) => {
+                    idiom.topic().is_none() && !idiom.declares_classes()
+                }
+                Kind::Idiom(idiom) => idiom.is_about_numbers(),
+                Kind::Snippet(_) => false,
+            }
+    }
+
     fn weight(&self, kind: Kind) -> usize {
         match (kind, self.focus) {
-            _ if !kind.is_in(self.library) => 0,
+            _ if !self.has(kind) => 0,
+            // Most bugs of a young compiler are in single instructions.
+            (Kind::Idiom(Idiom::Opcodes), _) if !self.filter.subset.has_all_code() => 30,
             (Kind::Idiom(idiom), Focus::Even) => IDIOMS[idiom as usize].1,
             (Kind::Idiom(idiom), Focus::Loops) => idiom.loop_share(),
             (Kind::Snippet(_), Focus::Even) => 1,

@@ -50,6 +50,39 @@ pub(super) fn expand(method: &mut Method, spare: VarId) {
     }
 }
 
+/// Rewrites a `t` whose caller does the hashing. It returns what it observes just before an exit, and has only the
+/// parameters that it uses.
+pub(super) fn return_observations(test: &mut Method) {
+    fn rewrite(block: &mut Block, result: Num) {
+        let mut stmts = std::mem::take(block).into_iter().peekable();
+        while let Some(mut stmt) = stmts.next() {
+            stmt.parts_mut(|part| {
+                if let Part::Block(inner) = part {
+                    rewrite(inner, result);
+                }
+            });
+            block.push(match stmt {
+                Stmt::Observe(value) => match stmts.next_if_eq(&Stmt::Return(None)) {
+                    Some(_) => Stmt::Return(Some(value.to(result))),
+                    None => Stmt::Eval(value),
+                },
+                Stmt::Return(_) => Stmt::Return(Some(0.to(result))),
+                other => other,
+            });
+        }
+    }
+    let result = match test.body.last() {
+        Some(Stmt::Observe(value)) => value.num(),
+        _ => Num::Int,
+    };
+    test.signature.result = result.into();
+    test.body.push(Stmt::Return(None));
+    rewrite(&mut test.body, result);
+    let mut used = Vec::new();
+    test.walk_exprs(|expr| used.push(expr.op));
+    test.parameters.retain(|&it| used.contains(&Op::Local(it)));
+}
+
 fn observes_in_loop(method: &Method) -> bool {
     let mut observes = false;
     method.walk(|outer| {

@@ -35,7 +35,7 @@ pub(super) use ids::{MAX_CLASSES, MAX_SELECTORS, functions};
 
 use super::builder::{Builder, Pools};
 use super::records::build_records;
-use super::tree::{Classes, Method, MethodId, Op, Part, Stmt, Unit, VarId};
+use super::tree::{Classes, Method, MethodId, Op, Part, Purpose, Stmt, Unit, VarId};
 use super::{Kind, kinds_in};
 use crate::input::{Header, Reader, Record, TreeFormat, Writer};
 use crate::number::Num;
@@ -68,7 +68,7 @@ impl Sketch {
     pub(crate) fn of_records(header: &Header, records: &[Record], filter: &Filter) -> Self {
         let b = Builder::sketching(header, header.array_len(), filter.opcodes);
         b.sketch(|| match header.shape() {
-            Shape::Classic if !filter.narrows() => {
+            Shape::Classic if !filter.names_generators() => {
                 for snippet in classic::decode(header, records) {
                     let result = b.fresh(Num::Long, true);
                     let arguments = Num::ALL.map(|num| b.opaque(num));
@@ -89,6 +89,7 @@ impl Sketch {
     pub(crate) fn complete(mut self, header: &Header) -> Unit {
         // A whole program numbers its variables across methods.
         let mut next_var = 0;
+        let hashes_outside = header.conventions().hashes_outside;
         for method in self.methods.values_mut() {
             let first = next_var;
             method.walk_vars_mut(&mut |var| {
@@ -96,7 +97,11 @@ impl Sketch {
                 next_var = next_var.max(var.id.0 + 1);
             });
             shorthands::expand(method);
-            hashing::expand(method, VarId(next_var));
+            if hashes_outside && method.signature.purpose == Purpose::Test {
+                hashing::return_observations(method);
+            } else {
+                hashing::expand(method, VarId(next_var));
+            }
             next_var += 1;
         }
         let builder = Builder::new(header.class_version(), self.len, Pools::new(header), None);

@@ -175,6 +175,7 @@ fn javac_makes_the_same_calls_of_every_entry() {
             lower(
                 unit,
                 Setting {
+                    keeps_slots: false,
                     release: 0,
                     driver,
                     version: ClassVersion::V52,

@@ -46,8 +46,8 @@ impl Counters {
         }))
     }
 
-    /// Reads them, and sets them to zero. The JVM's compilers must be idle.
-    pub(super) fn take(&mut self) -> Result<Vec<u8>, Error> {
+    /// Gives the positions of those that are not zero, and sets them to zero. The JVM's compilers must be idle.
+    pub(super) fn take(&mut self) -> Result<Vec<u32>, Error> {
         let mut counters = vec![0; self.count];
         let mut take = || -> io::Result<()> {
             self.file.seek(SeekFrom::Start(self.offset))?;
@@ -56,7 +56,11 @@ impl Counters {
             self.file.write_all(&vec![0; self.count])
         };
         take().map_err(Error::at(COUNTERS))?;
-        Ok(counters)
+        Ok((0..)
+            .zip(counters)
+            .filter(|it| it.1 != 0)
+            .map(|it| it.0)
+            .collect())
     }
 }
 
@@ -149,9 +153,9 @@ mod tests {
     fn taking_the_counters_clears_them_and_spares_their_neighbours() {
         let folder = scratch_folder().unwrap();
         fs::write(folder.path().join(PLACES), "libjvm.so\n1\n10\n20\n").unwrap();
-        fs::write(folder.path().join(COUNTERS), [9, 1, 2, 9]).unwrap();
+        fs::write(folder.path().join(COUNTERS), [9, 0, 2, 9]).unwrap();
         let mut counters = Counters::open(folder.path()).unwrap().unwrap();
-        assert_eq!(counters.take().unwrap(), [1, 2]);
+        assert_eq!(counters.take().unwrap(), [1]);
         assert_eq!(
             fs::read(folder.path().join(COUNTERS)).unwrap(),
             [9, 0, 0, 9]

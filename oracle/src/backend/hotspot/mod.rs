@@ -15,7 +15,6 @@ mod runner;
 mod sampler;
 mod scope;
 mod setups;
-mod shims;
 mod variation;
 mod warm_up;
 

@@ -23,7 +23,7 @@ const MAX_PROGRAMS: u32 = 2048;
 #[derive(Default)]
 pub(super) struct Traces {
     pub(super) log: String,
-    pub(super) edges: Vec<u8>,
+    pub(super) edges: Vec<u32>,
 }
 
 pub(super) struct Runner {

@@ -3,8 +3,8 @@
 
 use super::modes::BaseMode::{self, *};
 
-/// The methods that only drive a test. Compiling them would take most of the time, and test nothing.
-pub(super) const SCAFFOLDING: [&str; 4] = ["main", "step", "reset", "digest"];
+// Compiling those would take most of the time, and test nothing.
+pub(super) use crate::model::SCAFFOLDING;
 
 /// The classes of the JDK and of the runner, which a generated program has compiled only where it inlines them.
 const LIBRARIES: [&str; 4] = ["java*::*", "jdk*::*", "sun*::*", "jitfuzz*::*"];

@@ -96,6 +96,7 @@ impl Backend for ProfileBackend {
     fn traits(&self) -> Traits<'_> {
         Traits {
             has_launcher: true,
+            advice: Some("if its compiler declines calls, handlers or objects, add --leaf"),
             ..Traits::default()
         }
     }

@@ -179,9 +179,9 @@ impl Edges {
             counters,
         } in &map.functions
         {
-            let own = reached.get(counters.clone()).unwrap_or_default();
+            let own = counters.clone().filter_map(|it| reached.get(it));
             let share = Share {
-                reached: own.iter().filter(|&&it| it != 0).count(),
+                reached: own.filter(|&&it| it != 0).count(),
                 total: counters.len(),
             };
             let folder = file.split('/').next().unwrap_or_default();

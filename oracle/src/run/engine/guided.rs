@@ -51,7 +51,7 @@ impl Aim {
         let was_hit = self.counters.iter().any(|&it| it != 0);
         let (edges, events) = self.counters.split_at_mut(self.edges.len());
         for (aimed, &counter) in edges.iter_mut().zip(&self.edges) {
-            *aimed |= evidence.edges.get(counter).unwrap_or(&0);
+            *aimed |= u8::from(evidence.edges.binary_search(&(counter as u32)).is_ok());
         }
         for event in evidence
             .events
@@ -65,11 +65,11 @@ impl Aim {
 }
 
 impl Guided {
-    pub(in crate::run) fn new(vm: Box<dyn Executor>, map: Option<&EdgeMap>) -> Self {
+    pub(in crate::run) fn new(vm: Box<dyn Executor>, edges: usize) -> Self {
         Self {
             vm,
             guidance: Guidance::default(),
-            edges: vec![0; map.map_or(0, EdgeMap::len)],
+            edges: vec![0; edges],
             aim: None,
         }
     }
@@ -114,12 +114,10 @@ impl Executor for Guided {
         self.guidance.extend(evidence.features.drain(..));
         self.guidance
             .extend(evidence.events.iter().map(|event| feature_of(event)));
-        for (total, counter) in self
-            .edges
-            .iter_mut()
-            .zip(std::mem::take(&mut evidence.edges))
-        {
-            *total |= counter;
+        for edge in std::mem::take(&mut evidence.edges) {
+            if let Some(counter) = self.edges.get_mut(edge as usize) {
+                *counter = 1;
+            }
         }
         Ok(run)
     }

@@ -10,7 +10,7 @@ use super::judging::Outcome;
 use super::{Engine, Judged};
 use crate::backend::Place;
 use crate::compare::{Examiner, Rigor};
-use crate::model::Error;
+use crate::model::{EdgeMap, Error};
 use crate::process::Stop;
 use crate::report::Origin;
 use crate::run::sources::{Proposal, Source};
@@ -24,7 +24,7 @@ const TRIAGE_LIMITS: u32 = 8;
 /// Its VMs start when they are first wanted.
 #[derive(Default)]
 pub(in crate::run) struct Job {
-    /// For programs that come from a list.
+    /// For programs that come from a list, and for all triage on a VM that forks.
     vms: Option<Vms>,
     /// For those of a search.
     guided: Option<(Guided, Stop)>,
@@ -41,7 +41,13 @@ impl Job {
             let mut plan = engine.plan().clone();
             plan.choices.recorder = engine.reach.as_ref().map(|it| it.recorder.clone());
             let edge_map = engine.reach.as_ref().and_then(|it| it.edge_map.as_deref());
-            let mut guided = Guided::new(plan.recording_executor(search.place, &stop)?, edge_map);
+            let edges = edge_map
+                .map(EdgeMap::len)
+                .or(plan.backend.coverage().map(|it| it.edges()));
+            let mut guided = Guided::new(
+                plan.recording_executor(search.place, &stop)?,
+                edges.unwrap_or(0),
+            );
             guided.aim = (search.aim.as_ref().map(|it| Aim::new(it, edge_map))).transpose()?;
             self.guided = Some((guided, stop));
         }
@@ -91,14 +97,10 @@ impl Job {
         save: impl FnOnce(&Origin) -> Result<(), Error>,
     ) -> Result<(Judged, Cost), Error> {
         let limits = engine.limits(&origin);
-        let hotspot = engine.campaign.hotspot.as_ref();
-        let mut stop = engine.settings().stop();
+
+        let traits = engine.plan().backend.traits();
         let Some(search) = &engine.search else {
-            let vms = self
-                .vms
-                .take()
-                .map_or_else(|| Vms::start(engine.plan(), hotspot, stop), Ok)?;
-            let judged = engine.judge(self.vms.insert(vms).examiner(limits), origin, None)?;
+            let judged = engine.judge(self.lasting_vms(engine)?.examiner(limits), origin, None)?;
             return Ok((judged, Cost::default()));
         };
         let mut cost = Cost::default();
@@ -107,9 +109,9 @@ impl Job {
             let start = Instant::now();
             let outcome = self.screen(engine, &origin)?;
             cost.time = start.elapsed();
-            // A VM in this process has no second process in which to try again.
+            // A fuzz target reports a failure as it is, unless that may be chance on another JVM or a known bug.
             let is_final =
-                search.place == Place::InProcess && !engine.plan().backend.traits().has_launcher;
+                search.place == Place::InProcess && !traits.has_launcher && engine.known.is_empty();
             if is_final || !outcome.is_suspect() {
                 return Ok((engine.untriaged(origin, outcome), cost));
             }
@@ -118,15 +120,34 @@ impl Job {
         }
         // The triage has VMs of its own, so that those of the search stay as they are.
         let start = Instant::now();
-        stop.deadline = Some(start + limits.time.max(Duration::from_secs(1)) * TRIAGE_LIMITS);
-        let mut vms = Vms::start(engine.plan(), hotspot, stop)?;
-        let judged = engine.judge(vms.examiner(limits), origin, screened)?;
+        let judged = if traits.forks {
+            engine.judge(self.lasting_vms(engine)?.examiner(limits), origin, screened)?
+        } else {
+            let stop = Stop {
+                deadline: Some(start + limits.time.max(Duration::from_secs(1)) * TRIAGE_LIMITS),
+                ..engine.settings().stop()
+            };
+            let mut vms = Vms::start(engine.plan(), engine.campaign.hotspot.as_ref(), stop)?;
+            engine.judge(vms.examiner(limits), origin, screened)?
+        };
         self.groups.extend(engine.known.signatures());
         for finding in &judged.findings {
             cost.is_new_bug |= self.groups.insert(finding.reduced.signature());
         }
         cost.repeat = (!cost.is_new_bug).then(|| start.elapsed());
         Ok((judged, cost))
+    }
+
+    fn lasting_vms(&mut self, engine: &Engine) -> Result<&mut Vms, Error> {
+        let start = || {
+            Vms::start(
+                engine.plan(),
+                engine.campaign.hotspot.as_ref(),
+                engine.settings().stop(),
+            )
+        };
+        let vms = self.vms.take().map_or_else(start, Ok)?;
+        Ok(self.vms.insert(vms))
     }
 
     fn screen(&mut self, engine: &Engine, origin: &Origin) -> Result<Outcome, Error> {

@@ -118,7 +118,7 @@ impl KnownBugs {
         }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(in crate::run) fn is_empty(&self) -> bool {
         lock(&self.by_signature).is_empty()
     }
 

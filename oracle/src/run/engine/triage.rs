@@ -1,5 +1,7 @@
 //! What is done with a failing program before its findings are written.
 
+use std::time::Instant;
+
 use super::{Engine, Judged};
 use crate::compare::Examiner;
 use crate::model::{Error, GENERATED, Kind};
@@ -113,15 +115,7 @@ impl Engine {
     ) -> Result<Option<&'static str>, Error> {
         for (position, finding) in failing.iter().enumerate() {
             let mut finding = finding.clone();
-            if self.campaign.minimize && !self.reduces_later() {
-                self.reduce_on(reducer.examiner.reborrow(), &mut finding, &mut |_| ())?;
-            } else {
-                reducer.blame(&mut finding.reduced)?;
-            }
-            match self
-                .known
-                .note_of(&finding.reduced, reducer, &self.campaign.settings)?
-            {
+            match self.identify(reducer, &mut finding)? {
                 Some(note) => {
                     let signature = finding.reduced.signature();
                     match sorted
@@ -144,29 +138,77 @@ impl Engine {
         Ok(None)
     }
 
-    /// Reduces a finding on VMs of its own until it must stop, and notes in it if that was too soon. If the reduction has
-    /// come to another bug, that is the result, and the finding stays as it was.
+    /// Gives a finding its signature, which may take a reduction. It gives the note of the known bug that it is.
+    fn identify(
+        &self,
+        reducer: &mut Reducer<'_>,
+        finding: &mut Finding,
+    ) -> Result<Option<String>, Error> {
+        let settings = self.settings();
+        let reduces = self.campaign.minimize && !self.reduces_later();
+        if !reduces || !self.known.is_empty() && self.plan().backend.blamer().is_quick() {
+            reducer.blame(&mut finding.reduced)?;
+            let note = self.known.note_of(&finding.reduced, reducer, settings)?;
+            if note.is_some() || !reduces {
+                return Ok(note);
+            }
+        }
+        let stop = &Stop {
+            last_candidate: self.campaign.time_to_reduce.map(|it| Instant::now() + it),
+            ..reducer.examiner.stop.clone()
+        };
+        self.reduce_until_stop(
+            Examiner {
+                stop,
+                ..reducer.examiner.reborrow()
+            },
+            finding,
+        )?;
+        match stop.check() {
+            Ok(()) => self.known.note_of(&finding.reduced, reducer, settings),
+            Err(_) if finding.reduced.is_reduced => Ok(None),
+            Err(stopped) => Err(stopped),
+        }
+    }
+
+    /// Reduces a finding on VMs of its own. If the reduction has come to another bug, that is the result, and the finding stays
+    /// as it was.
     pub(in crate::run) fn reduce(
         &self,
         finding: &mut Finding,
         stop: &Stop,
     ) -> Result<Option<Finding>, Error> {
+        let mut vms = Vms::start(self.plan(), self.campaign.hotspot.as_ref(), stop.clone())?;
+        self.reduce_until_stop(vms.examiner(self.limits(&finding.origin)), finding)
+    }
+
+    /// It notes in the finding if the examiner's stop came too soon.
+    fn reduce_until_stop(
+        &self,
+        examiner: Examiner<'_>,
+        finding: &mut Finding,
+    ) -> Result<Option<Finding>, Error> {
         let (program, signature) = (&finding.name.clone(), &finding.reduced.signature());
+        let listener = self
+            .campaign
+            .reducing
+            .filter(|_| self.plan().vm_name().is_some());
         let tell = |instructions| {
             let reduction = Reduction {
                 program,
                 signature,
                 instructions,
             };
-            self.campaign.reducing.inspect(|it| it(reduction));
+            listener.inspect(|it| it(reduction));
         };
         tell(Some(finding.reduced.testcase.size()));
-        let mut vms = Vms::start(self.plan(), self.campaign.hotspot.as_ref(), stop.clone())?;
-        let examiner = vms.examiner(self.limits(&finding.origin));
+        let stop = examiner.stop;
         let outcome = self.reduce_on(examiner, finding, &mut |size| tell(Some(size)));
         tell(None);
         if outcome.is_err() && stop.check().is_err() {
-            finding.unreduced = (!finding.reduced.is_reduced).then_some("the run ended first");
+            let is_unfinished =
+                !finding.reduced.is_reduced || !self.plan().backend.traits().has_launcher;
+            finding.unreduced = is_unfinished.then_some("the run ended first");
             return Ok(None);
         } else if !stop.allows_a_candidate() {
             finding
@@ -176,7 +218,8 @@ impl Engine {
         outcome
     }
 
-    /// The finding changes only to what has been confirmed. `progress` is told each new size.
+    /// On a VM with a launcher, whose long-lived process may mislead, the finding changes only to what has been confirmed. On any
+    /// other it is the best so far, even after an error. `progress` is told each new size.
     fn reduce_on(
         &self,
         mut examiner: Examiner<'_>,
@@ -196,16 +239,19 @@ impl Engine {
         if let Some((tests, derivation)) = tests.zip(finding.derivation.as_mut()) {
             tests.undo_edits(&mut reducer, derivation, &mut finding.reduced)?;
         }
-        reducer.shrink_tree(&mut finding.reduced)?;
-        progress(finding.reduced.testcase.size());
+        reducer.shrink_tree(&mut finding.reduced, progress)?;
         let mut best = finding.reduced.clone();
         let is_split = best.failure.kind == Kind::Split;
         let mut javac = None;
         if plan.backend.traits().has_launcher && is_split {
             javac = reducer.turn_to_java(&mut best, campaign.compiler())?;
         }
-        reducer.reduce(&mut best, javac.as_mut(), progress)?;
-        finding.reduced = best;
+        let outcome = reducer.reduce(&mut best, javac.as_mut(), progress);
+        if outcome.is_ok() || !plan.backend.traits().has_launcher {
+            best.is_reduced |= outcome.is_err();
+            finding.reduced = best;
+        }
+        outcome?;
         if is_split {
             let signature = finding.reduced.signature();
             finding.filing = Filing::of(

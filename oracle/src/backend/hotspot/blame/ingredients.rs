@@ -10,8 +10,8 @@ use std::sync::Arc;
 use jitfuzz_classfile::Opcode::*;
 use jitfuzz_classfile::{ClassFile, Draft, FieldType, MethodDescriptor, Primitive, Step};
 
-use crate::backend::hotspot::shims;
 use crate::backend::hotspot::warm_up::SCAFFOLDING;
+use crate::backend::shims;
 use crate::model::{GENERATED, Testcase};
 
 /// The words at the end of a handle's method that only order its access.

@@ -28,13 +28,14 @@ use super::scope::Scope;
 use super::variation::is_for_values;
 use crate::backend::Blame;
 use crate::backend::crash_report::is_telling;
+use crate::backend::cures::{all_cures, first_cure, first_cure_suspecting};
 use crate::compare::{Failure, Predicate, Symptom};
 use crate::model::{Error, Testcase};
 use crate::process::scratch_folder;
 pub(super) use ingredients::{hiding, is_call};
 use intrinsics::{Intrinsic, disabling};
 use operations::Operation;
-use switches::{CIRCUMSTANCES, PASSES, VECTORIZER, all_cures, first_cure, first_cure_suspecting};
+use switches::{CIRCUMSTANCES, PASSES, VECTORIZER};
 use trials::{Remedies, Trials};
 
 /// The runs that blame one failure.

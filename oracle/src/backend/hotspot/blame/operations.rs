@@ -9,8 +9,8 @@ use jitfuzz_classfile::{
     Access, ClassFile, ConstantPool, Instruction, Operand, Step, instructions,
 };
 
-use crate::backend::hotspot::shims;
 use crate::backend::hotspot::warm_up::SCAFFOLDING;
+use crate::backend::shims;
 use crate::model::Testcase;
 
 /// The end of `h ^ h >>> 32`, with which a generated program mixes its hash. Without that shift every hash would be 0, and

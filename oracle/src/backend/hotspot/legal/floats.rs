@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jitfuzz_classfile::{ClassFile, ConstantPool, FieldType, Kind, Opcode, Operand, Step};
 
-use crate::backend::hotspot::shims;
+use crate::backend::shims;
 use crate::model::{Classes, TestProgram, Testcase};
 
 const WATCH: &[u8] = include_bytes!("../../../../runner/jitfuzz/NanWatch.class");

@@ -1,0 +1,1 @@
+//! Your compiler would be here. Ristretto's comes from the registry, unmodified, and its target is in `fuzz/`.
