@@ -90,18 +90,23 @@ impl Subset {
         }
     }
 
-    /// None of these.
+    /// None of these. A load or a store stands for its short forms too, as `iload` does for `iload_0`.
     pub fn without_opcodes(self, opcodes: impl IntoIterator<Item = Opcode>) -> Self {
-        opcodes
-            .into_iter()
-            .fold(self, |subset, it| subset.without_range(it, it))
+        self.keeping(false, opcodes)
     }
 
-    /// No other than these. A load or a store stands for its short forms too, as `iload` does for `iload_0`.
+    /// No other than these, and their short forms.
     pub fn with_only_opcodes(self, opcodes: impl IntoIterator<Item = Opcode>) -> Self {
+        self.keeping(true, opcodes)
+    }
+
+    fn keeping(self, keeps_named: bool, opcodes: impl IntoIterator<Item = Opcode>) -> Self {
         let named = Vec::from_iter(opcodes);
         let is_named = |it: &Opcode| named.contains(it) || named.contains(&general_form(*it));
-        self.without_opcodes(Opcode::ALL.into_iter().filter(|it| !is_named(it)))
+        let dropped = Opcode::ALL
+            .into_iter()
+            .filter(|it| is_named(it) != keeps_named);
+        dropped.fold(self, |subset, it| subset.without_range(it, it))
     }
 
     /// What both take.

@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use clap::Args;
-use jitfuzz_oracle::private::{Campaign, KnownFindings, check_writable};
+use jitfuzz_oracle::private::{Campaign, check_writable, read_known};
 use jitfuzz_oracle::{Error, Summary};
 
 use crate::judging::Judging;
@@ -20,8 +20,8 @@ pub struct Triage {
     /// Stop after this many failing programs
     #[arg(long, value_name = "F")]
     max_failures: Option<NonZeroU64>,
-    /// Count the bugs in this known file, and neither reduce them nor fail on them
-    #[arg(long, value_name = "FILE")]
+    /// Count the bugs in this known file or folder of findings, and neither reduce them nor fail on them
+    #[arg(long, value_name = "PATH")]
     known: Option<PathBuf>,
     /// Make variants of the tests in this folder: .java, .class and .jar files, and jtreg tests
     #[arg(long, value_name = "DIR")]
@@ -40,7 +40,7 @@ impl Triage {
         campaign.reducing = Some(reducing);
         campaign.other_jdks = self.others.locate(&campaign.settings)?;
         if let Some(file) = &self.known {
-            campaign.known = KnownFindings::read(file, &campaign.settings)?;
+            campaign.known = read_known(file, &campaign.settings)?;
         }
         Ok(campaign)
     }

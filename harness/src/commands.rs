@@ -10,8 +10,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use jitfuzz_oracle::private::{
-    Campaign, Corpus, Hunt, KnownFindings, ProgramReport, Reduction, SearchOptions, locate_jdk,
-    sweep,
+    Campaign, Corpus, Hunt, ProgramReport, Reduction, SearchOptions, locate_jdk, read_known, sweep,
 };
 use jitfuzz_oracle::{Error, Jdk, Kind, Settings, Summary, Target};
 
@@ -42,7 +41,7 @@ pub(crate) fn run(mut settings: Settings, flags: &Flags) -> Result<i32, Error> {
     let known = flags
         .known
         .as_ref()
-        .map(|file| KnownFindings::read(file, &settings))
+        .map(|file| read_known(file, &settings))
         .transpose()?
         .unwrap_or_default();
     let show = |report: &ProgramReport| {

@@ -24,8 +24,8 @@ pub(crate) struct Flags {
     /// Save an input that fails in this folder, and go on
     #[arg(long, value_name = "DIR")]
     pub(crate) keep_going: Option<PathBuf>,
-    /// Count the bugs in this known file, and go on
-    #[arg(long, value_name = "FILE")]
+    /// Count the bugs in this known file, or folder of findings, and go on
+    #[arg(long, value_name = "PATH", conflicts_with = "sweep")]
     pub(crate) known: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) options: Options,

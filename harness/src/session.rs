@@ -6,8 +6,8 @@ use std::path::{self, Path, PathBuf};
 use jitfuzz_classgen::smaller_input;
 use jitfuzz_classgen::variant::Recipe;
 use jitfuzz_oracle::private::{
-    Campaign, FuzzFailure, FuzzInput, Fuzzer, KnownFindings, SearchOptions, check_outside,
-    check_writable, write_json, write_whole,
+    Campaign, FuzzFailure, FuzzInput, Fuzzer, SearchOptions, check_outside, check_writable,
+    read_known, write_json, write_whole,
 };
 use jitfuzz_oracle::{Error, Settings, Target};
 
@@ -57,7 +57,7 @@ impl Session {
         let mut campaign = Campaign::new(settings, PathBuf::new());
         let hotspot = &flags.hotspot;
         if let Some(file) = &flags.known {
-            campaign.known = KnownFindings::read(file, &campaign.settings)?;
+            campaign.known = read_known(file, &campaign.settings)?;
         }
         campaign.javac = is_remote
             .then(|| jdk(flags.options.name.java.as_deref()))

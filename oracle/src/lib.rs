@@ -73,6 +73,7 @@ pub mod private {
     pub use crate::run::{Baseline, Matrix, OpcodeFile};
     pub use crate::run::{
         Campaign, Corpus, FuzzFailure, FuzzInput, Fuzzer, Hunt, HuntStatus, Promoted, Promotion,
-        Reduction, SearchOptions, Seeds, add_known, dry_run, edit_class, sweep, write_seed_corpus,
+        Reduction, SearchOptions, Seeds, add_known, dry_run, edit_class, read_known, sweep,
+        write_seed_corpus,
     };
 }

@@ -109,6 +109,20 @@ fn a_test_fits_any_subset_and_keeps_what_that_allows() {
 }
 
 #[test]
+fn a_type_that_cannot_be_loaded_is_not_used_at_all() {
+    for input in searched(Subset::LEAF.without_opcodes([Fload, Dload]), 600) {
+        let program = Program::from_bytes(&input);
+        for it in instructions_of(&built(&program)[0], "t") {
+            let pushed = it.opcode.effect().and_then(|it| it.1);
+            assert!(
+                !matches!(pushed, Some(Kind::Float | Kind::Double)),
+                "{program:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_leaf_shrinks_to_programs_that_build() {
     for input in searched(Subset::LEAF, 60) {
         Program::from_bytes(&input)

@@ -76,6 +76,14 @@ impl Error {
         }
     }
 
+    /// A walk's own message leaves the cause out.
+    pub(crate) fn of_walk(error: walkdir::Error) -> Self {
+        match (error.path(), error.io_error()) {
+            (Some(file), Some(cause)) => Self::Unavailable(format!("{}: {cause}", file.display())),
+            _ => Self::Unavailable(error.to_string()),
+        }
+    }
+
     pub(crate) fn damaged(file: &Path, cause: impl ToString) -> Self {
         Self::Damaged {
             file: file.into(),

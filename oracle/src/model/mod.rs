@@ -27,6 +27,7 @@ pub(crate) use input_flags::InputFlags;
 pub use kind::Kind;
 pub(crate) use mode::{KnobValue, ModeName};
 pub use mode::{Limits, Lineup, Mode};
+pub(crate) use observation::PANIC_AT;
 pub(crate) use observation::{Audit, CHECKSUM_MARK, MAX_OUTPUT, Uncaught};
 pub use observation::{Ending, Observation};
 pub(crate) use program::Invocation;

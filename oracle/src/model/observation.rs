@@ -47,6 +47,9 @@ pub(crate) struct Audit {
     pub(crate) held_monitors: u64,
 }
 
+/// In the cause of a crash, a file and a line follow this.
+pub(crate) const PANIC_AT: &str = "panic at ";
+
 /// How a run ended. Only [`Exit`](Ending::Exit) is a result of the program itself.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

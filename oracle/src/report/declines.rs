@@ -8,8 +8,11 @@ use serde::Serialize;
 use crate::backend::Plan;
 
 /// Any further reason is counted as `other`.
-const MOST_REASONS: usize = 64;
-const SHOWN_REASONS: usize = 3;
+const MOST_REASONS: usize = 128;
+/// A number may be an opcode, which the user needs, or a position, which says nothing. So only this many reasons that
+/// differ in their numbers are told apart.
+const MOST_ALIKE: usize = 24;
+const SHOWN_REASONS: usize = 8;
 /// Fewer programs say too little of a mode.
 const LEAST_PROGRAMS: u64 = 50;
 
@@ -17,20 +20,29 @@ const LEAST_PROGRAMS: u64 = 50;
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Declines(BTreeMap<String, u64>);
 
+/// With a `#` for each number.
+fn without_numbers(reason: &str) -> String {
+    let runs = reason
+        .as_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let word = |run| match String::from_utf8_lossy(run) {
+        digits if digits.starts_with(|it: char| it.is_ascii_digit()) => "#".into(),
+        other => other,
+    };
+    runs.map(word).collect()
+}
+
 impl Declines {
-    /// Reasons that differ only in their numbers count as one.
     pub(crate) fn add(&mut self, reason: &str, count: u64) {
         let first_line = reason.lines().next().unwrap_or_default();
-        let parts = first_line.split(|it: char| it.is_ascii_digit());
-        let last = parts.clone().count() - 1;
-        let words = parts
-            .enumerate()
-            .filter(|(index, it)| !it.is_empty() || [0, last].contains(index));
-        let mut key: String = Vec::from_iter(words.map(|it| it.1))
-            .join("#")
-            .chars()
-            .take(120)
-            .collect();
+        let mut key = String::from_iter(first_line.chars().take(120));
+        if !self.0.contains_key(&key) {
+            let pattern = without_numbers(&key);
+            let alike = self.0.keys().filter(|it| without_numbers(it) == pattern);
+            if alike.count() >= MOST_ALIKE {
+                key = pattern;
+            }
+        }
         if self.0.len() >= MOST_REASONS && !self.0.contains_key(&key) {
             key = "other".into();
         }
@@ -58,7 +70,9 @@ impl fmt::Display for Declines {
             .iter()
             .take(SHOWN_REASONS)
             .map(|(reason, count)| format!("   declined {count} times: {reason}"));
-        out.write_str(&Vec::from_iter(lines).join("\n"))
+        let rest: u64 = reasons.iter().skip(SHOWN_REASONS).map(|it| it.1).sum();
+        let last = (rest > 0).then(|| format!("   declined {rest} times for other reasons"));
+        out.write_str(&Vec::from_iter(lines.chain(last)).join("\n"))
     }
 }
 
@@ -80,14 +94,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn reasons_count_without_their_numbers_and_the_commonest_comes_first() {
+    fn a_reason_keeps_its_numbers_until_there_are_too_many_like_it() {
         let mut declines = Declines::default();
-        for reason in ["a call", "slot 12 at 7\nmore", "slot 3 at 140"] {
+        for reason in ["a call", "opcode 133\nmore", "opcode 133"] {
             declines.add(reason, 1);
         }
         assert_eq!(
             declines.to_string(),
-            "   declined 2 times: slot # at #\n   declined 1 times: a call"
+            "   declined 2 times: opcode 133\n   declined 1 times: a call"
+        );
+        (0..100).for_each(|it| declines.add(&format!("slot {it} at 7"), 1));
+        let text = declines.to_string();
+        assert!(
+            text.starts_with("   declined 76 times: slot # at #\n"),
+            "{text}"
+        );
+        assert!(
+            text.ends_with("declined 19 times for other reasons"),
+            "{text}"
         );
         (0..200).for_each(|it| declines.add(&"x".repeat(it), 1));
         assert_eq!(declines.0.len(), MOST_REASONS + 1);

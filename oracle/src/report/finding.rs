@@ -347,6 +347,7 @@ impl FindingWriter<'_> {
             };
             text += &format!("not reduced{how_far}, since {why}; regenerating it does that\n");
         }
+        text += &format!("its code is in {LISTING}\n");
         text += &format!("\nrepro (exits 1 while it fails):\n    {}\n", summary.repro);
         text += &format!("\nregenerate:\n    {}\n", summary.regenerate);
         if let Some(promote) = &summary.promote {
@@ -398,11 +399,11 @@ fn streams(run: &Observation) -> String {
             .nth(STDOUT_LINES)
             .map(|_| "-- stdout goes on"),
     );
-    lines.push("-- end of stderr");
-    lines.extend(
-        stderr
-            .lines()
-            .skip(stderr.lines().count().saturating_sub(STDERR_LINES)),
-    );
+    let skipped = stderr.lines().count().saturating_sub(STDERR_LINES);
+    lines.push(match skipped {
+        0 => "-- stderr",
+        _ => "-- the last lines of stderr",
+    });
+    lines.extend(stderr.lines().skip(skipped));
     lines.join("\n") + "\n"
 }

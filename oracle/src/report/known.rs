@@ -78,6 +78,13 @@ impl KnownFindings {
         Ok(known)
     }
 
+    pub(crate) fn of(bugs: Vec<Bug>) -> Self {
+        Self {
+            bugs,
+            ..Self::default()
+        }
+    }
+
     /// Takes the bugs of another file too.
     pub(crate) fn extend(&mut self, other: Self) {
         self.bugs.extend(other.bugs);

@@ -97,14 +97,16 @@ impl fmt::Display for SweepTable {
             for same in rows.chunk_by(|a, b| {
                 a.grade >= Grade::Declined && (a.grade, &a.detail) == (b.grade, &b.detail)
             }) {
-                for line in same.chunks(10) {
-                    let opcodes = Vec::from_iter(line.iter().map(|it| it.opcode)).join(" ");
-                    let text = format!(
-                        "  {:9}{opcodes:14} {}",
-                        same[0].grade.name(),
-                        same[0].detail
-                    );
-                    writeln!(out, "{}", text.trim_end())?;
+                let SweepRow { grade, detail, .. } = same[0];
+                let names =
+                    |rows: &[&SweepRow]| Vec::from_iter(rows.iter().map(|it| it.opcode)).join(" ");
+                let opcodes = Vec::from_iter(same.chunks(12).map(names)).join("\n           ");
+                match detail.as_str() {
+                    "" => writeln!(out, "  {:9}{opcodes}", grade.name())?,
+                    _ if *grade == Grade::Declined => {
+                        writeln!(out, "  {:9}{opcodes} ({detail})", grade.name())?
+                    }
+                    _ => writeln!(out, "  {:9}{opcodes:14} {detail}", grade.name())?,
                 }
             }
         }

@@ -31,7 +31,7 @@ mod vms;
 
 pub use campaign::{Campaign, Reduction};
 pub use corpus::Corpus;
-pub use engine::add_known;
+pub use engine::{add_known, read_known};
 pub use fuzzer::{FuzzFailure, Fuzzer};
 pub use hunt::{Hunt, HuntStatus};
 pub use inputs::{FuzzInput, edit_class};

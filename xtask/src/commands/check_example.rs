@@ -153,7 +153,7 @@ fn check_sweep(calculator: &Example) -> Result<()> {
         ),
         ("i2s", "crashed", "t(1000000007): expected -13817, got hang"),
         ("nop", "declined", "nop at 0"),
-        ("fadd", "declined", "the compiler does not take fload_0"),
+        ("fadd", "declined", "it is outside the compiler's `Subset`"),
     ] {
         let row = rows.iter().find(|it| it.opcode == opcode).context(opcode)?;
         ensure!(
@@ -195,6 +195,30 @@ fn check_hunt(calculator: &Example) -> Result<()> {
     ensure!(
         again.findings.is_empty(),
         "the same programs gave new findings"
+    );
+    // As if an edit had moved the panic since its finding was written.
+    let panic = totals
+        .findings
+        .iter()
+        .find(|it| it.signature.contains("panic at "));
+    let panic = panic.context("no finding is a panic")?;
+    for file in folders::files(&panic.folder) {
+        if file.extension().is_some_and(|it| it == "json") {
+            let moved = format!("{}0", panic.signature);
+            fs::write(
+                &file,
+                fs::read_to_string(&file)?.replace(&panic.signature, &moved),
+            )?;
+        }
+    }
+    let elsewhere = hunt
+        .replace("400", "100")
+        .replace("HERE/hunt", "HERE/other --known=HERE/hunt/findings");
+    let known: Totals = calculator.report("known", 0, &elsewhere)?;
+    ensure!(
+        known.known.contains_key(&panic.signature),
+        "a panic that has moved is not known: {:?}",
+        known.known
     );
     Ok(())
 }

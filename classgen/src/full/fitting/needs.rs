@@ -152,7 +152,8 @@ pub(super) fn takes_node(subset: Subset, expr: &Expr) -> bool {
         Op::Lambda(_) => has(&[Invokedynamic]),
         _ => subset.has_all_code(),
     };
-    is_taken && (!expr.ty.is_reference() || takes_type(subset, expr.ty))
+    let is_value = expr.ty.is_reference() || expr.ty.num().is_some();
+    is_taken && (!is_value || takes_type(subset, expr.ty))
 }
 
 /// The same, with its operands.

@@ -39,7 +39,7 @@ pub(super) fn leaves(
     subset: Subset,
 ) -> Result<Vec<Site>, String> {
     let mut sites = Vec::new();
-    let mut lack = None;
+    let mut why_none = "it has no static method on numbers";
     let is_test = |name: &str| match test_method {
         Some(test) => name == test,
         None => !(testcase.main_class.starts_with(GENERATED) && SCAFFOLDING.contains(&name)),
@@ -66,7 +66,7 @@ pub(super) fn leaves(
             );
             match subset.first_lack(code) {
                 _ if result == Kind::Ref || parameters.contains(&Kind::Ref) => {}
-                Some(first) => lack = lack.or(Some(first)),
+                Some(_) => why_none = "it is outside the compiler's `Subset`",
                 None => sites.push(Site {
                     class,
                     method,
@@ -77,11 +77,7 @@ pub(super) fn leaves(
         }
     }
     match sites.is_empty() {
-        true => Err(
-            lack.map_or("it has no static method on numbers".into(), |it| {
-                format!("the compiler does not take {it}")
-            }),
-        ),
+        true => Err(why_none.into()),
         false => Ok(sites),
     }
 }

@@ -6,7 +6,9 @@ use std::process::ExitStatus;
 use std::time::Duration;
 
 use crate::backend::worker::{decode_run, encode_run};
-use crate::model::{Ending, Error, Executor, Limits, Mode, Observation, Run, TestProgram};
+use crate::model::{
+    Ending, Error, Executor, Limits, Mode, Observation, PANIC_AT, Run, TestProgram,
+};
 use crate::process::{read_message, write_message};
 
 /// What the process of a fuzz target does for the VM in it.
@@ -90,7 +92,7 @@ fn cause_of(status: ExitStatus, output: &str) -> String {
         let (file, line) = (parts.next()?, parts.next()?);
         // The folders before it differ by machine.
         let start = file.rfind("src/").unwrap_or(0);
-        Some(format!("panic at {}:{line}", &file[start..]))
+        Some(format!("{PANIC_AT}{}:{line}", &file[start..]))
     });
     let status = status.to_string();
     panic.unwrap_or_else(|| status.split(['(', ')']).nth(1).unwrap_or(&status).into())

@@ -211,7 +211,7 @@ fn is_of(class: &ClassFile, source: &Source) -> bool {
 fn classes_under(folder: &Path) -> Result<Vec<Arc<ClassFile>>, Error> {
     let mut classes = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
-        let entry = entry.map_err(|error| Error::Unavailable(error.to_string()))?;
+        let entry = entry.map_err(Error::of_walk)?;
         if entry.file_type().is_file() {
             classes.push(read_class(entry.path())?);
         }

@@ -45,7 +45,7 @@ pub(crate) fn finding_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         .filter_entry(is_reduced)
         .collect();
     let files = entries
-        .map_err(|error| Error::Unavailable(error.to_string()))?
+        .map_err(Error::of_walk)?
         .into_iter()
         .map(DirEntry::into_path);
     Ok(files.filter(|file| FileKind::of(file).is_some()).collect())

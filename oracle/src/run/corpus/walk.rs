@@ -48,7 +48,10 @@ impl Walk {
                 }
                 Err(error) => {
                     let name = walk.name_of(error.path().unwrap_or(path));
-                    walk.unreadable.push((name, error.to_string()));
+                    let cause = error
+                        .io_error()
+                        .map_or(error.to_string(), ToString::to_string);
+                    walk.unreadable.push((name, cause));
                 }
             }
         }

@@ -4,6 +4,7 @@
 //! and the entry's example must still fail on this VM.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -11,10 +12,10 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use crate::backend::{Plan, Settings};
-use crate::model::{ENABLE_PREVIEW, Error, Kind};
+use crate::model::{ENABLE_PREVIEW, Ending, Error, Kind, PANIC_AT};
 use crate::process::{Jdk, files, lock, scratch_folder};
 use crate::reduce::{Reducer, Reproducer};
-use crate::report::layout::{JAVA, JTREG};
+use crate::report::layout::{JAVA, JTREG, REPORT};
 use crate::report::{Bug, Example, JdkRange, KnownFindings, ProgramOptions, UNBLAMED};
 use crate::run::corpus::ProgramFile;
 use crate::run::promotion::contents;
@@ -32,6 +33,24 @@ pub fn add_known(
     let signatures: Vec<_> = bugs.iter().map(|bug| bug.signature.clone()).collect();
     let added = KnownFindings::add_bugs(file, bugs)?;
     Ok(signatures.into_iter().zip(added).collect())
+}
+
+/// Reads a known file, or takes each finding in a folder for a known bug.
+pub fn read_known(path: &Path, settings: &Settings) -> Result<KnownFindings, Error> {
+    if !path.is_dir() {
+        return KnownFindings::read(path, settings);
+    }
+    let mut bugs = Vec::new();
+    for entry in fs::read_dir(path).map_err(Error::at(path))? {
+        let folder = entry.map_err(Error::at(path))?.path();
+        if folder.join(REPORT).is_file() {
+            bugs.push(entry_of(&folder, &folder.to_string_lossy(), None)?);
+        }
+    }
+    match bugs.is_empty() {
+        true => Err(Error::damaged(path, "no folder in it is a finding")),
+        false => Ok(KnownFindings::of(bugs)),
+    }
 }
 
 /// The entry of the finding in a folder.
@@ -81,8 +100,25 @@ pub(in crate::run) struct KnownBugs {
 
 struct Entry {
     bug: Bug,
-    /// What its example needs, if that still fails.
-    trial: OnceLock<Option<BTreeSet<String>>>,
+    /// `None` inside, if its example no longer fails.
+    trial: OnceLock<Option<Trial>>,
+}
+
+/// How an example fails now.
+#[derive(Clone)]
+struct Trial {
+    needs: BTreeSet<String>,
+    /// The file and the line of its panic.
+    place: Option<String>,
+}
+
+/// Parts a signature, or the cause of a crash, from the place of its panic. Any edit of the VM may move that place, so it is
+/// compared with where an entry's example panics now.
+fn split_place(text: &str) -> (&str, Option<&str>) {
+    match text.split_once(PANIC_AT) {
+        Some((start, place)) => (start, Some(place)),
+        None => (text, None),
+    }
 }
 
 impl KnownBugs {
@@ -103,11 +139,14 @@ impl KnownBugs {
     /// `has_failed` says that its example has just been seen to fail on this VM.
     pub(in crate::run) fn add(&self, bug: Bug, has_failed: bool) {
         let trial = match has_failed {
-            true => bug.needs.clone().into(),
+            true => {
+                let place = split_place(&bug.signature).1.map(String::from);
+                bug.needs.clone().map(|needs| Trial { needs, place }).into()
+            }
             false => OnceLock::new(),
         };
         let mut all = lock(&self.by_signature);
-        let entries = all.entry(bug.signature.clone()).or_default();
+        let entries = all.entry(split_place(&bug.signature).0.into()).or_default();
         entries.push(Arc::new(Entry { bug, trial }));
     }
 
@@ -129,7 +168,7 @@ impl KnownBugs {
 
     fn entries(&self, signature: &str) -> Vec<Arc<Entry>> {
         lock(&self.by_signature)
-            .get(signature)
+            .get(split_place(signature).0)
             .cloned()
             .unwrap_or_default()
     }
@@ -153,15 +192,17 @@ impl KnownBugs {
         reducer: &mut Reducer<'_>,
         settings: &Settings,
     ) -> Result<Option<String>, Error> {
-        let entries = self.entries(&it.signature());
+        let signature = it.signature();
+        let (entries, place) = (self.entries(&signature), split_place(&signature).1);
         for entry in entries.iter().filter(|_| it.unblamed.is_none()) {
             if let Some(needs) = &entry.bug.needs
                 && !reducer.shares_needs(it, needs)?
             {
                 continue;
             }
-            if let Some(needs) = self.trial(entry, reducer, settings)?
-                && (entry.bug.needs.is_some() || reducer.shares_needs(it, needs)?)
+            if let Some(trial) = self.trial(entry, reducer, settings)?
+                && (place.is_none() || place == trial.place.as_deref())
+                && (entry.bug.needs.is_some() || reducer.shares_needs(it, &trial.needs)?)
             {
                 return Ok(Some(entry.bug.note.clone()));
             }
@@ -186,13 +227,13 @@ impl KnownBugs {
         }
     }
 
-    /// What an entry's example needs, if that still fails. It runs only once.
+    /// It runs only once.
     fn trial<'e>(
         &self,
         Entry { bug, trial }: &'e Entry,
         reducer: &mut Reducer<'_>,
         settings: &Settings,
-    ) -> Result<Option<&'e BTreeSet<String>>, Error> {
+    ) -> Result<Option<&'e Trial>, Error> {
         if trial.get().is_none() {
             let outcome = self.try_example(bug, reducer, settings);
             reducer.examiner.stop.check()?;
@@ -221,7 +262,7 @@ impl KnownBugs {
         bug: &Bug,
         reducer: &mut Reducer<'_>,
         settings: &Settings,
-    ) -> Result<Option<BTreeSet<String>>, Error> {
+    ) -> Result<Option<Trial>, Error> {
         let folder = scratch_folder()?;
         let program = unpack(
             bug.example.as_ref().expect("an entry has one"),
@@ -256,12 +297,17 @@ impl KnownBugs {
         else {
             return Ok(None);
         };
-        if bug.needs.is_some() {
-            return Ok(bug.needs.clone());
+        let place = match failure.actual.as_ref().map(|it| &it.ending) {
+            Some(Ending::Crash(cause)) => split_place(cause).1.map(String::from),
+            _ => None,
+        };
+        if let Some(needs) = bug.needs.clone() {
+            return Ok(Some(Trial { needs, place }));
         }
         let mut it = Reproducer::new(example.testcase(&plan)?, failure);
         reducer.blame(&mut it)?;
-        Ok(Some(it.needs()))
+        let needs = it.needs();
+        Ok(Some(Trial { needs, place }))
     }
 }
 

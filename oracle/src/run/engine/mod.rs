@@ -25,8 +25,8 @@ use crate::report::{
 };
 use crate::run::Campaign;
 pub(super) use job::Job;
-pub use known_bugs::add_known;
 pub(super) use known_bugs::{KnownBugs, entry_of};
+pub use known_bugs::{add_known, read_known};
 
 /// What all jobs of one command share.
 pub(super) struct Engine {

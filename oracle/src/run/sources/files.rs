@@ -24,7 +24,7 @@ pub(in crate::run) fn collect(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> 
             .into_iter()
             .filter_entry(|entry| !is_litter(entry));
         while let Some(entry) = walk.next() {
-            let entry = entry.map_err(|error| Error::Unavailable(error.to_string()))?;
+            let entry = entry.map_err(Error::of_walk)?;
             let file = entry.path();
             let is_options = || {
                 file.extension()
