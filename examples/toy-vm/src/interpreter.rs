@@ -81,6 +81,17 @@ impl Value {
             Self::Int(value as i32)
         }
     }
+
+    /// As a field or a method with this descriptor keeps it.
+    fn narrowed(self, descriptor: &str) -> Self {
+        match (self, descriptor.chars().last()) {
+            (Self::Int(value), Some('Z')) => Self::Int(value & 1),
+            (Self::Int(value), Some('B')) => Self::Int((value as i8).into()),
+            (Self::Int(value), Some('C')) => Self::Int((value as u16).into()),
+            (Self::Int(value), Some('S')) => Self::Int((value as i16).into()),
+            (other, _) => other,
+        }
+    }
 }
 
 struct Frame {
@@ -212,7 +223,7 @@ impl<'c> Interpreter<'c> {
             },
         );
         self.depth -= 1;
-        result
+        Ok(result?.map(|it| it.narrowed(descriptor)))
     }
 
     fn execute(
@@ -309,7 +320,9 @@ impl<'c> Interpreter<'c> {
                     .push(self.statics.get(field.name).cloned().unwrap_or(default));
             }
             (Putstatic, &Operand::Pool(index)) => {
-                drop(self.statics.insert(self.member(index).name, frame.pop()))
+                let field = self.member(index);
+                self.statics
+                    .insert(field.name, frame.pop().narrowed(field.descriptor));
             }
             (Invokestatic, &Operand::Pool(index)) => {
                 let method = self.member(index);
