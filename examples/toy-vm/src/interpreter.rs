@@ -256,6 +256,7 @@ impl<'c> Interpreter<'c> {
     fn handler(&self, code: &Code, bci: Bci, thrown: &str) -> Option<Bci> {
         let catchers = [
             thrown,
+            &thrown.replace("ArrayIndex", "Index"),
             "java/lang/RuntimeException",
             "java/lang/Exception",
             "java/lang/Throwable",
@@ -273,6 +274,17 @@ impl<'c> Interpreter<'c> {
 
     fn member(&self, index: CpIndex) -> MemberRef<'c> {
         self.class.pool.member(index).expect("the code is verified")
+    }
+
+    /// It links only what its one class declares, and `System.out`.
+    fn static_member(&self, index: CpIndex) -> Result<MemberRef<'c>, Stop> {
+        let it = self.member(index);
+        let is_declared = self.class.method(it.name, it.descriptor).is_some()
+            || self.class.fields.iter().any(|field| field.name == it.name);
+        match it.class == self.class.name && is_declared || it.class == "java/lang/System" {
+            true => Ok(it),
+            false => Err(Stop::Lacks(format!("{}.{}", it.class, it.name))),
+        }
     }
 
     fn step(&mut self, instruction: &Instruction, frame: &mut Frame) -> Result<Next, Stop> {
@@ -309,7 +321,7 @@ impl<'c> Interpreter<'c> {
                 }
             }
             (Getstatic, &Operand::Pool(index)) => {
-                let field = self.member(index);
+                let field = self.static_member(index)?;
                 let default = match field.descriptor {
                     "J" | "D" => Value::Long(0),
                     primitive if primitive.len() == 1 => Value::Int(0),
@@ -320,12 +332,12 @@ impl<'c> Interpreter<'c> {
                     .push(self.statics.get(field.name).cloned().unwrap_or(default));
             }
             (Putstatic, &Operand::Pool(index)) => {
-                let field = self.member(index);
+                let field = self.static_member(index)?;
                 self.statics
                     .insert(field.name, frame.pop().narrowed(field.descriptor));
             }
             (Invokestatic, &Operand::Pool(index)) => {
-                let method = self.member(index);
+                let method = self.static_member(index)?;
                 let count =
                     MethodDescriptor::parse(method.descriptor).map_or(0, |it| it.params.len());
                 let arguments = frame.stack.split_off(frame.stack.len() - count);

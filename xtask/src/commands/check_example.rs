@@ -48,7 +48,9 @@ impl Example {
     fn run(&self, name: &str, code: i32, flags: &str) -> Result<Finished> {
         let here = self.folder.to_string_lossy();
         let mut command = process::command("cargo", &folders::checkout().join("examples/toy-vm"));
+        // A backtrace would make each panic take as long as fifty programs.
         command
+            .env_remove("RUST_BACKTRACE")
             .args([
                 "fuzz",
                 "run",
@@ -169,7 +171,7 @@ fn check_sweep(calculator: &Example) -> Result<()> {
 /// Each bug gets one finding, though many programs show it, and the next hunt knows them.
 fn check_hunt(calculator: &Example) -> Result<()> {
     let hunt =
-        "--hunt --seed=1 --jobs=1 --count=400 --timeout=2 --time-to-reduce=5 --out=HERE/hunt";
+        "--hunt --seed=1 --jobs=1 --count=400 --timeout=2 --time-to-reduce=20 --out=HERE/hunt";
     let totals: Totals = calculator.report("hunt", 1, hunt)?;
     for signature in [
         "compiled:shift",

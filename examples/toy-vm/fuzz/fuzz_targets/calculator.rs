@@ -70,7 +70,7 @@ fn binary(opcode: Opcode, right: i32, left: i32) -> i32 {
         Imul => left.wrapping_mul(right),
         Idiv if right == 0 => std::process::abort(),
         Idiv => left.wrapping_div(right),
-        Irem => left.wrapping_rem(right),
+        Irem => left.checked_rem(right).expect("a remainder never fails"),
         Ishl => left.wrapping_shl(right as u32),
         Ishr => (left as u32).wrapping_shr(right as u32) as i32,
         Iand => left & right,

@@ -12,7 +12,7 @@ use jitfuzz_classgen::OpcodeTest;
 use crate::backend::cures::first_cure;
 use crate::backend::{Blame, Blamer, shims};
 use crate::compare::{Failure, Predicate, Symptom, TEST_METHOD};
-use crate::model::{Ending, Error, FAMILIES, SCAFFOLDING, Testcase, family};
+use crate::model::{Ending, Error, FAMILIES, PANIC_AT, SCAFFOLDING, Testcase, family};
 
 pub(super) struct Operators;
 
@@ -99,7 +99,7 @@ fn blame(signature: String, culprit: &str, needs: &[Opcode]) -> Blame {
 
 fn of_panic(failure: &Failure) -> Option<Blame> {
     match &failure.actual.as_ref()?.ending {
-        Ending::Crash(cause) if cause.starts_with("panic") => Some(blame(
+        Ending::Crash(cause) if cause.starts_with(PANIC_AT) => Some(blame(
             format!("{}:{cause}", failure.mode.name()),
             cause,
             &[],

@@ -90,6 +90,10 @@ fn cause_of(status: ExitStatus, output: &str) -> String {
     let panic = output.split_once("panicked at ").and_then(|(_, rest)| {
         let mut parts = rest.lines().next()?.split(':');
         let (file, line) = (parts.next()?, parts.next()?);
+        // Any number of bugs may end at one place in Rust's own library.
+        if file.starts_with("/rustc/") {
+            return Some("panic".into());
+        }
         // The folders before it differ by machine.
         let start = file.rfind("src/").unwrap_or(0);
         Some(format!("{PANIC_AT}{}:{line}", &file[start..]))
@@ -148,11 +152,17 @@ mod tests {
     fn a_crash_is_named_by_its_signal_or_by_the_place_of_its_panic() {
         let panic =
             "thread 'main' panicked at /home/me/jit-0.3/src/x64/lower.rs:12:5:\nno register";
-        let causes = [(8, ""), (6, panic), (3 << 8, "")]
+        let in_library = "panicked at /rustc/5980/library/core/src/num/mod.rs:394:5:";
+        let causes = [(8, ""), (6, panic), (6, in_library), (3 << 8, "")]
             .map(|(status, output)| cause_of(ExitStatus::from_raw(status), output));
         assert_eq!(
             causes,
-            ["SIGFPE", "panic at src/x64/lower.rs:12", "exit status: 3"]
+            [
+                "SIGFPE",
+                "panic at src/x64/lower.rs:12",
+                "panic",
+                "exit status: 3"
+            ]
         );
     }
 }
