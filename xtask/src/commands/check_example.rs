@@ -111,10 +111,11 @@ impl CheckExample {
 }
 
 fn check_vm(toy: &Example) -> Result<()> {
+    // Without the filter the toy lacks what most programs need, and an unoptimized build may take minutes to meet its bug.
     toy.run(
         "fuzz",
         1,
-        "-seed=1 -max_total_time=120 -artifact_prefix=HERE/",
+        "-seed=1 --ops=idiv -max_total_time=120 -artifact_prefix=HERE/",
     )?;
     let artifact = folders::artifact(&toy.folder)
         .with_context(|| format!("no artifact; see {}/fuzz.log", toy.folder.display()))?;
