@@ -81,6 +81,7 @@ pub fn summarize(summary: &Summary, plan: &Plan) -> Status {
     for (signature, count) in &summary.known {
         say(format_args!("known {signature}: {count} of the programs"));
     }
+    summary.aim.iter().for_each(say);
     let groups = summary.groups();
     groups.iter().for_each(say);
     // A program counts once, in however many modes it has a remark.

@@ -8,7 +8,7 @@ use jitfuzz_oracle::private::{Campaign, check_writable, read_known};
 use jitfuzz_oracle::{Error, Summary};
 
 use crate::judging::Judging;
-use crate::other_jdks::OtherJdks;
+use crate::other_jdks::{AgainstFlag, OtherJdks};
 use crate::progress::{announce, reducing};
 
 /// Those that a hunt has too.
@@ -28,6 +28,8 @@ pub struct Triage {
     from: Option<PathBuf>,
     #[command(flatten)]
     others: OtherJdks,
+    #[command(flatten)]
+    against: AgainstFlag,
 }
 
 impl Triage {
@@ -39,6 +41,9 @@ impl Triage {
         campaign.max_failures = self.max_failures;
         campaign.reducing = Some(reducing);
         campaign.other_jdks = self.others.locate(&campaign.settings)?;
+        campaign
+            .other_jdks
+            .extend(self.against.apply(&mut campaign.settings)?);
         if let Some(file) = &self.known {
             campaign.known = read_known(file, &campaign.settings)?;
         }
@@ -78,6 +83,10 @@ impl Findings {
             check_writable(folder.unwrap_or(".".as_ref()))?;
         }
         Ok(campaign)
+    }
+
+    pub fn choose_vm(&self, judging: &mut Judging) {
+        self.triage.against.choose_vm(judging);
     }
 
     /// Writes the page, if that was asked for.

@@ -345,6 +345,15 @@ impl Drop for Session {
         // The process that directs `-merge` or `-fork` runs no input itself.
         if self.fuzzer.statistics().inputs() > 0 {
             self.report();
+            // One job of `-fork` may rightly miss what the others reach.
+            if self.parts.is_none()
+                && self.saved == 0
+                && self.fuzzer.aimed().is_some_and(|it| it.1 == 0)
+            {
+                stop(&Error::Unavailable(
+                    "UNPROVEN: no input reached the aim".into(),
+                ));
+            }
         } else if self.flags.libfuzzer.delegates
             && let Err(error) = self.write_json()
         {

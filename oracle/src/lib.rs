@@ -49,13 +49,15 @@ pub use model::{
 };
 pub use process::Jdk;
 pub use reduce::{JdkOutcome, JdkVerdict};
-pub use report::{Declines, FindingSummary, Group, Remark, Summary, Tally};
+pub use report::{AimTally, Declines, FindingSummary, Group, Remark, Summary, Tally};
 pub use run::{Minimized, Minimizer};
 
 /// What only the other crates of jitfuzz need. It is no part of the public interface, and any release may change it.
 #[doc(hidden)]
 pub mod private {
-    pub use crate::backend::{Fork, Host, Hosting, Options, VmName, Worker, duration, locate_jdk};
+    pub use crate::backend::{
+        Against, Fork, Host, Hosting, Options, VmName, Worker, duration, locate_jdk,
+    };
     #[cfg(feature = "embedded")]
     pub use crate::backend::{
         ModeDefinition, apply_environment, serve_worker, write_compilation_report,

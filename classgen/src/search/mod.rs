@@ -149,7 +149,8 @@ impl Search {
         self
     }
 
-    /// The same search, if its first table of counters holds what the user aims at. Most inputs are then mutants.
+    /// The same search, if its first table of counters holds what the user aims at. The generators and the parents that
+    /// [get there](Cost::is_on_aim) then make most inputs.
     pub fn aimed(mut self) -> Self {
         self.schedule.is_aimed = true;
         self

@@ -11,8 +11,13 @@ use crate::full::Kind;
 
 /// The share of the inputs that are mutants.
 const MUTANT_SHARE: RangeInclusive<f64> = 0.1..=0.35;
-/// The same under an aim, which only the choice of parents can follow.
-const AIMED_SHARE: f64 = 0.75;
+/// The same once an aim has been reached.
+const AIMED_SHARE: RangeInclusive<f64> = 0.35..=0.8;
+/// Under an aim, a generator's weight is multiplied by the square of the share of its inputs that got there, within these
+/// bounds and times the upper one.
+const AIMED_FACTOR: RangeInclusive<f64> = 0.02..=16.0;
+/// A source is taken to have started with one input, which got there with this chance.
+const AIMED_PRIOR: f64 = 0.1;
 /// The least and the most by which a generator's weight is multiplied.
 const GENERATOR_FACTOR: RangeInclusive<f64> = 0.125..=3.0;
 /// A failure that starts no new group counts as so many inputs of the usual cost, which is what its blame takes.
@@ -35,6 +40,8 @@ pub struct Cost {
     pub repeat: Option<Duration>,
     /// Whether it started a new group. Bugs come in clusters, so its generator then gets more inputs.
     pub is_new_bug: bool,
+    /// Whether it reached what the search aims at.
+    pub is_on_aim: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -44,6 +51,7 @@ struct Totals {
     seconds: f64,
     repeats: f64,
     bugs: f64,
+    on_aim: f64,
 }
 
 impl Totals {
@@ -54,6 +62,11 @@ impl Totals {
             of_all => total(self) / of_all * all.inputs,
         };
         (inputs_worth + PRIOR) / (self.inputs + PRIOR)
+    }
+
+    /// The share of its inputs that reach the aim.
+    fn accuracy(&self) -> f64 {
+        (self.on_aim + AIMED_PRIOR) / (self.inputs + 1.0)
     }
 
     /// What the blame of its repeats adds to the cost of each input.
@@ -85,6 +98,7 @@ impl Schedule {
             totals.inputs += 1.0;
             totals.bugs += f64::from(cost.is_new_bug);
             totals.finds += f64::from(is_find);
+            totals.on_aim += f64::from(cost.is_on_aim);
             totals.seconds += cost.time.min(LONGEST_RUN).as_secs_f64();
             totals.repeats += cost
                 .repeat
@@ -99,6 +113,7 @@ impl Schedule {
                     &mut it.finds,
                     &mut it.seconds,
                     &mut it.repeats,
+                    &mut it.on_aim,
                 ] {
                     *total /= 2.0;
                 }
@@ -108,17 +123,18 @@ impl Schedule {
 
     /// In thousandths. Mutants get half of the most if they find as much for their cost as fresh inputs do.
     pub(super) fn mutant_share(&self) -> usize {
+        if self.is_aimed && self.all.on_aim > 0.0 {
+            let [fresh, mutants] = [self.fresh, self.mutants].map(|it| it.accuracy());
+            let share =
+                (mutants / (mutants + fresh)).clamp(*AIMED_SHARE.start(), *AIMED_SHARE.end());
+            return (1000.0 * share) as usize;
+        }
         let [fresh, mutants] = [self.fresh, self.mutants].map(|it| {
             let cost = it.relative(|it| it.seconds, &self.all) + it.blame_cost();
             it.relative(|it| it.finds, &self.all) / cost
         });
         let share = MUTANT_SHARE.end() * mutants / (mutants + fresh);
-        let least = if self.is_aimed {
-            AIMED_SHARE
-        } else {
-            *MUTANT_SHARE.start()
-        };
-        (1000.0 * share.max(least)) as usize
+        (1000.0 * share.max(*MUTANT_SHARE.start())) as usize
     }
 
     /// In thousandths, by what a generator's weight is multiplied. A slow one pays for only a part of its time, since
@@ -131,7 +147,11 @@ impl Schedule {
             .unwrap_or_default();
         let cost = own.relative(|it| it.seconds, &self.fresh).sqrt() + own.blame_cost();
         let factor = (1.0 + own.bugs.min(2.0) / 2.0) / cost;
-        (1000.0 * factor.clamp(*GENERATOR_FACTOR.start(), *GENERATOR_FACTOR.end())) as usize
+        let mut factor = factor.clamp(*GENERATOR_FACTOR.start(), *GENERATOR_FACTOR.end());
+        if self.is_aimed {
+            factor *= (AIMED_FACTOR.end() * own.accuracy().powi(2)).max(*AIMED_FACTOR.start());
+        }
+        (1000.0 * factor) as usize
     }
 }
 
@@ -143,8 +163,30 @@ mod tests {
         Cost {
             time: Duration::from_millis(millis),
             repeat: is_repeat.then_some(Duration::ZERO),
-            is_new_bug: false,
+            ..Cost::default()
         }
+    }
+
+    #[test]
+    fn an_aim_favours_the_generators_that_reach_it_and_rules_none_out() {
+        let kinds = Vec::from_iter(Kind::all().take(3));
+        let mut schedule = Schedule {
+            is_aimed: true,
+            ..Schedule::default()
+        };
+        for _ in 0..20 {
+            schedule.count(
+                Some(kinds[0]),
+                false,
+                Cost {
+                    is_on_aim: true,
+                    ..cost(10, false)
+                },
+            );
+            schedule.count(Some(kinds[1]), false, cost(10, false));
+        }
+        let [reaching, missing, untried] = [0, 1, 2].map(|it| schedule.factor(kinds[it]));
+        assert!(reaching > 50 * untried && untried > 4 * missing && missing > 0);
     }
 
     #[test]

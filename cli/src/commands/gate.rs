@@ -9,6 +9,7 @@ use jitfuzz_oracle::{Error, Settings};
 
 use crate::console::{Status, say, warn};
 use crate::judging::Judging;
+use crate::other_jdks::AgainstFlag;
 use crate::progress::Progress;
 
 pub const KNOWN: &str = "oracle/path-gate-known.json";
@@ -50,12 +51,16 @@ pub struct PathGate {
     #[arg(long, value_name = "N")]
     repeat: Option<NonZeroU32>,
     #[command(flatten)]
+    against: AgainstFlag,
+    #[command(flatten)]
     judging: Judging,
 }
 
 impl PathGate {
-    pub fn execute(self) -> Result<Status, Error> {
+    pub fn execute(mut self) -> Result<Status, Error> {
+        self.against.choose_vm(&mut self.judging);
         let mut settings = self.judging.interruptible_settings()?;
+        self.against.apply(&mut settings)?;
         settings.repeat = self.repeat;
         let file = self
             .known

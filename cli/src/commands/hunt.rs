@@ -33,6 +33,14 @@ pub struct HuntCommand {
     /// Favour the events of the compile log, and on an instrumented JDK the functions and files, that match
     #[arg(long, value_name = "REGEX")]
     aim: Option<String>,
+    /// Favour the programs whose compiled code this switch of the JVM changes, such as MergeStores
+    #[arg(
+        long,
+        value_name = "NAME",
+        conflicts_with = "aim",
+        allow_hyphen_values = true
+    )]
+    aim_flag: Option<String>,
     /// Keep no corpus and learn nothing, as a control for the guidance
     #[arg(long, conflicts_with = "aim")]
     blind: bool,
@@ -50,7 +58,7 @@ impl HuntCommand {
         self.judging.default_to_hotspot();
         self.judging.options.default_to_search();
         let mut search = SearchOptions::default();
-        (search.is_blind, search.aim) = (self.blind, self.aim);
+        (search.is_blind, search.aim, search.aim_flag) = (self.blind, self.aim, self.aim_flag);
         let hunt = Hunt {
             campaign: self.triage.campaign(&self.judging, self.out)?,
             search,

@@ -47,6 +47,8 @@ struct Reduction<'a> {
     repro: Option<&'a str>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     jdks: &'a [JdkVerdict],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    default_flags: Option<&'a JdkVerdict>,
 }
 
 /// Prints where one bug has been written, and what shows it.
@@ -104,6 +106,7 @@ impl Min {
                 instructions_before: result.instructions_before,
                 repro: result.repro.as_deref(),
                 jdks: &result.jdks,
+                default_flags: result.default_flags.as_ref(),
             };
             write_json(json, &reduction)?;
         }

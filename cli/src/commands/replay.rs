@@ -54,6 +54,7 @@ impl Replay {
         ) {
             self.judging.default_to_hotspot();
         }
+        self.findings.choose_vm(&mut self.judging);
         let mut campaign = self.findings.campaign(&self.judging)?;
         // The fuzz target stops on a rejection, so the artifact of one is not fixed while it shows.
         campaign.settings.fail_on_rejection = true;

@@ -101,7 +101,7 @@ fn failing_function(report: &str) -> Option<String> {
 }
 
 /// A message without its addresses, node numbers, counts, primitive types, and the program's classes and methods.
-fn without_particulars(message: &str) -> String {
+pub(super) fn without_particulars(message: &str) -> String {
     const TYPES: [&str; 8] = [
         "boolean", "byte", "char", "short", "int", "long", "float", "double",
     ];

@@ -78,10 +78,33 @@ pub(crate) trait Launcher {
         Ok(None)
     }
 
+    /// What a report says of the JVM and its machine.
+    fn platform(&self) -> Result<Option<Platform>, Error> {
+        Ok(None)
+    }
+
+    /// The flags that end the JVM when the compiler of a mode gives up.
+    fn abort_on_bailout(&self, _mode: &Mode) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The JVM as its users run it: first with synchronous compilation, and then without.
+    fn default_modes(&self) -> Vec<Mode> {
+        Vec::new()
+    }
+
     /// What a test needs that fails in a mode under these flags.
     fn portability(&self, _mode: &Mode, _flags: &[String]) -> Portability {
         Portability::default()
     }
+}
+
+pub(crate) struct Platform {
+    /// Its name and its build.
+    pub(crate) jdk: String,
+    pub(crate) system: String,
+    /// The model, and the features that the JVM found.
+    pub(crate) cpu: String,
 }
 
 /// What lets a jtreg test run on any build, and be skipped by one that it does not suit.

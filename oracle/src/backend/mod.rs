@@ -14,6 +14,7 @@
 //! methods have no default. Four optional parts add the rest: a [`Sampler`] draws a program's options, [`Coverage`]
 //! guides the search, a [`Launcher`] has flags of its own, and a [`Blamer`] finds the part at fault.
 
+mod against;
 mod blame;
 mod caller;
 mod coverage;
@@ -34,6 +35,7 @@ mod recorder;
 mod sampler;
 mod settings;
 mod shims;
+mod sizes;
 mod staged;
 mod worker;
 
@@ -42,12 +44,14 @@ use std::ffi::OsString;
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::model::{Error, Executor, KnobValue, Mode, ModeName, Testcase};
 use crate::process::{ShellCommand, Stop};
 
+pub use against::Against;
 pub(crate) use blame::{Blame, Blamer};
-pub(crate) use coverage::{Coverage, Place};
+pub(crate) use coverage::{Coverage, Place, Switch};
 pub use custom::{CustomVm, Fork, Host, Hosting};
 #[cfg(feature = "embedded")]
 pub(crate) use embedded::{Compilers, Row, Sites, Witness, sites};
@@ -57,14 +61,15 @@ pub use embedded::{
 };
 pub(crate) use embedded::{interpreter as embedded_interpreter, library_class};
 pub(crate) use harm::CONFINING_FLAGS;
-pub(crate) use hotspot::{HotSpot, flag_name};
-pub(crate) use launcher::{Launcher, Portability};
+pub(crate) use hotspot::{HotSpot, flag_name, plan as hotspot_plan};
+pub(crate) use launcher::{Launcher, Platform, Portability};
 pub use options::{Options, VmName, duration, locate_jdk};
 pub(crate) use plan::Choices;
 pub use plan::Plan;
 pub(crate) use recorder::{Point, Recorder};
 pub(crate) use sampler::{Draw, NewInput, Sampler};
 pub use settings::Settings;
+pub(crate) use sizes::Resizing;
 pub use worker::Worker;
 
 /// All that the oracle needs to know of one kind of VM.
@@ -157,6 +162,12 @@ impl Blamer for Absent {}
 pub(crate) struct Traits<'a> {
     /// The version of the JDK that it is.
     pub(crate) jdk_version: Option<&'a str>,
+    /// The CPU that it is built for, such as `x64`.
+    pub(crate) cpu: Option<&'a str>,
+    /// How many times as long as usual it takes, if that has been measured.
+    pub(crate) slowness: Option<u32>,
+    /// The CPU time that one compilation may take, if its compilers can be watched.
+    pub(crate) compilation_time: Option<Duration>,
     /// Whether a launcher of its own starts it. A run then takes tens of milliseconds, so that not every finding can be
     /// reduced, and its developers want a finding as Java source.
     pub(crate) has_launcher: bool,

@@ -13,6 +13,9 @@ use crate::backend::{CustomVm, Plan, Settings};
 use crate::model::{ENABLE_PREVIEW, Error, Mode};
 use crate::process::Jdk;
 
+/// The time that a run of a search may take.
+const SEARCH_TIME: Duration = Duration::from_secs(20);
+
 /// A process's environment.
 type Variables = [(OsString, OsString)];
 
@@ -105,6 +108,11 @@ pub struct Options {
     /// The time that one run may take [default: 60, or 20 in a search]
     #[arg(long, value_name = "SECONDS", value_parser = |text: &str| duration(text, 1.0))]
     pub timeout: Option<Duration>,
+    /// The CPU time that one compilation of HotSpot may take [default: 10, or 40 on a debug build]
+    #[arg(long, value_name = "SECONDS", value_parser = |text: &str| duration(text, 1.0))]
+    compile_timeout: Option<Duration>,
+    #[arg(skip)]
+    is_search: bool,
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -129,7 +137,7 @@ impl Options {
     /// Takes a shorter time limit, unless the user has set one. A search's input takes milliseconds, or a second on a
     /// debug build.
     pub fn default_to_search(&mut self) {
-        self.timeout.get_or_insert(Duration::from_secs(20));
+        self.is_search = true;
     }
 
     /// Checks the flags and the environment. It also gives the knobs of the environment that it left out, since modes
@@ -168,7 +176,19 @@ impl Options {
             Some(_) => Vec::new(),
         };
         let mut settings = Settings::new(plan, executable);
+        if self.is_search {
+            settings.limits = settings.plan.limits(SEARCH_TIME);
+        }
         settings.limits.time = self.timeout.unwrap_or(settings.limits.time);
+        if self.compile_timeout.is_some() {
+            let refusal = Error::Usage("--compile-timeout needs --vm hotspot".into());
+            settings.limits.compilation = settings
+                .limits
+                .compilation
+                .and(self.compile_timeout)
+                .map(Some)
+                .ok_or(refusal)?;
+        }
         settings.class_path = self.class_path()?;
         settings.javac_flags.clone_from(&self.javac_flag);
         settings.refuses_other_findings =

@@ -3,12 +3,13 @@
 use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use jitfuzz_classfile::ClassFile;
 use jitfuzz_classgen::{Filter, Focus, Library, Program, SeedOptions, Shape};
 
 use super::{embedded, filter};
-use crate::backend::{Backend, Draw, Place, Recorder};
+use crate::backend::{Backend, Draw, Place, Recorder, Switch};
 use crate::compare::Failure;
 use crate::model::{
     Error, Executor, InputFlags, Kind, KnobValue, Limits, Lineup, Mode, ModeName, Observation, Run,
@@ -45,6 +46,8 @@ pub(crate) struct Choices {
     pub(crate) executable: PathBuf,
     /// The signatures of the bugs that it is known to have.
     pub(crate) known: Vec<String>,
+    /// The switch that a search aims at.
+    pub(crate) switch: Option<Switch>,
     /// If it is there, it is told what the compilers do in every run.
     pub(crate) recorder: Option<Recorder>,
 }
@@ -218,12 +221,57 @@ impl Plan {
     /// What a report calls the VM, with its version where that is known.
     #[doc(hidden)]
     pub fn description(&self) -> Option<String> {
-        let version = self.backend.traits().jdk_version.map(|it| format!(" {it}"));
-        Some(format!(
-            "{}{}",
-            self.backend.name()?,
-            version.unwrap_or_default()
-        ))
+        let traits = self.backend.traits();
+        let words = [Some(self.backend.name()?), traits.jdk_version];
+        let cpu = traits.cpu.map(|it| format!(" ({it})"));
+        Some(Vec::from_iter(words.into_iter().flatten()).join(" ") + &cpu.unwrap_or_default())
+    }
+
+    /// The limits of a run, unless the user sets others. `time` is that of a VM of the usual speed.
+    pub(crate) fn limits(&self, time: Duration) -> Limits {
+        let traits = self.backend.traits();
+        let slowness = traits.slowness.unwrap_or(1);
+        Limits {
+            time: time * slowness,
+            compilation: traits.compilation_time,
+            slowness,
+            fuel: None,
+        }
+    }
+
+    /// Has every mode run with a switch set, and leaves only the modes whose code it can change.
+    pub(crate) fn aim_at(&mut self, name: &str) -> Result<(), Error> {
+        let Self { backend, choices } = self;
+        let refusal = |why: &str| Error::Usage(format!("--aim-flag {name} {why}"));
+        let coverage = backend
+            .coverage()
+            .ok_or_else(|| refusal("needs --vm hotspot"))?;
+        let switch =
+            coverage.switch(name, &[&choices.common_flags[..], &choices.flags].concat())?;
+        choices.modes.retain(|it| switch.modes.contains(it));
+        let mode = choices
+            .modes
+            .first()
+            .ok_or_else(|| refusal("bears on none of the chosen modes"))?;
+        for flag in [&switch.set, &switch.flipped] {
+            let mode = Mode::new(mode.clone()).with_flags(choices.flags.iter().chain([flag]));
+            backend
+                .launcher()
+                .check_flags(&mode, &choices.common_flags)?;
+        }
+        choices.flags.push(switch.set.clone());
+        choices.switch = Some(switch);
+        Ok(())
+    }
+
+    /// The same mode on another JDK, without the flags that this one lacks. `None` if it lacks the mode.
+    pub(crate) fn adopt(&self, mode: &Mode) -> Option<Mode> {
+        self.backend.mode_named(mode.name()).ok()?;
+        let mut mode = mode.clone();
+        self.backend
+            .launcher()
+            .drop_unusable_flags(&mut mode.flags, &[]);
+        Some(mode)
     }
 
     /// An executor for one thread.
@@ -298,13 +346,13 @@ impl Plan {
         limits: Limits,
         stop: &Stop,
     ) -> Result<Option<&'static str>, Error> {
-        if split.kind != Kind::Split || split.is_crash() {
+        if split.kind != Kind::Split || split.is_crash() || split.is_pathology() {
             return Ok(None);
         }
         program.invocation.add_flags(&self.choices.common_flags);
         self.backend
             .launcher()
-            .legal_difference(&program, split, limits, stop)
+            .legal_difference(&program, split, limits.unwatched(), stop)
     }
 
     pub(crate) fn reference(&self) -> Mode {

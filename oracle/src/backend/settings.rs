@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use crate::backend::Plan;
+use crate::backend::{Against, Plan};
 use crate::model::{ENABLE_PREVIEW, Limits};
 use crate::process::Stop;
 
@@ -33,6 +33,9 @@ pub struct Settings {
     pub javac_flags: Vec<String>,
     /// Runs each mode of a corpus's program up to so many times, and takes one difference for a split.
     pub repeat: Option<NonZeroU32>,
+    /// The JDK whose own failures do not fail a command.
+    #[doc(hidden)]
+    pub against: Option<Against>,
 }
 
 impl Settings {
@@ -40,9 +43,10 @@ impl Settings {
     pub fn new(mut plan: Plan, executable: PathBuf) -> Self {
         plan.choices.executable = executable;
         Self {
+            limits: plan.limits(Limits::default().time),
             plan,
             stop: Arc::default(),
-            limits: Limits::default(),
+            against: None,
             jobs: NonZeroUsize::MIN,
             fail_on_rejection: false,
             require_confirmed: None,

@@ -94,7 +94,7 @@ fn return_of(kind: Option<Kind>) -> Opcode {
 }
 
 /// Replaces instructions by straight code that does the same to the stack, and needs no deeper one. `stand_in` is told
-/// the name of the method. It says whether any was replaced. A method that would be too large stays as it is.
+/// the name of the method, and gets its instructions from the last to the first. It says whether any was replaced. A method that would be too large stays as it is.
 pub(super) fn replace(
     class: &mut ClassFile,
     mut stand_in: impl FnMut(&mut ClassFile, &str, &Step) -> Option<Vec<Step>>,

@@ -209,7 +209,14 @@ pub(super) fn serve(vm: &mut dyn Executor) -> Result<(), Error> {
                 })?;
             }
             Request::Run { mode, fuel, time } => {
-                answer(&encode_run(vm.run(&mode, Limits { fuel, time })?))?;
+                answer(&encode_run(vm.run(
+                    &mode,
+                    Limits {
+                        fuel,
+                        time,
+                        ..Limits::default()
+                    },
+                )?))?;
             }
         }
     }

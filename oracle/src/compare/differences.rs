@@ -33,6 +33,8 @@ pub enum Dimension {
     HeldMonitors,
     /// The exceptions that ended other threads than the main one.
     ThreadExceptions,
+    /// A blow-up, a bailout or endless deoptimization. Only HotSpot is watched for them.
+    Compiler,
 }
 
 impl fmt::Display for Dimension {
@@ -48,6 +50,7 @@ impl fmt::Display for Dimension {
             Self::ThrownTraces => out.write_str("thrown-traces"),
             Self::HeldMonitors => out.write_str("held-monitors"),
             Self::ThreadExceptions => out.write_str("thread-exceptions"),
+            Self::Compiler => out.write_str("compiler"),
         }
     }
 }
@@ -84,6 +87,28 @@ pub(crate) enum Frames {
 
 /// The dimensions in which `actual` differs from `expected`: none if they agree.
 pub(crate) fn compare(
+    expected: &Observation,
+    actual: &Observation,
+    frames: Frames,
+) -> Vec<Difference> {
+    let moved = compare_results(expected, actual, frames);
+    // A wrong result outranks a pathology, unless that is what cut the run short.
+    let is_cut_short = actual.has_blown_up();
+    match &actual.pathology {
+        Some(it)
+            if actual.pathology != expected.pathology && (moved.is_empty() || is_cut_short) =>
+        {
+            vec![Difference {
+                dimension: Dimension::Compiler,
+                expected: "no fault".into(),
+                actual: it.to_string(),
+            }]
+        }
+        _ => moved,
+    }
+}
+
+fn compare_results(
     expected: &Observation,
     actual: &Observation,
     frames: Frames,

@@ -4,7 +4,10 @@ use std::fmt;
 
 use super::differences::{Frames, compare};
 use crate::compare::{Difference, Dimension, Frequency, Process, Rigor};
-use crate::model::{Ending, Kind, Mode, Observation};
+use crate::model::{Ending, Kind, Limits, Mode, Observation, PathologyKind};
+
+/// While a blow-up is reduced or blamed, a run fails at one part in this many of a compilation's limit.
+const HURRIED_SHARE: u32 = 8;
 
 /// Something that went wrong with a program, or kept it from being judged.
 #[derive(Clone, Debug)]
@@ -31,6 +34,7 @@ pub(crate) enum Symptom {
     OutOfFuel,
     OutputLimit,
     MemoryLimit,
+    Pathology(PathologyKind),
     /// The VM died and wrote a report, which names this cause.
     ReportedCrash(String),
     /// It died without one. Only the cause's first words are kept, since the rest holds values.
@@ -94,6 +98,42 @@ impl Failure {
             .map_or(usual, |it| Rigor::Repeated(it.attempts()))
     }
 
+    /// Its kind to a user. Inside the oracle a pathology is a split, and is blamed and reduced as one.
+    pub(crate) fn reported_kind(&self) -> Kind {
+        match (&self.symptom, self.kind) {
+            (Symptom::Pathology(it), Kind::Split) => it.reported_as(),
+            (_, kind) => kind,
+        }
+    }
+
+    pub(crate) fn is_pathology(&self) -> bool {
+        matches!(self.symptom, Symptom::Pathology(_))
+    }
+
+    /// The limits of a run that looks for it. A pathology of the same program must not pass for a wrong result.
+    pub(crate) fn limits(&self, usual: Limits) -> Limits {
+        match self.is_pathology() {
+            true => usual,
+            false => usual.unwatched(),
+        }
+    }
+
+    /// Those of a reduction's candidate. A quick look ends a long compilation early. If the result then does not reach the
+    /// real limit, the thorough look asks for more than that, so that its result will.
+    pub(crate) fn candidate_limits(&self, usual: Limits, rigor: Rigor) -> Limits {
+        let limits = self.limits(usual);
+        match (&self.symptom, rigor) {
+            (Symptom::Pathology(PathologyKind::CompileTime), Rigor::Thorough) => Limits {
+                compilation: limits.compilation.map(|it| it * 3 / 2),
+                ..limits
+            },
+            (Symptom::Pathology(PathologyKind::CompileTime), _) => {
+                limits.with_compilation_share(HURRIED_SHARE)
+            }
+            _ => limits,
+        }
+    }
+
     /// Where it is confirmed.
     pub(crate) fn process(&self) -> Process {
         self.frequency.map_or(Process::OfItsOwn, |it| it.process)
@@ -139,8 +179,14 @@ impl Failure {
 impl Symptom {
     /// That of a run which has these differences from its reference.
     pub(super) fn of(run: &Observation, moved: &[Difference]) -> Self {
+        if let (Some(pathology), [only]) = (&run.pathology, moved)
+            && only.dimension == Dimension::Compiler
+        {
+            return Self::Pathology(pathology.kind.clone());
+        }
         match &run.ending {
             Ending::Exit(_) => Self::differing(moved),
+            Ending::CompileLimit => Self::Pathology(PathologyKind::CompileTime),
             Ending::Timeout => Self::Timeout,
             Ending::OutOfFuel => Self::OutOfFuel,
             Ending::OutputLimit => Self::OutputLimit,
@@ -158,6 +204,12 @@ impl Symptom {
         }
     }
 
+    /// That of a run, unless it agrees with its reference.
+    pub(crate) fn between(expected: &Observation, run: &Observation) -> Option<Self> {
+        let moved = compare(expected, run, Frames::Own);
+        (!moved.is_empty()).then(|| Self::of(run, &moved))
+    }
+
     pub(super) fn differing(moved: &[Difference]) -> Self {
         Self::Differs(moved.iter().map(|it| it.dimension.clone()).collect())
     }
@@ -171,6 +223,7 @@ impl fmt::Display for Symptom {
                 return out.write_str(&names.join("+"));
             }
             Self::ReportedCrash(cause) => return write!(out, "crash:{cause}"),
+            Self::Pathology(kind) => return kind.fmt(out),
             Self::Timeout => "timeout",
             Self::OutOfFuel => "hang",
             Self::OutputLimit => "output-limit",

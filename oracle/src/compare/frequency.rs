@@ -5,9 +5,7 @@ use std::fmt;
 use crate::compare::{Examiner, Failure, Process, agree};
 use crate::model::{Ending, Error, Mode, Testcase};
 
-/// A failure that shows in so many runs in a row is taken to show in all.
-const STEADY_RUNS: u32 = 4;
-/// Any other is counted over so many.
+/// A failure that is not steady is counted over so many.
 const RUNS: u32 = 16;
 /// The share of failing programs that may be taken for passing ones.
 const MISSES: f64 = 0.02;
@@ -22,6 +20,9 @@ pub(crate) struct Frequency {
 }
 
 impl Frequency {
+    /// A failure that shows in so many runs in a row is taken to show in all.
+    pub(crate) const STEADY_RUNS: u32 = 4;
+
     /// What is assumed of a failure that is looked for, and has not been counted.
     pub(crate) const RARE: Self = Self {
         wrong: 1,
@@ -105,8 +106,10 @@ impl Examiner<'_> {
         if process == Process::Shared {
             self.vm.renew();
         }
-        while runs < RUNS && (runs, wrong) != (STEADY_RUNS, STEADY_RUNS) {
-            let run = self.in_process(process, |it| it.vm.run(&counted.mode, it.limits));
+        while runs < RUNS && (runs, wrong) != (Frequency::STEADY_RUNS, Frequency::STEADY_RUNS) {
+            let run = self.in_process(process, |it| {
+                it.vm.run(&counted.mode, failure.limits(it.limits))
+            });
             let run = self.stop.check().and(run)?.observation;
             runs += 1;
             if !agree(&expected, &run) && !matches!(run.ending, Ending::NotStarted(_)) {

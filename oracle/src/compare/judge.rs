@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use super::differences::{Frames, agree, compare};
-use crate::compare::Difference;
+use crate::compare::{Difference, Symptom};
 use crate::model::{Ending, Error, Executor, Limits, Lineup, Mode, Observation, Run, TestProgram};
 
 /// A mode may burn this many times the reference's fuel, and [`SPARE_FUEL`] more, before it counts as hung. Correct tiers
@@ -22,7 +22,7 @@ const SPARE_TIME: Duration = Duration::from_secs(10);
 /// The time for a run that is like one which `took` so long, within the user's limits.
 pub(super) fn time_after(took: Duration, spare: Duration, limits: Limits) -> Duration {
     const FACTOR: u32 = 10;
-    limits.time.min(took * FACTOR + spare)
+    limits.time.min(took * FACTOR + spare * limits.slowness)
 }
 
 /// What became of a program.
@@ -102,6 +102,8 @@ struct Wait {
     first_run: Duration,
     /// Once one mode is known to hang, the program is a finding, and no other needs a longer run.
     has_hung: bool,
+    /// Once one compilation is known to blow up, no other needs a second run.
+    has_blown_up: bool,
 }
 
 impl<'a> Judge<'a> {
@@ -143,6 +145,7 @@ impl<'a> Judge<'a> {
         let mut wait = Wait {
             first_run: self.limits.time,
             has_hung: false,
+            has_blown_up: false,
         };
         if program.test_method.is_some() && self.rigor == Rigor::Thorough {
             wait.first_run = time_after(start.elapsed(), SPARE_TIME, self.limits);
@@ -156,8 +159,19 @@ impl<'a> Judge<'a> {
             return Ok(verdict);
         }
         let mut modes = Vec::new();
+        let mut blown_up = Vec::new();
         for mode in &lineup.modes {
+            // Each further set of flags of that mode would cost the whole limit again.
+            if blown_up.contains(&mode.name()) {
+                continue;
+            }
             let verdict = self.judge_mode(mode, &reference, lineup, wait)?;
+            if verdict.run.observation.has_blown_up()
+                && matches!(verdict.agreement, Agreement::Split(_))
+            {
+                blown_up.push(mode.name());
+                wait.has_blown_up = true;
+            }
             wait.has_hung |= verdict.run.observation.ending == Ending::Timeout
                 && matches!(verdict.agreement, Agreement::Split(_));
             modes.push(verdict);
@@ -277,7 +291,9 @@ impl<'a> Judge<'a> {
                 return verdict(run, Agreement::Unsupported);
             }
             Ending::NotStarted(_) => return verdict(run, Agreement::Unsupported),
-            Ending::Timeout if wait.has_hung => {
+            _ if wait.has_hung && run.observation.ending == Ending::Timeout
+                || wait.has_blown_up && run.observation.has_blown_up() =>
+            {
                 let moved = compare(&reference.observation, &run.observation, frames);
                 return verdict(run, Agreement::Split(moved));
             }
@@ -292,6 +308,11 @@ impl<'a> Judge<'a> {
         if moved.is_empty() {
             return verdict(run, Agreement::Same);
         }
+        // Watching takes a log, which the plain command of a wrong result does not have.
+        let limits = match Symptom::of(&run.observation, &moved) {
+            Symptom::Pathology(_) => limits,
+            _ => limits.unwatched(),
+        };
         if self.rigor == Rigor::Thorough
             && let Some(alone) = self.vm.run_alone(mode, limits)?
         {
@@ -319,7 +340,9 @@ impl<'a> Judge<'a> {
         }
         // A JVM's own report is proof enough for a quick judge, and another crash would cost another JVM.
         let is_reported = self.rigor == Rigor::Quick
-            && (run.observation.crash_report.is_some() || run.evidence.has_crashed_alone);
+            && (run.observation.crash_report.is_some()
+                || run.observation.has_blown_up()
+                || run.evidence.has_crashed_alone);
         let repeats = is_reported || matches!(self.rigor, Rigor::Repeated(_)) || {
             let again = self.vm.run(mode, limits)?.observation;
             !compare(&reference.observation, &again, frames).is_empty()

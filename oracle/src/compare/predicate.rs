@@ -13,7 +13,7 @@ use crate::compare::{
     Agreement, Assessment, Examiner, Failure, Interpreter, Pollution, Process, Rigor, Symptom,
     Verdict, agree,
 };
-use crate::model::{Ending, Error, Kind, Limits, Lineup, Mode, Run, Testcase};
+use crate::model::{Ending, Error, Kind, Limits, Lineup, Mode, PathologyKind, Run, Testcase};
 
 /// Many candidates never end. Each gets this long, beyond what the original's time calls for.
 const SPARE_TIME: Duration = Duration::from_secs(2);
@@ -95,6 +95,7 @@ impl<'a> Predicate<'a> {
         else {
             return Ok(None);
         };
+        examiner.limits = failure.limits(examiner.limits);
         let limits = examiner.limits;
         let vm = examiner.vm_of(reference);
         vm.load(&original.program())?;
@@ -102,7 +103,7 @@ impl<'a> Predicate<'a> {
         let run = vm.run(reference, limits)?;
         let hurried = Limits {
             time: time_after(start.elapsed(), SPARE_TIME, limits),
-            ..limits
+            ..failure.candidate_limits(limits, Rigor::Quick)
         };
         let mut predicate = Self {
             examiner,
@@ -230,8 +231,15 @@ impl<'a> Predicate<'a> {
         }
         let mut pollution = self.pollution.clone();
         let candidate = (testcase.clone(), mode.clone());
+        let limits = Limits {
+            compilation: self
+                .wanted
+                .candidate_limits(self.examiner.limits, self.rigor)
+                .compilation,
+            ..self.hurried
+        };
         let same = pollution.attempt(&candidate, |(testcase, mode), process| {
-            let found = self.judge(testcase, mode, self.hurried, self.rigor, process)?;
+            let found = self.judge(testcase, mode, limits, self.rigor, process)?;
             let is_other_bug = found.is_some() && !self.cure.is_empty() && {
                 let cured = mode.clone().with_flags(&self.cure);
                 (self.judge(testcase, &cured, self.hurried, Rigor::Quick, process)?).is_some()
@@ -265,7 +273,7 @@ impl<'a> Predicate<'a> {
         mode: &Mode,
     ) -> Result<bool, Error> {
         let limits = match failure.symptom {
-            Symptom::Timeout => self.hurried,
+            Symptom::Timeout | Symptom::Pathology(PathologyKind::CompileTime) => self.hurried,
             _ => self.examiner.limits,
         };
         self.examiner.vm.load(&testcase.program())?;

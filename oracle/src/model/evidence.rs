@@ -58,6 +58,9 @@ pub struct Evidence {
     /// The edges of its compilers that it took, in their order, if it runs in another process and has counters.
     #[serde(skip)]
     pub(crate) edges: Vec<u32>,
+    /// Its machine code, if a switch is aimed at and the code could be read.
+    #[serde(skip)]
+    pub(crate) code: Option<CodePrint>,
     /// What a user's VM says of each method that it gave to its compiler.
     pub(crate) compilations: Vec<Compilation>,
     /// Whether it crashed in a fork of its own, which nothing else can have caused.
@@ -73,6 +76,26 @@ pub struct Evidence {
     pub(crate) coverage: BTreeMap<String, u8>,
     /// Where the IR is interpreted, the optimizer's stages that changed something, with their passes.
     pub(crate) stages: BTreeMap<u16, String>,
+}
+
+/// Hashes of all that one run compiled. None depends on an address or a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct CodePrint {
+    /// Of the sizes of the graphs that the parser made.
+    pub(crate) parsed: u64,
+    /// Of the instructions, in their order.
+    pub(crate) sequence: u64,
+    /// Of how many there are of each operation that no order of a graph's nodes adds or removes.
+    pub(crate) operations: u64,
+}
+
+impl CodePrint {
+    /// Whether an optimization was at work in one of two runs. A switch that only has the parser prepare for one
+    /// renumbers the nodes, and that alone gives other registers and another order.
+    pub(crate) fn differs_from(self, other: Self) -> bool {
+        self.operations != other.operations
+            || self.parsed == other.parsed && self.sequence != other.sequence
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -12,6 +12,15 @@ pub enum Kind {
     /// A mode differs from the reference, twice.
     #[serde(rename = "SPLIT")]
     Split,
+    /// One compilation takes far too much CPU time or memory.
+    #[serde(rename = "BLOW-UP")]
+    BlowUp,
+    /// A compiler gives up on a graph that it has broken itself.
+    #[serde(rename = "BAILOUT")]
+    Bailout,
+    /// A method is compiled again and again, and always takes the same trap.
+    #[serde(rename = "DEOPT-LOOP")]
+    DeoptLoop,
     /// The reference crashed or did not finish, or a generated program threw or printed no checksum.
     #[serde(rename = "INVALID")]
     Invalid,
@@ -47,10 +56,20 @@ pub enum Kind {
     Threw,
 }
 
+impl Kind {
+    /// Whether it is a fault of a compiler that leaves the program's result alone.
+    pub(crate) fn is_pathology(self) -> bool {
+        matches!(self, Self::BlowUp | Self::Bailout | Self::DeoptLoop)
+    }
+}
+
 impl From<Kind> for &str {
     fn from(kind: Kind) -> Self {
         match kind {
             Kind::Split => "SPLIT",
+            Kind::BlowUp => "BLOW-UP",
+            Kind::Bailout => "BAILOUT",
+            Kind::DeoptLoop => "DEOPT-LOOP",
             Kind::Invalid => "INVALID",
             Kind::Build => "BUILD",
             Kind::HotSpot => "HOTSPOT",

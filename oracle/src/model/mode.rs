@@ -80,6 +80,28 @@ pub struct Limits {
     pub fuel: Option<u64>,
     /// Time on the wall clock.
     pub time: Duration,
+    /// The CPU time of one compilation. Without it the compilers are not watched for any pathology.
+    pub(crate) compilation: Option<Duration>,
+    /// How many times as long as usual the VM takes for anything, as under an emulator.
+    pub(crate) slowness: u32,
+}
+
+impl Limits {
+    /// The same, with one part in so many of a compilation's time.
+    pub(crate) fn with_compilation_share(self, parts: u32) -> Self {
+        Self {
+            compilation: self.compilation.map(|it| it / parts),
+            ..self
+        }
+    }
+
+    /// The same, for a run of which only the result counts.
+    pub(crate) fn unwatched(self) -> Self {
+        Self {
+            compilation: None,
+            ..self
+        }
+    }
 }
 
 impl Default for Limits {
@@ -88,6 +110,8 @@ impl Default for Limits {
         Self {
             fuel: None,
             time: Duration::from_secs(60),
+            compilation: None,
+            slowness: 1,
         }
     }
 }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::Pathology;
+
 /// What opens a line of stdout that declares a checksum. The name and the value follow.
 pub(crate) const CHECKSUM_MARK: &str = "##DIFFTEST-CHECKSUM## ";
 /// What opens the launcher's report of an uncaught exception.
@@ -28,6 +30,8 @@ pub struct Observation {
     pub(crate) replay_data: Option<String>,
     /// The embedded VM's audit, unless the run saw something that may differ by tier.
     pub(crate) audit: Option<Box<Audit>>,
+    /// What its compilers did wrong, if they were [watched](crate::Limits::compilation).
+    pub(crate) pathology: Option<Box<Pathology>>,
 }
 
 /// The audit is left out, so that a run equals the same run on a VM that keeps none.
@@ -64,6 +68,8 @@ pub enum Ending {
     OutputLimit,
     /// The VM took over 1 GiB beside its heap.
     MemoryLimit,
+    /// One compilation took more CPU time than it was allowed.
+    CompileLimit,
     /// The VM died, or stopped on a check of its own, for this reason.
     Crash(String),
     /// The program needs something that this VM lacks.
@@ -82,6 +88,7 @@ impl fmt::Display for Ending {
             Self::OutOfFuel => out.write_str("hang (out of fuel)"),
             Self::OutputLimit => write!(out, "over {} MiB of output", MAX_OUTPUT >> 20),
             Self::MemoryLimit => out.write_str("over 1 GiB of memory beside the heap"),
+            Self::CompileLimit => out.write_str("a compilation over its limit of CPU time"),
             Self::Crash(cause) => write!(out, "crash ({cause})"),
             Self::Unsupported(cause) | Self::Refused(cause) | Self::NotStarted(cause) => {
                 out.write_str(cause)
@@ -119,7 +126,14 @@ impl Observation {
             crash_report: None,
             replay_data: None,
             audit: None,
+            pathology: None,
         }
+    }
+
+    /// Whether one compilation's time or memory cut it short.
+    pub(crate) fn has_blown_up(&self) -> bool {
+        self.pathology.is_some()
+            && matches!(self.ending, Ending::MemoryLimit | Ending::CompileLimit)
     }
 
     /// The declared checksums, as names and values in the order of their lines.

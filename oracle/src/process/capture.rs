@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use wait_timeout::ChildExt;
 
 use super::family::{Family, Output, crash};
-use super::stop::POLL;
+use super::stop::poll_within;
 use crate::model::{Ending, Error, MAX_OUTPUT, Observation};
-use crate::process::{Rights, Stop};
+use crate::process::{Rights, Stop, Watch, by_the_clock};
 
 /// Runs a process to its end, or to the limit of time, output or memory.
 pub(crate) fn capture(command: &mut Command, time: Duration) -> Result<Observation, Error> {
@@ -32,7 +32,18 @@ pub(crate) fn capture_with(
     time: Duration,
     stop: &Stop,
 ) -> Result<Observation, Error> {
-    let run = run(rights, command, time, stop).map_err(Error::at(command.get_program()));
+    capture_watched(rights, command, time, stop, &mut by_the_clock)
+}
+
+/// As [`capture_with`], but the watch decides when it has run too long.
+pub(crate) fn capture_watched(
+    rights: Rights,
+    command: &mut Command,
+    time: Duration,
+    stop: &Stop,
+    watch: Watch<'_>,
+) -> Result<Observation, Error> {
+    let run = run(rights, command, time, stop, watch).map_err(Error::at(command.get_program()));
     stop.check().and(run)
 }
 
@@ -41,6 +52,7 @@ fn run(
     command: &mut Command,
     time: Duration,
     stop: &Stop,
+    watch: Watch<'_>,
 ) -> io::Result<Observation> {
     command
         .stdin(Stdio::null())
@@ -51,17 +63,14 @@ fn run(
     let stderr = Output::of(family.child.stderr.take().expect("it is piped"));
     let start = Instant::now();
     let ending = loop {
-        let wait = POLL.min(time.saturating_sub(start.elapsed()));
+        let wait = poll_within(time.saturating_sub(start.elapsed()));
         if let Some(status) = family.child.wait_timeout(wait)? {
             break status.code().map_or_else(|| crash(status), Ending::Exit);
         }
-        if start.elapsed() >= time
-            || stop.check().is_err()
-            || stdout.len() + stderr.len() > MAX_OUTPUT
-        {
+        if stop.check().is_err() || stdout.len() + stderr.len() > MAX_OUTPUT {
             break Ending::Timeout;
-        } else if family.is_over_memory_limit() {
-            break Ending::MemoryLimit;
+        } else if let Some(ending) = family.overrun(start.elapsed() >= time, watch) {
+            break ending;
         }
     };
     family.kill();

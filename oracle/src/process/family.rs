@@ -13,11 +13,21 @@ use std::thread;
 use std::time::Duration;
 
 use super::confinement::{self, Rights};
+use super::group::Group;
 use super::memory;
 use crate::model::{Ending, MAX_OUTPUT};
 
 /// How long a pipe may stay open once the family is dead. Only a process that left the group can hold it.
 const DRAIN_TIME: Duration = Duration::from_secs(10);
+
+/// What a wait for a child asks at each poll, given the child's process group and whether its time is up. An answer ends
+/// the child.
+pub(crate) type Watch<'w> = &'w mut dyn FnMut(Option<Group>, bool) -> Option<Ending>;
+
+/// The watch that only minds the time.
+pub(crate) fn by_the_clock(_: Option<Group>, is_due: bool) -> Option<Ending> {
+    is_due.then_some(Ending::Timeout)
+}
 
 pub(super) struct Family {
     pub(super) child: Child,
@@ -41,9 +51,13 @@ impl Family {
         }
     }
 
-    pub(super) fn is_over_memory_limit(&self) -> bool {
-        let watched = self.guard.as_ref().zip(self.memory_limit);
-        watched.is_some_and(|(guard, limit)| memory::of_group(guard.id()) > limit)
+    /// How it ends now, if it is past a limit.
+    pub(super) fn overrun(&self, is_due: bool, watch: Watch<'_>) -> Option<Ending> {
+        let group = self.guard.as_ref().map(|it| Group(it.id()));
+        let watched = watch(group, is_due);
+        let is_too_large =
+            (group.zip(self.memory_limit)).is_some_and(|(it, limit)| it.memory() > limit);
+        is_too_large.then_some(Ending::MemoryLimit).or(watched)
     }
 
     pub(super) fn kill(&mut self) {

@@ -1,4 +1,4 @@
-//! How much memory a child process may take, and how much it has. `-Xmx` bounds a JVM's heap, and nothing its compilers.
+//! How much memory a child process may take. `-Xmx` bounds a JVM's heap, and nothing its compilers.
 
 use std::fs;
 use std::process::Command;
@@ -27,17 +27,8 @@ pub(crate) fn size(text: &str) -> Option<u64> {
     digits.parse::<u64>().ok()?.checked_mul(1 << (10 * power))
 }
 
-/// The bytes of anonymous memory that the processes of a group hold.
-pub(super) fn of_group(group: u32) -> u64 {
-    let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
-    let held = processes.filter_map(|process| {
-        let status = fs::read_to_string(process.path().join("status")).ok()?;
-        field(&status, "RssAnon:").filter(|_| field(&status, "NSpgid:") == Some(group.into()))
-    });
-    held.sum::<u64>() << 10
-}
-
-fn field(text: &str, name: &str) -> Option<u64> {
+/// The number after a name in a file of `/proc`.
+pub(super) fn field(text: &str, name: &str) -> Option<u64> {
     let line = text.lines().find_map(|line| line.strip_prefix(name))?;
     line.split_whitespace().next()?.parse().ok()
 }

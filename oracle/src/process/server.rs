@@ -12,9 +12,9 @@ use std::time::{Duration, Instant};
 use wait_timeout::ChildExt;
 
 use super::family::{Family, Output, crash};
-use super::stop::POLL;
+use super::stop::poll_within;
 use crate::model::{Classes, Ending, Error, MAX_OUTPUT, Observation};
-use crate::process::{Rights, Stop};
+use crate::process::{Rights, Stop, Watch, by_the_clock};
 
 /// How long a child may take to start, or to exit once it has closed its stdout.
 const GRACE: Duration = Duration::from_secs(60);
@@ -139,19 +139,28 @@ impl Server {
         &mut self,
         time: Duration,
     ) -> Result<Result<Message, Observation>, Error> {
+        self.receive_watched(time, &mut by_the_clock)
+    }
+
+    /// The same, but the watch decides when it has taken too long.
+    pub(crate) fn receive_watched(
+        &mut self,
+        time: Duration,
+        watch: Watch<'_>,
+    ) -> Result<Result<Message, Observation>, Error> {
         let start = Instant::now();
         let ending = loop {
             let answer = self
                 .answers
-                .recv_timeout(POLL.min(time.saturating_sub(start.elapsed())));
+                .recv_timeout(poll_within(time.saturating_sub(start.elapsed())));
             self.stop.check()?;
             match answer {
                 Ok(message) => return Ok(Ok(message)),
-                Err(RecvTimeoutError::Timeout) if self.family.is_over_memory_limit() => {
-                    break Ending::MemoryLimit;
+                Err(RecvTimeoutError::Timeout) => {
+                    if let Some(ending) = self.family.overrun(start.elapsed() >= time, watch) {
+                        break ending;
+                    }
                 }
-                Err(RecvTimeoutError::Timeout) if start.elapsed() < time => {}
-                Err(RecvTimeoutError::Timeout) => break Ending::Timeout,
                 Err(RecvTimeoutError::Disconnected) => {
                     match self.family.child.wait_timeout(GRACE) {
                         Ok(Some(status)) => break crash(status),

@@ -9,6 +9,11 @@ use crate::model::Error;
 /// How long a wait for a process may go without a look at its [`Stop`].
 pub(crate) const POLL: Duration = Duration::from_millis(200);
 
+/// How long the next poll waits, if so much of a wait's time is left. A wait may be let go on after its time.
+pub(super) fn poll_within(left: Duration) -> Duration {
+    if left.is_zero() { POLL } else { POLL.min(left) }
+}
+
 /// The default never comes.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stop {

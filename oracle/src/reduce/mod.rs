@@ -9,14 +9,14 @@
 //! 3. `bytecode` reduces the classes, or `source` the Java text.
 //! 4. `options` drops the knobs and flags that do not matter, and step 3 runs again.
 //! 5. The result is confirmed under the user's own limits, and the backend blames it.
-//! 6. `jtreg`: for HotSpot, it becomes a test that checks itself, which other JDKs then run.
+//! 6. `filing`: for HotSpot, it becomes a test that checks itself and a draft of a report, and is looked for on other JDKs.
 //!
 //! A step keeps a change only if the failure that then shows is like the original
 //! ([`Failure::is_like`](crate::compare::Failure::is_like)).
 
 mod bytecode;
 mod ddmin;
-mod jtreg;
+mod filing;
 mod options;
 mod pipeline;
 mod relocation;
@@ -24,8 +24,8 @@ mod separation;
 mod source;
 mod tree;
 
-pub(crate) use jtreg::Filing;
-pub use jtreg::{JdkOutcome, JdkVerdict};
+pub(crate) use filing::Filing;
+pub use filing::{JdkOutcome, JdkVerdict};
 pub(crate) use pipeline::{Reducer, Reproducer};
 pub(crate) use relocation::NOT_CONFINED;
 pub(crate) use source::{JavacSetup, SourceCompiler, Span, Tokens, preview_flags};

@@ -101,6 +101,10 @@ impl Reducer<'_> {
         if bug.failure.is_crash() || it.failure.is_crash() {
             return Ok(bug.failure.symptom == it.failure.symptom);
         }
+        let [kind, other_kind] = [bug, it].map(|it| it.failure.reported_kind());
+        if kind != other_kind && (kind.is_pathology() || other_kind.is_pathology()) {
+            return Ok(false);
+        }
         let mut cures = Vec::from_iter(self.plan.backend.blamer().without(
             &it.testcase,
             &it.failure.mode,

@@ -33,10 +33,10 @@ pub(super) fn shrink(
         vec![failure.mode.clone().with_flags(cure)],
     );
     let stop = examiner.stop;
-    let full = examiner.limits;
+    let full = failure.limits(examiner.limits);
     let mut hurried = full;
     if failure.symptom == Symptom::Timeout {
-        hurried.time = full.time.min(TIMEOUT_TIME);
+        hurried.time = full.time.min(TIMEOUT_TIME * full.slowness);
     }
     let mut like_failure = |program: &Program, limits, rigor, process| {
         examiner.limits = limits;
@@ -62,7 +62,7 @@ pub(super) fn shrink(
                 return Ok(false);
             }
             let found = pollution.attempt(candidate, |it, process| {
-                like_failure(it, hurried, rigor, process)
+                like_failure(it, failure.candidate_limits(hurried, rigor), rigor, process)
             })?;
             Ok(found.map(|failure| progress(candidate, failure)).is_some())
         })?;

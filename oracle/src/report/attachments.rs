@@ -1,8 +1,8 @@
-//! The files beside a failing program that a JVM's team wants: what a crash left, and a jtreg test.
+//! The files beside a failing program that a JVM's team wants: what a crash left, a jtreg test and a draft of the report.
 
 use std::path::Path;
 
-use super::layout::{CRASH_REPORT, JTREG, REPLAY_DATA};
+use super::layout::{CRASH_REPORT, DRAFT, JTREG, REPLAY_DATA};
 use crate::compare::Failure;
 use crate::model::Error;
 use crate::process::files;
@@ -29,6 +29,7 @@ pub(crate) fn write_crash(folder: &Path, failure: &Failure) -> Result<(), Error>
 
 impl Filing {
     pub(crate) fn write(&self, folder: &Path) -> Result<(), Error> {
+        files::write_whole(&folder.join(DRAFT), self.draft.as_bytes())?;
         let Ok(test) = &self.test else { return Ok(()) };
         let folder = folder.join(JTREG);
         files::write_whole(&folder.join(&test.file_name), test.text.as_bytes())?;
@@ -37,17 +38,17 @@ impl Filing {
 
     /// Lines for a person, once it has been written into this folder.
     pub(crate) fn describe(&self, folder: &Path) -> String {
-        match &self.test {
-            Ok(test) => {
-                let jdks: Vec<_> = self.jdks.iter().map(ToString::to_string).collect();
-                let file = folder.join(JTREG).join(&test.file_name);
-                format!(
-                    "as a jtreg test:\n    {}\nJDKs: {}",
-                    file.display(),
-                    jdks.join(", ")
-                )
-            }
+        let test = match &self.test {
+            Ok(test) => format!(
+                "as a jtreg test:\n    {}",
+                folder.join(JTREG).join(&test.file_name).display()
+            ),
             Err(reason) => format!("no jtreg test, since {reason}"),
-        }
+        };
+        format!(
+            "{test}\n{}a draft of the report:\n    {}",
+            self.releases(),
+            folder.join(DRAFT).display()
+        )
     }
 }

@@ -284,6 +284,10 @@ impl FindingWriter<'_> {
                 .iter()
                 .flat_map(|it| it.jdks.clone())
                 .collect(),
+            default_flags: finding
+                .filing
+                .as_ref()
+                .and_then(|it| it.default_flags.clone()),
             explanation: Vec::from_iter(explanation).join("\n"),
             differences: failure.details.clone(),
             repro_in_folder: self
@@ -311,7 +315,7 @@ impl FindingWriter<'_> {
         } = &finding.reduced;
         let mut text = format!(
             "{} {} in {}\n",
-            failure.kind,
+            failure.reported_kind(),
             finding.name,
             failure.mode.name()
         );

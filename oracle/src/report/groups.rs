@@ -1,8 +1,8 @@
 //! Findings by signature, so that many findings of one bug read as one.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::PathBuf;
+use std::{fmt, fs};
 
 use serde::{Deserialize, Serialize};
 
@@ -36,9 +36,12 @@ pub struct FindingSummary {
     pub promote: Option<String>,
     /// The shell command of each run in its report, by the name of the mode.
     pub runs: BTreeMap<String, String>,
-    /// What each JDK does with its jtreg test, if it has one.
+    /// Whether each JDK has the bug, once it has been reduced.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub jdks: Vec<JdkVerdict>,
+    /// Whether its own JDK shows it under default flags.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default_flags: Option<JdkVerdict>,
     /// The blame in words.
     pub explanation: String,
     /// The dimensions that moved, each with both values.
@@ -57,6 +60,19 @@ pub struct FindingSummary {
     /// Its edits, in words. Once it has been reduced, only those that it needs.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<String>,
+}
+
+impl FindingSummary {
+    /// The file of its jtreg test, if it has one.
+    pub(super) fn jtreg_test(&self) -> Option<PathBuf> {
+        let files = fs::read_dir(self.folder.join(JTREG))
+            .ok()?
+            .flatten()
+            .map(|it| it.path());
+        files
+            .into_iter()
+            .find(|it| it.extension().is_some_and(|it| it == "java"))
+    }
 }
 
 /// The findings of one signature. It displays as a line and the place of the report.
@@ -120,8 +136,7 @@ impl fmt::Display for Group<'_> {
             " {instructions} instructions outside main\n    see {}",
             folder.join(REPORT).display()
         )?;
-        // Each test is tried on the JDK that found it.
-        if !self.smallest.jdks.is_empty() {
+        if self.smallest.jtreg_test().is_some() {
             write!(out, "\n    its test is in {}", folder.join(JTREG).display())?;
         }
         Ok(())
@@ -163,16 +178,14 @@ mod tests {
 
     #[test]
     fn a_group_names_its_test_if_it_has_one() {
-        let mut finding = FindingSummary {
-            folder: "found".into(),
+        let root = tempfile::tempdir().unwrap();
+        let finding = FindingSummary {
+            folder: root.path().join("found"),
             ..FindingSummary::default()
         };
         let line = |smallest: &FindingSummary| Group { count: 1, smallest }.to_string();
-        assert!(line(&finding).ends_with("see found/report.txt"));
-        finding.jdks.push(JdkVerdict {
-            version: "21".into(),
-            outcome: crate::reduce::JdkOutcome::Fails,
-        });
-        assert!(line(&finding).ends_with("its test is in found/jtreg"));
+        assert!(line(&finding).ends_with("found/report.txt"));
+        crate::process::files::write_whole(&finding.folder.join("jtreg/T.java"), b"").unwrap();
+        assert!(line(&finding).ends_with("found/jtreg"));
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use html_escape::encode_text;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
-use super::layout::{JTREG, REPORT};
+use super::layout::{DRAFT, REPORT};
 use super::page::write_head;
 use crate::model::Kind;
 use crate::process::ShellCommand;
@@ -76,17 +76,17 @@ impl Page<'_> {
             "<p>{}{state}",
             self.link(&folder.join(REPORT), program)
         )?;
+        let draft = Some(folder.join(DRAFT)).filter(|it| it.is_file());
+        for (file, text) in [
+            (finding.jtreg_test(), "jtreg test"),
+            (draft, "draft of a report"),
+        ] {
+            file.iter()
+                .try_for_each(|it| write!(out, ", its {}", self.link(it, text)))?;
+        }
         if !finding.jdks.is_empty() {
             let jdks = Vec::from_iter(finding.jdks.iter().map(ToString::to_string));
-            let test = self.link(
-                &folder.join(JTREG).join(format!("{program}.java")),
-                "jtreg test",
-            );
-            write!(
-                out,
-                ". JDKs for its {test}: {}",
-                encode_text(&jdks.join(", "))
-            )?;
+            write!(out, ". JDKs: {}", encode_text(&jdks.join("; ")))?;
         }
         writeln!(out, ".</p>")?;
         for line in finding.explanation.lines() {
@@ -162,6 +162,9 @@ impl fmt::Display for Page<'_> {
             counted(summary.programs, "program"),
             summary.judged
         )?;
+        if let Some(aim) = &summary.aim {
+            write!(out, " {}.", encode_text(&aim.to_string()))?;
+        }
         if let Some(seed) = summary.next_seed {
             write!(out, " Go on with <code>--seed {seed}</code>.")?;
         }

@@ -30,6 +30,9 @@ pub(crate) struct Bug {
     /// Without it, every VM has the bug.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) jdks: Option<JdkRange>,
+    /// The CPU that it was found on. On any other it hides a failure only if its example fails there too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) cpu: Option<String>,
     /// Without it, the example's own are found when they are first wanted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) needs: Option<BTreeSet<String>>,
@@ -64,7 +67,19 @@ enum EntryKind {
     #[default]
     Split,
     IrVerifyReject,
+    BlowUp,
+    Bailout,
+    DeoptLoop,
 }
+
+/// What each kind of entry allows.
+const KINDS: [(EntryKind, Kind); 5] = [
+    (EntryKind::Split, Kind::Split),
+    (EntryKind::IrVerifyReject, Kind::IrVerifyReject),
+    (EntryKind::BlowUp, Kind::BlowUp),
+    (EntryKind::Bailout, Kind::Bailout),
+    (EntryKind::DeoptLoop, Kind::DeoptLoop),
+];
 
 impl KnownFindings {
     /// Reads the file. Its modes must be those of the VM in the settings, or of the embedded one.
@@ -132,10 +147,9 @@ impl KnownFindings {
 
     /// Lists a program's failure, unless it is listed or no entry can allow it. It tells whether it did.
     pub(crate) fn allow(&mut self, program: &str, failure: &Remark, note: &str) -> bool {
-        let (kind, mode) = match (failure.kind, &failure.mode) {
-            (Kind::Split, Some(mode)) => (EntryKind::Split, mode),
-            (Kind::IrVerifyReject, Some(mode)) => (EntryKind::IrVerifyReject, mode),
-            _ => return false,
+        let row = KINDS.iter().find(|it| it.1 == failure.kind);
+        let Some((&(kind, _), mode)) = row.zip(failure.mode.as_ref()) else {
+            return false;
         };
         let is_new = !self
             .splits
@@ -161,10 +175,10 @@ impl KnownFindings {
             .iter()
             .filter(|entry| names.iter().flatten().any(|name| *name == entry.program))
         {
-            let kind = match entry.kind {
-                EntryKind::Split => Kind::Split,
-                EntryKind::IrVerifyReject => Kind::IrVerifyReject,
-            };
+            let &(_, kind) = KINDS
+                .iter()
+                .find(|it| it.0 == entry.kind)
+                .expect("each has a row");
             if !report.excuse(kind, &entry.mode, &entry.note)
                 && report.is_clean_in(&entry.mode, kind)
             {

@@ -2,6 +2,8 @@
 
 /// What failed, the blame, and the commands to paste.
 pub(crate) const REPORT: &str = "report.txt";
+/// A report to file with a JDK's team.
+pub(crate) const DRAFT: &str = "draft.txt";
 /// The program as text, after and before reduction.
 pub(crate) const LISTING: &str = "program.txt";
 /// The fuzz input.

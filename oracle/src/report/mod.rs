@@ -36,6 +36,6 @@ pub use reach::{Reach, ReachRecorder};
 pub use remark::{ProgramReport, Remark};
 pub(crate) use signature::UNBLAMED;
 pub use statistics::{ModeStatistics, Statistics};
-pub use summary::{Summary, Tally};
+pub use summary::{AimTally, Summary, Tally};
 pub use sweep::{Grade, SweepRow, SweepTable};
 pub use versions::JdkRange;

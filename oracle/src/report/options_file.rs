@@ -10,13 +10,15 @@ use crate::model::{Error, Invocation, Kind, Lineup, Mode};
 use crate::process::files;
 use crate::reduce::Reproducer;
 
-/// The file. `reference`, `signature`, `needs` and `plant` only record what was seen. The rest names the check that failed.
+/// The file. `cpu`, `reference`, `signature`, `needs` and `plant` only record what was seen. The rest names the check that failed.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ProgramOptions {
     /// Without it, they are for the embedded VM.
     #[serde(skip_serializing_if = "Option::is_none")]
     vm: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) cpu: Option<String>,
     mode: Option<String>,
     knobs: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -50,11 +52,12 @@ impl ProgramOptions {
             common_flags: invocation.flags,
             arguments: invocation.arguments,
             vm: plan.backend.name().map(String::from),
+            cpu: plan.backend.traits().cpu.map(String::from),
             mode: Some(failure.mode.name().into()),
             knobs: knobs.variables,
             flags: failure.mode.flags.clone(),
             reference: Some(plan.choices.reference.to_string()),
-            kind: Some(failure.kind.to_string()),
+            kind: Some(failure.reported_kind().to_string()),
             signature: Some(reproducer.signature()),
             needs: Some(reproducer.needs()),
             attempts: failure.frequency.map(|it| it.attempts() as u8),

@@ -42,7 +42,10 @@ impl Summary {
                 .and_then(|percent| others.find_map(|(mode, tally)| too_few(mode, *tally, percent)))
         };
         self.warning = warning;
-        self.shortfall = shortfall;
+        let missed = self.aim.as_mut().and_then(|it| {
+            (*it.programs() == 0).then(|| format!("the aim was never reached: {it}"))
+        });
+        self.shortfall = shortfall.or(missed);
         self
     }
 

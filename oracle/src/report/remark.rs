@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::layout::REPORT;
+use crate::backend::Against;
 use crate::compare::Assessment;
 use crate::model::Kind;
 use crate::reduce::Reproducer;
@@ -81,6 +82,8 @@ pub struct ProgramReport {
     pub further_known: Vec<String>,
     /// Why a compiler declined its test.
     pub(crate) declines: Vec<String>,
+    /// Whether it reached what a search aims at.
+    pub is_on_aim: bool,
 }
 
 impl Reproducer {
@@ -144,16 +147,20 @@ impl ProgramReport {
                 }
                 _ => (Some(failure.mode.name().to_owned()), failure.signature()),
             };
+            let kind = failure.reported_kind();
+            if kind == Kind::Known {
+                report.known = Some(Against::SHARED.into());
+            }
             if report
                 .remarks
                 .iter()
-                .any(|it| it.kind == failure.kind && it.mode == mode)
+                .any(|it| it.kind == kind && it.mode == mode)
             {
                 continue;
             }
             report.remarks.push(Remark {
                 program: name.into(),
-                kind: failure.kind,
+                kind,
                 mode,
                 signature,
                 details: failure.details.clone(),
@@ -169,14 +176,16 @@ impl ProgramReport {
         self.remarks.iter().any(|remark| remark.fails)
     }
 
+    /// A pathology counts as a split too, as it does inside the oracle.
     pub(crate) fn remarks_of(
         &mut self,
         kind: Kind,
         mode: &str,
     ) -> impl Iterator<Item = &mut Remark> {
-        self.remarks
-            .iter_mut()
-            .filter(move |remark| remark.kind == kind && remark.mode.as_deref() == Some(mode))
+        self.remarks.iter_mut().filter(move |remark| {
+            (remark.kind == kind || kind == Kind::Split && remark.kind.is_pathology())
+                && remark.mode.as_deref() == Some(mode)
+        })
     }
 
     /// Turns a finding into a known one, if it is there.
@@ -214,6 +223,15 @@ impl ProgramReport {
                 })
                 .cloned()
                 .collect();
+            // What is left once another bug is switched off may be of another kind.
+            let kind = bug.failure.reported_kind();
+            for remark in own
+                .iter_mut()
+                .filter(|it| it.kind != kind && (it.kind.is_pathology() || kind.is_pathology()))
+            {
+                remark.kind = kind;
+                remark.details.clone_from(&bug.failure.details);
+            }
             own.iter_mut().for_each(|it| it.signature = bug.signature());
             remarks.extend(own);
         }

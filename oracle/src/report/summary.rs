@@ -1,6 +1,7 @@
 //! The totals of a whole command.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::Path;
 
 use serde::Serialize;
@@ -21,6 +22,48 @@ pub struct Tally {
     pub confirmed: u64,
 }
 
+/// What a search aimed at, and how many programs got there. It displays as a sentence.
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum AimTally {
+    /// A switch of the JVM.
+    Flag {
+        /// Its name.
+        flag: String,
+        /// How many programs had their compiled code changed by it.
+        changed: u64,
+    },
+    /// Events, functions or files.
+    Pattern {
+        /// What they match.
+        pattern: String,
+        /// How many programs reached one.
+        reached: u64,
+    },
+}
+
+impl AimTally {
+    pub(super) fn programs(&mut self) -> &mut u64 {
+        let (Self::Flag { changed: count, .. } | Self::Pattern { reached: count, .. }) = self;
+        count
+    }
+}
+
+impl fmt::Display for AimTally {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Flag { flag, changed } => write!(
+                out,
+                "{flag} changed the compiled code of {changed} programs"
+            ),
+            Self::Pattern { pattern, reached } => {
+                write!(out, "{reached} programs reached `{pattern}`")
+            }
+        }
+    }
+}
+
 /// The totals of a command.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -28,6 +71,12 @@ pub struct Summary {
     /// The version of the JDK that was judged, if the VM is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub jdk: Option<String>,
+    /// The CPU that it is built for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cpu: Option<String>,
+    /// What a search aimed at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub aim: Option<AimTally>,
     /// After a run of seeds, the one to go on from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_seed: Option<u64>,
@@ -56,8 +105,8 @@ pub struct Summary {
     /// Whether it was stopped before its end.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub interrupted: bool,
-    /// Why it proves too little to pass: nothing was judged, no compiled mode was confirmed, or a mode was
-    /// confirmed less often than the settings require.
+    /// Why it proves too little to pass: nothing was judged, no compiled mode was confirmed, the aim was never reached,
+    /// or a mode was confirmed less often than the settings require.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shortfall: Option<String>,
     /// Why it may prove little, where that cannot be known, and which known bugs hide nothing.
@@ -80,6 +129,7 @@ impl Summary {
         Self {
             modes,
             jdk: plan.backend.traits().jdk_version.map(String::from),
+            cpu: plan.backend.traits().cpu.map(String::from),
             ..Self::default()
         }
     }
@@ -100,6 +150,9 @@ impl Summary {
 
     pub(crate) fn add(&mut self, report: ProgramReport) {
         self.programs += 1;
+        if let Some(aim) = &mut self.aim {
+            *aim.programs() += u64::from(report.is_on_aim);
+        }
         self.findings.extend(report.finding);
         self.findings.extend(report.further_findings);
         for signature in report.known.into_iter().chain(report.further_known) {
@@ -135,6 +188,7 @@ impl Summary {
             tally.confirmed += more.confirmed;
         }
         self.jdk = self.jdk.take().or(other.jdk);
+        self.cpu = self.cpu.take().or(other.cpu);
         self.next_seed = self.next_seed.into_iter().chain(other.next_seed).min();
         for (signature, count) in other.known {
             *self.known.entry(signature).or_default() += count;

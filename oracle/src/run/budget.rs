@@ -26,6 +26,8 @@ pub(super) const LEAST_TIME: Duration = Duration::from_secs(90);
 /// number of jobs.
 pub(super) struct ReductionBudget {
     stop: Stop,
+    /// [`LEAST_TIME`] on this VM.
+    least_time: Duration,
     start: Instant,
     /// When the latest reduction started.
     latest: Instant,
@@ -35,8 +37,9 @@ pub(super) struct ReductionBudget {
 }
 
 impl ReductionBudget {
-    pub(super) fn new(stop: Stop) -> Self {
+    pub(super) fn new(stop: Stop, slowness: u32) -> Self {
         Self {
+            least_time: LEAST_TIME * slowness,
             stop,
             start: Instant::now(),
             latest: Instant::now(),
@@ -58,7 +61,7 @@ impl ReductionBudget {
             return None;
         }
         self.latest = Instant::now();
-        let time = |deadline: Instant| LEAST_TIME.max((deadline - self.start) / SHARE_OF_ONE);
+        let time = |deadline: Instant| self.least_time.max((deadline - self.start) / SHARE_OF_ONE);
         Some(Stop {
             last_candidate: self.stop.deadline.map(|it| self.latest + time(it)),
             ..self.stop.clone()

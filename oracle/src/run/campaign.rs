@@ -128,10 +128,13 @@ impl Campaign {
         // Where runs are cheap, each job reduces what it finds. Elsewhere the jobs only blame, and the
         // findings are reduced here, in order, as far as the budget allows.
         let mut budget = engine.reduces_later().then(|| {
-            ReductionBudget::new(Stop {
-                deadline,
-                ..self.settings.stop()
-            })
+            ReductionBudget::new(
+                Stop {
+                    deadline,
+                    ..self.settings.stop()
+                },
+                self.settings.limits.slowness,
+            )
         });
         let mut summary = Summary::of(&self.settings.plan);
         let mut failed = 0;

@@ -319,14 +319,17 @@ fn survives_its_jvms(bench: &Bench<'_>) -> Result<()> {
 
 fn aims(bench: &Bench<'_>) -> Result<()> {
     let flags = ["-runs=10", "--modes=c1", "--keep-going=failed"];
-    let missed = bench.expect(0, bench.target(&flags).arg("--aim=no such event"))?;
+    let missed = bench.expect(3, bench.target(&flags).arg("--aim=removed lock"))?;
     must_say(&missed, "aim: 0 inputs got there")?;
     let hit = bench.expect(0, bench.target(&flags).arg("--aim=^compiled"))?;
     must_say(
         &hit,
         &format!("aim: {} inputs got there", bench.statistics()?.confirmed()),
     )?;
-    must_say(&bench.expect(2, &mut bench.target(&["--aim=("]))?, "--aim")
+    must_say(
+        &bench.expect(2, &mut bench.target(&["--aim=no such event"]))?,
+        "matches no event",
+    )
 }
 
 fn refuses_bad_jdks(bench: &Bench<'_>) -> Result<()> {

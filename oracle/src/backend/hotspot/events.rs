@@ -9,11 +9,12 @@ use std::io::Read;
 
 use jitfuzz_classfile::Opcode;
 
+use super::graal;
 use super::log::attribute;
 use crate::model::Feature;
 
 /// Each element that is an event: its name, the event's first words, and the attributes whose values follow.
-const ELEMENTS: [(&str, &str, &[&str]); 22] = [
+pub(super) const ELEMENTS: [(&str, &str, &[&str]); 22] = [
     ("intrinsic", "intrinsic", &[" id='"]),
     ("predicate_intrinsic", "intrinsic predicated", &[" id='"]),
     ("inline_success", "inline", &[" reason='"]),
@@ -46,8 +47,18 @@ const ELEMENTS: [(&str, &str, &[&str]); 22] = [
     ("task", "compiled", &[" compile_kind='", " level='"]),
 ];
 
+/// The parser puts a trap of each of these reasons before every loop, in case an optimization wants it. So they say
+/// nothing until they are taken.
+pub(super) const PLACEHOLDERS: [&str; 5] = [
+    "predicate",
+    "profile_predicate",
+    "loop_limit_check",
+    "auto_vectorization_check",
+    "short_running_loop",
+];
+
 /// What a `loop` element may say of its loop.
-const LOOP_KINDS: [&str; 6] = [
+pub(super) const LOOP_KINDS: [&str; 6] = [
     "irreducible",
     "inner_loop",
     "partial_peel_loop",
@@ -65,6 +76,19 @@ pub(super) fn events(log: &str) -> (Vec<String>, Vec<Feature>) {
     let mut depth = 0u32;
     let mut trees = 0u32;
     for line in log.lines() {
+        if line.starts_with('{') {
+            let distinct = BTreeSet::from_iter(graal::optimizations(line));
+            events.extend(
+                distinct
+                    .iter()
+                    .map(|(phase, what)| format!("graal {phase} {what}")),
+            );
+            // Single optimizations run out within minutes, and their pairs do not.
+            let pairs = distinct.iter().zip(distinct.iter().skip(1));
+            features.extend(
+                pairs.map(|(first, next)| Feature::of("graal pairs").word(first.1).word(next.1)),
+            );
+        }
         let Some(name) = line
             .strip_prefix('<')
             .and_then(|it| it.split([' ', '>']).next())
@@ -83,6 +107,7 @@ pub(super) fn events(log: &str) -> (Vec<String>, Vec<Feature>) {
                     value(" action='")
                 ));
             }
+            "uncommon_trap" if PLACEHOLDERS.contains(&value(" reason='")) => {}
             "uncommon_trap" => {
                 shape.traps.insert(value(" reason='"));
                 let at = opcode.map_or("entry", |it| it.mnemonic());
@@ -177,7 +202,7 @@ fn rounded(count: u32) -> u32 {
 /// Each thread writes to a file of its own in the system's temporary folder, and HotSpot joins them only
 /// when it exits. A JVM that is killed would leave them there, so each is removed as soon as it is open here.
 pub(super) struct ThreadLogs {
-    process: u32,
+    pub(super) process: u32,
     /// Each with what has been read of a compilation that has not ended.
     files: Vec<(File, Vec<u8>)>,
 }
@@ -240,7 +265,7 @@ mod tests {
     #[test]
     fn events_have_reasons_and_kinds_but_no_names_or_numbers() {
         let log = "<bc code='46' bci='7'/>\n<uncommon_trap bci='7' reason='range_check' action='none'/>\n\
-                   <intrinsic id='_dsqrt' nodes='3'/>\n<klass id='9' name='T'/>\n<loop_tree>\n<loop idx='5' >\n\
+                   <intrinsic id='_dsqrt' nodes='3'/>\n<uncommon_trap bci='9' reason='predicate' action='maybe_recompile'/>\n<klass id='9' name='T'/>\n<loop_tree>\n<loop idx='5' >\n\
                    <loop idx='8' inner_loop='1' main_loop='8' >\n</loop>\n</loop>\n<task_done success='1' nmsize='700'/>\n\
                    <uncommon_trap thread='4' reason='unstable_if' action='reinterpret' compile_id='7'>\n";
         let expected = [

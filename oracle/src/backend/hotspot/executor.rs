@@ -9,10 +9,11 @@ use std::process::Command;
 use super::edges::{self, Counters};
 use super::events::events;
 use super::jvm::Jvm;
-use super::log;
 use super::modes::BaseMode;
 use super::runner::{Runner, Traces};
 use super::scope::Scope;
+use super::watchdog::Watchdog;
+use super::{code, graal, log, pathology};
 use crate::backend::crash_report;
 use crate::backend::staged::Staged;
 use crate::backend::{Plan, harm, launch_errors};
@@ -20,13 +21,20 @@ use crate::compare::Interpreter;
 use crate::model::{
     Classes, Ending, Error, Executor, Limits, Mode, Observation, Run, TestProgram, Testcase,
 };
-use crate::process::{Jdk, Message, Rights, Stop, capture_with, class_parts, scratch_folder, tool};
+use crate::process::{
+    Jdk, Message, Rights, Stop, capture_watched, class_parts, scratch_folder, tool,
+};
 
 /// Enough for the reference, the eight setups of inputs without flags, and a blame. The one that was used longest ago
 /// goes first.
 const MAX_RUNNERS: usize = 14;
 /// A block of programs never comes back to its flags, so a JVM goes when it has had no part in so many runs.
 const MAX_IDLE_RUNS: u64 = 192;
+
+/// Graal would shut down whenever its JVM waits a second for a program, and take long to start again.
+const STAY_READY: &str = "-XX:JVMCICompilerIdleDelay=0";
+/// Checks of a debug build that start so may rightly take any time.
+const VERIFYING: [&str; 2] = ["-XX:+Verify", "-XX:Verify"];
 
 /// What keeps a JVM from leaving anything behind, if it has them. None bears on what a program does.
 const TIDY: [&str; 2] = ["-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash"];
@@ -42,6 +50,8 @@ pub(crate) struct HotSpot {
     loaded: Result<Loaded, Ending>,
     /// Whether the evidence of its runs has events and edges.
     pub(super) records: bool,
+    /// Whether it has the machine code too.
+    pub(super) reads_code: bool,
 }
 
 struct Loaded {
@@ -72,6 +82,7 @@ impl HotSpot {
             runs: 0,
             loaded: Err(Ending::Refused("no program is loaded".into())),
             records: false,
+            reads_code: false,
         }
     }
 
@@ -111,12 +122,15 @@ impl HotSpot {
         command
             .envs(mode.knobs())
             .args(TIDY.iter().filter(|flag| self.jvm.flags.has(flag)));
+        // A blame names a log file of its own.
         command
-            .args(arguments)
-            .args(log::FLAGS.iter().filter(|_| logs));
+            .args(log::FLAGS.iter().filter(|_| logs))
+            .args(arguments);
+        command.args(self.jvm.graal.as_ref().map(|_| STAY_READY));
         if logs && self.records {
             command
                 .arg("-XX:+LogCompilation")
+                .args(self.jvm.graal_flags([graal::OPTIMIZATION_LOG]))
                 .env(edges::VARIABLE.0, edges::VARIABLE.1);
         }
         command
@@ -131,15 +145,28 @@ impl HotSpot {
         logs: bool,
     ) -> Result<(Observation, Traces), Error> {
         let folder = scratch_folder()?;
-        let mut java = self.java(mode, &self.arguments(mode, loaded)?, logs);
+        let arguments = self.arguments(mode, loaded)?;
+        let named = arguments
+            .iter()
+            .rev()
+            .find_map(|it| it.strip_prefix(log::FILE_FLAG));
+        let log_file = folder.path().join(named.unwrap_or(log::FILE));
+        let mut watchdog = Watchdog::new(log_file.clone(), limits.compilation);
+        let mut java = self.java(mode, &arguments, logs);
         java.current_dir(&folder)
             .arg("-cp")
             .arg(loaded.staged.class_path()?)
             .arg(loaded.staged.main_class())
             .args(loaded.staged.program.arguments());
-        let mut run = capture_with(loaded.rights, &mut java, limits.time, &self.stop)?;
+        let mut run = capture_watched(
+            loaded.rights,
+            &mut java,
+            limits.time,
+            &self.stop,
+            &mut |group, is_due| watchdog.poll(group, is_due),
+        )?;
         crash_report::collect(folder.path(), &mut run)?;
-        let logged = fs::read(folder.path().join(log::FILE)).unwrap_or_default();
+        let logged = fs::read(log_file).unwrap_or_default();
         let streams = [&run.stdout, &run.stderr, &logged];
         let did_not_start = run.ending == Ending::Exit(1)
             && run.uncaught().is_none()
@@ -159,7 +186,8 @@ impl HotSpot {
         }
         let mut traces = Traces {
             log: String::from_utf8_lossy(&logged).into(),
-            edges: Vec::new(),
+            compiling: watchdog.compiling().map(String::from),
+            ..Traces::default()
         };
         if let Some(mut counters) = Counters::open(folder.path())? {
             traces.edges = counters.take()?;
@@ -207,7 +235,7 @@ impl HotSpot {
                 }
             },
         };
-        let run = runner.run(request, limits.time)?;
+        let run = runner.run(request, limits)?;
         self.runners
             .extend(runner.is_usable().then_some((key, self.runs, runner)));
         self.runners
@@ -216,6 +244,30 @@ impl HotSpot {
             .drain(..self.runners.len().saturating_sub(MAX_RUNNERS));
         Ok(run)
     }
+}
+
+fn base_of(mode: &Mode) -> Result<BaseMode, Error> {
+    match mode.name() {
+        HotSpot::INTERPRETER => Ok(BaseMode::Interpreter),
+        name => BaseMode::named(name),
+    }
+}
+
+/// Notes the pathology of a run, if its compilers were watched.
+fn diagnose(run: &mut Observation, traces: &Traces, mode: &Mode, limits: Limits) {
+    if limits.compilation.is_some() {
+        run.pathology =
+            pathology::of(run, &traces.log, &mode.flags, traces.compiling.as_deref()).map(Box::new);
+    }
+}
+
+/// The mode without its checks, if they may be why a compilation took too long. Its run then stands for the mode's.
+fn unverified(mode: &Mode, run: &Observation) -> Option<Mode> {
+    let mut plain = mode.clone();
+    plain
+        .flags
+        .retain(|flag| !VERIFYING.iter().any(|it| flag.starts_with(it)));
+    (run.ending == Ending::CompileLimit && plain != *mode).then_some(plain)
 }
 
 impl Executor for HotSpot {
@@ -242,19 +294,19 @@ impl Executor for HotSpot {
     }
 
     fn run(&mut self, mode: &Mode, limits: Limits) -> Result<Run, Error> {
-        let base = if mode.name() == Self::INTERPRETER {
-            BaseMode::Interpreter
-        } else {
-            BaseMode::named(mode.name())?
-        };
+        let base = base_of(mode)?;
         let logs = base != BaseMode::Interpreter;
         let shared = self.run_shared(mode, limits, logs)?;
         let loaded = match &self.loaded {
             Ok(loaded) => loaded,
             Err(ending) => return Ok(Run::ended(ending.clone())),
         };
-        let (observation, traces) =
+        let (mut observation, traces) =
             shared.map_or_else(|| self.launch(loaded, mode, limits, logs), Ok)?;
+        if let Some(plain) = unverified(mode, &observation) {
+            return self.run(&plain, limits);
+        }
+        diagnose(&mut observation, &traces, mode, limits);
         let mut run = Run::from(observation);
         let main_class = loaded.staged.main_class();
         let test = loaded
@@ -266,16 +318,25 @@ impl Executor for HotSpot {
         run.evidence.confirmed = log::confirms(&traces.log, base, &loaded.scope, test);
         if self.records {
             (run.evidence.events, run.evidence.features) = events(&traces.log);
+            let process = traces.process.filter(|_| self.reads_code);
+            run.evidence.code = process.and_then(|it| code::print(it, &traces.log, self.jvm.cpu()));
             run.evidence.edges = traces.edges;
         }
         Ok(run)
     }
 
     fn run_alone(&mut self, mode: &Mode, limits: Limits) -> Result<Option<Observation>, Error> {
-        Ok(Some(match &self.loaded {
-            Ok(loaded) => self.launch(loaded, mode, limits, false)?.0,
-            Err(ending) => Run::ended(ending.clone()).observation,
-        }))
+        let loaded = match &self.loaded {
+            Ok(loaded) => loaded,
+            Err(ending) => return Ok(Some(Run::ended(ending.clone()).observation)),
+        };
+        let logs = limits.compilation.is_some() && base_of(mode)? != BaseMode::Interpreter;
+        let (mut run, traces) = self.launch(loaded, mode, limits, logs)?;
+        if let Some(plain) = unverified(mode, &run) {
+            return self.run_alone(&plain, limits);
+        }
+        diagnose(&mut run, &traces, mode, limits);
+        Ok(Some(run))
     }
 
     fn renew(&mut self) {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::graal;
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct FlagTable(BTreeMap<String, Declaration>);
 
@@ -14,12 +16,12 @@ struct Declaration {
     kinds: Vec<String>,
 }
 
-/// The name in `-XX:+Name`, `-XX:-Name` or `-XX:Name=value`.
+/// The name in `-XX:+Name`, `-XX:-Name` or `-XX:Name=value`, or that of an option of Graal.
 pub(crate) fn name_of(flag: &str) -> Option<&str> {
-    flag.strip_prefix("-XX:")?
-        .trim_start_matches(['+', '-'])
-        .split('=')
-        .next()
+    match flag.strip_prefix("-XX:") {
+        Some(rest) => rest.trim_start_matches(['+', '-']).split('=').next(),
+        None => graal::name_of(flag),
+    }
 }
 
 pub(super) fn chooses_collector(flag: &str) -> bool {
@@ -45,7 +47,38 @@ impl FlagTable {
         Self(printed.lines().filter_map(declaration).collect())
     }
 
-    /// Whether the JVM knows a flag in this form. It is taken to know all that are not `-XX` flags.
+    /// Adds the options in the output of `-XX:+JVMCIPrintProperties`, and gives what their flags start with.
+    pub(super) fn add_graal(&mut self, printed: &str) -> Option<String> {
+        let mut start = None;
+        for line in printed.lines() {
+            if let [property, "=" | ":=", default, ..] = Vec::from_iter(line.split_whitespace())[..]
+                && let Some(name) = graal::name_of(&format!("-D{property}"))
+            {
+                let kinds = vec!["Graal".into()];
+                self.0.insert(
+                    name.into(),
+                    Declaration {
+                        is_switch: false,
+                        default: default.into(),
+                        kinds,
+                    },
+                );
+                start = property.rsplit_once('.').map(|it| format!("-D{}.", it.0));
+            }
+        }
+        start
+    }
+
+    /// The names of the flags that are true or false.
+    pub(super) fn switches(&self) -> impl Iterator<Item = &str> {
+        let switches = self
+            .0
+            .iter()
+            .filter(|(_, it)| ["true", "false"].contains(&&*it.default));
+        switches.map(|it| &**it.0)
+    }
+
+    /// Whether the JVM knows a flag in this form. It is taken to know all that have no [name](name_of).
     pub(super) fn has(&self, flag: &str) -> bool {
         name_of(flag).is_none_or(|name| {
             self.0

@@ -1,10 +1,13 @@
 //! One HotSpot installation, and the plain command that runs a program on it in a mode.
 
-use std::time::Duration;
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use jitfuzz_classgen::Library;
 
+use super::cpu::{Cpu, simple_arch};
 use super::flags::{FlagTable, chooses_collector};
+use super::graal::FLAG as GRAAL;
 use super::modes::BaseMode;
 use super::scope::Scope;
 use super::variation::is_for_values;
@@ -18,8 +21,10 @@ use crate::process::{Jdk, capture, release_of, scratch_folder, tool};
 pub(super) const UNLOCK: &str = "-XX:+UnlockDiagnosticVMOptions";
 pub(super) const UNLOCK_EXPERIMENTAL: &str = "-XX:+UnlockExperimentalVMOptions";
 const PRINT_FLAGS: &str = "-XX:+PrintFlagsFinal";
-/// The flag under which Graal takes the place of C2.
-const GRAAL: &str = "UseJVMCICompiler";
+/// A release build and a debug build start within this on a real CPU, even a busy one.
+const USUAL_START: [Duration; 2] = [Duration::from_millis(200), Duration::from_secs(4)];
+/// The CPU time that one compilation may take in each. It is several times what a method at C2's limit of nodes needs.
+const COMPILATION_TIME: [Duration; 2] = [Duration::from_secs(10), Duration::from_secs(40)];
 pub(super) const PROBE_TIME: Duration = Duration::from_secs(120);
 
 /// A debug build's default since JDK 22. It makes a compilation that grows without end a crash that names its method.
@@ -49,11 +54,18 @@ pub(crate) struct Jvm {
     pub(crate) version: String,
     pub(super) flags: FlagTable,
     pub(super) library: Library,
+    /// Its system properties.
+    pub(super) properties: BTreeMap<String, String>,
+    /// What the flag of each of Graal's options starts with, if Graal is its compiler.
+    pub(super) graal: Option<String>,
+    /// The shorter of two starts, on the clock.
+    pub(super) start_time: Duration,
 }
 
 impl Jvm {
     /// Asks a JDK for its version and its flags.
     pub(crate) fn probe(jdk: &Jdk) -> Result<Self, Error> {
+        let start = Instant::now();
         let (version, printed) = jdk.identify()?;
         if !printed.is_empty() {
             return Err(Error::Usage(format!(
@@ -67,12 +79,92 @@ impl Jvm {
             version,
             flags: FlagTable::default(),
             library: Library::default(),
+            properties: BTreeMap::new(),
+            graal: None,
+            start_time: start.elapsed(),
         };
-        let printed = jvm
-            .start(&[UNLOCK, UNLOCK_EXPERIMENTAL, PRINT_FLAGS].map(String::from))?
-            .stdout;
-        jvm.flags = FlagTable::parse(&String::from_utf8_lossy(&printed));
+        let start = Instant::now();
+        let asked = [
+            UNLOCK,
+            UNLOCK_EXPERIMENTAL,
+            PRINT_FLAGS,
+            "-XshowSettings:properties",
+        ];
+        let run = jvm.start(&asked.map(String::from))?;
+        jvm.start_time = jvm.start_time.min(start.elapsed());
+        jvm.flags = FlagTable::parse(&String::from_utf8_lossy(&run.stdout));
+        for line in String::from_utf8_lossy(&run.stderr).lines() {
+            jvm.properties.extend(
+                line.trim()
+                    .split_once(" = ")
+                    .map(|it| (it.0.into(), it.1.into())),
+            );
+        }
+        if jvm.flags.is_on(GRAAL) {
+            let printed = jvm
+                .start(&[UNLOCK_EXPERIMENTAL, "-XX:+JVMCIPrintProperties"].map(String::from))?
+                .stdout;
+            jvm.graal = jvm.flags.add_graal(&String::from_utf8_lossy(&printed));
+        }
         Ok(jvm)
+    }
+
+    pub(super) fn property(&self, name: &str) -> Option<&str> {
+        self.properties.get(name).map(String::as_str)
+    }
+
+    /// Such as `x64` or `aarch64`.
+    pub(super) fn arch(&self) -> Option<&str> {
+        self.property("os.arch").map(simple_arch)
+    }
+
+    pub(super) fn cpu(&self) -> Cpu {
+        Cpu::of(self.arch().unwrap_or_default())
+    }
+
+    /// What it logs of its CPU. The first line is like `CPU: total 2 … stepping 1, cx8, cmov`.
+    pub(super) fn cpu_log(&self) -> Result<Vec<String>, Error> {
+        if self.release() <= Library::OLDEST {
+            return Ok(Vec::new());
+        }
+        let logged = self.start(&["-Xlog:os+cpu::none".into()])?.stdout;
+        Ok(String::from_utf8_lossy(&logged)
+            .lines()
+            .map(String::from)
+            .collect())
+    }
+
+    fn is_debug(&self) -> bool {
+        self.property("jdk.debug")
+            .is_some_and(|it| it.contains("debug"))
+    }
+
+    /// How many times as long as usual it takes. It is 1 unless it runs under an emulator or on a very slow machine.
+    pub(super) fn slowness(&self) -> u32 {
+        let usual = USUAL_START[usize::from(self.is_debug())];
+        (self.start_time.div_duration_f64(usual) as u32).max(1)
+    }
+
+    pub(super) fn compilation_time(&self) -> Duration {
+        COMPILATION_TIME[usize::from(self.is_debug())] * self.slowness()
+    }
+
+    /// The flags of those of Graal's options that it has.
+    pub(super) fn graal_flags(
+        &self,
+        options: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Vec<String> {
+        let flags = options
+            .into_iter()
+            .filter_map(|it| Some(format!("{}{}", self.graal.as_ref()?, it.as_ref())));
+        flags.filter(|it| self.flags.has(it)).collect()
+    }
+
+    /// Its modes. The reference is first, and `default` last.
+    pub(super) fn modes(&self) -> impl Iterator<Item = BaseMode> {
+        BaseMode::ALL
+            .into_iter()
+            .filter(|it| !it.uses_graal() || self.graal.is_some())
     }
 
     pub(super) fn release(&self) -> u16 {
@@ -149,7 +241,7 @@ impl Jvm {
     }
 
     /// Refuses a mode in which the JVM does not start or prints to stdout by itself, since either would
-    /// pass for a split. It also refuses one in which Graal would pass for C2.
+    /// pass for a split. It also refuses one in which Graal would pass for C2, or C2 for Graal.
     pub(crate) fn check(&self, mode: &Mode, common: &[String]) -> Result<(), Error> {
         let flags = self.arguments(mode, &Scope::generated(), common)?;
         let refusal = |why: String| {
@@ -162,11 +254,20 @@ impl Jvm {
         };
         let values = mode.knobs().map(|(_, value)| value);
         let mut words = flags.iter().map(String::as_str).chain(values);
-        if BaseMode::named(mode.name())?.uses_c2()
+        let base = BaseMode::named(mode.name())?;
+        if base.uses_graal() {
+            let printed = self.start_in(mode, &[&flags[..], &[PRINT_FLAGS.into()]].concat())?;
+            let table = FlagTable::parse(&String::from_utf8_lossy(
+                &[printed.stdout, printed.stderr].concat(),
+            ));
+            if table.default_of(GRAAL) == Some("false") {
+                return refusal("would run C2, which the modes of Graal must not count".into());
+            }
+        } else if base.uses_c2()
             && words.any(|it| it.contains("+UseJVMCI") || it.contains("+UseGraal"))
         {
             return refusal(
-                "would run Graal, which the modes of C2 must not count; describe it in a profile"
+                "would run Graal, which the modes of C2 must not count; use the modes of Graal, or a profile"
                     .into(),
             );
         }
@@ -224,7 +325,10 @@ impl Jvm {
                 // Otherwise identity hashes depend on how many threads have started, and so on the mode.
                 all.push("-XX:hashCode=2".into());
             }
-            if self.flags.is_on(GRAAL) {
+            if base.uses_graal() {
+                // With it a JVM that cannot run Graal does not start.
+                all.push(format!("-XX:+{GRAAL}"));
+            } else if self.flags.is_on(GRAAL) && base != BaseMode::Default {
                 all.push(format!("-XX:-{GRAAL}"));
             }
             // Before any other command, so that none is echoed.

@@ -5,10 +5,15 @@
 
 use std::collections::BTreeMap;
 
+use html_escape::decode_html_entities;
+
 use super::modes::{BaseMode, C1_LEVEL, C2_LEVEL};
 use super::scope::Scope;
 
 pub(super) const FILE: &str = "vm.log";
+/// The flag that names it.
+pub(super) const FILE_FLAG: &str = "-XX:LogFile=";
+const SKIPPED: &str = "COMPILE SKIPPED:";
 
 pub(super) const FLAGS: [&str; 5] = [
     super::jvm::UNLOCK,
@@ -20,7 +25,7 @@ pub(super) const FLAGS: [&str; 5] = [
 ];
 
 /// The reasons of traps that stand in for code which C2 did not compile at all. Any other is a speculation that failed.
-const NOT_COMPILED: [&str; 4] = ["unloaded", "uninitialized", "unreached", "unhandled"];
+pub(super) const NOT_COMPILED: [&str; 4] = ["unloaded", "uninitialized", "unreached", "unhandled"];
 
 #[derive(Debug)]
 struct LoggedCompilation<'l> {
@@ -29,6 +34,33 @@ struct LoggedCompilation<'l> {
     level: u8,
     is_osr: bool,
     first_trap: Option<&'l str>,
+}
+
+impl LoggedCompilation<'_> {
+    fn name(&self) -> String {
+        decode_html_entities(&format!("{}::{}", self.class, self.method)).into()
+    }
+}
+
+/// The id and the method of the compilation that started last.
+pub(super) fn last_task(log: &str) -> Option<(u32, String)> {
+    let (id, compilation, _) = log
+        .lines()
+        .rev()
+        .filter_map(task)
+        .find(|it| it.2.is_empty())?;
+    Some((id, compilation.name()))
+}
+
+/// Each method that a compiler gave up on, with its words.
+pub(super) fn skipped(log: &str) -> impl Iterator<Item = (String, String)> {
+    log.lines()
+        .filter(|line| line.contains(SKIPPED))
+        .filter_map(|line| {
+            let (_, compilation, remark) = task(line)?;
+            let reason = remark.split_once(SKIPPED)?.1.trim();
+            Some((compilation.name(), decode_html_entities(reason).into()))
+        })
 }
 
 /// Whether the log of one run shows what a mode promises. Without a test method, any of the program's will do.
@@ -52,9 +84,16 @@ pub(super) fn confirms(
     match base {
         BaseMode::Interpreter => true,
         BaseMode::C1 => reached(C1_LEVEL),
-        BaseMode::C2 | BaseMode::C2Profile | BaseMode::C2Stress => reached(C2_LEVEL),
+        // Graal has C2's level, and a JVM runs only one of the two.
+        BaseMode::C2
+        | BaseMode::C2Profile
+        | BaseMode::C2Stress
+        | BaseMode::Graal
+        | BaseMode::GraalStress => reached(C2_LEVEL),
         BaseMode::Default => !held.is_empty(),
-        BaseMode::TieredOsr => reached(C2_LEVEL) && held.iter().any(|it| it.is_osr),
+        BaseMode::TieredOsr | BaseMode::GraalOsr => {
+            reached(C2_LEVEL) && held.iter().any(|it| it.is_osr)
+        }
     }
 }
 
@@ -69,7 +108,7 @@ fn installed(log: &str) -> BTreeMap<u32, LoggedCompilation<'_>> {
         } else if let Some((id, compilation, remark)) = task(line) {
             if remark.is_empty() {
                 compilations.insert(id, compilation);
-            } else if remark.contains("COMPILE SKIPPED") {
+            } else if remark.contains(SKIPPED) {
                 compilations.remove(&id);
             }
         }

@@ -1,22 +1,29 @@
 //! A JDK's HotSpot as a [`Backend`].
 
 mod blame;
+mod code;
+mod cpu;
 mod directives;
 mod edges;
 mod events;
 mod executor;
 mod flags;
+mod graal;
 mod jvm;
 mod legal;
 mod log;
 mod modes;
+mod pathology;
 mod requires;
 mod runner;
 mod sampler;
 mod scope;
 mod setups;
+mod switch;
 mod variation;
+mod vocabulary;
 mod warm_up;
+mod watchdog;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -26,8 +33,8 @@ use std::time::Duration;
 
 use super::find_mode;
 use crate::backend::{
-    Backend, Blame, Blamer, Choices, Coverage, Frontend, Launcher, Place, Plan, Portability,
-    Sampler, Traits,
+    Backend, Blame, Blamer, Choices, Coverage, Frontend, Launcher, Place, Plan, Platform,
+    Portability, Sampler, Switch, Traits,
 };
 use crate::compare::{Examiner, Failure, Predicate};
 use crate::model::{
@@ -59,7 +66,7 @@ struct HotSpotBackend {
 }
 
 /// The JDK's HotSpot, with all of its modes against its interpreter.
-pub(super) fn plan(jdk: &Jdk) -> Result<Plan, Error> {
+pub(crate) fn plan(jdk: &Jdk) -> Result<Plan, Error> {
     let jvm = Jvm::probe(jdk)?.with_library()?;
     if !jvm.has_compilers() {
         let java = jdk.java().display();
@@ -68,9 +75,10 @@ pub(super) fn plan(jdk: &Jdk) -> Result<Plan, Error> {
         )));
     }
     let variations = Variations::of(jvm.clone())?;
-    let [reference, modes @ .., default] = BaseMode::ALL.map(|mode| mode.name().into());
-    let mut choices = Choices::new(reference, modes.into());
-    choices.file_modes = vec![default];
+    let mut modes = Vec::from_iter(jvm.modes().map(|mode| mode.name().into()));
+    let file_modes = Vec::from_iter(modes.pop());
+    let mut choices = Choices::new(modes.remove(0), modes);
+    choices.file_modes = file_modes;
     choices.release = release_of(&jvm.version);
     choices.library = jvm.library;
     Ok(Plan {
@@ -103,7 +111,7 @@ impl Backend for HotSpotBackend {
     }
 
     fn mode_named(&self, name: &str) -> Result<ModeName, Error> {
-        find_mode(name, NAME, BaseMode::ALL.map(BaseMode::name))
+        find_mode(name, NAME, self.jvm.modes().map(BaseMode::name))
     }
 
     fn executor(&self, _: &Choices, stop: &Stop) -> Result<Box<dyn Executor>, Error> {
@@ -125,6 +133,9 @@ impl Backend for HotSpotBackend {
     fn traits(&self) -> Traits<'_> {
         Traits {
             jdk_version: Some(&self.jvm.version),
+            cpu: self.jvm.arch(),
+            slowness: Some(self.jvm.slowness()),
+            compilation_time: Some(self.jvm.compilation_time()),
             has_launcher: true,
             has_events: true,
             full_seed_rounds: Some(warm_up::SEED_ROUNDS),
@@ -184,17 +195,30 @@ impl Backend for HotSpotBackend {
 impl Coverage for HotSpotBackend {
     fn recording_executor(
         &self,
-        _: &Choices,
+        choices: &Choices,
         _: Place,
         stop: &Stop,
     ) -> Result<Box<dyn Executor>, Error> {
         let mut vm = HotSpot::on(self.jvm.clone(), stop.clone());
         vm.records = true;
+        vm.reads_code = choices.switch.is_some();
         Ok(Box::new(vm))
     }
 
     fn edge_map(&self) -> Result<Option<EdgeMap>, Error> {
         edges::map(&self.jvm)
+    }
+
+    fn possible_events(&self) -> Option<Vec<String>> {
+        vocabulary::events(&self.jvm)
+    }
+
+    fn switch(&self, name: &str, users: &[String]) -> Result<Switch, Error> {
+        switch::named(&self.jvm, name, users)
+    }
+
+    fn steady(&self, mode: &Mode, switch: &Switch) -> Mode {
+        switch::steady(mode, switch)
     }
 }
 
@@ -252,7 +276,7 @@ impl Launcher for HotSpotBackend {
             return Ok(());
         }
         let mut limits = examiner.limits;
-        limits.time = limits.time.min(COLLIDING_TIME);
+        limits.time = limits.time.min(COLLIDING_TIME * limits.slowness);
         examiner.vm.load(program)?;
         if examiner
             .vm
@@ -309,6 +333,53 @@ impl Launcher for HotSpotBackend {
             .jvm
             .arguments(mode, &Scope::of(testcase), &testcase.invocation.flags)?;
         Ok(Some((self.jvm.jdk.clone(), flags)))
+    }
+
+    fn platform(&self) -> Result<Option<Platform>, Error> {
+        let jvm = &self.jvm;
+        let words = |names: &[&str]| {
+            Vec::from_iter(names.iter().filter_map(|it| jvm.property(it))).join(" ")
+        };
+        let logged = jvm.cpu_log()?;
+        let first = |start: &str| {
+            logged
+                .iter()
+                .find_map(|it| Some(it.strip_prefix(start)?.split_once(':')?.1.trim()))
+        };
+        let extensions = logged
+            .iter()
+            .filter_map(|it| it.strip_prefix("Enabled RV64 feature ")?.split('"').nth(1));
+        let features = first("CPU").into_iter().chain(extensions);
+        Ok(Some(Platform {
+            jdk: words(&["java.vm.name", "java.runtime.version", "jdk.debug"]),
+            system: words(&["os.name", "os.arch"]),
+            // An emulator shows the model of the machine that it runs on.
+            cpu: Vec::from_iter(
+                first("model name")
+                    .filter(|_| jvm.cpu() == cpu::Cpu::X64)
+                    .into_iter()
+                    .chain(features),
+            )
+            .join(", "),
+        }))
+    }
+
+    fn abort_on_bailout(&self, mode: &Mode) -> Vec<String> {
+        match BaseMode::named(mode.name()).is_ok_and(BaseMode::uses_graal) {
+            true => self.jvm.graal_flags(["CompilationFailureAction=ExitVM"]),
+            false => self.variations.known(vec![
+                jvm::UNLOCK.into(),
+                "-XX:+AbortVMOnCompilationFailure".into(),
+            ]),
+        }
+    }
+
+    fn default_modes(&self) -> Vec<Mode> {
+        let synchronous = Mode::new(BaseMode::Default.name());
+        vec![
+            synchronous.clone(),
+            synchronous.with_flags(["-XX:+BackgroundCompilation"]),
+        ]
     }
 
     fn portability(&self, mode: &Mode, flags: &[String]) -> Portability {

@@ -14,6 +14,9 @@ pub(crate) enum BaseMode {
     C2Profile,
     TieredOsr,
     C2Stress,
+    Graal,
+    GraalOsr,
+    GraalStress,
     /// The JVM as its users run it: all of it is compiled, at the usual thresholds.
     Default,
 }
@@ -24,13 +27,16 @@ pub(super) const C2_LEVEL: u8 = 4;
 
 impl BaseMode {
     /// The reference first.
-    pub(crate) const ALL: [Self; 7] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::Interpreter,
         Self::C1,
         Self::C2,
         Self::C2Profile,
         Self::TieredOsr,
         Self::C2Stress,
+        Self::Graal,
+        Self::GraalOsr,
+        Self::GraalStress,
         Self::Default,
     ];
 
@@ -42,6 +48,9 @@ impl BaseMode {
             "c2-profile",
             "tiered-osr",
             "c2-stress",
+            "graal",
+            "graal-osr",
+            "graal-stress",
             "default",
         ][self as usize]
     }
@@ -52,7 +61,21 @@ impl BaseMode {
     }
 
     pub(crate) fn uses_c2(self) -> bool {
-        !matches!(self, Self::Interpreter | Self::C1)
+        !matches!(self, Self::Interpreter | Self::C1) && !self.uses_graal()
+    }
+
+    pub(crate) fn uses_graal(self) -> bool {
+        self != self.with_c2()
+    }
+
+    /// The mode that has the same thresholds, and C2 in the place of Graal.
+    pub(super) fn with_c2(self) -> Self {
+        match self {
+            Self::Graal => Self::C2Profile,
+            Self::GraalOsr => Self::TieredOsr,
+            Self::GraalStress => Self::C2Stress,
+            other => other,
+        }
     }
 
     pub(super) fn flags(self) -> &'static [&'static str] {
@@ -70,14 +93,14 @@ impl BaseMode {
                 "-XX:-TieredCompilation",
                 "-XX:-DontCompileHugeMethods",
             ],
-            Self::C2Profile | Self::C2Stress => &[
+            Self::C2Profile | Self::C2Stress | Self::Graal | Self::GraalStress => &[
                 "-Xbatch",
                 "-XX:-TieredCompilation",
                 "-XX:CompileThreshold=100",
                 "-XX:-DontCompileHugeMethods",
             ],
             Self::Default => &["-Xbatch"],
-            Self::TieredOsr => &[
+            Self::TieredOsr | Self::GraalOsr => &[
                 "-Xbatch",
                 "-XX:Tier0InvokeNotifyFreqLog=2",
                 "-XX:Tier0BackedgeNotifyFreqLog=4",

@@ -3,15 +3,15 @@
 use std::fs::File;
 use std::io::Read;
 use std::process::Command;
-use std::time::Duration;
 
 use tempfile::TempDir;
 
 use super::edges::Counters;
 use super::events::ThreadLogs;
 use super::log;
+use super::watchdog::Watchdog;
 use crate::backend::crash_report;
-use crate::model::{Ending, Error, Observation};
+use crate::model::{Ending, Error, Limits, Observation};
 use crate::process::{Message, Rights, Server, Stop, files, scratch_folder};
 
 const CLASS: &[u8] = include_bytes!("../../../runner/jitfuzz/Runner.class");
@@ -24,6 +24,10 @@ const MAX_PROGRAMS: u32 = 2048;
 pub(super) struct Traces {
     pub(super) log: String,
     pub(super) edges: Vec<u32>,
+    /// The JVM's process, if it still runs and logs its compilations.
+    pub(super) process: Option<u32>,
+    /// The method that was being compiled when it was killed.
+    pub(super) compiling: Option<String>,
 }
 
 pub(super) struct Runner {
@@ -77,7 +81,7 @@ impl Runner {
         }
         let mut traces = Traces {
             log: String::from_utf8_lossy(&logged).into(),
-            edges: Vec::new(),
+            ..Traces::default()
         };
         // JDK 17 may hold back the head of its log until it first compiles.
         if self.logs_threads && self.thread_logs.is_none() {
@@ -85,6 +89,7 @@ impl Runner {
         }
         if let Some(logs) = &mut self.thread_logs {
             traces.log += &logs.read();
+            traces.process = self.is_alive.then_some(logs.process);
         }
         if let Some(counters) = &mut self.counters {
             traces.edges = counters.take()?;
@@ -101,12 +106,18 @@ impl Runner {
     pub(super) fn run(
         &mut self,
         request: &Message,
-        time: Duration,
+        limits: Limits,
     ) -> Result<Option<(Observation, Traces)>, Error> {
         self.programs += 1;
         self.is_alive = false;
         self.server.send(request);
-        let run = match self.server.receive(time)?.map(<[_; 3]>::try_from) {
+        let mut watchdog = Watchdog::new(self.folder.path().join(log::FILE), limits.compilation);
+        let answer = self
+            .server
+            .receive_watched(limits.time, &mut |group, is_due| {
+                watchdog.poll(group, is_due)
+            })?;
+        let run = match answer.map(<[_; 3]>::try_from) {
             Ok(Ok([code, stdout, stderr])) if code.len() == 1 => {
                 self.is_alive = true;
                 Observation::new(Ending::Exit(code[0].into()), stdout, stderr)
@@ -120,6 +131,13 @@ impl Runner {
                 last
             }
         };
-        Ok(Some((run, self.traces()?)))
+        let compiling = watchdog.compiling().map(String::from);
+        Ok(Some((
+            run,
+            Traces {
+                compiling,
+                ..self.traces()?
+            },
+        )))
     }
 }

@@ -16,6 +16,18 @@ const TURNS: [BaseMode; 16] = [
     C1, C2Profile, C2Profile, C2Profile, C2Profile, C2Profile,
 ];
 
+/// The same if a mode of Graal is chosen. Whoever hunts in a JVM with Graal is after that compiler.
+const GRAAL_TURNS: [BaseMode; 8] = [
+    Graal,
+    GraalStress,
+    GraalOsr,
+    Graal,
+    Graal,
+    GraalStress,
+    Graal,
+    Graal,
+];
+
 fn is_chosen(choices: &Choices, mode: BaseMode) -> bool {
     choices.modes.iter().any(|name| name == mode.name())
 }
@@ -59,11 +71,15 @@ impl Sampler for Variations {
     fn flags_for(&self, choices: &Choices, input: NewInput<'_>) -> InputFlags {
         match input {
             NewInput::Generated(mut block, program) => {
-                let turns = Vec::from_iter(TURNS.into_iter().filter(|&it| is_chosen(choices, it)));
+                let has_graal = GRAAL_TURNS.iter().any(|&it| is_chosen(choices, it));
+                let turns = if has_graal { &GRAAL_TURNS[..] } else { &TURNS };
+                let turns =
+                    Vec::from_iter(turns.iter().copied().filter(|&it| is_chosen(choices, it)));
                 let mode_of =
                     |block: u64| Some(turns[block.checked_rem(turns.len() as u64)? as usize]);
                 // A program without a loop joins the next block, whose JVM is wanted soon anyway.
-                if mode_of(block) == Some(TieredOsr) && !has_loop(&program()) {
+                if mode_of(block).map(BaseMode::with_c2) == Some(TieredOsr) && !has_loop(&program())
+                {
                     block = block.wrapping_add(1);
                 }
                 let drawn = mode_of(block).map(|mode| {

@@ -39,8 +39,8 @@ pub(super) const SEED_ROUNDS: u32 = 9;
 
 /// What a search's input gets on top of the flags that it has drawn.
 pub(super) fn for_search(mode: BaseMode, drawn: &[String]) -> Vec<String> {
-    let is_short =
-        matches!(mode, C2Profile | C2Stress) && !drawn.iter().any(|it| it == LONG_PROFILE);
+    let is_short = matches!(mode.with_c2(), C2Profile | C2Stress)
+        && !drawn.iter().any(|it| it == LONG_PROFILE);
     let short = is_short.then_some(SHORT_PROFILE);
     Vec::from_iter(
         short
@@ -59,7 +59,7 @@ pub(super) fn calls(mode: BaseMode, flags: &[String]) -> u32 {
         _ if flags.iter().any(|it| it == LONG_PROFILE) => 80,
         _ if flags.iter().any(|it| it == SHORT_PROFILE) => 36,
         // Enough to be compiled, to trap, and to be compiled again.
-        C2Profile | C2Stress | TieredOsr => 64,
+        C2Profile | C2Stress | TieredOsr | Graal | GraalOsr | GraalStress => 64,
     }
 }
 
@@ -71,8 +71,8 @@ pub(super) fn flags(mode: BaseMode, scaffolding: &[&str]) -> Vec<String> {
         // After a trap, only a counter gets a method compiled again for a caller that is interpreted.
         // Below 7, HotSpot checks every call of every method, however cool.
         C2 => &["-XX:CompileThreshold=7", NO_OSR],
-        C2Profile | C2Stress => &["-XX:CompileThreshold=20", NO_OSR],
-        TieredOsr => &[
+        C2Profile | C2Stress | Graal | GraalStress => &["-XX:CompileThreshold=20", NO_OSR],
+        TieredOsr | GraalOsr => &[
             "-XX:Tier0BackedgeNotifyFreqLog=2",
             "-XX:Tier3BackEdgeThreshold=4",
             "-XX:Tier4InvocationThreshold=20",
@@ -91,7 +91,7 @@ pub(super) fn flags(mode: BaseMode, scaffolding: &[&str]) -> Vec<String> {
     // would take more time than the compilers do, so these never get hot.
     let cooled = scaffolding.iter().map(String::as_str).chain(LIBRARIES);
     let mut flags: Vec<_> = excluded.chain(cooled.map(|it| scaled(it, COLD))).collect();
-    if mode.uses_c2() {
+    if mode.with_c2().uses_c2() {
         for methods in INTRINSIC_CALLERS {
             flags.push(format!("-XX:CompileCommand=compileonly,{methods}"));
             flags.push(scaled(methods, "1.0"));

@@ -120,7 +120,10 @@ impl Runnable {
             .launcher()
             .suit_lineup(&mut lineup, &program, examiner)?;
         let mut assessment = examiner.examine_file(&self.file, &program, &lineup)?;
-        excuse_legal_differences(&mut assessment, program, examiner, plan)?;
+        excuse_legal_differences(&mut assessment, program.clone(), examiner, plan)?;
+        if let Some(against) = &settings.against {
+            against.excuse(&mut assessment.failures, &program, examiner, true)?;
+        }
         Ok(assessment)
     }
 

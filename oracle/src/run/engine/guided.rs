@@ -1,10 +1,9 @@
 //! A VM under a search, and the counters that guide the search: what the runs of one input made it do.
 
+use super::aim::Aim;
 use crate::model::{
-    EdgeMap, Error, Evidence, Executor, Feature, Guidance, Limits, Mode, Observation, Run,
-    TestProgram,
+    Error, Executor, Feature, Guidance, Limits, Mode, Observation, Run, TestProgram,
 };
-use regex_lite::Regex;
 
 pub(in crate::run) struct Guided {
     vm: Box<dyn Executor>,
@@ -13,55 +12,6 @@ pub(in crate::run) struct Guided {
     /// Those of a VM in another process. It is empty if that has none.
     pub(in crate::run) edges: Vec<u8>,
     pub(in crate::run) aim: Option<Aim>,
-}
-
-/// The events and edges that the user wants reached.
-pub(in crate::run) struct Aim {
-    pattern: Regex,
-    /// The counters of the functions that match.
-    pub(in crate::run) edges: Vec<usize>,
-    /// A copy of each of those, and then a counter for each hash of an event that matches.
-    counters: Vec<u8>,
-    /// How many inputs have reached any.
-    pub(in crate::run) inputs: u64,
-}
-
-/// Room for the events that an aim matches.
-const AIMED_EVENTS: usize = 4096;
-
-impl Aim {
-    pub(in crate::run) fn new(pattern: &str, map: Option<&EdgeMap>) -> Result<Self, Error> {
-        let pattern = regex_lite::RegexBuilder::new(pattern)
-            .case_insensitive(true)
-            .build();
-        let pattern = pattern.map_err(|cause| Error::Usage(format!("--aim: {cause}")))?;
-        let functions = map.into_iter().flat_map(|map| &map.functions);
-        let matching =
-            functions.filter(|it| pattern.is_match(&it.name) || pattern.is_match(&it.file));
-        let edges: Vec<_> = matching.flat_map(|it| it.counters.clone()).collect();
-        Ok(Self {
-            pattern,
-            counters: vec![0; edges.len() + AIMED_EVENTS],
-            edges,
-            inputs: 0,
-        })
-    }
-
-    fn add(&mut self, evidence: &Evidence) {
-        let was_hit = self.counters.iter().any(|&it| it != 0);
-        let (edges, events) = self.counters.split_at_mut(self.edges.len());
-        for (aimed, &counter) in edges.iter_mut().zip(&self.edges) {
-            *aimed |= u8::from(evidence.edges.binary_search(&(counter as u32)).is_ok());
-        }
-        for event in evidence
-            .events
-            .iter()
-            .filter(|event| self.pattern.is_match(event))
-        {
-            events[feature_of(event).counter() % AIMED_EVENTS] = 1;
-        }
-        self.inputs += u64::from(!was_hit && self.counters.iter().any(|&it| it != 0));
-    }
 }
 
 impl Guided {
@@ -95,7 +45,7 @@ impl Guided {
 }
 
 /// Its topic is its family.
-fn feature_of(event: &str) -> Feature {
+pub(super) fn feature_of(event: &str) -> Feature {
     let (topic, rest) = event.split_once(' ').unwrap_or((event, ""));
     Feature::of(topic).word(rest)
 }
@@ -107,10 +57,10 @@ impl Executor for Guided {
 
     fn run(&mut self, mode: &Mode, limits: Limits) -> Result<Run, Error> {
         let mut run = self.vm.run(mode, limits)?;
-        let evidence = &mut run.evidence;
         if let Some(aim) = &mut self.aim {
-            aim.add(evidence);
+            aim.add(&mut *self.vm, mode, limits, &run)?;
         }
+        let evidence = &mut run.evidence;
         self.guidance.extend(evidence.features.drain(..));
         self.guidance
             .extend(evidence.events.iter().map(|event| feature_of(event)));

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use jitfuzz_classgen::Cost;
 
-use super::guided::{Aim, Guided};
+use super::aim::Aim;
+use super::guided::Guided;
 use super::judging::Outcome;
 use super::{Engine, Judged};
 use crate::backend::Place;
@@ -48,7 +49,7 @@ impl Job {
                 plan.recording_executor(search.place, &stop)?,
                 edges.unwrap_or(0),
             );
-            guided.aim = (search.aim.as_ref().map(|it| Aim::new(it, edge_map))).transpose()?;
+            guided.aim.clone_from(&engine.aim);
             self.guided = Some((guided, stop));
         }
         Ok(&mut self.guided.as_mut().expect("it has been started").0)
@@ -80,6 +81,7 @@ impl Job {
         proposal: Proposal,
     ) -> Result<Judged, Error> {
         let (mut judged, cost) = self.run(engine, proposal, |it| source.save(it))?;
+        judged.report.is_on_aim = cost.is_on_aim;
         let tables = self.started().map(Guided::tables).unwrap_or_default();
         source.learn(&mut judged, &tables, cost)?;
         Ok(judged)
@@ -107,8 +109,12 @@ impl Job {
         let mut screened = None;
         if is_screened {
             let start = Instant::now();
-            let outcome = self.screen(engine, &origin)?;
+            let mut outcome = self.screen(engine, &origin)?;
             cost.time = start.elapsed();
+            cost.is_on_aim = self
+                .started()
+                .and_then(|it| it.aim.as_ref())
+                .is_some_and(Aim::is_reached);
             // A fuzz target reports a failure as it is, unless that may be chance on another JVM or a known bug.
             let is_final =
                 search.place == Place::InProcess && !traits.has_launcher && engine.known.is_empty();
@@ -116,6 +122,12 @@ impl Job {
                 return Ok((engine.untriaged(origin, outcome), cost));
             }
             save(&origin)?;
+            let start = Instant::now();
+            engine.excuse_shared(self.screener(engine)?, &origin, &mut outcome, false)?;
+            if outcome.is_excused() {
+                cost.repeat = Some(start.elapsed());
+                return Ok((engine.untriaged(origin, outcome), cost));
+            }
             screened = Some(outcome);
         }
         // The triage has VMs of its own, so that those of the search stay as they are.
@@ -153,7 +165,9 @@ impl Job {
     fn screen(&mut self, engine: &Engine, origin: &Origin) -> Result<Outcome, Error> {
         self.guided(engine)?.clear();
         let mut examiner = self.screener(engine)?;
-        examiner.limits = engine.limits(origin);
+        examiner.limits = engine
+            .limits(origin)
+            .with_compilation_share(SCREENING_SHARE);
         examiner.limits.time /= SCREENING_SHARE;
         engine.examine(examiner, origin)
     }

@@ -7,8 +7,8 @@ use jitfuzz_classgen::Program;
 
 use super::{Engine, Judged};
 use crate::backend::{Draw, Plan, Settings};
-use crate::compare::{Assessment, Examiner, Failure, Rigor};
-use crate::model::{Error, Kind, Target, Testcase};
+use crate::compare::{Assessment, Examiner, Failure, Rigor, Symptom};
+use crate::model::{Error, Kind, PathologyKind, Target, Testcase};
 use crate::reduce::{Reducer, Reproducer};
 use crate::report::{Derivation, Finding, Origin, ProgramReport};
 use crate::run::corpus::ProgramFile;
@@ -30,6 +30,14 @@ impl Outcome {
     pub(super) fn is_suspect(&self) -> bool {
         let mut kinds = self.assessment.failures.iter().map(|it| it.kind);
         kinds.any(|it| !matches!(it, Kind::Discarded | Kind::Unsupported))
+    }
+
+    /// Whether the JDK of `--against` has all of its failures.
+    pub(super) fn is_excused(&self) -> bool {
+        self.assessment
+            .failures
+            .iter()
+            .all(|it| it.kind == Kind::Known)
     }
 
     fn testcase(&self) -> Option<Testcase> {
@@ -67,6 +75,30 @@ impl Engine {
         }
     }
 
+    /// Makes known ones of the failures that the JDK of `--against` has too. Those of a file are seen to as it is examined.
+    pub(super) fn excuse_shared(
+        &self,
+        mut examiner: Examiner<'_>,
+        origin: &Origin,
+        outcome: &mut Outcome,
+        is_final: bool,
+    ) -> Result<(), Error> {
+        let against = self
+            .settings()
+            .against
+            .as_ref()
+            .filter(|_| !matches!(origin, Origin::File(_)));
+        match against.and_then(|it| Some((it, outcome.testcase()?))) {
+            Some((against, testcase)) => against.excuse(
+                &mut outcome.assessment.failures,
+                &testcase.program(),
+                &mut examiner,
+                is_final,
+            ),
+            None => Ok(()),
+        }
+    }
+
     /// Judges one program thoroughly, and gives a finding with its blame for each of its bugs. `screened` is what it
     /// has shown already.
     pub(super) fn judge(
@@ -87,7 +119,11 @@ impl Engine {
             (Ok(mut again), Some(first)) if !again.is_suspect() => {
                 // What was wrong once is still a bug.
                 let failures = first.assessment.failures.into_iter();
-                let once = failures.filter(|it| it.kind == Kind::Split || it.kind == Kind::Flaky);
+                // The screening's limit on a compilation was a shorter one.
+                let is_slow =
+                    |it: &Failure| it.symptom == Symptom::Pathology(PathologyKind::CompileTime);
+                let once = failures
+                    .filter(|it| matches!(it.kind, Kind::Split | Kind::Flaky) && !is_slow(it));
                 (again.assessment.failures).extend(once.map(|it| Failure {
                     kind: Kind::Flaky,
                     ..it
@@ -118,6 +154,10 @@ impl Engine {
                 Err(error) if is_out_of_time(&error) => failure.kind = Kind::Split,
                 established => established?,
             }
+        }
+        match self.excuse_shared(examiner.reborrow(), &origin, &mut outcome, true) {
+            Err(error) if is_out_of_time(&error) => {}
+            excused => excused?,
         }
         let (tree, derivation) = (outcome.tree.clone(), outcome.derivation.take());
         let mut judged = self.untriaged(origin, outcome);

@@ -62,7 +62,10 @@ pub(in crate::run) fn entry_of(
     let (program, mut contents) = contents(finding)?;
     let options = files::beside(&finding.join(&program), "json").expect("a finding has them");
     let ProgramOptions {
-        signature, needs, ..
+        signature,
+        needs,
+        cpu,
+        ..
     } = files::read(&options)?;
     let advice = "it has no blame, and so no signature; replay it, and add the new finding";
     let signature = signature.filter(|it| it != UNBLAMED);
@@ -78,6 +81,7 @@ pub(in crate::run) fn entry_of(
         signature: signature.ok_or_else(|| Error::damaged(finding, advice))?,
         note: note.into(),
         jdks: jdks.cloned(),
+        cpu,
         needs,
         example: Some(Example {
             program: text(&program),
@@ -89,7 +93,8 @@ pub(in crate::run) fn entry_of(
 /// The entries that hold for one VM. All jobs share it.
 #[derive(Default)]
 pub(in crate::run) struct KnownBugs {
-    by_signature: Mutex<BTreeMap<String, Vec<Arc<Entry>>>>,
+    /// By their signatures, without the place of a panic.
+    by_stem: Mutex<BTreeMap<String, Vec<Arc<Entry>>>>,
     /// How many have no example.
     bare: usize,
     /// A line for each whose example was wanted, and did not fail.
@@ -104,12 +109,22 @@ struct Entry {
     trial: OnceLock<Option<Trial>>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::run) enum Standing {
+    Passes,
+    Fails,
+    /// It fails, and does not on the JDK of `--against`.
+    Regresses,
+}
+
 /// How an example fails now.
 #[derive(Clone)]
 struct Trial {
     needs: BTreeSet<String>,
     /// The file and the line of its panic.
     place: Option<String>,
+    /// Whether the JDK of `--against` has been seen not to fail so.
+    is_regression: bool,
 }
 
 /// Parts a signature, or the cause of a crash, from the place of its panic. Any edit of the VM may move that place, so it is
@@ -141,33 +156,40 @@ impl KnownBugs {
         let trial = match has_failed {
             true => {
                 let place = split_place(&bug.signature).1.map(String::from);
-                bug.needs.clone().map(|needs| Trial { needs, place }).into()
+                bug.needs
+                    .clone()
+                    .map(|needs| Trial {
+                        needs,
+                        place,
+                        is_regression: false,
+                    })
+                    .into()
             }
             false => OnceLock::new(),
         };
-        let mut all = lock(&self.by_signature);
+        let mut all = lock(&self.by_stem);
         let entries = all.entry(split_place(&bug.signature).0.into()).or_default();
         entries.push(Arc::new(Entry { bug, trial }));
     }
 
     /// Takes out the entries with this note.
     pub(in crate::run) fn remove(&self, note: &str) {
-        for entries in lock(&self.by_signature).values_mut() {
+        for entries in lock(&self.by_stem).values_mut() {
             entries.retain(|it| it.bug.note != note);
         }
     }
 
     pub(in crate::run) fn is_empty(&self) -> bool {
-        lock(&self.by_signature).is_empty()
+        lock(&self.by_stem).is_empty()
     }
 
     /// A blame tries first what these name.
     pub(super) fn signatures(&self) -> Vec<String> {
-        lock(&self.by_signature).keys().cloned().collect()
+        lock(&self.by_stem).keys().cloned().collect()
     }
 
     fn entries(&self, signature: &str) -> Vec<Arc<Entry>> {
-        lock(&self.by_signature)
+        lock(&self.by_stem)
             .get(split_place(signature).0)
             .cloned()
             .unwrap_or_default()
@@ -210,19 +232,23 @@ impl KnownBugs {
         Ok(None)
     }
 
-    /// Whether the example of an entry with this signature and note fails on this VM, if there is such an entry.
-    pub(in crate::run) fn still_fails(
+    /// What the example of an entry with this signature and note does on this VM, if there is such an entry.
+    pub(in crate::run) fn standing(
         &self,
         (signature, note): (&str, &str),
         reducer: &mut Reducer<'_>,
         settings: &Settings,
-    ) -> Result<Option<bool>, Error> {
+    ) -> Result<Option<Standing>, Error> {
         match self
             .entries(signature)
             .iter()
             .rfind(|it| it.bug.note == note)
         {
-            Some(entry) => Ok(Some(self.trial(entry, reducer, settings)?.is_some())),
+            Some(entry) => Ok(Some(match self.trial(entry, reducer, settings)? {
+                None => Standing::Passes,
+                Some(trial) if trial.is_regression => Standing::Regresses,
+                Some(_) => Standing::Fails,
+            })),
             None => Ok(None),
         }
     }
@@ -269,6 +295,7 @@ impl KnownBugs {
             folder.path(),
         )?;
         let mut settings = settings.clone();
+        let against = settings.against.take();
         if let Some(options) = files::beside(&program, "json") {
             let common = files::read::<ProgramOptions>(&options)?.common_flags;
             let is_for_javac = |it: &String| {
@@ -301,13 +328,22 @@ impl KnownBugs {
             Some(Ending::Crash(cause)) => split_place(cause).1.map(String::from),
             _ => None,
         };
-        if let Some(needs) = bug.needs.clone() {
-            return Ok(Some(Trial { needs, place }));
-        }
         let mut it = Reproducer::new(example.testcase(&plan)?, failure);
-        reducer.blame(&mut it)?;
-        let needs = it.needs();
-        Ok(Some(Trial { needs, place }))
+        let is_regression = match against {
+            Some(against) => {
+                !against.has_bug(&it.testcase.program(), &it.failure, &reducer.examiner)?
+            }
+            None => false,
+        };
+        if bug.needs.is_none() {
+            reducer.blame(&mut it)?;
+        }
+        let needs = bug.needs.clone().unwrap_or_else(|| it.needs());
+        Ok(Some(Trial {
+            needs,
+            place,
+            is_regression,
+        }))
     }
 }
 

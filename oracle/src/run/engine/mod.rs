@@ -4,6 +4,7 @@
 //! A search's program is first *screened*: one quick run in the modes that it draws, on VMs that record what the compilers
 //! do. Only one that fails gets the thorough runs that every seed and stored input gets.
 
+mod aim;
 mod guided;
 mod job;
 mod judging;
@@ -21,11 +22,12 @@ use crate::compare::Assessment;
 use crate::model::{Error, Limits};
 use crate::process::{files, spread};
 use crate::report::{
-    Commands, Finding, FindingWriter, Origin, ProgramReport, ReachRecorder, Summary,
+    AimTally, Commands, Finding, FindingWriter, Origin, ProgramReport, ReachRecorder, Summary,
 };
 use crate::run::Campaign;
+use aim::Aim;
 pub(super) use job::Job;
-pub(super) use known_bugs::{KnownBugs, entry_of};
+pub(super) use known_bugs::{KnownBugs, Standing, entry_of};
 pub use known_bugs::{add_known, read_known};
 
 /// What all jobs of one command share.
@@ -38,6 +40,8 @@ pub(super) struct Engine {
     pub(super) search: Option<SearchOptions>,
     /// Only a search on a VM that logs what its compilers reach has it.
     pub(super) reach: Option<ReachRecorder>,
+    /// What each job's search aims at.
+    aim: Option<Aim>,
     /// The full path of the folder of findings.
     out: PathBuf,
 }
@@ -76,6 +80,18 @@ impl Engine {
             reach = Some(ReachRecorder::of(&campaign.settings.plan)?);
         }
         search.iter().try_for_each(|it| it.check(&campaign))?;
+        if let Some(name) = search.as_ref().and_then(|it| it.aim_flag.as_ref()) {
+            campaign.settings.plan.aim_at(name)?;
+        }
+        let plan = &campaign.settings.plan;
+        let aim = match search.as_ref().and_then(|it| it.aim.as_ref()) {
+            Some(pattern) => Some(Aim::at_pattern(
+                pattern,
+                plan,
+                reach.as_ref().and_then(|it| it.edge_map.as_deref()),
+            )?),
+            None => Aim::at_switch(plan),
+        };
         campaign.settings.fail_on_rejection |= search.is_some();
         let settings = &campaign.settings;
         let open = |folder| {
@@ -92,6 +108,7 @@ impl Engine {
             campaign,
             search,
             reach,
+            aim,
             out,
         })
     }
@@ -141,6 +158,26 @@ impl Engine {
             minimize: campaign.minimize,
             javac: campaign.compiler(),
             other_javac: campaign.compiler().filter(|_| !has_own_javac),
+        }
+    }
+
+    /// The totals before any program.
+    pub(super) fn no_totals(&self) -> Summary {
+        let pattern = self.search.as_ref().and_then(|it| it.aim.clone());
+        let flag = self
+            .plan()
+            .choices
+            .switch
+            .as_ref()
+            .map(|it| it.name.clone());
+        Summary {
+            aim: (flag.map(|flag| AimTally::Flag { flag, changed: 0 })).or(pattern.map(
+                |pattern| AimTally::Pattern {
+                    pattern,
+                    reached: 0,
+                },
+            )),
+            ..Summary::of(self.plan())
         }
     }
 

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use super::{Engine, Judged};
+use crate::backend::Against;
 use crate::compare::Examiner;
 use crate::model::{Error, GENERATED, Kind};
 use crate::process::Stop;
@@ -96,6 +97,11 @@ impl Engine {
             if note.is_none() {
                 reducer.check_steadiness(&mut bug)?;
                 note = self.known.note_of(&bug, reducer, settings)?;
+            }
+            if let (None, Some(against)) = (&note, &settings.against)
+                && against.has_bug(&bug.testcase.program(), &bug.failure, &reducer.examiner)?
+            {
+                note = Some(Against::SHARED.into());
             }
             match note {
                 Some(note) => sorted.known.push((failing[0].of_bug(bug), note)),
@@ -256,6 +262,7 @@ impl Engine {
             let signature = finding.reduced.signature();
             finding.filing = Filing::of(
                 &finding.reduced,
+                &finding.original,
                 &signature,
                 plan,
                 &campaign.other_jdks,

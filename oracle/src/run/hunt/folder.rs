@@ -146,7 +146,7 @@ impl Folder {
         let failure = &finding.reduced.failure;
         let mut remark = Remark {
             program: finding.name.clone(),
-            kind: failure.kind,
+            kind: failure.reported_kind(),
             mode: Some(failure.mode.name().into()),
             signature: String::new(),
             details: failure.details.clone(),

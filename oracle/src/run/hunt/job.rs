@@ -10,13 +10,14 @@ use super::Shared;
 use super::chores::Chore;
 use super::folder::Key;
 use super::inputs::Inputs;
+use crate::backend::Against;
 use crate::model::{Error, Kind};
 use crate::process::{Stop, lock};
 use crate::reduce::Reducer;
 use crate::report::layout::INPUT;
-use crate::report::{Finding, Origin, ProgramReport};
+use crate::report::{Finding, Origin, ProgramReport, Remark};
 use crate::run::budget::LEAST_TIME;
-use crate::run::engine::{Engine, Job, Judged};
+use crate::run::engine::{Engine, Job, Judged, Standing};
 use crate::run::sources::{Proposal, Searching, SharedSearch, Source, files};
 use crate::run::vms::Vms;
 
@@ -24,6 +25,9 @@ use crate::run::vms::Vms;
 const MOST_ATTEMPTS: u32 = 3;
 /// A reduction that must stop gets this long to check and write what it has.
 const WRAPPING_UP: Duration = Duration::from_secs(30);
+
+/// Inputs that `--against` has excused are kept as the repeats of this, which is no finding. So the next hunt runs them again.
+const SET_ASIDE: &str = "against";
 
 pub(super) struct Hunter<'h> {
     shared: &'h Shared,
@@ -76,20 +80,23 @@ impl<'h> Hunter<'h> {
         })
     }
 
-    /// A finding that passes now no longer explains the inputs that were taken for it. One that fails again is new again.
+    /// A finding that passes now no longer explains the inputs that were taken for it. One that fails again is new again, and
+    /// so is one that the JDK of `--against` does not have.
     fn check(&self, engine: &Engine, key: &str, signature: &str) -> Result<(), Error> {
         let Shared { folder, vm, .. } = self.shared;
-        let fails = self.with_reducer(engine, |it| {
+        let standing = self.with_reducer(engine, |it| {
             engine
                 .known
-                .still_fails((signature, key), it, engine.settings())
+                .standing((signature, key), it, engine.settings())
         })?;
-        if fails == Some(false) {
+        if standing == Some(Standing::Passes) {
             lock(&self.shared.pending).extend(folder.repeats(Some(key))?);
         }
-        folder.update(key, |record| match fails {
-            Some(true) => record.is_reported &= !record.passes_on.remove(vm),
-            Some(false) => _ = record.passes_on.insert(vm.clone()),
+        folder.update(key, |record| match standing {
+            Some(Standing::Passes) => _ = record.passes_on.insert(vm.clone()),
+            Some(failing) => {
+                record.is_reported &= !record.passes_on.remove(vm) && failing != Standing::Regresses
+            }
             None => {}
         })
     }
@@ -104,15 +111,17 @@ impl<'h> Hunter<'h> {
         else {
             return Ok(());
         };
-        let own_end = Instant::now() + LEAST_TIME * 2u32.pow(attempts.min(MOST_ATTEMPTS));
+        let slowness = engine.settings().limits.slowness;
+        let own_end =
+            Instant::now() + LEAST_TIME * slowness * 2u32.pow(attempts.min(MOST_ATTEMPTS));
         let end = deadline.map_or(own_end, |it| it.min(own_end));
         let stop = Stop {
             last_candidate: Some(end),
             deadline: Some(
                 end + if end < own_end {
-                    WRAPPING_UP
+                    WRAPPING_UP * slowness
                 } else {
-                    LEAST_TIME
+                    LEAST_TIME * slowness
                 },
             ),
             ..engine.settings().stop()
@@ -164,6 +173,16 @@ impl<'h> Hunter<'h> {
     fn write_findings(&mut self, engine: &Engine, judged: &mut Judged) -> Result<(), Error> {
         let Shared { folder, chores, .. } = self.shared;
         let resuming = self.resuming.take();
+        let is_set_aside = |it: &Remark| {
+            it.kind == Kind::Flaky || it.details.iter().any(|it| it.ends_with(Against::SHARED))
+        };
+        if let (Some(_), Origin::Input(_, input)) = (&engine.settings().against, &judged.origin)
+            && judged.report.remarks.iter().any(is_set_aside)
+        {
+            self.holding
+                .take_if(|it| !it.starts_with(&folder.pending.0));
+            folder.add_repeat(SET_ASIDE, input)?;
+        }
         for (finding, key) in std::mem::take(&mut judged.repeats) {
             if resuming.as_ref() == Some(&key) {
                 chores.add_first(Chore::Reduce(key, finding.into()));

@@ -200,7 +200,7 @@ impl Hunt {
         let Shared {
             engine, folder, vm, ..
         } = shared;
-        let mut totals = Summary::of(engine.plan());
+        let mut totals = engine.no_totals();
         let mut refreshed = Instant::now();
         let mut consume = |Judged { mut report, .. }| {
             progress(&report, shared.status());

@@ -50,8 +50,10 @@ pub struct Minimized {
     pub command: Option<String>,
     /// For HotSpot, lines that say where its jtreg test is and what each JDK does with it, or why there is none.
     pub filing: Option<String>,
-    /// What each JDK does with that test.
+    /// Whether each JDK has the bug.
     pub jdks: Vec<JdkVerdict>,
+    /// Whether its own JDK shows it under default flags.
+    pub default_flags: Option<JdkVerdict>,
     /// The input's further bugs, each in a folder of its own. `summary` has their remarks too.
     pub others: Vec<Minimized>,
 }
@@ -143,7 +145,7 @@ impl Minimizer {
                 plan.backend.blamer().blames_by_experiment() && best.has_slipped_from(&found);
             for (bug, outcome) in [(best, outcome)]
                 .into_iter()
-                .chain(has_slipped.then_some((found, Ok(()))))
+                .chain(has_slipped.then(|| (found.clone(), Ok(()))))
             {
                 let mut own = self.clone();
                 if !results.is_empty() {
@@ -152,7 +154,7 @@ impl Minimizer {
                         .join(OTHER_BUGS)
                         .join((results.len() + 1).to_string());
                 }
-                results.push(own.conclude(&input, plan, &bug, outcome)?);
+                results.push(own.conclude(&input, plan, [&bug, &found], outcome)?);
             }
         }
         let mut first = results.remove(0);

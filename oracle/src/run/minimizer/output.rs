@@ -20,12 +20,12 @@ use super::input::Input;
 use super::{Minimized, Minimizer};
 
 impl Minimizer {
-    /// Writes one bug, whose reduction had this outcome.
+    /// Writes one bug, given as it is now and as it was found, whose reduction had this outcome.
     pub(super) fn conclude(
         &self,
         input: &Input<'_>,
         plan: &Plan,
-        best: &Reproducer,
+        [best, found]: [&Reproducer; 2],
         outcome: Result<(), Error>,
     ) -> Result<Minimized, Error> {
         let &Input { program, jdk, .. } = input;
@@ -43,7 +43,7 @@ impl Minimizer {
         }
         let mut filing = None;
         if stop.check().is_ok() {
-            filing = Filing::of(best, &best.signature(), plan, &self.other_jdks, stop)?;
+            filing = Filing::of(best, found, &best.signature(), plan, &self.other_jdks, stop)?;
         }
         if let Some(filing) = &filing {
             filing.write(&self.out)?;
@@ -79,6 +79,7 @@ impl Minimizer {
                 .map(|it| it.to_string()),
             command: self.launcher_command(commands, best, program, &result, jdk)?,
             filing: filing.as_ref().map(|it| it.describe(&self.out)),
+            default_flags: filing.as_ref().and_then(|it| it.default_flags.clone()),
             jdks: filing.map(|it| it.jdks).unwrap_or_default(),
             file: result,
             others: Vec::new(),

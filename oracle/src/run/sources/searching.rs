@@ -26,6 +26,8 @@ pub struct SearchOptions {
     pub is_blind: bool,
     /// A regular expression for the events, functions and files to favour.
     pub aim: Option<String>,
+    /// The name of a switch of the JVM. Programs whose compiled code it changes are favoured.
+    pub aim_flag: Option<String>,
     /// Whether an input runs in all modes, and not only in those that it draws.
     pub runs_all_modes: bool,
     pub(crate) place: Place,
@@ -36,6 +38,7 @@ impl Default for SearchOptions {
         Self {
             is_blind: false,
             aim: None,
+            aim_flag: None,
             runs_all_modes: false,
             place: Place::Worker,
         }
@@ -87,9 +90,17 @@ impl SharedSearch {
         let search = new(plan.choices.filter)
             .with_focus(focus)
             .with_library(plan.choices.library);
-        let is_aimed = engine.search.as_ref().is_some_and(|it| it.aim.is_some());
+        let is_aimed = engine
+            .search
+            .as_ref()
+            .is_some_and(|it| it.aim.is_some() || it.aim_flag.is_some());
         Self {
-            trees: if is_aimed { search.aimed() } else { search }.into(),
+            trees: if is_aimed && !is_blind {
+                search.aimed()
+            } else {
+                search
+            }
+            .into(),
             stored: Mutex::default(),
         }
     }
@@ -143,7 +154,7 @@ impl<S: AsRef<SharedSearch>> Searching<S> {
             seed,
             max_len: InputFlags::ROOM + MAX_TREE_INPUT_LEN,
             proposals: 0,
-            blocks: Blocks::default(),
+            blocks: Blocks::new(engine.search.as_ref().is_some_and(|it| !it.is_blind)),
             variants: engine.tests.as_ref().map(|_| VariantSearch::default()),
             is_recalled: false,
         }
@@ -213,7 +224,7 @@ impl<S: AsRef<SharedSearch>> Source for Searching<S> {
         } else {
             &[]
         };
-        self.blocks.time += cost.time;
+        self.blocks.count(cost);
         let is_find = match &mut self.variants {
             Some(search) => search.learn_from(program, tables, cost.time),
             None => lock(&self.shared.as_ref().trees).learn_at(program, tables, cost),

@@ -267,7 +267,7 @@ impl Tests {
         let program = testcase.program();
         let time = match recipe.edits.is_empty() {
             true => UNEDITED_TIME.max(self.limits.time / 10),
-            false => QUICK_TIME,
+            false => QUICK_TIME * self.limits.slowness,
         };
         let mut quick = Examiner {
             rigor: Rigor::Quick,

@@ -17,7 +17,15 @@ use crate::model::{GENERATED, Testcase};
 /// The words at the end of a handle's method that only order its access.
 const ORDERINGS: [&str; 5] = ["Acquire", "Release", "Volatile", "Opaque", "Plain"];
 
-/// Whether an ingredient is a call of the library.
+/// What the ingredient of each operator of the Vector API starts with.
+const OPERATORS: &str = "VectorOperators.";
+
+/// The name of the Vector API's operator that an ingredient is. A compiler that cannot see it uses no vector instruction.
+pub(super) fn operator(ingredient: &str) -> Option<&str> {
+    ingredient.strip_prefix(OPERATORS)
+}
+
+/// Whether an ingredient is a call of the library, or an operator.
 pub(crate) fn is_call(ingredient: &str) -> bool {
     ingredient.contains('.')
 }
@@ -37,7 +45,12 @@ fn ingredient(testcase: &Testcase, class: &ClassFile, method: &str, step: &Step)
         Iastore | Lastore | Fastore | Dastore | Bastore | Castore | Sastore => "array store",
         Getfield => "field",
         Putfield if may_move => "field",
-        Getstatic => "static field",
+        Getstatic => match shims::member_of(step, &class.pool) {
+            Some(it) if it.class.ends_with("/vector/VectorOperators") => {
+                return Some(format!("{OPERATORS}{}", it.name));
+            }
+            _ => "static field",
+        },
         Putstatic if may_move => "static field",
         Iand | Land => "mask",
         I2l | I2f | I2d | L2i | L2f | L2d | F2i | F2l | F2d | D2i | D2l | D2f | I2b | I2c | I2s => {

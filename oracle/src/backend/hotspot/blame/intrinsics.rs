@@ -84,6 +84,20 @@ fn call_of(class: &str, method: &str) -> String {
     }
 }
 
+/// Those of a JVM's intrinsics that are operations of the Vector API, and are not among the `logged` ones. An intrinsic
+/// is logged only once it is built, so one that crashes the compiler is not.
+pub(super) fn unlogged_vector_operations(ids: Vec<String>, logged: &[Intrinsic]) -> Vec<Intrinsic> {
+    let unlogged = ids
+        .into_iter()
+        .filter(|id| id.starts_with("_Vector") && logged.iter().all(|it| !it.ids.contains(id)));
+    let all = unlogged.map(|id| Intrinsic {
+        name: name_of(&id),
+        ids: [id].into(),
+        calls: BTreeSet::new(),
+    });
+    all.filter(|it| !it.is_plumbing()).collect()
+}
+
 /// In the order of their names.
 pub(super) fn used(log: &str, scope: &Scope) -> Vec<Intrinsic> {
     let mut found = BTreeMap::<String, Intrinsic>::new();

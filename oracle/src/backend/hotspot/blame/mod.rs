@@ -26,17 +26,22 @@ use super::jvm::{Jvm, UNLOCK};
 use super::modes::BaseMode;
 use super::scope::Scope;
 use super::variation::is_for_values;
+use super::{graal, vocabulary};
 use crate::backend::Blame;
 use crate::backend::crash_report::is_telling;
 use crate::backend::cures::{all_cures, first_cure, first_cure_suspecting};
 use crate::compare::{Failure, Predicate, Symptom};
 use crate::model::{Error, Testcase};
 use crate::process::scratch_folder;
+use ingredients::operator;
 pub(super) use ingredients::{hiding, is_call};
 use intrinsics::{Intrinsic, disabling};
 use operations::Operation;
 use switches::{CIRCUMSTANCES, PASSES, VECTORIZER};
 use trials::{Remedies, Trials};
+
+/// The name of that compiler in a signature.
+const GRAAL: &str = "graal";
 
 /// The runs that blame one failure.
 pub(super) struct Inquiry<'i, 'p> {
@@ -56,11 +61,18 @@ pub(super) struct Inquiry<'i, 'p> {
 /// What a failure needs.
 struct Causes {
     compiler: &'static str,
-    pass: Option<&'static str>,
+    pass: Option<String>,
+    /// Those of the Vector API.
+    operators: Vec<String>,
     intrinsic: Option<Intrinsic>,
     operation: Option<Operation>,
     needs_values: bool,
     cure: Vec<String>,
+}
+
+/// What a signature calls the pass that a flag switches off.
+fn pass_name(flag: &str) -> Option<&str> {
+    name_of(flag).map(|it| it.trim_start_matches(graal::PREFIX))
 }
 
 /// Whether the JVM's own report says where it went wrong.
@@ -106,11 +118,17 @@ impl<'i, 'p> Inquiry<'i, 'p> {
         if let Some(intrinsic) = &causes.intrinsic {
             let is_own = |it: &String| intrinsic.calls.contains(it);
             let has_own = all.iter().any(is_own);
-            all.retain(|it| if has_own { is_own(it) } else { is_call(it) });
+            all.retain(|it| {
+                if has_own {
+                    is_own(it) || operator(it).is_some()
+                } else {
+                    is_call(it)
+                }
+            });
         }
         let mut needs = all_cures(&all, &mut |some| self.fails_without(some))?;
         // Hiding anything else in a loop stops the vectorizer too.
-        if causes.pass == Some(VECTORIZER) && needs.iter().any(|it| is_call(it)) {
+        if causes.pass.as_deref() == Some(VECTORIZER) && needs.iter().any(|it| is_call(it)) {
             needs.retain(|it| is_call(it));
         }
         Ok(needs.into_iter().collect())
@@ -128,7 +146,10 @@ impl<'i, 'p> Inquiry<'i, 'p> {
     /// that bug, and keeps its signature.
     pub(super) fn explain(mut self, found: Option<&Blame>) -> Result<Blame, Error> {
         let causes = self.causes()?;
-        let switches = self.open(&[&PASSES[..], &CIRCUMSTANCES].concat());
+        let switches = match causes.compiler {
+            GRAAL => self.open_in_graal(&[&graal::PASSES[..], &graal::CIRCUMSTANCES].concat()),
+            _ => self.open(&[&PASSES[..], &CIRCUMSTANCES].concat()),
+        };
         let cures = all_cures(&switches, &mut |flags| self.fails_with(flags))?;
         let mut blame = causes.blame(self.failure, &cures);
         let is_random = |flag: &str| flag.starts_with("-XX:+Stress");
@@ -139,9 +160,7 @@ impl<'i, 'p> Inquiry<'i, 'p> {
         let is_same = match found {
             None => false,
             Some(found) if names_its_cause(self.failure) => found.signature == blame.signature,
-            Some(found) if !found.cure.is_empty() => {
-                !self.fails_with(&Vec::from_iter(found.cure.iter().map(String::as_str)))?
-            }
+            Some(found) if !found.cure.is_empty() => !self.fails_with(&found.cure)?,
             Some(found) => {
                 let needs = Vec::from_iter(found.needs.iter().cloned());
                 found.signature == blame.signature
@@ -159,20 +178,30 @@ impl<'i, 'p> Inquiry<'i, 'p> {
     }
 
     fn causes(&mut self) -> Result<Causes, Error> {
-        let is_c1 = match BaseMode::named(self.failure.mode.name())? {
+        let base = BaseMode::named(self.failure.mode.name())?;
+        let is_c1 = match base.with_c2() {
             BaseMode::TieredOsr | BaseMode::Default => {
                 self.fails_with(&["-XX:TieredStopAtLevel=3"])?
             }
             base => !base.uses_c2(),
         };
+        let is_graal =
+            !is_c1 && (base.uses_graal() || base == BaseMode::Default && self.jvm.graal.is_some());
         let needs_values = self.needs_operation(Operation::ValueClass, false)?;
-        let (intrinsic, plumbing) = if is_c1 || needs_values {
+        let (intrinsic, plumbing) = if is_c1 || is_graal || needs_values {
             (None, Vec::new())
         } else {
             self.telling_intrinsic()?
         };
         let mut causes = Causes {
-            compiler: if is_c1 { "c1" } else { "c2" },
+            compiler: if is_c1 {
+                "c1"
+            } else if is_graal {
+                GRAAL
+            } else {
+                "c2"
+            },
+            operators: Vec::new(),
             pass: None,
             intrinsic,
             operation: None,
@@ -182,24 +211,35 @@ impl<'i, 'p> Inquiry<'i, 'p> {
         let passes = match &causes.intrinsic {
             Some(intrinsic) if intrinsic.name.starts_with("Vector") => Vec::new(),
             Some(_) => self.open(&[VECTORIZER]),
+            None if is_graal => self.open_in_graal(&graal::PASSES),
             None => self.open(&PASSES),
         };
-        let is_suspect = |pass: &&str| match self.trials.fails_with(&Remedies::of(&[pass], &[])) {
+        let is_suspect = |pass: &String| match self.trials.fails_with(&Remedies::of(&[pass], &[])) {
             Some(fails) => !fails,
-            None => !self.needs_vectorizer() && name_of(pass).is_some_and(|it| self.is_known(it)),
+            None => !self.needs_vectorizer() && pass_name(pass).is_some_and(|it| self.is_known(it)),
         };
         let suspect = passes.iter().position(is_suspect);
         let cure = first_cure_suspecting(&passes, suspect, &mut |flags| self.fails_with(flags))?;
-        causes.pass = cure.copied();
+        causes.pass = cure.cloned();
         if causes.intrinsic.is_none() && causes.pass.is_none() {
             causes.intrinsic = self.needed_intrinsic(&plumbing)?;
         }
-        let is_vague = causes.intrinsic.is_none() && causes.pass.is_none_or(|it| it == VECTORIZER);
+        let is_vague =
+            causes.intrinsic.is_none() && causes.pass.as_ref().is_none_or(|it| it == VECTORIZER);
+        if self.failure.is_crash() && causes.intrinsic.is_some() {
+            let mut all = ingredients::of(self.testcase);
+            all.retain(|it| operator(it).is_some());
+            let needed = all_cures(&all, &mut |some| self.fails_without(some))?;
+            causes.operators = needed
+                .iter()
+                .filter_map(|it| Some(operator(it)?.into()))
+                .collect();
+        }
         if is_vague && !names_its_cause(self.failure) {
             causes.operation = self.needed_operation(causes.pass.is_some())?;
         }
         if needs_values && !is_c1 && causes.pass.is_none() && causes.operation.is_none() {
-            let log = self.compilation_log(Remedies::of(&[], &[]))?;
+            let log = self.compilation_log(Remedies::without(&[]))?;
             let used = intrinsics::used(&log, &Scope::of(self.testcase));
             causes.intrinsic = self.needed_intrinsic(&used)?;
         }
@@ -213,25 +253,34 @@ impl<'i, 'p> Inquiry<'i, 'p> {
                     &self.fallbacks
                 };
                 let all = [std::slice::from_ref(intrinsic), others].concat();
-                Remedies::of(&[], &all).flags().collect()
+                Remedies::without(&all).flags().collect()
             }
-            None => Vec::from_iter(causes.pass.map(String::from)),
+            None => Vec::from_iter(causes.pass.clone()),
         };
         Ok(causes)
     }
 
     /// Those of the flags that the JVM has and the mode does not set.
-    fn open(&self, flags: &[&'static str]) -> Vec<&'static str> {
+    fn open(&self, flags: &[impl AsRef<str>]) -> Vec<String> {
         let is_open = |flag: &&str| {
             let is_idle = is_for_values(flag) && self.testcase.preview().is_none();
             !is_idle
                 && self.jvm.flags.has(flag)
                 && !self.failure.mode.flags().any(|set| set == *flag)
         };
-        flags.iter().copied().filter(is_open).collect()
+        flags
+            .iter()
+            .map(AsRef::as_ref)
+            .filter(is_open)
+            .map(String::from)
+            .collect()
     }
 
-    fn fails_with(&mut self, flags: &[&str]) -> Result<bool, Error> {
+    fn open_in_graal(&self, options: &[&str]) -> Vec<String> {
+        self.open(&self.jvm.graal_flags(options))
+    }
+
+    fn fails_with(&mut self, flags: &[impl AsRef<str>]) -> Result<bool, Error> {
         self.fails_under(Remedies::of(flags, &[]))
     }
 
@@ -272,6 +321,15 @@ impl<'i, 'p> Inquiry<'i, 'p> {
         // Each run that is made for its log also answers a later question.
         let mut log = self.compilation_log(Remedies::of(&self.open(&[VECTORIZER]), &[]))?;
         let first = sorted(&log).1;
+        if self.failure.is_crash() && self.testcase.uses_vectors() {
+            let unlogged = intrinsics::unlogged_vector_operations(
+                vocabulary::intrinsics(self.jvm).unwrap_or_default(),
+                &first,
+            );
+            if let Some(crashing) = self.needed_intrinsic(&unlogged)? {
+                return Ok((Some(crashing), Vec::new()));
+            }
+        }
         let note = |inquiry: &mut Self, log: &str| {
             inquiry.telling = sorted(log).1;
             let all = inquiry.telling.iter();
@@ -291,13 +349,13 @@ impl<'i, 'p> Inquiry<'i, 'p> {
             if std::mem::replace(&mut tried, count) == count {
                 break telling;
             }
-            log += &self.compilation_log(Remedies::of(&[], &suspects))?;
+            log += &self.compilation_log(Remedies::without(&suspects))?;
             note(self, &log);
             if let Some(known) = self.needed_intrinsic(&suspects)? {
                 return Ok((Some(known), plumbing));
             }
         };
-        let mut earlier = Vec::new();
+        let mut earlier = Vec::<&str>::new();
         if self.needs_vectorizer() {
             earlier.extend(PASSES.into_iter().take_while(|&it| it != VECTORIZER));
         }
@@ -318,7 +376,7 @@ impl<'i, 'p> Inquiry<'i, 'p> {
     }
 
     fn needed_intrinsic(&mut self, used: &[Intrinsic]) -> Result<Option<Intrinsic>, Error> {
-        let fails_with = &mut |some: &[Intrinsic]| self.fails_under(Remedies::of(&[], some));
+        let fails_with = &mut |some: &[Intrinsic]| self.fails_under(Remedies::without(some));
         Ok(first_cure(used, fails_with)?.cloned())
     }
 
@@ -344,14 +402,15 @@ impl<'i, 'p> Inquiry<'i, 'p> {
 }
 
 impl Causes {
-    fn blame(&self, failure: &Failure, cures: &[&str]) -> Blame {
-        let pass = self.pass.and_then(name_of);
+    fn blame(&self, failure: &Failure, cures: &[String]) -> Blame {
+        let pass = self.pass.as_deref().and_then(pass_name);
         let intrinsic = self.intrinsic.as_ref().map(|it| &*it.name);
-        let symptom = match failure.symptom {
+        let symptom = match &failure.symptom {
             Symptom::Differs(_) => None,
-            Symptom::Timeout => Some("timeout"),
-            Symptom::MemoryLimit => Some("memory"),
-            _ => Some("crash"),
+            own @ (Symptom::Timeout | Symptom::MemoryLimit | Symptom::Pathology(_)) => {
+                Some(own.to_string())
+            }
+            _ => Some("crash".into()),
         };
         let words = [
             Some(self.compiler),
@@ -359,7 +418,7 @@ impl Causes {
             pass,
             intrinsic,
             self.operation.map(Operation::name),
-            symptom,
+            symptom.as_deref(),
         ];
         let signature = if names_its_cause(failure) {
             failure.symptom.to_string()
@@ -377,10 +436,16 @@ impl Causes {
         }
     }
 
-    fn explanation(&self, cures: &[&str]) -> String {
+    fn explanation(&self, cures: &[String]) -> String {
         let compiler = self.compiler;
-        let mut cures: Vec<String> = cures.iter().map(|&it| it.into()).collect();
-        let mut text = match (&self.intrinsic, self.pass.and_then(name_of)) {
+        let mut cures = cures.to_vec();
+        let mut text = match (&self.intrinsic, self.pass.as_deref().and_then(pass_name)) {
+            (Some(Intrinsic { name, .. }), _) if !self.operators.is_empty() => {
+                format!(
+                    "blame: the vector operator {} in the intrinsic {name}, in {compiler}",
+                    self.operators.join(" with ")
+                )
+            }
             (Some(Intrinsic { name, .. }), Some(pass)) => {
                 format!("blame: the intrinsic {name} under {pass}, in {compiler}")
             }

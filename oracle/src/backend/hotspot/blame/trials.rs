@@ -14,9 +14,13 @@ pub(super) struct Remedies {
 }
 
 impl Remedies {
-    pub(super) fn of(switches: &[&str], intrinsics: &[Intrinsic]) -> Self {
+    pub(super) fn without(intrinsics: &[Intrinsic]) -> Self {
+        Self::of(&[""; 0], intrinsics)
+    }
+
+    pub(super) fn of(switches: &[impl AsRef<str>], intrinsics: &[Intrinsic]) -> Self {
         Self {
-            switches: switches.iter().map(|&it| it.into()).collect(),
+            switches: switches.iter().map(|it| it.as_ref().into()).collect(),
             intrinsics: intrinsics.iter().flat_map(|it| it.ids.clone()).collect(),
         }
     }
@@ -65,7 +69,7 @@ mod tests {
         trials.note(Remedies::of(&["c", "d"], &[]), false);
         let asked = [
             Remedies::of(&["b"], &[]),
-            Remedies::of(&[], &intrinsic),
+            Remedies::without(&intrinsic),
             Remedies::of(&["d", "c", "a"], &intrinsic),
             Remedies::of(&["c"], &[]),
             Remedies::of(&["a", "e"], &[]),

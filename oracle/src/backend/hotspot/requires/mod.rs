@@ -7,6 +7,7 @@ mod expression;
 
 use std::collections::BTreeMap;
 
+use super::cpu::simple_arch;
 use super::flags::{FlagTable, chooses_collector, name_of};
 use super::jvm::Jvm;
 use super::modes::BaseMode;
@@ -29,31 +30,12 @@ fn collector(flag: &str) -> Option<&str> {
     name.filter(|_| chooses_collector(flag))
 }
 
-/// jtreg's `os.simpleArch`.
-fn simple_arch(arch: &str) -> &str {
-    match arch {
-        "amd64" | "x86_64" => "x64",
-        "i386" | "i686" => "x86",
-        other => other,
-    }
-}
-
 impl Properties {
     pub(super) fn of(jvm: &Jvm, variations: &Variations) -> Result<Self, Error> {
-        let mut flags = vec!["-XshowSettings:properties".to_owned()];
-        flags.extend((jvm.release() > 8).then(|| "-Xlog:os+cpu".into()));
-        let run = jvm.start(&flags)?;
-        let said = String::from_utf8_lossy(&run.stderr);
-        let property = |name: &str| {
-            let mut lines = said
-                .lines()
-                .filter_map(|line| line.trim().split_once(" = "));
-            lines.find(|it| it.0 == name).map(|it| it.1.to_owned())
-        };
-        // `CPU: total 2 … stepping 1, cx8, cmov, …`
-        let logged = String::from_utf8_lossy(&run.stdout);
+        let property = |name: &str| jvm.property(name).map(String::from);
+        let logged = jvm.cpu_log()?;
         let cpu = logged
-            .lines()
+            .iter()
             .find_map(|line| line.split_once("CPU:")?.1.split_once(", "));
         let arch = property("os.arch");
         let mut values: BTreeMap<_, _> = [
@@ -86,12 +68,15 @@ impl Properties {
                 property("jdk.debug").map(|it| it.contains("debug").to_string()),
             ),
             ("jdk.version.major", Some(jvm.release().to_string())),
-            // Any other JVM is refused, and the modes switch Graal off.
+            // Any other JVM is refused, and each mode chooses between C2 and Graal.
             ("vm.flavor", Some("server".into())),
             ("vm.compiler1.enabled", Some("true".into())),
             ("vm.compiler2.enabled", Some("true".into())),
             ("vm.emulatedClient", Some("false".into())),
-            ("vm.graal.enabled", Some("false".into())),
+            (
+                "vm.graal.enabled",
+                jvm.graal.is_none().then(|| "false".into()),
+            ),
         ]
         .into_iter()
         .filter_map(|(name, value)| Some((name.to_owned(), value?)))
@@ -139,7 +124,10 @@ impl Properties {
 /// no trial on one shows that a release build needs it.
 pub(super) fn portability(jvm: &Jvm, base: Option<BaseMode>, flags: &[String]) -> Portability {
     let has = |kind| flags.iter().any(|flag| jvm.flags.is_of_kind(flag, kind));
-    let is_tiered = matches!(base, Some(BaseMode::TieredOsr | BaseMode::Default));
+    let is_tiered = matches!(
+        base,
+        Some(BaseMode::TieredOsr | BaseMode::GraalOsr | BaseMode::Default)
+    );
     let mut requirements = Vec::new();
     let mut require = |holds: bool, what: &str| requirements.extend(holds.then(|| what.to_owned()));
     require(has("develop") || has("notproduct"), "vm.debug");
@@ -151,6 +139,7 @@ pub(super) fn portability(jvm: &Jvm, base: Option<BaseMode>, flags: &[String]) -
         has("C2") || base.is_some_and(BaseMode::uses_c2),
         "vm.compiler2.enabled",
     );
+    require(base.is_some_and(BaseMode::uses_graal), "vm.jvmci");
     require(has("lp64_product"), "vm.bits == 64");
     for (flag, arch) in [
         ("UseAVX", "x64"),
@@ -163,12 +152,16 @@ pub(super) fn portability(jvm: &Jvm, base: Option<BaseMode>, flags: &[String]) -
             &format!("os.simpleArch == \"{arch}\""),
         );
     }
-    for (level, feature) in [("1", "avx"), ("2", "avx2"), ("3", "avx512f")] {
-        let asks = flags
-            .iter()
-            .any(|flag| flag.strip_prefix("-XX:UseAVX=") == Some(level));
+    for (name, level, feature) in [
+        ("UseAVX", "1", "avx"),
+        ("UseAVX", "2", "avx2"),
+        ("UseAVX", "3", "avx512f"),
+        ("UseSVE", "1", "sve"),
+        ("UseSVE", "2", "sve2"),
+    ] {
+        let asks = flags.contains(&format!("-XX:{name}={level}"));
         // A JVM lowers a level that its CPU lacks, so the failure may not need it.
-        let has_it = jvm.flags.default_of("UseAVX") >= Some(level);
+        let has_it = jvm.flags.default_of(name) >= Some(level);
         require(
             asks && has_it,
             &format!("vm.cpu.features ~= \".*{feature}.*\""),
@@ -198,6 +191,9 @@ mod tests {
             version: "25".into(),
             flags: FlagTable::parse(TABLE),
             library: Default::default(),
+            properties: BTreeMap::new(),
+            graal: None,
+            start_time: Default::default(),
         };
         let of = |base, flags: &str| {
             let it = portability(

@@ -102,7 +102,10 @@ impl Variations {
             return Vec::new();
         }
         let below = &mut noise(&format!("{} {block}", base.name()));
-        let mut flags = vec![COLLECTORS[[0, 0, 0, 1, 1, 1, 2, 2, 3, 4][below(10)]].to_owned()];
+        // Under a collector that Graal lacks, the JVM may fall back to C2.
+        let collectors = if base.uses_graal() { 8 } else { 10 };
+        let mut flags =
+            vec![COLLECTORS[[0, 0, 0, 1, 1, 1, 2, 2, 3, 4][below(collectors)]].to_owned()];
         let for_c2 = FOR_C2.iter().filter(|_| base.uses_c2());
         flags.extend(choose(FOR_BOTH_COMPILERS.iter().chain(for_c2), below));
         self.completed(base, &warm_up(base), flags, 1 + below(256))
@@ -131,7 +134,17 @@ impl Variations {
             flags.retain(|flag| !is_overridden(flag, &opposite));
             flags.push(opposite);
         }
-        if matches!(base, BaseMode::C2Profile | BaseMode::C2Stress) && below(3) == 0 {
+        for own in choose(
+            for_cpu(self.jvm.cpu()),
+            &mut noise(&format!("cpu {} {salt}", base.name())),
+        ) {
+            flags.retain(|flag| !is_overridden(flag, &own));
+            flags.push(own);
+        }
+        if base.uses_graal() {
+            flags.extend(self.jvm.graal_flags(choose(FOR_GRAAL, below)));
+        }
+        if matches!(base.with_c2(), BaseMode::C2Profile | BaseMode::C2Stress) && below(3) == 0 {
             flags.push(warm_up::LONG_PROFILE.into());
         }
         flags.extend(choose(
@@ -185,7 +198,8 @@ impl Variations {
         for flag in flags.iter_mut().filter(|it| *it == warm_up::NO_OSR) {
             *flag = warm_up::LATE_OSR.into();
         }
-        let undoes_mode = |flag: &str| base == BaseMode::TieredOsr && flag == warm_up::NO_OSR;
+        let undoes_mode =
+            |flag: &str| base.with_c2() == BaseMode::TieredOsr && flag == warm_up::NO_OSR;
         for own in own
             .iter()
             .filter(|it| suits_variants(it) && !undoes_mode(it))
@@ -236,6 +250,8 @@ impl Variations {
         if base == BaseMode::C2Stress {
             flags.extend(STRESS.map(String::from));
             flags.push(format!("-XX:StressSeed={stress_seed}"));
+        } else if base == BaseMode::GraalStress {
+            flags.extend(self.jvm.graal_flags(choose(GRAAL_STRESS, below)));
         }
         self.known(flags)
     }
@@ -261,7 +277,7 @@ impl Variations {
 fn warm_up(base: BaseMode) -> Vec<String> {
     match base {
         BaseMode::Interpreter => Vec::new(),
-        BaseMode::TieredOsr => warm_up::flags(base, &["main"]),
+        BaseMode::TieredOsr | BaseMode::GraalOsr => warm_up::flags(base, &["main"]),
         _ => warm_up::flags(base, &warm_up::SCAFFOLDING),
     }
 }

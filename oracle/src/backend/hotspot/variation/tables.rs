@@ -1,5 +1,6 @@
 //! What is drawn, and the matrix.
 
+use crate::backend::hotspot::cpu::Cpu;
 use crate::backend::hotspot::modes::BaseMode;
 
 /// Every build has the first three.
@@ -129,6 +130,86 @@ pub(super) const ADAPTED_FOR_C2: Choices = &[
     (7, &["-XX:+StressRecompilation"], 0),
 ];
 
+/// Under SVE, `MaxVectorSize` sets the length of the vector registers. Without it they are the CPU's longest.
+const FOR_AARCH64: Choices = &[
+    (
+        3,
+        &[
+            "-XX:UseSVE=0",
+            "-XX:UseSVE=0",
+            "-XX:UseSVE=0",
+            "-XX:UseSVE=1",
+            "-XX:MaxVectorSize=16",
+            "-XX:MaxVectorSize=32",
+        ],
+        0,
+    ),
+    (3, &["-XX:-UseLSE"], 0),
+    (3, &["-XX:+UseSIMDForMemoryOps"], 0),
+    (
+        3,
+        &["-XX:-UseSIMDForArrayEquals", "-XX:+UseSimpleArrayEquals"],
+        0,
+    ),
+    (3, &["-XX:+AvoidUnalignedAccesses"], 0),
+    (3, &["-XX:-UseBlockZeroing"], 0),
+];
+
+/// Extensions are only switched off, since the JVM would use one that the CPU lacks.
+const FOR_RISCV: Choices = &[
+    (3, &["-XX:-UseRVV", "-XX:-UseZvbb -XX:-UseZvbc"], 0),
+    (3, &["-XX:-UseZba"], 0),
+    (3, &["-XX:-UseZbb"], 0),
+    (3, &["-XX:-UseZbs"], 0),
+    (3, &["-XX:-UseZfa"], 0),
+    (3, &["-XX:-UseZfh -XX:-UseZfhmin -XX:-UseZvfh"], 0),
+    (3, &["-XX:-UseZicond"], 0),
+    (3, &["-XX:-UseRVC -XX:-UseZcb"], 0),
+    (3, &["-XX:+AvoidUnalignedAccesses"], 0),
+];
+
+/// The rows of the second step for one CPU. Those of x86 are in the first.
+pub(super) fn for_cpu(cpu: Cpu) -> Choices {
+    match cpu {
+        Cpu::AArch64 => FOR_AARCH64,
+        Cpu::RiscV => FOR_RISCV,
+        Cpu::X64 | Cpu::Other => &[],
+    }
+}
+
+/// Options of Graal, without their prefix.
+pub(super) const FOR_GRAAL: Choices = &[
+    (3, &["RemoveNeverExecutedCode=false"], 0),
+    (3, &["UseExceptionProbability=false"], 0),
+    (3, &["LoopPredicationMainPath=false"], 0),
+    (3, &["MaximumEscapeAnalysisArrayLength=8"], 0),
+    (3, &["FullUnroll=false"], 0),
+    (5, &["Inline=false", "TrivialInliningSize=100"], 0),
+    (5, &["OmitHotExceptionStacktrace=true"], 0),
+];
+
+/// Its stresses, and the options that change which phases run and how often.
+pub(super) const GRAAL_STRESS: Choices = &[
+    (1, &["StressInvokeWithExceptionNode=true"], 0),
+    (1, &["StressExplicitExceptionCode=true"], 0),
+    (1, &["StressTestEarlyReads=true"], 0),
+    (2, &["PeelALot=true"], 0),
+    (4, &["CompilerConfiguration=economy"], 0),
+    (
+        2,
+        &["EscapeAnalysisIterations=1", "EscapeAnalysisIterations=4"],
+        0,
+    ),
+    (3, &["EarlyGVN=false", "EarlyLICM=false"], 0),
+    (
+        3,
+        &["OptScheduleOutOfLoops=false", "GuardPriorities=false"],
+        0,
+    ),
+    (3, &["EarlyCodeEmissionOrder=true"], 0),
+    (3, &["LSRAOptimization=true"], 0),
+];
+
 /// The layouts and calling conventions of value classes. With preview features, each switch is on by default.
 pub(super) const FOR_VALUES: Choices = &[
     (5, &["-XX:-UseFieldFlattening"], 0),
@@ -189,6 +270,8 @@ const NARROW_VECTORS: &[&str] = &[
 const OLD_VECTORS: &[&str] = &[
     "-XX:+UseParallelGC",
     "-XX:UseAVX=0",
+    "-XX:UseSVE=0",
+    "-XX:-UseRVV",
     "-XX:+AlignVector",
     "-XX:LoopUnrollLimit=250",
 ];
@@ -208,6 +291,9 @@ pub(super) fn matrix(base: BaseMode) -> &'static [&'static [&'static str]] {
             &["-XX:+UseZGC"],
             &["-XX:+UseSerialGC", OTHER_HEADERS],
         ],
+        BaseMode::Graal | BaseMode::GraalOsr | BaseMode::GraalStress => {
+            &[G1, &["-XX:+UseSerialGC", "-XX:UseAVX=0"]]
+        }
         BaseMode::TieredOsr => &[G1, NARROW_VECTORS, OLD_VECTORS, &["-XX:+UseShenandoahGC"]],
     }
 }

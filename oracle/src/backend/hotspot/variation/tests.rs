@@ -13,6 +13,9 @@ fn variations(version: &str, switches: &[(&str, bool, &str)]) -> Variations {
     let exe = std::env::current_exe().unwrap();
     Variations {
         jvm: Jvm {
+            properties: Default::default(),
+            graal: None,
+            start_time: Default::default(),
             jdk: Jdk::locate(Some(&exe), None, None).unwrap(),
             version: version.into(),
             flags: FlagTable::parse(&(switches.iter().map(line).collect::<String>() + numbers)),

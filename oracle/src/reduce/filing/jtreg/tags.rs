@@ -1,7 +1,7 @@
 //! The comment that makes a class a jtreg test.
 
 use super::Jtreg;
-use super::trials::Test;
+use super::trials::{COMPILE_TIME, Fault, Test};
 use crate::model::ENABLE_PREVIEW;
 
 /// Whether jtreg takes a word as it is, inside a comment.
@@ -28,27 +28,33 @@ fn tag_of(flag: &str) -> Option<String> {
 }
 
 impl Test<'_> {
-    pub(super) fn with_tags(&self, signature: &str, requirements: &[String]) -> Jtreg {
-        let summary: Vec<_> = signature.split(' ').filter(|word| fits_tag(word)).collect();
-        let mut tags = vec![
-            "@test".into(),
-            format!(
-                "@summary Compiled code must do what the interpreter does ({})",
-                summary.join(" ")
-            ),
-        ];
-        tags.extend(requirements.iter().map(|it| format!("@requires {it}")));
+    pub(in super::super) fn with_tags(&self, title: &str) -> Jtreg {
+        let title = title.replace('"', "'");
+        let summary = Vec::from_iter(title.split(' ').filter(|word| fits_tag(word)));
+        let mut tags = vec!["@test".into(), format!("@summary {}", summary.join(" "))];
+        tags.extend(self.requirements.iter().map(|it| format!("@requires {it}")));
         tags.extend(self.common.iter().filter_map(|flag| tag_of(flag)));
         let common = self.common.iter().filter(|flag| tag_of(flag).is_none());
         let words = common
             .chain(&self.flags)
             .chain([&self.text.class])
             .chain(self.arguments);
-        tags.push(words.fold("@run main/othervm".into(), |tag, word| {
-            format!("{tag} {word}")
-        }));
+        let timeout = (self.fault == Fault::CompileTime)
+            .then(|| format!("/timeout={}", COMPILE_TIME.as_secs()));
+        tags.push(words.fold(
+            format!("@run main/othervm{}", timeout.unwrap_or_default()),
+            |tag, word| format!("{tag} {word}"),
+        ));
         Jtreg {
             file_name: self.file_name(),
+            javac_flags: self.javac_flags(self.release),
+            arguments: [
+                &self.common[..],
+                &self.flags,
+                std::slice::from_ref(&self.text.class),
+                self.arguments,
+            ]
+            .concat(),
             text: format!("/*\n * {}\n */\n\n{}", tags.join("\n * "), self.text.java),
         }
     }

@@ -3,7 +3,8 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use crate::model::Testcase;
+use super::super::naming::Naming;
+use crate::model::{GENERATED, Testcase};
 use crate::reduce::Tokens;
 
 /// How much of a class's Base64 stands on one line.
@@ -14,6 +15,18 @@ pub(super) struct Text {
     /// The binary name.
     pub(super) class: String,
     pub(super) java: String,
+    /// Whether its generated classes have the test's name in place of their own.
+    pub(super) is_renamed: bool,
+}
+
+impl Text {
+    /// A flag of the program as the test needs it.
+    pub(super) fn flag(&self, flag: &str) -> String {
+        match self.is_renamed {
+            true => flag.replace(GENERATED, &self.class),
+            false => flag.into(),
+        }
+    }
 }
 
 fn literal(text: &str) -> String {
@@ -44,7 +57,10 @@ pub(super) fn checking(source: &str, main_class: &str, expected: &str) -> Option
         .find(|&at| tokens.word(at) == "class" && tokens.word(at + 1) == simple)?;
     let body = (heading..tokens.len()).find(|&at| tokens.word(at) == "{")?;
     let end = tokens.bytes(&(body..tokens.after(body))).end - 1;
-    let lines: Vec<_> = expected.lines().map(literal).collect();
+    let mut lines: Vec<_> = expected.lines().map(literal).collect();
+    if lines.iter().all(|it| *it == lines[0]) {
+        lines.truncate(1);
+    }
     let (state, next) = match &lines[..] {
         [only] => (String::new(), only.clone()),
         all => (
@@ -70,12 +86,18 @@ pub(super) fn checking(source: &str, main_class: &str, expected: &str) -> Option
     Some(Text {
         class: main_class.replace('/', "."),
         java: java.trim_start().into(),
+        is_renamed: false,
     })
 }
 
 /// A class that holds the program's class files, runs them, and compares all that they print.
-pub(super) fn loading(testcase: &Testcase, expected: &str) -> Option<Text> {
-    let name = format!("{}Test", testcase.main_class.rsplit('/').next()?);
+pub(super) fn loading(
+    testcase: &Testcase,
+    expected: &str,
+    naming: Option<&Naming>,
+) -> Option<Text> {
+    let own = format!("{}Test", testcase.main_class.rsplit('/').next()?);
+    let name = naming.map_or(own, |it| it.class.clone());
     let mut classes: Vec<_> = testcase.classes.iter().collect();
     classes.sort_by_key(|class| class.name != testcase.main_class);
     let mut rows = String::new();
@@ -94,7 +116,18 @@ pub(super) fn loading(testcase: &Testcase, expected: &str) -> Option<Text> {
         .replace("@NAME@", &name)
         .replace("@CLASSES@", &rows)
         .replace("@EXPECTED@", &literal(expected));
-    Some(Text { class: name, java })
+    let (class, java) = match naming {
+        Some(Naming { package, .. }) => (
+            format!("{package}.{name}"),
+            format!("package {package};\n\n{java}"),
+        ),
+        None => (name, java),
+    };
+    Some(Text {
+        class,
+        java,
+        is_renamed: false,
+    })
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use super::JdkOutcome;
 use super::text::Text;
-use crate::backend::CONFINING_FLAGS;
+use crate::backend::{CONFINING_FLAGS, Plan};
 use crate::model::{ENABLE_PREVIEW, Ending, Error};
 use crate::process::{
     Jdk, Rights, Stop, capture_unless, capture_with, files, scratch_folder, tool,
@@ -21,17 +21,40 @@ const IGNORE_UNKNOWN: &str = "-XX:+IgnoreUnrecognizedVMOptions";
 /// A test that runs this long has hung.
 const TIME: Duration = Duration::from_secs(30);
 
-pub(super) struct Test<'t> {
+/// The same for the test of a compilation that takes too long.
+pub(super) const COMPILE_TIME: Duration = Duration::from_secs(8);
+/// The flags that end a JVM at a bailout hold one of these.
+const ABORTS: [&str; 2] = ["AbortVMOnCompilationFailure", "CompilationFailureAction"];
+
+/// How a test fails, where that takes more than running it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fault<'t> {
+    /// By the JVM's own limit on a compilation's memory. Without that it would only seem to hang.
+    Memory,
+    /// By a short time limit.
+    CompileTime,
+    /// By a flag that ends the JVM at any bailout, so its last words must hold these.
+    Bailout(&'t str),
+    Other,
+}
+
+pub(in super::super) struct Test<'t> {
     pub(super) text: Text,
     /// In how many runs it fails at least once.
     pub(super) attempts: u32,
-    /// Whether it fails by the JVM's own limit on a compilation's memory. Without that it would only seem to hang.
-    pub(super) needs_memory_limit: bool,
+    pub(super) fault: Fault<'t>,
     /// The flags that the program needs in any mode.
     pub(super) common: Vec<String>,
     /// Those that make it fail.
     pub(super) flags: Vec<String>,
     pub(super) arguments: &'t [String],
+    pub(super) requirements: Vec<String>,
+    /// What the finding's JDK has run.
+    pub(super) classes: Option<TempDir>,
+    /// That of the finding's JDK.
+    pub(super) release: u16,
+    /// That of the JDK that runs it.
+    pub(super) slowness: u32,
     pub(super) stop: &'t Stop,
 }
 
@@ -43,6 +66,18 @@ impl Test<'_> {
         )
     }
 
+    /// Those for a javac of this release.
+    pub(super) fn javac_flags(&self, release: u16) -> Vec<String> {
+        let is_for_javac = |flag: &&String| {
+            flag.starts_with("--add-modules=") || flag.starts_with("--add-exports=")
+        };
+        let mut flags = Vec::from_iter(self.common.iter().filter(is_for_javac).cloned());
+        if self.common.iter().any(|flag| flag == ENABLE_PREVIEW) {
+            flags.extend(preview_flags(release));
+        }
+        flags
+    }
+
     /// The folder with its classes, unless javac refuses it.
     pub(super) fn compile(&self, jdk: &Jdk) -> Result<Option<TempDir>, Error> {
         let folder = scratch_folder()?;
@@ -51,15 +86,9 @@ impl Test<'_> {
             self.text.java.as_bytes(),
         )?;
         let mut javac = tool(&jdk.javac()?);
-        let is_for_javac = |flag: &&String| {
-            flag.starts_with("--add-modules=") || flag.starts_with("--add-exports=")
-        };
         javac
             .current_dir(&folder)
-            .args(self.common.iter().filter(is_for_javac));
-        if self.common.iter().any(|flag| flag == ENABLE_PREVIEW) {
-            javac.args(preview_flags(jdk.release()?));
-        }
+            .args(self.javac_flags(jdk.release()?));
         javac.args([
             "-J-XX:TieredStopAtLevel=1",
             "-encoding",
@@ -68,7 +97,8 @@ impl Test<'_> {
             ".",
             &self.file_name(),
         ]);
-        let is_compiled = capture_unless(&mut javac, TIME, self.stop)?.ending == Ending::Exit(0);
+        let is_compiled =
+            capture_unless(&mut javac, TIME * self.slowness, self.stop)?.ending == Ending::Exit(0);
         Ok(is_compiled.then_some(folder))
     }
 
@@ -78,12 +108,28 @@ impl Test<'_> {
         java.args(CONFINING_FLAGS).args(&self.common).args(flags);
         java.args(["-cp", ".", &self.text.class])
             .args(self.arguments);
-        let run = capture_with(Rights::Confined, &mut java, TIME, self.stop)?;
-        let has_crashed =
-            String::from_utf8_lossy(&run.stdout).contains("A fatal error has been detected");
+        let time = if self.fault == Fault::CompileTime {
+            COMPILE_TIME
+        } else {
+            TIME
+        };
+        let run = capture_with(Rights::Confined, &mut java, time * self.slowness, self.stop)?;
+        let said = |words: &str| {
+            [&run.stdout, &run.stderr]
+                .iter()
+                .any(|it| String::from_utf8_lossy(it).contains(words))
+        };
+        let has_crashed = said("A fatal error has been detected");
+        if let (Fault::Bailout(reason), true) = (self.fault, run.ending != Ending::Exit(0)) {
+            return Ok(if said(reason) {
+                JdkOutcome::Fails
+            } else {
+                JdkOutcome::CannotRun
+            });
+        }
         Ok(match run.ending {
             // jtreg fails a test when any of its threads dies.
-            Ending::Exit(0) if run.uncaught_elsewhere().is_empty() => JdkOutcome::Passes,
+            Ending::Exit(0) if run.uncaught_elsewhere().is_empty() => JdkOutcome::NotSeen,
             Ending::Exit(0) => JdkOutcome::Fails,
             Ending::Exit(_) if run.uncaught().is_none() && !has_crashed => JdkOutcome::CannotRun,
             _ => JdkOutcome::Fails,
@@ -91,16 +137,16 @@ impl Test<'_> {
     }
 
     pub(super) fn outcome(&self, jdk: &Jdk, classes: &Path) -> Result<JdkOutcome, Error> {
-        if self.run(jdk, classes, &["-Xint".into()])? != JdkOutcome::Passes {
+        if self.run(jdk, classes, &["-Xint".into()])? != JdkOutcome::NotSeen {
             return Ok(JdkOutcome::CannotRun);
         }
         for _ in 0..self.attempts {
             match self.run(jdk, classes, &self.flags)? {
-                JdkOutcome::Passes => {}
+                JdkOutcome::NotSeen => {}
                 other => return Ok(other),
             }
         }
-        Ok(JdkOutcome::Passes)
+        Ok(JdkOutcome::NotSeen)
     }
 
     /// Does without `--enable-preview` if it can, and then gives its new classes.
@@ -133,7 +179,8 @@ impl Test<'_> {
     /// What makes compilation synchronous stays, or the test would fail only on some runs. So does what keeps
     /// the compilers to the test: without that, the result would depend on all that jtreg runs first.
     pub(super) fn drop_flags(&mut self, jdk: &Jdk, classes: &Path) -> Result<(), Error> {
-        if self.attempts > 1 {
+        // The reduction has left few flags, and each trial would cost much time.
+        if self.attempts > 1 || self.fault == Fault::CompileTime {
             return Ok(());
         }
         let scope = self
@@ -143,7 +190,9 @@ impl Test<'_> {
         let stays = |flag: &&String| {
             ["-Xbatch", "-Xcomp"].contains(&flag.as_str())
                 || Some(*flag) == scope
-                || self.needs_memory_limit && flag.contains("=MemLimit,")
+                || self.fault == Fault::Memory && flag.contains("=MemLimit,")
+                || ABORTS.iter().any(|it| flag.contains(it))
+                || flag.ends_with("+UseJVMCICompiler")
         };
         let (fixed, open): (Vec<_>, Vec<_>) = self.flags.iter().partition(stays);
         let with =
@@ -160,10 +209,20 @@ impl Test<'_> {
         Ok(())
     }
 
-    /// A JDK that has a javac compiles the test itself. One that has none takes these classes.
-    pub(super) fn try_on(&mut self, jdk: &Jdk, classes: &Path) -> Result<JdkOutcome, Error> {
-        if jdk.javac().is_err() {
-            return self.try_classes(jdk, classes);
+    /// A JDK that has a javac compiles the test itself. One that has none takes the classes that it has. `plan` is of that JDK.
+    pub(in super::super) fn try_on(
+        &mut self,
+        jdk: &Jdk,
+        plan: Option<&Plan>,
+    ) -> Result<JdkOutcome, Error> {
+        self.slowness = plan
+            .and_then(|it| it.backend.traits().slowness)
+            .unwrap_or(1);
+        if let (Err(_), Some(classes)) = (
+            jdk.javac(),
+            self.classes.as_ref().map(|it| it.path().to_owned()),
+        ) {
+            return self.try_classes(jdk, &classes);
         }
         match self.compile(jdk)? {
             Some(own) => self.try_classes(jdk, own.path()),
