@@ -2,6 +2,7 @@
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
 
 mod bad_input;
+mod change;
 mod false_greens;
 mod false_splits;
 mod fuzz_jit;

@@ -28,6 +28,19 @@ pub(crate) struct InputFlags {
 /// A corpus may come from anywhere, so an input holds only switches and numbers, and no command or file name.
 fn is_plain(flag: &str) -> bool {
     let is_word = |word: &str| word.bytes().all(|it| it.is_ascii_alphanumeric());
+    let property = flag
+        .strip_prefix("-D")
+        .map(|it| it.trim_start_matches("jdk."));
+    if let Some((name, value)) = property.and_then(|it| it.strip_prefix("graal.")?.split_once('='))
+    {
+        let is_switch = ["true", "false"].contains(&value)
+            || (name, value) == ("CompilerConfiguration", "economy");
+        // Graal sends its graphs to a port, and writes them to files.
+        let writes = ["File", "Path", "Dump", "Print", "Save"]
+            .iter()
+            .any(|it| name.contains(it));
+        return is_word(name) && !writes && (is_switch || value.parse::<u64>().is_ok());
+    }
     flag.strip_prefix("-XX:")
         .is_some_and(|flag| match flag.split_once('=') {
             Some((name, value)) => {
@@ -73,7 +86,9 @@ impl InputFlags {
                 continue;
             }
             if let Some(odd) = of_mode.iter().find(|it| !is_plain(it)) {
-                return Err(format!("line {number}: `{odd}` is no -XX switch or number"));
+                return Err(format!(
+                    "line {number}: `{odd}` is no switch or number of the JVM"
+                ));
             }
             flags.modes.push((mode, of_mode));
         }
@@ -118,7 +133,7 @@ mod tests {
 
     #[test]
     fn flags_read_back_as_editors_save_them_and_any_other_input_has_none() {
-        let own = ["-XX:+UseG1GC", "-XX:UseAVX=2"].map(String::from);
+        let own = ["-XX:+UseG1GC", "-XX:UseAVX=2", "-Dgraal.PeelALot=true"].map(String::from);
         let flags = InputFlags {
             modes: vec![("c2".into(), own.into()), ("c1".into(), Vec::new())],
             calls: Some(64),
@@ -146,6 +161,8 @@ mod tests {
             "-XX:ErrorFile=7",
             "-javaagent:a.jar",
             "@more",
+            "-Dgraal.LogFile=7",
+            "-Djdk.graal.CrashAt=t",
         ] {
             let input = format!("{HEADING}\nc2 {flag}\n\n");
             assert!(

@@ -142,6 +142,16 @@ impl Builder {
                     self.value(value)
                 };
                 let takes_it = |entry: &Entry| entry.holes.iter().any(|hole| hole.ty == ty);
+                // Few entries give a number, beside all those that give another reference. Each has code of its own in a
+                // compiler, and the observer is only one of them.
+                let gives_a_number = |it: &Entry| {
+                    matches!(it.result, Ty::Prim(_)) && !it.traits.observes && takes_it(it)
+                };
+                if steps == 0
+                    && let Some(reader) = self.entry(topic, gives_a_number)
+                {
+                    self.depend_on(self.call_entry(reader, Some(var.into()), 0));
+                }
                 if let Some(steps) = steps.checked_sub(1)
                     && let Some(next) = self.entry(topic, takes_it)
                 {
@@ -219,11 +229,11 @@ impl Builder {
     fn letter(&self) -> Expr {
         let letter = self.pick(&LETTERS) as i32;
         let excess = self.pick(&[0x100, 0x1_0000, -0x100, -0x1_0000, i32::MIN]);
-        match self.below(6) {
+        match self.below(8) {
             0 => letter.into(),
             1 => (self.opaque(Num::Int) & 7) + letter,
-            2 | 3 => (self.opaque(Num::Int) & 1) * excess + letter,
-            4 => self.element().to(Num::Int),
+            2..=5 => (self.opaque(Num::Int) & 1) * excess + letter,
+            6 => self.element().to(Num::Int),
             _ => self.leaf(Num::Int),
         }
     }

@@ -14,6 +14,10 @@ use super::cpu::Cpu;
 use super::log::attribute;
 use crate::model::CodePrint;
 
+/// The JVM flushes its log only after a line of text. This prints one after each compilation, without which the last method of
+/// a run would pass for one of the next.
+pub(super) const FLUSHING: &str = "-XX:+PrintCompilation2";
+
 /// One instruction, without its registers and constants.
 struct Decoded {
     opcode: u32,

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Read;
 
+use html_escape::decode_html_entities;
 use jitfuzz_classfile::Opcode;
 
 use super::graal;
@@ -145,7 +146,9 @@ pub(super) fn events(log: &str) -> (Vec<String>, Vec<Feature>) {
             let values = attributes
                 .iter()
                 .filter_map(|opening| attribute(line, opening));
-            events.insert(values.fold((*words).to_owned(), |event, value| event + " " + value));
+            events.insert(values.fold((*words).to_owned(), |event, value| {
+                event + " " + &decode_html_entities(value)
+            }));
         }
     }
     (events.into_iter().collect(), features)

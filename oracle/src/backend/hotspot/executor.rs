@@ -127,6 +127,7 @@ impl HotSpot {
             .args(log::FLAGS.iter().filter(|_| logs))
             .args(arguments);
         command.args(self.jvm.graal.as_ref().map(|_| STAY_READY));
+        command.args((logs && self.reads_code).then_some(code::FLUSHING));
         if logs && self.records {
             command
                 .arg("-XX:+LogCompilation")

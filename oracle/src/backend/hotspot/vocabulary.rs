@@ -18,11 +18,11 @@ const INLINING: &str = "accessor|inline|inline (hot)|intrinsic|many throws|force
 const NOT_INLINING: &str = "too big|hot method too big|callee is too large|callee is synchronized|callee uses too much stack|\
     callee has exception handlers|callee's klass not initialized yet|callee's klass not linked yet|callee's monitors do not match|\
     already compiled into a big method|already compiled into a medium method|call site not reached|never executed|\
-    too cold to inline|low call site frequency|executed &lt; MinInliningThreshold times|inlining too deep|\
+    too cold to inline|low call site frequency|executed < MinInliningThreshold times|inlining too deep|\
     recursive inlining is too deep|recursive inlining too deep|inlining prohibited by policy|disallowed by CompileCommand|\
     exception method|don't inline Throwable constructors|native method|native call|no static binding|virtual call|\
     not inlineable|not an accessor|not compilable (disabled)|not compilable (unbalanced monitors)|unloaded signature classes|\
-    receiver not constant|receiver is always null|MemberName not constant|signatures mismatch|failed initial checks|\
+    receiver not constant|member_name not constant|not static or statically bindable|receiver is always null|MemberName not constant|signatures mismatch|failed initial checks|\
     don't inline by annotation|failed to inline (intrinsic)|size > DesiredMethodLimit|\
     total inlining greater than DesiredMethodLimit|NodeCountInliningCutoff|MaxForceInlineLevel";
 const ASSUMPTIONS: &str = "evol_method|leaf_type|abstract_with_unique_concrete_subtype|unique_concrete_method|\
@@ -31,8 +31,8 @@ const ASSUMPTIONS: &str = "evol_method|leaf_type|abstract_with_unique_concrete_s
     trap_action_change|must_throw";
 const PHASES: &str = "setup|buildIR|parse_hir|gvn|optimize_blocks|optimize_null_checks|rangeCheckElimination|emit_lir|\
     linearScan|lirGeneration|codeemit|codeinstall";
-const LOCKS: &str = "Regular lock|Regular unlock|NonEscObj lock|NonEscObj unlock|Coarsened lock|Coarsened unlock|Nested lock|Nested unlock";
-const DISCARDS: &str = "uncommon trap|not used|marked for deoptimization|OSR invalidation of lower level|C1 deoptimize|\
+const LOCKS: &str = "Regular|NonEscObj|Coarsened|Nested|NonEscObj lock|NonEscObj unlock|Coarsened lock|Coarsened unlock|Nested lock|Nested unlock";
+const DISCARDS: &str = "uncommon trap|not used|marked for deoptimization|OSR invalidation of lower level|C1 deoptimized|C1 code patch|\
     C1 deoptimize for patching|C1 predicate failed trap|missing exception handler";
 const COUNTS: &str = "0|1|2|3|4|5|6|7|8|9";
 
@@ -60,6 +60,9 @@ pub(super) fn intrinsics(jvm: &Jvm) -> Option<Vec<String>> {
 /// `None` if there is no telling, as with Graal, whose events are its own.
 pub(super) fn events(jvm: &Jvm) -> Option<Vec<String>> {
     let intrinsics = intrinsics(jvm).filter(|_| jvm.graal.is_none())?.join("|");
+    let with_a_bit =
+        |values: &str| String::from_iter(values.split('|').map(|it| format!("{it} 0|{it} 1|")));
+    let [throws, builders] = [TRAP_REASONS, COUNTS].map(with_a_bit);
     let mut events = Vec::new();
     let mut add = |start: &str, values: &str| {
         events.extend(
@@ -78,10 +81,11 @@ pub(super) fn events(jvm: &Jvm) -> Option<Vec<String>> {
                 "inline_fail" => NOT_INLINING,
                 "dependency" | "cast_up" | "assert_null" | "observe" => ASSUMPTIONS,
                 "eliminate_lock" => LOCKS,
-                "hot_throw" => TRAP_REASONS,
+                "hot_throw" => &throws,
+                "replace_string_concat" => &builders,
                 "phase" => PHASES,
                 "make_not_entrant" => DISCARDS,
-                "task" => "|1|2|3|4|osr|osr 3|osr 4",
+                "task" => "|1|2|3|4|osr|osr 2|osr 3|osr 4",
                 _ => COUNTS,
             },
         );

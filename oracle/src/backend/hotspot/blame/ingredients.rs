@@ -37,6 +37,13 @@ fn is_watched(testcase: &Testcase, method: &str) -> bool {
 
 /// Such as `array load` or `Long.compress`.
 fn ingredient(testcase: &Testcase, class: &ClassFile, method: &str, step: &Step) -> Option<String> {
+    // A reduction may have moved an operator into the scaffolding, which has none of its own.
+    if let Some(field) = shims::member_of(step, &class.pool)
+        && step.opcode == Getstatic
+        && field.class.ends_with("/vector/VectorOperators")
+    {
+        return Some(format!("{OPERATORS}{}", field.name));
+    }
     // Only an initializer may set a final field.
     let may_move = !method.starts_with('<');
     let kind = match step.opcode {
@@ -45,12 +52,7 @@ fn ingredient(testcase: &Testcase, class: &ClassFile, method: &str, step: &Step)
         Iastore | Lastore | Fastore | Dastore | Bastore | Castore | Sastore => "array store",
         Getfield => "field",
         Putfield if may_move => "field",
-        Getstatic => match shims::member_of(step, &class.pool) {
-            Some(it) if it.class.ends_with("/vector/VectorOperators") => {
-                return Some(format!("{OPERATORS}{}", it.name));
-            }
-            _ => "static field",
-        },
+        Getstatic => "static field",
         Putstatic if may_move => "static field",
         Iand | Land => "mask",
         I2l | I2f | I2d | L2i | L2f | L2d | F2i | F2l | F2d | D2i | D2l | D2f | I2b | I2c | I2s => {
