@@ -84,6 +84,14 @@ impl Library {
         }
     }
 
+    /// The same without the Vector API.
+    pub fn without_vectors(self) -> Self {
+        Self {
+            modules: Modules(self.modules.0 & !Modules::VECTORS.0),
+            ..self
+        }
+    }
+
     /// The release of Java.
     pub fn release(self) -> u16 {
         self.release

@@ -1,7 +1,7 @@
 //! The part of a backend that draws the modes, knobs and flags which a program runs under.
 
 use jitfuzz_classfile::ClassFile;
-use jitfuzz_classgen::Program;
+use jitfuzz_classgen::{Library, Program};
 
 use crate::backend::Choices;
 use crate::compare::Assessment;
@@ -11,6 +11,11 @@ pub(crate) trait Sampler {
     /// The runs that one mode stands for, with the knobs and flags that the program draws.
     fn variations(&self, _choices: &Choices, mode: &ModeName, _draw: Draw<'_>) -> Vec<Mode> {
         vec![Mode::new(mode.clone())]
+    }
+
+    /// The part of the VM's library that is worth a search's time.
+    fn library_to_search(&self, choices: &Choices) -> Library {
+        choices.library
     }
 
     /// The options that a new input stores.

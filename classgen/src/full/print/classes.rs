@@ -291,10 +291,18 @@ impl<'u> Printer<'u> {
             .unit
             .declarations
             .begin_construction(&self.method);
-        // Java implies a first `super();`.
+        // Java implies a first `super();`, but in a value class a last one.
+        let class = self
+            .source
+            .unit
+            .declarations
+            .of(self.method.signature.owner);
+        let is_implied = !class.has(Modifier::Value)
+            || class.kind == ClassKind::Record
+            || self.method.body.is_empty();
         steps
             .parent
-            .take_if(|arguments| arguments.is_empty() && steps.before.is_empty());
+            .take_if(|arguments| arguments.is_empty() && steps.before.is_empty() && is_implied);
         self.construct(steps)
     }
 

@@ -8,6 +8,9 @@ pub(super) const PREFIX: &str = "graal.";
 /// It prints each optimization into the JVM's log.
 pub(super) const OPTIMIZATION_LOG: &str = "OptimizationLog=Stdout";
 
+/// Only a Graal that compiles the Vector API to vector instructions has it.
+pub(super) const VECTOR_API: &str = "OptimizeVectorAPI=true";
+
 /// The options that switch one optimization off. Those that others depend on come later.
 pub(super) const PASSES: [&str; 28] = [
     "LIROptLSRAEliminateSpillMoves=false",

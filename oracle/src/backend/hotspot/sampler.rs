@@ -1,8 +1,9 @@
 //! The mode and the flags that a seed, an input or a variant runs in.
 
 use jitfuzz_classfile::instructions;
-use jitfuzz_classgen::Program;
+use jitfuzz_classgen::{Library, Program};
 
+use super::graal;
 use super::modes::BaseMode::{self, *};
 use super::setups::Setup;
 use super::variation::Variations;
@@ -30,6 +31,10 @@ const GRAAL_TURNS: [BaseMode; 8] = [
 
 fn is_chosen(choices: &Choices, mode: BaseMode) -> bool {
     choices.modes.iter().any(|name| name == mode.name())
+}
+
+fn is_graal_chosen(choices: &Choices) -> bool {
+    GRAAL_TURNS.iter().any(|&it| is_chosen(choices, it))
 }
 
 /// Whether a method outside the scaffolding has a loop, without which there is no OSR.
@@ -68,11 +73,27 @@ impl Sampler for Variations {
         flag_sets.into_iter().map(with).collect()
     }
 
+    /// A Graal that does not know the Vector API compiles its Java code lane by lane, which takes as long as fifty other
+    /// programs do.
+    fn library_to_search(&self, choices: &Choices) -> Library {
+        let scalar = choices.library.without_vectors();
+        let is_slow =
+            is_graal_chosen(choices) && self.jvm.graal_flags([graal::VECTOR_API]).is_empty();
+        if is_slow && scalar.lacks_for(&choices.filter).is_none() {
+            scalar
+        } else {
+            choices.library
+        }
+    }
+
     fn flags_for(&self, choices: &Choices, input: NewInput<'_>) -> InputFlags {
         match input {
             NewInput::Generated(mut block, program) => {
-                let has_graal = GRAAL_TURNS.iter().any(|&it| is_chosen(choices, it));
-                let turns = if has_graal { &GRAAL_TURNS[..] } else { &TURNS };
+                let turns = if is_graal_chosen(choices) {
+                    &GRAAL_TURNS[..]
+                } else {
+                    &TURNS
+                };
                 let turns =
                     Vec::from_iter(turns.iter().copied().filter(|&it| is_chosen(choices, it)));
                 let mode_of =

@@ -89,7 +89,7 @@ impl SharedSearch {
         };
         let search = new(plan.choices.filter)
             .with_focus(focus)
-            .with_library(plan.choices.library);
+            .with_library(plan.backend.sampler().library_to_search(&plan.choices));
         let is_aimed = engine
             .search
             .as_ref()

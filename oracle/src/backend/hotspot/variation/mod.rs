@@ -49,7 +49,7 @@ pub(super) fn is_for_values(flag: &str) -> bool {
 /// The flags that one JVM can be run under.
 #[derive(Clone, Debug)]
 pub(crate) struct Variations {
-    jvm: Jvm,
+    pub(super) jvm: Jvm,
     /// Those that it starts with. A build may have a collector's flag and not the collector.
     collectors: Vec<&'static str>,
     /// The most of [`GVN_CHECKS`] that it takes.

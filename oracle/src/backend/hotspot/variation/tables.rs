@@ -184,7 +184,7 @@ pub(super) const FOR_GRAAL: Choices = &[
     (3, &["LoopPredicationMainPath=false"], 0),
     (3, &["MaximumEscapeAnalysisArrayLength=8"], 0),
     (3, &["FullUnroll=false"], 0),
-    (5, &["Inline=false", "TrivialInliningSize=100"], 0),
+    (5, &["Inline=false"], 0),
     (5, &["OmitHotExceptionStacktrace=true"], 0),
 ];
 
