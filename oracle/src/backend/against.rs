@@ -16,13 +16,14 @@ const LENIENCE: u32 = 2;
 pub struct Against(Plan);
 
 /// How the other JDK does on a program that has failed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Outcome {
     /// It passes, or cannot run it.
     Passes,
     /// The same wrong output, or the same crash, hang or pathology.
     Same,
-    Differs(Symptom),
+    /// It fails in another way.
+    Differs,
 }
 
 impl Against {
@@ -42,8 +43,7 @@ impl Against {
         Ok(Self(plan))
     }
 
-    /// Turns each failure that the other JDK has in the very same way into a known one. With `is_final` a failure gets
-    /// several runs there, and one whose result changes from run to run need not be the same.
+    /// Turns each failure that the other JDK has into a known one. Unless that `is_final`, each gets only one run there.
     pub(crate) fn excuse(
         &self,
         failures: &mut [Failure],
@@ -55,11 +55,9 @@ impl Against {
             matches!(it.kind, Kind::Split | Kind::Invalid) && it.actual.is_some()
         };
         for failure in failures.iter_mut().filter(is_open) {
-            let attempts = if is_final { attempts(failure) } else { 1 };
-            let is_shared = match self.outcome(program, failure, attempts, examiner)? {
-                Outcome::Same => true,
-                Outcome::Differs(_) if is_final => is_erratic(program, failure, examiner)?,
-                _ => false,
+            let is_shared = match is_final {
+                true => self.has(program, failure, examiner)?,
+                false => self.outcome(program, failure, 1, examiner)? == Outcome::Same,
             };
             if is_shared {
                 failure.kind = Kind::Known;
@@ -75,21 +73,20 @@ impl Against {
         Ok(())
     }
 
-    /// Whether it has a bug that has been set apart from any other of its program. The wrong values may then differ.
-    pub(crate) fn has_bug(
+    /// Whether it fails in the very same way, or at all where our own result changes from run to run.
+    pub(crate) fn has(
         &self,
         program: &TestProgram,
-        bug: &Failure,
-        examiner: &Examiner<'_>,
+        failure: &Failure,
+        examiner: &mut Examiner<'_>,
     ) -> Result<bool, Error> {
-        Ok(match self.outcome(program, bug, attempts(bug), examiner)? {
-            Outcome::Passes => false,
-            Outcome::Same => true,
-            Outcome::Differs(symptom) => bug.is_like(&Failure {
-                symptom,
-                ..bug.clone()
-            }),
-        })
+        Ok(
+            match self.outcome(program, failure, attempts(failure), examiner)? {
+                Outcome::Passes => false,
+                Outcome::Same => true,
+                Outcome::Differs => is_erratic(program, failure, examiner)?,
+            },
+        )
     }
 
     fn outcome(
@@ -133,7 +130,7 @@ impl Against {
                 {
                     break;
                 }
-                outcome = Outcome::Differs(symptom);
+                outcome = Outcome::Differs;
             }
         }
         Ok(outcome)
@@ -166,10 +163,15 @@ fn is_erratic(
     examiner: &mut Examiner<'_>,
 ) -> Result<bool, Error> {
     examiner.vm.load(program)?;
-    let again = examiner
-        .vm
-        .run_alone(&failure.mode, failure.limits(examiner.limits))?;
-    Ok(again
-        .zip(failure.actual.as_ref())
-        .is_some_and(|(again, first)| !is_same(failure, first, &again)))
+    let limits = failure.limits(examiner.limits);
+    for _ in 1..Frequency::STEADY_RUNS {
+        let again = examiner.vm.run_alone(&failure.mode, limits)?;
+        if again
+            .zip(failure.actual.as_ref())
+            .is_some_and(|(again, first)| !is_same(failure, first, &again))
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

@@ -36,8 +36,9 @@ const MALFORMED: [&str; 22] = [
 /// How many words of an exception that Graal threw tell it from others.
 const EXCEPTION_WORDS: usize = 8;
 
-/// A trap in so many compilations is endless. HotSpot means to stop speculating at an instruction after four.
-const ENDLESS: usize = 16;
+/// A trap in so many compilations is endless. HotSpot means to stop speculating at an instruction after four, and generated
+/// programs reach three.
+const ENDLESS: usize = 12;
 /// Under these the JVM deoptimizes on purpose, or does not learn from it.
 const DEOPTIMIZING: [&str; 6] = [
     "+StressUnstableIfTraps",
@@ -119,12 +120,6 @@ fn deopt_loop(log: &str) -> Option<Pathology> {
         if let Some((reason, id)) = reason.zip(attribute(line, " compile_id='")) {
             compilations.entry((place, reason)).or_default().insert(id);
         }
-    }
-    if let Some(((place, reason), ids)) = compilations.iter().max_by_key(|it| it.1.len())
-        && ids.len() > 2
-        && std::env::var_os("JF_DEOPT").is_some()
-    {
-        eprintln!("DEOPT {} {reason} {:?}", ids.len(), place.first());
     }
     let ((place, reason), _) = compilations.into_iter().find(|it| it.1.len() >= ENDLESS)?;
     let mut words = place.last()?.0.split(' ');

@@ -331,7 +331,7 @@ impl KnownBugs {
         let mut it = Reproducer::new(example.testcase(&plan)?, failure);
         let is_regression = match against {
             Some(against) => {
-                !against.has_bug(&it.testcase.program(), &it.failure, &reducer.examiner)?
+                !against.has(&it.testcase.program(), &it.failure, &mut reducer.examiner)?
             }
             None => false,
         };

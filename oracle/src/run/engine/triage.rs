@@ -98,8 +98,9 @@ impl Engine {
                 reducer.check_steadiness(&mut bug)?;
                 note = self.known.note_of(&bug, reducer, settings)?;
             }
+            // One of a program's bugs may be shared, now that the others are switched off.
             if let (None, Some(against)) = (&note, &settings.against)
-                && against.has_bug(&bug.testcase.program(), &bug.failure, &reducer.examiner)?
+                && against.has(&bug.testcase.program(), &bug.failure, &mut reducer.examiner)?
             {
                 note = Some(Against::SHARED.into());
             }

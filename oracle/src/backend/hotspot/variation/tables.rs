@@ -179,6 +179,16 @@ pub(super) fn for_cpu(cpu: Cpu) -> Choices {
 
 /// Options of Graal, without their prefix.
 pub(super) const FOR_GRAAL: Choices = &[
+    // The library has no profile here, so Graal would spend a second on exploring all that a call of it may call.
+    (
+        0,
+        &[
+            "MethodInlineBailoutLimit=50",
+            "MethodInlineBailoutLimit=50",
+            "MethodInlineBailoutLimit=200",
+        ],
+        0,
+    ),
     (3, &["RemoveNeverExecutedCode=false"], 0),
     (3, &["UseExceptionProbability=false"], 0),
     (3, &["LoopPredicationMainPath=false"], 0),
