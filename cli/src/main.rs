@@ -24,6 +24,7 @@ use commands::{
 use console::{Status, warn};
 
 /// The compilers allocate so often that the system's allocator would take a tenth of their time.
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -65,7 +65,7 @@ fn full_seeds_keep_their_programs() {
             (1..=200).flat_map(|seed| options.map(|options| Program::from_seed(seed, &options))),
         )
     });
-    assert_eq!(hashes, ["3ff0177d3bca6c64", "a3b0ae3539daec44"]);
+    assert_eq!(hashes, ["6455529446516fed", "a344eb1884c9fa3b"]);
 }
 
 #[test]

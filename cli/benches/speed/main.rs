@@ -7,6 +7,7 @@ use std::error::Error;
 
 use rustix::time::{ClockId, clock_gettime};
 
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

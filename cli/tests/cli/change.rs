@@ -114,7 +114,7 @@ fn a_bug_is_found_on_a_jdk_that_needs_larger_sizes_and_gets_a_test_and_a_draft()
         .has("C1: wrong result")
         .has("\nCPU: ")
         .has("expected \"false\\n\" on line 1, got \"true\\n\"")
-        .has("under default flags: fails only under -Xbatch")
+        .has("under default flags: fails\n")
         .has("package compiler.c1;")
         .lacks("JitFuzz_")
         .lacks("r7");

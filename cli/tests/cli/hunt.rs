@@ -190,7 +190,8 @@ fn a_finding_on_hotspot_is_written_at_once_and_reduced_by_a_later_run() {
     );
     sandbox
         .read("hunt/index.html")
-        .has("class JitFuzz_x")
+        .has("public class Test")
+        .has("draft.txt")
         .lacks("not reduced");
 }
 

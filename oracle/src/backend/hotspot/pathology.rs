@@ -37,7 +37,7 @@ const MALFORMED: [&str; 22] = [
 const EXCEPTION_WORDS: usize = 8;
 
 /// A trap in so many compilations is endless. HotSpot means to stop speculating at an instruction after four, and generated
-/// programs reach three.
+/// programs reach no more.
 const ENDLESS: usize = 12;
 /// Under these the JVM deoptimizes on purpose, or does not learn from it.
 const DEOPTIMIZING: [&str; 6] = [

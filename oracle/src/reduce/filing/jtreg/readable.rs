@@ -73,7 +73,7 @@ fn declared_type<'t>(tokens: &Tokens<'t>, at: usize) -> Option<(&'t str, bool)> 
         start -= 2;
     }
     let word = tokens.word(start);
-    (PRIMITIVES.contains(&word) || word.starts_with(char::is_uppercase))
+    (PRIMITIVES.contains(&word) || word == "void" || word.starts_with(char::is_uppercase))
         .then_some((word, start + 1 < at))
 }
 
@@ -86,11 +86,7 @@ fn rename_members(tokens: &Tokens<'_>, taken: &mut BTreeSet<String>, edits: &mut
             _ if is_local(old) => continue,
             None if old == "t" && is_method => "test".into(),
             // The rest of the name is a directive, which a flag may match.
-            Some(("m", directives)) if is_method => {
-                let name = free_name(&["helper"], taken) + directives;
-                rename(tokens, 0..tokens.len(), old, &name, edits);
-                continue;
-            }
+            Some(("m", directives)) if is_method => format!("helper{directives}"),
             Some((stem, "")) if !is_method && stem.ends_with('s') => stem.into(),
             Some((stem, "")) if !is_method && PRIMITIVES.contains(&stem) => format!("{stem}Field"),
             Some(("f", _)) if !is_method => "field".into(),
