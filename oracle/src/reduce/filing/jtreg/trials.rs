@@ -23,8 +23,12 @@ const TIME: Duration = Duration::from_secs(30);
 
 /// The same for the test of a compilation that takes too long.
 pub(super) const COMPILE_TIME: Duration = Duration::from_secs(8);
-/// The flags that end a JVM at a bailout hold one of these.
-const ABORTS: [&str; 2] = ["AbortVMOnCompilationFailure", "CompilationFailureAction"];
+/// The flags that end a JVM at a bailout, or unlock one that does, hold one of these.
+const ABORTS: [&str; 3] = [
+    "UnlockDiagnosticVMOptions",
+    "AbortVMOnCompilationFailure",
+    "CompilationFailureAction",
+];
 
 /// How a test fails, where that takes more than running it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -191,7 +195,8 @@ impl Test<'_> {
             ["-Xbatch", "-Xcomp"].contains(&flag.as_str())
                 || Some(*flag) == scope
                 || self.fault == Fault::Memory && flag.contains("=MemLimit,")
-                || ABORTS.iter().any(|it| flag.contains(it))
+                || matches!(self.fault, Fault::Bailout(_))
+                    && ABORTS.iter().any(|it| flag.contains(it))
                 || flag.ends_with("+UseJVMCICompiler")
         };
         let (fixed, open): (Vec<_>, Vec<_>) = self.flags.iter().partition(stays);
