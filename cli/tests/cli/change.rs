@@ -135,3 +135,15 @@ fn a_long_compilation_is_a_blow_up_with_its_method_and_no_hang() {
         .has("BLOW-UP Slow in c2")
         .has("a compilation of Slow::main over its limit of CPU time");
 }
+
+#[test]
+fn code_that_traps_straight_out_is_no_evidence_outside_a_hunt_either() {
+    let Some(sandbox) = Sandbox::with_jdk() else {
+        return;
+    };
+    // C2 compiles `main` before its loader has resolved `System`, and so compiles nothing but a trap.
+    sandbox.write_java("in/Once.java", "System.out.println(1);");
+    let gate = "jitfuzz path-gate --corpus in --vm hotspot --require-confirmed 100 --modes";
+    sandbox.shell(0, &format!("{gate} c1"));
+    sandbox.shell(3, &format!("{gate} c2")).has("UNPROVEN");
+}

@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Read;
+use std::path::Path;
 
 use html_escape::decode_html_entities;
 use jitfuzz_classfile::Opcode;
@@ -200,6 +201,9 @@ fn rounded(count: u32) -> u32 {
     count.checked_ilog2().map_or(0, |log| 1 << log)
 }
 
+/// On Linux, HotSpot does not read `TMPDIR`.
+const THREAD_LOG_FOLDER: &str = "/tmp";
+
 /// The logs of a running JVM's compiler threads.
 ///
 /// Each thread writes to a file of its own in the system's temporary folder, and HotSpot joins them only
@@ -236,6 +240,21 @@ impl ThreadLogs {
         text
     }
 
+    /// Removes those that a JVM has left, because it was killed while nothing read them.
+    pub(super) fn remove_left(&self) {
+        let files = fs::read_dir(THREAD_LOG_FOLDER).into_iter().flatten();
+        for path in files.flatten().map(|it| it.path()) {
+            if self.is_one(&path) {
+                _ = fs::remove_file(path);
+            }
+        }
+    }
+
+    fn is_one(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with("hs_c") && name.ends_with(&format!("_pid{}.log", self.process))
+    }
+
     /// The JVM may start another compiler thread at any time.
     fn open_new(&mut self) {
         let descriptors = fs::read_dir(format!("/proc/{}/fd", self.process))
@@ -243,9 +262,7 @@ impl ThreadLogs {
             .flatten()
             .flatten();
         for path in descriptors.filter_map(|it| fs::read_link(it.path()).ok()) {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            if name.starts_with("hs_c")
-                && name.ends_with(&format!("_pid{}.log", self.process))
+            if self.is_one(&path)
                 && let Ok(file) = File::open(&path)
             {
                 self.files.push((file, Vec::new()));

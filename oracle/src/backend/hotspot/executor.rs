@@ -7,7 +7,7 @@ use std::fs;
 use std::process::Command;
 
 use super::edges::{self, Counters};
-use super::events::events;
+use super::events::{ThreadLogs, events};
 use super::jvm::Jvm;
 use super::modes::BaseMode;
 use super::runner::{Runner, Traces};
@@ -130,9 +130,10 @@ impl HotSpot {
         command.args((logs && self.reads_code).then_some(code::FLUSHING));
         if logs && self.records {
             command
-                .arg("-XX:+LogCompilation")
                 .args(self.jvm.graal_flags([graal::OPTIMIZATION_LOG]))
                 .env(edges::VARIABLE.0, edges::VARIABLE.1);
+        } else if logs && !arguments.iter().any(|it| it == log::COMPILATIONS) {
+            command.arg(log::TRAPS_ONLY);
         }
         command
     }
@@ -190,6 +191,9 @@ impl HotSpot {
             compiling: watchdog.compiling().map(String::from),
             ..Traces::default()
         };
+        if !matches!(run.ending, Ending::Exit(_)) {
+            ThreadLogs::of(&traces.log).inspect(ThreadLogs::remove_left);
+        }
         if let Some(mut counters) = Counters::open(folder.path())? {
             traces.edges = counters.take()?;
         }
@@ -216,12 +220,7 @@ impl HotSpot {
         self.runs += 1;
         let mut runner = match self.runners.iter().position(|(other, ..)| *other == key) {
             Some(index) => self.runners.remove(index).2,
-            None => match Runner::start(
-                self.java(mode, &key.1, logs),
-                loaded.rights,
-                logs && self.records,
-                &self.stop,
-            ) {
+            None => match Runner::start(self.java(mode, &key.1, logs), loaded.rights, &self.stop) {
                 Ok(runner) => runner,
                 Err(error) => {
                     // A plain launch shows the JVM's own words.

@@ -1,7 +1,7 @@
 //! Evidence from HotSpot's log: which compilations were installed, and which of them trapped straight out.
 //!
-//! `PrintCompilation` gives a line when a compilation starts, and another if it fails. The log file also gets each
-//! uncommon trap. `LogCompilation` is on only where its events are wanted.
+//! `PrintCompilation` gives a line when a compilation starts, and another if it fails. `LogCompilation` adds each uncommon
+//! trap that is taken, and what the compilers did.
 
 use std::collections::BTreeMap;
 
@@ -15,8 +15,13 @@ pub(super) const FILE: &str = "vm.log";
 pub(super) const FILE_FLAG: &str = "-XX:LogFile=";
 const SKIPPED: &str = "COMPILE SKIPPED:";
 
-pub(super) const FLAGS: [&str; 5] = [
+pub(super) const COMPILATIONS: &str = "-XX:+LogCompilation";
+/// It matches no method, so the compilers log nothing. Traps are still logged.
+pub(super) const TRAPS_ONLY: &str = "-XX:CompileCommand=log,jitfuzz.None::none";
+
+pub(super) const FLAGS: [&str; 6] = [
     super::jvm::UNLOCK,
+    COMPILATIONS,
     "-XX:+PrintCompilation",
     "-XX:+LogVMOutput",
     "-XX:-DisplayVMOutput",

@@ -33,7 +33,6 @@ pub(super) struct Traces {
 pub(super) struct Runner {
     /// Before the server, so that it is dropped while the JVM lives.
     thread_logs: Option<ThreadLogs>,
-    logs_threads: bool,
     counters: Option<Counters>,
     server: Server,
     /// Read up to the end of the last program. A JVM that only interprets keeps none.
@@ -46,12 +45,7 @@ pub(super) struct Runner {
 
 impl Runner {
     /// `java` has its flags, and no class path yet.
-    pub(super) fn start(
-        mut java: Command,
-        rights: Rights,
-        logs_threads: bool,
-        stop: &Stop,
-    ) -> Result<Self, Error> {
+    pub(super) fn start(mut java: Command, rights: Rights, stop: &Stop) -> Result<Self, Error> {
         let folder = scratch_folder()?;
         files::write_whole(&folder.path().join("jitfuzz/Runner.class"), CLASS)?;
         java.current_dir(&folder)
@@ -59,7 +53,6 @@ impl Runner {
         let server = Server::start_with(rights, java, stop)?;
         let mut runner = Self {
             thread_logs: None,
-            logs_threads,
             counters: Counters::open(folder.path())?,
             server,
             log: File::open(folder.path().join(log::FILE)).ok(),
@@ -84,7 +77,7 @@ impl Runner {
             ..Traces::default()
         };
         // JDK 17 may hold back the head of its log until it first compiles.
-        if self.logs_threads && self.thread_logs.is_none() {
+        if self.thread_logs.is_none() {
             self.thread_logs = ThreadLogs::of(&traces.log);
         }
         if let Some(logs) = &mut self.thread_logs {

@@ -369,7 +369,7 @@ impl<'i, 'p> Inquiry<'i, 'p> {
         let folder = scratch_folder()?;
         let file = folder.path().join("compilation.log");
         let log_file = format!("-XX:LogFile={}", file.display());
-        self.run(remedies, &[UNLOCK, "-XX:+LogCompilation", &log_file])?;
+        self.run(remedies, &[UNLOCK, super::log::COMPILATIONS, &log_file])?;
         // A JVM that was killed has written none.
         let log = fs::read(&file).unwrap_or_default();
         Ok(String::from_utf8_lossy(&log).into_owned())

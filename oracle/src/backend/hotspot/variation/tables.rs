@@ -195,7 +195,6 @@ pub(super) const FOR_GRAAL: Choices = &[
     (3, &["MaximumEscapeAnalysisArrayLength=8"], 0),
     (3, &["FullUnroll=false"], 0),
     (5, &["Inline=false"], 0),
-    (5, &["OmitHotExceptionStacktrace=true"], 0),
 ];
 
 /// Its stresses, and the options that change which phases run and how often.
