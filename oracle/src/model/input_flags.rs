@@ -36,10 +36,11 @@ fn is_plain(flag: &str) -> bool {
         let is_switch = ["true", "false"].contains(&value)
             || (name, value) == ("CompilerConfiguration", "economy");
         // Graal sends its graphs to a port, and writes them to files.
-        let writes = ["File", "Path", "Dump", "Print", "Save"]
+        let writes = ["File", "Dump", "Print", "Save"]
             .iter()
             .any(|it| name.contains(it));
-        return is_word(name) && !writes && (is_switch || value.parse::<u64>().is_ok());
+        let is_number = !name.contains("Path") && value.parse::<u64>().is_ok();
+        return is_word(name) && !writes && (is_switch || is_number);
     }
     flag.strip_prefix("-XX:")
         .is_some_and(|flag| match flag.split_once('=') {
@@ -162,6 +163,7 @@ mod tests {
             "-javaagent:a.jar",
             "@more",
             "-Dgraal.LogFile=7",
+            "-Dgraal.CachePath=7",
             "-Djdk.graal.CrashAt=t",
         ] {
             let input = format!("{HEADING}\nc2 {flag}\n\n");

@@ -306,3 +306,39 @@ pub(super) fn matrix(base: BaseMode) -> &'static [&'static [&'static str]] {
         BaseMode::TieredOsr => &[G1, NARROW_VECTORS, OLD_VECTORS, &["-XX:+UseShenandoahGC"]],
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::InputFlags;
+
+    #[test]
+    fn an_input_keeps_every_flag_that_can_be_drawn() {
+        let of = |tables: &[Choices]| {
+            let choices = tables.concat().into_iter().flat_map(|row| row.1);
+            Vec::from_iter(choices.flat_map(|it| it.split(' ')))
+        };
+        let of_jvm = of(&[
+            FOR_BOTH_COMPILERS,
+            FOR_C2,
+            DEBUG_FOR_C1,
+            DEBUG_FOR_C2,
+            ADAPTED_FOR_BOTH,
+            ADAPTED_FOR_C2,
+            FOR_AARCH64,
+            FOR_RISCV,
+            FOR_VALUES,
+        ]);
+        let of_jvm = [&of_jvm[..], &COLLECTORS, &STRESS, &GVN_CHECKS].concat();
+        let of_graal = of(&[FOR_GRAAL, GRAAL_STRESS]);
+        let of_graal = of_graal.iter().map(|it| format!("-Dgraal.{it}"));
+        for flag in of_jvm.into_iter().map(String::from).chain(of_graal) {
+            let flags = InputFlags {
+                modes: vec![("c2".into(), vec![flag])],
+                calls: None,
+            };
+            let input = flags.before(b"");
+            assert_eq!(InputFlags::split(&input), Ok((flags, &b""[..])));
+        }
+    }
+}
