@@ -87,6 +87,9 @@ fn start_guard(command: &mut Command) -> io::Result<Option<Child>> {
         .stderr(Stdio::null())
         .process_group(0)
         .spawn()?;
+    // Under an emulator `spawn` may return before the guard has made its group. This fails only if it has.
+    let pid = Some(rustix::process::Pid::from_child(&guard));
+    _ = rustix::process::setpgid(pid, pid);
     command.process_group(guard.id().try_into().map_err(io::Error::other)?);
     Ok(Some(guard))
 }
